@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(stackpipe VERSION 0.1.0 LANGUAGES CXX)
+
+option(STACKPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STACKPIPE_WERROR "Treat warnings as errors" OFF)
+set(STACKPIPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as thread or address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 and 13 raise these, wrongly, inside std::string and Boost's small_vector.
+  add_compile_options(-Wno-restrict -Wno-stringop-overread)
+endif()
+if(STACKPIPE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(STACKPIPE_SANITIZE)
+  add_compile_options(-fsanitize=${STACKPIPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${STACKPIPE_SANITIZE})
+endif()
+
+# Parsing these again for each file would be half of the build's time.
+function(stackpipe_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <deque> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
+    <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(readers)
+add_subdirectory(filters)
+add_subdirectory(writers)
+add_subdirectory(cli)
+
+if(STACKPIPE_TESTS)
+  enable_testing()
+endif()

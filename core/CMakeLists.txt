@@ -1,0 +1,22 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(stackpipe_core STATIC ${sources})
+target_include_directories(stackpipe_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(stackpipe_core SYSTEM
+  PUBLIC ${XXHASH_INCLUDE_DIR}
+  PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
+target_link_libraries(stackpipe_core
+  PUBLIC Boost::headers fmt::fmt tsl::robin_map
+  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
+stackpipe_precompile(stackpipe_core)

@@ -1,0 +1,77 @@
+#include "core/component/batch.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+
+void Batch::add(const Record& record, std::span<const FrameId> frames, std::span<const Value> values) {
+  frames_.insert(frames_.end(), frames.begin(), frames.end());
+  for (const Value value : values) values_.push_back(value);
+  entries_.push_back({record, Fingerprint::of(bytes_of(frames)), static_cast<std::uint32_t>(frames_.size()),
+                      static_cast<std::uint32_t>(values_.size())});
+  drain_if_large();
+}
+
+void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view text) {
+  ++skipped_;
+  // A record that spans lines is judged at its end, so skips do not always come in order.
+  const auto later = std::find_if(first_skipped_.begin(), first_skipped_.end(),
+                                  [&](const SkippedLine& other) { return other.line > line; });
+  if (later != first_skipped_.end() || first_skipped_.size() < skips_shown) {
+    text = trim(text);
+    first_skipped_.insert(
+        later, {line, text.empty() ? std::string(cause) : fmt::format("{}: {}", cause, in_quotes(text))});
+    if (first_skipped_.size() > skips_shown) first_skipped_.pop_back();
+  }
+  drain_if_large();
+}
+
+void Batch::skip(const Lines& lines, std::size_t index, std::string_view cause) {
+  if (lines.may_be_cut(index)) {
+    cut_off(index, lines[index]);
+  } else {
+    skip(index, cause, lines[index]);
+  }
+}
+
+void Batch::cut_off(std::uint64_t line, std::string_view text) {
+  if (!std::exchange(is_cut_off_, true)) skip(line, "the last record is cut off", text);
+}
+
+Value Batch::to_value(const Decimal& number) {
+  if (number.rounded) tally({Tally::Kind::warning, "value", "rounded to nine decimals"});
+  return Value::from_billionths(number.billionths);
+}
+
+void Batch::clear() {
+  entries_.clear();
+  frames_.clear();
+  values_.clear();
+  lines_ = 0;
+  skipped_ = 0;
+  is_cut_off_ = false;
+  first_skipped_.clear();
+  tallies_.clear();
+}
+
+std::span<const FrameId> Batch::frames(std::size_t entry) const {
+  const std::size_t start = entry == 0 ? 0 : entries_[entry - 1].frames_end;
+  return {frames_.data() + start, entries_[entry].frames_end - start};
+}
+
+std::span<const Value> Batch::values(std::size_t entry) const {
+  const std::size_t start = entry == 0 ? 0 : entries_[entry - 1].values_end;
+  return {values_.data() + start, entries_[entry].values_end - start};
+}
+
+void Batch::drain_if_large() {
+  if (!drain_ || (entries_.size() + skipped_ < 4096 && frames_.size() < (1U << 18))) return;
+  drain_(*this);
+  clear();
+}
+
+}  // namespace stackpipe

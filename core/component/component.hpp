@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "core/component/options.hpp"
+
+namespace stackpipe {
+
+/// What readers, filters and writers all declare.
+struct About {
+  std::string name;
+  std::vector<std::string> aliases{};
+  std::string summary;  ///< One line, for `list`.
+  std::string example;  ///< An entry as it would stand in a pipeline.
+  std::vector<OptionSpec> options{};
+};
+
+enum class Order {
+  any,         ///< Equal samples may come merged, without their times.
+  per_thread,  ///< Each thread's samples in time order.
+  global,      ///< All samples in time order.
+};
+
+/// What a filter or a writer needs of the samples that it gets. The engine plans from this.
+struct Needs {
+  Order order = Order::any;
+  bool survey = false;         ///< To see every sample once before it gets the first.
+  bool neighbours = false;     ///< It compares consecutive samples, so input without time order is refused.
+  bool timeline = false;       ///< It shows samples along time.
+  bool sample_counts = false;  ///< Its result depends on how many samples a record stands for.
+};
+
+/// What a run has to tell its user, each thing once. The texts must be safe to print.
+struct Notes {
+  std::vector<std::string> remarks;
+  std::vector<std::string> warnings;  ///< The result may mislead. Shown even under `--quiet`.
+
+  void remark(const std::string& text) { add(remarks, text); }
+  void warn(const std::string& text) { add(warnings, text); }
+
+ private:
+  static void add(std::vector<std::string>& texts, const std::string& text) {
+    if (std::find(texts.begin(), texts.end(), text) == texts.end()) texts.push_back(text);
+  }
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/component/component.hpp"
+#include "core/model/profile.hpp"
+
+namespace stackpipe {
+
+/// Where a filter puts its results. The engine measures here what the filter changed.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  /// Hands on `sample` with `stack` in place of its own.
+  virtual void pass(const Sample& sample, StackId stack) = 0;
+};
+
+/// Turns samples into samples. It may hold some back, but keeps each thread's in order.
+class Filter {
+ public:
+  virtual ~Filter() = default;
+
+  /// Called for every sample before the first `push`, if the filter needs a survey.
+  virtual void survey(const Sample& /*sample*/) {}
+  virtual void push(const Sample& sample, Outlet& out) = 0;
+  virtual void finish(Outlet& /*out*/) {}
+};
+
+struct FilterType {
+  About about;
+  Needs needs;
+  std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
+};
+
+}  // namespace stackpipe

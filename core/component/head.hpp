@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/io/byte_source.hpp"
+#include "core/text/lines.hpp"
+
+namespace stackpipe {
+
+/// The start of an input. All that is learned from a file is settled from this, so it does not depend on how
+/// the work is shared out.
+class Head {
+ public:
+  explicit Head(Lookahead& source);
+
+  [[nodiscard]] std::string_view text() const { return text_; }
+
+  /// The lines of `text()`, less one that runs past its end.
+  [[nodiscard]] const Lines& lines() const { return lines_; }
+  [[nodiscard]] bool is_whole_input() const { return is_whole_input_; }
+
+  /// Takes in more, for a file that has not yet shown what is needed. False if there is no more or the head
+  /// is at its limit. Earlier views end here.
+  bool grow();
+
+ private:
+  void take(std::size_t size);
+
+  Lookahead& source_;
+  std::string_view text_;
+  Lines lines_;
+  bool is_whole_input_ = false;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,78 @@
+#include "core/component/manual.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+template <typename Visit>
+void for_each_component(const Registry& registry, Visit visit) {
+  for (const ReaderType& type : registry.readers()) visit("reader", type.about);
+  for (const FilterType& type : registry.filters()) visit("filter", type.about);
+  for (const WriterType& type : registry.writers()) visit("writer", type.about);
+}
+
+std::string wrapped(std::string_view text, std::size_t indent) {
+  constexpr std::size_t columns = 80;
+  std::string lines;
+  std::string line;
+  while (!trim(text).empty()) {
+    const std::string_view word = take_word(text);
+    if (!line.empty() && line.size() + 1 + word.size() > columns) {
+      lines += line + '\n';
+      line.clear();
+    }
+    line.append(line.empty() ? indent : 1, ' ').append(word);
+  }
+  return lines + line + '\n';
+}
+
+std::string explain(std::string_view kind, const About& about) {
+  const std::string aliases = about.aliases.empty() ? "" : ", also " + list_in_words(about.aliases, "or");
+  std::string text = fmt::format("{} ({}{})\n{}\n", about.name, kind, aliases, wrapped(about.summary, 2));
+  if (!about.options.empty()) {
+    text += fmt::format("Options (a lone value sets {}):\n", about.options.front().name);
+  }
+  for (const OptionSpec& option : about.options) {
+    const std::string fallback = option.fallback.empty() ? "" : "; default " + option.fallback;
+    text +=
+        fmt::format("  {}: {}{}\n{}", option.name, option.expectation(), fallback, wrapped(option.help, 6));
+  }
+  if (kind == "writer") text += "  filters: a list of filters\n      Applied for this writer alone.\n";
+  return text + fmt::format("\nExample:\n  {}s:\n    - {}\n", kind, about.example);
+}
+
+}  // namespace
+
+std::string list_components(const Registry& registry) {
+  std::size_t width = 0;
+  for_each_component(
+      registry, [&](std::string_view, const About& about) { width = std::max(width, about.name.size()); });
+  std::string text;
+  std::string_view heading;
+  for_each_component(registry, [&](std::string_view kind, const About& about) {
+    if (kind != heading) text += fmt::format("{}{}s:\n", heading.empty() ? "" : "\n", kind);
+    heading = kind;
+    text += fmt::format("  {:{}}  {}\n", about.name, width, about.summary);
+  });
+  return text;
+}
+
+std::string explain_component(const Registry& registry, std::string_view name) {
+  std::string text;
+  std::vector<std::string> names;
+  for_each_component(registry, [&](std::string_view kind, const About& about) {
+    if (std::find(names.begin(), names.end(), about.name) == names.end()) names.push_back(about.name);
+    if (about.name == name ||
+        std::find(about.aliases.begin(), about.aliases.end(), name) != about.aliases.end()) {
+      text += (text.empty() ? "" : "\n") + explain(kind, about);
+    }
+  });
+  if (text.empty())
+    throw UsageError(fmt::format("unknown component {}; {}", in_quotes(name), suggest(name, names)));
+  return text;
+}
+
+}  // namespace stackpipe

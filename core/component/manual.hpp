@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/component/registry.hpp"
+
+namespace stackpipe {
+
+/// Every component with its summary, by kind.
+std::string list_components(const Registry& registry);
+
+/// The options and the example of each component called `name`. Throws a UsageError if there is none.
+std::string explain_component(const Registry& registry, std::string_view name);
+
+}  // namespace stackpipe

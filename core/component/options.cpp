@@ -1,0 +1,141 @@
+#include "core/component/options.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/numbers.hpp"
+#include "core/text/strings.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::optional<std::string> normalize_flag(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word == "true" || word == "yes" || word == "on") return "true";
+  if (word == "false" || word == "no" || word == "off") return "false";
+  return std::nullopt;
+}
+
+std::optional<std::string> normalize_share(std::string_view text) {
+  const int places = consume_suffix(text, "%") ? 11 : 9;
+  const auto number = parse_decimal(trim(text));
+  const Int128 whole = places == 11 ? 100 * billion : billion;
+  if (!number || number->billionths < 0 || number->billionths > whole) return std::nullopt;
+  return format_decimal(number->billionths, places);
+}
+
+std::optional<std::string> normalize_number(const OptionSpec& spec, std::string_view text) {
+  const auto number = parse_decimal(text);
+  if (!number || number->to_double() < spec.least || number->to_double() > spec.most) return std::nullopt;
+  const bool is_whole = number->billionths % billion == 0 && number->billionths / billion <= UINT64_MAX;
+  if (spec.type == OptionType::integer && !is_whole) return std::nullopt;
+  return format_decimal(number->billionths, 9);
+}
+
+std::string range_of(const OptionSpec& spec) {
+  const auto spell = [](double number) { return group_thousands(fmt::format("{}", number)); };
+  if (std::isinf(spec.most)) return fmt::format("from {} up", spell(spec.least));
+  return fmt::format("from {} to {}", spell(spec.least), spell(spec.most));
+}
+
+}  // namespace
+
+std::string OptionSpec::expectation() const {
+  switch (type) {
+    case OptionType::text:
+      return form.empty() ? "a text" : form;
+    case OptionType::path:
+      return "a path";
+    case OptionType::paths:
+      return "a path, a glob or a list of them";
+    case OptionType::flag:
+      return "true or false";
+    case OptionType::integer:
+      return "a whole number " + range_of(*this);
+    case OptionType::number:
+      return "a number " + range_of(*this);
+    case OptionType::share:
+      return "a share such as 5% or 0.05";
+    case OptionType::choice:
+      return list_in_words(choices, "or");
+  }
+  return {};
+}
+
+std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
+  bool is_valid = true;
+  switch (type) {
+    case OptionType::flag:
+      return normalize_flag(text);
+    case OptionType::share:
+      return normalize_share(text);
+    case OptionType::integer:
+    case OptionType::number:
+      return normalize_number(*this, text);
+    case OptionType::text:
+      is_valid = accepts == nullptr || accepts(text);
+      break;
+    case OptionType::path:
+    case OptionType::paths:
+      is_valid = !text.empty() && text.find('\0') == npos;
+      break;
+    case OptionType::choice:
+      is_valid = std::find(choices.begin(), choices.end(), text) != choices.end();
+      break;
+  }
+  return is_valid ? std::optional<std::string>(text) : std::nullopt;
+}
+
+Options::Options(const std::vector<OptionSpec>& specs, std::string place) : place_(std::move(place)) {
+  for (const OptionSpec& spec : specs) {
+    entries_[spec.name] = {{spec.fallback.empty() ? "" : spec.normalize(spec.fallback).value()}, place_};
+  }
+}
+
+void Options::set(const std::string& name, std::vector<std::string> values, std::string place) {
+  entries_.at(name) = {std::move(values), std::move(place), true};
+}
+
+Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<std::string>& unused) const {
+  Options adapted(specs, place_);
+  for (const auto& [name, given] : entries_) {
+    if (!given.is_given) continue;
+    if (adapted.entries_.contains(name)) {
+      adapted.entries_[name] = given;
+    } else {
+      unused.push_back(name);
+    }
+  }
+  return adapted;
+}
+
+std::uint64_t Options::integer(std::string_view name) const {
+  return parse_integer<std::uint64_t>(text(name)).value();
+}
+
+double Options::number(std::string_view name) const { return parse_decimal(text(name)).value().to_double(); }
+
+void Options::reject(std::string_view cause, std::string_view name) const {
+  throw UsageError(fmt::format("{}: {}", name.empty() ? place_ : entry(name).place, cause));
+}
+
+std::string Options::to_string() const {
+  std::string line;
+  for (const auto& [name, given] : entries_) {
+    if (!given.is_given) continue;
+    for (const std::string& value : given.values)
+      line += fmt::format(" {}={}", name, lossless_json_string(value));
+  }
+  return line;
+}
+
+const Options::Entry& Options::entry(std::string_view name) const {
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) throw std::logic_error(fmt::format("the option '{}' is not declared", name));
+  return found->second;
+}
+
+}  // namespace stackpipe

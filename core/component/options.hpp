@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stackpipe {
+
+enum class OptionType { text, path, paths, flag, integer, number, share, choice };
+
+/// The one declaration of an option. Validation, defaults and `explain` all come from it.
+struct OptionSpec {
+  std::string name;
+  OptionType type = OptionType::text;
+  std::string fallback{};  ///< The default, as it would be written. Empty where there is none.
+  std::string help;
+  std::vector<std::string> choices{};
+  double least = 0;  ///< With `most`, the range of an integer or a number.
+  double most = std::numeric_limits<double>::infinity();
+  bool (*accepts)(std::string_view) = nullptr;  ///< A further test of a text, described by `form`.
+  std::string form{};
+
+  /// What a value must be, in words: "a whole number from 1 to 100".
+  [[nodiscard]] std::string expectation() const;
+
+  /// `text` in the spelling that Options holds, if it is a valid value.
+  [[nodiscard]] std::optional<std::string> normalize(std::string_view text) const;
+};
+
+/// Valid values for a component's options, with the defaults filled in. Asking for an option that the
+/// component did not declare is a bug, and throws std::logic_error.
+class Options {
+ public:
+  /// `place` is where the component's entry stands in its pipeline.
+  Options(const std::vector<OptionSpec>& specs, std::string place);
+
+  /// `values` have been through `OptionSpec::normalize`.
+  void set(const std::string& name, std::vector<std::string> values, std::string place);
+
+  /// These values under other declarations. Given ones that `specs` lack are named in `unused`.
+  [[nodiscard]] Options adapted_to(const std::vector<OptionSpec>& specs,
+                                   std::vector<std::string>& unused) const;
+
+  [[nodiscard]] bool is_given(std::string_view name) const { return entry(name).is_given; }
+  [[nodiscard]] const std::vector<std::string>& list(std::string_view name) const {
+    return entry(name).values;
+  }
+  [[nodiscard]] const std::string& text(std::string_view name) const { return list(name).front(); }
+  [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
+  [[nodiscard]] std::uint64_t integer(std::string_view name) const;
+
+  /// A number, or a share from 0 to 1.
+  [[nodiscard]] double number(std::string_view name) const;
+
+  /// Throws a UsageError that points at an option, or at the entry where it is not given or not named.
+  [[noreturn]] void reject(std::string_view cause, std::string_view name = {}) const;
+
+  /// The given options on one line, for telling two pipelines apart.
+  [[nodiscard]] std::string to_string() const;
+
+ private:
+  struct Entry {
+    std::vector<std::string> values;
+    std::string place;
+    bool is_given = false;
+  };
+
+  [[nodiscard]] const Entry& entry(std::string_view name) const;
+
+  std::map<std::string, Entry, std::less<>> entries_;
+  std::string place_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,57 @@
+#include "core/component/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/io/chunker.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+
+void OpenRequest::fail(std::string_view cause) const {
+  throw RunError(fmt::format("{}: {}", printable(name), cause));
+}
+
+OptionSpec frequency_option() {
+  return {.name = "frequency",
+          .type = OptionType::number,
+          .help = "Samples a second, in place of what the file says. It sets how long a sample lasts.",
+          .least = 0.001,
+          .most = billion};
+}
+
+OptionSpec max_gap_option() {
+  return {.name = "max_gap",
+          .fallback = "2.5",
+          .help = "A thread was idle between two samples that are further apart than this.",
+          .accepts = [](std::string_view text) { return MaxGap::parse(text).has_value(); },
+          .form = "a number of periods from 1 up, a duration such as 10ms, or none"};
+}
+
+bool apply_frequency(const Options& options, Source& source) {
+  if (!options.is_given("frequency")) return false;
+  source.period = std::llround(billion / options.number("frequency"));
+  source.period_origin = PeriodOrigin::stated;
+  return true;
+}
+
+void apply_max_gap(const Options& options, Source& source) {
+  if (options.is_given("max_gap")) source.max_gap = MaxGap::parse(options.text("max_gap")).value();
+}
+
+void for_each_piece(ByteSource& input, Batch& out,
+                    const std::function<void(const Lines&, std::uint64_t)>& visit) {
+  Chunker chunker(input, [](std::string_view, std::string_view) { return true; });
+  Lines lines;
+  std::uint64_t first = 0;
+  for (Chunk chunk; chunker.next(chunk); first += lines.size()) {
+    lines.assign(chunk.text(), chunk.is_cut);
+    out.count_lines(lines.count_filled());
+    visit(lines, first);
+    if (!chunk.broken_line.empty()) out.cut_off(first + lines.size(), chunk.broken_line);
+  }
+}
+
+}  // namespace stackpipe

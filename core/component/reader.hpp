@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+
+#include "core/component/batch.hpp"
+#include "core/component/component.hpp"
+#include "core/component/head.hpp"
+#include "core/model/metric.hpp"
+#include "core/model/source.hpp"
+#include "core/model/symbols.hpp"
+
+namespace stackpipe {
+
+class Registry;
+
+/// What a reader learned from the head of an input.
+struct Contents {
+  std::string format;  ///< For the summary: "perf", "pprof -raw".
+  std::vector<Source> sources;
+  std::vector<Metric> metrics{Metric::samples()};
+  std::size_t default_metric = 0;
+  std::string event{};  ///< What was sampled, where the default metric does not tell.
+
+  /// Warnings to give only if the pipeline depends on sample counts, or on order.
+  std::string doubt_about_counts{};
+  std::string doubt_about_order{};
+};
+
+/// Parses pieces of one input on one thread. Each piece starts at a record and holds whole records. Pieces
+/// come in any order, so a parser may keep caches between them and nothing else.
+class RecordParser {
+ public:
+  virtual ~RecordParser() = default;
+  virtual void parse(const Lines& lines, Batch& out) = 0;
+};
+
+/// A format of records that stand alone. The engine cuts the input between them and parses in parallel.
+class RecordReader {
+ public:
+  virtual ~RecordReader() = default;
+
+  /// Whether the input may be cut just before `line`. It must not be true inside a record.
+  [[nodiscard]] virtual bool starts_record(std::string_view /*line*/, std::string_view /*previous*/) const {
+    return true;
+  }
+  [[nodiscard]] virtual std::unique_ptr<RecordParser> make_parser() const = 0;
+};
+
+/// A format that has to be read from start to end. Its line indexes count from the start of the input.
+class StreamReader {
+ public:
+  virtual ~StreamReader() = default;
+  virtual void read(ByteSource& input, Batch& out) = 0;
+};
+
+struct OpenedInput {
+  Contents contents;
+  std::variant<std::unique_ptr<RecordReader>, std::unique_ptr<StreamReader>> reader;
+};
+
+/// An input to open. Only `symbols` lasts beyond the call.
+struct OpenRequest {
+  const std::string& name;  ///< The path, or "standard input".
+  Head& head;
+  const Options& options;
+  Symbols& symbols;
+  SourceId first_source;  ///< The id that the first of `Contents::sources` will have.
+  Notes& notes;
+  const Registry& registry;
+
+  /// Throws a RunError that names the input.
+  [[noreturn]] void fail(std::string_view cause) const;
+};
+
+/// How much the head of an input looks like a format.
+enum class Likeness { none, possible, likely, certain };
+
+/// The registry adds the options `path` and `max_skipped` to every reader.
+struct ReaderType {
+  About about;
+  std::function<Likeness(const Head&)> sniff;  ///< Empty for a reader that content cannot pick.
+  std::function<OpenedInput(const OpenRequest&)> open;
+};
+
+/// The options `frequency` and `max_gap`, for readers of input in time order.
+OptionSpec frequency_option();
+OptionSpec max_gap_option();
+
+/// Sets the period from `frequency`, if that is given, and says whether it is.
+bool apply_frequency(const Options& options, Source& source);
+void apply_max_gap(const Options& options, Source& source);
+
+/// Calls `visit(lines, index of the first)` for all of a stream, a piece at a time, and counts the lines.
+void for_each_piece(ByteSource& input, Batch& out,
+                    const std::function<void(const Lines&, std::uint64_t)>& visit);
+
+}  // namespace stackpipe

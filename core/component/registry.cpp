@@ -1,0 +1,77 @@
+#include "core/component/registry.hpp"
+
+#include <fmt/core.h>
+
+#include "core/io/compression.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+
+template <typename Type>
+void Registry::enter(Catalog<Type>& catalog, Type type) {
+  std::vector<std::string> names = type.about.aliases;
+  names.push_back(type.about.name);
+  for (const std::string& name : names) {
+    if (catalog.find(name)) throw UsageError(fmt::format("two components are named {}", in_quotes(name)));
+  }
+  catalog.types_.push_back(std::move(type));
+}
+
+void Registry::add(ReaderType type) {
+  auto& options = type.about.options;
+  options.insert(options.begin(), {.name = "path",
+                                   .type = OptionType::paths,
+                                   .fallback = "-",
+                                   .help = "What to read; - is standard input. Several inputs are merged."});
+  options.push_back(
+      {.name = "max_skipped",
+       .type = OptionType::share,
+       .fallback = "5%",
+       .help = "The run fails if more than five lines and more than this share are malformed."});
+  enter(readers_, std::move(type));
+}
+
+void Registry::add(FilterType type) { enter(filters_, std::move(type)); }
+
+void Registry::add(WriterType type) {
+  auto& options = type.about.options;
+  options.insert(options.begin(),
+                 {{.name = "path",
+                   .type = OptionType::path,
+                   .fallback = "-",
+                   .help = "Where to write; - is standard output. An ending of .gz or .zst compresses."},
+                  {.name = "metric", .help = "The metric to show, in place of the input's default."}});
+  enter(writers_, std::move(type));
+}
+
+Registry::Match Registry::best_reader_for(const Head& head) const {
+  Match best;
+  for (const ReaderType& reader : readers_) {
+    const Likeness likeness = reader.sniff ? reader.sniff(head) : Likeness::none;
+    if (likeness > best.likeness) best = {&reader, likeness};
+  }
+  return best;
+}
+
+const ForeignFormat* Registry::foreign_format_of(const Head& head) const {
+  for (const ForeignFormat& format : foreign_formats_) {
+    if (format.matches(head)) return &format;
+  }
+  return nullptr;
+}
+
+const WriterType* Registry::writer_for(std::string_view path) const {
+  const std::string name = to_lower(without_packing_ending(path));
+  const WriterType* best = nullptr;
+  std::size_t longest = 0;
+  for (const WriterType& writer : writers_) {
+    for (const std::string& ending : writer.endings) {
+      if (ending.size() <= longest || !name.ends_with(ending)) continue;
+      best = &writer;
+      longest = ending.size();
+    }
+  }
+  return best;
+}
+
+}  // namespace stackpipe

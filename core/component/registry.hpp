@@ -1,0 +1,85 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/component/filter.hpp"
+#include "core/component/reader.hpp"
+#include "core/component/writer.hpp"
+
+namespace stackpipe {
+
+/// A kind of file that no reader takes, known so that it can be named and not misread.
+struct ForeignFormat {
+  std::string name;    ///< "a perf.data recording".
+  std::string advice;  ///< What to do with it, or empty.
+  std::function<bool(const Head&)> matches;
+};
+
+/// The components of one kind. Their addresses stay put.
+template <typename Type>
+class Catalog {
+ public:
+  [[nodiscard]] const Type* find(std::string_view name) const {
+    for (const Type& type : types_) {
+      const auto& aliases = type.about.aliases;
+      if (type.about.name == name || std::find(aliases.begin(), aliases.end(), name) != aliases.end())
+        return &type;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> names;
+    for (const Type& type : types_) names.push_back(type.about.name);
+    return names;
+  }
+
+  [[nodiscard]] auto begin() const { return types_.begin(); }
+  [[nodiscard]] auto end() const { return types_.end(); }
+
+ private:
+  friend class Registry;
+
+  std::deque<Type> types_;
+};
+
+/// Every component that a pipeline can name. Built-in ones are added as any other is.
+class Registry {
+ public:
+  /// Each throws a UsageError if the name is taken by a component of the same kind.
+  void add(ReaderType type);
+  void add(FilterType type);
+  void add(WriterType type);
+  void add(ForeignFormat format) { foreign_formats_.push_back(std::move(format)); }
+
+  [[nodiscard]] const Catalog<ReaderType>& readers() const { return readers_; }
+  [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
+  [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
+
+  struct Match {
+    const ReaderType* reader = nullptr;
+    Likeness likeness = Likeness::none;
+  };
+
+  /// The reader whose format a head is most like; of equals, the first that was added.
+  [[nodiscard]] Match best_reader_for(const Head& head) const;
+  [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head) const;
+
+  /// The writer with the longest ending that `path` has, before any `.gz` or `.zst`.
+  [[nodiscard]] const WriterType* writer_for(std::string_view path) const;
+
+ private:
+  template <typename Type>
+  static void enter(Catalog<Type>& catalog, Type type);
+
+  Catalog<ReaderType> readers_;
+  Catalog<FilterType> filters_;
+  Catalog<WriterType> writers_;
+  std::vector<ForeignFormat> foreign_formats_;
+};
+
+}  // namespace stackpipe

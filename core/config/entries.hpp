@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "core/component/registry.hpp"
+#include "core/config/tree.hpp"
+
+namespace stackpipe {
+
+/// An item of `readers`, `filters` or `writers` in its long form.
+struct Entry {
+  const About& about;
+  Tree& options;  ///< A map.
+};
+
+/// Checks that `item` names one component of `section`, and rewrites a bare name or a lone value as
+/// `name: {option: value}`.
+Entry open_entry(Tree& item, const std::string& section, const Registry& registry);
+
+/// Checks that the value of a section is a list. Nothing at all counts as an empty one.
+Tree& open_section(Tree& value, const std::string& section);
+
+}  // namespace stackpipe

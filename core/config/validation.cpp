@@ -1,0 +1,117 @@
+#include "core/config/validation.hpp"
+
+#include <fmt/core.h>
+
+#include "core/config/entries.hpp"
+#include "core/config/overrides.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+using Kind = Setting::Kind;
+
+std::string checked_value(const OptionSpec& spec, const Tree& node) {
+  const Setting& given = node.data();
+  if (given.kind == Kind::scalar) {
+    if (auto value = spec.normalize(given.text)) return std::move(*value);
+  }
+  std::string cause = fmt::format("{} must be {}", spec.name, spec.expectation());
+  if (given.kind == Kind::scalar) {
+    cause += ", not " + in_quotes(given.text);
+    const std::string advice = suggest(given.text, spec.choices);
+    if (advice.ends_with('?')) cause += "; " + advice;
+  } else if (given.kind == Kind::nothing) {
+    cause += ", and has no value";
+  } else {
+    cause += given.kind == Kind::list ? ", not a list" : ", not a map";
+    if (spec.type == OptionType::text) cause += "; put the text in quotes";
+  }
+  reject_at(given.place, cause);
+}
+
+std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node) {
+  if (spec.type != OptionType::paths || !is(node, Kind::list)) return {checked_value(spec, node)};
+  if (node.empty()) reject_at(node.data().place, fmt::format("{} is an empty list", spec.name));
+  std::vector<std::string> values;
+  for (const auto& [unused, item] : node) values.push_back(checked_value(spec, item));
+  return values;
+}
+
+Options checked_options(const Entry& entry, bool has_own_filters) {
+  const std::vector<OptionSpec>& specs = entry.about.options;
+  Options options(specs, entry.options.data().key_place);
+  for (const auto& [key, value] : entry.options) {
+    if (has_own_filters && key == "filters") continue;
+    const auto spec =
+        std::find_if(specs.begin(), specs.end(), [&name = key](const auto& s) { return s.name == name; });
+    if (spec == specs.end()) {
+      std::vector<std::string> names;
+      for (const OptionSpec& other : specs) names.push_back(other.name);
+      if (has_own_filters) names.emplace_back("filters");
+      reject_at(value.data().key_place, fmt::format("{} has no option {}; {}", entry.about.name,
+                                                    in_quotes(key), suggest(key, names)));
+    }
+    options.set(key, checked_values(*spec, value), value.data().place);
+  }
+  return options;
+}
+
+template <typename Visit>
+void for_each_entry(Tree& holder, const std::string& section, const Registry& registry, Visit visit) {
+  Tree* const list = find_child(holder, section);
+  if (list == nullptr) return;
+  for (auto& [unused, item] : open_section(*list, section)) visit(open_entry(item, section, registry));
+}
+
+std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry) {
+  std::vector<FilterStep> filters;
+  for_each_entry(holder, "filters", registry, [&](const Entry& entry) {
+    filters.push_back({registry.filters().find(entry.about.name), checked_options(entry, false)});
+  });
+  return filters;
+}
+
+void check_top_level(Tree& tree) {
+  // The version comes first: a newer pipeline may well have keys that this one does not know.
+  if (const Tree* version = find_child(tree, "version")) {
+    const auto number = parse_decimal(version->data().text);
+    if (!number || number->billionths != billion) {
+      reject_at(version->data().place, fmt::format("this stackpipe reads pipelines of version 1, not {}",
+                                                   in_quotes(version->data().text)));
+    }
+  }
+  const std::vector<std::string> keys{"version", "readers", "filters", "writers"};
+  for (const auto& [key, value] : tree) {
+    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+      reject_at(value.data().key_place,
+                fmt::format("unknown key {}; {}", in_quotes(key), suggest(key, keys)));
+    }
+  }
+}
+
+}  // namespace
+
+Pipeline validate_pipeline(Tree tree, const Overrides& overrides, const Registry& registry) {
+  if (!is(tree, Kind::map))
+    reject_at(tree.data().place, "a pipeline is a map with the keys readers and writers");
+  apply_overrides(tree, overrides, registry);
+  check_top_level(tree);
+
+  Pipeline pipeline;
+  for_each_entry(tree, "readers", registry, [&](const Entry& entry) {
+    pipeline.readers.push_back({registry.readers().find(entry.about.name), checked_options(entry, false)});
+  });
+  pipeline.filters = checked_filters(tree, registry);
+  for_each_entry(tree, "writers", registry, [&](const Entry& entry) {
+    Step<WriterType> step{registry.writers().find(entry.about.name), checked_options(entry, true)};
+    pipeline.writers.push_back({std::move(step), checked_filters(entry.options, registry)});
+  });
+  if (pipeline.readers.empty())
+    reject_at(tree.data().place, "a pipeline needs at least one entry under readers");
+  if (pipeline.writers.empty())
+    reject_at(tree.data().place, "a pipeline needs at least one entry under writers");
+  return pipeline;
+}
+
+}  // namespace stackpipe

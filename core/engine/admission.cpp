@@ -1,0 +1,100 @@
+#include "core/engine/admission.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe {
+namespace {
+
+void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
+  const Profile& profile = collection.profile;
+  std::string ours = describe(contents.metrics[contents.default_metric]);
+  std::string theirs = describe(profile.metrics[profile.default_metric]);
+  if (ours == theirs && !contents.event.empty() && !collection.event.empty()) {
+    ours = printable(contents.event);
+    theirs = printable(collection.event);
+  }
+  if (ours != theirs) {
+    throw RunError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up",
+                               printable(collection.report.inputs.front().name), theirs, printable(name),
+                               ours));
+  }
+}
+
+void check_timing(const std::string& name, const Source& source, const Plan& plan, Notes& notes) {
+  if (source.timing == Timing::none && plan.time_filter != nullptr) {
+    plan.time_filter->options.reject(
+        fmt::format("{} needs samples in time order, and {} has merged them; min_samples removes rare frames "
+                    "from any input",
+                    plan.time_filter->type->about.name, printable(name)));
+  }
+  if (source.period_origin == PeriodOrigin::estimated && (plan.needs.timeline || plan.needs.neighbours)) {
+    notes.remark(fmt::format(
+        "{} does not give its sampling period, so a sample lasts the median gap, {}; frequency sets it",
+        printable(name), format_duration(static_cast<double>(source.period))));
+  }
+}
+
+}  // namespace
+
+OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
+  const Head& head = request.head;
+  if (head.is_whole_input() && head.text().find_first_not_of(" \t\r\n") == npos) {
+    request.fail("it is empty, and so holds no samples");
+  }
+  const Registry::Match best = request.registry.best_reader_for(head);
+  if (best.likeness < Likeness::certain) {
+    if (const ForeignFormat* format = request.registry.foreign_format_of(head)) {
+      request.fail(fmt::format("this is {}, which stackpipe does not read{}{}", format->name,
+                               format->advice.empty() ? "" : "; ", format->advice));
+    }
+  }
+  if (type.sniff && best.likeness >= Likeness::likely && type.sniff(head) <= Likeness::possible) {
+    request.fail(fmt::format("this looks like the format {0}, not {1}; use the reader {0}, or auto",
+                             best.reader->about.name, type.about.name));
+  }
+  return type.open(request);
+}
+
+void admit_input(const std::string& name, const Contents& contents, const Plan& plan,
+                 Collection& collection) {
+  Profile& profile = collection.profile;
+  Notes& notes = collection.report.notes;
+  const bool is_first = collection.report.inputs.empty();
+  if (!is_first) check_comparable(name, contents, collection);
+  for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
+  if (!contents.doubt_about_counts.empty() && plan.needs.sample_counts) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.doubt_about_counts));
+  }
+  if (!contents.doubt_about_order.empty() && (plan.needs.timeline || plan.needs.neighbours)) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.doubt_about_order));
+  }
+
+  for (const Metric& metric : contents.metrics) {
+    if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {
+      profile.metrics.push_back(metric);
+    }
+  }
+  profile.default_metric = metric_places(contents, profile)[contents.default_metric];
+  profile.sources.insert(profile.sources.end(), contents.sources.begin(), contents.sources.end());
+  if (collection.event.empty()) collection.event = contents.event;
+  collection.report.inputs.push_back({name, contents.format});
+
+  // All metrics are known once the last input is open, which is sooner than when it is read.
+  if (collection.report.inputs.size() == plan.inputs.size()) {
+    for (const WriterStep& writer : plan.pipeline.writers) metric_for(writer, profile);
+  }
+}
+
+std::vector<std::size_t> metric_places(const Contents& contents, const Profile& profile) {
+  std::vector<std::size_t> places;
+  for (const Metric& metric : contents.metrics) {
+    const auto found = std::find(profile.metrics.begin(), profile.metrics.end(), metric);
+    places.push_back(static_cast<std::size_t>(found - profile.metrics.begin()));
+  }
+  return places;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/engine/report.hpp"
+#include "core/model/profile.hpp"
+#include "core/store/sample_store.hpp"
+
+namespace stackpipe {
+
+/// All that reading has gathered so far, and how far it has come.
+struct Collection {
+  Profile profile;
+  std::unique_ptr<SampleStore> store;
+  Report report;
+  std::vector<Value> totals{Value{}};  ///< For each metric.
+  std::set<ThreadId> threads;
+  std::uint64_t records = 0;
+  std::string event;  ///< What the inputs sampled, where one of them says.
+
+  /// The input being read. It has been entered once the report has a row for it.
+  struct Position {
+    std::size_t input = 0;
+    SourceId first_source{};
+    std::uint64_t text_bytes = 0;
+    std::uint64_t lines = 0;
+    std::uint64_t records = 0;
+  } position;
+};
+
+}  // namespace stackpipe

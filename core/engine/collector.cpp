@@ -1,0 +1,130 @@
+#include "core/engine/collector.hpp"
+
+#include <fmt/core.h>
+
+#include "core/engine/admission.hpp"
+#include "core/engine/intake.hpp"
+#include "core/engine/parallel_parse.hpp"
+#include "core/io/input.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+class Collector {
+ public:
+  Collector(const Plan& plan, Collection& collection)
+      : plan_(plan),
+        collection_(collection),
+        position_(collection.position),
+        intake_(collection, plan.settings.strict) {}
+
+  void read_all() {
+    while (position_.input < plan_.inputs.size()) {
+      read_input();
+      const std::size_t next = position_.input + 1;
+      if (next == plan_.inputs.size() || plan_.inputs[next].reader != planned().reader) check_skipped_share();
+      position_ = {.input = next,
+                   .first_source = id_at<SourceId>(collection_.profile.sources.size()),
+                   .records = collection_.records};
+    }
+  }
+
+ private:
+  [[nodiscard]] const Plan::Input& planned() const { return plan_.inputs[position_.input]; }
+  [[nodiscard]] const ReaderStep& step() const { return plan_.pipeline.readers[planned().reader]; }
+
+  void read_input() {
+    Input input(planned().path);
+    Head head(input.text());
+    const OpenedInput opened =
+        open_input(*step().type, {input.name(), head, step().options, collection_.profile.symbols,
+                                  position_.first_source, collection_.report.notes, plan_.registry});
+    admit_input(input.name(), opened.contents, plan_, collection_);
+    intake_.use_metrics(metric_places(opened.contents, collection_.profile));
+    try {
+      if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened.reader)) {
+        const bool is_small = head.is_whole_input() && head.text().size() <= 4 * plan_.settings.chunk_size;
+        read_records(input, **records, is_small ? 1 : plan_.settings.jobs);
+      } else {
+        read_stream(input, *std::get<std::unique_ptr<StreamReader>>(opened.reader));
+      }
+    } catch (const RecordTooLong& error) {
+      throw RunError(fmt::format("{}:{}: {}", printable(input.name()), position_.lines + 1, error.what()));
+    }
+    if (input.text().is_cut()) {
+      const std::string cause = printable(input.name()) + " is cut off";
+      if (plan_.settings.strict) throw RunError(cause);
+      collection_.report.notes.warn(cause + "; what it holds was read");
+    }
+    if (collection_.records == position_.records) fail_without_samples();
+  }
+
+  [[noreturn]] void fail_without_samples() const {
+    const Report& report = collection_.report;
+    std::string text =
+        fmt::format("{}: no samples were found, reading it as {}{}", printable(report.inputs.back().name),
+                    report.inputs.back().format, list_skipped(report, "  "));
+    for (const auto& [tally, count] : report.tallies) text += "\n  it has " + tally.in_words(count);
+    throw RunError(text);
+  }
+
+  void read_records(Input& input, const RecordReader& reader, unsigned jobs) {
+    parse_in_parallel(input.text(), reader, jobs, plan_.settings.chunk_size, [&](const ParsedChunk& chunk) {
+      take(chunk.batch);
+      position_.lines += chunk.lines;
+      position_.text_bytes += chunk.bytes;
+    });
+  }
+
+  void read_stream(Input& input, StreamReader& reader) {
+    Batch batch;
+    batch.drain_with([&](const Batch& full) { take(full); });
+    reader.read(input.text(), batch);
+    take(batch);
+  }
+
+  void take(const Batch& batch) {
+    intake_.take(batch, position_.lines);
+    // A long file that is plainly wrong is not read to its end.
+    constexpr std::uint64_t plainly_many = 10'000;
+    const Report::Input& input = collection_.report.inputs.back();
+    if (input.skipped >= plainly_many) {
+      fail_past(std::max(0.5, step().options.number("max_skipped")), input.skipped, input.lines,
+                "the first ");
+    }
+  }
+
+  /// The threshold holds for all of a reader's inputs together.
+  void check_skipped_share() const {
+    std::uint64_t skipped = 0;
+    std::uint64_t lines = 0;
+    for (std::size_t i = 0; i <= position_.input; ++i) {
+      if (plan_.inputs[i].reader != planned().reader) continue;
+      skipped += collection_.report.inputs[i].skipped;
+      lines += collection_.report.inputs[i].lines;
+    }
+    if (skipped > Batch::skips_shown) fail_past(step().options.number("max_skipped"), skipped, lines, "");
+  }
+
+  void fail_past(double limit, std::uint64_t skipped, std::uint64_t lines, std::string_view which) const {
+    const double share = static_cast<double>(skipped) / static_cast<double>(std::max(lines, skipped));
+    if (share <= limit) return;
+    throw RunError(fmt::format("{} of {}{} ({}) are malformed as {}, and max_skipped allows {:g}%{}",
+                               group_thousands(std::to_string(skipped)), which, count_of(lines, "line"),
+                               format_share(share), collection_.report.inputs.back().format,
+                               100 * step().options.number("max_skipped"),
+                               list_skipped(collection_.report, "  ")));
+  }
+
+  const Plan& plan_;
+  Collection& collection_;
+  Collection::Position& position_;
+  Intake intake_;
+};
+
+}  // namespace
+
+void collect(const Plan& plan, Collection& collection) { Collector(plan, collection).read_all(); }
+
+}  // namespace stackpipe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "core/component/batch.hpp"
+#include "core/engine/collection.hpp"
+
+namespace stackpipe {
+
+/// Takes batches into a collection, in the order of the input: interns their stacks, keeps the totals within
+/// bounds, and books what was skipped.
+class Intake {
+ public:
+  Intake(Collection& collection, bool strict) : collection_(collection), strict_(strict) {}
+
+  /// For each metric of the input that is now read, its place in the profile.
+  void use_metrics(std::vector<std::size_t> places);
+
+  /// The line indexes of `batch` count from `first_line`.
+  void take(const Batch& batch, std::uint64_t first_line);
+
+ private:
+  void book_skips(const Batch& batch, std::uint64_t first_line);
+  bool take_values(std::span<const Value> values, std::uint64_t line);
+
+  Collection& collection_;
+  bool strict_;
+  std::vector<std::size_t> metric_places_;
+  FingerprintCache<StackId> known_stacks_;
+  IdMap<ThreadId, char> known_threads_;
+  Sample sample_;
+};
+
+}  // namespace stackpipe

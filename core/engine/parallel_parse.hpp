@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/component/reader.hpp"
+
+namespace stackpipe {
+
+/// One chunk of input, parsed. Its line indexes count from its own start.
+struct ParsedChunk {
+  Batch batch;
+  std::uint64_t lines = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Parses all of `text` on `jobs` threads, this one among them. `commit` gets the chunks in their order and
+/// one at a time, on any of the threads. Whatever fails is thrown here, once all before it is committed.
+void parse_in_parallel(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
+                       const std::function<void(const ParsedChunk&)>& commit);
+
+}  // namespace stackpipe

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/config/pipeline.hpp"
+#include "core/engine/settings.hpp"
+#include "core/store/sample_store.hpp"
+
+namespace stackpipe {
+
+/// A pipeline with its files found and its needs added up.
+struct Plan {
+  struct Input {
+    std::string path;
+    std::size_t reader;  ///< Which of the pipeline's.
+  };
+
+  /// Throws a UsageError where outputs clash with each other or with an input, and a RunError where an input
+  /// is missing.
+  Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry);
+
+  /// A store that gives samples back in an order that meets `order`.
+  [[nodiscard]] std::unique_ptr<SampleStore> make_store(Order order, Spool::Opener open = {}) const;
+
+  const Pipeline& pipeline;
+  RunSettings settings;  ///< With its defaults worked out.
+  const Registry& registry;
+  std::vector<Input> inputs;
+  Needs needs;                              ///< Of all filters and writers together.
+  const FilterStep* time_filter = nullptr;  ///< The first that needs neighbours.
+};
+
+/// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.
+std::size_t metric_for(const WriterStep& writer, const Profile& profile);
+
+}  // namespace stackpipe

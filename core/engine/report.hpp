@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/component/batch.hpp"
+#include "core/component/component.hpp"
+#include "core/model/metric.hpp"
+
+namespace stackpipe {
+
+/// What a run read, passed over, changed and wrote.
+struct Report {
+  struct Input {
+    std::string name;
+    std::string format;
+    Value samples{};
+    std::uint64_t lines = 0;  ///< Those that are not blank.
+    std::uint64_t skipped = 0;
+  };
+
+  struct Skip {
+    std::string input;
+    std::uint64_t line;  ///< From 1.
+    std::string complaint;
+  };
+
+  struct Total {
+    Metric metric;
+    std::string unit;  ///< The word after an amount of it.
+    Value value;
+  };
+
+  struct FilterEffect {
+    std::string name;
+    std::string writer;  ///< The path of the writer that it serves; empty if it serves all.
+    std::size_t metric = 0;
+    Value value_in{};
+    Value value_moved{};  ///< In samples whose stack it changed.
+    Value samples_changed{};
+  };
+
+  struct Output {
+    std::string writer;
+    std::string path;
+    std::uint64_t bytes;
+  };
+
+  std::vector<Input> inputs;
+  std::vector<Skip> first_skipped;
+  std::map<Tally, std::uint64_t> tallies;
+  std::vector<Total> totals;  ///< One for each metric. The first is `samples`.
+  std::size_t default_metric = 0;
+  std::uint64_t threads = 0;
+  std::vector<FilterEffect> filters;
+  std::vector<Output> outputs;
+  Notes notes;
+
+  [[nodiscard]] std::uint64_t skipped() const;
+};
+
+/// The first skipped lines, one to a line, each after `indent`.
+std::string list_skipped(const Report& report, std::string_view indent);
+
+/// The lines for standard error. With `quiet`, only what was lost and what may mislead.
+std::string summarize(const Report& report, bool quiet);
+
+std::string to_json(const Report& report);
+
+}  // namespace stackpipe

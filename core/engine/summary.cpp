@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "core/engine/report.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::string row(std::string_view label, std::string_view text) {
+  return fmt::format("{:9}{}\n", label, text);
+}
+
+std::string path_in_words(const std::string& path) {
+  return path == "-" ? "standard output" : printable(path);
+}
+
+std::string describe_inputs(const Report& report) {
+  std::vector<std::string> formats;
+  for (const Report::Input& input : report.inputs) {
+    if (std::find(formats.begin(), formats.end(), input.format) == formats.end())
+      formats.push_back(input.format);
+  }
+  const std::string names =
+      report.inputs.size() == 1 ? printable(report.inputs[0].name) : count_of(report.inputs.size(), "input");
+  const Report::Total& samples = report.totals[0];
+  std::string text =
+      fmt::format("{} ({}): {} in {}", names, list_in_words(formats, "and"),
+                  format_amount(samples.value, samples.unit), count_of(report.threads, "thread"));
+  if (report.default_metric != 0) {
+    const Report::Total& total = report.totals[report.default_metric];
+    text += fmt::format("; {} totals {}", describe(total.metric), format_amount(total.value, total.unit));
+  }
+  return text;
+}
+
+std::string describe_effect(const Report& report, const Report::FilterEffect& effect) {
+  const std::string scope =
+      effect.writer.empty() ? "" : fmt::format(" (for {})", path_in_words(effect.writer));
+  if (effect.samples_changed.is_zero() && effect.value_moved.is_zero())
+    return effect.name + scope + " changed nothing";
+  return fmt::format("{}{} rewrote the stacks of {}, moving {} of {}", effect.name, scope,
+                     format_amount(effect.samples_changed, report.totals[0].unit),
+                     format_share(effect.value_moved.share_of(effect.value_in)),
+                     printable(report.totals[effect.metric].metric.name));
+}
+
+}  // namespace
+
+std::uint64_t Report::skipped() const {
+  std::uint64_t lines = 0;
+  for (const Input& input : inputs) lines += input.skipped;
+  return lines;
+}
+
+std::string list_skipped(const Report& report, std::string_view indent) {
+  std::string text;
+  for (const Report::Skip& skip : report.first_skipped) {
+    text += fmt::format("\n{}{}:{}: {}", indent, printable(skip.input), skip.line, skip.complaint);
+  }
+  if (report.skipped() > report.first_skipped.size()) {
+    text += fmt::format("\n{}and {} more", indent,
+                        group_thousands(std::to_string(report.skipped() - report.first_skipped.size())));
+  }
+  return text;
+}
+
+std::string summarize(const Report& report, bool quiet) {
+  std::string text = quiet ? "" : row("read", describe_inputs(report));
+  if (report.skipped() > 0)
+    text += row("skipped", count_of(report.skipped(), "line") + list_skipped(report, "         "));
+  for (const auto& [tally, count] : report.tallies) {
+    text += row(tally.kind == Tally::Kind::left_out ? "left out" : "warning", tally.in_words(count));
+  }
+  for (const std::string& warning : report.notes.warnings) text += row("warning", warning);
+  if (quiet) return text;
+  for (const std::string& remark : report.notes.remarks) text += row("note", remark);
+  for (const Report::FilterEffect& effect : report.filters)
+    text += row("filter", describe_effect(report, effect));
+  for (const Report::Output& output : report.outputs) {
+    text += row("wrote", fmt::format("{} ({}, {})", path_in_words(output.path), output.writer,
+                                     format_size(static_cast<double>(output.bytes))));
+  }
+  return text;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/text/numbers.hpp"
+
+namespace stackpipe {
+
+/// Builds the bytes of a spool or a checkpoint from numbers of seven bits a byte and sized texts.
+class Encoder {
+ public:
+  void put_number(std::uint64_t number) { put_groups(number); }
+  void put_wide(Uint128 number) { put_groups(number); }
+
+  /// Small numbers of either sign are short.
+  void put_signed(std::int64_t number) {
+    put_number(static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63));
+  }
+
+  void put_text(std::string_view text) {
+    put_number(text.size());
+    bytes_ += text;
+  }
+
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+  void clear() { bytes_.clear(); }
+
+ private:
+  template <typename Unsigned>
+  void put_groups(Unsigned number) {
+    for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
+    bytes_ += static_cast<char>(number);
+  }
+
+  std::string bytes_;
+};
+
+/// Reads what an Encoder wrote, and never past its end.
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes = {}) : rest_(bytes) {}
+
+  std::uint64_t number() { return groups<std::uint64_t>(); }
+  Uint128 wide() { return groups<Uint128>(); }
+
+  std::int64_t signed_number() {
+    const std::uint64_t folded = number();
+    return static_cast<std::int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+  }
+
+  std::uint64_t number_below(std::uint64_t limit) {
+    const std::uint64_t read = number();
+    if (read >= limit) fail();
+    return read;
+  }
+
+  /// The number of items to come, each of at least one byte.
+  std::size_t count() { return number_below(rest_.size()); }
+
+  std::string_view text() {
+    const std::uint64_t size = number();
+    if (size > rest_.size()) fail();
+    const std::string_view read = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return read;
+  }
+
+  [[nodiscard]] bool is_done() const { return rest_.empty(); }
+  [[noreturn]] static void fail() { throw RunError("stored data is damaged"); }
+
+ private:
+  template <typename Unsigned>
+  Unsigned groups() {
+    Unsigned number = 0;
+    for (unsigned shift = 0; shift < 8 * sizeof(Unsigned) && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(rest_.front());
+      rest_.remove_prefix(1);
+      number |= static_cast<Unsigned>(byte & 0x7FU) << shift;
+      if (byte < 0x80) return number;
+    }
+    fail();
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace stackpipe {
+
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  /// Reads at most `size` bytes; 0 means the end.
+  virtual std::size_t read(char* buffer, std::size_t size) = 0;
+
+  /// At the end: whether the bytes are known to stop short, as those of a cut-off archive do.
+  [[nodiscard]] virtual bool is_cut() const = 0;
+
+  /// Reads `size` bytes, or fewer only at the end.
+  std::size_t fill(char* buffer, std::size_t size);
+};
+
+/// Lets the bytes to come be looked at before they are read.
+class Lookahead final : public ByteSource {
+ public:
+  explicit Lookahead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+
+  /// The next `size` bytes, or fewer only at the end. The view lasts until the next call.
+  std::string_view peek(std::size_t size);
+
+  /// Passes over bytes that `peek` has shown.
+  void skip(std::size_t size) { start_ += size; }
+
+  /// How many bytes have been taken from the source and not yet read.
+  [[nodiscard]] std::size_t held() const { return held_.size() - start_; }
+
+  std::size_t read(char* buffer, std::size_t size) override;
+  [[nodiscard]] bool is_cut() const override { return source_->is_cut(); }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::string held_;
+  std::size_t start_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace stackpipe

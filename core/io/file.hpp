@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+
+namespace stackpipe {
+
+/// Whoever read our output has stopped, as `head` does. No fault of the run.
+class ClosedPipe : public RunError {
+ public:
+  using RunError::RunError;
+};
+
+/// Throws a RunError such as "cannot read a.perf: Permission denied", with the cause from `errno`.
+[[noreturn]] void throw_system_error(std::string_view action, std::string_view name);
+
+/// An open file. Every failure is a RunError that names it.
+class File {
+ public:
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  static File open(const std::string& path, int flags);
+  static File standard_input();
+  static File standard_output();
+
+  /// A file in `folder` that has no name, and so is gone when the process is, however that ends.
+  static File temporary(const std::string& folder);
+
+  /// Reads at most `size` bytes; 0 means the end.
+  std::size_t read(char* buffer, std::size_t size);
+  void read_at(std::uint64_t offset, char* buffer, std::size_t size) const;
+  void write(std::string_view bytes);
+  void seek(std::uint64_t offset);
+  void truncate(std::uint64_t size);
+  void sync();
+
+  /// The size of a regular file.
+  [[nodiscard]] std::optional<std::uint64_t> size() const;
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  int descriptor_;
+  std::string name_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,52 @@
+#include "core/io/output.hpp"
+
+#include <fmt/format.h>
+
+#include "core/io/compression.hpp"
+#include "core/io/paths.hpp"
+#include "core/io/pending_file.hpp"
+
+namespace stackpipe {
+
+Output::Output(const std::string& path, bool may_close)
+    : file_(std::make_unique<PendingFile>(path)),
+      packer_(packer_for(path)),
+      buffer_(1 << 18),
+      is_stream_(is_standard_output(path)),
+      may_close_(may_close) {}
+
+Output::~Output() = default;
+
+Output& Output::operator<<(std::int64_t number) {
+  const fmt::format_int digits(number);
+  return *this << std::string_view(digits.data(), digits.size());
+}
+
+Output& Output::write_across_blocks(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t copied = text.copy(buffer_.data() + used_, buffer_.size() - used_);
+    used_ += copied;
+    text.remove_prefix(copied);
+    if (used_ == buffer_.size()) flush(false);
+  }
+  return *this;
+}
+
+void Output::flush(bool is_last) {
+  try {
+    if (!is_closed_) packer_->write({buffer_.data(), used_}, is_last, file_->file());
+  } catch (const ClosedPipe&) {
+    if (!may_close_) throw;
+    is_closed_ = true;
+  }
+  flushed_ += used_;
+  used_ = 0;
+}
+
+void Output::finish() { flush(true); }
+
+void Output::publish() { file_->publish(); }
+
+std::uint64_t Output::size() const { return is_stream_ ? flushed_ : file_->file().size().value_or(flushed_); }
+
+}  // namespace stackpipe

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stackpipe {
+
+class Packer;
+class PendingFile;
+
+/// Where a writer's bytes go: buffered, packed as the path's ending says, and visible only once published.
+class Output {
+ public:
+  /// With `may_close`, a closed pipe swallows the rest, so that the run's other outputs are still finished.
+  /// Without it, writing to one throws ClosedPipe.
+  explicit Output(const std::string& path, bool may_close = false);
+  ~Output();
+
+  Output& operator<<(std::string_view text) {
+    if (text.size() >= buffer_.size() - used_) return write_across_blocks(text);
+    std::copy(text.begin(), text.end(), buffer_.data() + used_);
+    used_ += text.size();
+    return *this;
+  }
+
+  Output& operator<<(char c) { return *this << std::string_view(&c, 1); }
+  Output& operator<<(std::int64_t number);
+
+  /// Writes all that is left. Do so for every output before any is published, as this is what can fail.
+  void finish();
+  void publish();
+
+  /// Bytes in the file, once finished.
+  [[nodiscard]] std::uint64_t size() const;
+
+ private:
+  Output& write_across_blocks(std::string_view text);
+  void flush(bool is_last);
+
+  std::unique_ptr<PendingFile> file_;
+  std::unique_ptr<Packer> packer_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  std::uint64_t flushed_ = 0;
+  bool is_stream_;
+  bool may_close_;
+  bool is_closed_ = false;
+};
+
+}  // namespace stackpipe

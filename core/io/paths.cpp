@@ -1,0 +1,82 @@
+#include "core/io/paths.hpp"
+
+#include <fmt/core.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "core/io/file.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> expand_glob(const std::string& pattern) {
+  glob_t found{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): called before any worker starts.
+  const int status = ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> paths;
+  if (status == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  if (paths.empty()) throw RunError(fmt::format("no file matches {}", in_quotes(pattern)));
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+}  // namespace
+
+std::vector<std::string> find_inputs(const std::string& pattern) {
+  if (pattern == "-") return {pattern};
+  const bool is_glob =
+      pattern.find_first_of("*?[") != std::string::npos && ::access(pattern.c_str(), F_OK) != 0;
+  std::vector<std::string> paths = is_glob ? expand_glob(pattern) : std::vector{pattern};
+  for (const std::string& path : paths) {
+    if (::access(path.c_str(), R_OK) != 0) throw_system_error("read", path);
+    if (std::error_code ignored; fs::is_directory(path, ignored)) {
+      errno = EISDIR;
+      throw_system_error("read", path);
+    }
+  }
+  return paths;
+}
+
+std::string resolve_path(const std::string& path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  for (int links = 0; links < most_links && fs::is_symlink(target, error); ++links) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  const fs::path resolved = fs::weakly_canonical(target, error);
+  return error ? target : resolved;
+}
+
+bool is_standard_output(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+bool is_special_file(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+std::string file_identity(const std::string& path, Stream stream) {
+  const bool is_input = stream == Stream::input;
+  const bool is_stream = is_input ? path == "-" : is_standard_output(path);
+  struct stat status {};
+  const int failed =
+      is_stream ? ::fstat(is_input ? STDIN_FILENO : STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
+  if (failed == 0 && (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))) {
+    return fmt::format("inode {}:{}", status.st_dev, status.st_ino);
+  }
+  if (is_stream) return is_input ? "standard input" : "standard output";
+  return failed == 0 ? "" : resolve_path(path);
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace stackpipe {
+
+/// The files that a path or a glob names, sorted. A file whose own name holds `*`, `?` or `[` wins over the
+/// pattern. Throws a RunError where there is none, or one is a folder or cannot be read.
+std::vector<std::string> find_inputs(const std::string& pattern);
+
+/// An absolute path with links followed, the last one too where its target does not exist yet.
+std::string resolve_path(const std::string& path);
+
+/// `-`, or a path such as /dev/stdout that stands for it.
+bool is_standard_output(const std::string& path);
+
+/// Whether something other than a regular file is there: a pipe, a device, a folder.
+bool is_special_file(const std::string& path);
+
+enum class Stream { input, output };
+
+/// A text that is equal for two paths that lead to one file, whether or not it exists yet. `-` is the file
+/// behind `stream`. Empty for devices such as /dev/null, which any number may share.
+std::string file_identity(const std::string& path, Stream stream);
+
+}  // namespace stackpipe

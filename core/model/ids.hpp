@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace stackpipe {
+
+// Ids are dense, from 0. Workers race to intern, so no result may depend on the order of ids.
+enum class TextId : std::uint32_t { empty = 0 };
+enum class FrameId : std::uint32_t {};
+enum class StackId : std::uint32_t { empty = 0 };
+enum class SourceId : std::uint32_t {};
+enum class TrackId : std::uint32_t {};
+enum class ThreadId : std::uint32_t {};
+enum class LabelsId : std::uint32_t { none = 0 };
+
+template <typename Id>
+constexpr std::uint32_t index_of(Id id) {
+  return static_cast<std::uint32_t>(id);
+}
+
+template <typename Id>
+constexpr Id id_at(std::size_t index) {
+  return static_cast<Id>(index);
+}
+
+/// Something kept for each id. An entry has its default value until it is set. A lookup may move the others.
+template <typename Id, typename Entry>
+class IdMap {
+ public:
+  Entry& operator[](Id id) {
+    if (index_of(id) >= entries_.size()) entries_.resize(index_of(id) + std::size_t{1});
+    return entries_[index_of(id)];
+  }
+
+  void make_room(std::size_t ids) {
+    if (ids > entries_.size()) entries_.resize(ids);
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/model/ids.hpp"
+
+namespace stackpipe {
+
+/// Gives each distinct sequence of keys a node. Node 0 is the empty sequence, and a parent's id is below
+/// its children's, so a loop over the ids walks the tree at any depth.
+template <typename Node, typename Key>
+class PrefixTree {
+ public:
+  static constexpr Node root{};
+
+  Node child(Node parent, Key key) {
+    // Paths are added a run of nodes at a time, so most children directly follow their parent and need no
+    // place in the hash table.
+    const std::size_t next = index_of(parent) + std::size_t{1};
+    if (next == nodes_.size()) return append(parent, key);
+    if (nodes_[next].parent == parent && nodes_[next].key == key) return id_at<Node>(next);
+    const std::uint64_t edge = std::uint64_t{index_of(parent)} << 32 | index_of(key);
+    const auto [entry, is_new] = branches_.try_emplace(edge, id_at<Node>(nodes_.size()));
+    return is_new ? append(parent, key) : entry->second;
+  }
+
+  Node extend(Node node, std::span<const Key> keys) {
+    for (const Key key : keys) node = child(node, key);
+    return node;
+  }
+
+  [[nodiscard]] Node parent(Node node) const { return nodes_[index_of(node)].parent; }
+  [[nodiscard]] Key key(Node node) const { return nodes_[index_of(node)].key; }
+  [[nodiscard]] std::uint32_t depth(Node node) const { return nodes_[index_of(node)].depth; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
+
+  /// `node` cut to at most `kept` keys.
+  [[nodiscard]] Node ancestor(Node node, std::uint32_t kept) const {
+    while (depth(node) > kept) node = parent(node);
+    return node;
+  }
+
+  /// Replaces `keys` with those that lead to `node`, outermost first.
+  void path(Node node, std::vector<Key>& keys) const {
+    keys.resize(depth(node));
+    for (std::size_t at = keys.size(); at-- > 0; node = parent(node)) keys[at] = key(node);
+  }
+
+ private:
+  struct Entry {
+    Node parent{};
+    Key key{};
+    std::uint32_t depth = 0;
+  };
+
+  struct EdgeHash {
+    std::size_t operator()(std::uint64_t edge) const {
+      return (edge ^ edge >> 29) * 0x9E3779B97F4A7C15 >> 32;
+    }
+  };
+
+  Node append(Node parent, Key key) {
+    if (nodes_.size() == UINT32_MAX) throw RunError("the profile has more than 2^32 distinct call paths");
+    nodes_.push_back({parent, key, depth(parent) + 1});
+    return id_at<Node>(nodes_.size() - 1);
+  }
+
+  std::vector<Entry> nodes_{Entry{}};
+  tsl::robin_map<std::uint64_t, Node, EdgeHash> branches_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,25 @@
+#include "core/model/profile.hpp"
+
+#include <algorithm>
+
+namespace stackpipe {
+
+std::string Profile::unit_of(std::size_t metric) const {
+  if (metric != 0) return metrics[metric].unit.empty() ? metrics[metric].name : metrics[metric].unit;
+  Counting weakest = Counting::samples;
+  for (const Source& source : sources) weakest = std::max(weakest, source.counting);
+  if (weakest == Counting::samples) return "samples";
+  return weakest == Counting::records ? "records" : "counts";
+}
+
+std::uint32_t Profile::shared_depth(StackId a, StackId b) const {
+  std::uint32_t shared = std::min(stacks.depth(a), stacks.depth(b));
+  a = stacks.ancestor(a, shared);
+  b = stacks.ancestor(b, shared);
+  for (; a != b; a = stacks.parent(a), b = stacks.parent(b)) {
+    if (symbols.name_id(stacks.key(a)) != symbols.name_id(stacks.key(b))) shared = stacks.depth(a) - 1;
+  }
+  return shared;
+}
+
+}  // namespace stackpipe

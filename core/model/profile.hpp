@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/metric.hpp"
+#include "core/model/prefix_tree.hpp"
+#include "core/model/sample.hpp"
+#include "core/model/source.hpp"
+#include "core/model/symbols.hpp"
+
+namespace stackpipe {
+
+/// All that the ids in samples refer to. It grows with the profiled program, not with the length of the run.
+struct Profile {
+  Symbols symbols;
+  PrefixTree<StackId, FrameId> stacks;
+  std::vector<Source> sources;
+  std::vector<Metric> metrics{Metric::samples()};
+  std::size_t default_metric = 0;
+  Time earliest = INT64_MAX;  ///< The time of the first sample that was read.
+
+  [[nodiscard]] const Source& source_of(ThreadId thread) const {
+    return sources[index_of(symbols.thread(thread).source)];
+  }
+
+  /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.
+  [[nodiscard]] std::string unit_of(std::size_t metric) const;
+
+  /// How many outer frames two stacks share. Only names count: a function is one frame on any of its lines.
+  [[nodiscard]] std::uint32_t shared_depth(StackId a, StackId b) const;
+};
+
+}  // namespace stackpipe

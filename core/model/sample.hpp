@@ -1,0 +1,33 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+
+#include "core/model/ids.hpp"
+#include "core/model/value.hpp"
+
+namespace stackpipe {
+
+/// Nanoseconds.
+using Time = std::int64_t;
+
+/// One value for each metric of the profile, in its order. The first is `samples`. Missing ones are 0.
+using Values = boost::container::small_vector<Value, 2>;
+
+/// One observation of a thread, or `count()` equal ones in a row.
+struct Sample {
+  Time time = 0;              ///< 0 unless the source has a clock.
+  Time period = 0;            ///< How long one observation lasts; 0 where that is unknown.
+  std::uint64_t ordinal = 0;  ///< The place in the input, which orders samples of equal time.
+  StackId stack = StackId::empty;
+  ThreadId thread{};
+  LabelsId labels = LabelsId::none;
+  Values values;
+
+  [[nodiscard]] Value count() const { return values[0]; }
+  [[nodiscard]] Value value(std::size_t metric) const {
+    return metric < values.size() ? values[metric] : Value{};
+  }
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,26 @@
+#include "core/model/source.hpp"
+
+#include "core/text/units.hpp"
+
+namespace stackpipe {
+
+std::optional<MaxGap> MaxGap::parse(std::string_view text) {
+  constexpr Int128 most_periods = Int128{billion} * billion;
+  if (text == "none") return MaxGap{Kind::none, 0};
+  if (const auto duration = parse_duration(text)) return MaxGap{Kind::duration, *duration};
+  const auto periods = parse_decimal(text);
+  if (!periods || periods->billionths < billion || periods->billionths > most_periods) return std::nullopt;
+  return MaxGap{Kind::periods, periods->billionths};
+}
+
+std::string MaxGap::to_string() const {
+  if (kind == Kind::none) return "none";
+  return kind == Kind::periods ? format_decimal(amount, 9) : format_decimal(amount, 0) + "ns";
+}
+
+bool MaxGap::is_exceeded_by(Int128 gap, Time period) const {
+  if (kind == Kind::none) return false;
+  return kind == Kind::periods ? gap * billion > amount * period : gap > amount;
+}
+
+}  // namespace stackpipe

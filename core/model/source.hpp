@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/model/sample.hpp"
+
+namespace stackpipe {
+
+enum class Timing {
+  none,      ///< Stacks were merged, and their order means nothing.
+  sequence,  ///< In time order, but without times.
+  clock,     ///< Each sample has its time.
+};
+
+/// What the metric `samples` stands for, from the most to the least trustworthy.
+enum class Counting {
+  samples,
+  records,  ///< The format does not tell how many samples lie behind a record.
+  unknown,  ///< The counts seem to be something other than samples.
+};
+
+enum class PeriodOrigin {
+  unknown,
+  estimated,  ///< Guessed from gaps. It lays out timelines, and is no measure of time spent.
+  stated,     ///< From the file or the user.
+};
+
+/// How far apart two samples of a thread may be before it counts as idle between them.
+struct MaxGap {
+  enum class Kind { periods, duration, none };
+
+  Kind kind = Kind::periods;
+  Int128 amount = 5 * billion / 2;  ///< Billionths of a period, or nanoseconds.
+
+  /// `2.5` (periods), `10ms` or `none`.
+  static std::optional<MaxGap> parse(std::string_view text);
+  [[nodiscard]] std::string to_string() const;
+  [[nodiscard]] bool is_exceeded_by(Int128 gap, Time period) const;
+};
+
+/// One recording. Threads of different sources stay apart.
+struct Source {
+  std::string name;
+  Timing timing = Timing::none;
+  Counting counting = Counting::samples;
+  PeriodOrigin period_origin = PeriodOrigin::unknown;
+  Time period = 0;  ///< The usual one. Each sample carries its own.
+  MaxGap max_gap{};
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/profile.hpp"
+
+namespace stackpipe {
+
+/// Works something out once for each distinct stack, from the result for its caller and its last frame.
+template <typename Result>
+class StackMap {
+ public:
+  StackMap(const Profile& profile, Result for_empty_stack) : profile_(profile) {
+    results_[StackId::empty] = for_empty_stack;
+  }
+
+  /// `step(result for the caller, stack)` gives the result for a stack that has not been seen.
+  template <typename Step>
+  Result get(StackId stack, Step step) {
+    for (; !results_[stack]; stack = profile_.stacks.parent(stack)) pending_.push_back(stack);
+    Result result = *results_[stack];
+    for (; !pending_.empty(); pending_.pop_back()) {
+      result = step(result, pending_.back());
+      results_[pending_.back()] = result;
+    }
+    return result;
+  }
+
+ private:
+  const Profile& profile_;
+  IdMap<StackId, std::optional<Result>> results_;
+  std::vector<StackId> pending_;
+};
+
+}  // namespace stackpipe

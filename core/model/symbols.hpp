@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/model/ids.hpp"
+
+namespace stackpipe {
+
+enum class CodeKind : std::uint16_t { native, kernel, jit };
+
+/// A frame as a reader describes it.
+struct FrameText {
+  std::string_view name;
+  std::string_view module{};
+  std::string_view file{};
+  std::uint32_t line = 0;
+  CodeKind kind = CodeKind::native;
+  bool inlined = false;
+};
+
+/// For a pid or tid that the input does not give.
+inline constexpr std::int64_t unknown_id = INT64_MIN;
+
+/// A thread under one of its names. Without a tid, the name tells threads apart.
+struct ThreadText {
+  SourceId source{};
+  std::int64_t pid = unknown_id;
+  std::int64_t tid = unknown_id;
+  std::string_view name{};
+};
+
+/// Keys with their values. A key may come more than once.
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+/// The names, frames, threads and label sets of a profile, each held once.
+///
+/// Any number of threads may intern at once. Lookups take no lock, and are for when reading is over.
+class Symbols {
+ public:
+  Symbols();
+  ~Symbols();
+
+  FrameId intern(const FrameText& frame);
+  ThreadId intern(const ThreadText& thread);
+  LabelsId intern(Labels labels);
+
+  /// `frame` at a place in the source code. Safe while others intern.
+  FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
+
+  [[nodiscard]] FrameText frame(FrameId id) const;
+  [[nodiscard]] ThreadText thread(ThreadId id) const;
+  [[nodiscard]] Labels labels(LabelsId id) const;
+
+  /// Equal for frames of equal name.
+  [[nodiscard]] TextId name_id(FrameId id) const { return frame_names_[index_of(id)]; }
+
+  /// Equal for all the names of one thread.
+  [[nodiscard]] TrackId track(ThreadId id) const;
+
+ private:
+  struct Tables;
+
+  std::unique_ptr<Tables> tables_;
+  std::vector<TextId> frame_names_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/store/spool.hpp"
+
+namespace stackpipe {
+
+/// Holds any number of samples in bounded memory. What does not fit goes to a spool.
+class SampleStore {
+ public:
+  using Visit = std::function<void(const Sample&)>;
+
+  virtual ~SampleStore() = default;
+  virtual void add(const Sample& sample) = 0;
+
+  /// Hands over all that was added. To be called once.
+  virtual void replay(const Visit& visit) = 0;
+};
+
+/// Adds up samples of equal thread, labels and stack, as far as `capacity` distinct ones allow. Times are
+/// lost.
+std::unique_ptr<SampleStore> make_summed_store(Spool::Opener open, std::size_t capacity);
+
+/// Gives samples back by time and then by ordinal, holding `capacity` of them in memory.
+std::unique_ptr<SampleStore> make_sorted_store(Spool::Opener open, std::size_t capacity);
+
+}  // namespace stackpipe

@@ -1,0 +1,77 @@
+#include <tsl/robin_map.h>
+
+#include <vector>
+
+#include "core/store/sample_store.hpp"
+#include "core/text/hash.hpp"
+
+namespace stackpipe {
+namespace {
+
+class SummedStore final : public SampleStore {
+ public:
+  SummedStore(Spool::Opener open, std::size_t capacity) : spool_(std::move(open)), capacity_(capacity) {}
+
+  void add(const Sample& sample) override {
+    // Rows all have one length, so a wider sample, or one too many, starts a new table.
+    if (sample.values.size() > columns_ || keys_.size() == capacity_) {
+      hand_over([&](const Sample& sum) { spool_.append(sum); });
+      columns_ = std::max(columns_, sample.values.size());
+    }
+    const Key key{sample.stack, sample.thread, sample.labels};
+    const auto [row, is_new] = rows_.try_emplace(key, static_cast<std::uint32_t>(keys_.size()));
+    if (is_new) {
+      keys_.push_back(key);
+      sums_.resize(sums_.size() + columns_);
+    }
+    Value* sum = &sums_[row->second * columns_];
+    for (const Value value : sample.values) *sum++ += value;
+  }
+
+  void replay(const Visit& visit) override {
+    Rows().swap(rows_);
+    for (Spool::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();) visit(cursor.sample());
+    hand_over(visit);
+  }
+
+ private:
+  struct Key {
+    StackId stack;
+    ThreadId thread;
+    LabelsId labels;
+
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+  using Rows = tsl::robin_map<Key, std::uint32_t, Hash>;
+
+  void hand_over(const Visit& visit) {
+    Sample sample;
+    const Value* row = sums_.data();
+    for (const Key& key : keys_) {
+      sample.stack = key.stack;
+      sample.thread = key.thread;
+      sample.labels = key.labels;
+      sample.values.assign(row, row + columns_);
+      row += columns_;
+      visit(sample);
+    }
+    rows_.clear();
+    keys_.clear();
+    sums_.clear();
+  }
+
+  Spool spool_;
+  std::size_t capacity_;
+  std::size_t columns_ = 0;
+  Rows rows_;
+  std::vector<Key> keys_;
+  std::vector<Value> sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<SampleStore> make_summed_store(Spool::Opener open, std::size_t capacity) {
+  return std::make_unique<SummedStore>(std::move(open), capacity);
+}
+
+}  // namespace stackpipe

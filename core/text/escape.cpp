@@ -1,0 +1,144 @@
+#include "core/text/escape.hpp"
+
+#include <fmt/core.h>
+#include <utf8.h>
+
+#include <cstdint>
+#include <iterator>
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe {
+namespace {
+
+constexpr std::uint32_t byte_carriers = 0x10FF00;
+
+bool carries_byte(std::uint32_t code) { return code >= byte_carriers + 0x80; }
+
+/// Calls `character(code, its bytes)` for valid UTF-8, and `stray(byte)` for each other byte.
+template <typename Character, typename Stray>
+void decode(std::string_view text, Character character, Stray stray) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  while (at != end) {
+    for (const char* const valid_end = utf8::find_invalid(at, end); at != valid_end;) {
+      const char* const start = at;
+      const std::uint32_t code = utf8::unchecked::next(at);
+      character(code, std::string_view(start, at));
+    }
+    if (at != end) stray(static_cast<unsigned char>(*at++));
+  }
+}
+
+/// Controls, the marks that turn the direction of text, and the two characters that XML forbids.
+bool is_unprintable(std::uint32_t code) {
+  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
+}
+
+void append_json_character(std::string& out, std::uint32_t code, std::string_view bytes) {
+  if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
+    out += fmt::format("\\u{:04x}", code);
+    return;
+  }
+  if (code == '"' || code == '\\') out += '\\';
+  out += bytes;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string out;
+  const auto spell = [&](unsigned char byte) { out += fmt::format("\\x{:02x}", byte); };
+  const auto character = [&](std::uint32_t code, std::string_view bytes) {
+    if (is_unprintable(code)) {
+      for (const char byte : bytes) spell(static_cast<unsigned char>(byte));
+    } else {
+      out += bytes;
+    }
+  };
+  decode(text, character, spell);
+  return out;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 100;
+  const std::string shown = printable(text.substr(0, 5 * longest));
+  const std::string_view start = first_characters(shown, longest);
+  return fmt::format("'{}{}'", start, start.size() < shown.size() ? "..." : "");
+}
+
+std::string xml_text(std::string_view text) {
+  std::string out;
+  for (const char c : printable(text)) {
+    switch (c) {
+      case '<':
+        out += "&lt;";
+        break;
+      case '>':
+        out += "&gt;";
+        break;
+      case '&':
+        out += "&amp;";
+        break;
+      case '"':
+        out += "&quot;";
+        break;
+      default:
+        out += c;
+    }
+  }
+  return out;
+}
+
+std::string json_string(std::string_view text) {
+  std::string out = "\"";
+  decode(
+      text, [&](std::uint32_t code, std::string_view bytes) { append_json_character(out, code, bytes); },
+      [&](unsigned char byte) { out += fmt::format("\\\\x{:02x}", byte); });
+  return out + '"';
+}
+
+std::string lossless_json_string(std::string_view text) {
+  std::string out = "\"";
+  const auto carry = [&](unsigned char byte) {
+    utf8::unchecked::append(byte_carriers + byte, std::back_inserter(out));
+  };
+  const auto character = [&](std::uint32_t code, std::string_view bytes) {
+    // A name that itself holds a carrier travels byte by byte, or it would come back as one byte.
+    if (carries_byte(code)) {
+      for (const char byte : bytes) carry(static_cast<unsigned char>(byte));
+    } else {
+      append_json_character(out, code, bytes);
+    }
+  };
+  decode(text, character, carry);
+  return out + '"';
+}
+
+std::string restore_bytes(std::string_view decoded) {
+  if (!contains(decoded, "\xF4\x8F")) return std::string(decoded);
+  std::string out;
+  const auto keep = [&](unsigned char byte) { out += static_cast<char>(byte); };
+  const auto character = [&](std::uint32_t code, std::string_view bytes) {
+    if (carries_byte(code)) {
+      keep(static_cast<unsigned char>(code - byte_carriers));
+    } else {
+      out += bytes;
+    }
+  };
+  decode(decoded, character, keep);
+  return out;
+}
+
+std::size_t character_count(std::string_view text) {
+  return static_cast<std::size_t>(utf8::unchecked::distance(text.begin(), text.end()));
+}
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  const char* end = text.data();
+  for (; count > 0 && end != text.data() + text.size(); --count) utf8::unchecked::next(end);
+  return {text.data(), end};
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stackpipe {
+
+/// Valid UTF-8 that a terminal shows as it is: control characters and stray bytes become `\xNN`.
+std::string printable(std::string_view text);
+
+/// `printable` in single quotes, cut short if it is long. For messages.
+std::string in_quotes(std::string_view text);
+
+/// `printable`, safe as XML text and in attribute values.
+std::string xml_text(std::string_view text);
+
+/// A JSON string with its quotes. Bytes that are not UTF-8 are spelled `\xNN`, for people to read.
+std::string json_string(std::string_view text);
+
+/// A JSON string from which `restore_bytes` gets `text` back whatever it holds. A byte b that is not UTF-8
+/// becomes the private-use character U+10FF00 + b.
+std::string lossless_json_string(std::string_view text);
+std::string restore_bytes(std::string_view decoded);
+
+/// The number of characters in valid UTF-8, and the first `count` of them.
+std::size_t character_count(std::string_view text);
+std::string_view first_characters(std::string_view text, std::size_t count);
+
+}  // namespace stackpipe

@@ -1,0 +1,23 @@
+#include "core/text/lines.hpp"
+
+#include "core/text/byte_search.hpp"
+
+namespace stackpipe {
+
+void Lines::assign(std::string_view text, bool input_is_cut) {
+  text_ = text.data();
+  size_ = find_all(text, '\n', ends_);
+  ending_ = input_is_cut ? Ending::cut : Ending::whole;
+  if (input_is_cut || text.empty() || text.back() == '\n') return;
+  if (ends_.size() == size_) ends_.emplace_back();
+  ends_[size_++] = static_cast<std::uint32_t>(text.size());
+  ending_ = Ending::no_newline;
+}
+
+std::size_t Lines::count_filled() const {
+  std::size_t filled = 0;
+  for (std::size_t i = 0; i < size_; ++i) filled += (*this)[i].empty() ? 0U : 1U;
+  return filled;
+}
+
+}  // namespace stackpipe

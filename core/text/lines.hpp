@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe {
+
+/// A piece of text as lines, each without its line end and trailing blanks. It does not own the text.
+class Lines {
+ public:
+  enum class Ending {
+    whole,       ///< The last line has its line end.
+    no_newline,  ///< The input ends here without one, so the last line may be cut off.
+    cut,         ///< The input is known to be cut off after these lines.
+  };
+
+  void assign(std::string_view text, bool input_is_cut = false);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t count_filled() const;
+  [[nodiscard]] Ending ending() const { return ending_; }
+  [[nodiscard]] bool may_be_cut(std::size_t index) const {
+    return ending_ == Ending::no_newline && index + 1 == size_;
+  }
+
+  std::string_view operator[](std::size_t index) const {
+    const std::size_t start = index == 0 ? 0 : ends_[index - 1] + 1;
+    return trim_right({text_ + start, ends_[index] - start});
+  }
+
+ private:
+  const char* text_ = nullptr;
+  std::vector<std::uint32_t> ends_;
+  std::size_t size_ = 0;
+  Ending ending_ = Ending::whole;
+};
+
+/// Whether a line that is no valid record may be passed over without a word.
+constexpr bool is_blank_or_comment(std::string_view line) {
+  line = trim_left(line);
+  return line.empty() || line.front() == '#';
+}
+
+}  // namespace stackpipe

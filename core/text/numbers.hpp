@@ -1,0 +1,48 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace stackpipe {
+
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
+
+inline constexpr std::int64_t billion = 1'000'000'000;
+
+/// All of `text` as a whole number that fits `Integer`.
+template <typename Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+/// A decimal number held exactly, to nine places.
+struct Decimal {
+  Int128 billionths = 0;  ///< Stops growing at 10^30, far past what any total may be.
+  bool rounded = false;   ///< The text had more than nine places.
+
+  [[nodiscard]] double to_double() const { return static_cast<double>(billionths) / billion; }
+};
+
+/// All of `text` as a number such as `12`, `-0.5`, `.5` or `1e+06`.
+std::optional<Decimal> parse_decimal(std::string_view text);
+
+/// `scaled` / 10^`places`, exactly, with no trailing zeros.
+std::string format_decimal(Int128 scaled, int places);
+
+/// Puts commas between the thousands of a formatted number.
+std::string group_thousands(std::string number);
+
+/// "1 line", "1,200 lines".
+std::string count_of(std::uint64_t count, std::string_view noun);
+
+/// A share from 0 to 1 as a percentage that is "0%" or "100%" only when it is exactly so.
+std::string format_share(double share);
+
+}  // namespace stackpipe

@@ -1,0 +1,60 @@
+#include "core/text/strings.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction) {
+  std::string words;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) words += i + 1 < items.size() ? ", " : fmt::format(" {} ", conjunction);
+    words += items[i];
+  }
+  return words;
+}
+
+std::string suggest(std::string_view wrong, const std::vector<std::string>& valid) {
+  if (valid.empty()) return "there is none to choose";
+  const std::string typed = to_lower(wrong.substr(0, 100));
+  const auto distance = [&](const std::string& name) {
+    const bool shortened = typed.size() >= 3 && (name.starts_with(typed) || typed.starts_with(name));
+    return std::min(edit_distance(typed, name), shortened ? 2 : npos);
+  };
+  const auto nearest = std::min_element(
+      valid.begin(), valid.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+  if (distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 3)) {
+    return fmt::format("did you mean {}?", in_quotes(*nearest));
+  }
+  return "choose from " + printable(list_in_words(valid, "or"));
+}
+
+}  // namespace stackpipe

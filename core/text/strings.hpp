@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stackpipe {
+
+inline constexpr std::size_t npos = std::string_view::npos;
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_hex_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+}
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+constexpr bool is_digits(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+}
+
+constexpr bool is_hex(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_hex_digit(c); });
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
+
+constexpr std::string_view trim_left(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+constexpr std::string_view trim_right(std::string_view text) {
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+constexpr std::string_view trim(std::string_view text) { return trim_left(trim_right(text)); }
+
+/// Removes `prefix` from `text` if it is there, and says whether it was.
+constexpr bool consume_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+constexpr bool consume_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// Takes the first run of characters that are not blank off `text`.
+constexpr std::string_view take_word(std::string_view& text) {
+  text = trim_left(text);
+  std::size_t size = 0;
+  while (size < text.size() && !is_blank(text[size])) ++size;
+  const std::string_view word = text.substr(0, size);
+  text.remove_prefix(size);
+  return word;
+}
+
+/// Takes the last run of characters that are not blank off `text`, with the blanks around it.
+constexpr std::string_view take_last_word(std::string_view& text) {
+  text = trim_right(text);
+  std::size_t start = text.size();
+  while (start > 0 && !is_blank(text[start - 1])) --start;
+  const std::string_view word = text.substr(start);
+  text = trim_right(text.substr(0, start));
+  return word;
+}
+
+/// Takes all before the first `separator` off `text`, and drops the separator.
+constexpr std::string_view take_until(std::string_view& text, char separator) {
+  const std::size_t end = text.find(separator);
+  const std::string_view piece = text.substr(0, end);
+  text.remove_prefix(end == npos ? text.size() : end + 1);
+  return piece;
+}
+
+constexpr std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string to_lower(std::string_view text);
+
+/// "a", "a or b", "a, b or c".
+std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction);
+
+/// Ends a complaint about `wrong`: the nearest of `valid` if one is near, else all of them.
+std::string suggest(std::string_view wrong, const std::vector<std::string>& valid);
+
+}  // namespace stackpipe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/text/numbers.hpp"
+
+namespace stackpipe {
+
+/// The nanoseconds in `ns`, `us`, `ms`, `s`, `min` or `h`, under any of their usual spellings.
+std::optional<std::int64_t> nanoseconds_in(std::string_view unit);
+
+/// The bytes in `B`, `kB`, `MB` and so on, which step by 1024 as they do in profilers' output.
+std::optional<std::int64_t> bytes_in(std::string_view unit);
+
+/// `number` × `factor` as the nearest whole number, if that fits.
+std::optional<std::int64_t> scale_to_whole(const Decimal& number, std::int64_t factor);
+
+struct Quantity {
+  Decimal number;
+  std::string_view unit;  ///< Empty for a bare number.
+};
+
+/// A number and the letters after it, such as `2.5ms` or `3 kB`.
+std::optional<Quantity> parse_quantity(std::string_view text);
+
+/// A duration with its unit, such as `50ms`, in nanoseconds.
+std::optional<std::int64_t> parse_duration(std::string_view text);
+
+/// To three or four digits, in the unit that suits: "326.7 ms", "3.4 MiB".
+std::string format_duration(double nanoseconds);
+std::string format_size(double bytes);
+
+}  // namespace stackpipe
