@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+#include "readers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+OpenedInput open_detected(const OpenRequest& request) {
+  const ReaderType* const reader = request.registry.best_reader_for(request.head).reader;
+  if (reader == nullptr) {
+    std::vector<std::string> known;
+    for (const ReaderType& type : request.registry.readers()) {
+      if (type.sniff) known.push_back(type.about.name);
+    }
+    std::string_view start = request.head.text();
+    start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
+    request.fail(
+        fmt::format("this does not look like {}; it starts {}. To read it all the same, name a reader",
+                    list_in_words(known, "or"), in_quotes(trim(take_until(start, '\n')))));
+  }
+  std::vector<std::string> unused;
+  const Options options = request.options.adapted_to(reader->about.options, unused);
+  for (const std::string& name : unused) {
+    request.notes.warn(fmt::format("the option {} does not apply to {} input", name, reader->about.name));
+  }
+  return reader->open({request.name, request.head, options, request.symbols, request.first_source,
+                       request.notes, request.registry});
+}
+
+}  // namespace
+
+ReaderType auto_reader(const Registry& registry) {
+  std::vector<OptionSpec> options;
+  for (const ReaderType& reader : registry.readers()) {
+    if (!reader.sniff) continue;
+    for (const OptionSpec& option : reader.about.options) {
+      const auto has_name = [&](const OptionSpec& other) { return other.name == option.name; };
+      const bool is_common = option.name == "path" || option.name == "max_skipped";
+      if (!is_common && std::none_of(options.begin(), options.end(), has_name)) options.push_back(option);
+    }
+  }
+  return {.about = {.name = "auto",
+                    .summary = "Picks a reader for each input by its content, and passes options on to it",
+                    .example = "auto: profiles/*.txt",
+                    .options = options},
+          .sniff = nullptr,
+          .open = open_detected};
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/component/registry.hpp"
+
+namespace stackpipe {
+
+ReaderType folded_reader();
+ReaderType perf_reader();
+ReaderType pprof_reader();
+ReaderType samples_reader();
+
+/// Takes the options of the readers that `registry` has by now.
+ReaderType auto_reader(const Registry& registry);
+
+void add_foreign_formats(Registry& registry);
+
+/// All but `auto`, which is added after the last of the others.
+inline void add_builtin_readers(Registry& registry) {
+  registry.add(perf_reader());
+  registry.add(pprof_reader());
+  registry.add(samples_reader());
+  registry.add(folded_reader());
+  add_foreign_formats(registry);
+}
+
+}  // namespace stackpipe

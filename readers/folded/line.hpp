@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/text/numbers.hpp"
+#include "core/text/strings.hpp"
+
+namespace stackpipe::folded {
+
+struct Fields {
+  std::string_view stack;  ///< With any blanks at its end, but for the one before the last field.
+  std::string_view last;
+};
+
+inline Fields split_last_field(std::string_view line) {
+  std::size_t start = line.size();
+  while (start > 0 && !is_blank(line[start - 1])) --start;
+  return {line.substr(0, start == 0 ? 0 : start - 1), line.substr(start)};
+}
+
+/// Wider than what is a valid count, so that `1,234` is reported and not taken for part of a name.
+inline bool looks_like_count(std::string_view field) {
+  return parse_decimal(field) ||
+         (field.find_first_of("0123456789") != npos && field.find_first_not_of("0123456789,._'") == npos);
+}
+
+}  // namespace stackpipe::folded

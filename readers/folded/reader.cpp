@@ -1,0 +1,196 @@
+#include <array>
+#include <cstring>
+
+#include "core/text/units.hpp"
+#include "readers/builtin.hpp"
+#include "readers/folded/line.hpp"
+#include "readers/folded/survey.hpp"
+
+namespace stackpipe::folded {
+namespace {
+
+struct Dialect {
+  bool has_counts;
+  bool is_padded;
+  bool counts_are_samples;
+  std::optional<std::int64_t> nanoseconds_a_count;  ///< Where a line lasts as long as its count says.
+  Time period;
+  ThreadId thread;
+};
+
+std::size_t shared_prefix(std::string_view a, std::string_view b) {
+  const std::size_t most = std::min(a.size(), b.size());
+  std::size_t size = 0;
+  constexpr std::size_t step = 16;
+  while (size + step <= most && std::memcmp(a.data() + size, b.data() + size, step) == 0) size += step;
+  while (size < most && a[size] == b[size]) ++size;
+  return size;
+}
+
+/// The FlameGraph scripts mark a frame's kind at the end of its name.
+FrameText frame_named(std::string_view name) {
+  FrameText frame{.name = name.empty() ? "[unknown]" : name, .inlined = name.ends_with("_[i]")};
+  if (name.ends_with("_[k]")) frame.kind = CodeKind::kernel;
+  if (name.ends_with("_[j]") || frame.inlined) frame.kind = CodeKind::jit;
+  return frame;
+}
+
+class Parser final : public RecordParser {
+ public:
+  Parser(const Dialect& dialect, Symbols& symbols) : dialect_(dialect), symbols_(symbols) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    last_stack_ = {};
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = without_byte_order_mark(trim_left(lines[i]));
+      if (line.empty()) continue;
+      if (dialect_.has_counts) {
+        parse_counted(lines, i, line, out);
+      } else {
+        parse_uncounted(i, line, out);
+      }
+    }
+  }
+
+ private:
+  /// Files that were joined with `cat` have one at each seam.
+  static std::string_view without_byte_order_mark(std::string_view line) {
+    consume_prefix(line, "\xEF\xBB\xBF");
+    return line;
+  }
+
+  void parse_counted(const Lines& lines, std::size_t index, std::string_view line, Batch& out) {
+    const Fields fields = split_last_field(line);
+    const auto count = parse_decimal(fields.last);
+    if (!count || count->billionths < 0) {
+      if (line.front() == '#') return;
+      if (count) return out.skip(lines, index, "the count is negative");
+      return out.skip(
+          lines, index,
+          looks_like_count(fields.last) ? "the count is not a plain number" : "no count at the end");
+    }
+    if (line.starts_with("# ")) {
+      out.tally({Tally::Kind::warning, "line",
+                 "starting with '# ' and ending in a number, read as a stack and not as a comment"});
+    }
+    const bool is_padded = dialect_.is_padded || fields.stack.ends_with('\t');
+    add(index, is_padded ? trim_right(fields.stack) : fields.stack, *count, out);
+  }
+
+  void parse_uncounted(std::size_t index, std::string_view line, Batch& out) {
+    if (line.front() == '#' && (line.starts_with("# ") || !contains(line, ";"))) return;
+    add(index, line, Decimal{billion, false}, out);
+  }
+
+  void add(std::size_t index, std::string_view stack, const Decimal& count, Batch& out) {
+    if (count.billionths == 0 && !count.rounded) return;
+    split_frames(stack);
+    Record record{.line = index, .period = dialect_.period, .thread = dialect_.thread};
+    if (dialect_.counts_are_samples) return out.add(record, frames_, std::array{out.to_value(count)});
+    if (dialect_.nanoseconds_a_count)
+      record.period = scale_to_whole(count, *dialect_.nanoseconds_a_count).value_or(INT64_MAX);
+    out.add(record, frames_, std::array{Value::whole(1), out.to_value(count)});
+  }
+
+  /// Neighbouring lines share most of their frames, sorted or not, and those are not looked up again.
+  void split_frames(std::string_view stack) {
+    if (stack == "[empty]") stack = {};
+    const std::size_t shared = shared_prefix(stack, last_stack_);
+    while (!frame_ends_.empty() && frame_ends_.back() >= shared) frame_ends_.pop_back();
+    frames_.resize(frame_ends_.size());
+    for (std::size_t start = frame_ends_.empty() ? 0 : frame_ends_.back() + 1; start < stack.size();) {
+      const std::size_t end = std::min(stack.find(';', start), stack.size());
+      const std::string_view name = stack.substr(start, end - start);
+      frames_.push_back(
+          known_.get(Fingerprint::of(name), [&] { return symbols_.intern(frame_named(name)); }));
+      frame_ends_.push_back(end);
+      start = end + 1;
+    }
+    last_stack_ = stack;
+  }
+
+  Dialect dialect_;
+  Symbols& symbols_;
+  FingerprintCache<FrameId> known_;
+  std::string_view last_stack_;
+  std::vector<FrameId> frames_;
+  std::vector<std::size_t> frame_ends_;
+};
+
+class Reader final : public RecordReader {
+ public:
+  Reader(const Dialect& dialect, Symbols& symbols) : dialect_(dialect), symbols_(symbols) {}
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<Parser>(dialect_, symbols_);
+  }
+
+ private:
+  Dialect dialect_;
+  Symbols& symbols_;
+};
+
+OpenedInput open(const OpenRequest& request) {
+  while (request.head.lines().size() == 0 && request.head.grow()) {
+  }
+  const Survey found = survey(request.head);
+  const Options& options = request.options;
+  const std::string& unit = options.text("unit");
+  Source source{.name = request.name, .timing = Timing::sequence};
+  const bool has_frequency = apply_frequency(options, source);
+  const Dialect dialect{.has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
+                        .is_padded = found.is_padded,
+                        .counts_are_samples = unit.empty() || unit == "samples",
+                        .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
+                        .period = source.period,
+                        .thread = request.symbols.intern(ThreadText{request.first_source})};
+
+  Contents contents{.format = "folded", .sources = {}};
+  if (!dialect.counts_are_samples) {
+    contents.metrics.push_back({"weight", unit});
+    contents.default_metric = 1;
+    source.counting = Counting::records;
+    if (dialect.nanoseconds_a_count) source.period_origin = PeriodOrigin::stated;
+  } else if (unit.empty() && dialect.has_counts && found.counts_like_periods) {
+    source.counting = Counting::unknown;
+    contents.doubt_about_counts =
+        "the counts look like perf periods, so the number of samples is unknown; set the reader's unit, "
+        "such as ns, cycles or samples";
+  }
+  if (found.looks_merged && !options.flag("ordered")) {
+    contents.doubt_about_order =
+        "no stack repeats, so the file looks merged and its order is not time; if it is, set ordered: true";
+  }
+  if (dialect.has_counts && found.has_two_counts) {
+    request.notes.warn(
+        "every folded line ends in two numbers; only the last is the count, and the other is part of a name");
+  }
+  contents.sources.push_back(source);
+  return {contents, std::make_unique<Reader>(dialect, request.symbols)};
+}
+
+}  // namespace
+}  // namespace stackpipe::folded
+
+stackpipe::ReaderType stackpipe::folded_reader() {
+  return {
+      .about =
+          {.name = "folded",
+           .aliases = {"collapsed"},
+           .summary = "Folded stacks such as 'main;parse 12', from py-spy, async-profiler and others",
+           .example = "folded: {path: app.folded, frequency: 100}",
+           .options = {frequency_option(),
+                       {.name = "unit",
+                        .help =
+                            "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
+                       {.name = "ordered",
+                        .type = OptionType::flag,
+                        .fallback = "false",
+                        .help = "The lines are in time order, even though no stack repeats."},
+                       {.name = "counts",
+                        .type = OptionType::flag,
+                        .help = "Whether lines end in a count. Needed only where they have none and names "
+                                "end in numbers."}}},
+      .sniff = [](const Head& head) { return folded::survey(head).likeness; },
+      .open = folded::open};
+}

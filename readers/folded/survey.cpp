@@ -1,0 +1,85 @@
+#include "readers/folded/survey.hpp"
+
+#include <numeric>
+
+#include "readers/folded/line.hpp"
+
+namespace stackpipe::folded {
+namespace {
+
+/// Prose and source code have semicolons too, but at the end or before a space.
+bool has_frame_separator(std::string_view line) {
+  const std::size_t at = line.find(';');
+  return at != npos && at + 1 < line.size() && !is_blank(line[at + 1]);
+}
+
+std::vector<std::string_view> first_records(const Head& head) {
+  constexpr std::size_t enough = 5000;
+  std::vector<std::string_view> records;
+  std::vector<std::string_view> commented;
+  for (std::size_t i = 0; i < head.lines().size() && records.size() < enough; ++i) {
+    const std::string_view line = trim_left(head.lines()[i]);
+    if (!line.empty())
+      (line.front() != '#' || has_frame_separator(line) ? records : commented).push_back(line);
+  }
+  if (records.empty()) records = commented;
+  if (records.empty() && !head.is_whole_input()) records.push_back(head.text());
+  return records;
+}
+
+/// Few programs have a typical stack seen 50,000 times, or all of their counts multiples of one large number.
+bool look_like_periods(std::vector<std::uint64_t> counts) {
+  if (counts.size() < 3) return false;
+  std::sort(counts.begin(), counts.end());
+  const std::uint64_t divisor =
+      std::accumulate(counts.begin(), counts.end(), std::uint64_t{0},
+                      [](std::uint64_t a, std::uint64_t b) { return std::gcd(a, b); });
+  return counts[counts.size() / 2] >= 50'000 || divisor >= 10'000;
+}
+
+bool none_repeats(std::vector<std::uint64_t> hashes) {
+  std::sort(hashes.begin(), hashes.end());
+  return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
+}
+
+}  // namespace
+
+Survey survey(const Head& head) {
+  const std::vector<std::string_view> records = first_records(head);
+  std::size_t counted = 0;
+  std::size_t counted_twice = 0;
+  std::size_t padded = 0;
+  std::size_t nested = 0;
+  std::size_t counted_and_nested = 0;
+  std::vector<std::uint64_t> counts;
+  std::vector<std::uint64_t> stacks;
+  for (const std::string_view line : records) {
+    const bool is_nested = has_frame_separator(line);
+    nested += is_nested ? 1 : 0;
+    const Fields fields = split_last_field(line);
+    const bool is_counted = looks_like_count(fields.last);
+    stacks.push_back(hash_text(is_counted ? fields.stack : line));
+    if (!is_counted) continue;
+    ++counted;
+    counted_and_nested += is_nested ? 1 : 0;
+    if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
+    if (looks_like_count(split_last_field(fields.stack).last)) ++counted_twice;
+    if (const auto count = parse_integer<std::uint64_t>(fields.last)) counts.push_back(*count);
+  }
+
+  constexpr std::size_t long_file = 20;
+  Survey found{.has_counts = counted > 0,
+               .is_padded = 2 * padded > counted,
+               .has_two_counts = counted > 1 && counted_twice == counted,
+               .counts_like_periods = look_like_periods(std::move(counts)),
+               .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
+  if (2 * counted_and_nested > records.size()) {
+    found.likeness = Likeness::likely;
+  } else if (counted_and_nested > 0 || 2 * counted > records.size() ||
+             (nested > 0 && 3 * nested >= records.size())) {
+    found.likeness = Likeness::possible;
+  }
+  return found;
+}
+
+}  // namespace stackpipe::folded

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/component/reader.hpp"
+
+namespace stackpipe::folded {
+
+/// What the first lines of a folded file show.
+struct Survey {
+  bool has_counts = false;
+  bool is_padded = false;       ///< Counts are set off by several blanks, which are then no part of a name.
+  bool has_two_counts = false;  ///< As a differential file has.
+  bool counts_like_periods = false;
+  bool looks_merged = false;
+  Likeness likeness = Likeness::none;
+};
+
+Survey survey(const Head& head);
+
+}  // namespace stackpipe::folded

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/text/fingerprint_cache.hpp"
+#include "readers/perf/line.hpp"
+
+namespace stackpipe::perf {
+
+/// Turns frame lines into frames, and remembers them: a recording repeats a few thousand lines millions of
+/// times.
+class FrameTable {
+ public:
+  /// A frame, or with the top bit set, the number of a group of them.
+  using Meaning = std::uint32_t;
+
+  explicit FrameTable(Symbols& symbols) : symbols_(symbols) {}
+
+  [[nodiscard]] const Meaning* find_line(Fingerprint line) const { return lines_.find(line); }
+  void prefetch_line(Fingerprint line) const { lines_.prefetch(line); }
+  void remember_line(Fingerprint line, Meaning meaning) { lines_.insert(line, meaning); }
+
+  Meaning meaning_of(const FrameLine& frame);
+
+  /// Adds the frames to a stack that runs from the leaf outwards.
+  void append(Meaning meaning, std::vector<FrameId>& leaf_first) const {
+    if ((meaning & group_mark) == 0) return leaf_first.push_back(id_at<FrameId>(meaning));
+    const std::vector<FrameId>& group = *groups_[meaning ^ group_mark];
+    leaf_first.insert(leaf_first.end(), group.rbegin(), group.rend());
+  }
+
+  /// `frame` with what the source line under it says. `text` is that line.
+  FrameId locate(FrameId frame, const SourceLine& source, std::string_view text);
+
+ private:
+  static constexpr Meaning group_mark = 1U << 31;
+
+  Meaning intern(const FrameLine& frame);
+
+  Symbols& symbols_;
+  FingerprintCache<Meaning> lines_;
+  FingerprintCache<Meaning> symbols_seen_;  ///< Behind `lines_`, for a known function at a new address.
+  FingerprintCache<FrameId> located_;
+  std::map<std::vector<FrameId>, Meaning> group_numbers_;
+  std::vector<const std::vector<FrameId>*> groups_;
+};
+
+}  // namespace stackpipe::perf

@@ -1,0 +1,174 @@
+#include "readers/perf/header.hpp"
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe::perf {
+namespace {
+
+// perf pads its fields to columns. A width here counts the blanks before a word too.
+constexpr std::size_t id_width = 6;
+constexpr std::size_t period_width = 11;
+constexpr std::size_t address_width = 17;
+
+/// Linux allows 15 bytes, but other tools print in perf's format too.
+constexpr std::size_t longest_comm = 100;
+
+class Words {
+ public:
+  explicit Words(std::string_view text) : rest_(text) { advance(); }
+
+  void advance() {
+    from_word_ = rest_;
+    word_ = take_word(rest_);
+  }
+
+  [[nodiscard]] Words next() const { return Words(rest_); }
+  [[nodiscard]] std::string_view word() const { return word_; }
+  [[nodiscard]] std::size_t width() const { return from_word_.size() - rest_.size(); }
+
+  /// All from the end of the word before.
+  [[nodiscard]] std::string_view remainder() const { return from_word_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view from_word_;
+  std::string_view word_;
+};
+
+std::optional<Time> parse_time(std::string_view word) {
+  if (!consume_suffix(word, ":")) return std::nullopt;
+  const std::string_view whole = take_until(word, '.');
+  const auto seconds = parse_integer<std::uint64_t>(whole);
+  const auto fraction = parse_integer<std::uint32_t>(word);
+  if (!seconds || !fraction || word.size() < 3 || word.size() > 9 || *seconds >= INT64_MAX / billion)
+    return std::nullopt;
+  Time nanoseconds = *fraction;
+  for (std::size_t digits = word.size(); digits < 9; ++digits) nanoseconds *= 10;
+  return static_cast<Time>(*seconds) * billion + nanoseconds;
+}
+
+bool is_event(std::string_view word) { return word.size() > 1 && word.back() == ':' && !parse_time(word); }
+
+bool is_date(std::string_view word) {
+  return word.size() == 10 && word[4] == '-' && word[7] == '-' && is_digit(word[0]);
+}
+
+bool take_id(Words& words, const Layout& layout, Header& header) {
+  if (layout.id == Layout::Id::absent) return false;
+  std::string_view word = words.word();
+  const std::size_t slash = word.find('/');
+  const auto tid = parse_integer<std::int32_t>(word.substr(slash + 1));
+  const auto pid = slash == npos ? tid : parse_integer<std::int32_t>(word.substr(0, slash));
+  if (!tid || !pid) return false;
+  const bool in_column = slash != npos || words.width() >= id_width || word.size() >= 3;
+  // Without a time after it, only its column tells an id from a name's last word, a period or an address.
+  if (!layout.has_time && (!in_column || (slash == npos && words.width() >= period_width))) return false;
+  header.tid = *tid;
+  if (slash != npos) header.pid = *pid;
+  header.id_is_in_its_column = in_column;
+  words.advance();
+  return true;
+}
+
+void take_cpu(Words& words, Header& header) {
+  std::string_view word = words.word();
+  if (!consume_prefix(word, "[") || !consume_suffix(word, "]") || word.size() < 3) return;
+  const auto cpu = parse_integer<std::int16_t>(word);
+  if (!cpu) return;
+  if (*cpu >= 0) header.cpu = *cpu;
+  words.advance();
+}
+
+void take_time(Words& words, bool follows_a_field, Header& header) {
+  header.time = parse_time(words.word());
+  if (header.time) return words.advance();
+  Words ahead = words;
+  if (follows_a_field && ahead.word().find_first_not_of("KUHGgMESp") == npos) ahead.advance();
+  const bool has_date = is_date(ahead.word());
+  if (has_date) ahead = ahead.next().next();
+  header.time = parse_time(ahead.word());
+  if (header.time) ahead.advance();
+  if (header.time || has_date) words = ahead;
+}
+
+void take_period(Words& words, Header& header) {
+  const auto period = parse_integer<std::uint64_t>(words.word());
+  if (!period) return;
+  const Words after = words.next();
+  const bool in_column = words.width() >= period_width && words.width() < address_width;
+  const bool is_anchored = header.time || header.tid != unknown_id;
+  if (in_column || (is_anchored && is_event(after.word())) ||
+      (header.time && words.width() < address_width)) {
+    header.period = period;
+    words = after;
+  }
+}
+
+/// Reads the fields, taking all before `fields` as the thread's name.
+std::optional<Header> parse_fields(std::string_view line, std::string_view fields, const Layout& layout) {
+  Header header;
+  Words words(fields);
+  const bool has_id = take_id(words, layout, header);
+  if (!has_id && layout.id == Layout::Id::present) return std::nullopt;
+  header.comm = trim(line.substr(0, line.size() - fields.size()));
+  header.thread_text = line.substr(0, line.size() - words.remainder().size());
+  take_cpu(words, header);
+  take_time(words, has_id || header.cpu, header);
+  if (layout.has_time && !header.time) return std::nullopt;
+  header.is_side_band = words.word().starts_with("PERF_RECORD_");
+  if (!header.is_side_band) {
+    take_period(words, header);
+    if ((layout.has_event || header.time) && is_event(words.word())) {
+      header.event = words.word().substr(0, words.word().size() - 1);
+      words.advance();
+    } else if (layout.has_event) {
+      return std::nullopt;
+    }
+    const bool is_anchored = header.time || !header.event.empty();
+    const bool ends_well =
+        words.word().empty() ||
+        (words.width() >= address_width - (fields == line ? 1 : 0) && is_hex(words.word()));
+    if (!is_anchored && !ends_well) return std::nullopt;
+  }
+  header.tail = words.remainder();
+  return header;
+}
+
+}  // namespace
+
+std::optional<Header> parse_header(std::string_view line, const Layout& layout) {
+  const std::size_t indent = line.size() - trim_left(line).size();
+  for (std::string_view fields = line; line.size() - fields.size() <= indent + longest_comm;) {
+    if (auto header = parse_fields(line, fields, layout)) return header;
+    if (take_word(fields).empty()) break;
+  }
+  return std::nullopt;
+}
+
+std::string_view frame_in_tail(std::string_view tail) {
+  for (const std::string_view later_field : {" ilen: ", " insn: ", " ABI:"})
+    tail = tail.substr(0, tail.find(later_field));
+  // A data address is printed like a frame, and before it.
+  std::string_view frame;
+  for (Words words(tail); !words.word().empty(); words.advance()) {
+    const bool is_first = words.remainder().size() == tail.size();
+    const bool in_column = words.width() >= address_width - (is_first ? 1 : 0);
+    if ((in_column || (is_first && tail.ends_with(')'))) && is_hex(words.word()))
+      frame = trim(words.remainder());
+  }
+  return frame;
+}
+
+std::string_view plain_event_name(std::string_view event) {
+  if (const std::size_t slash = event.find('/'); slash != npos) {
+    const std::string_view terms = event.substr(slash + 1);
+    const std::string_view first_term = terms.substr(0, terms.find_first_of(",/"));
+    if (first_term.starts_with("event=") || first_term.starts_with("config=")) return event;
+    return first_term.empty() || contains(first_term, "=") ? event.substr(0, slash) : first_term;
+  }
+  const std::size_t colon = event.rfind(':');
+  const bool has_modifiers = colon != npos && event.find_first_not_of("ukhIGHpPSDWebR", colon + 1) == npos;
+  return has_modifiers ? event.substr(0, colon) : event;
+}
+
+}  // namespace stackpipe::perf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/model/sample.hpp"
+#include "core/model/symbols.hpp"
+#include "readers/perf/layout.hpp"
+
+namespace stackpipe::perf {
+
+/// The first line of a sample: `comm pid/tid [cpu] misc tod time: period event: tail`, any of them absent.
+struct Header {
+  std::string_view comm;
+  std::string_view thread_text;  ///< From the name to the end of the ids.
+  std::int64_t pid = unknown_id;
+  std::int64_t tid = unknown_id;
+  bool id_is_in_its_column = false;  ///< As a number that ends a thread's name is not.
+  std::optional<std::uint32_t> cpu;
+  std::optional<Time> time;
+  std::optional<std::uint64_t> period;
+  std::string_view event;
+  std::string_view tail;      ///< A payload, or the one frame of a sample without a call chain, or both.
+  bool is_side_band = false;  ///< A PERF_RECORD_ line, which is no sample. `tail` starts with its type.
+};
+
+std::optional<Header> parse_header(std::string_view line, const Layout& layout);
+
+/// The part of a header's tail that is a frame, or nothing.
+std::string_view frame_in_tail(std::string_view tail);
+
+/// An event without its modifiers and terms: `cycles` for `cycles:u` and for `cpu_core/cycles/P`.
+std::string_view plain_event_name(std::string_view event);
+
+}  // namespace stackpipe::perf

@@ -1,0 +1,102 @@
+#include "readers/perf/names.hpp"
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe::perf {
+namespace {
+
+/// `perf-PID.map`, or the `jitted-PID-N.so` that `perf inject --jit` makes.
+bool is_jit_module(std::string_view module) {
+  std::string_view name = base_name(module);
+  if (consume_prefix(name, "perf-")) return consume_suffix(name, ".map") && is_digits(name);
+  return consume_prefix(name, "jitted-") && name.ends_with(".so");
+}
+
+/// `Lpkg/C;::m`, `pkg/C;.m(I)V` or `LBusy;::main`, whole or cut short anywhere after the first package.
+bool is_jvm_name(std::string_view symbol) {
+  const auto is_in_class_name = [](char c) {
+    return is_letter(c) || is_digit(c) || contains("_$/.-+", {&c, 1}) ||
+           static_cast<unsigned char>(c) >= 0x80;
+  };
+  const auto* const end = std::find_if_not(symbol.begin(), symbol.end(), is_in_class_name);
+  const std::string_view type(symbol.begin(), end);
+  const std::string_view rest(end, symbol.end());
+  if (type.empty() || type.front() == '/') return false;
+  if (rest == ";" || rest.starts_with(";:") || rest.starts_with(";.")) return true;
+  if (!contains(type, "/")) return false;
+  return rest.starts_with('(') ||
+         (type.front() == 'L' && (rest.empty() || rest.starts_with("::") || rest.starts_with(">")));
+}
+
+std::vector<std::string> jvm_names(std::string_view symbol) {
+  std::vector<std::string> names;
+  while (!symbol.empty()) {
+    const std::size_t arrow = symbol.find("->");
+    std::string_view name = symbol.substr(0, std::min(arrow, symbol.find('(')));
+    symbol.remove_prefix(arrow == npos ? symbol.size() : arrow + 2);
+    if (contains(name, "/")) consume_prefix(name, "L");
+    names.push_back(std::string(name) + (names.empty() ? "" : "_[i]"));
+  }
+  return names;
+}
+
+std::string_view without_qualifiers(std::string_view symbol) {
+  for (std::size_t before = 0; before != symbol.size();) {
+    before = symbol.size();
+    for (const std::string_view qualifier : {" const", " volatile", " restrict", " &&", " &", " noexcept"}) {
+      consume_suffix(symbol, qualifier);
+    }
+    if (symbol.ends_with(']')) symbol = symbol.substr(0, symbol.rfind(" [clone "));
+  }
+  return symbol;
+}
+
+/// Where the parenthesis opens that ends `text`.
+std::size_t matching_open(std::string_view text) {
+  if (!text.ends_with(')')) return npos;
+  std::size_t depth = 0;
+  for (std::size_t at = text.size(); at-- > 0;) {
+    if (text[at] == ')') ++depth;
+    if (text[at] == '(' && --depth == 0) return at;
+  }
+  return npos;
+}
+
+bool ends_with_word_operator(std::string_view name) {
+  if (!consume_suffix(name, "operator")) return false;
+  return name.empty() || !(is_letter(name.back()) || is_digit(name.back()) || name.back() == '_');
+}
+
+}  // namespace
+
+std::string without_arguments(std::string_view symbol) {
+  const std::size_t at_sign = symbol.find('@', symbol.rfind(')'));
+  const std::string_view signature = without_qualifiers(symbol.substr(0, at_sign));
+  const std::size_t open = matching_open(signature);
+  if (open == npos || open == 0) return std::string(symbol);
+  const std::string_view name = signature.substr(0, open);
+  // `operator()`, `ns::(anonymous namespace)`, Go's `pkg.(*T)` and `name (remark)` have no argument list.
+  if (ends_with_word_operator(name) || contains(":. ", name.substr(open - 1))) return std::string(symbol);
+  return std::string(name).append(at_sign == npos ? "" : symbol.substr(at_sign));
+}
+
+std::vector<std::string> frame_names(const FrameLine& frame) {
+  if (frame.symbol.empty() || frame.symbol == "[unknown]") {
+    const std::string_view module = base_name(frame.module);
+    return {module.empty() || module == "[unknown]" ? "[unknown]" : '[' + std::string(module) + ']'};
+  }
+  if (is_jit_module(frame.module)) {
+    return is_jvm_name(frame.symbol) ? jvm_names(frame.symbol) : std::vector{std::string(frame.symbol)};
+  }
+  return {without_arguments(frame.symbol)};
+}
+
+CodeKind code_kind(const FrameLine& frame) {
+  if (is_jit_module(frame.module)) return CodeKind::jit;
+  const std::string_view file = base_name(frame.module);
+  const bool is_kernel =
+      frame.is_kernel_address || file.starts_with("[kernel.") || file.starts_with("vmlinux");
+  return is_kernel && file != "[vsyscall]" ? CodeKind::kernel : CodeKind::native;
+}
+
+}  // namespace stackpipe::perf

@@ -1,0 +1,206 @@
+#include "readers/perf/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/text/escape.hpp"
+#include "readers/perf/frame_table.hpp"
+
+namespace stackpipe::perf {
+namespace {
+
+class Parser final : public RecordParser {
+ public:
+  Parser(const Dialect& dialect, Symbols& symbols)
+      : dialect_(dialect), layout_(dialect_.layout), symbols_(symbols), table_(symbols) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    lines_ = &lines;
+    out_ = &out;
+    state_ = State::between_samples;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = lines[i];
+      if (line.empty()) {
+        after_blank_ = true;
+        continue;
+      }
+      if (!(line.front() == '\t' || !layout_.frames_have_tabs) || lines.may_be_cut(i)) {
+        take_unknown_line(i, line, std::nullopt);
+      } else if (const Fingerprint key = Fingerprint::of(line); const auto* known = table_.find_line(key)) {
+        take_frame(i, *known);
+      } else {
+        take_unknown_line(i, line, key);
+      }
+    }
+    if (lines.ending() == Lines::Ending::cut && layout_.has_callchains && !after_blank_) drop_cut_sample();
+    end_sample();
+    for (const auto& [event, count] : std::exchange(other_events_, {})) {
+      out.tally({Tally::Kind::left_out, "sample",
+                 fmt::format("of the event {0}; to read those, set the reader's option event: {0}",
+                             printable(event))},
+                count);
+    }
+  }
+
+ private:
+  enum class State { between_samples, in_sample, in_unwanted_record };
+
+  void take_unknown_line(std::size_t index, std::string_view text, std::optional<Fingerprint> key) {
+    const Line line = classify(text, layout_);
+    if (const auto* header = std::get_if<Header>(&line)) {
+      take_header(index, *header);
+    } else if (const auto* frame = std::get_if<FrameLine>(&line)) {
+      const FrameTable::Meaning meaning = table_.meaning_of(*frame);
+      if (key) table_.remember_line(*key, meaning);
+      take_frame(index, meaning);
+      if (lines_->may_be_cut(index) && lacks_module(*frame)) drop_cut_sample();
+    } else if (const auto* source = std::get_if<SourceLine>(&line)) {
+      if (state_ == State::in_sample && !frames_.empty())
+        frames_.back() = table_.locate(frames_.back(), *source, text);
+    } else if (std::holds_alternative<MalformedLine>(line)) {
+      take_malformed(index, text);
+    }
+  }
+
+  [[nodiscard]] bool lacks_module(const FrameLine& frame) const {
+    return layout_.has_modules && frame.module.empty() && !frame.is_inlined;
+  }
+
+  void take_malformed(std::size_t index, std::string_view text) {
+    if (lines_->may_be_cut(index) && layout_.has_callchains && !after_blank_ && is_blank(text.front()))
+      drop_cut_sample();
+    // After a blank it stands where a header should, and the frames under it are not the last sample's.
+    if (after_blank_) end_sample();
+    out_->skip(*lines_, index, "neither a sample's first line nor a frame");
+  }
+
+  void take_frame(std::size_t index, FrameTable::Meaning meaning) {
+    if (after_blank_ || state_ != State::in_sample || only_tail_frame_) {
+      if (!make_way_for_frame(index)) return;
+    }
+    table_.append(meaning, frames_);
+  }
+
+  /// Deals with all that is unusual before a frame, and says whether the frame is wanted.
+  bool make_way_for_frame(std::size_t index) {
+    const bool follows_blank = std::exchange(after_blank_, false);
+    if (std::exchange(only_tail_frame_, false)) frames_.clear();
+    if (!layout_.has_headers && (follows_blank || state_ == State::between_samples)) {
+      end_sample();
+      begin_sample(index, Header{});
+    } else if (follows_blank && !frames_.empty() && !layout_.is_double_spaced) {
+      end_sample();
+    }
+    if (state_ == State::between_samples) out_->skip(*lines_, index, "a frame without a sample");
+    return state_ == State::in_sample;
+  }
+
+  void take_header(std::size_t index, const Header& header) {
+    end_sample();
+    after_blank_ = false;
+    state_ = State::in_unwanted_record;
+    if (header.is_side_band) return note_side_band(trim_left(header.tail));
+    if (lines_->may_be_cut(index) && layout_.has_callchains) return out_->cut_off(index, (*lines_)[index]);
+    if (!dialect_.selects(header.event)) {
+      ++other_events_[header.event];
+      return;
+    }
+    if (dialect_.sums_periods && !header.period)
+      return out_->skip(*lines_, index, "the sample has no period");
+    begin_sample(index, header);
+    if (!header.tail.empty()) take_tail(index, header.tail);
+  }
+
+  void note_side_band(std::string_view record) {
+    if (!record.starts_with("PERF_RECORD_LOST")) return;
+    out_->tally(
+        {Tally::Kind::warning, "PERF_RECORD_LOST line", "found: perf dropped samples while it recorded"});
+  }
+
+  void take_tail(std::size_t index, std::string_view tail) {
+    const Fingerprint key = Fingerprint::of(tail, 1);
+    const FrameTable::Meaning* known = lines_->may_be_cut(index) ? nullptr : table_.find_line(key);
+    if (known != nullptr) {
+      table_.append(*known, frames_);
+    } else {
+      const auto frame = parse_frame(frame_in_tail(tail), layout_);
+      if (lines_->may_be_cut(index) && layout_.has_modules && (!frame || lacks_module(*frame)))
+        return drop_cut_sample();
+      if (!frame) return;
+      const FrameTable::Meaning meaning = table_.meaning_of(*frame);
+      if (!lines_->may_be_cut(index)) table_.remember_line(key, meaning);
+      table_.append(meaning, frames_);
+    }
+    only_tail_frame_ = true;
+  }
+
+  void begin_sample(std::size_t index, const Header& header) {
+    state_ = State::in_sample;
+    const std::uint64_t printed = header.period.value_or(0);
+    values_[1] = Value::whole(printed);
+    record_ = {.line = index,
+               .time = header.time.value_or(0),
+               .period = dialect_.periods_are_time
+                             ? static_cast<Time>(std::min<std::uint64_t>(printed, INT64_MAX))
+                             : dialect_.period,
+               .thread = threads_.get(
+                   Fingerprint::of(header.thread_text),
+                   [&] {
+                     return symbols_.intern(ThreadText{dialect_.source, header.pid, header.tid, header.comm});
+                   }),
+               .labels = header.cpu ? cpu_label(*header.cpu) : LabelsId::none};
+  }
+
+  LabelsId cpu_label(std::uint32_t cpu) {
+    LabelsId& labels = cpu_labels_[cpu];
+    if (labels == LabelsId::none) labels = symbols_.intern(Labels{{"cpu", std::to_string(cpu)}});
+    return labels;
+  }
+
+  void end_sample() {
+    if (state_ == State::in_sample) {
+      std::reverse(frames_.begin(), frames_.end());
+      out_->add(record_, frames_, std::span(values_).first(dialect_.sums_periods ? 2 : 1));
+    }
+    state_ = State::between_samples;
+    frames_.clear();
+    only_tail_frame_ = false;
+  }
+
+  /// Its outer frames are missing, so it would be drawn in the wrong place.
+  void drop_cut_sample() {
+    if (state_ == State::in_sample) out_->cut_off(record_.line, (*lines_)[record_.line]);
+    state_ = State::in_unwanted_record;
+  }
+
+  const Dialect dialect_;
+  const Layout& layout_;
+  Symbols& symbols_;
+  FrameTable table_;
+  FingerprintCache<ThreadId> threads_;
+  IdMap<std::uint32_t, LabelsId> cpu_labels_;
+
+  const Lines* lines_ = nullptr;
+  Batch* out_ = nullptr;
+  std::map<std::string_view, std::uint64_t> other_events_;
+  State state_ = State::between_samples;
+  bool after_blank_ = false;
+  bool only_tail_frame_ = false;  ///< `frames_` came from the header, and a call chain would replace them.
+  Record record_;
+  std::vector<FrameId> frames_;
+  std::array<Value, 2> values_{Value::whole(1), Value{}};
+};
+
+}  // namespace
+
+bool Dialect::selects(std::string_view printed_event) const {
+  if (!layout.has_event || printed_event == event) return true;
+  return event_is_plain && plain_event_name(printed_event) == event;
+}
+
+std::unique_ptr<RecordParser> make_parser(const Dialect& dialect, Symbols& symbols) {
+  return std::make_unique<Parser>(dialect, symbols);
+}
+
+}  // namespace stackpipe::perf

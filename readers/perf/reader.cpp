@@ -1,0 +1,103 @@
+#include "readers/builtin.hpp"
+#include "readers/perf/line.hpp"
+#include "readers/perf/parser.hpp"
+#include "readers/perf/survey.hpp"
+
+namespace stackpipe::perf {
+namespace {
+
+constexpr std::size_t lines_to_sniff = 2000;
+
+class Reader final : public RecordReader {
+ public:
+  Reader(Dialect dialect, Symbols& symbols) : dialect_(std::move(dialect)), symbols_(symbols) {}
+
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
+    if (line.empty()) return false;
+    if (!dialect_.layout.has_headers) return previous.empty();
+    return std::holds_alternative<Header>(classify(line, dialect_.layout));
+  }
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return perf::make_parser(dialect_, symbols_);
+  }
+
+ private:
+  Dialect dialect_;
+  Symbols& symbols_;
+};
+
+/// Surveys the head, and more of the file while that shows no sample to read: a system-wide recording can
+/// start with megabytes of PERF_RECORD_ lines. Leaves only samples of the chosen event in the result.
+Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
+  const bool is_chosen = request.options.is_given("event");
+  for (;;) {
+    Survey found = survey(request.head.lines());
+    dialect.layout = found.layout;
+    dialect.event =
+        is_chosen || found.samples.empty() ? request.options.text("event") : found.samples.front().event;
+    dialect.event_is_plain = is_chosen;
+    std::erase_if(found.samples, [&](const Header& sample) { return !dialect.selects(sample.event); });
+    if (!found.samples.empty() || !found.layout.has_headers || !request.head.grow()) return found;
+  }
+}
+
+void settle_period(const OpenRequest& request, const Survey& found, Dialect& dialect, Source& source) {
+  if (!apply_frequency(request.options, source)) {
+    dialect.periods_are_time = dialect.sums_periods && is_clock_event(dialect.event);
+    source.period =
+        dialect.periods_are_time
+            ? static_cast<Time>(std::min<std::uint64_t>(found.samples.front().period.value_or(0), INT64_MAX))
+            : declared_period(request.head.lines(), dialect.event);
+    source.period_origin = PeriodOrigin::stated;
+    if (source.period == 0 && !dialect.periods_are_time) {
+      source.period = median_gap(found.samples);
+      source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
+    }
+  }
+  dialect.period = source.period;
+  apply_max_gap(request.options, source);
+}
+
+OpenedInput open(const OpenRequest& request) {
+  Dialect dialect;
+  dialect.source = request.first_source;
+  const Survey found = survey_for_event(request, dialect);
+  if (found.likeness == Likeness::none && !found.layout.has_time) {
+    request.fail("this does not look like the output of 'perf script': it has neither times nor frames");
+  }
+  if (request.options.is_given("event") && !found.layout.has_event) {
+    request.fail(
+        "an event is chosen, but the samples do not name theirs; add event to the fields of 'perf script "
+        "-F'");
+  }
+  const auto with_period = std::count_if(found.samples.begin(), found.samples.end(),
+                                         [](const Header& h) { return h.period.has_value(); });
+  dialect.sums_periods = 2 * with_period > std::ssize(found.samples);
+
+  Source source{.name = request.name, .timing = found.layout.has_time ? Timing::clock : Timing::sequence};
+  settle_period(request, found, dialect, source);
+  Contents contents{
+      .format = "perf", .sources = {source}, .event = std::string(plain_event_name(dialect.event))};
+  if (dialect.sums_periods) {
+    contents.metrics.push_back({contents.event.empty() ? "period" : contents.event,
+                                is_clock_event(dialect.event) ? "nanoseconds" : ""});
+    contents.default_metric = 1;
+  }
+  return {contents, std::make_unique<Reader>(dialect, request.symbols)};
+}
+
+}  // namespace
+}  // namespace stackpipe::perf
+
+stackpipe::ReaderType stackpipe::perf_reader() {
+  return {.about = {.name = "perf",
+                    .summary = "The text of 'perf script', with any choice of fields",
+                    .example = "perf: {path: cpu.perf, event: cycles}",
+                    .options = {{.name = "event",
+                                 .help = "The event to read, in place of the first in the file."},
+                                frequency_option(),
+                                max_gap_option()}},
+          .sniff = [](const Head& head) { return perf::survey(head.lines(), perf::lines_to_sniff).likeness; },
+          .open = perf::open};
+}

@@ -1,0 +1,185 @@
+#include "readers/perf/survey.hpp"
+
+#include <tuple>
+
+#include "readers/perf/line.hpp"
+
+namespace stackpipe::perf {
+namespace {
+
+/// The lines that matter, split by a first look that needs no layout.
+struct Sorting {
+  std::vector<std::string_view> other_lines;
+  std::vector<std::string_view> lines_before_frames;
+  std::size_t frames = 0;
+  std::size_t tabbed_frames = 0;
+  std::size_t frames_with_modules = 0;
+  std::size_t frames_after_frames = 0;
+  std::size_t frames_after_blanks = 0;
+  std::size_t inner_blanks = 0;
+  bool has_time = false;
+  bool has_perf_comments = false;
+};
+
+Sorting sort_lines(const Lines& lines, std::size_t count) {
+  const Layout guess{.has_time = true, .has_callchains = true};
+  Sorting sorted;
+  std::string_view last_other;
+  enum class Last { nothing, frame, other } last = Last::nothing;
+  bool after_blank = false;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view text = lines[i];
+    if (text.empty()) {
+      after_blank = last != Last::nothing;
+      continue;
+    }
+    const bool follows_blank = std::exchange(after_blank, false);
+    if (follows_blank) ++sorted.inner_blanks;
+    const Line line = classify(text, guess);
+    const auto* header = std::get_if<Header>(&line);
+    if (const auto* frame = std::get_if<FrameLine>(&line)) {
+      ++sorted.frames;
+      if (text.front() == '\t') ++sorted.tabbed_frames;
+      if (!frame->module.empty()) ++sorted.frames_with_modules;
+      if (last == Last::frame) ++(follows_blank ? sorted.frames_after_blanks : sorted.frames_after_frames);
+      if (last == Last::other) sorted.lines_before_frames.push_back(last_other);
+      last = Last::frame;
+    } else if (header != nullptr && header->is_side_band) {
+      sorted.has_perf_comments = true;
+    } else if (header != nullptr || std::holds_alternative<MalformedLine>(line)) {
+      sorted.has_time = sorted.has_time || header != nullptr;
+      sorted.other_lines.push_back(last_other = text);
+      last = Last::other;
+    } else if (text.starts_with("# perf version") || text.starts_with("# event : name")) {
+      sorted.has_perf_comments = true;
+    }
+  }
+  return sorted;
+}
+
+std::vector<Header> headers_among(const std::vector<std::string_view>& lines, const Layout& layout) {
+  std::vector<Header> headers;
+  for (const std::string_view line : lines) {
+    if (const auto header = parse_header(line, layout); header && !header->is_side_band)
+      headers.push_back(*header);
+  }
+  return headers;
+}
+
+template <typename Test>
+bool most(const std::vector<Header>& headers, Test test) {
+  return 2 * static_cast<std::size_t>(std::count_if(headers.begin(), headers.end(), test)) > headers.size();
+}
+
+void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
+  if (layout.has_time) {
+    layout.has_event = most(headers_among(lines, layout), [](const Header& h) { return !h.event.empty(); });
+  } else {
+    layout.has_event = true;
+    layout.has_event = 2 * headers_among(lines, layout).size() > lines.size();
+  }
+  const std::vector<Header> headers = headers_among(lines, layout);
+  const auto count = [&](auto test) {
+    return static_cast<std::size_t>(std::count_if(headers.begin(), headers.end(), test));
+  };
+  const std::size_t with_id = count([](const Header& h) { return h.tid != unknown_id; });
+  const bool has_id =
+      4 * with_id >= 3 * headers.size() &&
+      count([](const Header& h) { return h.id_is_in_its_column || (h.cpu && h.tid == 0); }) > 0;
+  layout.id = has_id ? Layout::Id::present : Layout::Id::absent;
+}
+
+Likeness likeness_of(const Survey& found, const Sorting& sorted) {
+  const Layout& layout = found.layout;
+  const bool has_frames = layout.has_callchains ||
+                          most(found.samples, [](const Header& h) { return !frame_in_tail(h.tail).empty(); });
+  const bool mostly_parses =
+      2 * (found.samples.size() + sorted.frames) > sorted.other_lines.size() + sorted.frames;
+  if (sorted.has_perf_comments) return Likeness::certain;
+  if (layout.has_time && !found.samples.empty() && (has_frames || layout.has_event)) {
+    return mostly_parses ? Likeness::certain : Likeness::possible;
+  }
+  if (!mostly_parses) return Likeness::none;
+  if (layout.has_time || (layout.has_event && layout.id == Layout::Id::present)) return Likeness::likely;
+  const bool frames_are_sure = !layout.has_callchains || 3 * sorted.frames >= sorted.other_lines.size();
+  return has_frames && frames_are_sure ? Likeness::likely : Likeness::none;
+}
+
+}  // namespace
+
+Survey survey(const Lines& lines, std::size_t most_lines) {
+  const std::size_t count = std::min(lines.size(), most_lines);
+  const Sorting sorted = sort_lines(lines, count);
+  Survey found;
+  Layout& layout = found.layout;
+  layout.has_time = sorted.has_time;
+  layout.frames_have_tabs = sorted.tabbed_frames == sorted.frames;
+  layout.has_callchains =
+      sorted.tabbed_frames > 0 || (sorted.frames > 0 && (sorted.has_time || sorted.inner_blanks > 0));
+  layout.has_modules = 2 * sorted.frames_with_modules > sorted.frames;
+  // A title above the samples is no header.
+  layout.has_headers = !layout.has_callchains || sorted.has_time ||
+                       sorted.lines_before_frames.size() > sorted.frames_after_blanks ||
+                       (sorted.frames_after_frames == 0 && sorted.lines_before_frames.size() > 1);
+  layout.is_double_spaced =
+      layout.has_headers && sorted.frames_after_frames == 0 && sorted.frames_after_blanks > 0;
+  settle_fields(layout.has_callchains && !layout.has_time ? sorted.lines_before_frames : sorted.other_lines,
+                layout);
+
+  for (std::size_t i = 0; i < count; ++i) {
+    if (lines[i].empty() || (layout.has_callchains && lines[i].front() == '\t')) continue;
+    const Line line = classify(lines[i], layout);
+    if (const auto* header = std::get_if<Header>(&line); header && !header->is_side_band)
+      found.samples.push_back(*header);
+  }
+  if (!layout.has_callchains) {
+    layout.has_modules =
+        most(found.samples, [](const Header& h) { return frame_in_tail(h.tail).ends_with(')'); });
+  }
+  found.likeness = likeness_of(found, sorted);
+  return found;
+}
+
+Time median_gap(const std::vector<Header>& samples) {
+  using Thread = std::tuple<std::int64_t, std::int64_t, std::string_view>;
+  std::vector<std::pair<Thread, Time>> moments;
+  for (const Header& sample : samples) {
+    if (sample.time)
+      moments.push_back(
+          {{sample.pid, sample.tid, sample.tid == unknown_id ? sample.comm : ""}, *sample.time});
+  }
+  std::sort(moments.begin(), moments.end());
+  std::vector<Time> gaps;
+  for (std::size_t i = 1; i < moments.size(); ++i) {
+    const Time gap = moments[i].second - moments[i - 1].second;
+    if (moments[i].first == moments[i - 1].first && gap > 0) gaps.push_back(gap);
+  }
+  std::sort(gaps.begin(), gaps.end());
+  return gaps.empty() ? 0 : gaps[(gaps.size() - 1) / 2];
+}
+
+Time declared_period(const Lines& lines, std::string_view event) {
+  for (std::size_t i = 0; i < lines.size() && is_blank_or_comment(lines[i]); ++i) {
+    std::string_view line = lines[i];
+    if (!consume_prefix(line, "# event : name = ")) continue;
+    const std::string_view name = line.substr(0, line.find(", "));
+    constexpr std::string_view rate_key = "sample_freq } = ";
+    const std::size_t rate_at = line.find(rate_key);
+    if ((!event.empty() && plain_event_name(name) != plain_event_name(event)) || rate_at == npos) continue;
+    std::string_view rest = line.substr(rate_at + rate_key.size());
+    const std::int64_t rate = parse_integer<std::uint32_t>(take_until(rest, ',')).value_or(0);
+    const bool is_frequency = contains(rest, " freq = 1");
+    // Only events that tick all the time come at the frequency that was asked for.
+    const bool ticks = is_clock_event(name) || plain_event_name(name).ends_with("cycles");
+    if (rate > 0 && is_frequency && ticks) return billion / rate;
+    return is_clock_event(name) ? rate : 0;
+  }
+  return 0;
+}
+
+bool is_clock_event(std::string_view event) {
+  const std::string_view name = plain_event_name(event);
+  return name == "cpu-clock" || name == "task-clock";
+}
+
+}  // namespace stackpipe::perf

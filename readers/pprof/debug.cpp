@@ -1,0 +1,154 @@
+#include "core/text/json.hpp"
+#include "readers/pprof/debug_scale.hpp"
+#include "readers/pprof/forms.hpp"
+#include "readers/pprof/report_text.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+bool opens_record(std::string_view line) {
+  line = trim_left(line);
+  return !line.empty() && is_digit(line.front()) && contains(line, "@");
+}
+
+/// gperftools ends a profile with the process's memory map.
+bool is_memory_map(std::string_view line) {
+  if (line == "MAPPED_LIBRARIES:" || line.starts_with("--- Memory map") || line.starts_with("build="))
+    return true;
+  std::string_view range = take_word(line);
+  consume_suffix(range, ":");
+  return is_hex(take_until(range, '-')) && is_hex(range);
+}
+
+struct DebugProfile {
+  DebugScale scale;
+  Symbols& symbols;
+  ThreadId thread;
+  bool counts_records;
+};
+
+/// A record is `numbers @ addresses`, then comments that give its labels and name its frames.
+class DebugParser final : public RecordParser {
+ public:
+  explicit DebugParser(const DebugProfile& profile) : profile_(profile) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    bool is_closed = true;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      std::string_view line = trim_left(lines[i]);
+      is_closed = line.empty();
+      if (opens_record(line)) {
+        end_record(out);
+        begin_record(lines, i, out);
+      } else if (consume_prefix(line, "#")) {
+        if (!start_ || take_comment(trim_left(line)) || !lines.may_be_cut(i)) continue;
+        drop_cut_record(lines, out);
+      } else if (!line.empty() && !DebugScale::is_title(line) && !DebugScale::is_setting(line) &&
+                 !is_memory_map(line)) {
+        end_record(out);
+        out.skip(lines, i, "not a record");
+      }
+    }
+    if (lines.ending() == Lines::Ending::cut && !is_closed) drop_cut_record(lines, out);
+    end_record(out);
+  }
+
+ private:
+  void begin_record(const Lines& lines, std::size_t index, Batch& out) {
+    addresses_ = lines[index];
+    values_.assign(profile_.counts_records ? 1 : 0, Value::whole(1));
+    if (!profile_.scale.read(take_until(addresses_, '@'), values_, labels_)) {
+      return out.skip(lines, index, "the numbers do not fit this kind of profile");
+    }
+    start_ = index;
+  }
+
+  /// False if it looks like the start of a frame or of labels, and is not a whole one.
+  bool take_comment(std::string_view text) {
+    if (consume_prefix(text, "labels:")) {
+      const JsonValue* const labels = json_.parse(text);
+      if (labels == nullptr) {
+        // Go quotes them in its own way, which is JSON but for a few escapes.
+        labels_.emplace_back("labels", trim(text));
+        return false;
+      }
+      for (const JsonValue& label : *labels) labels_.emplace_back(label.key, label.text);
+    } else if (text.starts_with("0x")) {
+      frames_.push_back(known_.get(Fingerprint::of(text), [&] { return intern_frame(text); }));
+      return is_digits(text.substr(text.rfind(':') + 1));
+    }
+    return !text.empty() && text != "0";
+  }
+
+  /// `0xaddress name+0xoffset file:line`, or the address alone.
+  [[nodiscard]] FrameId intern_frame(std::string_view text) const {
+    FrameText frame{.name = take_word(text)};
+    if (const std::size_t offset = text.rfind("+0x"); offset != npos) {
+      frame.name = trim(text.substr(0, offset));
+      text.remove_prefix(offset);
+      take_word(text);
+      const std::size_t colon = text.rfind(':');
+      frame.file = trim(text.substr(0, colon));
+      frame.line = parse_integer<std::uint32_t>(text.substr(colon + 1)).value_or(0);
+    }
+    return profile_.symbols.intern(frame);
+  }
+
+  void drop_cut_record(const Lines& lines, Batch& out) {
+    if (start_) out.cut_off(*start_, lines[*start_]);
+    start_.reset();
+  }
+
+  void end_record(Batch& out) {
+    if (start_) {
+      if (frames_.empty()) {
+        while (!trim(addresses_).empty()) frames_.push_back(intern_frame(take_word(addresses_)));
+      }
+      std::reverse(frames_.begin(), frames_.end());
+      out.add({.line = *start_, .thread = profile_.thread, .labels = profile_.symbols.intern(labels_)},
+              frames_, {values_.data(), values_.size()});
+    }
+    start_.reset();
+    frames_.clear();
+    labels_.clear();
+  }
+
+  const DebugProfile& profile_;
+  FingerprintCache<FrameId> known_;
+  JsonParser json_;
+  std::optional<std::size_t> start_;
+  std::string_view addresses_;
+  Values values_;
+  Labels labels_;
+  std::vector<FrameId> frames_;
+};
+
+class DebugReader final : public RecordReader {
+ public:
+  explicit DebugReader(DebugProfile profile) : profile_(std::move(profile)) {}
+
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
+    return opens_record(line);
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<DebugParser>(profile_);
+  }
+
+ private:
+  DebugProfile profile_;
+};
+
+}  // namespace
+
+bool marks_debug(std::string_view line) { return DebugScale::is_title(line); }
+
+OpenedInput open_debug(const OpenRequest& request) {
+  const DebugScale scale(request.head.lines());
+  const Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
+  const ThreadId thread = request.symbols.intern(ThreadText{request.first_source});
+  const bool counts_records = contents.sources[0].counting == Counting::records;
+  return {contents,
+          std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records})};
+}
+
+}  // namespace stackpipe::pprof

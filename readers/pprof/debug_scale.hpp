@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/model/metric.hpp"
+#include "core/model/sample.hpp"
+#include "core/model/symbols.hpp"
+#include "core/text/lines.hpp"
+
+namespace stackpipe::pprof {
+
+/// What the numbers before the `@` in a debug=1 profile mean. They are as sampled, and pprof scales them up
+/// to estimates of the whole.
+class DebugScale {
+ public:
+  static bool is_title(std::string_view line);
+  static bool is_setting(std::string_view line);
+
+  /// From the title and the settings under it.
+  explicit DebugScale(const Lines& head);
+
+  [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
+
+  /// Appends a value for each metric, and any label that the numbers give. False if they are malformed.
+  bool read(std::string_view numbers, Values& values, Labels& labels) const;
+
+ private:
+  enum class Kind { count, heap, contention };
+
+  void take_heap_title(std::string_view line);
+  void add_heap_pair(std::uint64_t objects, std::uint64_t bytes, Values& values) const;
+
+  Kind kind_ = Kind::count;
+  std::vector<Metric> metrics_;
+  std::uint64_t period_ = 1;  ///< Mean bytes between heap samples, or contentions for each one recorded.
+  bool has_allocations_ = false;
+  std::uint64_t cycles_a_second_ = 0;
+};
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/component/reader.hpp"
+
+namespace stackpipe::pprof {
+
+// Each text form has a test for a line that only it has, and a way to open a file that has such a line.
+
+bool marks_traces(std::string_view line);
+OpenedInput open_traces(const OpenRequest& request);
+
+bool marks_raw(std::string_view line);
+OpenedInput open_raw(const OpenRequest& request);
+
+bool marks_top(std::string_view line);
+OpenedInput open_top(const OpenRequest& request);
+
+bool marks_debug(std::string_view line);
+OpenedInput open_debug(const OpenRequest& request);
+
+}  // namespace stackpipe::pprof

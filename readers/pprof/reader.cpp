@@ -1,0 +1,46 @@
+#include <array>
+
+#include "readers/builtin.hpp"
+#include "readers/pprof/forms.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+struct Form {
+  bool (*marks)(std::string_view line);
+  OpenedInput (*open)(const OpenRequest& request);
+};
+
+constexpr std::array<Form, 4> forms{
+    {{marks_traces, open_traces}, {marks_raw, open_raw}, {marks_top, open_top}, {marks_debug, open_debug}}};
+
+const Form* form_of(const Head& head) {
+  constexpr std::size_t longest_preamble = 200;
+  for (std::size_t i = 0; i < std::min(head.lines().size(), longest_preamble); ++i) {
+    for (const Form& form : forms) {
+      if (form.marks(trim_left(head.lines()[i]))) return &form;
+    }
+  }
+  return nullptr;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  const Form* const form = form_of(request.head);
+  if (form == nullptr)
+    request.fail("this is not the text of pprof -traces, -raw or -top, nor a Go profile with debug=1");
+  return form->open(request);
+}
+
+}  // namespace
+}  // namespace stackpipe::pprof
+
+stackpipe::ReaderType stackpipe::pprof_reader() {
+  return {.about = {.name = "pprof",
+                    .summary = "The text of pprof -raw, -traces and -top, and Go's debug=1 profiles",
+                    .example = "pprof: heap.raw.txt"},
+          .sniff =
+              [](const Head& head) {
+                return pprof::form_of(head) != nullptr ? Likeness::certain : Likeness::none;
+              },
+          .open = pprof::open};
+}

@@ -1,0 +1,126 @@
+#include "readers/pprof/report_text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe::pprof {
+
+SampleType sample_type(std::string_view name, std::string_view unit) {
+  if (const auto scale = nanoseconds_in(unit)) return {{std::string(name), "nanoseconds"}, *scale};
+  if (const auto scale = bytes_in(unit)) return {{std::string(name), "bytes"}, *scale};
+  return {{std::string(name), std::string(unit == "count" || unit == name ? "" : unit)}};
+}
+
+Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics) {
+  Contents contents{.format = std::move(format),
+                    .sources = {{.name = request.name, .counting = Counting::records}}};
+  for (const Metric& metric : metrics) {
+    if (metric == Metric::samples()) {
+      contents.sources[0].counting = Counting::samples;
+      contents.default_metric = 0;
+    } else {
+      contents.default_metric = contents.metrics.size();
+      contents.metrics.push_back(metric);
+    }
+  }
+  if (contents.sources[0].counting == Counting::records) {
+    contents.doubt_about_counts =
+        "it does not tell how many samples lie behind a record, so each record counts as one";
+  }
+  return contents;
+}
+
+void take_source_place(std::string_view& text, FrameText& frame) {
+  std::string_view rest = text;
+  std::optional<std::uint32_t> line;
+  for (int numbers = 0; numbers < 2; ++numbers) {
+    const std::size_t colon = rest.rfind(':');
+    const auto number = colon == npos ? std::nullopt : parse_integer<std::uint32_t>(rest.substr(colon + 1));
+    if (!number) break;
+    line = number;
+    rest = rest.substr(0, colon);
+  }
+  // Names and paths may both hold spaces. An absolute path shows where it starts.
+  const std::size_t gap = std::min(rest.find(" /"), rest.find_last_of(" \t"));
+  if (!line || gap == npos) return;
+  frame.line = *line;
+  frame.file = rest.substr(gap + 1);
+  text = trim_right(rest.substr(0, gap));
+}
+
+bool is_amount(std::string_view word) {
+  const auto quantity = parse_quantity(word);
+  return quantity && std::all_of(quantity->unit.begin(), quantity->unit.end(), [](char c) {
+           return is_letter(c) || static_cast<unsigned char>(c) >= 0x80;
+         });
+}
+
+ReportText::ReportText(const OpenRequest& request, const std::string& format,
+                       std::string_view (*first_amount)(std::string_view line))
+    : symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{request.first_source})) {
+  const Lines& lines = request.head.lines();
+  std::string_view unit;
+  for (std::size_t i = 0; i < lines.size() && unit.empty(); ++i) {
+    if (std::string_view line = trim_left(lines[i]); type_name_.empty() && consume_prefix(line, "Type:"))
+      type_name_ = trim(line);
+    if (const auto amount = parse_quantity(first_amount(lines[i]))) unit = amount->unit;
+  }
+  if (unit.empty() && type_name_.ends_with("space")) unit = "B";
+  const Metric metric = sample_type(type_name_.empty() ? "value" : type_name_, unit).metric;
+  unit_ = metric.unit;
+  contents_ = merged_contents(request, format, {metric});
+  if (!unit_.empty()) request.notes.remark(format + " rounds its values; pprof -raw gives them exactly");
+}
+
+bool ReportText::is_preamble(std::string_view line) const {
+  line = trim_left(line);
+  if (std::string_view type = line; consume_prefix(type, "Type:") && trim(type) != type_name_) {
+    throw RunError(fmt::format("{}: it holds reports of both {} and {}, which cannot be added up",
+                               printable(contents_.sources[0].name), in_quotes(type_name_),
+                               in_quotes(trim(type))));
+  }
+  constexpr std::array<std::string_view, 18> starts{
+      "File:",    "Build ID:",  "Type:",           "Time:",      "Duration:",        "Doc:",
+      "Showing ", "Dropped ",   "Active filters:", "focus=",     "ignore=",          "hide=",
+      "show=",    "show_from=", "tagfocus=",       "tagignore=", "Fetching profile", "Saved profile"};
+  return is_blank_or_comment(line) ||
+         std::any_of(starts.begin(), starts.end(), [&](auto start) { return line.starts_with(start); });
+}
+
+std::optional<Value> ReportText::value_of(std::string_view amount) const {
+  const auto quantity = parse_quantity(amount);
+  if (!quantity || quantity->number.billionths < 0) return std::nullopt;
+  if (quantity->number.billionths == 0) return Value{};
+  const SampleType type = sample_type("", quantity->unit);
+  if (type.metric.unit != unit_) return std::nullopt;
+  if (type.scale == 1) return Value::from_billionths(quantity->number.billionths);
+  const auto whole = scale_to_whole(quantity->number, type.scale);
+  return whole ? std::optional(Value::whole(static_cast<std::uint64_t>(*whole))) : std::nullopt;
+}
+
+FrameId ReportText::frame_for(std::string_view text, FingerprintCache<FrameId>& known) const {
+  text = trim(text);
+  return known.get(Fingerprint::of(text), [&] {
+    FrameText frame;
+    frame.inlined = consume_suffix(text, " (inline)");
+    consume_suffix(text, " (partial-inline)");
+    if (text.size() > 17 && text[16] == ' ' && is_hex(text.substr(0, 16))) text.remove_prefix(17);
+    take_source_place(text, frame);
+    frame.name = text;
+    return symbols_.intern(frame);
+  });
+}
+
+void ReportText::add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Value value,
+                     Batch& out) const {
+  const std::array values{Value::whole(1), value};
+  out.add({.line = line, .thread = thread_, .labels = labels}, frames,
+          std::span(values).last(contents_.metrics.size()));
+}
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/component/reader.hpp"
+
+namespace stackpipe::pprof {
+
+/// A sample type as a metric, with times in nanoseconds and sizes in bytes.
+struct SampleType {
+  Metric metric;
+  std::int64_t scale = 1;  ///< What a value in the type's own unit is multiplied by.
+};
+
+SampleType sample_type(std::string_view name, std::string_view unit);
+
+/// Contents without time order, whose default is the last of `metrics`. `samples` counts records unless it
+/// is among them.
+Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics);
+
+/// Takes a last `file:line` or `file:line:column` off `text`, into `frame`.
+void take_source_place(std::string_view& text, FrameText& frame);
+
+/// What the reports `-traces` and `-top` share: a preamble, and rounded amounts of one sample type.
+class ReportText {
+ public:
+  /// `first_amount` gives a line's amount, if it has one.
+  ReportText(const OpenRequest& request, const std::string& format,
+             std::string_view (*first_amount)(std::string_view line));
+
+  [[nodiscard]] const Contents& contents() const { return contents_; }
+
+  /// Whether a line is one of those that pprof prints above a report. Throws a RunError at a second report
+  /// of another type.
+  [[nodiscard]] bool is_preamble(std::string_view line) const;
+
+  /// Nothing if the amount is negative or in the wrong kind of unit.
+  [[nodiscard]] std::optional<Value> value_of(std::string_view amount) const;
+
+  /// A function as reports print it: `[address] name [file:line] [(inline)]`.
+  [[nodiscard]] FrameId frame_for(std::string_view text, FingerprintCache<FrameId>& known) const;
+  [[nodiscard]] LabelsId intern(const Labels& labels) const { return symbols_.intern(labels); }
+
+  void add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Value value,
+           Batch& out) const;
+
+ private:
+  Symbols& symbols_;
+  std::string type_name_;
+  std::string unit_;
+  Contents contents_;
+  ThreadId thread_;
+};
+
+/// Whether a word is a number with or without a unit, such as `0`, `-20ms` or `1.50MB`.
+bool is_amount(std::string_view word);
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,100 @@
+#include "readers/pprof/forms.hpp"
+#include "readers/pprof/report_text.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+/// The amount of a line such as `40ms   main.mix`, which starts a stack.
+std::string_view leading_amount(std::string_view line) {
+  const std::string_view word = take_word(line);
+  return is_amount(word) && !line.empty() ? word : "";
+}
+
+/// Between two separators stand labels, then the amount with the leaf, then its callers.
+class TracesParser final : public RecordParser {
+ public:
+  explicit TracesParser(const ReportText& report) : report_(report) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = lines[i];
+      if (line.empty()) continue;
+      if (marks_traces(trim_left(line)) || (lines.may_be_cut(i) && line.starts_with('-'))) {
+        end_record(out);
+      } else if (!start_) {
+        take_before_stack(lines, i, out);
+      } else if (is_blank(line.front())) {
+        frames_.push_back(report_.frame_for(line, known_));
+      } else if (line.front() != '#') {
+        out.skip(lines, i, "not a frame");
+      }
+    }
+    // pprof closes the last stack with a separator too.
+    if (start_ && lines.ending() != Lines::Ending::whole) {
+      out.cut_off(*start_, lines[*start_]);
+      value_.reset();
+    } else if (start_) {
+      out.tally({Tally::Kind::warning, "stack",
+                 "without its closing line, and so perhaps without its outer frames"});
+    }
+    end_record(out);
+  }
+
+ private:
+  void take_before_stack(const Lines& lines, std::size_t index, Batch& out) {
+    std::string_view line = trim_left(lines[index]);
+    if (!leading_amount(line).empty()) {
+      start_ = index;
+      value_ = report_.value_of(take_word(line));
+      if (!value_) out.skip(lines, index, "the amount is negative or in another unit");
+      frames_.push_back(report_.frame_for(line, known_));
+    } else if (const std::size_t colon = std::min(line.find(":  "), line.find(":\t")); colon != npos) {
+      labels_.emplace_back(line.substr(0, colon), trim(line.substr(colon + 1)));
+    } else if (!report_.is_preamble(line)) {
+      out.skip(lines, index, "neither a label nor an amount with a function");
+    }
+  }
+
+  void end_record(Batch& out) {
+    std::reverse(frames_.begin(), frames_.end());
+    if (start_ && value_) report_.add(*start_, frames_, report_.intern(labels_), *value_, out);
+    start_.reset();
+    frames_.clear();
+    labels_.clear();
+  }
+
+  const ReportText& report_;
+  FingerprintCache<FrameId> known_;
+  std::optional<std::size_t> start_;
+  std::optional<Value> value_;
+  std::vector<FrameId> frames_;
+  Labels labels_;
+};
+
+class TracesReader final : public RecordReader {
+ public:
+  explicit TracesReader(ReportText report) : report_(std::move(report)) {}
+
+  [[nodiscard]] bool starts_record(std::string_view /*line*/, std::string_view previous) const override {
+    return marks_traces(trim_left(previous));
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<TracesParser>(report_);
+  }
+
+ private:
+  ReportText report_;
+};
+
+}  // namespace
+
+bool marks_traces(std::string_view line) {
+  return line.starts_with("-----------+-") && line.find_first_not_of("-+") == npos;
+}
+
+OpenedInput open_traces(const OpenRequest& request) {
+  const ReportText report(request, "pprof -traces", leading_amount);
+  return {report.contents(), std::make_unique<TracesReader>(report)};
+}
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace stackpipe::samples {
+
+/// Cuts a JSON array of any size into the texts of its items, so that one bad item costs only itself.
+class ArraySplitter {
+ public:
+  /// Gets an item's text and the index of the line that it starts on.
+  using Visit = std::function<void(std::string_view item, std::uint64_t line)>;
+
+  explicit ArraySplitter(Visit visit) : visit_(std::move(visit)) {}
+
+  void feed(std::string_view text);
+
+  /// At the end of the text: whether the array was closed, and what there is of an item that was not.
+  [[nodiscard]] bool is_closed() const { return depth_ == 0; }
+  [[nodiscard]] std::string_view unfinished_item() const { return item_; }
+  [[nodiscard]] std::uint64_t item_line() const { return item_line_; }
+
+ private:
+  void take_outside_string(char c);
+  void append(char c);
+  void end_item();
+
+  Visit visit_;
+  std::string item_;
+  std::uint64_t item_line_ = 0;
+  std::uint64_t line_ = 0;
+  std::size_t depth_ = 0;
+  bool in_string_ = false;
+  bool is_escaped_ = false;
+  bool in_text_around_ = false;  ///< A comment, or a line outside the array.
+};
+
+}  // namespace stackpipe::samples

@@ -1,0 +1,130 @@
+#include "readers/builtin.hpp"
+#include "readers/samples/array_splitter.hpp"
+#include "readers/samples/record.hpp"
+
+namespace stackpipe::samples {
+namespace {
+
+/// Whether the first line that starts as JSON opens an array of objects.
+bool is_array(std::string_view text) {
+  while (!text.empty()) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    if (text.starts_with('{')) return false;
+    if (consume_prefix(text, "[")) {
+      const std::size_t next = text.find_first_not_of(" \t\r\n");
+      if (next == npos || text[next] == '{' || text[next] == ']') return true;
+    }
+    take_until(text, '\n');
+  }
+  return false;
+}
+
+std::vector<std::string> first_records(const Head& head, std::size_t most_bytes = npos) {
+  std::vector<std::string> records;
+  if (is_array(head.text())) {
+    ArraySplitter([&](std::string_view item, std::uint64_t) {
+      records.emplace_back(item);
+    }).feed(head.text().substr(0, most_bytes));
+    return records;
+  }
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < head.lines().size() && bytes < most_bytes; ++i) {
+    const std::string_view line = trim_left(head.lines()[i]);
+    if (line.starts_with('{')) bytes += records.emplace_back(line).size();
+  }
+  return records;
+}
+
+Likeness sniff(const Head& head) {
+  JsonParser parser;
+  for (const std::string& text : first_records(head, 1 << 18)) {
+    const JsonValue* const record = parser.parse(text);
+    if (record == nullptr || record->kind != JsonValue::Kind::object) continue;
+    // Chrome's trace events can have a stack too, beside their phase.
+    if (record->find("ph") != nullptr) return Likeness::none;
+    if (record->find("stackpipe") != nullptr || record->find("stack") != nullptr) return Likeness::certain;
+  }
+  const std::string_view start = trim_left(head.text().substr(0, 200));
+  return (start.starts_with('{') || start.starts_with("[{")) && contains(start, "\"stack\"")
+             ? Likeness::likely
+             : Likeness::none;
+}
+
+class LinesParser final : public RecordParser {
+ public:
+  LinesParser(const Schema& schema, Symbols& symbols) : decoder_(schema, symbols) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (!is_blank_or_comment(lines[i])) decoder_.decode(trim_left(lines[i]), i, lines.may_be_cut(i), out);
+    }
+  }
+
+ private:
+  RecordDecoder decoder_;
+};
+
+class LinesReader final : public RecordReader {
+ public:
+  LinesReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), symbols_(symbols) {}
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<LinesParser>(schema_, symbols_);
+  }
+
+ private:
+  Schema schema_;
+  Symbols& symbols_;
+};
+
+class ArrayReader final : public StreamReader {
+ public:
+  ArrayReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), decoder_(schema_, symbols) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    ArraySplitter splitter([&](std::string_view item, std::uint64_t line) {
+      out.count_lines(1);
+      decoder_.decode(item, line, false, out);
+    });
+    std::string block(1 << 16, '\0');
+    while (const std::size_t size = input.read(block.data(), block.size()))
+      splitter.feed({block.data(), size});
+    splitter.feed("\n");
+    if (!splitter.unfinished_item().empty()) {
+      out.cut_off(splitter.item_line(), splitter.unfinished_item());
+    } else if (!splitter.is_closed()) {
+      out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
+    }
+  }
+
+ private:
+  Schema schema_;
+  RecordDecoder decoder_;
+};
+
+OpenedInput open(const OpenRequest& request) {
+  std::vector<std::string> records = first_records(request.head);
+  while (records.size() < 2 && request.head.grow()) records = first_records(request.head);
+  const Schema schema = settle_schema(request, records);
+  if (is_array(request.head.text()))
+    return {schema.contents, std::make_unique<ArrayReader>(schema, request.symbols)};
+  return {schema.contents, std::make_unique<LinesReader>(schema, request.symbols)};
+}
+
+}  // namespace
+}  // namespace stackpipe::samples
+
+stackpipe::ReaderType stackpipe::samples_reader() {
+  return {.about = {.name = "samples",
+                    .summary = R"(JSON Lines, or one JSON array, of {"ts": 7.5, "stack": ["main"]})",
+                    .example = "samples: {path: app.jsonl, time_unit: ms}",
+                    .options = {{.name = "time_unit",
+                                 .type = OptionType::choice,
+                                 .fallback = "s",
+                                 .help = "The unit of ts and period.",
+                                 .choices = {"s", "ms", "us", "ns"}},
+                                frequency_option(),
+                                max_gap_option()}},
+          .sniff = samples::sniff,
+          .open = samples::open};
+}

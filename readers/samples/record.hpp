@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/text/json.hpp"
+#include "readers/samples/schema.hpp"
+
+namespace stackpipe::samples {
+
+/// Turns the JSON text of a record into a sample, or into a skipped line.
+class RecordDecoder {
+ public:
+  RecordDecoder(const Schema& schema, Symbols& symbols) : schema_(schema), symbols_(symbols) {}
+
+  /// With `may_be_cut`, broken JSON is reported as a cut-off end.
+  void decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
+
+ private:
+  void decode_sample(const JsonValue& fields, std::uint64_t line, Batch& out);
+  FrameId frame_of(const JsonValue& frame);
+  [[nodiscard]] ThreadText thread_of(const JsonValue* thread, std::string& name) const;
+  LabelsId labels_of(const JsonValue& labels);
+  void read_values(const JsonValue& fields, Batch& out);
+
+  const Schema& schema_;
+  Symbols& symbols_;
+  JsonParser parser_;
+  FingerprintCache<FrameId> known_frames_;
+  std::string frame_key_;
+  std::vector<FrameId> frames_;
+  std::vector<Value> values_;
+};
+
+}  // namespace stackpipe::samples

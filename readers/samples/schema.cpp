@@ -1,0 +1,133 @@
+#include "readers/samples/schema.hpp"
+
+#include "core/text/strings.hpp"
+#include "readers/samples/fields.hpp"
+
+namespace stackpipe::samples {
+namespace {
+
+using Kind = JsonValue::Kind;
+
+void reject_unknown_keys(const JsonValue& object, const std::vector<std::string>& keys) {
+  for (const JsonValue& field : object) {
+    if (std::find(keys.begin(), keys.end(), field.key) == keys.end()) {
+      throw BadField("unknown key " + in_quotes(field.key) + "; " + suggest(field.key, keys));
+    }
+  }
+}
+
+/// Changes what `fields` mention.
+void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source) {
+  if (const JsonValue* name = fields.find("name")) source.name = text_of(*name);
+  if (const JsonValue* timing = fields.find("timing")) source.timing = word_of<Timing>(*timing);
+  if (const JsonValue* counting = fields.find("counting")) source.counting = word_of<Counting>(*counting);
+  if (const JsonValue* period = fields.find("period")) {
+    source.period = duration_of(*period, time_unit);
+    source.period_origin = PeriodOrigin::stated;
+  }
+  if (const JsonValue* origin = fields.find("period_origin"))
+    source.period_origin = word_of<PeriodOrigin>(*origin);
+  if (const JsonValue* gap = fields.find("max_gap")) {
+    const auto parsed = MaxGap::parse(gap->text);
+    if (!parsed) throw BadField(*gap, max_gap_option().form);
+    source.max_gap = *parsed;
+  }
+}
+
+void read_metrics(const JsonValue& header, Contents& contents) {
+  const JsonValue* const list = header.find("metrics");
+  if (list == nullptr) return;
+  contents.metrics = {Metric::samples()};
+  for (const JsonValue& entry : expect(*list, Kind::array, "a list")) {
+    reject_unknown_keys(entry, {"name", "unit", "default"});
+    const JsonValue* const name = entry.find("name");
+    const JsonValue* const unit = entry.find("unit");
+    const JsonValue* const is_default = entry.find("default");
+    if (name == nullptr) throw BadField("a metric has no name");
+    const Metric metric{text_of(*name), unit != nullptr ? text_of(*unit) : ""};
+    const auto place = static_cast<std::size_t>(
+        std::find(contents.metrics.begin(), contents.metrics.end(), metric) - contents.metrics.begin());
+    if (place == contents.metrics.size()) contents.metrics.push_back(metric);
+    if (&entry == &*list->begin() || (is_default != nullptr && is_default->text == "true"))
+      contents.default_metric = place;
+  }
+}
+
+void read_header(const JsonValue& header, const Options& options, Schema& schema) {
+  if (header.find("stackpipe")->text != "1")
+    throw BadField("it is of a later version than 1, which this stackpipe reads");
+  const std::vector<std::string> source_keys{"name",   "timing",        "counting",
+                                             "period", "period_origin", "max_gap"};
+  std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
+  keys.insert(keys.end(), source_keys.begin(), source_keys.end());
+  reject_unknown_keys(header, keys);
+
+  if (const JsonValue* unit = header.find("time_unit"); unit != nullptr && !options.is_given("time_unit")) {
+    const auto size = nanoseconds_in(unit->text);
+    if (!size) throw BadField(*unit, "s, ms, us or ns");
+    schema.time_unit = *size;
+  }
+  read_metrics(header, schema.contents);
+  std::vector<Source>& sources = schema.contents.sources;
+  read_source(header, schema.time_unit, sources[0]);
+  if (const JsonValue* inputs = header.find("inputs"); inputs != nullptr && inputs->extent > 1) {
+    const Source shared = sources[0];
+    sources.clear();
+    for (const JsonValue& input : expect(*inputs, Kind::array, "a list")) {
+      reject_unknown_keys(input, source_keys);
+      read_source(input, schema.time_unit, sources.emplace_back(shared));
+    }
+  }
+}
+
+void add_metric(std::string_view name, Contents& contents) {
+  const Metric metric{restore_bytes(name), ""};
+  if (std::find(contents.metrics.begin(), contents.metrics.end(), metric) != contents.metrics.end()) return;
+  contents.metrics.push_back(metric);
+  contents.default_metric = 1;
+}
+
+void infer_from_records(const std::vector<std::string>& records, Schema& schema) {
+  JsonParser parser;
+  Source& source = schema.contents.sources[0];
+  for (const std::string& text : records) {
+    const JsonValue* const record = parser.parse(text);
+    if (record == nullptr) continue;
+    if (record->find("stackpipe") != nullptr) {
+      if (schema.header.empty()) schema.header = text;
+      continue;
+    }
+    if (record->find("ts") != nullptr) source.timing = Timing::clock;
+    if (record->find("period") != nullptr) source.period_origin = PeriodOrigin::stated;
+    const JsonValue* const weight = record->find("weight");
+    if (weight == nullptr) continue;
+    if (weight->kind != Kind::object) add_metric("weight", schema.contents);
+    for (const JsonValue& part : *weight) {
+      if (!part.key.empty()) add_metric(part.key, schema.contents);
+    }
+  }
+}
+
+}  // namespace
+
+Schema settle_schema(const OpenRequest& request, const std::vector<std::string>& first_records) {
+  Schema schema{
+      .contents = {.format = "samples", .sources = {{.name = request.name, .timing = Timing::sequence}}},
+      .first_source = request.first_source,
+      .time_unit = nanoseconds_in(request.options.text("time_unit")).value(),
+      .header = {}};
+  infer_from_records(first_records, schema);
+  try {
+    JsonParser parser;
+    if (!schema.header.empty()) read_header(*parser.parse(schema.header), request.options, schema);
+  } catch (const BadField& error) {
+    request.fail(std::string("in the header record, ") + error.what());
+  }
+  for (Source& source : schema.contents.sources) {
+    schema.has_frequency = apply_frequency(request.options, source);
+    apply_max_gap(request.options, source);
+  }
+  return schema;
+}
+
+}  // namespace stackpipe::samples
