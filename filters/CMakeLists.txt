@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(stackpipe_filters STATIC ${sources})
+target_include_directories(stackpipe_filters PUBLIC include)
+target_link_libraries(stackpipe_filters PUBLIC stackpipe_core)
+stackpipe_precompile(stackpipe_filters)
