@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/component/registry.hpp"
+
+namespace stackpipe {
+
+WriterType chrome_writer();
+WriterType flamegraph_writer();
+WriterType folded_writer();
+WriterType samples_writer();
+
+inline void add_builtin_writers(Registry& registry) {
+  registry.add(chrome_writer());
+  registry.add(flamegraph_writer());
+  registry.add(folded_writer());
+  registry.add(samples_writer());
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,43 @@
+#include "writers/builtin.hpp"
+#include "writers/chrome/trace_writer.hpp"
+
+namespace stackpipe::chrome {
+namespace {
+
+/// Writes the timeline's events as they are, to the nanosecond.
+class BeginEndWriter final : public TraceWriter {
+ public:
+  using TraceWriter::TraceWriter;
+
+ private:
+  void begin(std::size_t track, FrameId frame, std::size_t /*depth*/, Time time) override {
+    begin_event(frame) << R"("B","ts":)" << format_decimal(time, 3);
+    end_event(track);
+  }
+
+  void end(std::size_t track, FrameId frame, std::size_t /*depth*/, Time /*start*/, Time time) override {
+    begin_event(frame) << R"("E","ts":)" << format_decimal(time, 3);
+    end_event(track);
+  }
+};
+
+}  // namespace
+}  // namespace stackpipe::chrome
+
+stackpipe::WriterType stackpipe::chrome_writer() {
+  return {.about = {.name = "chrome",
+                    .summary = "A timeline as Trace Event JSON, for Perfetto, Chrome DevTools and speedscope",
+                    .example = "chrome: {path: out/trace.json, filters: [smooth, min_count]}",
+                    .options = {{.name = "events",
+                                 .type = OptionType::choice,
+                                 .fallback = "complete",
+                                 .help = "complete loads right in every viewer, and may move an edge by 1 "
+                                         "µs. begin-end is exact.",
+                                 .choices = {"complete", "begin-end"}}}},
+          .endings = {".json"},
+          .needs = [](const Options&) { return Needs{.order = Order::per_thread, .timeline = true}; },
+          .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
+            if (context.options.text("events") == "complete") return chrome::make_slice_writer(context);
+            return std::make_unique<chrome::BeginEndWriter>(context);
+          }};
+}

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/stacks/stack_names.hpp"
+
+namespace stackpipe::flamegraph {
+
+/// One rectangle, placed along the axis of the metric.
+struct Box {
+  enum class Kind {
+    all,
+    thread,
+    frame,
+    too_narrow,  ///< Stands for frames that are not drawn, so that their caller does not seem to own the
+                 ///< value.
+  };
+
+  Value start;
+  Value width;
+  Kind kind = Kind::frame;
+  std::uint32_t depth = 0;
+  NameId name = NameId::none;
+  std::optional<FrameId> frame{};  ///< One of the frames behind it, for its module and kind.
+};
+
+/// Turns samples into boxes, the first of which is `all`.
+class Layout {
+ public:
+  virtual ~Layout() = default;
+  virtual void survey(const Sample& /*sample*/) {}
+  virtual void add(const Sample& sample) = 0;
+  virtual std::vector<Box> finish() = 0;
+};
+
+struct LayoutSettings {
+  std::size_t metric;
+  double least_share;  ///< Of the total, for a frame to be drawn.
+  bool reverse;
+  bool widest_first;
+
+  /// Never 0: what has no width is not drawn.
+  [[nodiscard]] Value least_width(Value total) const {
+    return Value::from_billionths(
+        std::max<Int128>(1, static_cast<Int128>(static_cast<double>(total.billionths()) * least_share)));
+  }
+};
+
+std::unique_ptr<Layout> make_merged_layout(const Profile& profile, StackNames& names,
+                                           const LayoutSettings& settings);
+
+/// Threads side by side, each in time order. It needs a survey.
+std::unique_ptr<Layout> make_chart_layout(const Profile& profile, StackNames& names,
+                                          const LayoutSettings& settings);
+
+}  // namespace stackpipe::flamegraph

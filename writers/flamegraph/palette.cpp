@@ -1,0 +1,83 @@
+#include "writers/flamegraph/palette.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text/hash.hpp"
+#include "core/text/strings.hpp"
+
+namespace stackpipe::flamegraph {
+namespace {
+
+/// Numbers in a range that a text always gives again.
+class Spread {
+ public:
+  explicit Spread(std::string_view text) : bits_(hash_text(text)) {}
+
+  double between(double low, double high) {
+    const double part = static_cast<double>(bits_ & 0xFFFF) / 0x10000;
+    bits_ >>= 16;
+    return low + (high - low) * part;
+  }
+
+ private:
+  std::uint64_t bits_;
+};
+
+std::string from_hsl(double hue, double saturation, double lightness) {
+  const auto channel = [&](double offset) {
+    const double sector = std::fmod(offset + hue / 30, 12);
+    const double reach = saturation * std::min(lightness, 1 - lightness);
+    return std::lround(255 * (lightness - reach * std::clamp(std::min(sector - 3, 9 - sector), -1.0, 1.0)));
+  };
+  return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(8), channel(4));
+}
+
+std::string in_hues(std::string_view name, double first_hue, double last_hue, double saturation) {
+  Spread spread(name);
+  const double hue = spread.between(first_hue, last_hue);
+  return from_hsl(hue, saturation, spread.between(0.60, 0.72));
+}
+
+std::string by_name(const FrameText& frame) { return in_hues(frame.name, 8, 48, 0.92); }
+
+/// Where frames have no module, as in Go and Java, the package or namespace stands in for it.
+std::string_view group_of(const FrameText& frame) {
+  if (!frame.module.empty()) return base_name(frame.module);
+  const std::string_view plain = frame.name.substr(0, frame.name.find_first_of("<([ "));
+  const std::size_t last_slash = plain.rfind('/');
+  return plain.substr(0, plain.find_first_of(".:", last_slash == npos ? 0 : last_slash));
+}
+
+std::string by_module(const FrameText& frame) {
+  return from_hsl(Spread(group_of(frame)).between(0, 360), 0.62, Spread(frame.name).between(0.68, 0.77));
+}
+
+std::string by_kind(const FrameText& frame) {
+  if (frame.kind == CodeKind::kernel) return in_hues(frame.name, 200, 218, 0.75);
+  if (frame.inlined) return in_hues(frame.name, 168, 182, 0.55);
+  return frame.kind == CodeKind::jit ? in_hues(frame.name, 85, 125, 0.55) : in_hues(frame.name, 18, 44, 0.92);
+}
+
+/// Blues and ambers of several lightnesses stay apart in every common form of colour blindness.
+std::string colour_blind_safe(const FrameText& frame) {
+  constexpr std::array<const char*, 6> colours{"#56b4e9", "#9ad0f0", "#c9e5f6",
+                                               "#e69f00", "#f2c566", "#f0e442"};
+  return colours.at(hash_text(frame.name) % colours.size());
+}
+
+}  // namespace
+
+const std::vector<Palette>& palettes() {
+  static const std::vector<Palette> all{
+      {"name", by_name},
+      {"module", by_module, "one hue a module"},
+      {"kind", by_kind, "orange: native, blue: kernel, green: JIT, teal: inlined"},
+      {"colorblind", colour_blind_safe}};
+  return all;
+}
+
+}  // namespace stackpipe::flamegraph

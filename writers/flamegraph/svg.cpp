@@ -1,0 +1,153 @@
+#include "writers/flamegraph/svg.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
+#include "flamegraph_assets.hpp"
+
+namespace stackpipe::flamegraph {
+namespace {
+
+// The script reads these from the picture, so they stand only here.
+constexpr std::int64_t row_height = 17;
+constexpr double character_width = 6.65;
+constexpr double text_inset = 3;
+
+class SvgWriter {
+ public:
+  SvgWriter(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
+            const StackNames& names, Output& out)
+      : picture_(picture),
+        boxes_(boxes),
+        symbols_(symbols),
+        names_(names),
+        out_(out),
+        total_(boxes.front().width),
+        bar_height_(picture.subtitle.empty() ? 54 : 72) {
+    for (const Box& box : boxes) rows_ = std::max<std::int64_t>(rows_, box.depth + 1);
+  }
+
+  void write() {
+    const std::int64_t height = bar_height_ + rows_ * row_height + 2 * std::int64_t{margin};
+    out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+<title>{2}</title>
+<style>{3}</style>
+<rect class="page" width="100%" height="100%"/>
+<g id="boxes" data-margin="{4}" data-character-width="{5}" data-text-inset="{6}" data-fits-window="{7}" data-root-on-top="{8}">
+)",
+                        picture_.width, height, xml_text(picture_.title), style_sheet, margin,
+                        character_width, text_inset, picture_.fits_window, picture_.root_on_top);
+    for (const Box& box : boxes_) write_box(box);
+    out_ << "</g>\n";
+    write_bar();
+    out_ << "<script><![CDATA[\n" << script << "]]></script>\n</svg>\n";
+  }
+
+ private:
+  struct Label {
+    std::string shown;
+    std::string escaped;
+    std::size_t characters = 0;
+  };
+
+  static Label label_from(std::string_view text) {
+    std::string shown = printable(text);
+    const std::size_t characters = character_count(shown);
+    return {std::move(shown), xml_text(text), characters};
+  }
+
+  const Label& label_of(const Box& box) {
+    if (box.kind == Box::Kind::all) return all_label_;
+    if (box.kind == Box::Kind::too_narrow) return too_narrow_label_;
+    Label& label = labels_[box.name];
+    if (label.characters == 0) label = label_from(names_.text(box.name));
+    return label;
+  }
+
+  static std::string_view class_of(const Box& box) {
+    if (box.kind == Box::Kind::all) return R"( class="all")";
+    if (box.kind == Box::Kind::thread) return R"( class="thread")";
+    return box.kind == Box::Kind::too_narrow ? R"( class="narrow")" : "";
+  }
+
+  /// To `places` decimals, which is much quicker than formatting a double.
+  static std::string fixed(double number, double scale, int places) {
+    return format_decimal(std::llround(number * scale), places);
+  }
+  static std::string pixels(double number) { return fixed(number, 100, 2); }
+
+  void write_box(const Box& box) {
+    const double start = box.start.share_of(total_);
+    const double share = box.kind == Box::Kind::all ? 1 : box.width.share_of(total_);
+    const double span = picture_.width - 2 * margin;
+    const std::int64_t y =
+        bar_height_ + margin + (picture_.root_on_top ? box.depth : rows_ - 1 - box.depth) * row_height;
+    const Label& label = label_of(box);
+    const FrameText frame = box.frame ? symbols_.frame(*box.frame) : FrameText{label.shown};
+
+    // Both edges are given, each rounded alike, so that the script finds a callee exactly within its caller.
+    const double end = box.kind == Box::Kind::all ? 1 : (box.start + box.width).share_of(total_);
+    out_ << "<g" << class_of(box) << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")"
+         << fixed(end, 1e10, 10) << R"("><title>)";
+    out_ << label.escaped << '\n'
+         << xml_text(format_amount(box.width, picture_.unit)) << ", " << percentage(share);
+    if (!frame.module.empty()) out_ << ", in " << xml_text(base_name(frame.module));
+    out_ << R"(</title><rect x=")" << pixels(margin + start * span) << R"(" y=")" << y << R"(" width=")"
+         << pixels(share * span);
+    out_ << R"(" height=")" << row_height - 1 << '"';
+    if (box.kind == Box::Kind::frame) out_ << R"( fill=")" << picture_.palette.colour_of(frame) << '"';
+    out_ << "/>";
+    write_label(label, margin + start * span, y, share * span);
+    out_ << "</g>\n";
+  }
+
+  static std::string percentage(double share) {
+    return share < 0.00005 ? "under 0.01%" : fixed(share, 1e4, 2) + '%';
+  }
+
+  void write_label(const Label& label, double x, std::int64_t y, double width) {
+    const double room = std::floor((width - 2 * text_inset) / character_width);
+    if (room < 3) return;
+    const auto fitting = static_cast<std::size_t>(room);
+    out_ << R"(<text x=")" << pixels(x + text_inset) << R"(" y=")" << y + row_height - 5 << R"(">)";
+    out_ << (label.characters <= fitting ? label.escaped
+                                         : xml_text(first_characters(label.shown, fitting - 1)) + "…")
+         << "</text>";
+  }
+
+  void write_bar() {
+    const auto write_text = [&](std::string_view id, std::int64_t y, const std::string& text) {
+      out_ << fmt::format(R"(<text id="{}" x="{}" y="{}">{}</text>)", id, margin, y, xml_text(text)) << '\n';
+    };
+    out_ << R"(<g id="bar"><rect width="100%" height=")" << bar_height_ << "\"/>\n";
+    write_text("title", 24, picture_.title);
+    if (!picture_.subtitle.empty()) write_text("subtitle", 43, picture_.subtitle);
+    write_text("details", bar_height_ - 9, picture_.caption);
+    out_ << "</g>\n";
+  }
+
+  const Picture& picture_;
+  const std::vector<Box>& boxes_;
+  const Symbols& symbols_;
+  const StackNames& names_;
+  Output& out_;
+  Value total_;
+  std::int64_t bar_height_;
+  std::int64_t rows_ = 0;
+  IdMap<NameId, Label> labels_;
+  Label all_label_ = label_from("all");
+  Label too_narrow_label_ = label_from("(frames too narrow to draw)");
+};
+
+}  // namespace
+
+void write_svg(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
+               const StackNames& names, Output& out) {
+  SvgWriter(picture, boxes, symbols, names, out).write();
+}
+
+}  // namespace stackpipe::flamegraph

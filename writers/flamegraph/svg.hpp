@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/io/output.hpp"
+#include "writers/flamegraph/layout.hpp"
+#include "writers/flamegraph/palette.hpp"
+
+namespace stackpipe::flamegraph {
+
+/// The blank strip on either side of the boxes, in pixels.
+inline constexpr int margin = 10;
+
+struct Picture {
+  std::string title;
+  std::string subtitle;
+  std::string caption;  ///< What the widths mean.
+  std::string unit;
+  int width;
+  bool fits_window;  ///< The script may stretch it.
+  bool root_on_top;
+  const Palette& palette;
+};
+
+void write_svg(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
+               const StackNames& names, Output& out);
+
+}  // namespace stackpipe::flamegraph

@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include "writers/builtin.hpp"
+#include "writers/flamegraph/svg.hpp"
+
+namespace stackpipe::flamegraph {
+namespace {
+
+class FlameGraphWriter final : public Writer {
+ public:
+  explicit FlameGraphWriter(const WriterContext& context)
+      : context_(context), options_(context.options), names_(context.profile, options_.text("root")) {
+    const std::vector<Source>& sources = context.profile.sources;
+    is_chart_ = options_.text("layout") == "chart";
+    if (is_chart_ && std::any_of(sources.begin(), sources.end(),
+                                 [](const Source& s) { return s.timing == Timing::none; })) {
+      context.notes.warn("the input has no time order, so the flame chart shows merged stacks");
+      is_chart_ = false;
+    }
+    const LayoutSettings settings{
+        .metric = context.metric,
+        .least_share = options_.number("min_width") / (options_.number("width") - 2 * margin),
+        .reverse = options_.flag("reverse"),
+        .widest_first = options_.text("sort") == "width"};
+    layout_ = (is_chart_ ? make_chart_layout : make_merged_layout)(context.profile, names_, settings);
+  }
+
+  void survey(const Sample& sample) override { layout_->survey(sample); }
+  void write(const Sample& sample) override { layout_->add(sample); }
+
+  void finish() override {
+    const std::vector<Box> boxes = layout_->finish();
+    layout_.reset();
+    const Palette& palette = *std::find_if(palettes().begin(), palettes().end(), [&](const Palette& one) {
+      return one.name == options_.text("palette");
+    });
+    const Picture picture{.title = options_.is_given("title") ? options_.text("title")
+                                   : is_chart_                ? "Flame chart"
+                                                              : "Flame graph",
+                          .subtitle = options_.text("subtitle"),
+                          .caption = caption(boxes.front().width, palette),
+                          .unit = context_.profile.unit_of(context_.metric),
+                          .width = static_cast<int>(options_.integer("width")),
+                          .fits_window = !options_.is_given("width"),
+                          .root_on_top = options_.text("layout") != "flame",
+                          .palette = palette};
+    write_svg(picture, boxes, context_.profile.symbols, names_, context_.out);
+  }
+
+ private:
+  [[nodiscard]] std::string caption(Value total, const Palette& palette) const {
+    const std::string unit = context_.profile.unit_of(context_.metric);
+    const std::string& metric = context_.profile.metrics[context_.metric].name;
+    std::string text = format_amount(total, unit);
+    if (context_.metric != 0 && unit != metric) text += " of " + metric;
+    if (is_chart_) text += " · each thread in time order, without its idle time";
+    if (options_.flag("reverse")) text += " · reversed: from each function to its callers";
+    return palette.legend.empty() ? text : text + " · " + palette.legend;
+  }
+
+  WriterContext context_;
+  const Options& options_;
+  StackNames names_;
+  bool is_chart_;
+  std::unique_ptr<Layout> layout_;
+};
+
+Needs needs_of(const Options& options) {
+  if (options.text("layout") != "chart") return {};
+  if (options.flag("reverse")) options.reject("a chart is in time order, and cannot be reversed", "reverse");
+  if (options.is_given("sort")) options.reject("a chart is in time order, and cannot be sorted", "sort");
+  return {.order = Order::per_thread, .survey = true, .timeline = true};
+}
+
+std::vector<OptionSpec> declare_options() {
+  std::vector<std::string> palette_names;
+  for (const Palette& palette : palettes()) palette_names.push_back(palette.name);
+  return {{.name = "title", .help = "The heading."},
+          {.name = "subtitle", .help = "A line under the heading."},
+          {.name = "layout",
+           .type = OptionType::choice,
+           .fallback = "flame",
+           .help = "Merged stacks growing up, the same growing down, or each thread in time order.",
+           .choices = {"flame", "icicle", "chart"}},
+          {.name = "reverse",
+           .type = OptionType::flag,
+           .fallback = "false",
+           .help = "Start from the running functions, and show their callers."},
+          {.name = "sort",
+           .type = OptionType::choice,
+           .fallback = "name",
+           .help = "The order of a frame's callees.",
+           .choices = {"name", "width"}},
+          {.name = "palette",
+           .type = OptionType::choice,
+           .fallback = palette_names.front(),
+           .help = "Colour by a hash of the name, by module, by kind (native, kernel, JIT, inlined), or "
+                   "safely for colour blindness.",
+           .choices = palette_names},
+          {.name = "width",
+           .type = OptionType::integer,
+           .fallback = "1200",
+           .help = "In pixels. Unless it is given, a browser fits the graph to its window.",
+           .least = 100,
+           .most = 1'000'000},
+          {.name = "min_width",
+           .type = OptionType::number,
+           .fallback = "0.1",
+           .help = "Frames narrower than so many pixels are drawn together, in grey.",
+           .most = 1'000'000},
+          root_option()};
+}
+
+}  // namespace
+}  // namespace stackpipe::flamegraph
+
+stackpipe::WriterType stackpipe::flamegraph_writer() {
+  return {.about = {.name = "flamegraph",
+                    .summary = "An interactive flame graph, icicle graph or flame chart in one SVG file",
+                    .example = "flamegraph: {path: out/flame.svg, title: Checkout CPU, palette: kind}",
+                    .options = flamegraph::declare_options()},
+          .endings = {".svg"},
+          .needs = flamegraph::needs_of,
+          .make = [](const WriterContext& context) {
+            return std::make_unique<flamegraph::FlameGraphWriter>(context);
+          }};
+}

@@ -1,0 +1,137 @@
+#include "core/stacks/merged_stacks.hpp"
+#include "writers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::string spell_for_folded(std::string_view name) {
+  std::string text(name);
+  for (char& c : text) {
+    if (c == ';') c = ':';
+    if (c == '\n' || c == '\r') c = ' ';
+  }
+  return text;
+}
+
+class MergedWriter final : public Writer {
+ public:
+  explicit MergedWriter(const WriterContext& context)
+      : context_(context),
+        names_(context.profile, context.options.text("root"), spell_for_folded),
+        merged_(context.profile, names_, {}) {}
+
+  void write(const Sample& sample) override { merged_.add(sample, sample.value(context_.metric)); }
+
+  void finish() override {
+    merged_.finish();
+    schedule_children(PathId::root, 0);
+    while (!pending_.empty()) {
+      const Visit visit = pending_.back();
+      pending_.pop_back();
+      const std::string_view name = name_of(visit.path);
+      if (visit.is_for_callees) {
+        if (prefix_.size() <= visit.prefix_size + name.size())
+          prefix_.resize(2 * (visit.prefix_size + name.size() + 1));
+        name.copy(prefix_.data() + visit.prefix_size, name.size());
+        prefix_[visit.prefix_size + name.size()] = ';';
+        schedule_children(visit.path, visit.prefix_size + name.size() + 1);
+      } else {
+        context_.out << std::string_view(prefix_.data(), visit.prefix_size) << name << ' '
+                     << merged_.self(visit.path).to_string() << '\n';
+      }
+    }
+  }
+
+ private:
+  /// A path's own line and its callees' lines are sorted apart: `a`, then `a b`, and only then `a;c`.
+  struct Visit {
+    PathId path;
+    bool is_for_callees;
+    std::size_t prefix_size;
+  };
+
+  [[nodiscard]] std::string_view name_of(PathId path) const { return names_.text(merged_.paths().key(path)); }
+
+  [[nodiscard]] bool comes_before(const Visit& a, const Visit& b) const {
+    const std::string_view first = name_of(a.path);
+    const std::string_view second = name_of(b.path);
+    const std::size_t shared = std::min(first.size(), second.size());
+    if (const int order = first.substr(0, shared).compare(second.substr(0, shared)); order != 0)
+      return order < 0;
+    const auto next_byte = [shared](std::string_view name, const Visit& visit) -> int {
+      if (name.size() > shared) return static_cast<unsigned char>(name[shared]);
+      return visit.is_for_callees ? ';' : -1;
+    };
+    return next_byte(first, a) < next_byte(second, b);
+  }
+
+  void schedule_children(PathId path, std::size_t prefix_size) {
+    const auto first = std::ssize(pending_);
+    const std::span<PathId> children = merged_.children(path);
+    for (const PathId child : children) {
+      if (!merged_.children(child).empty()) pending_.push_back({child, true, prefix_size});
+      if (!merged_.self(child).is_zero()) pending_.push_back({child, false, prefix_size});
+    }
+    if (children.size() < 2) return;
+    std::sort(pending_.begin() + first, pending_.end(),
+              [&](const Visit& a, const Visit& b) { return comes_before(b, a); });
+  }
+
+  WriterContext context_;
+  StackNames names_;
+  MergedStacks merged_;
+  std::vector<Visit> pending_;
+  std::string prefix_;
+};
+
+class OrderedWriter final : public Writer {
+ public:
+  explicit OrderedWriter(const WriterContext& context)
+      : context_(context), names_(context.profile, context.options.text("root"), spell_for_folded) {}
+
+  void write(const Sample& sample) override {
+    const Value value = sample.value(context_.metric);
+    if (value.is_zero()) return;
+    Output& out = context_.out;
+    if (const NameId root = names_.root_of(sample.thread); root != NameId::none)
+      out << names_.text(root) << ';';
+    context_.profile.stacks.path(sample.stack, frames_);
+    if (frames_.empty()) out << names_.text(names_.empty_stack());
+    for (std::size_t i = 0; i < frames_.size(); ++i)
+      out << (i == 0 ? "" : ";") << names_.text(names_.of(frames_[i]));
+    out << ' ' << value.to_string() << '\n';
+  }
+
+  void finish() override {}
+
+ private:
+  WriterContext context_;
+  StackNames names_;
+  std::vector<FrameId> frames_;
+};
+
+}  // namespace
+
+WriterType folded_writer() {
+  return {.about = {.name = "folded",
+                    .aliases = {"collapsed"},
+                    .summary = "Folded stacks, one line for each distinct stack",
+                    .example = "folded: {path: out/cpu.folded, root: none}",
+                    .options = {root_option(),
+                                {.name = "merge",
+                                 .type = OptionType::flag,
+                                 .fallback = "true",
+                                 .help = "Add up equal stacks and sort them. With false, a line for each "
+                                         "sample, in time order."}}},
+          .endings = {".folded", ".collapsed", ".txt"},
+          .needs =
+              [](const Options& options) {
+                return Needs{.order = options.flag("merge") ? Order::any : Order::global};
+              },
+          .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
+            if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);
+            return std::make_unique<OrderedWriter>(context);
+          }};
+}
+
+}  // namespace stackpipe
