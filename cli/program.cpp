@@ -1,0 +1,143 @@
+#include "cli/program.hpp"
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "core/io/file.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+enum ExitStatus { done = 0, run_failed = 1, bad_usage = 2 };
+
+struct Arguments {
+  std::string pipeline;
+  std::string component;
+  Conversion conversion;
+  cli::RunFlags flags;
+};
+
+/// Each use takes one value as it stands. Left alone, CLI11 would swallow the inputs after it.
+void add_repeated(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                  const std::string& type, const std::string& help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
+  RunSettings& settings = flags.settings;
+  add_repeated(command, "--set", flags.overrides.settings, "PATH=VALUE",
+               "Change an option: writers.0.title=X");
+  command.add_option("-j,--jobs", settings.jobs, "Threads to read with (default: all usable cores)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+  command.add_flag("--strict", settings.strict, "Fail at the first malformed line");
+  command.add_flag("-q,--quiet", flags.quiet, "Print only what was lost or may mislead");
+  command.add_option("--temp-dir", settings.temp_dir, "Where to spool samples (default: $TMPDIR or /tmp)")
+      ->type_name("FOLDER");
+  command.add_option("--report", settings.report_path, "Write the summary as JSON")->type_name("FILE");
+}
+
+void add_inputs(CLI::App& command, cli::RunFlags& flags, const std::string& help) {
+  command.add_option("INPUT", flags.overrides.inputs, help)->type_name("");
+}
+
+void declare_commands(CLI::App& app, Arguments& given, const Registry& registry) {
+  CLI::App& run = *app.add_subcommand("run", "Run a pipeline file");
+  run.add_option("PIPELINE", given.pipeline, "A YAML file of readers, filters and writers")
+      ->type_name("")
+      ->required();
+  add_inputs(run, given.flags, "Read these in place of the first reader's path");
+  add_run_flags(run, given.flags);
+  run.callback([&] { cli::run(given.pipeline, given.flags, registry); });
+
+  CLI::App& convert = *app.add_subcommand("convert", "Convert profiles without a pipeline file");
+  Conversion& conversion = given.conversion;
+  add_inputs(convert, given.flags, "Profiles to read and merge (default: standard input)");
+  convert.add_option("--from", conversion.from, "The reader (default: auto)")->type_name("C");
+  add_repeated(convert, "--filter", conversion.filters, "C", "A filter; they apply in order");
+  convert.add_option("--to", conversion.to, "The writer (default: by -o's ending, else folded)")
+      ->type_name("C");
+  add_repeated(convert, "-o,--output", conversion.outputs, "PATH",
+               "A file to write: .svg, .json, .folded or .jsonl");
+  add_run_flags(convert, given.flags);
+  convert.footer("C is a component: NAME or NAME=YAML, such as min_count=3 or 'chrome={events: begin-end}'.");
+  convert.callback([&] { cli::convert(given.conversion, given.flags, registry); });
+
+  app.add_subcommand("list", "Name all readers, filters and writers")->callback([&] { cli::list(registry); });
+
+  CLI::App& explain = *app.add_subcommand("explain", "Show a component's options, with an example");
+  explain.add_option("NAME", given.component, "A name from 'stackpipe list'")->type_name("")->required();
+  explain.callback([&] { cli::explain(given.component, registry); });
+}
+
+/// CLI11 only says that an argument was not expected.
+std::string advice_on_extras(const CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining(true);
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::string wrong = extras.front().substr(0, extras.front().find('='));
+  std::vector<std::string> valid;
+  if (wrong.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) valid.push_back("--" + name);
+    }
+    return "unknown flag " + in_quotes(wrong) + "; " + suggest(wrong, valid);
+  }
+  if (&command != &app) return "unexpected argument " + in_quotes(extras.front());
+  for (const CLI::App* other : app.get_subcommands({})) valid.push_back(other->get_name());
+  return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
+}
+
+void parse_and_run(int argc, const char* const* argv, const Registry& registry) {
+  CLI::App app(
+      "Converts profiles: reads perf, pprof or folded stacks, cleans them, and writes\nflame graphs, "
+      "timelines or folded stacks.\n",
+      "stackpipe");
+  app.set_version_flag("--version", "stackpipe " STACKPIPE_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Example:\n  perf script | stackpipe convert -o flame.svg -o trace.json\n\n"
+      "Exit status: 0 done, 1 the run failed, 2 bad command line or pipeline.");
+  Arguments given;
+  declare_commands(app, given, registry);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ExtrasError&) {
+    throw UsageError(advice_on_extras(app));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(printable(error.what()) + "; see --help");
+  }
+  if (app.get_subcommands().empty()) throw UsageError("give a command\n\n" + app.help());
+}
+
+int complain(const std::string& message, ExitStatus status) {
+  std::fputs(("stackpipe: " + message + '\n').c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const std::function<void(Registry&)>& extend) {
+  // Both come back as errors from write(), where they can be told apart and explained.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    parse_and_run(argc, argv, make_registry(extend));
+    return done;
+  } catch (const ClosedPipe&) {
+    return done;
+  } catch (const UsageError& error) {
+    return complain(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", run_failed);
+  } catch (const std::exception& error) {
+    return complain(error.what(), run_failed);
+  }
+}
+
+}  // namespace stackpipe
