@@ -90,6 +90,16 @@ std::string advice_on_extras(const CLI::App& app) {
   return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
 }
 
+/// CLI11 takes its arguments backwards, and would split `[a,b]`, which can only be a file's name here.
+std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& argument = arguments.emplace_back(argv[i]);
+    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+  }
+  return arguments;
+}
+
 void parse_and_run(int argc, const char* const* argv, const Registry& registry) {
   CLI::App app(
       "Converts profiles: reads perf, pprof or folded stacks, cleans them, and writes\nflame graphs, "
@@ -103,7 +113,7 @@ void parse_and_run(int argc, const char* const* argv, const Registry& registry) 
   Arguments given;
   declare_commands(app, given, registry);
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_for_cli11(argc, argv));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return;

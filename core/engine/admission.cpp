@@ -65,7 +65,9 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   const bool is_first = collection.report.inputs.empty();
   if (!is_first) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
-  if (!contents.doubt_about_counts.empty() && plan.needs.sample_counts) {
+  // A sequence is laid out by its counts.
+  const bool lays_out_counts = plan.needs.timeline && contents.sources.front().timing == Timing::sequence;
+  if (!contents.doubt_about_counts.empty() && (plan.needs.sample_counts || lays_out_counts)) {
     notes.warn(fmt::format("{}: {}", printable(name), contents.doubt_about_counts));
   }
   if (!contents.doubt_about_order.empty() && (plan.needs.timeline || plan.needs.neighbours)) {

@@ -1,11 +1,14 @@
 #include "readers/perf/header.hpp"
 
+#include <array>
+
 #include "core/text/strings.hpp"
 
 namespace stackpipe::perf {
 namespace {
 
 // perf pads its fields to columns. A width here counts the blanks before a word too.
+constexpr std::size_t comm_width = 17;
 constexpr std::size_t id_width = 6;
 constexpr std::size_t period_width = 11;
 constexpr std::size_t address_width = 17;
@@ -15,16 +18,23 @@ constexpr std::size_t longest_comm = 100;
 
 class Words {
  public:
-  explicit Words(std::string_view text) : rest_(text) { advance(); }
+  explicit Words(std::string_view text, bool starts_line = false) : rest_(text) {
+    advance();
+    if (!starts_line) return;
+    // No blank precedes a line's first field, but an empty thread name may, padded to its column.
+    ++width_;
+    if (width_ >= comm_width + id_width) width_ -= comm_width;
+  }
 
   void advance() {
     from_word_ = rest_;
     word_ = take_word(rest_);
+    width_ = from_word_.size() - rest_.size();
   }
 
   [[nodiscard]] Words next() const { return Words(rest_); }
   [[nodiscard]] std::string_view word() const { return word_; }
-  [[nodiscard]] std::size_t width() const { return from_word_.size() - rest_.size(); }
+  [[nodiscard]] std::size_t width() const { return width_; }
 
   /// All from the end of the word before.
   [[nodiscard]] std::string_view remainder() const { return from_word_; }
@@ -33,6 +43,7 @@ class Words {
   std::string_view rest_;
   std::string_view from_word_;
   std::string_view word_;
+  std::size_t width_ = 0;
 };
 
 std::optional<Time> parse_time(std::string_view word) {
@@ -100,6 +111,7 @@ void take_period(Words& words, Header& header) {
   if (in_column || (is_anchored && is_event(after.word())) ||
       (header.time && words.width() < address_width)) {
     header.period = period;
+    header.period_is_in_its_column = in_column;
     words = after;
   }
 }
@@ -107,12 +119,12 @@ void take_period(Words& words, Header& header) {
 /// Reads the fields, taking all before `fields` as the thread's name.
 std::optional<Header> parse_fields(std::string_view line, std::string_view fields, const Layout& layout) {
   Header header;
-  Words words(fields);
+  Words words(fields, fields.size() == line.size());
   const bool has_id = take_id(words, layout, header);
   if (!has_id && layout.id == Layout::Id::present) return std::nullopt;
   header.comm = trim(line.substr(0, line.size() - fields.size()));
   header.thread_text = line.substr(0, line.size() - words.remainder().size());
-  take_cpu(words, header);
+  if (layout.may_have_cpu) take_cpu(words, header);
   take_time(words, has_id || header.cpu, header);
   if (layout.has_time && !header.time) return std::nullopt;
   header.is_side_band = words.word().starts_with("PERF_RECORD_");
@@ -125,24 +137,35 @@ std::optional<Header> parse_fields(std::string_view line, std::string_view field
       return std::nullopt;
     }
     const bool is_anchored = header.time || !header.event.empty();
-    const bool ends_well =
-        words.word().empty() ||
-        (words.width() >= address_width - (fields == line ? 1 : 0) && is_hex(words.word()));
+    const bool ends_well = words.word().empty() || (words.width() >= address_width && is_hex(words.word()));
     if (!is_anchored && !ends_well) return std::nullopt;
   }
   header.tail = words.remainder();
   return header;
 }
 
+/// How well a way to split a line accounts for it.
+int fit_of(const Header& header) {
+  const std::string_view frame = frame_in_tail(header.tail);
+  const std::array fields{header.tid != unknown_id,  header.cpu.has_value(), header.period_is_in_its_column,
+                          !header.event.empty(),     header.is_side_band,    !frame.empty(),
+                          frame == trim(header.tail)};
+  return 2 * static_cast<int>(std::count(fields.begin(), fields.end(), true)) + (header.comm.empty() ? 0 : 1);
+}
+
 }  // namespace
 
 std::optional<Header> parse_header(std::string_view line, const Layout& layout) {
   const std::size_t indent = line.size() - trim_left(line).size();
+  std::optional<Header> best;
   for (std::string_view fields = line; line.size() - fields.size() <= indent + longest_comm;) {
-    if (auto header = parse_fields(line, fields, layout)) return header;
+    const auto header = parse_fields(line, fields, layout);
+    // A time leaves no doubt. Without one, a name such as `x:` or `123` passes for a field too.
+    if (header && header->time) return header;
+    if (header && (!best || fit_of(*header) > fit_of(*best))) best = header;
     if (take_word(fields).empty()) break;
   }
-  return std::nullopt;
+  return best;
 }
 
 std::string_view frame_in_tail(std::string_view tail) {

@@ -20,6 +20,7 @@ struct Header {
   std::optional<std::uint32_t> cpu;
   std::optional<Time> time;
   std::optional<std::uint64_t> period;
+  bool period_is_in_its_column = false;
   std::string_view event;
   std::string_view tail;      ///< A payload, or the one frame of a sample without a call chain, or both.
   bool is_side_band = false;  ///< A PERF_RECORD_ line, which is no sample. `tail` starts with its type.

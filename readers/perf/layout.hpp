@@ -12,6 +12,7 @@ struct Layout {
   };
 
   Id id = Id::possible;
+  bool may_have_cpu = true;
   bool has_time = false;
   bool has_event = false;
   bool has_headers = true;  ///< False for `-F ip,sym`, where blank lines alone part the samples.

@@ -37,7 +37,9 @@ std::optional<SourceLine> parse_source_line(std::string_view line) {
   source.is_inlined = consume_suffix(line, " (inlined)");
   line = line.substr(0, line.find(" (discriminator "));
   if (const std::size_t open = line.rfind('['); open != npos && line.ends_with(']')) {
-    return is_hex(line.substr(open + 1, line.size() - open - 2)) ? std::optional(source) : std::nullopt;
+    const bool is_module = open > 0 && !is_blank(line[open - 1]);
+    return is_module && is_hex(line.substr(open + 1, line.size() - open - 2)) ? std::optional(source)
+                                                                              : std::nullopt;
   }
   const std::size_t colon = line.rfind(':');
   if (colon == npos) return std::nullopt;
@@ -62,8 +64,9 @@ bool is_other_field(std::string_view line) {
 std::optional<FrameLine> parse_untabbed_frame(std::string_view line, const Layout& layout) {
   const bool has_source_line_indent = line.size() - trim_left(line).size() <= 2;
   auto frame = parse_frame(line, layout);
-  if (!frame || !frame->module.empty() || frame->is_kernel_address) return frame;
-  return line.front() == '\t' || !has_source_line_indent ? frame : std::nullopt;
+  if (!frame || !frame->module.empty() || line.front() == '\t') return frame;
+  return !layout.frames_have_tabs && (frame->is_kernel_address || !has_source_line_indent) ? frame
+                                                                                           : std::nullopt;
 }
 
 }  // namespace
@@ -81,6 +84,8 @@ std::optional<FrameLine> parse_frame(std::string_view text, const Layout& layout
     frame.is_inlined = frame.module == "inlined";
     if (frame.is_inlined) frame.module = {};
     text = trim_right(text.substr(0, open));
+  } else if (layout.has_modules && contains(text, " (/")) {
+    return std::nullopt;
   }
   frame.symbol = without_offset(text);
   return frame;

@@ -36,7 +36,9 @@ Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
     dialect.layout = found.layout;
     dialect.event =
         is_chosen || found.samples.empty() ? request.options.text("event") : found.samples.front().event;
-    dialect.event_is_plain = is_chosen;
+    dialect.event_is_plain =
+        is_chosen && std::none_of(found.samples.begin(), found.samples.end(),
+                                  [&](const Header& h) { return h.event == dialect.event; });
     std::erase_if(found.samples, [&](const Header& sample) { return !dialect.selects(sample.event); });
     if (!found.samples.empty() || !found.layout.has_headers || !request.head.grow()) return found;
   }

@@ -13,6 +13,7 @@ struct Sorting {
   std::vector<std::string_view> lines_before_frames;
   std::size_t frames = 0;
   std::size_t tabbed_frames = 0;
+  std::size_t frames_with_symbols = 0;
   std::size_t frames_with_modules = 0;
   std::size_t frames_after_frames = 0;
   std::size_t frames_after_blanks = 0;
@@ -22,7 +23,10 @@ struct Sorting {
 };
 
 Sorting sort_lines(const Lines& lines, std::size_t count) {
-  const Layout guess{.has_time = true, .has_callchains = true};
+  Layout guess{.has_time = true, .has_callchains = true, .frames_have_tabs = false};
+  for (std::size_t i = 0; i < count && !guess.frames_have_tabs; ++i) {
+    guess.frames_have_tabs = lines[i].starts_with('\t') && parse_frame(lines[i], guess);
+  }
   Sorting sorted;
   std::string_view last_other;
   enum class Last { nothing, frame, other } last = Last::nothing;
@@ -40,6 +44,7 @@ Sorting sort_lines(const Lines& lines, std::size_t count) {
     if (const auto* frame = std::get_if<FrameLine>(&line)) {
       ++sorted.frames;
       if (text.front() == '\t') ++sorted.tabbed_frames;
+      if (!frame->symbol.empty()) ++sorted.frames_with_symbols;
       if (!frame->module.empty()) ++sorted.frames_with_modules;
       if (last == Last::frame) ++(follows_blank ? sorted.frames_after_blanks : sorted.frames_after_frames);
       if (last == Last::other) sorted.lines_before_frames.push_back(last_other);
@@ -86,6 +91,7 @@ void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
   const bool has_id =
       4 * with_id >= 3 * headers.size() &&
       count([](const Header& h) { return h.id_is_in_its_column || (h.cpu && h.tid == 0); }) > 0;
+  layout.may_have_cpu = most(headers, [](const Header& h) { return h.cpu.has_value(); }) || has_id;
   layout.id = has_id ? Layout::Id::present : Layout::Id::absent;
 }
 
@@ -101,8 +107,13 @@ Likeness likeness_of(const Survey& found, const Sorting& sorted) {
   }
   if (!mostly_parses) return Likeness::none;
   if (layout.has_time || (layout.has_event && layout.id == Layout::Id::present)) return Likeness::likely;
-  const bool frames_are_sure = !layout.has_callchains || 3 * sorted.frames >= sorted.other_lines.size();
-  return has_frames && frames_are_sure ? Likeness::likely : Likeness::none;
+  if (!has_frames) return Likeness::none;
+  // An address alone could as well be a folded count.
+  const bool has_symbols =
+      layout.has_callchains
+          ? 3 * sorted.frames_with_symbols >= std::max(sorted.frames, sorted.other_lines.size())
+          : most(found.samples, [](const Header& h) { return contains(frame_in_tail(h.tail), " "); });
+  return has_symbols ? Likeness::likely : Likeness::possible;
 }
 
 }  // namespace

@@ -37,7 +37,9 @@ inline Decimal amount_of(const JsonValue& field) {
 
 template <typename Integer>
 Integer integer_of(const JsonValue& field) {
-  const auto number = parse_integer<Integer>(field.text);
+  // Tools that keep every number as a double write 12.0.
+  const auto decimal = parse_decimal(field.text);
+  const auto number = decimal ? parse_integer<Integer>(format_decimal(decimal->billionths, 9)) : std::nullopt;
   if (!number) throw BadField(field, "a whole number");
   return *number;
 }

@@ -54,7 +54,7 @@ void read_metrics(const JsonValue& header, Contents& contents) {
 }
 
 void read_header(const JsonValue& header, const Options& options, Schema& schema) {
-  if (header.find("stackpipe")->text != "1")
+  if (integer_of<int>(*header.find("stackpipe")) != 1)
     throw BadField("it is of a later version than 1, which this stackpipe reads");
   const std::vector<std::string> source_keys{"name",   "timing",        "counting",
                                              "period", "period_origin", "max_gap"};

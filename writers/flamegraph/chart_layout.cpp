@@ -38,6 +38,9 @@ class Lane {
   /// Boxes with depths from 0.
   std::vector<Box> finish() {
     if (!narrow_.empty()) keep(narrow_[0], 0);
+    // Callers first, as they are read out and searched.
+    std::stable_sort(boxes_.begin(), boxes_.end(),
+                     [](const Box& a, const Box& b) { return a.depth < b.depth; });
     return std::move(boxes_);
   }
 

@@ -7,6 +7,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "flamegraph_assets.hpp"
+#include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
@@ -52,12 +53,14 @@ class SvgWriter {
     std::string shown;
     std::string escaped;
     std::size_t characters = 0;
+    std::size_t qualifiers = 0;  ///< The characters at its start that go first where room is short.
   };
 
   static Label label_from(std::string_view text) {
     std::string shown = printable(text);
     const std::size_t characters = character_count(shown);
-    return {std::move(shown), xml_text(text), characters};
+    const std::size_t qualifiers = characters - character_count(short_name(shown));
+    return {std::move(shown), xml_text(text), characters, qualifiers};
   }
 
   const Label& label_of(const Box& box) {
@@ -80,6 +83,9 @@ class SvgWriter {
   }
   static std::string pixels(double number) { return fixed(number, 100, 2); }
 
+  /// A pixel between neighbours, where they can spare it.
+  static double less_gap(double width) { return width > 2 * text_inset ? width - 1 : width; }
+
   void write_box(const Box& box) {
     const double start = box.start.share_of(total_);
     const double share = box.kind == Box::Kind::all ? 1 : box.width.share_of(total_);
@@ -91,13 +97,16 @@ class SvgWriter {
 
     // Both edges are given, each rounded alike, so that the script finds a callee exactly within its caller.
     const double end = box.kind == Box::Kind::all ? 1 : (box.start + box.width).share_of(total_);
-    out_ << "<g" << class_of(box) << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")"
-         << fixed(end, 1e10, 10) << R"("><title>)";
+    out_ << "<g" << class_of(box);
+    if (label.qualifiers > 0)
+      out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(label.qualifiers) << '"';
+    out_ << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")" << fixed(end, 1e10, 10)
+         << R"("><title>)";
     out_ << label.escaped << '\n'
          << xml_text(format_amount(box.width, picture_.unit)) << ", " << percentage(share);
     if (!frame.module.empty()) out_ << ", in " << xml_text(base_name(frame.module));
     out_ << R"(</title><rect x=")" << pixels(margin + start * span) << R"(" y=")" << y << R"(" width=")"
-         << pixels(share * span);
+         << pixels(less_gap(share * span));
     out_ << R"(" height=")" << row_height - 1 << '"';
     if (box.kind == Box::Kind::frame) out_ << R"( fill=")" << picture_.palette.colour_of(frame) << '"';
     out_ << "/>";
@@ -114,9 +123,14 @@ class SvgWriter {
     if (room < 3) return;
     const auto fitting = static_cast<std::size_t>(room);
     out_ << R"(<text x=")" << pixels(x + text_inset) << R"(" y=")" << y + row_height - 5 << R"(">)";
-    out_ << (label.characters <= fitting ? label.escaped
-                                         : xml_text(first_characters(label.shown, fitting - 1)) + "…")
-         << "</text>";
+    if (label.characters <= fitting) {
+      out_ << label.escaped;
+    } else if (label.characters - label.qualifiers <= fitting) {
+      out_ << xml_text(short_name(label.shown));
+    } else {
+      out_ << xml_text(first_characters(short_name(label.shown), fitting - 1)) << "…";
+    }
+    out_ << "</text>";
   }
 
   void write_bar() {

@@ -61,7 +61,7 @@
   const search = /** @type {HTMLInputElement} */ (addControl("input", "search", controls));
   const reset = /** @type {HTMLButtonElement} */ (addControl("button", "reset", controls));
   search.type = "search";
-  search.placeholder = "Search (regular expression)";
+  search.placeholder = "Search (regex)";
   search.setAttribute("aria-label", search.placeholder);
   matched.setAttribute("aria-live", "polite");
   reset.textContent = "Reset zoom";
@@ -76,7 +76,7 @@
   /** @type {(box: Box, x: number, width: number) => void} */
   function place(box, x, width) {
     box.rect.setAttribute("x", x.toFixed(2));
-    box.rect.setAttribute("width", width.toFixed(2));
+    box.rect.setAttribute("width", (width > 2 * textInset ? width - 1 : width).toFixed(2));
     const room = Math.floor((width - 2 * textInset) / characterWidth);
     if (room >= 3 && !box.label) {
       box.label = box.group.appendChild(document.createElementNS(svgSpace, "text"));
@@ -84,7 +84,9 @@
     }
     if (!box.label) return;
     box.label.setAttribute("x", (x + textInset).toFixed(2));
-    box.label.textContent = room >= 3 ? shorten(box.name, room) : "";
+    const characters = Array.from(box.name);
+    const dropped = characters.length > room ? numberIn(box.group, "data-qualifiers") : 0;
+    box.label.textContent = room >= 3 ? shorten(characters.slice(dropped).join(""), room) : "";
   }
 
   function draw() {

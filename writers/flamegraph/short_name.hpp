@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe::flamegraph {
+
+/// The end of a name that says most in a narrow box, where every label would else start `std::` or
+/// `github.com/`: without its package path, and with at most one class or namespace.
+inline std::string_view short_name(std::string_view name) {
+  std::size_t start = 0;
+  std::size_t last_scope = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at + 1 < name.size() && (depth > 0 || name[at] != ' '); ++at) {
+    const std::string_view rest = name.substr(at);
+    if (depth == 0 && rest.starts_with("operator")) break;
+    if (contains("<([{", rest.substr(0, 1))) ++depth;
+    if (contains(">)]}", rest.substr(0, 1))) --depth;
+    if (depth != 0) continue;
+    if (rest.front() == '/') start = last_scope = at + 1;
+    if (rest.starts_with("::") && at > 0 && name[at - 1] != ':') {
+      start = last_scope;
+      last_scope = at + 2;
+    }
+  }
+  return name.substr(start);
+}
+
+}  // namespace stackpipe::flamegraph
