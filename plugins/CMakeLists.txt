@@ -1,0 +1,3 @@
+add_executable(stackpipe_with_leaves leaves.cpp)
+target_link_libraries(stackpipe_with_leaves PRIVATE stackpipe::stackpipe)
+set_target_properties(stackpipe_with_leaves PROPERTIES OUTPUT_NAME stackpipe-with-leaves)

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp readers/*.cpp filters/*.cpp writers/*.cpp cli/*.cpp)
+add_executable(stackpipe_tests ${sources})
+target_link_libraries(stackpipe_tests PRIVATE stackpipe::stackpipe GTest::gmock_main)
+target_compile_definitions(stackpipe_tests PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PROGRAM_DIRS="$<TARGET_FILE_DIR:stackpipe>:$<TARGET_FILE_DIR:stackpipe_with_leaves>")
+# Optimising the tests' own code would cost more time than it saves.
+target_compile_options(stackpipe_tests PRIVATE -O0)
+stackpipe_precompile(stackpipe_tests <gmock/gmock.h>)
+add_dependencies(stackpipe_tests stackpipe stackpipe_with_leaves)
+gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+# Skipped where its tools are missing; ./dev test installs them.
+add_test(NAME Browser.FlameGraph
+  COMMAND sh -c "test -d node_modules || exit 77; exec node --test flamegraph.test.js"
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+set_tests_properties(Browser.FlameGraph PROPERTIES
+  ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> SKIP_RETURN_CODE 77 TIMEOUT 300)

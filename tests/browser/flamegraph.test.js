@@ -1,0 +1,118 @@
+// Drives the flame graph in headless Chromium, as a user would.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const stacks = "main;parse;lex 30\nmain;work;hash 20\nmain;work;work;hash 40\nmain 10\n";
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stackpipe-browser-"));
+let browser;
+let graphs = 0;
+
+function findChromium() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["google-chrome", "chromium"].flatMap((name) => folders.map((dir) => path.join(dir, name)));
+  return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
+}
+
+before(async () => {
+  browser = await chromium.launch({ executablePath: findChromium() });
+});
+
+after(async () => {
+  await browser?.close();
+  fs.rmSync(folder, { recursive: true });
+});
+
+async function open(input, options = "", pageOptions = {}) {
+  const file = path.join(folder, `${++graphs}.svg`);
+  execFileSync(process.env.STACKPIPE, ["convert", "-q", "--to", `flamegraph={${options}}`, "-o", file], { input });
+  const page = await browser.newPage({ viewport: { width: 1036, height: 400 }, ...pageOptions });
+  page.on("pageerror", (error) => assert.fail(error));
+  await page.goto(pathToFileURL(file).href);
+  return page;
+}
+
+const box = (page, name) => page.locator("#boxes g").filter({ has: page.locator("title", { hasText: new RegExp(`^${name}\n`) }) }).first();
+const rect = (page, name) => box(page, name).locator("rect");
+const widthOf = async (page, name) => Math.round(Number(await rect(page, name).getAttribute("width")) + 1);
+
+for (const layout of ["flame", "icicle", "chart"]) {
+  test(`${layout}: a click zooms, and the button and Escape reset`, async () => {
+    const page = await open(stacks, `layout: ${layout}`);
+    assert.equal(await widthOf(page, "work"), 600);
+    await rect(page, "work").click();
+    assert.equal(await widthOf(page, "work"), 1000);
+    assert.equal(await widthOf(page, "hash"), 333);
+    assert.equal(await widthOf(page, "main"), 1000);
+    assert.equal(await rect(page, "parse").isVisible(), false);
+    await page.click("#reset");
+    assert.equal(await widthOf(page, "work"), 600);
+    assert.equal(await rect(page, "parse").isVisible(), true);
+    await rect(page, "lex").click();
+    await page.keyboard.press("Escape");
+    assert.equal(await widthOf(page, "lex"), 300);
+  });
+}
+
+test("hovering shows the value, its unit and its share", async () => {
+  const page = await open(stacks);
+  await rect(page, "parse").hover();
+  assert.equal(await page.textContent("#details"), "parse (30 samples, 30%)");
+  await page.mouse.move(1, 1);
+  assert.equal(await page.textContent("#details"), "100 samples");
+});
+
+test("search highlights matches and counts nested ones once", async () => {
+  const page = await open(stacks);
+  await page.keyboard.press("/");
+  await page.keyboard.type("^(work|lex)$");
+  assert.equal(await page.textContent("#matched"), "Matched 90.0%");
+  assert.equal(await page.locator(".match").count(), 3);
+  await page.fill("#search", "operator[");
+  assert.equal(await page.textContent("#matched"), "Matched 0.0%");
+  await page.fill("#search", "");
+  assert.equal(await page.locator(".match").count(), 0);
+});
+
+test("search owns up to frames that are not drawn", async () => {
+  const page = await open("m;find 97\nm;x;find 3\n", "min_width: 50");
+  await page.fill("#search", "find");
+  assert.equal(await page.textContent("#matched"), "Matched at least 97.0%");
+});
+
+test("zooming gives narrow frames their labels", async () => {
+  const page = await open("m;wide 990\nm;some/long/path/pkg.Narrow 10\n");
+  assert.equal(await box(page, "some.*").locator("text").count(), 0);
+  await rect(page, "some.*").click();
+  assert.equal(await box(page, "some.*").locator("text").textContent(), "some/long/path/pkg.Narrow");
+});
+
+test("a tall graph opens at its root, with the search box in view", async () => {
+  const page = await open(`${"f;".repeat(100)}leaf 1\n`);
+  await page.waitForFunction(() => document.getElementById("bar").hasAttribute("transform"));
+  for (const part of [rect(page, "all"), page.locator("#search")]) {
+    const { y } = await part.boundingBox();
+    assert.ok(y >= 0 && y < 400, `it is at ${y}`);
+  }
+});
+
+test("hostile names stay text", async () => {
+  const name = "</title><script>window.hacked=1</script>]]>&\"'";
+  const page = await open(Buffer.from(`m;${name};\x01\xe9 1\n`, "latin1"), "title: '<img src=x>'");
+  await page.locator("#boxes rect").nth(2).hover();
+  assert.equal(await page.textContent("#details"), `${name} (1 sample, 100%)`);
+  assert.equal(await page.textContent("#title"), "<img src=x>");
+  assert.equal(await page.evaluate(() => window.hacked), undefined);
+});
+
+test("without scripts it is still a labelled picture", async () => {
+  const page = await open(stacks, "", { javaScriptEnabled: false });
+  assert.equal(await widthOf(page, "work"), 708);
+  assert.equal(await box(page, "work").locator("text").textContent(), "work");
+  assert.equal(await page.locator("#search").count(), 0);
+});

@@ -1,0 +1,80 @@
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+TEST(FoldedReader, OnlyTheLastFieldIsTheCount) {
+  EXPECT_EQ(fold("a;shard 7 12\nb c;d 1e2\n"), "a;shard 7 12\nb c;d 100\n");
+  EXPECT_EQ(fold("a;b\t3\n  a;c 1\n"), "a;b 3\na;c 1\n");
+}
+
+TEST(FoldedReader, TellsPaddingFromANamesLastSpace) {
+  EXPECT_EQ(fold("a;b      3\na;long   1\n"), "a;b 3\na;long 1\n");
+  EXPECT_EQ(fold("a;f<void  3\na;b 1\na;c 1\n"), "a;b 1\na;c 1\na;f<void  3\n");
+}
+
+TEST(FoldedReader, LinesWithoutCountsAreOneSampleEach) {
+  EXPECT_EQ(fold("# made by tool 2\na;b\na;b\na\n"), "a 1\na;b 2\n");
+  EXPECT_EQ(fold("a;shard 7\na;b\n", "folded={counts: false}"), "a;b 1\na;shard 7 1\n");
+}
+
+TEST(FoldedReader, ACountAloneIsAnEmptyStack) {
+  EXPECT_EQ(fold("a;b 1\n 4\n[empty] 1\n"), "[empty] 5\na;b 1\n");
+  EXPECT_EQ(spans({"a 1\n1\n", "folded={frequency: 1}"}), "+a@0 -a@1");
+}
+
+TEST(FoldedReader, AValidRecordIsNoComment) {
+  const Outcome outcome = convert({"# comment\n#worker;f 2\na;b 1\n# run 3\n"});
+  EXPECT_EQ(outcome.output, "# run 3\n#worker;f 2\na;b 1\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("1 line starting with '# '"));
+}
+
+TEST(FoldedReader, SharedPrefixesEndAtWholeNames) {
+  const std::string lines = "a;bc;d 1\na;b 1\na;bc 1\na;bc;d;e 1\na;bc;d 1\nab 1\n";
+  EXPECT_EQ(fold(lines, "folded", "folded={merge: false}"), lines);
+}
+
+TEST(FoldedReader, BadCountsAreSkippedWithTheirCause) {
+  EXPECT_THAT(
+      convert({"a;b 1\na;c -1\na;d 1,234\na;e"}).summary,
+      AllOf(HasSubstr("in0:2: the count is negative"), HasSubstr("in0:3: the count is not a plain number"),
+            HasSubstr("in0:4: the last record is cut off")));
+}
+
+TEST(FoldedReader, KeepsBytesThatAreNotUtf8) { EXPECT_EQ(fold("a;caf\xe9 1\n"), "a;caf\xe9 1\n"); }
+
+TEST(FoldedReader, AUnitMakesTheCountsAWeight) {
+  const Outcome outcome = convert({"a;b 1024\na;c 2048\n", "folded={unit: bytes}"});
+  EXPECT_EQ(outcome.output, "a;b 1024\na;c 2048\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("2 records in 1 thread; weight (bytes) totals 3 KiB"));
+}
+
+TEST(FoldedReader, WarnsOfPeriodsOnlyWhereCountsMatter) {
+  const std::string periods = data("folded/stackcollapse-perf.folded");
+  EXPECT_THAT(convert({periods}).summary, AllOf(Not(HasSubstr("warning")), Not(HasSubstr(" samples"))));
+  EXPECT_THAT(convert({periods, "auto", {"min_samples"}}).summary, HasSubstr("look like perf periods"));
+  EXPECT_THAT(convert({periods, "auto", {}, "chrome"}).summary, HasSubstr("look like perf periods"));
+  EXPECT_THAT(convert({periods, "auto={unit: samples}", {"min_samples"}}).summary, Not(HasSubstr("warning")));
+}
+
+TEST(FoldedReader, WarnsOfAMergedFileOnlyWhereOrderMatters) {
+  const std::string merged = data("folded/py-spy.folded");
+  EXPECT_THAT(convert({merged, "auto", {"min_samples"}}).summary, Not(HasSubstr("warning")));
+  EXPECT_THAT(convert({merged, "auto", {"smooth"}}).summary, HasSubstr("looks merged"));
+  EXPECT_THAT(convert({merged, "auto", {}, "chrome"}).summary, HasSubstr("looks merged"));
+  EXPECT_THAT(convert({merged, "auto={ordered: true}", {"smooth"}}).summary, Not(HasSubstr("warning")));
+  EXPECT_THAT(convert({merged + merged, "auto", {"smooth"}}).summary, Not(HasSubstr("warning")));
+}
+
+TEST(FoldedReader, ReadsALineLongerThanTheHead) {
+  const std::string line = repeated("frame;", 300'000) + "leaf 7\n";
+  EXPECT_TRUE(fold(line) == line);
+}
+
+TEST(AutoReader, SaysWhenAnOptionDoesNotApply) {
+  EXPECT_THAT(convert({"a;b 1\n", "auto={event: cycles}"}).summary,
+              HasSubstr("the option event does not apply to folded"));
+}
+
+}  // namespace
+}  // namespace stackpipe::test
