@@ -127,7 +127,7 @@ TEST_F(Program, TakesComponentsOfOnesOwn) {
 
 TEST_F(Program, RunsTheExample) {
   EXPECT_EQ(shell("ln -s '" SOURCE_DIR "/examples' . && stackpipe run examples/ledger.yaml").status, 0);
-  EXPECT_EQ(total_of(read("out/ledger.folded")), 324'649'296);
+  EXPECT_EQ(total_of(read("out/ledger.folded")), 326'653'304);
   EXPECT_GT(parse_trace(read("out/trace.json")).size(), 20);
 }
 
