@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "core/io/file.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/units.hpp"
 
 namespace stackpipe {
 namespace {
@@ -38,6 +39,21 @@ void add_run_flags(CLI::App& command, cli::RunFlags& flags) {
   command.add_option("--temp-dir", settings.temp_dir, "Where to spool samples (default: $TMPDIR or /tmp)")
       ->type_name("FOLDER");
   command.add_option("--report", settings.report_path, "Write the summary as JSON")->type_name("FILE");
+  CLI::Option* const checkpoint = command
+                                      .add_option("--checkpoint", settings.checkpoint_path,
+                                                  "Save progress here; the same command resumes from it")
+                                      ->type_name("FILE");
+  const auto set_interval = [&settings](const std::string& text) {
+    const auto interval = parse_duration(text);
+    if (!interval)
+      throw UsageError("--checkpoint-every must be a duration such as 30s or 50ms, not " + in_quotes(text));
+    settings.checkpoint_interval = std::chrono::nanoseconds(*interval);
+  };
+  command
+      .add_option_function<std::string>("--checkpoint-every", set_interval,
+                                        "How often to save (default: 30s)")
+      ->type_name("DURATION")
+      ->needs(checkpoint);
 }
 
 void add_inputs(CLI::App& command, cli::RunFlags& flags, const std::string& help) {

@@ -20,7 +20,8 @@ struct Collection {
   std::vector<Value> totals{Value{}};  ///< For each metric.
   std::set<ThreadId> threads;
   std::uint64_t records = 0;
-  std::string event;  ///< What the inputs sampled, where one of them says.
+  std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.
+  std::string event;               ///< What the inputs sampled, where one of them says.
 
   /// The input being read. It has been entered once the report has a row for it.
   struct Position {
@@ -28,7 +29,8 @@ struct Collection {
     SourceId first_source{};
     std::uint64_t text_bytes = 0;
     std::uint64_t lines = 0;
-    std::uint64_t records = 0;
+    std::uint64_t records = 0;       ///< Of the inputs before it.
+    std::uint64_t stored_bytes = 0;  ///< About where `text_bytes` is in the file, if that is packed.
   } position;
 };
 

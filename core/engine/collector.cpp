@@ -13,11 +13,18 @@ namespace {
 
 class Collector {
  public:
-  Collector(const Plan& plan, Collection& collection)
+  Collector(const Plan& plan, Collection& collection, const std::function<void()>& on_pause)
       : plan_(plan),
         collection_(collection),
         position_(collection.position),
-        intake_(collection, plan.settings.strict) {}
+        on_pause_(on_pause),
+        intake_(collection, plan.settings.strict) {
+    const auto& inputs = plan.inputs;
+    if (std::all_of(inputs.begin(), inputs.end(),
+                    [](const Plan::Input& input) { return input.size.has_value(); })) {
+      for (const Plan::Input& input : inputs) total_bytes_ += *input.size;
+    }
+  }
 
   void read_all() {
     while (position_.input < plan_.inputs.size()) {
@@ -27,6 +34,7 @@ class Collector {
       position_ = {.input = next,
                    .first_source = id_at<SourceId>(collection_.profile.sources.size()),
                    .records = collection_.records};
+      if (on_pause_ && position_.input < plan_.inputs.size()) on_pause_();
     }
   }
 
@@ -40,7 +48,8 @@ class Collector {
     const OpenedInput opened =
         open_input(*step().type, {input.name(), head, step().options, collection_.profile.symbols,
                                   position_.first_source, collection_.report.notes, plan_.registry});
-    admit_input(input.name(), opened.contents, plan_, collection_);
+    const bool is_resumed = collection_.report.inputs.size() > position_.input;
+    if (!is_resumed) admit_input(input.name(), opened.contents, plan_, collection_);
     intake_.use_metrics(metric_places(opened.contents, collection_.profile));
     try {
       if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened.reader)) {
@@ -58,6 +67,7 @@ class Collector {
       collection_.report.notes.warn(cause + "; what it holds was read");
     }
     if (collection_.records == position_.records) fail_without_samples();
+    collection_.stored_bytes += input.stored_bytes_read();
   }
 
   [[noreturn]] void fail_without_samples() const {
@@ -70,18 +80,32 @@ class Collector {
   }
 
   void read_records(Input& input, const RecordReader& reader, unsigned jobs) {
+    input.skip_text(position_.text_bytes);
     parse_in_parallel(input.text(), reader, jobs, plan_.settings.chunk_size, [&](const ParsedChunk& chunk) {
       take(chunk.batch);
       position_.lines += chunk.lines;
       position_.text_bytes += chunk.bytes;
+      position_.stored_bytes = input.is_plain() ? position_.text_bytes : input.stored_bytes_read();
+      show_progress(position_.stored_bytes);
+      // Resuming after the last chunk would meet a cut-off end for a second time.
+      if (on_pause_ && !chunk.is_last) on_pause_();
     });
   }
 
   void read_stream(Input& input, StreamReader& reader) {
     Batch batch;
-    batch.drain_with([&](const Batch& full) { take(full); });
+    batch.drain_with([&](const Batch& full) {
+      take(full);
+      show_progress(input.stored_bytes_read());
+    });
     reader.read(input.text(), batch);
     take(batch);
+  }
+
+  void show_progress(std::uint64_t bytes_of_input) const {
+    if (!plan_.settings.on_progress) return;
+    plan_.settings.on_progress(
+        {Progress::Phase::reading, collection_.stored_bytes + bytes_of_input, total_bytes_});
   }
 
   void take(const Batch& batch) {
@@ -120,11 +144,15 @@ class Collector {
   const Plan& plan_;
   Collection& collection_;
   Collection::Position& position_;
+  const std::function<void()>& on_pause_;
   Intake intake_;
+  std::uint64_t total_bytes_ = 0;
 };
 
 }  // namespace
 
-void collect(const Plan& plan, Collection& collection) { Collector(plan, collection).read_all(); }
+void collect(const Plan& plan, Collection& collection, const std::function<void()>& on_pause) {
+  Collector(plan, collection, on_pause).read_all();
+}
 
 }  // namespace stackpipe

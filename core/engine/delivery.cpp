@@ -170,8 +170,18 @@ class ChainBuilder {
 }  // namespace
 
 void deliver(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
+  // How many samples there are once equal ones are added up is not known.
+  const std::uint64_t total = plan.needs.order == Order::any ? 0 : collection.records;
+  std::uint64_t delivered = 0;
+  const auto show_progress = [&] {
+    if (plan.settings.on_progress) plan.settings.on_progress({Progress::Phase::writing, delivered, total});
+  };
+  show_progress();
   const StagePointer chain = ChainBuilder(plan, collection).build(outputs);
-  collection.store->replay([&](const Sample& sample) { chain->push(sample); });
+  collection.store->replay([&](const Sample& sample) {
+    chain->push(sample);
+    if (++delivered % 4096 == 0) show_progress();
+  });
   collection.store.reset();
   chain->finish();
 }

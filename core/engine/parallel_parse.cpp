@@ -55,6 +55,7 @@ class Workers {
     lines.assign(chunk.text(), chunk.is_cut);
     parsed.lines = lines.size();
     parsed.bytes = chunk.size;
+    parsed.is_last = chunk.is_last;
     parsed.batch.clear();
     parsed.batch.count_lines(lines.count_filled());
     parser.parse(lines, parsed.batch);

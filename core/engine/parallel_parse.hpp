@@ -12,6 +12,7 @@ struct ParsedChunk {
   Batch batch;
   std::uint64_t lines = 0;
   std::uint64_t bytes = 0;
+  bool is_last = false;
 };
 
 /// Parses all of `text` on `jobs` threads, this one among them. `commit` gets the chunks in their order and

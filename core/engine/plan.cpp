@@ -32,6 +32,12 @@ void fill_in_defaults(RunSettings& settings) {
   }
 }
 
+std::optional<std::uint64_t> size_of(const std::string& input) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(input == "-" ? "/dev/stdin" : input, error);
+  return error ? std::nullopt : std::optional(size);
+}
+
 /// Who uses each file, so that nothing is written over something else that the run needs.
 class FileUses {
  public:
@@ -62,12 +68,18 @@ void check_file_uses(const Plan& plan) {
     }
   }
   for (const WriterStep& writer : plan.pipeline.writers) {
-    const std::string clash = uses.write(writer.options.text("path"), "the output of another writer");
+    const std::string clash = uses.write(writer.options.text("path"), "the output of a writer");
     if (!clash.empty()) writer.options.reject(clash, "path");
   }
-  if (!plan.settings.report_path.empty()) {
-    const std::string clash = uses.write(plan.settings.report_path, "the report");
-    if (!clash.empty()) throw UsageError("--report: " + clash);
+  const auto write_for_flag = [&](const std::string& flag, const std::string& path) {
+    const std::string clash = uses.write(path, "the file of " + flag);
+    if (!clash.empty()) throw UsageError(flag + ": " + clash);
+  };
+  const RunSettings& settings = plan.settings;
+  if (!settings.report_path.empty()) write_for_flag("--report", settings.report_path);
+  if (!settings.checkpoint_path.empty()) {
+    write_for_flag("--checkpoint", settings.checkpoint_path);
+    write_for_flag("--checkpoint", settings.checkpoint_spool_path());
   }
 }
 
@@ -78,7 +90,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   fill_in_defaults(this->settings);
   for (std::size_t reader = 0; reader < pipeline.readers.size(); ++reader) {
     for (const std::string& pattern : pipeline.readers[reader].options.list("path")) {
-      for (std::string& path : find_inputs(pattern)) inputs.push_back({std::move(path), reader});
+      for (const std::string& path : find_inputs(pattern)) inputs.push_back({path, reader, size_of(path)});
     }
   }
   check_file_uses(*this);
@@ -96,10 +108,10 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   }
 }
 
-std::unique_ptr<SampleStore> Plan::make_store(Order order, Spool::Opener open) const {
-  if (!open) open = [folder = settings.temp_dir] { return File::temporary(folder); };
-  return order == Order::any ? make_summed_store(std::move(open), settings.sums_held)
-                             : make_sorted_store(std::move(open), settings.samples_held);
+std::unique_ptr<SampleStore> Plan::make_store(Order order, const std::string& spool_folder) const {
+  const std::string& folder = spool_folder.empty() ? settings.temp_dir : spool_folder;
+  return order == Order::any ? make_summed_store(folder, settings.sums_held)
+                             : make_sorted_store(folder, settings.samples_held);
 }
 
 std::size_t metric_for(const WriterStep& writer, const Profile& profile) {

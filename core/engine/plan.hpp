@@ -13,15 +13,18 @@ namespace stackpipe {
 struct Plan {
   struct Input {
     std::string path;
-    std::size_t reader;  ///< Which of the pipeline's.
+    std::size_t reader;                 ///< Which of the pipeline's.
+    std::optional<std::uint64_t> size;  ///< Of a regular file.
   };
 
   /// Throws a UsageError where outputs clash with each other or with an input, and a RunError where an input
   /// is missing.
   Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry);
 
-  /// A store that gives samples back in an order that meets `order`.
-  [[nodiscard]] std::unique_ptr<SampleStore> make_store(Order order, Spool::Opener open = {}) const;
+  /// A store that gives samples back in an order that meets `order`. It spools to the temporary folder,
+  /// unless another is given.
+  [[nodiscard]] std::unique_ptr<SampleStore> make_store(Order order,
+                                                        const std::string& spool_folder = "") const;
 
   const Pipeline& pipeline;
   RunSettings settings;  ///< With its defaults worked out.

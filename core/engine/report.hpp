@@ -54,6 +54,7 @@ struct Report {
   std::vector<Total> totals;  ///< One for each metric. The first is `samples`.
   std::size_t default_metric = 0;
   std::uint64_t threads = 0;
+  std::uint64_t resumed_at = 0;  ///< The bytes of input that a checkpoint stood in for.
   std::vector<FilterEffect> filters;
   std::vector<Output> outputs;
   Notes notes;

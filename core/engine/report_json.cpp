@@ -63,6 +63,7 @@ std::string to_json(const Report& report) {
   add("samples", report.totals[0].value.to_string());
   add("skipped", std::to_string(report.skipped()));
   add("threads", std::to_string(report.threads));
+  add("resumed_at", std::to_string(report.resumed_at));
   add("default_metric", json_string(report.totals[report.default_metric].metric.name));
   add("metrics", json_list(report.totals, total_json));
   add("inputs", json_list(report.inputs, input_json));

@@ -1,7 +1,6 @@
 #include "core/engine/run.hpp"
 
-#include <optional>
-
+#include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
 #include "core/engine/delivery.hpp"
 
@@ -20,24 +19,22 @@ void report_totals(Collection& collection) {
   report.threads = tracks.size();
 }
 
-}  // namespace
-
-Report run_pipeline(const Pipeline& pipeline, const RunSettings& settings, const Registry& registry) {
-  const Plan plan(pipeline, settings, registry);
-
-  // Opened first, so that a path that cannot be written costs no reading.
+/// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.
+std::deque<Output> open_outputs(const Plan& plan) {
+  const std::string& report_path = plan.settings.report_path;
+  const bool has_several = plan.pipeline.writers.size() > 1 || !report_path.empty();
   std::deque<Output> outputs;
-  const bool has_several = pipeline.writers.size() > 1 || !settings.report_path.empty();
-  for (const WriterStep& writer : pipeline.writers)
+  for (const WriterStep& writer : plan.pipeline.writers)
     outputs.emplace_back(writer.options.text("path"), has_several);
-  if (!settings.report_path.empty()) outputs.emplace_back(settings.report_path, has_several);
+  if (!report_path.empty()) outputs.emplace_back(report_path, has_several);
+  return outputs;
+}
 
-  Collection collection;
-  collection.store = plan.make_store(plan.needs.order);
-  collect(plan, collection);
+Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   report_totals(collection);
   deliver(plan, collection, outputs);
 
+  const Pipeline& pipeline = plan.pipeline;
   Report& report = collection.report;
   for (std::size_t i = 0; i < pipeline.writers.size(); ++i) {
     const WriterStep& writer = pipeline.writers[i];
@@ -49,9 +46,41 @@ Report run_pipeline(const Pipeline& pipeline, const RunSettings& settings, const
     outputs[i].finish();
     report.outputs.push_back({writer.type->about.name, writer.options.text("path"), outputs[i].size()});
   }
-  if (!settings.report_path.empty()) (outputs.back() << to_json(report)).finish();
+  if (!plan.settings.report_path.empty()) (outputs.back() << to_json(report)).finish();
   for (Output& output : outputs) output.publish();
   return std::move(report);
+}
+
+Report run_with_checkpoint(const Plan& plan) {
+  Checkpoint checkpoint(plan);
+  std::deque<Output> outputs = open_outputs(plan);
+  Collection collection;
+  checkpoint.restore(collection);
+  try {
+    collect(plan, collection, [&] { checkpoint.save_if_due(collection); });
+    checkpoint.save_after_reading(collection);
+    Report report = write_outputs(plan, collection, outputs);
+    checkpoint.remove();
+    return report;
+  } catch (const SystemError&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    // The same input and pipeline would fail again, and with any other the checkpoint is refused.
+    checkpoint.remove();
+    throw;
+  }
+}
+
+}  // namespace
+
+Report run_pipeline(const Pipeline& pipeline, const RunSettings& settings, const Registry& registry) {
+  const Plan plan(pipeline, settings, registry);
+  if (!settings.checkpoint_path.empty()) return run_with_checkpoint(plan);
+  std::deque<Output> outputs = open_outputs(plan);
+  Collection collection;
+  collection.store = plan.make_store(plan.needs.order);
+  collect(plan, collection);
+  return write_outputs(plan, collection, outputs);
 }
 
 }  // namespace stackpipe

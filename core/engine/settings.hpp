@@ -1,11 +1,21 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <functional>
 #include <string>
 
 #include "core/io/chunker.hpp"
 
 namespace stackpipe {
+
+struct Progress {
+  enum class Phase { reading, writing };
+
+  Phase phase;
+  std::uint64_t done;   ///< Bytes of the input files, or samples.
+  std::uint64_t total;  ///< 0 where it is not known.
+};
 
 /// How a pipeline is run. Nothing here changes what the writers write.
 struct RunSettings {
@@ -13,6 +23,14 @@ struct RunSettings {
   bool strict = false;
   std::string temp_dir;     ///< Empty for $TMPDIR, else /tmp.
   std::string report_path;  ///< Where to write the report as JSON, if anywhere.
+
+  std::string checkpoint_path;  ///< Empty for none.
+  std::chrono::nanoseconds checkpoint_interval = std::chrono::seconds(30);
+
+  /// Called often, from any thread, but from one at a time.
+  std::function<void(const Progress&)> on_progress;
+
+  [[nodiscard]] std::string checkpoint_spool_path() const { return checkpoint_path + ".samples"; }
 
   // Tests make these tiny, to reach the paths that only large inputs take.
   std::size_t chunk_size = Chunker::usual_size;

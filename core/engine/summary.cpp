@@ -67,6 +67,10 @@ std::string list_skipped(const Report& report, std::string_view indent) {
 
 std::string summarize(const Report& report, bool quiet) {
   std::string text = quiet ? "" : row("read", describe_inputs(report));
+  if (!quiet && report.resumed_at > 0) {
+    text += row("resumed", fmt::format("from the checkpoint, after {} of input",
+                                       format_size(static_cast<double>(report.resumed_at))));
+  }
   if (report.skipped() > 0)
     text += row("skipped", count_of(report.skipped(), "line") + list_skipped(report, "         "));
   for (const auto& [tally, count] : report.tallies) {

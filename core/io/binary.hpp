@@ -58,7 +58,11 @@ class Decoder {
   }
 
   /// The number of items to come, each of at least one byte.
-  std::size_t count() { return number_below(rest_.size()); }
+  std::size_t count() {
+    const std::uint64_t read = number();
+    if (read > rest_.size()) fail();
+    return read;
+  }
 
   std::string_view text() {
     const std::uint64_t size = number();

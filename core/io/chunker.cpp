@@ -12,6 +12,7 @@ std::size_t line_start(std::string_view text, std::size_t end) { return text.sub
 
 bool Chunker::next(Chunk& chunk) {
   if (ended_) return false;
+  chunk.is_last = false;
   chunk.is_cut = false;
   chunk.broken_line.clear();
   chunk.buffer.resize(std::max(chunk.buffer.size(), carried_.size()));
@@ -30,6 +31,7 @@ bool Chunker::next(Chunk& chunk) {
     if (chunk.size > longest_record) throw RecordTooLong();
   }
   ended_ = true;
+  chunk.is_last = true;
   chunk.is_cut = source_.is_cut();
   if (chunk.is_cut) {
     const std::size_t whole = line_start(chunk.text(), chunk.size);

@@ -15,6 +15,7 @@ namespace stackpipe {
 struct Chunk {
   std::vector<char> buffer;
   std::size_t size = 0;
+  bool is_last = false;
   bool is_cut = false;      ///< The input is known to stop short after this.
   std::string broken_line;  ///< If so, the start of a line that it did not finish.
 

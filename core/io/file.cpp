@@ -37,7 +37,7 @@ File duplicate(int descriptor, const std::string& name) {
 
 void throw_system_error(std::string_view action, std::string_view name) {
   const std::string cause = std::generic_category().message(errno);
-  throw RunError(fmt::format("cannot {} {}: {}", action, printable(name), cause));
+  throw SystemError(fmt::format("cannot {} {}: {}", action, printable(name), cause));
 }
 
 File::File(File&& other) noexcept
@@ -112,6 +112,12 @@ void File::truncate(std::uint64_t size) {
 
 void File::sync() {
   if (::fdatasync(descriptor_) != 0) throw_system_error("write", name_);
+}
+
+std::int64_t File::modified_at() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) throw_system_error("examine", name_);
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
 std::optional<std::uint64_t> File::size() const {

@@ -15,7 +15,7 @@ class ClosedPipe : public RunError {
   using RunError::RunError;
 };
 
-/// Throws a RunError such as "cannot read a.perf: Permission denied", with the cause from `errno`.
+/// Throws a SystemError such as "cannot read a.perf: Permission denied", with the cause from `errno`.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);
 
 /// An open file. Every failure is a RunError that names it.
@@ -40,6 +40,9 @@ class File {
   void seek(std::uint64_t offset);
   void truncate(std::uint64_t size);
   void sync();
+
+  /// In nanoseconds since 1970.
+  [[nodiscard]] std::int64_t modified_at() const;
 
   /// The size of a regular file.
   [[nodiscard]] std::optional<std::uint64_t> size() const;

@@ -57,6 +57,13 @@ std::string resolve_path(const std::string& path) {
   return error ? target : resolved;
 }
 
+std::string nearest_existing_folder(const std::string& path) {
+  fs::path folder = fs::path(path).parent_path();
+  std::error_code ignored;
+  while (folder.has_relative_path() && !fs::exists(folder, ignored)) folder = folder.parent_path();
+  return folder;
+}
+
 bool is_standard_output(const std::string& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
 }

@@ -12,6 +12,9 @@ std::vector<std::string> find_inputs(const std::string& pattern);
 /// An absolute path with links followed, the last one too where its target does not exist yet.
 std::string resolve_path(const std::string& path);
 
+/// The folder of an absolute path, or the nearest above it that exists.
+std::string nearest_existing_folder(const std::string& path);
+
 /// `-`, or a path such as /dev/stdout that stands for it.
 bool is_standard_output(const std::string& path);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
 
 #include "core/io/paths.hpp"
 #include "core/text/hash.hpp"
@@ -34,11 +35,9 @@ class SignalsHeld {
   sigset_t before_{};
 };
 
-fs::path nearest_existing_folder(const fs::path& target) {
-  fs::path folder = target.parent_path();
-  std::error_code ignored;
-  while (folder.has_relative_path() && !fs::exists(folder, ignored)) folder = folder.parent_path();
-  return folder;
+/// One name for each target lets a run clear away what another left that was killed as it published.
+std::string staging_path(const fs::path& target) {
+  return target.parent_path() / fmt::format(".stackpipe-{:016x}", hash_text(target.filename().string()));
 }
 
 void copy_all(const File& from, File to) {
@@ -50,6 +49,13 @@ void copy_all(const File& from, File to) {
     to.write(block);
   }
   to.sync();
+}
+
+void give_name(const File& unnamed, const std::string& name) {
+  const std::string handle = fmt::format("/proc/self/fd/{}", unnamed.descriptor());
+  if (::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) return;
+  // Some file systems, NFS among them, cannot name an unnamed file.
+  copy_all(unnamed, File::open(name, O_WRONLY | O_CREAT | O_EXCL));
 }
 
 }  // namespace
@@ -75,35 +81,36 @@ PendingFile::PendingFile(const std::string& path) {
   file_ = descriptor >= 0 ? File(descriptor, path) : File::temporary(folder);
 }
 
-void PendingFile::give_name(const std::string& name) {
-  const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.descriptor());
-  if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) return;
-  // Some file systems, NFS among them, cannot name an unnamed file.
-  copy_all(file_, File::open(name, O_WRONLY | O_CREAT | O_EXCL));
+void PendingFile::publish() {
+  if (!target_.empty()) publish_file(file_, target_);
 }
 
-void PendingFile::publish() {
-  if (target_.empty()) return;
+void publish_file(const File& unnamed, const std::string& path) {
+  const fs::path target = resolve_path(path);
   std::error_code error;
-  fs::create_directories(target_.parent_path(), error);
+  fs::create_directories(target.parent_path(), error);
   if (error) {
     errno = error.value();
-    throw_system_error("create the folder of", file_.name());
+    throw_system_error("create the folder of", path);
   }
   const SignalsHeld held;
-  const std::string staged =
-      target_.parent_path() / fmt::format(".stackpipe-{:016x}", hash_text(target_.filename().string()));
-  // One name for each target lets a run clear away what a killed one left between the next two steps.
+  const std::string staged = staging_path(target);
   ::unlink(staged.c_str());
   try {
-    give_name(staged);
+    give_name(unnamed, staged);
     struct stat old {};
-    if (::stat(target_.c_str(), &old) == 0) ::chmod(staged.c_str(), old.st_mode & 0777);
-    if (::rename(staged.c_str(), target_.c_str()) != 0) throw_system_error("write", target_.string());
+    if (::stat(target.c_str(), &old) == 0) ::chmod(staged.c_str(), old.st_mode & 0777);
+    if (::rename(staged.c_str(), target.c_str()) != 0) throw_system_error("write", path);
   } catch (...) {
     ::unlink(staged.c_str());
     throw;
   }
+}
+
+void discard_file(const std::string& path) {
+  const std::string target = resolve_path(path);
+  ::unlink(target.c_str());
+  ::unlink(staging_path(target).c_str());
 }
 
 }  // namespace stackpipe

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "core/io/file.hpp"
@@ -18,10 +17,14 @@ class PendingFile {
   void publish();
 
  private:
-  void give_name(const std::string& name);
-
-  std::filesystem::path target_;  ///< Empty where the file is written directly.
+  std::string target_;  ///< Empty where the file is written directly.
   File file_{-1, ""};
 };
+
+/// Puts a file that has no name at `path`, in one step, making any missing folders.
+void publish_file(const File& unnamed, const std::string& path);
+
+/// Removes a file that was published at `path`, if there is one.
+void discard_file(const std::string& path);
 
 }  // namespace stackpipe

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "core/io/binary.hpp"
 #include "core/model/interned.hpp"
 
 namespace stackpipe {
@@ -93,6 +94,61 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
   located.line = line;
   if (inlined) located.inlined = 1;
   return tables_->intern(located, frame_names_);
+}
+
+void Symbols::save(Encoder& out) const {
+  const std::scoped_lock lock(tables_->mutex);
+  const auto put_each = [&](std::size_t count, auto put) {
+    out.put_number(count);
+    for (std::size_t i = 0; i < count; ++i) put(i);
+  };
+  put_each(tables_->texts.size(), [&](std::size_t i) { out.put_text(tables_->texts[id_at<TextId>(i)]); });
+  put_each(tables_->frames.size(), [&](std::size_t i) {
+    const Frame& frame = tables_->frames[id_at<FrameId>(i)];
+    for (const std::uint32_t number : {index_of(frame.name), index_of(frame.module), index_of(frame.file),
+                                       frame.line, index_of(frame.kind), std::uint32_t{frame.inlined}}) {
+      out.put_number(number);
+    }
+  });
+  put_each(tables_->threads.size(), [&](std::size_t i) {
+    const ThreadText text = thread(id_at<ThreadId>(i));
+    out.put_number(index_of(text.source));
+    out.put_signed(text.pid);
+    out.put_signed(text.tid);
+    out.put_text(text.name);
+  });
+  put_each(tables_->label_sets.size(), [&](std::size_t i) {
+    const Labels pairs = labels(id_at<LabelsId>(i));
+    put_each(pairs.size(), [&](std::size_t pair) {
+      out.put_text(pairs[pair].first);
+      out.put_text(pairs[pair].second);
+    });
+  });
+}
+
+void Symbols::load(Decoder& in) {
+  const auto get_each = [&](auto get) {
+    for (std::size_t count = in.count(); count > 0; --count) get();
+  };
+  const auto text_id = [&] { return id_at<TextId>(in.number_below(tables_->texts.size())); };
+  get_each([&] { tables_->intern(in.text()); });
+  // The items in braces are read from left to right.
+  get_each([&] {
+    tables_->intern(
+        Frame{text_id(), text_id(), text_id(), static_cast<std::uint32_t>(in.number()),
+              id_at<CodeKind>(in.number_below(3)), static_cast<std::uint16_t>(in.number_below(2))},
+        frame_names_);
+  });
+  get_each([&] {
+    intern(ThreadText{id_at<SourceId>(in.number()), in.signed_number(), in.signed_number(), in.text()});
+  });
+  get_each([&] {
+    Labels pairs;
+    get_each([&] {
+      pairs.push_back({std::string(in.text()), std::string(in.text())});
+    });  // NOLINT(modernize-use-emplace)
+    intern(std::move(pairs));
+  });
 }
 
 FrameText Symbols::frame(FrameId id) const {

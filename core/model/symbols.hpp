@@ -11,6 +11,9 @@
 
 namespace stackpipe {
 
+class Decoder;
+class Encoder;
+
 enum class CodeKind : std::uint16_t { native, kernel, jit };
 
 /// A frame as a reader describes it.
@@ -52,6 +55,11 @@ class Symbols {
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
 
+  /// For checkpoints. Saving is safe while others intern. Loading, into new symbols, gives the same ids.
+  void save(Encoder& out) const;
+  void load(Decoder& in);
+
+  [[nodiscard]] std::size_t frame_count() const { return frame_names_.size(); }
   [[nodiscard]] FrameText frame(FrameId id) const;
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;

@@ -17,13 +17,28 @@ class SampleStore {
 
   /// Hands over all that was added. To be called once.
   virtual void replay(const Visit& visit) = 0;
+
+  /// For checkpoints. What is not in memory is kept at `spool_path`. `load` is for a new store.
+  virtual void save(Encoder& out, const std::string& spool_path) = 0;
+  virtual void load(Decoder& in, const std::string& spool_path) = 0;
+
+ protected:
+  /// Adds samples that `save` wrote with one codec, after their number.
+  void add_saved(Decoder& in) {
+    SampleCodec codec;
+    Sample sample;
+    for (std::size_t count = in.count(); count > 0; --count) {
+      codec.decode(in, sample);
+      add(sample);
+    }
+  }
 };
 
 /// Adds up samples of equal thread, labels and stack, as far as `capacity` distinct ones allow. Times are
 /// lost.
-std::unique_ptr<SampleStore> make_summed_store(Spool::Opener open, std::size_t capacity);
+std::unique_ptr<SampleStore> make_summed_store(const std::string& spool_folder, std::size_t capacity);
 
 /// Gives samples back by time and then by ordinal, holding `capacity` of them in memory.
-std::unique_ptr<SampleStore> make_sorted_store(Spool::Opener open, std::size_t capacity);
+std::unique_ptr<SampleStore> make_sorted_store(const std::string& spool_folder, std::size_t capacity);
 
 }  // namespace stackpipe

@@ -16,7 +16,8 @@ SortKey key_of(const Sample& sample) { return {sample.time, sample.ordinal}; }
 /// An external merge sort. Input that is nearly in order, as perf's is, makes one run and needs no merging.
 class SortedStore final : public SampleStore {
  public:
-  SortedStore(Spool::Opener open, std::size_t capacity) : spool_(std::move(open)), capacity_(capacity) {
+  SortedStore(const std::string& spool_folder, std::size_t capacity)
+      : spool_(spool_folder), capacity_(capacity) {
     held_.reserve(capacity);
   }
 
@@ -40,6 +41,27 @@ class SortedStore final : public SampleStore {
       runs_.push_back({start, spool_.flush()});
     }
     merge_first(runs_.size(), visit);
+  }
+
+  void save(Encoder& out, const std::string& spool_path) override {
+    spool_.save(out, spool_path);
+    out.put_number(runs_.size());
+    for (const Extent& run : runs_) {
+      out.put_number(run.start);
+      out.put_number(run.end);
+    }
+    out.put_signed(last_spilled_.first);
+    out.put_number(last_spilled_.second);
+    out.put_number(held_.size());
+    SampleCodec codec;
+    for (const Sample& sample : held_) codec.encode(sample, out);
+  }
+
+  void load(Decoder& in, const std::string& spool_path) override {
+    spool_.load(in, spool_path);
+    for (std::size_t count = in.count(); count > 0; --count) runs_.push_back({in.number(), in.number()});
+    last_spilled_ = {in.signed_number(), in.number()};
+    add_saved(in);
   }
 
  private:
@@ -87,8 +109,8 @@ class SortedStore final : public SampleStore {
 
 }  // namespace
 
-std::unique_ptr<SampleStore> make_sorted_store(Spool::Opener open, std::size_t capacity) {
-  return std::make_unique<SortedStore>(std::move(open), capacity);
+std::unique_ptr<SampleStore> make_sorted_store(const std::string& spool_folder, std::size_t capacity) {
+  return std::make_unique<SortedStore>(spool_folder, capacity);
 }
 
 }  // namespace stackpipe

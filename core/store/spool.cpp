@@ -1,8 +1,11 @@
 #include "core/store/spool.hpp"
 
+#include <fcntl.h>
+
 #include <array>
 #include <boost/endian/conversion.hpp>
 
+#include "core/io/pending_file.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
 
@@ -73,7 +76,7 @@ void Spool::append(const Sample& sample) {
 std::uint64_t Spool::flush() {
   const std::string& block = block_.bytes();
   if (block.empty()) return size_;
-  if (!file_) file_ = open_();
+  if (!file_) file_ = File::temporary(folder_);
   BlockHeader header{};
   boost::endian::store_little_u32(header.data(), static_cast<std::uint32_t>(block.size()));
   boost::endian::store_little_u64(header.data() + 4, hash_text(block));
@@ -82,6 +85,29 @@ std::uint64_t Spool::flush() {
   block_.clear();
   codec_ = {};
   return size_;
+}
+
+void Spool::save(Encoder& out, const std::string& path) {
+  out.put_number(flush());
+  if (!file_) return;
+  file_->sync();
+  if (has_name_) return;
+  publish_file(*file_, path);
+  open_at_end(path);
+}
+
+void Spool::load(Decoder& in, const std::string& path) {
+  size_ = in.number();
+  if (size_ == 0) return;
+  open_at_end(path);
+  for (Cursor cursor(*this, {0, size_}); cursor.rest_.start < size_;) cursor.load_block();
+  file_->truncate(size_);
+}
+
+void Spool::open_at_end(const std::string& path) {
+  file_ = File::open(path, O_RDWR);
+  file_->seek(size_);
+  has_name_ = true;
 }
 
 bool Spool::Cursor::advance() {

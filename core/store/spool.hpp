@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -29,17 +28,22 @@ struct Extent {
   std::uint64_t end = 0;
 };
 
-/// Samples on disk, in checksummed blocks. The file is opened when the first block is written.
+/// Samples on disk, in checksummed blocks. The file is made with the first block, and has no name unless
+/// it is saved.
 class Spool {
  public:
-  using Opener = std::function<File()>;
-
-  explicit Spool(Opener open) : open_(std::move(open)) {}
+  explicit Spool(std::string folder) : folder_(std::move(folder)) {}
 
   void append(const Sample& sample);
 
   /// Writes out what is buffered, and returns the offset at which the next sample will be.
   std::uint64_t flush();
+
+  /// For checkpoints: makes all that was appended lie safely at `path`, and notes how much that is.
+  void save(Encoder& out, const std::string& path);
+
+  /// Checks what was saved, and drops what came after it.
+  void load(Decoder& in, const std::string& path);
 
   /// Reads the samples between two offsets that `flush` gave.
   class Cursor {
@@ -53,6 +57,8 @@ class Spool {
     [[nodiscard]] const Sample& sample() const { return sample_; }
 
    private:
+    friend class Spool;
+
     void load_block();
 
     const Spool& spool_;
@@ -64,7 +70,10 @@ class Spool {
   };
 
  private:
-  Opener open_;
+  void open_at_end(const std::string& path);
+
+  std::string folder_;
+  bool has_name_ = false;
   std::optional<File> file_;
   std::uint64_t size_ = 0;
   Encoder block_;

@@ -10,12 +10,16 @@ namespace {
 
 class SummedStore final : public SampleStore {
  public:
-  SummedStore(Spool::Opener open, std::size_t capacity) : spool_(std::move(open)), capacity_(capacity) {}
+  SummedStore(const std::string& spool_folder, std::size_t capacity)
+      : spool_(spool_folder), capacity_(capacity) {}
 
   void add(const Sample& sample) override {
     // Rows all have one length, so a wider sample, or one too many, starts a new table.
     if (sample.values.size() > columns_ || keys_.size() == capacity_) {
-      hand_over([&](const Sample& sum) { spool_.append(sum); });
+      visit_sums([&](const Sample& sum) { spool_.append(sum); });
+      rows_.clear();
+      keys_.clear();
+      sums_.clear();
       columns_ = std::max(columns_, sample.values.size());
     }
     const Key key{sample.stack, sample.thread, sample.labels};
@@ -31,7 +35,19 @@ class SummedStore final : public SampleStore {
   void replay(const Visit& visit) override {
     Rows().swap(rows_);
     for (Spool::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();) visit(cursor.sample());
-    hand_over(visit);
+    visit_sums(visit);
+  }
+
+  void save(Encoder& out, const std::string& spool_path) override {
+    spool_.save(out, spool_path);
+    out.put_number(keys_.size());
+    SampleCodec codec;
+    visit_sums([&](const Sample& sum) { codec.encode(sum, out); });
+  }
+
+  void load(Decoder& in, const std::string& spool_path) override {
+    spool_.load(in, spool_path);
+    add_saved(in);
   }
 
  private:
@@ -44,7 +60,7 @@ class SummedStore final : public SampleStore {
   };
   using Rows = tsl::robin_map<Key, std::uint32_t, Hash>;
 
-  void hand_over(const Visit& visit) {
+  void visit_sums(const Visit& visit) const {
     Sample sample;
     const Value* row = sums_.data();
     for (const Key& key : keys_) {
@@ -55,9 +71,6 @@ class SummedStore final : public SampleStore {
       row += columns_;
       visit(sample);
     }
-    rows_.clear();
-    keys_.clear();
-    sums_.clear();
   }
 
   Spool spool_;
@@ -70,8 +83,8 @@ class SummedStore final : public SampleStore {
 
 }  // namespace
 
-std::unique_ptr<SampleStore> make_summed_store(Spool::Opener open, std::size_t capacity) {
-  return std::make_unique<SummedStore>(std::move(open), capacity);
+std::unique_ptr<SampleStore> make_summed_store(const std::string& spool_folder, std::size_t capacity) {
+  return std::make_unique<SummedStore>(spool_folder, capacity);
 }
 
 }  // namespace stackpipe

@@ -22,44 +22,60 @@ struct Sorting {
   bool has_perf_comments = false;
 };
 
-Sorting sort_lines(const Lines& lines, std::size_t count) {
-  Layout guess{.has_time = true, .has_callchains = true, .frames_have_tabs = false};
-  for (std::size_t i = 0; i < count && !guess.frames_have_tabs; ++i) {
-    guess.frames_have_tabs = lines[i].starts_with('\t') && parse_frame(lines[i], guess);
-  }
-  Sorting sorted;
-  std::string_view last_other;
-  enum class Last { nothing, frame, other } last = Last::nothing;
-  bool after_blank = false;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string_view text = lines[i];
+class LineSorter {
+ public:
+  explicit LineSorter(bool frames_have_tabs)
+      : guess_{.has_time = true, .has_callchains = true, .frames_have_tabs = frames_have_tabs} {}
+
+  void add(std::string_view text) {
     if (text.empty()) {
-      after_blank = last != Last::nothing;
-      continue;
+      after_blank_ = last_ != Last::nothing;
+      return;
     }
-    const bool follows_blank = std::exchange(after_blank, false);
-    if (follows_blank) ++sorted.inner_blanks;
-    const Line line = classify(text, guess);
+    const bool follows_blank = std::exchange(after_blank_, false);
+    if (follows_blank) ++sorted_.inner_blanks;
+    const Line line = classify(text, guess_);
     const auto* header = std::get_if<Header>(&line);
     if (const auto* frame = std::get_if<FrameLine>(&line)) {
-      ++sorted.frames;
-      if (text.front() == '\t') ++sorted.tabbed_frames;
-      if (!frame->symbol.empty()) ++sorted.frames_with_symbols;
-      if (!frame->module.empty()) ++sorted.frames_with_modules;
-      if (last == Last::frame) ++(follows_blank ? sorted.frames_after_blanks : sorted.frames_after_frames);
-      if (last == Last::other) sorted.lines_before_frames.push_back(last_other);
-      last = Last::frame;
-    } else if (header != nullptr && header->is_side_band) {
-      sorted.has_perf_comments = true;
+      add_frame(text, *frame, follows_blank);
+    } else if ((header != nullptr && header->is_side_band) || text.starts_with("# perf version") ||
+               text.starts_with("# event : name")) {
+      sorted_.has_perf_comments = true;
     } else if (header != nullptr || std::holds_alternative<MalformedLine>(line)) {
-      sorted.has_time = sorted.has_time || header != nullptr;
-      sorted.other_lines.push_back(last_other = text);
-      last = Last::other;
-    } else if (text.starts_with("# perf version") || text.starts_with("# event : name")) {
-      sorted.has_perf_comments = true;
+      sorted_.has_time = sorted_.has_time || header != nullptr;
+      sorted_.other_lines.push_back(text);
+      last_ = Last::other;
     }
   }
-  return sorted;
+
+  Sorting finish() { return std::move(sorted_); }
+
+ private:
+  enum class Last { nothing, frame, other };
+
+  void add_frame(std::string_view text, const FrameLine& frame, bool follows_blank) {
+    ++sorted_.frames;
+    if (text.front() == '\t') ++sorted_.tabbed_frames;
+    if (!frame.symbol.empty()) ++sorted_.frames_with_symbols;
+    if (!frame.module.empty()) ++sorted_.frames_with_modules;
+    if (last_ == Last::frame) ++(follows_blank ? sorted_.frames_after_blanks : sorted_.frames_after_frames);
+    if (last_ == Last::other) sorted_.lines_before_frames.push_back(sorted_.other_lines.back());
+    last_ = Last::frame;
+  }
+
+  Layout guess_;
+  Sorting sorted_;
+  Last last_ = Last::nothing;
+  bool after_blank_ = false;
+};
+
+Sorting sort_lines(const Lines& lines, std::size_t count) {
+  bool has_tabs = false;
+  for (std::size_t i = 0; i < count && !has_tabs; ++i)
+    has_tabs = lines[i].starts_with('\t') && parse_frame(lines[i], {});
+  LineSorter sorter(has_tabs);
+  for (std::size_t i = 0; i < count; ++i) sorter.add(lines[i]);
+  return sorter.finish();
 }
 
 std::vector<Header> headers_among(const std::vector<std::string_view>& lines, const Layout& layout) {

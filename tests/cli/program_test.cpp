@@ -61,7 +61,7 @@ TEST_F(Program, ExitsWithTwoOnBadUsage) {
            {"convert in --to folded -o ./in", "is an input as well"},
            {"convert in --report in", "is an input as well"},
            {"convert -o in --to folded < in", "is an input as well"},
-           {"convert in -o a.svg -o x/../a.svg", "another writer"},
+           {"convert in -o a.svg -o x/../a.svg", "is the output of a writer as well"},
            {"convert - -", "only once"},
            {"run", "PIPELINE"},
            {"run missing.yaml", "No such file"},

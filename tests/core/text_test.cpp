@@ -43,8 +43,8 @@ TEST(Units, ParseAndFormat) {
 }
 
 TEST(Escape, KeepsTextText) {
-  EXPECT_EQ(printable("größe\x1b[0m\xe9\xe2\x80\xae"),
-            R"(größe\x1b[0m\xe9\xe2\x80\xae)");  // NOLINT(misc-misleading-bidirectional)
+  const std::string right_to_left{'\xe2', '\x80', '\xae'};
+  EXPECT_EQ(printable("größe\x1b[0m\xe9" + right_to_left), R"(größe\x1b[0m\xe9\xe2\x80\xae)");
   EXPECT_EQ(xml_text("<a href=\"x\">&]]>\x01"), R"(&lt;a href=&quot;x&quot;&gt;&amp;]]&gt;\x01)");
   EXPECT_EQ(json_string("\"\\\n\xff"), R"("\"\\\u000a\\xff")");
 }

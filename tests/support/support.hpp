@@ -53,8 +53,8 @@ class Folder {
   };
 
   /// Runs a shell script in the folder, with the built programs on the path.
-  Exit shell(const std::string& script,
-             const std::string& input = "") const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard): often only the files that it leaves matter.
+  Exit shell(const std::string& script, const std::string& input = "") const;
 
  private:
   std::string path_;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "core/engine/settings.hpp"
+
+namespace stackpipe::cli {
+
+/// One line of at most `columns`: the phase, and as far as they are known a bar, the rate and the time left.
+/// `rate` is in the phase's own units a second.
+std::string format_progress(const Progress& progress, double rate, std::size_t columns);
+
+/// Shows a run's progress on standard error, which must be a terminal, and wipes it when the run ends, by
+/// Ctrl-C too. A short run shows nothing.
+class ProgressBar {
+ public:
+  /// Without `shows_writing`, the line is given up once reading is over, for output that goes to the
+  /// terminal.
+  explicit ProgressBar(bool shows_writing);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  static bool suits_standard_error();
+  void show(const Progress& progress);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  bool shows_writing_;
+  std::optional<Progress> phase_start_;
+  Clock::time_point phase_started_;
+  Clock::time_point next_drawing_;
+};
+
+}  // namespace stackpipe::cli

@@ -1,0 +1,179 @@
+#include "core/engine/checkpoint.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/engine/collection_codec.hpp"
+#include "core/io/paths.hpp"
+#include "core/io/pending_file.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view first_line = "stackpipe checkpoint\n";
+constexpr std::uint64_t version = 1;
+constexpr std::size_t seal_size = 16;
+
+std::string seal_of(std::string_view bytes) { return fmt::format("{:016x}", hash_text(bytes)); }
+
+/// The size, the time of the last change, and a hash of pieces from all over the file. To hash all of it
+/// would cost much of what resuming saves.
+std::string mark_of(const std::string& path) {
+  constexpr std::uint64_t pieces = 64;
+  const File file = File::open(path, O_RDONLY);
+  const std::uint64_t size = file.size().value_or(0);
+  const std::uint64_t piece_size = std::min<std::uint64_t>(4096, size / pieces + 1);
+  std::string probed(std::min(size, pieces * piece_size), '\0');
+  if (probed.size() == size) {
+    file.read_at(0, probed.data(), size);
+  } else {
+    for (std::uint64_t i = 0; i < pieces; ++i) {
+      file.read_at((size - piece_size) * i / (pieces - 1), probed.data() + i * piece_size, piece_size);
+    }
+  }
+  return fmt::format("{} {} {}", size, file.modified_at(), seal_of(probed));
+}
+
+/// A line for each step, with the options that were given.
+std::string describe_pipeline(const Plan& plan) {
+  std::string text = plan.settings.strict ? "--strict\n" : "";
+  const auto add = [&](std::string_view kind, const auto& step) {
+    text += fmt::format("{} {}{}\n", kind, step.type->about.name, step.options.to_string());
+  };
+  for (const ReaderStep& reader : plan.pipeline.readers) add("reader", reader);
+  for (const FilterStep& filter : plan.pipeline.filters) add("filter", filter);
+  for (const WriterStep& writer : plan.pipeline.writers) {
+    add("writer", writer);
+    for (const FilterStep& filter : writer.filters) add("its filter", filter);
+  }
+  return text;
+}
+
+std::string first_difference(std::string_view before, std::string_view now) {
+  for (;;) {
+    const std::string_view old_step = take_until(before, '\n');
+    const std::string_view new_step = take_until(now, '\n');
+    const auto shown = [](std::string_view step) {
+      return step.empty() ? "nothing" : '\'' + printable(step) + '\'';
+    };
+    if (old_step != new_step || old_step.empty())
+      return fmt::format("it had {} where it has {}", shown(old_step), shown(new_step));
+  }
+}
+
+void require_regular_file(const std::string& path, const Options& options, std::string_view stream) {
+  if (path != "-" && !is_standard_output(path) && !is_special_file(path)) return;
+  options.reject(fmt::format("--checkpoint needs regular files, and a run with {} cannot be resumed",
+                             path == "-" ? std::string(stream) : printable(path)),
+                 "path");
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const Plan& plan) : plan_(plan), path_(plan.settings.checkpoint_path) {
+  if (is_standard_output(path_) || is_special_file(path_))
+    throw UsageError("--checkpoint must name a regular file");
+  for (const Plan::Input& input : plan.inputs)
+    require_regular_file(input.path, plan.pipeline.readers[input.reader].options, "standard input");
+  for (const WriterStep& writer : plan.pipeline.writers)
+    require_regular_file(writer.options.text("path"), writer.options, "standard output");
+  for (const Plan::Input& input : plan.inputs) input_marks_.push_back(mark_of(input.path));
+  const PendingFile can_be_written(path_);
+}
+
+void Checkpoint::restore(Collection& collection) {
+  collection.store = plan_.make_store(plan_.needs.order, nearest_existing_folder(resolve_path(path_)));
+  std::error_code ignored;
+  // An empty file is what mktemp leaves.
+  if (!fs::exists(path_, ignored) || fs::is_empty(path_, ignored)) return;
+  const File file = File::open(path_, O_RDONLY);
+  const std::uint64_t size = file.size().value_or(0);
+  std::string bytes(std::min<std::uint64_t>(size, first_line.size()), '\0');
+  file.read_at(0, bytes.data(), bytes.size());
+  if (!first_line.starts_with(bytes)) {
+    throw UsageError(
+        fmt::format("--checkpoint {}: this is not a checkpoint, or its start is damaged", printable(path_)));
+  }
+  bytes.resize(size);
+  file.read_at(0, bytes.data(), bytes.size());
+  try {
+    load(bytes, collection);
+  } catch (const RunError& error) {
+    refuse(error.what());
+  }
+  collection.report.resumed_at = collection.stored_bytes + collection.position.stored_bytes;
+}
+
+void Checkpoint::load(std::string_view bytes, Collection& collection) const {
+  const std::string_view sealed = bytes.substr(0, bytes.size() - std::min(bytes.size(), seal_size));
+  if (sealed.size() < first_line.size() || seal_of(sealed) != bytes.substr(sealed.size())) {
+    refuse("it is damaged, as its checksum does not match");
+  }
+  Decoder in(sealed.substr(first_line.size()));
+  if (const std::uint64_t found = in.number(); found != version) {
+    refuse(fmt::format("it is of version {}, and this stackpipe reads version {}", found, version));
+  }
+  check_unchanged(in);
+  load_collection(in, collection);
+  collection.store->load(in, plan_.settings.checkpoint_spool_path());
+}
+
+void Checkpoint::check_unchanged(Decoder& in) const {
+  if (const std::string_view before = in.text(); before != describe_pipeline(plan_)) {
+    refuse("the pipeline has changed: " + first_difference(before, describe_pipeline(plan_)));
+  }
+  if (in.number() != plan_.inputs.size()) refuse("the list of inputs has changed");
+  for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+    if (in.text() != plan_.inputs[i].path) refuse("the list of inputs has changed");
+    if (in.text() != input_marks_[i])
+      refuse(fmt::format("the input {} has changed", printable(plan_.inputs[i].path)));
+  }
+}
+
+void Checkpoint::save_if_due(Collection& collection) {
+  if (Clock::now() - saved_ >= plan_.settings.checkpoint_interval) save(collection);
+}
+
+void Checkpoint::save_after_reading(Collection& collection) {
+  if (Clock::now() - started_ >= plan_.settings.checkpoint_interval) save(collection);
+}
+
+void Checkpoint::save(Collection& collection) {
+  Encoder out;
+  out.put_number(version);
+  out.put_text(describe_pipeline(plan_));
+  out.put_number(plan_.inputs.size());
+  for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+    out.put_text(plan_.inputs[i].path);
+    out.put_text(input_marks_[i]);
+  }
+  save_collection(collection, out);
+  // The spool is on disk before the checkpoint that refers to it, and only grows, so the last one stays good.
+  collection.store->save(out, plan_.settings.checkpoint_spool_path());
+
+  const std::string sealed = std::string(first_line) + out.bytes();
+  PendingFile pending(path_);
+  pending.file().write(sealed);
+  pending.file().write(seal_of(sealed));
+  pending.file().sync();
+  pending.publish();
+  // Counted from now, so that a slow disk cannot leave no time for reading.
+  saved_ = Clock::now();
+}
+
+void Checkpoint::remove() const {
+  discard_file(path_);
+  discard_file(plan_.settings.checkpoint_spool_path());
+}
+
+void Checkpoint::refuse(std::string_view cause) const {
+  throw UsageError(fmt::format("cannot resume from the checkpoint {}: {}; delete it to start over",
+                               printable(path_), cause));
+}
+
+}  // namespace stackpipe

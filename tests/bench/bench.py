@@ -1,0 +1,109 @@
+"""Times stackpipe beside `wc -l` and whichever peers are on the path. Run it through ./dev bench."""
+import argparse
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recordings import SHAPES, write_recording
+
+FOLDERS = {"inferno": "inferno-collapse-perf", "FlameGraph": "stackcollapse-perf.pl"}
+DRAWERS = {"inferno": "inferno-flamegraph", "FlameGraph": "flamegraph.pl"}
+TIMELINE = "--filter smooth --filter min_count --to chrome"
+
+
+@dataclass
+class Work:
+    title: str
+    source: Path
+    arguments: str
+    peers: dict[str, str] = field(default_factory=dict)  # Each a shell command, with {} for the source.
+
+
+def seconds_for(command: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: str, folder: Path, feed: str = "") -> float:
+    # A child of Python would be charged with Python's own memory.
+    figure = folder / "peak"
+    seconds_for(f"{feed} env time -f %M -o {shlex.quote(str(figure))} {command}")
+    return int(figure.read_text()) * 1024 / 1e6
+
+
+def measure(work: Work, convert: str, rounds: int, folder: Path) -> str:
+    """The commands take turns, so that each round's ratios are of one state of the machine."""
+    source = shlex.quote(str(work.source))
+    ours = f"{convert} {source} {work.arguments}"
+    commands = {"wc": f"wc -l {source}", "ours": ours}
+    commands.update({name: command.replace("{}", source) + " 2>/dev/null" for name, command in work.peers.items()})
+    peak = peak_megabytes(ours, folder)
+    times = [{name: seconds_for(command) for name, command in commands.items()} for _ in range(rounds)]
+
+    def ratio(top: str, bottom: str) -> float:
+        return statistics.median(one[top] / one[bottom] for one in times)
+
+    seconds = statistics.median(one["ours"] for one in times)
+    peers = "".join(f"  {ratio(name, 'ours'):.1f} x as fast as {name}" for name in work.peers)
+    return f"  {work.title:<32}{seconds:7.3f} s{ratio('ours', 'wc'):7.1f} x wc -l{peak:6.0f} MB{peers}"
+
+
+def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
+    source = shlex.quote(str(recording))
+    folded, eight = folder / "folded", folder / "eight"
+    seconds_for(f"{convert} {source} > {shlex.quote(str(folded))}")
+    seconds_for(f"cat {' '.join([source] * 8)} > {shlex.quote(str(eight))}; sync")
+    fold = {name: tool + " {}" for name, tool in FOLDERS.items() if shutil.which(tool)}
+    draw = {name: tool + " {}" for name, tool in DRAWERS.items() if shutil.which(tool)}
+    both = {name: f"{fold[name]} 2>/dev/null | {DRAWERS[name]}" for name in fold if name in draw}
+
+    print(f"{recording.name}, {recording.stat().st_size / 1e6:.0f} MB", flush=True)
+    for work in [Work("to folded", recording, "", fold),
+                 Work("to folded, --jobs 1", recording, "--jobs 1"),
+                 Work("to SVG", recording, "--to flamegraph", both),
+                 Work("eight copies to folded", eight, "", {k: v for k, v in fold.items() if k == "inferno"}),
+                 Work("its folded form to SVG", folded, "--to flamegraph", draw),
+                 Work("smooth, min_count, Chrome JSON", recording, TIMELINE)]:
+        print(measure(work, convert, rounds, folder), flush=True)
+    eight.unlink()
+
+    for title, arguments in [("folded", ""), ("Chrome JSON", TIMELINE)]:
+        once, tenfold = (peak_megabytes(f"{convert} {arguments}", folder, f"cat {' '.join([source] * copies)} |")
+                         for copies in (1, 10))
+        print(f"  {'ten copies piped to ' + title:<32}{tenfold:6.0f} MB, {tenfold / once:.2f} x that of one")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("program", help=argparse.SUPPRESS)
+    parser.add_argument("caller", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("recordings", nargs="*", type=Path, help="unpacked perf script text (default: made up)")
+    parser.add_argument("--megabytes", type=int, default=200, help="the size of each made-up recording")
+    parser.add_argument("--rounds", type=int, default=7)
+    given = parser.parse_intermixed_args()
+    convert = f"{shlex.quote(given.program)} convert --quiet"
+    print(f"Medians of {given.rounds} rounds on {len(os.sched_getaffinity(0))} cores, output thrown away.")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for recording in given.recordings:
+            bench(given.caller / recording, convert, given.rounds, folder)
+        for shape in [] if given.recordings else SHAPES:
+            recording = folder / f"{shape.name}.perf"
+            write_recording(shape, given.megabytes * 10**6, recording)
+            bench(recording, convert, given.rounds, folder)
+            recording.unlink()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"this failed: {error.cmd}")

@@ -1,0 +1,66 @@
+"""Seeded, made-up `perf script` text, in the shapes that stress different parts of a converter."""
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    functions: int
+    stacks: int
+    depth: int
+    threads: int
+    has_callchains: bool = True
+    moves_code: bool = False  # As a JIT compiler does, so that new addresses never stop coming.
+
+
+SHAPES = [
+    Shape("native", functions=8000, stacks=60_000, depth=30, threads=16),
+    Shape("jit", functions=8000, stacks=20_000, depth=40, threads=16, moves_code=True),
+    Shape("shallow", functions=8000, stacks=8000, depth=1, threads=16, has_callchains=False),
+    Shape("threads", functions=2000, stacks=5000, depth=12, threads=5000),
+]
+
+
+def symbol(shape: Shape, number: int) -> str:
+    if shape.moves_code:
+        name = f"Lcom/shop/part{number % 40}/Service{number % 700};::handle{number}"
+        return f"{name}+0x{number % 999:x} (/tmp/perf-4100.map)"
+    name = f"shop::part{number % 40}::Table<unsigned long>::update{number}"
+    return f"{name}+0x{number % 999:x} (/opt/shop/bin/server)"
+
+
+def call_paths(shape: Shape, dice: random.Random) -> list[list[int]]:
+    """Each path branches off an earlier one, as a program's do. Leaves come first."""
+    paths: list[list[int]] = [[0]]
+    while len(paths) < shape.stacks:
+        base = dice.choice(paths)[:dice.randrange(shape.depth)]
+        more = min(dice.randint(1, 12), shape.depth - len(base))
+        paths.append(base + [dice.randrange(shape.functions) for _ in range(more)])
+    return [path[::-1] for path in paths]
+
+
+def write_recording(shape: Shape, size: int, path: Path) -> None:
+    dice = random.Random(1)
+    paths = call_paths(shape, dice)
+    symbols = [symbol(shape, number) for number in range(shape.functions)]
+    frames = [f"{0x401000 + 64 * number:16x} {text}\n" for number, text in enumerate(symbols)]
+    microseconds = 500_000_000
+    with path.open("w") as out:
+        written = 0
+        while written < size:
+            microseconds += 50
+            # A few stacks are hot, and most are rare.
+            calls = paths[int(len(paths) * dice.random() ** 4)]
+            if shape.moves_code:
+                for moved in (calls[0], dice.choice(calls)):
+                    frames[moved] = f"{0x7f0000000000 + dice.getrandbits(32):16x} {symbols[moved]}\n"
+            thread = dice.randrange(shape.threads)
+            comm = f"worker {thread % 8}"
+            fields = f"{4101 + thread:5} {microseconds / 1e6:12.6f}: {1_000_000:10} cpu-clock: "
+            if shape.has_callchains:
+                record = f"{comm} {fields}\n\t" + "\t".join(frames[call] for call in calls) + "\n"
+            else:
+                record = f"{comm:>16} {fields} {frames[calls[0]]}"
+            written += out.write(record)
