@@ -40,7 +40,9 @@ auto has_early_line(bool (*matches)(std::string_view)) {
 }
 
 bool is_binary(const Head& head) {
-  const std::string_view start = head.text().substr(0, 4096);
+  // A crash can leave zeros after any file.
+  const std::string_view start =
+      head.text().substr(0, std::min<std::size_t>(4096, head.text().find_last_not_of('\0') + 1));
   const auto controls = static_cast<std::size_t>(std::count_if(start.begin(), start.end(), [](char c) {
     return c >= 0 && c < ' ' && !is_blank(c) && c != '\n' && c != '\x1b';
   }));

@@ -45,7 +45,9 @@ std::string header_json(const Profile& profile, std::size_t default_metric) {
     JsonObject input;
     // With one input its name shows nowhere, and equal input then gives equal bytes from any path.
     input.add_text("name", profile.sources.size() > 1 ? source.name : "");
-    input.add_text("timing", word_for(source.timing)).add_text("counting", word_for(source.counting));
+    input.add_text("event", source.event)
+        .add_text("timing", word_for(source.timing))
+        .add_text("counting", word_for(source.counting));
     input.add("period", seconds(source.period), source.period != 0)
         .add_text("period_origin", word_for(source.period_origin));
     append_item(inputs, input.add_text("max_gap", source.max_gap.to_string()).str());

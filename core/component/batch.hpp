@@ -55,6 +55,12 @@ class Batch {
   /// Counts the input's last record as cut off; once, however often it is called.
   void cut_off(std::uint64_t line, std::string_view text);
 
+  /// Warns that the input's last record, which is kept, lacks the line that closes the others.
+  void doubt_last_record() {
+    tally({Tally::Kind::warning, "stack",
+           "at the end of the input without its closing line, and so perhaps cut short"});
+  }
+
   void tally(Tally tally, std::uint64_t count = 1) { tallies_[std::move(tally)] += count; }
 
   /// A number from the input as a value. Rounding is tallied.

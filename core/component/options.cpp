@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
@@ -33,6 +34,14 @@ std::optional<std::string> normalize_number(const OptionSpec& spec, std::string_
   const bool is_whole = number->billionths % billion == 0 && number->billionths / billion <= UINT64_MAX;
   if (spec.type == OptionType::integer && !is_whole) return std::nullopt;
   return format_decimal(number->billionths, 9);
+}
+
+/// No shell has seen a path in a pipeline, so `~/` is still to be expanded.
+std::optional<std::string> normalize_path(std::string_view text) {
+  if (text.empty() || text.find('\0') != npos) return std::nullopt;
+  const char* const home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): no worker runs yet.
+  if (home != nullptr && text.starts_with("~/")) return home + std::string(text.substr(1));
+  return std::string(text);
 }
 
 std::string range_of(const OptionSpec& spec) {
@@ -80,8 +89,7 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
       break;
     case OptionType::path:
     case OptionType::paths:
-      is_valid = !text.empty() && text.find('\0') == npos;
-      break;
+      return normalize_path(text);
     case OptionType::choice:
       is_valid = std::find(choices.begin(), choices.end(), text) != choices.end();
       break;

@@ -47,7 +47,7 @@ void for_each_piece(ByteSource& input, Batch& out,
   Lines lines;
   std::uint64_t first = 0;
   for (Chunk chunk; chunker.next(chunk); first += lines.size()) {
-    lines.assign(chunk.text(), chunk.is_cut);
+    lines.assign(chunk.text(), chunk.is_last, chunk.is_cut);
     out.count_lines(lines.count_filled());
     visit(lines, first);
     if (!chunk.broken_line.empty()) out.cut_off(first + lines.size(), chunk.broken_line);

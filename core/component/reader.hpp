@@ -21,7 +21,6 @@ struct Contents {
   std::vector<Source> sources;
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
-  std::string event{};  ///< What was sampled, where the default metric does not tell.
 
   /// Warnings to give only if the pipeline depends on sample counts, or on order.
   std::string doubt_about_counts{};

@@ -168,6 +168,7 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
   std::string cause = "this is not valid YAML: " + printable(error.msg);
   if (is_indented_by_tab(line)) return cause + "; indent with spaces, not tabs";
   if (contains(line, "\xC2\xA0")) return cause + "; the line has a no-break space, which is no space to YAML";
+  if (error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR) return cause + "; a glob that starts with * needs quotes";
   if (line.starts_with("```")) return cause + "; remove the Markdown fence";
   if (line.ends_with(": -") || contains(line, ": -,") || contains(line, ": - ")) {
     return cause + "; write \"-\" in quotes for standard input or output";

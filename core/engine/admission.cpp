@@ -12,9 +12,11 @@ void check_comparable(const std::string& name, const Contents& contents, const C
   const Profile& profile = collection.profile;
   std::string ours = describe(contents.metrics[contents.default_metric]);
   std::string theirs = describe(profile.metrics[profile.default_metric]);
-  if (ours == theirs && !contents.event.empty() && !collection.event.empty()) {
-    ours = printable(contents.event);
-    theirs = printable(collection.event);
+  const Source& ours_first = contents.sources.front();
+  const Source& theirs_first = profile.sources.front();
+  if (ours == theirs && !ours_first.event.empty() && !theirs_first.event.empty()) {
+    ours = printable(ours_first.event);
+    theirs = printable(theirs_first.event);
   }
   if (ours != theirs) {
     throw RunError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up",
@@ -81,7 +83,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   }
   profile.default_metric = metric_places(contents, profile)[contents.default_metric];
   profile.sources.insert(profile.sources.end(), contents.sources.begin(), contents.sources.end());
-  if (collection.event.empty()) collection.event = contents.event;
+
   collection.report.inputs.push_back({name, contents.format});
 
   // All metrics are known once the last input is open, which is sooner than when it is read.

@@ -21,7 +21,6 @@ struct Collection {
   std::set<ThreadId> threads;
   std::uint64_t records = 0;
   std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.
-  std::string event;               ///< What the inputs sampled, where one of them says.
 
   /// The input being read. It has been entered once the report has a row for it.
   struct Position {

@@ -91,13 +91,12 @@ void transfer(Codec& codec, AnyCollection& collection) {
   auto& position = collection.position;
   codec.list(profile.sources, [&](auto& source) {
     fields(codec, source.name, source.timing, source.counting, source.period_origin, source.period,
-           source.max_gap.kind, source.max_gap.amount);
+           source.max_gap.kind, source.max_gap.amount, source.event);
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
   codec.list(collection.threads, [&](auto& thread) { codec.field(thread); });
-  fields(codec, profile.default_metric, profile.earliest, collection.records, collection.event,
-         collection.stored_bytes);
+  fields(codec, profile.default_metric, profile.earliest, collection.records, collection.stored_bytes);
   fields(codec, position.input, position.first_source, position.text_bytes, position.lines, position.records,
          position.stored_bytes);
   transfer_report(codec, collection.report);

@@ -52,7 +52,7 @@ class Workers {
   };
 
   static void parse(RecordParser& parser, const Chunk& chunk, Lines& lines, ParsedChunk& parsed) {
-    lines.assign(chunk.text(), chunk.is_cut);
+    lines.assign(chunk.text(), chunk.is_last, chunk.is_cut);
     parsed.lines = lines.size();
     parsed.bytes = chunk.size;
     parsed.is_last = chunk.is_last;

@@ -29,7 +29,9 @@ std::string describe_inputs(const Report& report) {
                   format_amount(samples.value, samples.unit), count_of(report.threads, "thread"));
   if (report.default_metric != 0) {
     const Report::Total& total = report.totals[report.default_metric];
-    text += fmt::format("; {} totals {}", describe(total.metric), format_amount(total.value, total.unit));
+    const std::string amount = format_amount(total.value, total.unit);
+    text += total.metric.unit.empty() ? fmt::format("; {} in all", amount)
+                                      : fmt::format("; {} totals {}", describe(total.metric), amount);
   }
   return text;
 }

@@ -48,6 +48,7 @@ struct Source {
   PeriodOrigin period_origin = PeriodOrigin::unknown;
   Time period = 0;  ///< The usual one. Each sample carries its own.
   MaxGap max_gap{};
+  std::string event{};  ///< What was sampled, if the format says.
 };
 
 }  // namespace stackpipe

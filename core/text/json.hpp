@@ -46,6 +46,8 @@ class JsonParser {
  private:
   class Builder;
 
+  void replace_lone_surrogates();
+
   std::string copy_;
   std::vector<JsonValue> values_;
   std::vector<std::size_t> open_;

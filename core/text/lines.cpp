@@ -4,10 +4,10 @@
 
 namespace stackpipe {
 
-void Lines::assign(std::string_view text, bool input_is_cut) {
+void Lines::assign(std::string_view text, bool ends_input, bool input_is_cut) {
   text_ = text.data();
   size_ = find_all(text, '\n', ends_);
-  ending_ = input_is_cut ? Ending::cut : Ending::whole;
+  ending_ = input_is_cut ? Ending::cut : ends_input ? Ending::newline : Ending::more_follows;
   if (input_is_cut || text.empty() || text.back() == '\n') return;
   if (ends_.size() == size_) ends_.emplace_back();
   ends_[size_++] = static_cast<std::uint32_t>(text.size());

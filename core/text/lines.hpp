@@ -12,12 +12,13 @@ namespace stackpipe {
 class Lines {
  public:
   enum class Ending {
-    whole,       ///< The last line has its line end.
+    more_follows,
+    newline,     ///< The input ends here.
     no_newline,  ///< The input ends here without one, so the last line may be cut off.
     cut,         ///< The input is known to be cut off after these lines.
   };
 
-  void assign(std::string_view text, bool input_is_cut = false);
+  void assign(std::string_view text, bool ends_input = true, bool input_is_cut = false);
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t count_filled() const;
@@ -35,7 +36,7 @@ class Lines {
   const char* text_ = nullptr;
   std::vector<std::uint32_t> ends_;
   std::size_t size_ = 0;
-  Ending ending_ = Ending::whole;
+  Ending ending_ = Ending::newline;
 };
 
 /// Whether a line that is no valid record may be passed over without a word.

@@ -11,6 +11,7 @@ namespace {
 
 struct Dialect {
   bool has_counts;
+  bool counts_are_in_doubt;  ///< Whether there are any was guessed, and the lines do not all agree.
   bool is_padded;
   bool counts_are_samples;
   std::optional<std::int64_t> nanoseconds_a_count;  ///< Where a line lasts as long as its count says.
@@ -65,9 +66,11 @@ class Parser final : public RecordParser {
     if (!count || count->billionths < 0) {
       if (line.front() == '#') return;
       if (count) return out.skip(lines, index, "the count is negative");
-      return out.skip(
-          lines, index,
-          looks_like_count(fields.last) ? "the count is not a plain number" : "no count at the end");
+      if (looks_like_count(fields.last)) return out.skip(lines, index, "the count is not a plain number");
+      return out.skip(lines, index,
+                      dialect_.counts_are_in_doubt
+                          ? "no count at the end (if no line has one, set counts: false)"
+                          : "no count at the end");
     }
     if (line.starts_with("# ")) {
       out.tally({Tally::Kind::warning, "line",
@@ -79,6 +82,10 @@ class Parser final : public RecordParser {
 
   void parse_uncounted(std::size_t index, std::string_view line, Batch& out) {
     if (line.front() == '#' && (line.starts_with("# ") || !contains(line, ";"))) return;
+    if (dialect_.counts_are_in_doubt && looks_like_count(split_last_field(line).last)) {
+      out.tally({Tally::Kind::warning, "line",
+                 "ending in a number that was read as part of a name, as the first lines have no counts"});
+    }
     add(index, line, Decimal{billion, false}, out);
   }
 
@@ -139,6 +146,7 @@ OpenedInput open(const OpenRequest& request) {
   Source source{.name = request.name, .timing = Timing::sequence};
   const bool has_frequency = apply_frequency(options, source);
   const Dialect dialect{.has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
+                        .counts_are_in_doubt = !options.is_given("counts") && found.mostly_lacks_counts,
                         .is_padded = found.is_padded,
                         .counts_are_samples = unit.empty() || unit == "samples",
                         .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
@@ -191,6 +199,6 @@ stackpipe::ReaderType stackpipe::folded_reader() {
                         .type = OptionType::flag,
                         .help = "Whether lines end in a count. Needed only where they have none and names "
                                 "end in numbers."}}},
-      .sniff = [](const Head& head) { return folded::survey(head).likeness; },
+      .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
       .open = folded::open};
 }

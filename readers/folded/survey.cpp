@@ -13,8 +13,7 @@ bool has_frame_separator(std::string_view line) {
   return at != npos && at + 1 < line.size() && !is_blank(line[at + 1]);
 }
 
-std::vector<std::string_view> first_records(const Head& head) {
-  constexpr std::size_t enough = 5000;
+std::vector<std::string_view> first_records(const Head& head, std::size_t enough) {
   std::vector<std::string_view> records;
   std::vector<std::string_view> commented;
   for (std::size_t i = 0; i < head.lines().size() && records.size() < enough; ++i) {
@@ -44,8 +43,8 @@ bool none_repeats(std::vector<std::uint64_t> hashes) {
 
 }  // namespace
 
-Survey survey(const Head& head) {
-  const std::vector<std::string_view> records = first_records(head);
+Survey survey(const Head& head, std::size_t most_records) {
+  const std::vector<std::string_view> records = first_records(head, most_records);
   std::size_t counted = 0;
   std::size_t counted_twice = 0;
   std::size_t padded = 0;
@@ -69,7 +68,7 @@ Survey survey(const Head& head) {
 
   constexpr std::size_t long_file = 20;
   Survey found{.has_counts = counted > 0,
-               .is_padded = 2 * padded > counted,
+               .mostly_lacks_counts = 2 * counted<records.size(), .is_padded = 2 * padded> counted,
                .has_two_counts = counted > 1 && counted_twice == counted,
                .counts_like_periods = look_like_periods(std::move(counts)),
                .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};

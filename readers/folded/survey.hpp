@@ -7,6 +7,7 @@ namespace stackpipe::folded {
 /// What the first lines of a folded file show.
 struct Survey {
   bool has_counts = false;
+  bool mostly_lacks_counts = false;
   bool is_padded = false;       ///< Counts are set off by several blanks, which are then no part of a name.
   bool has_two_counts = false;  ///< As a differential file has.
   bool counts_like_periods = false;
@@ -14,6 +15,7 @@ struct Survey {
   Likeness likeness = Likeness::none;
 };
 
-Survey survey(const Head& head);
+/// Looks at no more than `most_records`.
+Survey survey(const Head& head, std::size_t most_records = npos);
 
 }  // namespace stackpipe::folded

@@ -46,19 +46,22 @@ class Words {
   std::size_t width_ = 0;
 };
 
-std::optional<Time> parse_time(std::string_view word) {
+std::optional<Time> parse_time(std::string_view word, const Layout& layout) {
   if (!consume_suffix(word, ":")) return std::nullopt;
   const std::string_view whole = take_until(word, '.');
   const auto seconds = parse_integer<std::uint64_t>(whole);
   const auto fraction = parse_integer<std::uint32_t>(word);
-  if (!seconds || !fraction || word.size() < 3 || word.size() > 9 || *seconds >= INT64_MAX / billion)
+  if (!seconds || !fraction || word.size() < layout.least_time_decimals || word.size() > 9 ||
+      *seconds >= INT64_MAX / billion)
     return std::nullopt;
   Time nanoseconds = *fraction;
   for (std::size_t digits = word.size(); digits < 9; ++digits) nanoseconds *= 10;
   return static_cast<Time>(*seconds) * billion + nanoseconds;
 }
 
-bool is_event(std::string_view word) { return word.size() > 1 && word.back() == ':' && !parse_time(word); }
+bool is_event(std::string_view word) {
+  return word.size() > 1 && word.back() == ':' && word.find_first_not_of("0123456789.:") != npos;
+}
 
 bool is_date(std::string_view word) {
   return word.size() == 10 && word[4] == '-' && word[7] == '-' && is_digit(word[0]);
@@ -90,16 +93,19 @@ void take_cpu(Words& words, Header& header) {
   words.advance();
 }
 
-void take_time(Words& words, bool follows_a_field, Header& header) {
-  header.time = parse_time(words.word());
+void take_time(Words& words, const Layout& layout, Header& header) {
+  header.time = parse_time(words.word(), layout);
   if (header.time) return words.advance();
   Words ahead = words;
-  if (follows_a_field && ahead.word().find_first_not_of("KUHGgMESp") == npos) ahead.advance();
+  const bool follows_a_field = header.tid != unknown_id || header.cpu;
+  const bool has_misc =
+      follows_a_field && !ahead.word().empty() && ahead.word().find_first_not_of("KUHGgMESp") == npos;
+  if (has_misc) ahead.advance();
   const bool has_date = is_date(ahead.word());
   if (has_date) ahead = ahead.next().next();
-  header.time = parse_time(ahead.word());
+  header.time = parse_time(ahead.word(), layout);
   if (header.time) ahead.advance();
-  if (header.time || has_date) words = ahead;
+  if (header.time || has_date || has_misc) words = ahead;
 }
 
 void take_period(Words& words, Header& header) {
@@ -125,7 +131,7 @@ std::optional<Header> parse_fields(std::string_view line, std::string_view field
   header.comm = trim(line.substr(0, line.size() - fields.size()));
   header.thread_text = line.substr(0, line.size() - words.remainder().size());
   if (layout.may_have_cpu) take_cpu(words, header);
-  take_time(words, has_id || header.cpu, header);
+  take_time(words, layout, header);
   if (layout.has_time && !header.time) return std::nullopt;
   header.is_side_band = words.word().starts_with("PERF_RECORD_");
   if (!header.is_side_band) {
@@ -147,8 +153,13 @@ std::optional<Header> parse_fields(std::string_view line, std::string_view field
 /// How well a way to split a line accounts for it.
 int fit_of(const Header& header) {
   const std::string_view frame = frame_in_tail(header.tail);
-  const std::array fields{header.tid != unknown_id,  header.cpu.has_value(), header.period_is_in_its_column,
-                          !header.event.empty(),     header.is_side_band,    !frame.empty(),
+  const std::array fields{header.tid != unknown_id,
+                          header.cpu.has_value(),
+                          header.period_is_in_its_column,
+                          !header.period || header.period_is_in_its_column,
+                          !header.event.empty(),
+                          header.is_side_band,
+                          !frame.empty(),
                           frame == trim(header.tail)};
   return 2 * static_cast<int>(std::count(fields.begin(), fields.end(), true)) + (header.comm.empty() ? 0 : 1);
 }

@@ -14,6 +14,7 @@ struct Layout {
   Id id = Id::possible;
   bool may_have_cpu = true;
   bool has_time = false;
+  unsigned least_time_decimals = 6;  ///< As perf prints. A thread's name is unlikely to have as many.
   bool has_event = false;
   bool has_headers = true;  ///< False for `-F ip,sym`, where blank lines alone part the samples.
   bool has_callchains = false;

@@ -24,7 +24,8 @@ bool is_jvm_name(std::string_view symbol) {
   if (type.empty() || type.front() == '/') return false;
   if (rest == ";" || rest.starts_with(";:") || rest.starts_with(";.")) return true;
   if (!contains(type, "/")) return false;
-  return rest.starts_with('(') ||
+  const bool has_descriptor = rest.starts_with('(') && contains("()BCDFIJSZL[", rest.substr(1, 1));
+  return has_descriptor ||
          (type.front() == 'L' && (rest.empty() || rest.starts_with("::") || rest.starts_with(">")));
 }
 

@@ -33,12 +33,14 @@ class Parser final : public RecordParser {
         take_unknown_line(i, line, key);
       }
     }
-    if (lines.ending() == Lines::Ending::cut && layout_.has_callchains && !after_blank_) drop_cut_sample();
+    if (lines.ending() != Lines::Ending::more_follows && layout_.has_callchains && !after_blank_)
+      judge_unclosed_sample();
     end_sample();
     for (const auto& [event, count] : std::exchange(other_events_, {})) {
+      const std::string as_yaml = contains(event, ",") ? json_string(event) : std::string(event);
       out.tally({Tally::Kind::left_out, "sample",
-                 fmt::format("of the event {0}; to read those, set the reader's option event: {0}",
-                             printable(event))},
+                 fmt::format("of the event {}; to read those, set the reader's option event: {}",
+                             printable(event), printable(as_yaml))},
                 count);
     }
   }
@@ -166,6 +168,13 @@ class Parser final : public RecordParser {
     state_ = State::between_samples;
     frames_.clear();
     only_tail_frame_ = false;
+  }
+
+  /// perf ends each call chain with a blank line, but editors and scripts drop the last.
+  void judge_unclosed_sample() {
+    if (state_ != State::in_sample || only_tail_frame_) return;
+    if (lines_->ending() == Lines::Ending::cut || frames_.empty()) return drop_cut_sample();
+    out_->doubt_last_record();
   }
 
   /// Its outer frames are missing, so it would be drawn in the wrong place.

@@ -79,11 +79,11 @@ OpenedInput open(const OpenRequest& request) {
 
   Source source{.name = request.name, .timing = found.layout.has_time ? Timing::clock : Timing::sequence};
   settle_period(request, found, dialect, source);
-  Contents contents{
-      .format = "perf", .sources = {source}, .event = std::string(plain_event_name(dialect.event))};
+  source.event = plain_event_name(dialect.event);
+  Contents contents{.format = "perf", .sources = {source}};
   if (dialect.sums_periods) {
-    contents.metrics.push_back({contents.event.empty() ? "period" : contents.event,
-                                is_clock_event(dialect.event) ? "nanoseconds" : ""});
+    contents.metrics.push_back(
+        {source.event.empty() ? "period" : source.event, is_clock_event(dialect.event) ? "nanoseconds" : ""});
     contents.default_metric = 1;
   }
   return {contents, std::make_unique<Reader>(dialect, request.symbols)};

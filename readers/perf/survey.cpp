@@ -9,6 +9,7 @@ namespace {
 
 /// The lines that matter, split by a first look that needs no layout.
 struct Sorting {
+  std::vector<std::string_view> frame_lines;
   std::vector<std::string_view> other_lines;
   std::vector<std::string_view> lines_before_frames;
   std::size_t frames = 0;
@@ -18,14 +19,13 @@ struct Sorting {
   std::size_t frames_after_frames = 0;
   std::size_t frames_after_blanks = 0;
   std::size_t inner_blanks = 0;
-  bool has_time = false;
+  std::size_t timed_lines = 0;
   bool has_perf_comments = false;
 };
 
 class LineSorter {
  public:
-  explicit LineSorter(bool frames_have_tabs)
-      : guess_{.has_time = true, .has_callchains = true, .frames_have_tabs = frames_have_tabs} {}
+  explicit LineSorter(const Layout& guess) : guess_(guess) {}
 
   void add(std::string_view text) {
     if (text.empty()) {
@@ -42,7 +42,7 @@ class LineSorter {
                text.starts_with("# event : name")) {
       sorted_.has_perf_comments = true;
     } else if (header != nullptr || std::holds_alternative<MalformedLine>(line)) {
-      sorted_.has_time = sorted_.has_time || header != nullptr;
+      if (header != nullptr) ++sorted_.timed_lines;
       sorted_.other_lines.push_back(text);
       last_ = Last::other;
     }
@@ -55,6 +55,7 @@ class LineSorter {
 
   void add_frame(std::string_view text, const FrameLine& frame, bool follows_blank) {
     ++sorted_.frames;
+    sorted_.frame_lines.push_back(text);
     if (text.front() == '\t') ++sorted_.tabbed_frames;
     if (!frame.symbol.empty()) ++sorted_.frames_with_symbols;
     if (!frame.module.empty()) ++sorted_.frames_with_modules;
@@ -69,13 +70,26 @@ class LineSorter {
   bool after_blank_ = false;
 };
 
-Sorting sort_lines(const Lines& lines, std::size_t count) {
-  bool has_tabs = false;
-  for (std::size_t i = 0; i < count && !has_tabs; ++i)
-    has_tabs = lines[i].starts_with('\t') && parse_frame(lines[i], {});
-  LineSorter sorter(has_tabs);
-  for (std::size_t i = 0; i < count; ++i) sorter.add(lines[i]);
-  return sorter.finish();
+/// Settles whether there are times, and of how many decimals.
+Sorting sort_lines(const Lines& lines, std::size_t count, Layout& layout) {
+  Layout guess{.has_time = true, .has_callchains = true, .frames_have_tabs = false};
+  for (std::size_t i = 0; i < count && !guess.frames_have_tabs; ++i) {
+    guess.frames_have_tabs = lines[i].starts_with('\t') && parse_frame(lines[i], {});
+  }
+  const auto sort = [&] {
+    LineSorter sorter(guess);
+    for (std::size_t i = 0; i < count; ++i) sorter.add(lines[i]);
+    return sorter.finish();
+  };
+  Sorting sorted = sort();
+  layout.has_time = sorted.timed_lines > 0;
+  if (layout.has_time) return sorted;
+  guess.least_time_decimals = 1;
+  Sorting coarse = sort();
+  layout.has_time = 2 * coarse.timed_lines > coarse.other_lines.size();
+  if (!layout.has_time) return sorted;
+  layout.least_time_decimals = 1;
+  return coarse;
 }
 
 std::vector<Header> headers_among(const std::vector<std::string_view>& lines, const Layout& layout) {
@@ -104,9 +118,11 @@ void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
     return static_cast<std::size_t>(std::count_if(headers.begin(), headers.end(), test));
   };
   const std::size_t with_id = count([](const Header& h) { return h.tid != unknown_id; });
-  const bool has_id =
-      4 * with_id >= 3 * headers.size() &&
-      count([](const Header& h) { return h.id_is_in_its_column || (h.cpu && h.tid == 0); }) > 0;
+  // A short id and the end of a name such as `pool 2` differ only by padding, where a file still has that.
+  const bool is_squeezed = layout.has_time && std::none_of(lines.begin(), lines.end(),
+                                                           [](auto line) { return contains(line, "  "); });
+  const bool has_id = 4 * with_id >= 3 * headers.size() &&
+                      (is_squeezed || count([](const Header& h) { return h.id_is_in_its_column; }) > 0);
   layout.may_have_cpu = most(headers, [](const Header& h) { return h.cpu.has_value(); }) || has_id;
   layout.id = has_id ? Layout::Id::present : Layout::Id::absent;
 }
@@ -117,12 +133,13 @@ Likeness likeness_of(const Survey& found, const Sorting& sorted) {
                           most(found.samples, [](const Header& h) { return !frame_in_tail(h.tail).empty(); });
   const bool mostly_parses =
       2 * (found.samples.size() + sorted.frames) > sorted.other_lines.size() + sorted.frames;
-  if (sorted.has_perf_comments) return Likeness::certain;
+  if (sorted.has_perf_comments && sorted.other_lines.empty()) return Likeness::certain;
   if (layout.has_time && !found.samples.empty() && (has_frames || layout.has_event)) {
     return mostly_parses ? Likeness::certain : Likeness::possible;
   }
   if (!mostly_parses) return Likeness::none;
-  if (layout.has_time || (layout.has_event && layout.id == Layout::Id::present)) return Likeness::likely;
+  if (layout.has_time) return layout.least_time_decimals > 1 ? Likeness::likely : Likeness::possible;
+  if (layout.has_event && layout.id == Layout::Id::present) return Likeness::likely;
   if (!has_frames) return Likeness::none;
   // An address alone could as well be a folded count.
   const bool has_symbols =
@@ -136,16 +153,20 @@ Likeness likeness_of(const Survey& found, const Sorting& sorted) {
 
 Survey survey(const Lines& lines, std::size_t most_lines) {
   const std::size_t count = std::min(lines.size(), most_lines);
-  const Sorting sorted = sort_lines(lines, count);
   Survey found;
   Layout& layout = found.layout;
-  layout.has_time = sorted.has_time;
+  Sorting sorted = sort_lines(lines, count, layout);
   layout.frames_have_tabs = sorted.tabbed_frames == sorted.frames;
   layout.has_callchains =
-      sorted.tabbed_frames > 0 || (sorted.frames > 0 && (sorted.has_time || sorted.inner_blanks > 0));
+      sorted.tabbed_frames > 0 || (sorted.frames > 0 && (layout.has_time || sorted.inner_blanks > 0));
+  if (!layout.has_callchains) {
+    // They are headers that start with a number.
+    sorted.other_lines.insert(sorted.other_lines.end(), sorted.frame_lines.begin(), sorted.frame_lines.end());
+    sorted.frames = 0;
+  }
   layout.has_modules = 2 * sorted.frames_with_modules > sorted.frames;
   // A title above the samples is no header.
-  layout.has_headers = !layout.has_callchains || sorted.has_time ||
+  layout.has_headers = !layout.has_callchains || layout.has_time ||
                        sorted.lines_before_frames.size() > sorted.frames_after_blanks ||
                        (sorted.frames_after_frames == 0 && sorted.lines_before_frames.size() > 1);
   layout.is_double_spaced =

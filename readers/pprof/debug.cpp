@@ -25,6 +25,7 @@ struct DebugProfile {
   Symbols& symbols;
   ThreadId thread;
   bool counts_records;
+  bool names_frames;
 };
 
 /// A record is `numbers @ addresses`, then comments that give its labels and name its frames.
@@ -50,6 +51,9 @@ class DebugParser final : public RecordParser {
       }
     }
     if (lines.ending() == Lines::Ending::cut && !is_closed) drop_cut_record(lines, out);
+    // Go closes each record with a blank line. gperftools, whose records are one line each, does not.
+    if (start_ && lines.ending() != Lines::Ending::more_follows && !is_closed && profile_.names_frames)
+      out.doubt_last_record();
     end_record(out);
   }
 
@@ -147,8 +151,8 @@ OpenedInput open_debug(const OpenRequest& request) {
   const Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
   const ThreadId thread = request.symbols.intern(ThreadText{request.first_source});
   const bool counts_records = contents.sources[0].counting == Counting::records;
-  return {contents,
-          std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records})};
+  return {contents, std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records,
+                                                               contains(request.head.text(), "#\t0x")})};
 }
 
 }  // namespace stackpipe::pprof

@@ -30,12 +30,11 @@ class TracesParser final : public RecordParser {
       }
     }
     // pprof closes the last stack with a separator too.
-    if (start_ && lines.ending() != Lines::Ending::whole) {
+    if (start_ && lines.ending() != Lines::Ending::newline) {
       out.cut_off(*start_, lines[*start_]);
       value_.reset();
     } else if (start_) {
-      out.tally({Tally::Kind::warning, "stack",
-                 "without its closing line, and so perhaps without its outer frames"});
+      out.doubt_last_record();
     }
     end_record(out);
   }

@@ -84,7 +84,7 @@ class ArrayReader final : public StreamReader {
   void read(ByteSource& input, Batch& out) override {
     ArraySplitter splitter([&](std::string_view item, std::uint64_t line) {
       out.count_lines(1);
-      decoder_.decode(item, line, false, out);
+      if (!decoder_.decode(item, line, false, out)) skip_swallowed_records(item, line, out);
     });
     std::string block(1 << 16, '\0');
     while (const std::size_t size = input.read(block.data(), block.size()))
@@ -92,12 +92,22 @@ class ArrayReader final : public StreamReader {
     splitter.feed("\n");
     if (!splitter.unfinished_item().empty()) {
       out.cut_off(splitter.item_line(), splitter.unfinished_item());
+      skip_swallowed_records(splitter.unfinished_item(), splitter.item_line(), out);
     } else if (!splitter.is_closed()) {
       out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
     }
   }
 
  private:
+  /// An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
+  static void skip_swallowed_records(std::string_view item, std::uint64_t line, Batch& out) {
+    constexpr std::string_view key = R"("stack")";
+    for (std::size_t at = item.find(key); at != npos && (at = item.find(key, at + 1)) != npos;) {
+      out.count_lines(1);
+      out.skip(line, "a record is lost to the unclosed bracket or quote of the one that starts here", "");
+    }
+  }
+
   Schema schema_;
   RecordDecoder decoder_;
 };

@@ -28,18 +28,28 @@ std::string optional_text(const JsonValue& object, std::string_view key) {
 
 }  // namespace
 
-void RecordDecoder::decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out) {
+bool RecordDecoder::decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out) {
   const JsonValue* const record = parser_.parse(text);
-  if (record == nullptr)
-    return may_be_cut ? out.cut_off(line, text) : out.skip(line, parser_.complaint(), text);
-  if (record->kind != Kind::object) return out.skip(line, "a record must be an object", text);
-  if (record->find("stackpipe") != nullptr) {
+  if (record != nullptr) {
+    decode_json(*record, text, line, out);
+  } else if (may_be_cut) {
+    out.cut_off(line, text);
+  } else {
+    out.skip(line, parser_.complaint(), text);
+  }
+  return record != nullptr;
+}
+
+void RecordDecoder::decode_json(const JsonValue& record, std::string_view text, std::uint64_t line,
+                                Batch& out) {
+  if (record.kind != Kind::object) return out.skip(line, "a record must be an object", text);
+  if (record.find("stackpipe") != nullptr) {
     if (text == schema_.header) return;
     throw RunError(printable(schema_.contents.sources[0].name) +
                    ": a second, different header starts another profile; give each as an input of its own");
   }
   try {
-    decode_sample(*record, line, out);
+    decode_sample(record, line, out);
   } catch (const BadField& error) {
     out.skip(line, error.what(), text);
   }

@@ -10,10 +10,11 @@ class RecordDecoder {
  public:
   RecordDecoder(const Schema& schema, Symbols& symbols) : schema_(schema), symbols_(symbols) {}
 
-  /// With `may_be_cut`, broken JSON is reported as a cut-off end.
-  void decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
+  /// Returns whether it is JSON at all. With `may_be_cut`, what is not is reported as a cut-off end.
+  bool decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
 
  private:
+  void decode_json(const JsonValue& record, std::string_view text, std::uint64_t line, Batch& out);
   void decode_sample(const JsonValue& fields, std::uint64_t line, Batch& out);
   FrameId frame_of(const JsonValue& frame);
   [[nodiscard]] ThreadText thread_of(const JsonValue* thread, std::string& name) const;

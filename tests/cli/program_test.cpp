@@ -39,6 +39,11 @@ TEST_F(Program, ReadsGlobsAndFilesNamedLikeThem) {
   EXPECT_THAT(shell("stackpipe convert '*.perf'").err, HasSubstr("no file matches '*.perf'"));
 }
 
+TEST_F(Program, ExpandsTheHomeFolder) {
+  EXPECT_EQ(shell("HOME=$PWD/home stackpipe convert in -o '~/a.folded' && cat home/a.folded").out,
+            read("in"));
+}
+
 TEST_F(Program, WritesAReport) {
   shell("stackpipe convert --filter min_count --report r.json", "m;a 3\noops\nm;b 1\n");
   JsonParser parser;

@@ -71,6 +71,19 @@ TEST(FoldedReader, ReadsALineLongerThanTheHead) {
   EXPECT_TRUE(fold(line) == line);
 }
 
+TEST(FoldedReader, SaysWhenLinesDisagreeOnCounts) {
+  EXPECT_THAT(convert({repeated("main;work\n", 120'000) + "main;f 100\n"}).summary,
+              HasSubstr("1 line ending in a number"));
+  EXPECT_THAT(failure_of({repeated("main;work\n", 20) + "main;Thread 7\n"}), HasSubstr("set counts: false"));
+}
+
+TEST(AutoReader, IsNotMisledByCommentsLongCountsOrZeros) {
+  EXPECT_EQ(fold("# perf version : six\nmain;a 10\n"), "main;a 10\n");
+  EXPECT_EQ(fold("a;b 9007199254740993\n"), "a;b 9007199254740993\n");
+  EXPECT_EQ(fold("T 1.234: x;a 5\n"), "T 1.234: x;a 5\n");
+  EXPECT_EQ(fold("a;b 1\n" + std::string(12, '\0')), "a;b 1\n");
+}
+
 TEST(AutoReader, SaysWhenAnOptionDoesNotApply) {
   EXPECT_THAT(convert({"a;b 1\n", "auto={event: cycles}"}).summary,
               HasSubstr("the option event does not apply to folded"));

@@ -42,6 +42,7 @@ TEST(PerfNames, ComeFromTheModuleWhereUnknown) {
 TEST(PerfNames, FromJitMapsStayWholeButForTheJvms) {
   EXPECT_EQ(folded_frame("LazyCompile:*f (a.js:1) g(x)+0x3 (/var/run/perf-7.map)"),
             "LazyCompile:*f (a.js:1) g(x)");
+  EXPECT_EQ(folded_frame("net/http.(*conn).serve (/tmp/perf-7.map)"), "net/http.(*conn).serve");
   EXPECT_EQ(folded_frame("RegExp:a->b(c) (/tmp/perf-7.map)"), "RegExp:a->b(c)");
   EXPECT_EQ(folded_frame("Lshop/Cart;::add(I)V->Lshop/Item;::cost()I (/tmp/perf-7.map)"),
             "shop/Cart:::add;shop/Item:::cost_[i]");
@@ -66,12 +67,12 @@ std::string print_sample(const std::string& fields, bool has_callchain, const st
 }
 
 TEST(PerfReader, TakesAnyFieldsWithAnyThreadName) {
-  const std::vector<std::string> names{"app",    "a 1 2.5: b:", "#worker 7", "12345", "dead",
-                                       "pool 2", "x:",          "io:[2]",    "größe"};
+  const std::vector<std::string> names{"app",        "a 1 2.5: b:", "#worker 7", "12345",  "dead", "pool 2",
+                                       "pool 12345", "java 2/3",    "x:",        "io:[2]", "größe"};
   std::map<std::string, std::uint64_t> expected;
   for (const std::string& name : names) expected[replaced(name, " ", "_") + ";add"] = 1;
-  for (const char* fields : {"", "i", "P", "t", "p", "e", "ic", "it", "ip", "ie", "ct", "tp", "te", "ipe",
-                             "Pctpe", "icmtpe", "Pcmdte"}) {
+  for (const char* fields : {"", "i", "P", "Pm", "t", "p", "e", "ic", "it", "ip", "ie", "ct", "tp", "te",
+                             "ipe", "Pctpe", "icmtpe", "Pcmdte"}) {
     for (const bool has_callchain : {true, false}) {
       std::string text;
       int tid = 95;
@@ -79,6 +80,30 @@ TEST(PerfReader, TakesAnyFieldsWithAnyThreadName) {
       EXPECT_EQ(parse_folded(fold(text)), expected) << text;
     }
   }
+}
+
+TEST(PerfReader, TakesFieldsWithoutAThreadName) {
+  const std::string frame = "           401200 f (/bin/a)\n";
+  const Outcome outcome =
+      convert({"16767         74 page-faults:" + frame + "16767     250000 cpu-clock:" + frame});
+  EXPECT_EQ(outcome.output, "f 74\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("1 sample of the event cpu-clock"));
+}
+
+TEST(PerfReader, TakesHeadersThatLostTheirPadding) {
+  EXPECT_EQ(fold("java 1 [000] 1.5: 10 cycles:\n\t1 f\n\njava 7 [001] 2.5: 20 cycles:\n\t1 f\n\n", "auto",
+                 "folded={root: tid}"),
+            "java-?/1;f 10\njava-?/7;f 20\n");
+  EXPECT_EQ(fold("pool 1     1.000000: cycles:\n\t1 f\n\n"), "pool_1;f 1\n");
+}
+
+TEST(PerfReader, WarnsOfALastSampleThatMayBeShort) {
+  const std::string sample = header + "\t  12 f (/bin/a)\n";
+  EXPECT_THAT(convert({sample + '\n'}).summary, Not(HasSubstr("warning")));
+  EXPECT_THAT(convert({sample + '\n' + sample}).summary,
+              AllOf(HasSubstr("2 samples"), HasSubstr("perhaps cut short")));
+  EXPECT_THAT(convert({sample + '\n' + header}).summary,
+              AllOf(HasSubstr("1 sample"), HasSubstr("is cut off")));
 }
 
 TEST(PerfReader, TakesFramesWithoutHeaders) {

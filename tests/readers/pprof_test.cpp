@@ -62,6 +62,9 @@ TEST(PprofReader, ACutOffFileLosesNothingSilently) {
   const Outcome outcome = convert({raw.substr(0, raw.find("main.cache") + 6)});
   EXPECT_EQ(outcome.output, "main.main;main.load 2048\n");
   EXPECT_THAT(outcome.summary, HasSubstr("a location of this sample is not listed"));
+  const std::string debug = data("pprof/goroutine.debug1.txt");
+  EXPECT_THAT(convert({debug.substr(0, debug.rfind("#\t"))}).summary, HasSubstr("perhaps cut short"));
+  EXPECT_THAT(convert({debug}).summary, Not(HasSubstr("warning")));
   const std::string traces = data("pprof/cpu.traces.txt");
   EXPECT_THAT(convert({traces.substr(0, traces.rfind("runtime.") + 3)}).summary,
               HasSubstr("the last record is cut off"));

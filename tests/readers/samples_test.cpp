@@ -59,6 +59,24 @@ TEST(SamplesReader, ACutOffArrayGivesWhatItHolds) {
   EXPECT_THAT(convert({R"([{"stack": ["a"]},)"}).summary, HasSubstr("without its closing bracket"));
 }
 
+TEST(SamplesReader, RecordsLostToAnUnclosedOneAreCounted) {
+  EXPECT_THAT(
+      failure_of({R"([{"stack": ["a"]}, {"stack": ["a"], )" + repeated(R"({"stack": ["b"]},)", 50) + "]"}),
+      HasSubstr("51 of 5"));
+}
+
+TEST(SamplesReader, TakesHalfASurrogatePair) {
+  EXPECT_EQ(fold(R"({"stack": ["a\ud83d", "\ud83d\ude00\\ud83d"]})"), "a\uFFFD;😀\\ud83d 1\n");
+}
+
+TEST(SamplesWriter, KeepsTheEvent) {
+  const auto stored = [](const std::string& event) {
+    return fold("a 100 1.000001: " + event + ":\n\t1 f\n\n", "perf", "samples");
+  };
+  EXPECT_THAT(failure_of({.input = stored("x"), .more_inputs = {stored("y")}}),
+              HasSubstr("in0 measures x, but in1 measures y"));
+}
+
 TEST(SamplesWriter, ATripThroughItChangesNoWritersResult) {
   const std::string perf = data("perf/srcline.perf");
   for (Job job : std::vector<Job>{{perf},
