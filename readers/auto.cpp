@@ -7,7 +7,7 @@ namespace stackpipe {
 namespace {
 
 OpenedInput open_detected(const OpenRequest& request) {
-  const ReaderType* const reader = request.registry.best_reader_for(request.head).reader;
+  const ReaderType* const reader = request.best_match.reader;
   if (reader == nullptr) {
     std::vector<std::string> known;
     for (const ReaderType& type : request.registry.readers()) {
@@ -25,7 +25,7 @@ OpenedInput open_detected(const OpenRequest& request) {
     request.notes.warn(fmt::format("the option {} does not apply to {} input", name, reader->about.name));
   }
   return reader->open({request.name, request.head, options, request.symbols, request.first_source,
-                       request.notes, request.registry});
+                       request.notes, request.registry, request.best_match});
 }
 
 }  // namespace

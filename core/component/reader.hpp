@@ -59,6 +59,16 @@ struct OpenedInput {
   std::variant<std::unique_ptr<RecordReader>, std::unique_ptr<StreamReader>> reader;
 };
 
+/// How much the head of an input looks like a format.
+enum class Likeness { none, possible, likely, certain };
+
+struct ReaderType;
+
+struct Match {
+  const ReaderType* reader = nullptr;
+  Likeness likeness = Likeness::none;
+};
+
 /// An input to open. Only `symbols` lasts beyond the call.
 struct OpenRequest {
   const std::string& name;  ///< The path, or "standard input".
@@ -68,13 +78,11 @@ struct OpenRequest {
   SourceId first_source;  ///< The id that the first of `Contents::sources` will have.
   Notes& notes;
   const Registry& registry;
+  Match best_match;  ///< Among the registry's readers.
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;
 };
-
-/// How much the head of an input looks like a format.
-enum class Likeness { none, possible, likely, certain };
 
 /// The registry adds the options `path` and `max_skipped` to every reader.
 struct ReaderType {

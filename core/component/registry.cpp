@@ -44,11 +44,12 @@ void Registry::add(WriterType type) {
   enter(writers_, std::move(type));
 }
 
-Registry::Match Registry::best_reader_for(const Head& head) const {
+Match Registry::best_reader_for(const Head& head) const {
   Match best;
   for (const ReaderType& reader : readers_) {
     const Likeness likeness = reader.sniff ? reader.sniff(head) : Likeness::none;
     if (likeness > best.likeness) best = {&reader, likeness};
+    if (best.likeness == Likeness::certain) break;
   }
   return best;
 }

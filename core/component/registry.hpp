@@ -60,11 +60,6 @@ class Registry {
   [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
   [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
 
-  struct Match {
-    const ReaderType* reader = nullptr;
-    Likeness likeness = Likeness::none;
-  };
-
   /// The reader whose format a head is most like; of equals, the first that was added.
   [[nodiscard]] Match best_reader_for(const Head& head) const;
   [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head) const;

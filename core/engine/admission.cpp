@@ -46,14 +46,15 @@ OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
   if (head.is_whole_input() && head.text().find_first_not_of(" \t\r\n") == npos) {
     request.fail("it is empty, and so holds no samples");
   }
-  const Registry::Match best = request.registry.best_reader_for(head);
+  const Match& best = request.best_match;
   if (best.likeness < Likeness::certain) {
     if (const ForeignFormat* format = request.registry.foreign_format_of(head)) {
       request.fail(fmt::format("this is {}, which stackpipe does not read{}{}", format->name,
                                format->advice.empty() ? "" : "; ", format->advice));
     }
   }
-  if (type.sniff && best.likeness >= Likeness::likely && type.sniff(head) <= Likeness::possible) {
+  if (type.sniff && best.reader != &type && best.likeness >= Likeness::likely &&
+      type.sniff(head) <= Likeness::possible) {
     request.fail(fmt::format("this looks like the format {0}, not {1}; use the reader {0}, or auto",
                              best.reader->about.name, type.about.name));
   }

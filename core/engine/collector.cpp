@@ -46,8 +46,9 @@ class Collector {
     Input input(planned().path);
     Head head(input.text());
     const OpenedInput opened =
-        open_input(*step().type, {input.name(), head, step().options, collection_.profile.symbols,
-                                  position_.first_source, collection_.report.notes, plan_.registry});
+        open_input(*step().type,
+                   {input.name(), head, step().options, collection_.profile.symbols, position_.first_source,
+                    collection_.report.notes, plan_.registry, plan_.registry.best_reader_for(head)});
     const bool is_resumed = collection_.report.inputs.size() > position_.input;
     if (!is_resumed) admit_input(input.name(), opened.contents, plan_, collection_);
     intake_.use_metrics(metric_places(opened.contents, collection_.profile));

@@ -29,13 +29,25 @@ void Intake::take(const Batch& batch, std::uint64_t first_line) {
     sample_.ordinal = collection_.records++;
     sample_.thread = record.thread;
     sample_.labels = record.labels;
-    sample_.stack = known_stacks_.get(entries[i].stack_key, [&] {
-      return collection_.profile.stacks.extend(StackId::empty, batch.frames(i));
-    });
+    sample_.stack = known_stacks_.get(entries[i].stack_key, [&] { return intern(batch.frames(i)); });
     if (std::exchange(known_threads_[record.thread], 1) == 0) collection_.threads.insert(record.thread);
     collection_.store->add(sample_);
   }
   collection_.report.inputs.back().samples += collection_.totals[0] - samples_before;
+}
+
+/// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.
+StackId Intake::intern(std::span<const FrameId> frames) {
+  std::size_t shared = 0;
+  while (shared < frames.size() && shared < last_path_.size() && last_path_[shared].first == frames[shared])
+    ++shared;
+  last_path_.resize(frames.size());
+  StackId stack = shared == 0 ? StackId::empty : last_path_[shared - 1].second;
+  for (std::size_t depth = shared; depth < frames.size(); ++depth) {
+    stack = collection_.profile.stacks.child(stack, frames[depth]);
+    last_path_[depth] = {frames[depth], stack};
+  }
+  return stack;
 }
 
 void Intake::book_skips(const Batch& batch, std::uint64_t first_line) {

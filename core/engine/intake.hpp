@@ -23,10 +23,13 @@ class Intake {
   void book_skips(const Batch& batch, std::uint64_t first_line);
   bool take_values(std::span<const Value> values, std::uint64_t line);
 
+  StackId intern(std::span<const FrameId> frames);
+
   Collection& collection_;
   bool strict_;
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;
+  std::vector<std::pair<FrameId, StackId>> last_path_;  ///< Of the last stack that was not known.
   IdMap<ThreadId, char> known_threads_;
   Sample sample_;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+
+#include "core/memory/large_vector.hpp"
 
 namespace stackpipe {
 
@@ -24,12 +25,18 @@ constexpr Id id_at(std::size_t index) {
   return static_cast<Id>(index);
 }
 
+/// A quick hash of two ids, good in its low bits.
+constexpr std::size_t mix_ids(std::uint64_t first, std::uint64_t second) {
+  const std::uint64_t mixed = first * 0x9E3779B97F4A7C15 + second * 0xC2B2AE3D27D4EB4F;
+  return mixed >> 32;
+}
+
 /// Something kept for each id. An entry has its default value until it is set. A lookup may move the others.
 template <typename Id, typename Entry>
 class IdMap {
  public:
   Entry& operator[](Id id) {
-    if (index_of(id) >= entries_.size()) entries_.resize(index_of(id) + std::size_t{1});
+    if (index_of(id) >= entries_.size()) entries_.resize(index_of(id) + std::size_t{1} + index_of(id) / 8);
     return entries_[index_of(id)];
   }
 
@@ -38,7 +45,7 @@ class IdMap {
   }
 
  private:
-  std::vector<Entry> entries_;
+  LargeVector<Entry> entries_;
 };
 
 }  // namespace stackpipe

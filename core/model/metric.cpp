@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
-#include "core/text/strings.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe {
@@ -12,15 +11,15 @@ std::string describe(const Metric& metric) {
   return printable(metric.unit.empty() ? metric.name : fmt::format("{} ({})", metric.name, metric.unit));
 }
 
-std::string format_amount(Value amount, std::string_view unit) {
-  if (const auto size = nanoseconds_in(unit)) {
-    return format_duration(amount.to_double() * static_cast<double>(*size));
-  }
-  if (const auto size = bytes_in(unit)) return format_size(amount.to_double() * static_cast<double>(*size));
-  if (amount == Value::whole(1) && (unit == "samples" || unit == "records" || unit == "counts")) {
-    consume_suffix(unit, "s");
-  }
-  return fmt::format("{} {}", group_thousands(amount.to_string()), printable(unit));
+AmountFormat::AmountFormat(std::string_view unit)
+    : nanoseconds_(nanoseconds_in(unit)), bytes_(bytes_in(unit)), one_(' ' + printable(unit)), many_(one_) {
+  if (unit == "samples" || unit == "records" || unit == "counts") one_.pop_back();
+}
+
+std::string AmountFormat::operator()(Value amount) const {
+  if (nanoseconds_) return format_duration(amount.to_double() * static_cast<double>(*nanoseconds_));
+  if (bytes_) return format_size(amount.to_double() * static_cast<double>(*bytes_));
+  return group_thousands(amount.to_string()) + (amount == Value::whole(1) ? one_ : many_);
 }
 
 }  // namespace stackpipe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,19 @@ struct Metric {
 /// The name with the unit: "cpu (nanoseconds)". Safe to print.
 std::string describe(const Metric& metric);
 
-/// An amount for people to read: "326.7 ms", "3.4 MiB", "6,606 page-faults". Safe to print.
-std::string format_amount(Value amount, std::string_view unit);
+/// Spells amounts of one unit for people to read: "326.7 ms", "3.4 MiB", "6,606 page-faults". Safe to print.
+class AmountFormat {
+ public:
+  explicit AmountFormat(std::string_view unit);
+  std::string operator()(Value amount) const;
+
+ private:
+  std::optional<std::int64_t> nanoseconds_;
+  std::optional<std::int64_t> bytes_;
+  std::string one_;
+  std::string many_;
+};
+
+inline std::string format_amount(Value amount, std::string_view unit) { return AmountFormat(unit)(amount); }
 
 }  // namespace stackpipe

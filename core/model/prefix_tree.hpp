@@ -24,8 +24,7 @@ class PrefixTree {
     const std::size_t next = index_of(parent) + std::size_t{1};
     if (next == nodes_.size()) return append(parent, key);
     if (nodes_[next].parent == parent && nodes_[next].key == key) return id_at<Node>(next);
-    const std::uint64_t edge = std::uint64_t{index_of(parent)} << 32 | index_of(key);
-    const auto [entry, is_new] = branches_.try_emplace(edge, id_at<Node>(nodes_.size()));
+    const auto [entry, is_new] = branches_.try_emplace({parent, key}, id_at<Node>(nodes_.size()));
     return is_new ? append(parent, key) : entry->second;
   }
 
@@ -59,20 +58,22 @@ class PrefixTree {
     std::uint32_t depth = 0;
   };
 
+  using Edge = std::pair<Node, Key>;
+
   struct EdgeHash {
-    std::size_t operator()(std::uint64_t edge) const {
-      return (edge ^ edge >> 29) * 0x9E3779B97F4A7C15 >> 32;
-    }
+    std::size_t operator()(Edge edge) const { return mix_ids(index_of(edge.first), index_of(edge.second)); }
   };
 
   Node append(Node parent, Key key) {
     if (nodes_.size() == UINT32_MAX) throw RunError("the profile has more than 2^32 distinct call paths");
+    // Room that is never used costs no memory, and each move to more costs a copy.
+    if (nodes_.size() == nodes_.capacity()) nodes_.reserve(8 * nodes_.size());
     nodes_.push_back({parent, key, depth(parent) + 1});
     return id_at<Node>(nodes_.size() - 1);
   }
 
-  std::vector<Entry> nodes_{Entry{}};
-  tsl::robin_map<std::uint64_t, Node, EdgeHash> branches_;
+  LargeVector<Entry> nodes_{Entry{}};
+  tsl::robin_map<Edge, Node, EdgeHash, std::equal_to<>, TableAllocator<std::pair<Edge, Node>>> branches_;
 };
 
 }  // namespace stackpipe

@@ -12,6 +12,7 @@ MergedStacks::MergedStacks(const Profile& profile, StackNames& names, Settings s
   paths_.reserve(likely_paths);
   value_places_.reserve(likely_paths);
   memos_.make_room(profile.stacks.size());
+  if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
 
 void MergedStacks::add(const Sample& sample, Value value) {
@@ -64,8 +65,8 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
   return path;
 }
 
-std::vector<Value> MergedStacks::totals() const {
-  std::vector<Value> totals(paths_.size());
+LargeVector<Value> MergedStacks::totals() const {
+  LargeVector<Value> totals(paths_.size());
   for (std::size_t index = paths_.size(); index-- > 1;) {
     const auto path = id_at<PathId>(index);
     totals[index_of(paths_.parent(path))] += totals[index] += self(path);

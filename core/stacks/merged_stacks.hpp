@@ -30,7 +30,7 @@ class MergedStacks {
   [[nodiscard]] Value self(PathId path) const { return values_[value_places_[index_of(path)]]; }
 
   /// For each path by its index, the value of the samples that pass through it.
-  [[nodiscard]] std::vector<Value> totals() const;
+  [[nodiscard]] LargeVector<Value> totals() const;
 
   /// One of the frames that a path ends in, the same in every run. A thread's path has none.
   [[nodiscard]] std::optional<FrameId> frame(PathId path) {
@@ -63,11 +63,11 @@ class MergedStacks {
   IdMap<PathId, std::uint32_t> frames_;  ///< An index plus 1.
 
   // Few paths have a value of their own. The others share place 0, which stays 0.
-  std::vector<std::uint32_t> value_places_;
-  std::vector<Value> values_{Value{}};
+  LargeVector<std::uint32_t> value_places_;
+  LargeVector<Value> values_{Value{}};
 
-  std::vector<PathId> children_;
-  std::vector<std::uint32_t> children_ends_;
+  LargeVector<PathId> children_;
+  LargeVector<std::uint32_t> children_ends_;
 };
 
 }  // namespace stackpipe

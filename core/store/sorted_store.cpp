@@ -17,9 +17,7 @@ SortKey key_of(const Sample& sample) { return {sample.time, sample.ordinal}; }
 class SortedStore final : public SampleStore {
  public:
   SortedStore(const std::string& spool_folder, std::size_t capacity)
-      : spool_(spool_folder), capacity_(capacity) {
-    held_.reserve(capacity);
-  }
+      : spool_(spool_folder), capacity_(capacity) {}
 
   void add(const Sample& sample) override {
     held_.push_back(sample);
@@ -34,7 +32,7 @@ class SortedStore final : public SampleStore {
       return;
     }
     spill(held_.size());
-    std::vector<Sample>().swap(held_);
+    LargeVector<Sample>().swap(held_);
     while (runs_.size() > fan_in) {
       const std::uint64_t start = spool_.flush();
       merge_first(fan_in, [&](const Sample& sample) { spool_.append(sample); });
@@ -102,7 +100,7 @@ class SortedStore final : public SampleStore {
 
   Spool spool_;
   std::size_t capacity_;
-  std::vector<Sample> held_;
+  LargeVector<Sample> held_;
   std::deque<Extent> runs_;
   SortKey last_spilled_;
 };

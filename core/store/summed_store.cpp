@@ -1,9 +1,6 @@
 #include <tsl/robin_map.h>
 
-#include <vector>
-
 #include "core/store/sample_store.hpp"
-#include "core/text/hash.hpp"
 
 namespace stackpipe {
 namespace {
@@ -23,10 +20,18 @@ class SummedStore final : public SampleStore {
       columns_ = std::max(columns_, sample.values.size());
     }
     const Key key{sample.stack, sample.thread, sample.labels};
+    constexpr std::size_t sign_of_many = 4096;
+    if (keys_.size() == sign_of_many && keys_.capacity() < capacity_) {
+      // Room for all at once saves growing through every size between.
+      rows_.reserve(capacity_);
+      keys_.reserve(capacity_);
+      sums_.reserve(capacity_ * columns_);
+    }
     const auto [row, is_new] = rows_.try_emplace(key, static_cast<std::uint32_t>(keys_.size()));
     if (is_new) {
       keys_.push_back(key);
-      sums_.resize(sums_.size() + columns_);
+      for (std::size_t column = 0; column < columns_; ++column) sums_.push_back(sample.value(column));
+      return;
     }
     Value* sum = &sums_[row->second * columns_];
     for (const Value value : sample.values) *sum++ += value;
@@ -58,7 +63,14 @@ class SummedStore final : public SampleStore {
 
     friend bool operator==(const Key&, const Key&) = default;
   };
-  using Rows = tsl::robin_map<Key, std::uint32_t, Hash>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const {
+      return mix_ids(index_of(key.stack), std::uint64_t{index_of(key.labels)} << 24 ^ index_of(key.thread));
+    }
+  };
+
+  using Rows = tsl::robin_map<Key, std::uint32_t, KeyHash, std::equal_to<>,
+                              TableAllocator<std::pair<Key, std::uint32_t>>>;
 
   void visit_sums(const Visit& visit) const {
     Sample sample;
@@ -77,8 +89,8 @@ class SummedStore final : public SampleStore {
   std::size_t capacity_;
   std::size_t columns_ = 0;
   Rows rows_;
-  std::vector<Key> keys_;
-  std::vector<Value> sums_;
+  LargeVector<Key> keys_;
+  LargeVector<Value> sums_;
 };
 
 }  // namespace

@@ -36,6 +36,10 @@ bool is_unprintable(std::uint32_t code) {
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
 }
 
+bool is_plain_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 void append_json_character(std::string& out, std::uint32_t code, std::string_view bytes) {
   if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
     out += fmt::format("\\u{:04x}", code);
@@ -48,6 +52,7 @@ void append_json_character(std::string& out, std::uint32_t code, std::string_vie
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string out;
   const auto spell = [&](unsigned char byte) { out += fmt::format("\\x{:02x}", byte); };
   const auto character = [&](std::uint32_t code, std::string_view bytes) {
@@ -69,6 +74,8 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string xml_text(std::string_view text) {
+  const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&' || c == '"'; };
+  if (std::none_of(text.begin(), text.end(), is_markup)) return printable(text);
   std::string out;
   for (const char c : printable(text)) {
     switch (c) {

@@ -6,24 +6,25 @@
 #include <string_view>
 #include <vector>
 
+#include "core/memory/large_vector.hpp"
 #include "core/text/hash.hpp"
 
 namespace stackpipe {
 
-/// 95 bits of hash that stand in for a text. With a cache's worth of entries, the chance of one wrong hit
-/// in a trillion lookups is below 10^-11.
+/// A text's 64-bit hash and its length, which stand in for it. Only a text that is new can be mistaken for
+/// another; among a million of them, the chance that any is lies below one in 200 million.
 struct Fingerprint {
   std::uint64_t low = 0;
   std::uint32_t high = 0;  ///< Odd, so that 0 marks a free slot.
 
-  static Fingerprint of(std::string_view text) { return from(XXH3_128bits(text.data(), text.size())); }
+  static Fingerprint of(std::string_view text) { return {hash_text(text), mark_of(text)}; }
   static Fingerprint of(std::string_view text, std::uint64_t seed) {
-    return from(XXH3_128bits_withSeed(text.data(), text.size(), seed));
+    return {XXH3_64bits_withSeed(text.data(), text.size(), seed), mark_of(text)};
   }
 
  private:
-  static Fingerprint from(XXH128_hash_t hash) {
-    return {hash.low64, static_cast<std::uint32_t>(hash.high64) | 1U};
+  static std::uint32_t mark_of(std::string_view text) {
+    return static_cast<std::uint32_t>(text.size()) << 1 | 1U;
   }
 };
 
@@ -79,7 +80,7 @@ class FingerprintCache {
       std::fill(slots_.begin(), slots_.end(), Slot{});
       return;
     }
-    std::vector<Slot> old(std::min(most_slots, slots_.size() * 8));
+    LargeVector<Slot> old(std::min(most_slots, slots_.size() * 8));
     old.swap(slots_);
     mask_ = slots_.size() - 1;
     for (const Slot& slot : old) {
@@ -87,7 +88,7 @@ class FingerprintCache {
     }
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(fewest_slots);
+  LargeVector<Slot> slots_ = LargeVector<Slot>(fewest_slots);
   std::size_t mask_ = fewest_slots - 1;
   std::size_t used_ = 0;
 };

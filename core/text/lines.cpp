@@ -1,5 +1,7 @@
 #include "core/text/lines.hpp"
 
+#include <span>
+
 #include "core/text/byte_search.hpp"
 
 namespace stackpipe {
@@ -16,7 +18,11 @@ void Lines::assign(std::string_view text, bool ends_input, bool input_is_cut) {
 
 std::size_t Lines::count_filled() const {
   std::size_t filled = 0;
-  for (std::size_t i = 0; i < size_; ++i) filled += (*this)[i].empty() ? 0U : 1U;
+  // Without branches, as this is done for every line: none is empty that holds more than a carriage return.
+  for (std::uint32_t start = 0; const std::uint32_t end : std::span(ends_).first(size_)) {
+    filled += static_cast<std::size_t>(end - start > static_cast<std::uint32_t>(text_[start] == '\r'));
+    start = end + 1;
+  }
   return filled;
 }
 

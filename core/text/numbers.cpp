@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
@@ -60,15 +62,24 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
 
 std::string format_decimal(Int128 scaled, int places) {
   const Int128 magnitude = scaled < 0 ? -scaled : scaled;
+  std::array<char, 48> buffer{};
   // 128-bit division is slow, and most numbers do not need it.
-  std::string digits = magnitude >> 64 == 0 ? fmt::to_string(static_cast<std::uint64_t>(magnitude))
-                                            : fmt::format("{}", magnitude);
-  const auto fraction = static_cast<std::size_t>(places);
-  if (digits.size() <= fraction) digits.insert(0, fraction + 1 - digits.size(), '0');
-  const std::size_t point = digits.size() - fraction;
-  while (digits.size() > point && digits.back() == '0') digits.pop_back();
-  if (digits.size() > point) digits.insert(point, 1, '.');
-  return scaled < 0 ? '-' + digits : digits;
+  char* const end =
+      magnitude >> 64 == 0
+          ? std::to_chars(buffer.begin(), buffer.end(), static_cast<std::uint64_t>(magnitude)).ptr
+          : fmt::format_to(buffer.data(), "{}", magnitude);
+  std::string_view whole(buffer.data(), end);
+  const std::size_t decimals = std::min(whole.size(), static_cast<std::size_t>(places));
+  std::string_view fraction = whole.substr(whole.size() - decimals);
+  whole.remove_suffix(decimals);
+  fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+
+  std::string text;
+  if (scaled < 0) text += '-';
+  text += whole.empty() ? "0" : whole;
+  if (!fraction.empty())
+    text.append(1, '.').append(static_cast<std::size_t>(places) - decimals, '0').append(fraction);
+  return text;
 }
 
 std::string group_thousands(std::string number) {

@@ -12,7 +12,9 @@ inline constexpr std::size_t npos = std::string_view::npos;
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_hex_digit(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+  // No branches: the digits of addresses are too random to predict.
+  return (static_cast<int>(static_cast<unsigned char>(c - '0') < 10) |
+          static_cast<int>(static_cast<unsigned char>((c | 0x20) - 'a') < 6)) != 0;
 }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 

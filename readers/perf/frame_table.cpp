@@ -25,6 +25,11 @@ FrameTable::Meaning FrameTable::intern(const FrameLine& frame) {
   return entry->second;
 }
 
+void FrameTable::append_group(Meaning meaning, std::vector<FrameId>& leaf_first) const {
+  const std::vector<FrameId>& group = *groups_[meaning ^ group_mark];
+  leaf_first.insert(leaf_first.end(), group.rbegin(), group.rend());
+}
+
 FrameId FrameTable::locate(FrameId frame, const SourceLine& source, std::string_view text) {
   if (source.file.empty() && !source.is_inlined) return frame;
   return located_.get(Fingerprint::of(text, index_of(frame)),

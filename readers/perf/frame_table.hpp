@@ -25,9 +25,8 @@ class FrameTable {
 
   /// Adds the frames to a stack that runs from the leaf outwards.
   void append(Meaning meaning, std::vector<FrameId>& leaf_first) const {
-    if ((meaning & group_mark) == 0) return leaf_first.push_back(id_at<FrameId>(meaning));
-    const std::vector<FrameId>& group = *groups_[meaning ^ group_mark];
-    leaf_first.insert(leaf_first.end(), group.rbegin(), group.rend());
+    if ((meaning & group_mark) != 0) return append_group(meaning, leaf_first);
+    leaf_first.push_back(id_at<FrameId>(meaning));
   }
 
   /// `frame` with what the source line under it says. `text` is that line.
@@ -37,6 +36,7 @@ class FrameTable {
   static constexpr Meaning group_mark = 1U << 31;
 
   Meaning intern(const FrameLine& frame);
+  void append_group(Meaning meaning, std::vector<FrameId>& leaf_first) const;
 
   Symbols& symbols_;
   FingerprintCache<Meaning> lines_;

@@ -6,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "readers/perf/frame_table.hpp"
+#include "readers/perf/header_parts.hpp"
 
 namespace stackpipe::perf {
 namespace {
@@ -19,19 +20,13 @@ class Parser final : public RecordParser {
     lines_ = &lines;
     out_ = &out;
     state_ = State::between_samples;
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string_view line = lines[i];
-      if (line.empty()) {
-        after_blank_ = true;
-        continue;
-      }
-      if (!(line.front() == '\t' || !layout_.frames_have_tabs) || lines.may_be_cut(i)) {
-        take_unknown_line(i, line, std::nullopt);
-      } else if (const Fingerprint key = Fingerprint::of(line); const auto* known = table_.find_line(key)) {
-        take_frame(i, *known);
-      } else {
-        take_unknown_line(i, line, key);
-      }
+    // Hashing a stretch of lines first lets their places in the table be fetched before they are needed.
+    std::array<Fingerprint, 64> keys;
+    for (std::size_t first = 0; first < lines.size(); first += keys.size()) {
+      const std::size_t count = std::min(keys.size(), lines.size() - first);
+      for (std::size_t i = 0; i < count; ++i) keys[i] = key_if_frame(lines[first + i]);
+      if (lines.may_be_cut(first + count - 1)) keys[count - 1] = {};
+      for (std::size_t i = 0; i < count; ++i) take_line(first + i, keys[i]);
     }
     if (lines.ending() != Lines::Ending::more_follows && layout_.has_callchains && !after_blank_)
       judge_unclosed_sample();
@@ -47,6 +42,53 @@ class Parser final : public RecordParser {
 
  private:
   enum class State { between_samples, in_sample, in_unwanted_record };
+
+  /// What the two texts around a header's numbers were found to mean.
+  struct Who {
+    ThreadId thread;
+    LabelsId labels;
+  };
+  using TailFrame = std::optional<FrameTable::Meaning>;
+
+  [[nodiscard]] Fingerprint key_if_frame(std::string_view line) const {
+    if (line.empty() || (line.front() != '\t' && layout_.frames_have_tabs)) return {};
+    const Fingerprint key = Fingerprint::of(line);
+    table_.prefetch_line(key);
+    return key;
+  }
+
+  void take_line(std::size_t index, Fingerprint key) {
+    const bool has_key = key.high != 0;
+    if (const auto* known = has_key ? table_.find_line(key) : nullptr) return take_frame(index, *known);
+    const std::string_view line = (*lines_)[index];
+    if (line.empty()) {
+      after_blank_ = true;
+    } else if (line.front() == '\t' || !take_known_header(index, line)) {
+      take_unknown_line(index, line, has_key ? std::optional(key) : std::nullopt);
+    }
+  }
+
+  bool take_known_header(std::size_t index, std::string_view line) {
+    const auto parts = HeaderParts::of(line);
+    if (!parts || (dialect_.sums_periods && !parts->period) || lines_->may_be_cut(index)) return false;
+    const Who* const who = known_starts_.find(Fingerprint::of(parts->before_time));
+    const TailFrame* const frame = known_ends_.find(Fingerprint::of(parts->from_event));
+    if (who == nullptr || frame == nullptr) return false;
+    end_sample();
+    after_blank_ = false;
+    begin_sample(index, *who, parts->time, parts->period);
+    take_tail_frame(*frame);
+    return true;
+  }
+
+  void remember_header(std::size_t index, const Header& header, Who who, TailFrame frame) {
+    const auto parts = HeaderParts::of((*lines_)[index]);
+    if (!parts || parts->time != header.time || parts->period != header.period ||
+        parts->from_event.data() != header.event.data())
+      return;
+    known_starts_.get(Fingerprint::of(parts->before_time), [&] { return who; });
+    known_ends_.get(Fingerprint::of(parts->from_event), [&] { return frame; });
+  }
 
   void take_unknown_line(std::size_t index, std::string_view text, std::optional<Fingerprint> key) {
     const Line line = classify(text, layout_);
@@ -90,7 +132,7 @@ class Parser final : public RecordParser {
     if (std::exchange(only_tail_frame_, false)) frames_.clear();
     if (!layout_.has_headers && (follows_blank || state_ == State::between_samples)) {
       end_sample();
-      begin_sample(index, Header{});
+      begin_sample(index, who_is(Header{}), 0, std::nullopt);
     } else if (follows_blank && !frames_.empty() && !layout_.is_double_spaced) {
       end_sample();
     }
@@ -110,8 +152,15 @@ class Parser final : public RecordParser {
     }
     if (dialect_.sums_periods && !header.period)
       return out_->skip(*lines_, index, "the sample has no period");
-    begin_sample(index, header);
-    if (!header.tail.empty()) take_tail(index, header.tail);
+    const auto frame = parse_frame(frame_in_tail(header.tail), layout_);
+    if (lines_->may_be_cut(index) && layout_.has_modules && (!frame || lacks_module(*frame))) {
+      return out_->cut_off(index, (*lines_)[index]);
+    }
+    const Who who = who_is(header);
+    const TailFrame tail_frame = frame ? TailFrame(table_.meaning_of(*frame)) : std::nullopt;
+    begin_sample(index, who, header.time.value_or(0), header.period);
+    take_tail_frame(tail_frame);
+    remember_header(index, header, who, tail_frame);
   }
 
   void note_side_band(std::string_view record) {
@@ -120,38 +169,27 @@ class Parser final : public RecordParser {
         {Tally::Kind::warning, "PERF_RECORD_LOST line", "found: perf dropped samples while it recorded"});
   }
 
-  void take_tail(std::size_t index, std::string_view tail) {
-    const Fingerprint key = Fingerprint::of(tail, 1);
-    const FrameTable::Meaning* known = lines_->may_be_cut(index) ? nullptr : table_.find_line(key);
-    if (known != nullptr) {
-      table_.append(*known, frames_);
-    } else {
-      const auto frame = parse_frame(frame_in_tail(tail), layout_);
-      if (lines_->may_be_cut(index) && layout_.has_modules && (!frame || lacks_module(*frame)))
-        return drop_cut_sample();
-      if (!frame) return;
-      const FrameTable::Meaning meaning = table_.meaning_of(*frame);
-      if (!lines_->may_be_cut(index)) table_.remember_line(key, meaning);
-      table_.append(meaning, frames_);
-    }
-    only_tail_frame_ = true;
+  void take_tail_frame(TailFrame frame) {
+    if (frame) table_.append(*frame, frames_);
+    only_tail_frame_ = frame.has_value();
   }
 
-  void begin_sample(std::size_t index, const Header& header) {
+  void begin_sample(std::size_t index, Who who, Time time, std::optional<std::uint64_t> printed_period) {
     state_ = State::in_sample;
-    const std::uint64_t printed = header.period.value_or(0);
+    const std::uint64_t printed = printed_period.value_or(0);
     values_[1] = Value::whole(printed);
-    record_ = {.line = index,
-               .time = header.time.value_or(0),
-               .period = dialect_.periods_are_time
-                             ? static_cast<Time>(std::min<std::uint64_t>(printed, INT64_MAX))
-                             : dialect_.period,
-               .thread = threads_.get(
-                   Fingerprint::of(header.thread_text),
-                   [&] {
-                     return symbols_.intern(ThreadText{dialect_.source, header.pid, header.tid, header.comm});
-                   }),
-               .labels = header.cpu ? cpu_label(*header.cpu) : LabelsId::none};
+    const Time period = dialect_.periods_are_time
+                            ? static_cast<Time>(std::min<std::uint64_t>(printed, INT64_MAX))
+                            : dialect_.period;
+    record_ = {index, time, period, who.thread, who.labels};
+  }
+
+  Who who_is(const Header& header) {
+    const auto intern = [&] {
+      return symbols_.intern(ThreadText{dialect_.source, header.pid, header.tid, header.comm});
+    };
+    return {threads_.get(Fingerprint::of(header.thread_text), intern),
+            header.cpu ? cpu_label(*header.cpu) : LabelsId::none};
   }
 
   LabelsId cpu_label(std::uint32_t cpu) {
@@ -187,6 +225,8 @@ class Parser final : public RecordParser {
   const Layout& layout_;
   Symbols& symbols_;
   FrameTable table_;
+  FingerprintCache<Who> known_starts_;
+  FingerprintCache<TailFrame> known_ends_;
   FingerprintCache<ThreadId> threads_;
   IdMap<std::uint32_t, LabelsId> cpu_labels_;
 

@@ -6,7 +6,15 @@
 namespace stackpipe::perf {
 namespace {
 
-constexpr std::size_t lines_to_sniff = 2000;
+Likeness sniff(const Head& head) {
+  constexpr std::size_t enough_bytes = 1 << 15;
+  const Lines& lines = head.lines();
+  std::size_t count = 0;
+  for (std::size_t bytes = 0; count < lines.size() && bytes < enough_bytes; ++count) {
+    if (!is_blank_or_comment(lines[count])) bytes += lines[count].size();
+  }
+  return survey(lines, count).likeness;
+}
 
 class Reader final : public RecordReader {
  public:
@@ -100,6 +108,6 @@ stackpipe::ReaderType stackpipe::perf_reader() {
                                  .help = "The event to read, in place of the first in the file."},
                                 frequency_option(),
                                 max_gap_option()}},
-          .sniff = [](const Head& head) { return perf::survey(head.lines(), perf::lines_to_sniff).likeness; },
+          .sniff = perf::sniff,
           .open = perf::open};
 }

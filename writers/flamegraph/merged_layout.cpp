@@ -57,7 +57,7 @@ class MergedLayout final : public Layout {
   StackNames& names_;
   LayoutSettings settings_;
   MergedStacks merged_;
-  std::vector<Value> totals_;
+  LargeVector<Value> totals_;
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;

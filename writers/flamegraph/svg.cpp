@@ -102,8 +102,7 @@ class SvgWriter {
       out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(label.qualifiers) << '"';
     out_ << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")" << fixed(end, 1e10, 10)
          << R"("><title>)";
-    out_ << label.escaped << '\n'
-         << xml_text(format_amount(box.width, picture_.unit)) << ", " << percentage(share);
+    out_ << label.escaped << '\n' << xml_text(format_amount_(box.width)) << ", " << percentage(share);
     if (!frame.module.empty()) out_ << ", in " << xml_text(base_name(frame.module));
     out_ << R"(</title><rect x=")" << pixels(margin + start * span) << R"(" y=")" << y << R"(" width=")"
          << pixels(less_gap(share * span));
@@ -150,6 +149,7 @@ class SvgWriter {
   const StackNames& names_;
   Output& out_;
   Value total_;
+  AmountFormat format_amount_{picture_.unit};
   std::int64_t bar_height_;
   std::int64_t rows_ = 0;
   IdMap<NameId, Label> labels_;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace stackpipe {
+
+void* allocate_table(std::size_t bytes);
+void free_table(void* table, std::size_t bytes) noexcept;
+
+/// For tables that grow to megabytes and are read at random. Those get huge pages where the system has them,
+/// which saves most of their page faults and address translations.
+template <typename Item>
+struct TableAllocator {
+  using value_type = Item;
+
+  TableAllocator() = default;
+  template <typename Other>
+  TableAllocator(const TableAllocator<Other>& /*other*/) {}
+
+  Item* allocate(std::size_t count) { return static_cast<Item*>(allocate_table(count * sizeof(Item))); }
+  void deallocate(Item* table, std::size_t count) noexcept { free_table(table, count * sizeof(Item)); }
+  friend bool operator==(const TableAllocator&, const TableAllocator&) = default;
+};
+
+template <typename Item>
+using LargeVector = std::vector<Item, TableAllocator<Item>>;
+
+}  // namespace stackpipe
