@@ -158,7 +158,7 @@ WriterType samples_writer() {
                     .summary = "JSON Lines that hold all of every sample, for scripts or to read back",
                     .example = "samples: out/cpu.jsonl.zst"},
           .endings = {".jsonl", ".ndjson"},
-          .needs = [](const Options&) { return Needs{.order = Order::global}; },
+          .needs = [](const Options&) { return Needs{.order = Order::global, .labels = true}; },
           .make = [](const WriterContext& context) { return std::make_unique<SamplesWriter>(context); }};
 }
 

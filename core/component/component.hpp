@@ -30,6 +30,7 @@ struct Needs {
   bool neighbours = false;     ///< It compares consecutive samples, so input without time order is refused.
   bool timeline = false;       ///< It shows samples along time.
   bool sample_counts = false;  ///< Its result depends on how many samples a record stands for.
+  bool labels = false;  ///< Unless one needs them, none gets them: they keep equal stacks from merging.
 };
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.

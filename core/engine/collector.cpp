@@ -18,7 +18,7 @@ class Collector {
         collection_(collection),
         position_(collection.position),
         on_pause_(on_pause),
-        intake_(collection, plan.settings.strict) {
+        intake_(collection, plan) {
     const auto& inputs = plan.inputs;
     if (std::all_of(inputs.begin(), inputs.end(),
                     [](const Plan::Input& input) { return input.size.has_value(); })) {

@@ -28,7 +28,7 @@ void Intake::take(const Batch& batch, std::uint64_t first_line) {
     sample_.period = record.period;
     sample_.ordinal = collection_.records++;
     sample_.thread = record.thread;
-    sample_.labels = record.labels;
+    sample_.labels = keeps_labels_ ? record.labels : LabelsId::none;
     sample_.stack = known_stacks_.get(entries[i].stack_key, [&] { return intern(batch.frames(i)); });
     if (std::exchange(known_threads_[record.thread], 1) == 0) collection_.threads.insert(record.thread);
     collection_.store->add(sample_);

@@ -4,6 +4,7 @@
 
 #include "core/component/batch.hpp"
 #include "core/engine/collection.hpp"
+#include "core/engine/plan.hpp"
 
 namespace stackpipe {
 
@@ -11,7 +12,8 @@ namespace stackpipe {
 /// bounds, and books what was skipped.
 class Intake {
  public:
-  Intake(Collection& collection, bool strict) : collection_(collection), strict_(strict) {}
+  Intake(Collection& collection, const Plan& plan)
+      : collection_(collection), strict_(plan.settings.strict), keeps_labels_(plan.needs.labels) {}
 
   /// For each metric of the input that is now read, its place in the profile.
   void use_metrics(std::vector<std::size_t> places);
@@ -27,6 +29,7 @@ class Intake {
 
   Collection& collection_;
   bool strict_;
+  bool keeps_labels_;
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;
   std::vector<std::pair<FrameId, StackId>> last_path_;  ///< Of the last stack that was not known.

@@ -17,6 +17,7 @@ void add_needs(Needs& all, const Needs& more) {
   all.order = std::max(all.order, more.order);
   all.neighbours = all.neighbours || more.neighbours;
   all.timeline = all.timeline || more.timeline;
+  all.labels = all.labels || more.labels;
   all.sample_counts = all.sample_counts || more.sample_counts;
 }
 

@@ -1,5 +1,7 @@
 #include <tsl/robin_map.h>
 
+#include <array>
+
 #include "core/store/sample_store.hpp"
 
 namespace stackpipe {
@@ -11,39 +13,26 @@ class SummedStore final : public SampleStore {
       : spool_(spool_folder), capacity_(capacity) {}
 
   void add(const Sample& sample) override {
-    // Rows all have one length, so a wider sample, or one too many, starts a new table.
-    if (sample.values.size() > columns_ || keys_.size() == capacity_) {
-      visit_sums([&](const Sample& sum) { spool_.append(sum); });
-      rows_.clear();
-      keys_.clear();
-      sums_.clear();
-      columns_ = std::max(columns_, sample.values.size());
+    // Rows all have one length, so a wider sample starts a new table.
+    if (sample.values.size() > columns_) {
+      add_up_waiting();
+      spill();
+      columns_ = sample.values.size();
     }
-    const Key key{sample.stack, sample.thread, sample.labels};
-    constexpr std::size_t sign_of_many = 4096;
-    if (keys_.size() == sign_of_many && keys_.capacity() < capacity_) {
-      // Room for all at once saves growing through every size between.
-      rows_.reserve(capacity_);
-      keys_.reserve(capacity_);
-      sums_.reserve(capacity_ * columns_);
-    }
-    const auto [row, is_new] = rows_.try_emplace(key, static_cast<std::uint32_t>(keys_.size()));
-    if (is_new) {
-      keys_.push_back(key);
-      for (std::size_t column = 0; column < columns_; ++column) sums_.push_back(sample.value(column));
-      return;
-    }
-    Value* sum = &sums_[row->second * columns_];
-    for (const Value value : sample.values) *sum++ += value;
+    waiting_keys_.push_back({sample.stack, sample.thread, sample.labels});
+    for (std::size_t column = 0; column < columns_; ++column) waiting_values_.push_back(sample.value(column));
+    if (waiting_keys_.size() == most_waiting) add_up_waiting();
   }
 
   void replay(const Visit& visit) override {
+    add_up_waiting();
     Rows().swap(rows_);
     for (Spool::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();) visit(cursor.sample());
     visit_sums(visit);
   }
 
   void save(Encoder& out, const std::string& spool_path) override {
+    add_up_waiting();
     spool_.save(out, spool_path);
     out.put_number(keys_.size());
     SampleCodec codec;
@@ -63,6 +52,7 @@ class SummedStore final : public SampleStore {
 
     friend bool operator==(const Key&, const Key&) = default;
   };
+
   struct KeyHash {
     std::size_t operator()(const Key& key) const {
       return mix_ids(index_of(key.stack), std::uint64_t{index_of(key.labels)} << 24 ^ index_of(key.thread));
@@ -71,6 +61,50 @@ class SummedStore final : public SampleStore {
 
   using Rows = tsl::robin_map<Key, std::uint32_t, KeyHash, std::equal_to<>,
                               TableAllocator<std::pair<Key, std::uint32_t>>>;
+
+  static constexpr std::size_t most_waiting = 128;
+
+  /// In short loops over many samples, the processor waits for several cache misses at once.
+  void add_up_waiting() {
+    make_room(waiting_keys_.size());
+    std::array<std::uint32_t, most_waiting> places{};
+    for (std::size_t i = 0; i < waiting_keys_.size(); ++i) {
+      const auto known = rows_.find(waiting_keys_[i]);
+      places[i] = known != rows_.end() ? known->second : add_row(waiting_keys_[i]);
+    }
+    sums_.resize(keys_.size() * columns_);
+    const Value* value = waiting_values_.data();
+    for (std::size_t i = 0; i < waiting_keys_.size(); ++i) {
+      for (std::size_t column = 0; column < columns_; ++column)
+        sums_[places[i] * columns_ + column] += *value++;
+    }
+    waiting_keys_.clear();
+    waiting_values_.clear();
+  }
+
+  std::uint32_t add_row(const Key& key) {
+    const auto place = static_cast<std::uint32_t>(keys_.size());
+    rows_.emplace(key, place);
+    keys_.push_back(key);
+    return place;
+  }
+
+  void make_room(std::size_t rows) {
+    if (keys_.size() + rows > capacity_) spill();
+    constexpr std::size_t sign_of_many = 1 << 14;
+    if (keys_.size() < sign_of_many || keys_.capacity() >= capacity_) return;
+    // Room for all at once saves growing through every size between.
+    rows_.reserve(capacity_);
+    keys_.reserve(capacity_);
+    sums_.reserve(capacity_ * columns_);
+  }
+
+  void spill() {
+    visit_sums([&](const Sample& sum) { spool_.append(sum); });
+    rows_.clear();
+    keys_.clear();
+    sums_.clear();
+  }
 
   void visit_sums(const Visit& visit) const {
     Sample sample;
@@ -91,6 +125,8 @@ class SummedStore final : public SampleStore {
   Rows rows_;
   LargeVector<Key> keys_;
   LargeVector<Value> sums_;
+  std::vector<Key> waiting_keys_;
+  std::vector<Value> waiting_values_;
 };
 
 }  // namespace

@@ -23,7 +23,9 @@ constexpr bool is_digits(std::string_view text) {
 }
 
 constexpr bool is_hex(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_hex_digit(c); });
+  std::size_t digits = 0;
+  for (const char c : text) digits += static_cast<std::size_t>(is_hex_digit(c));
+  return !text.empty() && digits == text.size();
 }
 
 constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }

@@ -30,7 +30,7 @@ struct HeaderParts {
       if (!is_word || second_digits == 0 || second_digits > 9 || (decimals != 6 && decimals != 9)) continue;
 
       const auto time = static_cast<Time>(seconds * billion + fraction * (decimals == 6 ? 1000 : 1));
-      HeaderParts parts{trim_right(line.substr(0, start)), time, std::nullopt, trim_left(rest)};
+      HeaderParts parts{line.substr(0, start), time, std::nullopt, trim_left(rest)};
       rest = parts.from_event;
       if (const auto [period, digits] = take_number(rest);
           digits > 0 && digits < 20 && rest.starts_with(' ')) {
