@@ -6,6 +6,10 @@ find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+# Its -std=c++11 would override ours.
+list(FILTER re2_CFLAGS_OTHER EXCLUDE REGEX "^-std=")
+set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS ${re2_CFLAGS_OTHER})
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -18,5 +22,6 @@ target_include_directories(stackpipe_core SYSTEM
   PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
+  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::re2
+    PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
 stackpipe_precompile(stackpipe_core)

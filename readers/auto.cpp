@@ -37,7 +37,9 @@ ReaderType auto_reader(const Registry& registry) {
     for (const OptionSpec& option : reader.about.options) {
       const auto has_name = [&](const OptionSpec& other) { return other.name == option.name; };
       const bool is_common = option.name == "path" || option.name == "max_skipped";
-      if (!is_common && std::none_of(options.begin(), options.end(), has_name)) options.push_back(option);
+      const auto earlier = std::find_if(options.begin(), options.end(), has_name);
+      if (earlier != options.end() && earlier->fallback != option.fallback) earlier->fallback.clear();
+      if (earlier == options.end() && !is_common) options.push_back(option);
     }
   }
   return {.about = {.name = "auto",

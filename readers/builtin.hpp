@@ -4,6 +4,8 @@
 
 namespace stackpipe {
 
+ReaderType calls_reader();
+ReaderType chrome_reader();
 ReaderType folded_reader();
 ReaderType perf_reader();
 ReaderType pprof_reader();
@@ -19,6 +21,8 @@ inline void add_builtin_readers(Registry& registry) {
   registry.add(perf_reader());
   registry.add(pprof_reader());
   registry.add(samples_reader());
+  registry.add(chrome_reader());
+  registry.add(calls_reader());
   registry.add(folded_reader());
   add_foreign_formats(registry);
 }

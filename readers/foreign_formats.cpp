@@ -70,7 +70,7 @@ void add_foreign_formats(Registry& registry) {
       {"a binary file", "", is_binary},
       {"a V8 .cpuprofile", "", is_json_with("\"nodes\"", "\"callFrame\"")},
       {"a speedscope file", "", is_json_with("speedscope", "\"profiles\"")},
-      {"Chrome trace JSON", "", is_json_with("\"ph\"", "\"pid\"")},
+
       {"XML or SVG", "", starts_with("<?xml")},
       {"an SVG picture", "", starts_with("<svg")},
       {"a web page", "",

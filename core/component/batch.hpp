@@ -21,6 +21,7 @@ struct Record {
   Time period = 0;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
+  bool is_absent = false;  ///< See Sample.
 };
 
 struct SkippedLine {

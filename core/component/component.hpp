@@ -30,13 +30,17 @@ struct Needs {
   bool neighbours = false;     ///< It compares consecutive samples, so input without time order is refused.
   bool timeline = false;       ///< It shows samples along time.
   bool sample_counts = false;  ///< Its result depends on how many samples a record stands for.
-  bool labels = false;  ///< Unless one needs them, none gets them: they keep equal stacks from merging.
+  bool labels = false;    ///< Unless one needs them, none gets them: they keep equal stacks from merging.
+  bool compares = false;  ///< It gets the baseline's samples too. Other writers get only the profile's.
+  bool baseline = false;  ///< It cannot do without one.
 };
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.
 struct Notes {
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;  ///< The result may mislead. Shown even under `--quiet`.
+
+  std::vector<std::string> breaches;  ///< Limits that were passed. The program then exits with 3.
 
   void remark(const std::string& text) { add(remarks, text); }
   void warn(const std::string& text) { add(warnings, text); }

@@ -15,6 +15,12 @@ class Outlet {
 
   /// Hands on `sample` with `stack` in place of its own.
   virtual void pass(const Sample& sample, StackId stack) = 0;
+
+  /// Hands it on under another name of its thread.
+  virtual void pass_as(const Sample& sample, ThreadId thread) = 0;
+
+  /// Takes it out of every total. It leaves a gap on a timeline.
+  virtual void drop(const Sample& sample) = 0;
 };
 
 /// Turns samples into samples. It may hold some back, but keeps each thread's in order.
@@ -26,12 +32,16 @@ class Filter {
   virtual void survey(const Sample& /*sample*/) {}
   virtual void push(const Sample& sample, Outlet& out) = 0;
   virtual void finish(Outlet& /*out*/) {}
+
+  /// At the end, false if what it was told to look for never came. The user is then warned.
+  [[nodiscard]] virtual bool has_matched() const { return true; }
 };
 
 struct FilterType {
   About about;
   Needs needs;
   std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
+  std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
 };
 
 }  // namespace stackpipe

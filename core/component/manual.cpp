@@ -14,32 +14,28 @@ void for_each_component(const Registry& registry, Visit visit) {
   for (const WriterType& type : registry.writers()) visit("writer", type.about);
 }
 
-std::string wrapped(std::string_view text, std::size_t indent) {
-  constexpr std::size_t columns = 80;
-  std::string lines;
-  std::string line;
-  while (!trim(text).empty()) {
-    const std::string_view word = take_word(text);
-    if (!line.empty() && line.size() + 1 + word.size() > columns) {
-      lines += line + '\n';
-      line.clear();
-    }
-    line.append(line.empty() ? indent : 1, ' ').append(word);
+constexpr std::size_t columns = 80;
+
+std::string explain_options(const std::vector<OptionSpec>& options, std::size_t indent) {
+  std::string text;
+  for (const OptionSpec& option : options) {
+    const std::string fallback = option.is_required        ? "; required"
+                                 : option.fallback.empty() ? ""
+                                                           : "; default " + option.fallback;
+    text += fmt::format("{:{}}{}: {}{}\n", "", indent, option.name, option.expectation(), fallback);
+    text += wrap(option.help, columns, indent + 4) + explain_options(option.fields, indent + 4);
   }
-  return lines + line + '\n';
+  return text;
 }
 
 std::string explain(std::string_view kind, const About& about) {
   const std::string aliases = about.aliases.empty() ? "" : ", also " + list_in_words(about.aliases, "or");
-  std::string text = fmt::format("{} ({}{})\n{}\n", about.name, kind, aliases, wrapped(about.summary, 2));
+  std::string text =
+      fmt::format("{} ({}{})\n{}\n", about.name, kind, aliases, wrap(about.summary, columns, 2));
   if (!about.options.empty()) {
     text += fmt::format("Options (a lone value sets {}):\n", about.options.front().name);
   }
-  for (const OptionSpec& option : about.options) {
-    const std::string fallback = option.fallback.empty() ? "" : "; default " + option.fallback;
-    text +=
-        fmt::format("  {}: {}{}\n{}", option.name, option.expectation(), fallback, wrapped(option.help, 6));
-  }
+  text += explain_options(about.options, 2);
   if (kind == "writer") text += "  filters: a list of filters\n      Applied for this writer alone.\n";
   return text + fmt::format("\nExample:\n  {}s:\n    - {}\n", kind, about.example);
 }

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
+#include "core/text/pattern.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
@@ -70,6 +71,10 @@ std::string OptionSpec::expectation() const {
       return "a share such as 5% or 0.05";
     case OptionType::choice:
       return list_in_words(choices, "or");
+    case OptionType::pattern:
+      return "a regular expression";
+    case OptionType::records:
+      return "a list of maps";
   }
   return {};
 }
@@ -90,6 +95,11 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
     case OptionType::path:
     case OptionType::paths:
       return normalize_path(text);
+    case OptionType::records:
+      return std::nullopt;
+    case OptionType::pattern:
+      is_valid = Pattern(text).fault().empty();
+      break;
     case OptionType::choice:
       is_valid = std::find(choices.begin(), choices.end(), text) != choices.end();
       break;
@@ -105,6 +115,10 @@ Options::Options(const std::vector<OptionSpec>& specs, std::string place) : plac
 
 void Options::set(const std::string& name, std::vector<std::string> values, std::string place) {
   entries_.at(name) = {std::move(values), std::move(place), true};
+}
+
+void Options::set_records(const std::string& name, std::vector<Options> records, std::string place) {
+  entries_.at(name) = {{}, std::move(place), true, std::move(records)};
 }
 
 Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<std::string>& unused) const {
@@ -134,6 +148,7 @@ std::string Options::to_string() const {
   std::string line;
   for (const auto& [name, given] : entries_) {
     if (!given.is_given) continue;
+    for (const Options& record : given.records) line += fmt::format(" {}={{{} }}", name, record.to_string());
     for (const std::string& value : given.values)
       line += fmt::format(" {}={}", name, lossless_json_string(value));
   }

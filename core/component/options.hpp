@@ -10,7 +10,7 @@
 
 namespace stackpipe {
 
-enum class OptionType { text, path, paths, flag, integer, number, share, choice };
+enum class OptionType { text, path, paths, flag, integer, number, share, choice, pattern, records };
 
 /// The one declaration of an option. Validation, defaults and `explain` all come from it.
 struct OptionSpec {
@@ -23,6 +23,8 @@ struct OptionSpec {
   double most = std::numeric_limits<double>::infinity();
   bool (*accepts)(std::string_view) = nullptr;  ///< A further test of a text, described by `form`.
   std::string form{};
+  bool is_required = false;
+  std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
 
   /// What a value must be, in words: "a whole number from 1 to 100".
   [[nodiscard]] std::string expectation() const;
@@ -41,6 +43,8 @@ class Options {
   /// `values` have been through `OptionSpec::normalize`.
   void set(const std::string& name, std::vector<std::string> values, std::string place);
 
+  void set_records(const std::string& name, std::vector<Options> records, std::string place);
+
   /// These values under other declarations. Given ones that `specs` lack are named in `unused`.
   [[nodiscard]] Options adapted_to(const std::vector<OptionSpec>& specs,
                                    std::vector<std::string>& unused) const;
@@ -52,6 +56,10 @@ class Options {
   [[nodiscard]] const std::string& text(std::string_view name) const { return list(name).front(); }
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
   [[nodiscard]] std::uint64_t integer(std::string_view name) const;
+
+  [[nodiscard]] const std::vector<Options>& records(std::string_view name) const {
+    return entry(name).records;
+  }
 
   /// A number, or a share from 0 to 1.
   [[nodiscard]] double number(std::string_view name) const;
@@ -67,6 +75,7 @@ class Options {
     std::vector<std::string> values;
     std::string place;
     bool is_given = false;
+    std::vector<Options> records{};
   };
 
   [[nodiscard]] const Entry& entry(std::string_view name) const;

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "core/component/batch.hpp"
+#include "core/component/call_log.hpp"
 #include "core/component/component.hpp"
 #include "core/component/head.hpp"
 #include "core/model/metric.hpp"
@@ -21,6 +22,8 @@ struct Contents {
   std::vector<Source> sources;
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
+
+  std::optional<CallLog> call_log{};  ///< Set by a reader that gives call events in place of samples.
 
   /// Warnings to give only if the pipeline depends on sample counts, or on order.
   std::string doubt_about_counts{};
@@ -94,6 +97,8 @@ struct ReaderType {
 /// The options `frequency` and `max_gap`, for readers of input in time order.
 OptionSpec frequency_option();
 OptionSpec max_gap_option();
+
+OptionSpec time_unit_option(const std::string& fallback);
 
 /// Sets the period from `frequency`, if that is given, and says whether it is.
 bool apply_frequency(const Options& options, Source& source);

@@ -28,6 +28,14 @@ class Writer {
   virtual void finish() = 0;
 };
 
+/// For writers that compare.
+inline OptionSpec normalize_option() {
+  return {.name = "normalize",
+          .type = OptionType::flag,
+          .fallback = "false",
+          .help = "Scale the baseline to the same total, for recordings of different lengths."};
+}
+
 /// The registry adds the options `path` and `metric` to every writer.
 struct WriterType {
   About about;

@@ -14,9 +14,12 @@ Tree entry_from(std::string_view flag, std::string_view argument) {
   const std::string place = fmt::format("{} {}", flag, printable(argument));
   const std::string name(take_until(argument, '='));
   Tree entry = make_node(Kind::map, place);
-  // To YAML a lone dash is a list.
+  // Only a map or a quoted text needs YAML, which would trip over a pattern such as `[a-z]+: #` or a lone
+  // dash.
+  const bool is_yaml = argument.empty() || contains("{'\"", argument.substr(0, 1)) ||
+                       (flag != "--filter" && argument.starts_with('['));
   add_child(entry, name,
-            argument == "-" ? make_node(Kind::scalar, place, "-") : parse_yaml(argument, place, false));
+            is_yaml ? parse_yaml(argument, place, false) : make_node(Kind::scalar, place, argument));
   return entry;
 }
 
@@ -63,6 +66,11 @@ Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& over
   Tree tree = make_node(Kind::map, "convert");
   Tree& readers = add_child(tree, "readers", make_node(Kind::list, "--from"));
   add_child(readers, "", entry_from("--from", conversion.from.empty() ? "auto" : conversion.from));
+  if (!conversion.baseline.empty()) {
+    Tree& entry = add_child(tree, "baseline", readers).front().second;
+    put_child(open_entry(entry, "baseline", registry).options, "path",
+              make_node(Kind::scalar, "BEFORE", conversion.baseline));
+  }
   Tree& filters = add_child(tree, "filters", make_node(Kind::list, "--filter"));
   for (const std::string& filter : conversion.filters) add_child(filters, "", entry_from("--filter", filter));
   add_child(tree, "writers", writers_from(conversion, registry));

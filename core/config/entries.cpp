@@ -45,7 +45,8 @@ std::string_view singular(std::string_view section) { return section.substr(0, s
 
 }  // namespace
 
-Entry open_entry(Tree& item, const std::string& section, const Registry& registry) {
+Entry open_entry(Tree& item, const std::string& list_name, const Registry& registry) {
+  const std::string section = list_name == "baseline" ? "readers" : list_name;
   const std::string place = item.data().place;
   if (is(item, Kind::scalar)) {
     const std::string name = item.data().text;

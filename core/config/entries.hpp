@@ -13,9 +13,9 @@ struct Entry {
   Tree& options;  ///< A map.
 };
 
-/// Checks that `item` names one component of `section`, and rewrites a bare name or a lone value as
+/// Checks that `item` names one component for that list, and rewrites a bare name or a lone value as
 /// `name: {option: value}`.
-Entry open_entry(Tree& item, const std::string& section, const Registry& registry);
+Entry open_entry(Tree& item, const std::string& list_name, const Registry& registry);
 
 /// Checks that the value of a section is a list. Nothing at all counts as an empty one.
 Tree& open_section(Tree& value, const std::string& section);

@@ -24,9 +24,9 @@ class Assignment {
     Tree* holder = &pipeline;
     for (std::string key = next_key();; key = next_key()) {
       if (path_.empty()) return assign(*holder, key, parse_yaml(value_, place_, false));
-      if (key != "readers" && key != "filters" && key != "writers") {
+      if (key != "readers" && key != "baseline" && key != "filters" && key != "writers") {
         reject_at(place_, fmt::format("unknown key {}; {}", in_quotes(key),
-                                      suggest(key, {"readers", "filters", "writers"})));
+                                      suggest(key, {"readers", "baseline", "filters", "writers"})));
       }
       Tree& item = next_item(*holder, key);
       if (path_.empty()) {
@@ -56,11 +56,12 @@ class Assignment {
     return std::next(list->begin(), static_cast<std::ptrdiff_t>(*index))->second;
   }
 
-  /// The text as it is, so that a title may hold anything; only a list of paths is YAML.
+  /// The text as it is, so that a title may hold anything; only a list is YAML.
   [[nodiscard]] Tree option_value(const Entry& entry) const {
-    const bool takes_list = std::any_of(
-        entry.about.options.begin(), entry.about.options.end(),
-        [&](const OptionSpec& spec) { return spec.name == path_ && spec.type == OptionType::paths; });
+    const bool takes_list =
+        std::any_of(entry.about.options.begin(), entry.about.options.end(), [&](const OptionSpec& spec) {
+          return spec.name == path_ && (spec.type == OptionType::paths || spec.type == OptionType::records);
+        });
     if (takes_list && value_.starts_with('[') && value_.ends_with(']'))
       return parse_yaml(value_, place_, false);
     return make_node(Kind::scalar, place_, value_);

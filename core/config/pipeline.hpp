@@ -14,7 +14,9 @@ struct Step {
   Options options;
 };
 
-using ReaderStep = Step<ReaderType>;
+struct ReaderStep : Step<ReaderType> {
+  bool is_baseline = false;
+};
 using FilterStep = Step<FilterType>;
 
 struct WriterStep : Step<WriterType> {
@@ -23,7 +25,7 @@ struct WriterStep : Step<WriterType> {
 
 /// A checked pipeline, with at least one reader and one writer.
 struct Pipeline {
-  std::vector<ReaderStep> readers;
+  std::vector<ReaderStep> readers;  ///< The baseline's come last.
   std::vector<FilterStep> filters;
   std::vector<WriterStep> writers;
   std::string file;  ///< What it was read from, if anything.
@@ -41,6 +43,7 @@ struct Conversion {
   std::vector<std::string> filters;
   std::string to;
   std::vector<std::string> outputs;
+  std::string baseline{};  ///< A path, read as the inputs are.
 };
 
 // Each of these throws a UsageError that gives the place and the cause of the first mistake.

@@ -5,6 +5,7 @@
 #include "core/config/entries.hpp"
 #include "core/config/overrides.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/pattern.hpp"
 
 namespace stackpipe {
 namespace {
@@ -21,11 +22,13 @@ std::string checked_value(const OptionSpec& spec, const Tree& node) {
     cause += ", not " + in_quotes(given.text);
     const std::string advice = suggest(given.text, spec.choices);
     if (advice.ends_with('?')) cause += "; " + advice;
+    if (spec.type == OptionType::pattern) cause += ": " + Pattern(given.text).fault();
   } else if (given.kind == Kind::nothing) {
     cause += ", and has no value";
   } else {
     cause += given.kind == Kind::list ? ", not a list" : ", not a map";
-    if (spec.type == OptionType::text) cause += "; put the text in quotes";
+    if (spec.type == OptionType::text || spec.type == OptionType::pattern)
+      cause += "; put the text in quotes";
   }
   reject_at(given.place, cause);
 }
@@ -38,10 +41,24 @@ std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node
   return values;
 }
 
-Options checked_options(const Entry& entry, bool has_own_filters) {
-  const std::vector<OptionSpec>& specs = entry.about.options;
-  Options options(specs, entry.options.data().key_place);
-  for (const auto& [key, value] : entry.options) {
+Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
+                    bool has_own_filters);
+
+std::vector<Options> checked_records(const OptionSpec& spec, const Tree& list) {
+  if (!is(list, Kind::list) || list.empty())
+    reject_at(list.data().place, spec.name + " must be a list of one or more maps");
+  std::vector<Options> records;
+  for (const auto& [unused, item] : list) {
+    if (!is(item, Kind::map)) reject_at(item.data().place, "each of " + spec.name + " must be a map");
+    records.push_back(checked_map("an entry of " + spec.name, spec.fields, item, false));
+  }
+  return records;
+}
+
+Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
+                    bool has_own_filters) {
+  Options options(specs, map.data().key_place);
+  for (const auto& [key, value] : map) {
     if (has_own_filters && key == "filters") continue;
     const auto spec =
         std::find_if(specs.begin(), specs.end(), [&name = key](const auto& s) { return s.name == name; });
@@ -49,12 +66,24 @@ Options checked_options(const Entry& entry, bool has_own_filters) {
       std::vector<std::string> names;
       for (const OptionSpec& other : specs) names.push_back(other.name);
       if (has_own_filters) names.emplace_back("filters");
-      reject_at(value.data().key_place, fmt::format("{} has no option {}; {}", entry.about.name,
-                                                    in_quotes(key), suggest(key, names)));
+      reject_at(value.data().key_place,
+                fmt::format("{} has no option {}; {}", owner, in_quotes(key), suggest(key, names)));
     }
-    options.set(key, checked_values(*spec, value), value.data().place);
+    if (spec->type == OptionType::records) {
+      options.set_records(key, checked_records(*spec, value), value.data().place);
+    } else {
+      options.set(key, checked_values(*spec, value), value.data().place);
+    }
+  }
+  for (const OptionSpec& spec : specs) {
+    if (spec.is_required && !options.is_given(spec.name))
+      options.reject(fmt::format("{} needs {}: {}", owner, spec.name, spec.expectation()));
   }
   return options;
+}
+
+Options checked_options(const Entry& entry, bool has_own_filters) {
+  return checked_map(entry.about.name, entry.about.options, entry.options, has_own_filters);
 }
 
 template <typename Visit>
@@ -68,6 +97,7 @@ std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry) 
   std::vector<FilterStep> filters;
   for_each_entry(holder, "filters", registry, [&](const Entry& entry) {
     filters.push_back({registry.filters().find(entry.about.name), checked_options(entry, false)});
+    if (filters.back().type->check) filters.back().type->check(filters.back().options);
   });
   return filters;
 }
@@ -81,7 +111,7 @@ void check_top_level(Tree& tree) {
                                                    in_quotes(version->data().text)));
     }
   }
-  const std::vector<std::string> keys{"version", "readers", "filters", "writers"};
+  const std::vector<std::string> keys{"version", "readers", "baseline", "filters", "writers"};
   for (const auto& [key, value] : tree) {
     if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
       reject_at(value.data().key_place,
@@ -99,15 +129,18 @@ Pipeline validate_pipeline(Tree tree, const Overrides& overrides, const Registry
   check_top_level(tree);
 
   Pipeline pipeline;
-  for_each_entry(tree, "readers", registry, [&](const Entry& entry) {
-    pipeline.readers.push_back({registry.readers().find(entry.about.name), checked_options(entry, false)});
-  });
+  for (const std::string section : {"readers", "baseline"}) {
+    for_each_entry(tree, section, registry, [&](const Entry& entry) {
+      Step<ReaderType> step{registry.readers().find(entry.about.name), checked_options(entry, false)};
+      pipeline.readers.push_back({std::move(step), section == "baseline"});
+    });
+  }
   pipeline.filters = checked_filters(tree, registry);
   for_each_entry(tree, "writers", registry, [&](const Entry& entry) {
     Step<WriterType> step{registry.writers().find(entry.about.name), checked_options(entry, true)};
     pipeline.writers.push_back({std::move(step), checked_filters(entry.options, registry)});
   });
-  if (pipeline.readers.empty())
+  if (pipeline.readers.empty() || pipeline.readers.front().is_baseline)
     reject_at(tree.data().place, "a pipeline needs at least one entry under readers");
   if (pipeline.writers.empty())
     reject_at(tree.data().place, "a pipeline needs at least one entry under writers");

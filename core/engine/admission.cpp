@@ -26,6 +26,11 @@ void check_comparable(const std::string& name, const Contents& contents, const C
 }
 
 void check_timing(const std::string& name, const Source& source, const Plan& plan, Notes& notes) {
+  if (source.is_exact && plan.counting_filter != nullptr) {
+    plan.counting_filter->options.reject(
+        fmt::format("{} cleans up sampling, and {} is an exact log of calls; min_duration removes short ones",
+                    plan.counting_filter->type->about.name, printable(name)));
+  }
   if (source.timing == Timing::none && plan.time_filter != nullptr) {
     plan.time_filter->options.reject(
         fmt::format("{} needs samples in time order, and {} has merged them; min_samples removes rare frames "
@@ -83,9 +88,11 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
     }
   }
   profile.default_metric = metric_places(contents, profile)[contents.default_metric];
-  profile.sources.insert(profile.sources.end(), contents.sources.begin(), contents.sources.end());
+  const bool is_baseline = plan.pipeline.readers[plan.inputs[collection.position.input].reader].is_baseline;
+  for (const Source& source : contents.sources)
+    profile.sources.emplace_back(source).is_baseline = is_baseline;
 
-  collection.report.inputs.push_back({name, contents.format});
+  collection.report.inputs.push_back({.name = name, .format = contents.format, .is_baseline = is_baseline});
 
   // All metrics are known once the last input is open, which is sooner than when it is read.
   if (collection.report.inputs.size() == plan.inputs.size()) {

@@ -45,7 +45,8 @@ std::string describe_pipeline(const Plan& plan) {
   const auto add = [&](std::string_view kind, const auto& step) {
     text += fmt::format("{} {}{}\n", kind, step.type->about.name, step.options.to_string());
   };
-  for (const ReaderStep& reader : plan.pipeline.readers) add("reader", reader);
+  for (const ReaderStep& reader : plan.pipeline.readers)
+    add(reader.is_baseline ? "baseline" : "reader", reader);
   for (const FilterStep& filter : plan.pipeline.filters) add("filter", filter);
   for (const WriterStep& writer : plan.pipeline.writers) {
     add("writer", writer);

@@ -18,6 +18,7 @@ struct Collection {
   std::unique_ptr<SampleStore> store;
   Report report;
   std::vector<Value> totals{Value{}};  ///< For each metric.
+  std::vector<Value> baseline_totals;  ///< The part of them that is the baseline's.
   std::set<ThreadId> threads;
   std::uint64_t records = 0;
   std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.

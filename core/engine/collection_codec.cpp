@@ -75,7 +75,7 @@ void fields(Codec& codec, Fields&... all) {
 template <typename Codec, typename AnyReport>
 void transfer_report(Codec& codec, AnyReport& report) {
   codec.list(report.inputs, [&](auto& input) {
-    fields(codec, input.name, input.format, input.samples, input.lines, input.skipped);
+    fields(codec, input.name, input.format, input.samples, input.lines, input.skipped, input.is_baseline);
   });
   codec.list(report.first_skipped, [&](auto& skip) { fields(codec, skip.input, skip.line, skip.complaint); });
   codec.list(report.tallies, [&](auto& tally) {
@@ -91,12 +91,14 @@ void transfer(Codec& codec, AnyCollection& collection) {
   auto& position = collection.position;
   codec.list(profile.sources, [&](auto& source) {
     fields(codec, source.name, source.timing, source.counting, source.period_origin, source.period,
-           source.max_gap.kind, source.max_gap.amount, source.event);
+           source.max_gap.kind, source.max_gap.amount, source.event, source.is_exact, source.is_baseline,
+           source.earliest);
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
+  codec.list(collection.baseline_totals, [&](auto& total) { codec.field(total); });
   codec.list(collection.threads, [&](auto& thread) { codec.field(thread); });
-  fields(codec, profile.default_metric, profile.earliest, collection.records, collection.stored_bytes);
+  fields(codec, profile.default_metric, collection.records, collection.stored_bytes);
   fields(codec, position.input, position.first_source, position.text_bytes, position.lines, position.records,
          position.stored_bytes);
   transfer_report(codec, collection.report);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/engine/admission.hpp"
+#include "core/engine/call_assembler.hpp"
 #include "core/engine/intake.hpp"
 #include "core/engine/parallel_parse.hpp"
 #include "core/io/input.hpp"
@@ -52,6 +53,8 @@ class Collector {
     const bool is_resumed = collection_.report.inputs.size() > position_.input;
     if (!is_resumed) admit_input(input.name(), opened.contents, plan_, collection_);
     intake_.use_metrics(metric_places(opened.contents, collection_.profile));
+    if (opened.contents.call_log)
+      calls_.emplace(*opened.contents.call_log, plan_, collection_.profile.symbols);
     try {
       if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened.reader)) {
         const bool is_small = head.is_whole_input() && head.text().size() <= 4 * plan_.settings.chunk_size;
@@ -62,6 +65,7 @@ class Collector {
     } catch (const RecordTooLong& error) {
       throw RunError(fmt::format("{}:{}: {}", printable(input.name()), position_.lines + 1, error.what()));
     }
+    if (calls_) assemble_calls();
     if (input.text().is_cut()) {
       const std::string cause = printable(input.name()) + " is cut off";
       if (plan_.settings.strict) throw RunError(cause);
@@ -89,7 +93,7 @@ class Collector {
       position_.stored_bytes = input.is_plain() ? position_.text_bytes : input.stored_bytes_read();
       show_progress(position_.stored_bytes);
       // Resuming after the last chunk would meet a cut-off end for a second time.
-      if (on_pause_ && !chunk.is_last) on_pause_();
+      if (on_pause_ && !chunk.is_last && !calls_) on_pause_();
     });
   }
 
@@ -109,8 +113,21 @@ class Collector {
         {Progress::Phase::reading, collection_.stored_bytes + bytes_of_input, total_bytes_});
   }
 
+  void assemble_calls() {
+    Batch batch;
+    batch.drain_with([&](const Batch& full) { intake_.take(full, 0); });
+    calls_->assemble(batch);
+    intake_.take(batch, 0);
+    calls_.reset();
+  }
+
   void take(const Batch& batch) {
-    intake_.take(batch, position_.lines);
+    if (calls_) {
+      intake_.book_skips(batch, position_.lines);
+      calls_->take_events(batch, position_.lines);
+    } else {
+      intake_.take(batch, position_.lines);
+    }
     // A long file that is plainly wrong is not read to its end.
     constexpr std::uint64_t plainly_many = 10'000;
     const Report::Input& input = collection_.report.inputs.back();
@@ -147,6 +164,7 @@ class Collector {
   Collection::Position& position_;
   const std::function<void()>& on_pause_;
   Intake intake_;
+  std::optional<CallAssembler> calls_;  ///< While a log of calls is read.
   std::uint64_t total_bytes_ = 0;
 };
 

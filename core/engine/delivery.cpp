@@ -1,101 +1,11 @@
 #include "core/engine/delivery.hpp"
 
+#include <fmt/core.h>
+
+#include "core/engine/stages.hpp"
+
 namespace stackpipe {
 namespace {
-
-class Stage {
- public:
-  virtual ~Stage() = default;
-  virtual void push(const Sample& sample) = 0;
-  virtual void finish() = 0;
-};
-
-using StagePointer = std::unique_ptr<Stage>;
-
-class WriterStage final : public Stage {
- public:
-  explicit WriterStage(std::unique_ptr<Writer> writer) : writer_(std::move(writer)) {}
-
-  void push(const Sample& sample) override { writer_->write(sample); }
-  void finish() override {
-    writer_->finish();
-    writer_.reset();
-  }
-
- private:
-  std::unique_ptr<Writer> writer_;
-};
-
-class FilterStage final : public Stage, private Outlet {
- public:
-  FilterStage(std::unique_ptr<Filter> filter, Report::FilterEffect& effect, StagePointer next)
-      : filter_(std::move(filter)), effect_(effect), next_(std::move(next)) {}
-
-  void push(const Sample& sample) override {
-    effect_.value_in += sample.value(effect_.metric);
-    filter_->push(sample, *this);
-  }
-
-  void finish() override {
-    filter_->finish(*this);
-    filter_.reset();
-    next_->finish();
-  }
-
- private:
-  void pass(const Sample& sample, StackId stack) override {
-    if (stack == sample.stack) return next_->push(sample);
-    effect_.samples_changed += sample.count();
-    effect_.value_moved += sample.value(effect_.metric);
-    changed_ = sample;
-    changed_.stack = stack;
-    next_->push(changed_);
-  }
-
-  std::unique_ptr<Filter> filter_;
-  Report::FilterEffect& effect_;
-  StagePointer next_;
-  Sample changed_;
-};
-
-/// Holds all samples back until the last, to sort them or to let the next stage survey them first.
-class StoreStage final : public Stage {
- public:
-  StoreStage(std::unique_ptr<SampleStore> store, SampleStore::Visit survey, StagePointer next)
-      : store_(std::move(store)), survey_(std::move(survey)), next_(std::move(next)) {}
-
-  void push(const Sample& sample) override {
-    if (survey_) survey_(sample);
-    store_->add(sample);
-  }
-
-  void finish() override {
-    store_->replay([&](const Sample& sample) { next_->push(sample); });
-    store_.reset();
-    next_->finish();
-  }
-
- private:
-  std::unique_ptr<SampleStore> store_;
-  SampleStore::Visit survey_;
-  StagePointer next_;
-};
-
-class FanOut final : public Stage {
- public:
-  explicit FanOut(std::vector<StagePointer> branches) : branches_(std::move(branches)) {}
-
-  void push(const Sample& sample) override {
-    for (const StagePointer& branch : branches_) branch->push(sample);
-  }
-
-  void finish() override {
-    for (const StagePointer& branch : branches_) branch->finish();
-  }
-
- private:
-  std::vector<StagePointer> branches_;
-};
 
 /// Filters that look along a thread hold its samples back, and so mix up the order between threads.
 bool mixes_threads(const std::vector<FilterStep>& filters) {
@@ -124,6 +34,11 @@ class ChainBuilder {
       Order branch_order = needs.order;
       branches.push_back(prepend(step.filters, first_effect, branch_order,
                                  writer_stage(step, needs, outputs[branches.size()])));
+      if (profile_.has_baseline() && !needs.compares) {
+        report_.notes.remark(
+            fmt::format("{} does not compare here, and leaves the baseline out", step.type->about.name));
+        branches.back() = std::make_unique<WithoutBaseline>(profile_, std::move(branches.back()));
+      }
       first_effect += step.filters.size();
       order = std::max(order, branch_order);
     }
@@ -154,8 +69,9 @@ class ChainBuilder {
       order = std::max(order, type.needs.order);
       std::unique_ptr<Filter> filter = type.make(filters[i].options, profile_);
       const auto survey = [surveyor = filter.get()](const Sample& sample) { surveyor->survey(sample); };
-      stage = std::make_unique<FilterStage>(std::move(filter), report_.filters[first_effect + i],
-                                            std::move(stage));
+      stage =
+          std::make_unique<FilterStage>(std::move(filter), filters[i], profile_,
+                                        report_.filters[first_effect + i], report_.notes, std::move(stage));
       if (type.needs.survey)
         stage = std::make_unique<StoreStage>(plan_.make_store(order), survey, std::move(stage));
     }

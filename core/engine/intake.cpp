@@ -11,20 +11,24 @@ namespace stackpipe {
 void Intake::use_metrics(std::vector<std::size_t> places) {
   metric_places_ = std::move(places);
   collection_.totals.resize(collection_.profile.metrics.size());
+  collection_.baseline_totals.resize(collection_.totals.size());
+  sample_.is_exact = collection_.profile.sources.back().is_exact;
   sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
 }
 
 void Intake::take(const Batch& batch, std::uint64_t first_line) {
   book_skips(batch, first_line);
-  const Value samples_before = collection_.totals[0];
+  const std::vector<Value> totals_before = collection_.totals;
+  Time earliest = INT64_MAX;
   const std::vector<Batch::Entry>& entries = batch.entries();
   for (std::size_t i = 0; i < entries.size(); ++i) {
     constexpr std::size_t lead = 8;
     if (i + lead < entries.size()) known_stacks_.prefetch(entries[i + lead].stack_key);
     const Record& record = entries[i].record;
-    if (!take_values(batch.values(i), first_line + record.line)) continue;
+    if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent) continue;
+    sample_.is_absent = record.is_absent;
     sample_.time = record.time;
-    collection_.profile.earliest = std::min(collection_.profile.earliest, record.time);
+    earliest = std::min(earliest, record.time);
     sample_.period = record.period;
     sample_.ordinal = collection_.records++;
     sample_.thread = record.thread;
@@ -33,7 +37,15 @@ void Intake::take(const Batch& batch, std::uint64_t first_line) {
     if (std::exchange(known_threads_[record.thread], 1) == 0) collection_.threads.insert(record.thread);
     collection_.store->add(sample_);
   }
-  collection_.report.inputs.back().samples += collection_.totals[0] - samples_before;
+  Report::Input& input = collection_.report.inputs.back();
+  input.samples += collection_.totals[0] - totals_before[0];
+  for (std::size_t i = 0; input.is_baseline && i < totals_before.size(); ++i) {
+    collection_.baseline_totals[i] += collection_.totals[i] - totals_before[i];
+  }
+  for (Source& source :
+       std::span(collection_.profile.sources).subspan(index_of(collection_.position.first_source))) {
+    source.earliest = std::min(source.earliest, earliest);
+  }
 }
 
 /// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.

@@ -21,8 +21,10 @@ class Intake {
   /// The line indexes of `batch` count from `first_line`.
   void take(const Batch& batch, std::uint64_t first_line);
 
- private:
+  /// Takes only its counts of lines, skips and tallies.
   void book_skips(const Batch& batch, std::uint64_t first_line);
+
+ private:
   bool take_values(std::span<const Value> values, std::uint64_t line);
 
   StackId intern(std::span<const FrameId> frames);

@@ -99,13 +99,20 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   const auto add_filters = [&](const std::vector<FilterStep>& filters) {
     for (const FilterStep& filter : filters) {
       add_needs(needs, filter.type->needs);
+      if (filter.type->needs.sample_counts && counting_filter == nullptr) counting_filter = &filter;
       if (filter.type->needs.neighbours && time_filter == nullptr) time_filter = &filter;
     }
   };
   add_filters(pipeline.filters);
   for (const WriterStep& writer : pipeline.writers) {
     add_filters(writer.filters);
-    add_needs(needs, writer.type->needs(writer.options));
+    const Needs own = writer.type->needs(writer.options);
+    if (own.baseline && !pipeline.readers.back().is_baseline) {
+      writer.options.reject(writer.type->about.name +
+                            " is set to compare, and there is no baseline; add baseline: to the pipeline, or "
+                            "use 'stackpipe diff'");
+    }
+    add_needs(needs, own);
   }
 }
 

@@ -30,8 +30,9 @@ struct Plan {
   RunSettings settings;  ///< With its defaults worked out.
   const Registry& registry;
   std::vector<Input> inputs;
-  Needs needs;                              ///< Of all filters and writers together.
-  const FilterStep* time_filter = nullptr;  ///< The first that needs neighbours.
+  Needs needs;                                  ///< Of all filters and writers together.
+  const FilterStep* counting_filter = nullptr;  ///< The first that needs sample counts.
+  const FilterStep* time_filter = nullptr;      ///< The first that needs neighbours.
 };
 
 /// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.

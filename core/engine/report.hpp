@@ -19,6 +19,7 @@ struct Report {
     Value samples{};
     std::uint64_t lines = 0;  ///< Those that are not blank.
     std::uint64_t skipped = 0;
+    bool is_baseline = false;
   };
 
   struct Skip {
@@ -31,6 +32,7 @@ struct Report {
     Metric metric;
     std::string unit;  ///< The word after an amount of it.
     Value value;
+    Value in_baseline;  ///< Not part of `value`.
   };
 
   struct FilterEffect {
@@ -40,6 +42,8 @@ struct Report {
     Value value_in{};
     Value value_moved{};  ///< In samples whose stack it changed.
     Value samples_changed{};
+    Value value_dropped{};
+    Value samples_dropped{};
   };
 
   struct Output {

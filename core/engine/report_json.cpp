@@ -14,8 +14,9 @@ std::string json_list(const Items& items, Format format) {
 }
 
 std::string input_json(const Report::Input& input) {
-  return fmt::format(R"({{"path": {}, "format": {}, "samples": {}, "skipped": {}}})", json_string(input.name),
-                     json_string(input.format), input.samples.to_string(), input.skipped);
+  return fmt::format(R"({{"path": {}, "format": {}, "samples": {}, "skipped": {}, "baseline": {}}})",
+                     json_string(input.name), json_string(input.format), input.samples.to_string(),
+                     input.skipped, input.is_baseline);
 }
 
 std::string total_json(const Report::Total& total) {
@@ -30,10 +31,11 @@ std::string skip_json(const Report::Skip& skip) {
 
 std::string effect_json(const Report& report, const Report::FilterEffect& effect) {
   return fmt::format(
-      R"({{"name": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}}})",
+      R"({{"name": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}}})",
       json_string(effect.name), effect.writer.empty() ? "null" : json_string(effect.writer),
       effect.samples_changed.to_string(), json_string(report.totals[effect.metric].metric.name),
-      effect.value_moved.to_string(), effect.value_moved.share_of(effect.value_in));
+      effect.value_moved.to_string(), effect.value_moved.share_of(effect.value_in),
+      effect.samples_dropped.to_string(), effect.value_dropped.to_string());
 }
 
 std::string output_json(const Report::Output& output) {
@@ -72,6 +74,7 @@ std::string to_json(const Report& report) {
   add("filters", json_list(report.filters, [&](const auto& effect) { return effect_json(report, effect); }));
   add("outputs", json_list(report.outputs, output_json));
   add("warnings", json_list(warnings, json_string));
+  add("over_budget", json_list(report.notes.breaches, json_string));
   add("notes", json_list(report.notes.remarks, json_string));
   return text + "\n}\n";
 }

@@ -11,11 +11,15 @@ void report_totals(Collection& collection) {
   const Profile& profile = collection.profile;
   Report& report = collection.report;
   for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
-    report.totals.push_back({profile.metrics[i], profile.unit_of(i), collection.totals[i]});
+    report.totals.push_back({profile.metrics[i], profile.unit_of(i),
+                             collection.totals[i] - collection.baseline_totals[i],
+                             collection.baseline_totals[i]});
   }
   report.default_metric = profile.default_metric;
   std::set<TrackId> tracks;
-  for (const ThreadId thread : collection.threads) tracks.insert(profile.symbols.track(thread));
+  for (const ThreadId thread : collection.threads) {
+    if (!profile.source_of(thread).is_baseline) tracks.insert(profile.symbols.track(thread));
+  }
   report.threads = tracks.size();
 }
 

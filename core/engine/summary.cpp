@@ -15,21 +15,23 @@ std::string path_in_words(const std::string& path) {
   return path == "-" ? "standard output" : printable(path);
 }
 
-std::string describe_inputs(const Report& report) {
+std::string describe_inputs(const Report& report, bool of_baseline) {
   std::vector<std::string> formats;
+  std::vector<std::string> names;
   for (const Report::Input& input : report.inputs) {
+    if (input.is_baseline != of_baseline) continue;
+    names.push_back(printable(input.name));
     if (std::find(formats.begin(), formats.end(), input.format) == formats.end())
       formats.push_back(input.format);
   }
-  const std::string names =
-      report.inputs.size() == 1 ? printable(report.inputs[0].name) : count_of(report.inputs.size(), "input");
-  const Report::Total& samples = report.totals[0];
-  std::string text =
-      fmt::format("{} ({}): {} in {}", names, list_in_words(formats, "and"),
-                  format_amount(samples.value, samples.unit), count_of(report.threads, "thread"));
+  const auto value = of_baseline ? &Report::Total::in_baseline : &Report::Total::value;
+  std::string text = fmt::format(
+      "{} ({}): {}", names.size() == 1 ? names[0] : count_of(names.size(), "input"),
+      list_in_words(formats, "and"), format_amount(report.totals[0].*value, report.totals[0].unit));
+  if (!of_baseline) text += " in " + count_of(report.threads, "thread");
   if (report.default_metric != 0) {
     const Report::Total& total = report.totals[report.default_metric];
-    const std::string amount = format_amount(total.value, total.unit);
+    const std::string amount = format_amount(total.*value, total.unit);
     text += total.metric.unit.empty() ? fmt::format("; {} in all", amount)
                                       : fmt::format("; {} totals {}", describe(total.metric), amount);
   }
@@ -39,12 +41,16 @@ std::string describe_inputs(const Report& report) {
 std::string describe_effect(const Report& report, const Report::FilterEffect& effect) {
   const std::string scope =
       effect.writer.empty() ? "" : fmt::format(" (for {})", path_in_words(effect.writer));
-  if (effect.samples_changed.is_zero() && effect.value_moved.is_zero())
-    return effect.name + scope + " changed nothing";
-  return fmt::format("{}{} rewrote the stacks of {}, moving {} of {}", effect.name, scope,
-                     format_amount(effect.samples_changed, report.totals[0].unit),
-                     format_share(effect.value_moved.share_of(effect.value_in)),
-                     printable(report.totals[effect.metric].metric.name));
+  std::vector<std::string> deeds;
+  const auto add = [&](std::string_view words, Value samples, Value value) {
+    if (samples.is_zero() && value.is_zero()) return;
+    deeds.push_back(fmt::format(fmt::runtime(words), format_amount(samples, report.totals[0].unit),
+                                format_share(value.share_of(effect.value_in)),
+                                printable(report.totals[effect.metric].metric.name)));
+  };
+  add("dropped {}, {} of {}", effect.samples_dropped, effect.value_dropped);
+  add("rewrote the stacks of {}, moving {} of {}", effect.samples_changed, effect.value_moved);
+  return effect.name + scope + ' ' + (deeds.empty() ? "changed nothing" : list_in_words(deeds, "and"));
 }
 
 }  // namespace
@@ -68,7 +74,8 @@ std::string list_skipped(const Report& report, std::string_view indent) {
 }
 
 std::string summarize(const Report& report, bool quiet) {
-  std::string text = quiet ? "" : row("read", describe_inputs(report));
+  std::string text = quiet ? "" : row("read", describe_inputs(report, false));
+  if (!quiet && report.inputs.back().is_baseline) text += row("baseline", describe_inputs(report, true));
   if (!quiet && report.resumed_at > 0) {
     text += row("resumed", fmt::format("from the checkpoint, after {} of input",
                                        format_size(static_cast<double>(report.resumed_at))));
@@ -79,7 +86,9 @@ std::string summarize(const Report& report, bool quiet) {
     text += row(tally.kind == Tally::Kind::left_out ? "left out" : "warning", tally.in_words(count));
   }
   for (const std::string& warning : report.notes.warnings) text += row("warning", warning);
-  if (quiet) return text;
+  std::string breaches;
+  for (const std::string& breach : report.notes.breaches) breaches += row("OVER", breach);
+  if (quiet) return text + breaches;
   for (const std::string& remark : report.notes.remarks) text += row("note", remark);
   for (const Report::FilterEffect& effect : report.filters)
     text += row("filter", describe_effect(report, effect));
@@ -87,7 +96,7 @@ std::string summarize(const Report& report, bool quiet) {
     text += row("wrote", fmt::format("{} ({}, {})", path_in_words(output.path), output.writer,
                                      format_size(static_cast<double>(output.bytes))));
   }
-  return text;
+  return text + breaches;
 }
 
 }  // namespace stackpipe

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,6 +39,12 @@ File duplicate(int descriptor, const std::string& name) {
 void throw_system_error(std::string_view action, std::string_view name) {
   const std::string cause = std::generic_category().message(errno);
   throw SystemError(fmt::format("cannot {} {}: {}", action, printable(name), cause));
+}
+
+std::size_t terminal_columns_of(int descriptor) {
+  winsize size{};
+  if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0) return 0;
+  return size.ws_col > 0 ? size.ws_col : 80;
 }
 
 File::File(File&& other) noexcept

@@ -18,6 +18,9 @@ class ClosedPipe : public RunError {
 /// Throws a SystemError such as "cannot read a.perf: Permission denied", with the cause from `errno`.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);
 
+/// 0 if it is no terminal.
+std::size_t terminal_columns_of(int descriptor);
+
 /// An open file. Every failure is a RunError that names it.
 class File {
  public:

@@ -47,6 +47,8 @@ void Output::finish() { flush(true); }
 
 void Output::publish() { file_->publish(); }
 
+std::size_t Output::terminal_columns() const { return terminal_columns_of(file_->file().descriptor()); }
+
 std::uint64_t Output::size() const { return is_stream_ ? flushed_ : file_->file().size().value_or(flushed_); }
 
 }  // namespace stackpipe

@@ -34,6 +34,9 @@ class Output {
   void finish();
   void publish();
 
+  /// 0 unless it is a terminal.
+  [[nodiscard]] std::size_t terminal_columns() const;
+
   /// Bytes in the file, once finished.
   [[nodiscard]] std::uint64_t size() const;
 

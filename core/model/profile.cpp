@@ -4,6 +4,20 @@
 
 namespace stackpipe {
 
+bool Profile::has_baseline() const {
+  return std::any_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_baseline; });
+}
+
+bool Profile::is_exact() const {
+  return std::all_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_exact; });
+}
+
+Time Profile::earliest() const {
+  Time time = INT64_MAX;
+  for (const Source& source : sources) time = std::min(time, source.earliest);
+  return time;
+}
+
 std::string Profile::unit_of(std::size_t metric) const {
   if (metric != 0) return metrics[metric].unit.empty() ? metrics[metric].name : metrics[metric].unit;
   Counting weakest = Counting::samples;

@@ -19,7 +19,9 @@ struct Profile {
   std::vector<Source> sources;
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
-  Time earliest = INT64_MAX;  ///< The time of the first sample that was read.
+  [[nodiscard]] bool has_baseline() const;
+  [[nodiscard]] bool is_exact() const;  ///< All of it comes from logs of calls.
+  [[nodiscard]] Time earliest() const;
 
   [[nodiscard]] const Source& source_of(ThreadId thread) const {
     return sources[index_of(symbols.thread(thread).source)];

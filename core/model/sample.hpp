@@ -22,6 +22,9 @@ struct Sample {
   StackId stack = StackId::empty;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
+  bool is_exact = false;  ///< As its source is: it lasts just its period, and is never merged with another.
+  bool is_absent =
+      false;  ///< It was dropped, or no call was open. It weighs nothing, and keeps its time free.
   Values values;
 
   [[nodiscard]] Value count() const { return values[0]; }

@@ -48,7 +48,10 @@ struct Source {
   PeriodOrigin period_origin = PeriodOrigin::unknown;
   Time period = 0;  ///< The usual one. Each sample carries its own.
   MaxGap max_gap{};
-  std::string event{};  ///< What was sampled, if the format says.
+  std::string event{};    ///< What was sampled, if the format says.
+  bool is_exact = false;  ///< A log of calls, with a sample for each gap between two events.
+  bool is_baseline = false;
+  Time earliest = INT64_MAX;  ///< The time of its first sample.
 };
 
 }  // namespace stackpipe

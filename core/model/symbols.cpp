@@ -17,7 +17,8 @@ struct Frame {
   TextId file;
   std::uint32_t line;
   CodeKind kind;
-  std::uint16_t inlined;
+  std::uint8_t inlined;
+  std::uint8_t unfinished;
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -65,9 +66,10 @@ Symbols::~Symbols() = default;
 
 FrameId Symbols::intern(const FrameText& frame) {
   const std::scoped_lock lock(tables_->mutex);
-  return tables_->intern({tables_->intern(frame.name), tables_->intern(frame.module),
-                          tables_->intern(frame.file), frame.line, frame.kind, frame.inlined},
-                         frame_names_);
+  return tables_->intern(
+      {tables_->intern(frame.name), tables_->intern(frame.module), tables_->intern(frame.file), frame.line,
+       frame.kind, frame.inlined, frame.unfinished},
+      frame_names_);
 }
 
 ThreadId Symbols::intern(const ThreadText& thread) {
@@ -96,6 +98,11 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
   return tables_->intern(located, frame_names_);
 }
 
+ThreadId Symbols::rename(ThreadId thread, std::string_view name) {
+  const std::scoped_lock lock(tables_->mutex);
+  return tables_->threads.intern({tables_->threads[thread].track, tables_->intern(name)});
+}
+
 void Symbols::save(Encoder& out) const {
   const std::scoped_lock lock(tables_->mutex);
   const auto put_each = [&](std::size_t count, auto put) {
@@ -105,8 +112,9 @@ void Symbols::save(Encoder& out) const {
   put_each(tables_->texts.size(), [&](std::size_t i) { out.put_text(tables_->texts[id_at<TextId>(i)]); });
   put_each(tables_->frames.size(), [&](std::size_t i) {
     const Frame& frame = tables_->frames[id_at<FrameId>(i)];
-    for (const std::uint32_t number : {index_of(frame.name), index_of(frame.module), index_of(frame.file),
-                                       frame.line, index_of(frame.kind), std::uint32_t{frame.inlined}}) {
+    for (const std::uint32_t number :
+         {index_of(frame.name), index_of(frame.module), index_of(frame.file), frame.line,
+          index_of(frame.kind), std::uint32_t{frame.inlined}, std::uint32_t{frame.unfinished}}) {
       out.put_number(number);
     }
   });
@@ -134,10 +142,9 @@ void Symbols::load(Decoder& in) {
   get_each([&] { tables_->intern(in.text()); });
   // The items in braces are read from left to right.
   get_each([&] {
-    tables_->intern(
-        Frame{text_id(), text_id(), text_id(), static_cast<std::uint32_t>(in.number()),
-              id_at<CodeKind>(in.number_below(3)), static_cast<std::uint16_t>(in.number_below(2))},
-        frame_names_);
+    tables_->intern(Frame{text_id(), text_id(), text_id(), static_cast<std::uint32_t>(in.number()),
+                          id_at<CodeKind>(in.number_below(3)), in.number() != 0, in.number() != 0},
+                    frame_names_);
   });
   get_each([&] {
     intern(ThreadText{id_at<SourceId>(in.number()), in.signed_number(), in.signed_number(), in.text()});
@@ -154,8 +161,8 @@ void Symbols::load(Decoder& in) {
 FrameText Symbols::frame(FrameId id) const {
   const Frame& frame = tables_->frames[id];
   const auto& texts = tables_->texts;
-  return {texts[frame.name], texts[frame.module], texts[frame.file],
-          frame.line,        frame.kind,          frame.inlined != 0};
+  return {texts[frame.name], texts[frame.module], texts[frame.file],    frame.line,
+          frame.kind,        frame.inlined != 0,  frame.unfinished != 0};
 }
 
 ThreadText Symbols::thread(ThreadId id) const {

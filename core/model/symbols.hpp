@@ -24,6 +24,7 @@ struct FrameText {
   std::uint32_t line = 0;
   CodeKind kind = CodeKind::native;
   bool inlined = false;
+  bool unfinished = false;  ///< A call that had not ended when its log did.
 };
 
 /// For a pid or tid that the input does not give.
@@ -54,6 +55,9 @@ class Symbols {
 
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
+
+  /// The same thread under another name.
+  ThreadId rename(ThreadId thread, std::string_view name);
 
   /// For checkpoints. Saving is safe while others intern. Loading, into new symbols, gives the same ids.
   void save(Encoder& out) const;

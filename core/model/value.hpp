@@ -26,6 +26,13 @@ class Value {
     return total.is_zero() ? 0 : to_double() / total.to_double();
   }
 
+  /// To the nearest hundredth. For estimates; it is not exact.
+  [[nodiscard]] Value scaled(double factor) const {
+    constexpr Int128 hundredth = billion / 100;
+    return Value(static_cast<Int128>(static_cast<long double>(billionths_) * factor / hundredth + 0.5L) *
+                 hundredth);
+  }
+
   constexpr Value& operator+=(Value other) { return *this = *this + other; }
   constexpr Value& operator-=(Value other) { return *this = *this - other; }
   friend constexpr Value operator+(Value a, Value b) { return Value(a.billionths_ + b.billionths_); }

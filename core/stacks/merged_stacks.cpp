@@ -25,7 +25,8 @@ void MergedStacks::add(const Sample& sample, Value value) {
     place = static_cast<std::uint32_t>(values_.size());
     values_.emplace_back();
   }
-  values_[place] += value;
+  if (compares_) values_before_.resize(values_.size());
+  (compares_ && profile_.source_of(sample.thread).is_baseline ? values_before_ : values_)[place] += value;
 }
 
 PathId MergedStacks::forward_path(NameId root, StackId stack) {
@@ -57,21 +58,12 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
   if (!settings_.keeps_frames) return path;
   const auto rank = [&](FrameId id) {
     const FrameText text = profile_.symbols.frame(id);
-    return std::tuple(text.module, text.kind, text.inlined);
+    return std::tuple(text.module, text.kind, text.inlined, !text.unfinished);
   };
   std::uint32_t& kept = frames_[path];
   if (kept == 0 || (kept != index_of(frame) + 1 && rank(frame) < rank(id_at<FrameId>(kept - 1))))
     kept = index_of(frame) + 1;
   return path;
-}
-
-LargeVector<Value> MergedStacks::totals() const {
-  LargeVector<Value> totals(paths_.size());
-  for (std::size_t index = paths_.size(); index-- > 1;) {
-    const auto path = id_at<PathId>(index);
-    totals[index_of(paths_.parent(path))] += totals[index] += self(path);
-  }
-  return totals;
 }
 
 void MergedStacks::finish() {

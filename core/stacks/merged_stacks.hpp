@@ -19,6 +19,7 @@ class MergedStacks {
 
   MergedStacks(const Profile& profile, StackNames& names, Settings settings);
 
+  /// A sample of the baseline goes to the values `before`.
   void add(const Sample& sample, Value value);
 
   /// Ends the adding, and makes `children` work.
@@ -29,8 +30,21 @@ class MergedStacks {
   /// The value of the samples that end at `path`.
   [[nodiscard]] Value self(PathId path) const { return values_[value_places_[index_of(path)]]; }
 
-  /// For each path by its index, the value of the samples that pass through it.
-  [[nodiscard]] LargeVector<Value> totals() const;
+  [[nodiscard]] Value self_before(PathId path) const {
+    const std::uint32_t place = value_places_[index_of(path)];
+    return place < values_before_.size() ? values_before_[place] : Value{};
+  }
+
+  /// For each path by its index, the sum of `own(path)` over it and all that extend it.
+  template <typename Own>
+  [[nodiscard]] LargeVector<Value> totals(Own own) const {
+    LargeVector<Value> totals(paths_.size());
+    for (std::size_t index = paths_.size(); index-- > 1;) {
+      const auto path = id_at<PathId>(index);
+      totals[index_of(paths_.parent(path))] += totals[index] += own(path);
+    }
+    return totals;
+  }
 
   /// One of the frames that a path ends in, the same in every run. A thread's path has none.
   [[nodiscard]] std::optional<FrameId> frame(PathId path) {
@@ -65,6 +79,9 @@ class MergedStacks {
   // Few paths have a value of their own. The others share place 0, which stays 0.
   LargeVector<std::uint32_t> value_places_;
   LargeVector<Value> values_{Value{}};
+
+  LargeVector<Value> values_before_;
+  bool compares_ = profile_.has_baseline();
 
   LargeVector<PathId> children_;
   LargeVector<std::uint32_t> children_ends_;

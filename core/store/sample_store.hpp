@@ -38,7 +38,7 @@ class SampleStore {
 /// lost.
 std::unique_ptr<SampleStore> make_summed_store(const std::string& spool_folder, std::size_t capacity);
 
-/// Gives samples back by time and then by ordinal, holding `capacity` of them in memory.
+/// Gives samples back by time, then ordinal, then period, holding `capacity` of them in memory.
 std::unique_ptr<SampleStore> make_sorted_store(const std::string& spool_folder, std::size_t capacity);
 
 }  // namespace stackpipe

@@ -9,9 +9,9 @@
 namespace stackpipe {
 namespace {
 
-using SortKey = std::pair<Time, std::uint64_t>;
+using SortKey = std::tuple<Time, std::uint64_t, Time>;
 
-SortKey key_of(const Sample& sample) { return {sample.time, sample.ordinal}; }
+SortKey key_of(const Sample& sample) { return {sample.time, sample.ordinal, sample.period}; }
 
 /// An external merge sort. Input that is nearly in order, as perf's is, makes one run and needs no merging.
 class SortedStore final : public SampleStore {
@@ -48,8 +48,9 @@ class SortedStore final : public SampleStore {
       out.put_number(run.start);
       out.put_number(run.end);
     }
-    out.put_signed(last_spilled_.first);
-    out.put_number(last_spilled_.second);
+    out.put_signed(std::get<0>(last_spilled_));
+    out.put_number(std::get<1>(last_spilled_));
+    out.put_signed(std::get<2>(last_spilled_));
     out.put_number(held_.size());
     SampleCodec codec;
     for (const Sample& sample : held_) codec.encode(sample, out);
@@ -58,7 +59,7 @@ class SortedStore final : public SampleStore {
   void load(Decoder& in, const std::string& spool_path) override {
     spool_.load(in, spool_path);
     for (std::size_t count = in.count(); count > 0; --count) runs_.push_back({in.number(), in.number()});
-    last_spilled_ = {in.signed_number(), in.number()};
+    last_spilled_ = {in.signed_number(), in.number(), in.signed_number()};
     add_saved(in);
   }
 
@@ -68,7 +69,7 @@ class SortedStore final : public SampleStore {
   void sort_held() {
     const auto is_earlier = [](const Sample& a, const Sample& b) { return key_of(a) < key_of(b); };
     if (!std::is_sorted(held_.begin(), held_.end(), is_earlier))
-      std::sort(held_.begin(), held_.end(), is_earlier);
+      std::stable_sort(held_.begin(), held_.end(), is_earlier);
   }
 
   void spill(std::size_t count) {

@@ -52,7 +52,8 @@ void SampleCodec::encode(const Sample& sample, Encoder& out) {
   put_change(out, ordinal_, sample.ordinal);
   out.put_number(index_of(sample.stack));
   out.put_number(index_of(sample.thread));
-  out.put_number(index_of(sample.labels));
+  out.put_number(std::uint64_t{index_of(sample.labels)} << 2 | (sample.is_exact ? 2U : 0U) |
+                 (sample.is_absent ? 1U : 0U));
   out.put_number(sample.values.size());
   for (const Value value : sample.values) put_value(out, value);
 }
@@ -63,7 +64,10 @@ void SampleCodec::decode(Decoder& in, Sample& sample) {
   sample.ordinal = get_change(in, ordinal_);
   sample.stack = id_at<StackId>(in.number());
   sample.thread = id_at<ThreadId>(in.number());
-  sample.labels = id_at<LabelsId>(in.number());
+  const std::uint64_t labels_and_flags = in.number();
+  sample.labels = id_at<LabelsId>(labels_and_flags >> 2);
+  sample.is_exact = (labels_and_flags & 2) != 0;
+  sample.is_absent = (labels_and_flags & 1) != 0;
   sample.values.resize(in.count());
   for (Value& value : sample.values) value = get_value(in);
 }

@@ -33,6 +33,22 @@ std::string to_lower(std::string_view text) {
   return lower;
 }
 
+std::string wrap(std::string_view text, std::size_t columns, std::size_t indent) {
+  std::string lines;
+  std::string line;
+  while (!trim(text).empty()) {
+    std::string_view after = text;
+    const std::string_view word = first_characters(take_word(after), columns - indent);
+    text.remove_prefix(static_cast<std::size_t>(word.data() - text.data()) + word.size());
+    if (!line.empty() && line.size() + 1 + word.size() > columns) {
+      lines += line + '\n';
+      line.clear();
+    }
+    line.append(line.empty() ? indent : 1, ' ').append(word);
+  }
+  return lines + line + '\n';
+}
+
 std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction) {
   std::string words;
   for (std::size_t i = 0; i < items.size(); ++i) {

@@ -87,6 +87,9 @@ constexpr std::string_view base_name(std::string_view path) { return path.substr
 
 std::string to_lower(std::string_view text);
 
+/// Breaks `text` into lines of at most `columns` bytes, between words where it can.
+std::string wrap(std::string_view text, std::size_t columns, std::size_t indent = 0);
+
 /// "a", "a or b", "a, b or c".
 std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction);
 

@@ -7,6 +7,9 @@ namespace stackpipe {
 /// `amount` × `each` nanoseconds, to the nearest. Past what a Time can hold, it is only sure to be so too.
 Int128 duration_of(Value amount, Time each);
 
+/// How long a sample lasts by itself on a timeline. In a sequence without a period, that is 1 ms a sample.
+Int128 length_of(const Sample& sample, const Source& source);
+
 /// Tells, for the samples of one thread in order, where the thread was idle.
 class IdleWatch {
  public:

@@ -7,8 +7,8 @@
 
 namespace stackpipe {
 
-/// A filter that decides each sample's stack from those around it in its thread. An idle gap is an end like
-/// any other: nothing is seen across it.
+/// A filter that decides each sample's stack from those around it in its thread. An idle gap or a dropped
+/// sample is an end like any other: nothing is seen across it.
 ///
 /// `Rule` holds one thread's undecided samples. `add(sample, out)` takes the next and passes on those that
 /// can now be decided; `drain(out)` passes on the rest and forgets them all.
@@ -24,7 +24,8 @@ class ThreadWindowFilter final : public Filter {
     auto& entry = threads_.of(sample.thread);
     Thread& thread = entry.state;
     if (!thread.rule) thread.rule = std::make_unique<Rule>(profile_, settings_);
-    if (thread.idle.follows_gap(sample, *entry.source)) thread.rule->drain(out);
+    if (thread.idle.follows_gap(sample, *entry.source) || sample.is_absent) thread.rule->drain(out);
+    if (sample.is_absent) return out.pass(sample, sample.stack);
     thread.rule->add(sample, out);
   }
 

@@ -42,20 +42,20 @@ Timeline::Timeline(const Profile& profile, std::size_t metric, SpanSink& sink, N
 void Timeline::add(const Sample& sample) {
   Entry& entry = tracks_.of(sample.thread);
   Track& track = entry.state;
+  const StackId stack = sample.is_absent ? StackId::empty : sample.stack;
   if (entry.index == tracks_opened_) sink_.open_track(tracks_opened_++, sample.thread);
   switch (entry.source->timing) {
     case Timing::clock:
       if (track.idle.follows_gap(sample, *entry.source)) {
         move(entry, StackId::empty, std::min<Int128>(track.next_time, sample.time));
       }
-      move(entry, sample.stack, sample.time);
+      move(entry, stack, sample.time);
       track.next_time = track.idle.end();
       break;
     case Timing::sequence:
       has_assumed_period_ = has_assumed_period_ || entry.source->period_origin == PeriodOrigin::unknown;
-      move(entry, sample.stack, track.next_time);
-      track.next_time += duration_of(
-          sample.count(), entry.source->period_origin == PeriodOrigin::unknown ? millisecond : sample.period);
+      move(entry, stack, track.next_time);
+      track.next_time += length_of(sample, *entry.source);
       break;
     case Timing::none:
       if (!sample.value(metric_).is_zero()) track.merged[sample.stack] += sample.value(metric_);

@@ -1,5 +1,5 @@
+#include "core/component/json_records.hpp"
 #include "readers/builtin.hpp"
-#include "readers/samples/array_splitter.hpp"
 #include "readers/samples/record.hpp"
 
 namespace stackpipe::samples {
@@ -82,32 +82,12 @@ class ArrayReader final : public StreamReader {
   ArrayReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), decoder_(schema_, symbols) {}
 
   void read(ByteSource& input, Batch& out) override {
-    ArraySplitter splitter([&](std::string_view item, std::uint64_t line) {
-      out.count_lines(1);
-      if (!decoder_.decode(item, line, false, out)) skip_swallowed_records(item, line, out);
+    read_json_records(input, {.mark = R"("stack")"}, out, [&](std::string_view item, std::uint64_t line) {
+      return decoder_.decode(item, line, false, out);
     });
-    std::string block(1 << 16, '\0');
-    while (const std::size_t size = input.read(block.data(), block.size()))
-      splitter.feed({block.data(), size});
-    splitter.feed("\n");
-    if (!splitter.unfinished_item().empty()) {
-      out.cut_off(splitter.item_line(), splitter.unfinished_item());
-      skip_swallowed_records(splitter.unfinished_item(), splitter.item_line(), out);
-    } else if (!splitter.is_closed()) {
-      out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
-    }
   }
 
  private:
-  /// An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
-  static void skip_swallowed_records(std::string_view item, std::uint64_t line, Batch& out) {
-    constexpr std::string_view key = R"("stack")";
-    for (std::size_t at = item.find(key); at != npos && (at = item.find(key, at + 1)) != npos;) {
-      out.count_lines(1);
-      out.skip(line, "a record is lost to the unclosed bracket or quote of the one that starts here", "");
-    }
-  }
-
   Schema schema_;
   RecordDecoder decoder_;
 };
@@ -128,13 +108,7 @@ stackpipe::ReaderType stackpipe::samples_reader() {
   return {.about = {.name = "samples",
                     .summary = R"(JSON Lines, or one JSON array, of {"ts": 7.5, "stack": ["main"]})",
                     .example = "samples: {path: app.jsonl, time_unit: ms}",
-                    .options = {{.name = "time_unit",
-                                 .type = OptionType::choice,
-                                 .fallback = "s",
-                                 .help = "The unit of ts and period.",
-                                 .choices = {"s", "ms", "us", "ns"}},
-                                frequency_option(),
-                                max_gap_option()}},
+                    .options = {time_unit_option("s"), frequency_option(), max_gap_option()}},
           .sniff = samples::sniff,
           .open = samples::open};
 }

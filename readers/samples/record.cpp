@@ -11,14 +11,19 @@ namespace {
 using Kind = JsonValue::Kind;
 
 void tally_unknown_keys(const JsonValue& fields, Batch& out) {
-  constexpr std::array<std::string_view, 7> keys{"ts",     "stack",  "thread", "count",
-                                                 "weight", "period", "labels"};
+  constexpr std::array<std::string_view, 8> keys{"gap",   "ts",     "stack",  "thread",
+                                                 "count", "weight", "period", "labels"};
   for (const JsonValue& field : fields) {
     if (std::find(keys.begin(), keys.end(), field.key) == keys.end()) {
       out.tally({Tally::Kind::warning, "record",
                  fmt::format("with the unknown key {}, which was passed over", in_quotes(field.key))});
     }
   }
+}
+
+bool is_true(const JsonValue& object, std::string_view key) {
+  const JsonValue* const field = object.find(key);
+  return field != nullptr && field->text == "true";
 }
 
 std::string optional_text(const JsonValue& object, std::string_view key) {
@@ -79,6 +84,8 @@ void RecordDecoder::decode_sample(const JsonValue& fields, std::uint64_t line, B
   }
   if (const JsonValue* labels = fields.find("labels")) record.labels = labels_of(*labels);
   read_values(fields, out);
+  record.is_absent = is_true(fields, "gap");
+  if (record.is_absent) values_.clear();
   tally_unknown_keys(fields, out);
   out.add(record, frames_, values_);
 }
@@ -101,12 +108,12 @@ FrameId RecordDecoder::frame_of(const JsonValue& frame) {
   return known_frames_.get(Fingerprint::of(frame_key_, 1), [&] {
     const JsonValue* const line = frame.find("line");
     const JsonValue* const kind = frame.find("kind");
-    const JsonValue* const inlined = frame.find("inlined");
+
     return symbols_.intern(FrameText{optional_text(frame, "name"), optional_text(frame, "module"),
                                      optional_text(frame, "file"),
                                      line != nullptr ? integer_of<std::uint32_t>(*line) : 0,
                                      kind != nullptr ? word_of<CodeKind>(*kind) : CodeKind::native,
-                                     inlined != nullptr && inlined->text == "true"});
+                                     is_true(frame, "inlined"), is_true(frame, "unfinished")});
   });
 }
 

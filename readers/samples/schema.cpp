@@ -19,6 +19,7 @@ void reject_unknown_keys(const JsonValue& object, const std::vector<std::string>
 /// Changes what `fields` mention.
 void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source) {
   if (const JsonValue* name = fields.find("name")) source.name = text_of(*name);
+  if (const JsonValue* exact = fields.find("exact")) source.is_exact = exact->text == "true";
   if (const JsonValue* event = fields.find("event")) source.event = text_of(*event);
   if (const JsonValue* timing = fields.find("timing")) source.timing = word_of<Timing>(*timing);
   if (const JsonValue* counting = fields.find("counting")) source.counting = word_of<Counting>(*counting);
@@ -57,8 +58,8 @@ void read_metrics(const JsonValue& header, Contents& contents) {
 void read_header(const JsonValue& header, const Options& options, Schema& schema) {
   if (integer_of<int>(*header.find("stackpipe")) != 1)
     throw BadField("it is of a later version than 1, which this stackpipe reads");
-  const std::vector<std::string> source_keys{"name",   "event",         "timing", "counting",
-                                             "period", "period_origin", "max_gap"};
+  const std::vector<std::string> source_keys{"name",     "event",  "exact",         "timing",
+                                             "counting", "period", "period_origin", "max_gap"};
   std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);

@@ -45,7 +45,8 @@ TEST(BadInput, OfAnotherFormatIsNamed) {
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz")}), HasSubstr("a binary pprof profile"));
   EXPECT_THAT(failure_of({data("pprof/goroutine.debug2.txt")}), HasSubstr("a Go goroutine dump"));
   EXPECT_THAT(failure_of({"PERFILE2h", "perf"}), HasSubstr("perf script"));
-  EXPECT_THAT(failure_of({fold(good, "auto", "chrome")}), HasSubstr("Chrome trace JSON"));
+  EXPECT_THAT(failure_of({fold(good, "auto", "chrome"), "samples"}),
+              HasSubstr("looks like the format chrome"));
   EXPECT_THAT(failure_of({"Dear reader,\nthis is prose; it is no profile.\n"}),
               HasSubstr("it starts 'Dear reader,'"));
 }

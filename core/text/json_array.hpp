@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace stackpipe::samples {
+namespace stackpipe {
 
 /// Cuts a JSON array of any size into the texts of its items, so that one bad item costs only itself.
 class ArraySplitter {
@@ -13,7 +13,9 @@ class ArraySplitter {
   /// Gets an item's text and the index of the line that it starts on.
   using Visit = std::function<void(std::string_view item, std::uint64_t line)>;
 
-  explicit ArraySplitter(Visit visit) : visit_(std::move(visit)) {}
+  /// With `stops_at_close`, what follows the array is passed over. Else its lines count as items.
+  explicit ArraySplitter(Visit visit, bool stops_at_close = false)
+      : visit_(std::move(visit)), stops_at_close_(stops_at_close) {}
 
   void feed(std::string_view text);
 
@@ -28,6 +30,8 @@ class ArraySplitter {
   void end_item();
 
   Visit visit_;
+  bool stops_at_close_;
+  bool has_stopped_ = false;
   std::string item_;
   std::uint64_t item_line_ = 0;
   std::uint64_t line_ = 0;
@@ -37,4 +41,4 @@ class ArraySplitter {
   bool in_text_around_ = false;  ///< A comment, or a line outside the array.
 };
 
-}  // namespace stackpipe::samples
+}  // namespace stackpipe

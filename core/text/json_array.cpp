@@ -1,14 +1,15 @@
-#include "readers/samples/array_splitter.hpp"
+#include "core/text/json_array.hpp"
 
 #include <utility>
 
 #include "core/io/chunker.hpp"
 #include "core/text/lines.hpp"
 
-namespace stackpipe::samples {
+namespace stackpipe {
 
 void ArraySplitter::feed(std::string_view text) {
   for (const char c : text) {
+    if (has_stopped_) return;
     if (c == '\n') {
       ++line_;
       // No JSON string holds a line break, so a missing quote does not swallow the rest.
@@ -38,6 +39,7 @@ void ArraySplitter::take_outside_string(char c) {
   } else if (depth_ == 1 && (c == ',' || c == ']')) {
     end_item();
     if (c == ']') depth_ = 0;
+    has_stopped_ = depth_ == 0 && stops_at_close_;
   } else {
     append(c);
     in_string_ = c == '"';
@@ -57,4 +59,4 @@ void ArraySplitter::end_item() {
   item_.clear();
 }
 
-}  // namespace stackpipe::samples
+}  // namespace stackpipe

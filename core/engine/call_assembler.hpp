@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/component/call_log.hpp"
+#include "core/engine/plan.hpp"
+
+namespace stackpipe {
+
+/// Turns the events of a call log into samples, in bounded memory. One sort puts the events in time order, to
+/// pair them into calls. A second puts the calls in the order of their starts, now that it is known how long
+/// each is and which never end.
+class CallAssembler {
+ public:
+  CallAssembler(const CallLog& log, const Plan& plan, Symbols& symbols)
+      : log_(log), plan_(plan), symbols_(symbols), events_(plan.make_store(Order::global)) {}
+
+  /// The line indexes of `batch` count from `first_line`. Workers may go on interning meanwhile.
+  void take_events(const Batch& batch, std::uint64_t first_line);
+
+  /// Gives a sample for each gap between a thread's events, and skips the ends that match no begin.
+  void assemble(Batch& out);
+
+ private:
+  CallLog log_;
+  const Plan& plan_;
+  Symbols& symbols_;
+  std::unique_ptr<SampleStore> events_;
+  std::uint64_t events_taken_ = 0;
+  std::vector<ThreadId> named_threads_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,156 @@
+// The links of the chain that samples pass through on their way to the writers.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "core/config/pipeline.hpp"
+#include "core/engine/report.hpp"
+#include "core/store/sample_store.hpp"
+#include "core/text/escape.hpp"
+#include "core/timeline/pacing.hpp"
+
+namespace stackpipe {
+
+class Stage {
+ public:
+  virtual ~Stage() = default;
+  virtual void push(const Sample& sample) = 0;
+  virtual void finish() = 0;
+};
+
+using StagePointer = std::unique_ptr<Stage>;
+
+class WriterStage final : public Stage {
+ public:
+  explicit WriterStage(std::unique_ptr<Writer> writer) : writer_(std::move(writer)) {}
+
+  void push(const Sample& sample) override { writer_->write(sample); }
+  void finish() override {
+    writer_->finish();
+    writer_.reset();
+  }
+
+ private:
+  std::unique_ptr<Writer> writer_;
+};
+
+class FilterStage final : public Stage, private Outlet {
+ public:
+  FilterStage(std::unique_ptr<Filter> filter, const FilterStep& step, const Profile& profile,
+              Report::FilterEffect& effect, Notes& notes, StagePointer next)
+      : filter_(std::move(filter)),
+        step_(step),
+        profile_(profile),
+        effect_(effect),
+        notes_(notes),
+        next_(std::move(next)) {}
+
+  void push(const Sample& sample) override {
+    effect_.value_in += sample.value(effect_.metric);
+    filter_->push(sample, *this);
+  }
+
+  void finish() override {
+    filter_->finish(*this);
+    if (!filter_->has_matched())
+      notes_.warn(
+          printable(fmt::format("the filter {}{} matches nothing", effect_.name, step_.options.to_string())));
+    filter_.reset();
+    next_->finish();
+  }
+
+ private:
+  void pass(const Sample& sample, StackId stack) override {
+    if (stack == sample.stack) return next_->push(sample);
+    change(sample).stack = stack;
+    next_->push(changed_);
+  }
+
+  void pass_as(const Sample& sample, ThreadId thread) override {
+    if (thread == sample.thread) return next_->push(sample);
+    change(sample).thread = thread;
+    next_->push(changed_);
+  }
+
+  void drop(const Sample& sample) override {
+    effect_.samples_dropped += sample.count();
+    effect_.value_dropped += sample.value(effect_.metric);
+    changed_ = sample;
+    changed_.period =
+        static_cast<Time>(std::min<Int128>(length_of(sample, profile_.source_of(sample.thread)), INT64_MAX));
+    changed_.is_absent = true;
+    changed_.values.assign(1, Value{});
+    // A call log's stack stays, to tell the rest of one call from the next.
+    if (!sample.is_exact) changed_.stack = StackId::empty;
+    next_->push(changed_);
+  }
+
+  Sample& change(const Sample& sample) {
+    effect_.samples_changed += sample.count();
+    effect_.value_moved += sample.value(effect_.metric);
+    return changed_ = sample;
+  }
+
+  std::unique_ptr<Filter> filter_;
+  const FilterStep& step_;
+  const Profile& profile_;
+  Report::FilterEffect& effect_;
+  Notes& notes_;
+  StagePointer next_;
+  Sample changed_;
+};
+
+/// Holds all samples back until the last, to sort them or to let the next stage survey them first.
+class StoreStage final : public Stage {
+ public:
+  StoreStage(std::unique_ptr<SampleStore> store, SampleStore::Visit survey, StagePointer next)
+      : store_(std::move(store)), survey_(std::move(survey)), next_(std::move(next)) {}
+
+  void push(const Sample& sample) override {
+    if (survey_) survey_(sample);
+    store_->add(sample);
+  }
+
+  void finish() override {
+    store_->replay([&](const Sample& sample) { next_->push(sample); });
+    store_.reset();
+    next_->finish();
+  }
+
+ private:
+  std::unique_ptr<SampleStore> store_;
+  SampleStore::Visit survey_;
+  StagePointer next_;
+};
+
+class WithoutBaseline final : public Stage {
+ public:
+  WithoutBaseline(const Profile& profile, StagePointer next) : profile_(profile), next_(std::move(next)) {}
+
+  void push(const Sample& sample) override {
+    if (!profile_.source_of(sample.thread).is_baseline) next_->push(sample);
+  }
+  void finish() override { next_->finish(); }
+
+ private:
+  const Profile& profile_;
+  StagePointer next_;
+};
+
+class FanOut final : public Stage {
+ public:
+  explicit FanOut(std::vector<StagePointer> branches) : branches_(std::move(branches)) {}
+
+  void push(const Sample& sample) override {
+    for (const StagePointer& branch : branches_) branch->push(sample);
+  }
+
+  void finish() override {
+    for (const StagePointer& branch : branches_) branch->finish();
+  }
+
+ private:
+  std::vector<StagePointer> branches_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace re2 {
+class RE2;
+}
+
+namespace stackpipe {
+
+/// A user's regular expression, in RE2's syntax. It matches anywhere in a text, in linear time.
+class Pattern {
+ public:
+  explicit Pattern(std::string_view expression);
+
+  /// Why it is not valid; empty if it is.
+  [[nodiscard]] std::string fault() const;
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+  /// `replacement` may refer to groups as `$1` or `\1`. `$$` is a dollar sign.
+  [[nodiscard]] std::string fault_in(std::string_view replacement) const;
+  [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
+
+ private:
+  [[nodiscard]] const re2::RE2& suiting(std::string_view text) const;
+
+  std::shared_ptr<const re2::RE2> for_utf8_;
+  std::shared_ptr<const re2::RE2> for_bytes_;  ///< In UTF-8, `.` does not match a stray byte.
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,176 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/component/json_records.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/json.hpp"
+#include "core/text/units.hpp"
+#include "readers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+constexpr std::string_view json_space = " \t\r\n";
+constexpr std::int64_t microsecond = 1000;
+
+std::string_view after_space(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(json_space)));
+}
+
+/// Where the array of events opens: 0 for a bare one, npos if the head does not show it.
+std::size_t events_offset(std::string_view text) {
+  if (after_space(text).starts_with('[')) return 0;
+  constexpr std::string_view key = R"("traceEvents")";
+  for (std::size_t at = after_space(text).starts_with('{') ? text.find(key) : npos; at != npos;
+       at = text.find(key, at + 1)) {
+    std::string_view rest = after_space(text.substr(at + key.size()));
+    if (consume_prefix(rest, ":") && after_space(rest).starts_with('['))
+      return text.size() - after_space(rest).size();
+  }
+  return npos;
+}
+
+std::string_view text_in(const JsonValue* object, std::string_view key) {
+  const JsonValue* const field = object != nullptr ? object->find(key) : nullptr;
+  return field != nullptr ? field->text : "";
+}
+
+std::optional<Time> time_in(const JsonValue& event, std::string_view key) {
+  const auto number = parse_decimal(text_in(&event, key));
+  return number ? scale_to_whole(*number, microsecond) : std::nullopt;
+}
+
+class ChromeReader final : public StreamReader {
+ public:
+  ChromeReader(const OpenRequest& request, std::size_t offset)
+      : symbols_(request.symbols), source_(request.first_source), offset_(offset) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    read_json_records(input, {.mark = R"("ph")", .offset = offset_, .may_stay_open = offset_ == 0}, out,
+                      [&](std::string_view text, std::uint64_t line) {
+                        const JsonValue* const event = parser_.parse(text);
+                        const std::string complaint =
+                            event == nullptr ? parser_.complaint() : take_event(*event, line, out);
+                        if (!complaint.empty()) out.skip(line, complaint, text);
+                        return event != nullptr;
+                      });
+    for (const auto& [ids, thread] : threads_) {
+      const std::string& name = thread.name.empty() ? process_names_[ids.first] : thread.name;
+      add_call_event(out, CallEvent::thread_name,
+                     {.thread = symbols_.intern(ThreadText{source_, ids.first, ids.second, name})}, {});
+    }
+  }
+
+ private:
+  struct Thread {
+    ThreadId id{};
+    std::string name;
+  };
+
+  /// Returns what is wrong with it, if anything.
+  std::string take_event(const JsonValue& event, std::uint64_t line, Batch& out) {
+    // Some writers end the array with an empty object, to take the last comma.
+    if (event.kind == JsonValue::Kind::object && event.extent == 1) return "";
+    const std::string_view phase = text_in(&event, "ph");
+    const std::string_view name = text_in(&event, "name");
+    const JsonValue* const arguments = event.find("args");
+    if (phase.empty()) return "an event needs a 'ph'";
+    if (phase == "M") {
+      if (name == "thread_name") thread_of(event).name = text_in(arguments, "name");
+      if (name == "process_name") process_names_[id_in(event, "pid")] = text_in(arguments, "name");
+    } else if (phase != "B" && phase != "E" && phase != "X") {
+      out.tally({Tally::Kind::left_out, "event",
+                 fmt::format("of the phase {}; only B, E and X are calls", in_quotes(phase))});
+    } else if (name.starts_with("Total ") && !text_in(arguments, "avg ms").empty()) {
+      out.tally(
+          {Tally::Kind::left_out, "summary row", "('Total ...') of clang, which would count time twice"});
+    } else {
+      return take_call(event, phase.front(), line, out);
+    }
+    return "";
+  }
+
+  std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
+    const auto time = time_in(event, "ts");
+    if (!time) return "'ts' must be a number of microseconds";
+    Record record{.line = line, .time = *time, .thread = thread_of(event).id};
+    if (phase == 'E') {
+      add_call_event(out, CallEvent::end, record, std::nullopt);
+      return "";
+    }
+    // Chrome leaves the length out of a call that was still running.
+    const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
+    if (phase == 'X') record.period = is_whole ? time_in(event, "dur").value_or(-1) : 0;
+    if (record.period < 0) return "'dur' must be a number of microseconds from 0 up";
+    const std::string_view name = text_in(&event, "name");
+    const FrameId frame = known_.get(
+        Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
+    const CallEvent kind = phase == 'B' ? CallEvent::begin
+                           : is_whole   ? CallEvent::whole_call
+                                        : CallEvent::endless_call;
+    add_call_event(out, kind, record, frame);
+    return "";
+  }
+
+  /// An id that is a word gets a number below 0.
+  std::int64_t id_in(const JsonValue& event, std::string_view key) {
+    const std::string_view text = text_in(&event, key);
+    if (text.empty()) return 0;
+    if (const auto number = parse_integer<std::int64_t>(text)) return *number;
+    return word_ids_.try_emplace(std::string(text), -2 - std::ssize(word_ids_)).first->second;
+  }
+
+  Thread& thread_of(const JsonValue& event) {
+    const auto [entry, is_new] = threads_.try_emplace({id_in(event, "pid"), id_in(event, "tid")});
+    if (is_new) {
+      entry->second.id = symbols_.intern(ThreadText{source_, entry->first.first, entry->first.second});
+      if (word_ids_.contains(text_in(&event, "tid"))) entry->second.name = text_in(&event, "tid");
+    }
+    return entry->second;
+  }
+
+  Symbols& symbols_;
+  SourceId source_;
+  std::size_t offset_;
+  JsonParser parser_;
+  FingerprintCache<FrameId> known_;
+  std::map<std::pair<std::int64_t, std::int64_t>, Thread> threads_;
+  std::map<std::int64_t, std::string> process_names_;
+  std::map<std::string, std::int64_t, std::less<>> word_ids_;
+};
+
+Likeness sniff(const Head& head) {
+  const std::size_t offset = events_offset(head.text());
+  if (offset == npos) return Likeness::none;
+  if (offset > 0) return Likeness::certain;
+  return after_space(after_space(head.text()).substr(1)).starts_with('{') && contains(head.text(), R"("ph")")
+             ? Likeness::certain
+             : Likeness::none;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  while (events_offset(request.head.text()) == npos) {
+    if (!request.head.grow())
+      request.fail("this is neither an array of trace events nor an object with traceEvents");
+  }
+  const Contents contents{.format = "chrome",
+                          .sources = {CallLog::source(request.name)},
+                          .metrics = {Metric::samples(), {"time", "us"}},
+                          .default_metric = 1,
+                          .call_log = CallLog{.unit = microsecond, .nests_by_length = true}};
+  return {contents, std::make_unique<ChromeReader>(request, events_offset(request.head.text()))};
+}
+
+}  // namespace
+
+ReaderType chrome_reader() {
+  return {.about = {.name = "chrome",
+                    .summary =
+                        "Trace Event JSON with B, E and X events, as from Chrome, Node or clang -ftime-trace",
+                    .example = "chrome: trace.json"},
+          .sniff = sniff,
+          .open = open};
+}
+
+}  // namespace stackpipe

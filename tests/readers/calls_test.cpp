@@ -1,0 +1,109 @@
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+std::string log(const std::string& events) { return replaced(events, ", ", "\n") + '\n'; }
+
+const std::string nested = log("foo 10 b, bar 20 b, bar 50 e, foo 100 e");
+
+TEST(CallsReader, GivesEachGapToTheFunctionOnTop) {
+  EXPECT_EQ(fold(nested), "foo 60\nfoo;bar 30\n");
+  EXPECT_EQ(fold(log("bar 50 e, foo 100 e, foo 10 b, bar 20 b")), fold(nested));
+  EXPECT_EQ(fold(nested, "calls={end_inclusive: true}"), "foo 60\nfoo;bar 31\n");
+  EXPECT_EQ(fold(log("f 0 b, f 1.5 e, g 5 b, g 6 e"), "calls={time_unit: ms}"), "f 1.5\ng 1\n");
+}
+
+TEST(CallsReader, TakesOtherSpellings) {
+  EXPECT_EQ(fold("my fn,1,BEGIN\n\"a, b\"\t2\tStart\na, b , 4 , End\nmy fn 9 E\n"),
+            "my fn 6\nmy fn;a, b 2\n");
+}
+
+TEST(CallsReader, KeepsCallsApartOnATimeline) {
+  EXPECT_EQ(spans({log("m 0 b, f 0 b, f 1 e, f 1 b, f 1 e, g 1 b, g 3 e, m 3 e, m 5 b, m 6 e"),
+                   "calls={time_unit: s}"}),
+            "+m@0 +f@0 -f@1 +f@1 -f@1 +g@1 -g@3 -m@3 +m@5 -m@6");
+  EXPECT_THAT(
+      convert({log("m 0 b, f 10 b, f 20 e, m 9000 e"), "calls={time_unit: ns}", {}, "chrome"}).summary,
+      HasSubstr("leaves out 1 span"));
+}
+
+TEST(CallsReader, SkipsAnEndThatDoesNotMatch) {
+  const Outcome outcome = convert({log("f 0 b, g 5 e, f 10 e, f 11 e")});
+  EXPECT_EQ(outcome.output, "f 10\n");
+  EXPECT_THAT(outcome.summary, AllOf(HasSubstr("in0:2: an end that does not match"),
+                                     HasSubstr("in0:4: an end without a begin")));
+}
+
+TEST(CallsReader, MarksUnfinishedCallsEverywhere) {
+  const std::string open = log("foo 0 b, bar 10 b, bar 30 e");
+  EXPECT_EQ(fold(open), "foo 10\nfoo;bar 20\n");
+  EXPECT_EQ(fold(open, "calls={trace_end: 100}"), "foo 80\nfoo;bar 20\n");
+  EXPECT_THAT(convert({open}).summary, HasSubstr("1 call without an end"));
+  EXPECT_THAT(fold(open, "auto", "chrome"),
+              HasSubstr(R"("foo","cat":"cpu","ph":"X","ts":0,"dur":29,"args":{"unfinished":true})"));
+  EXPECT_THAT(fold(open, "auto", "flamegraph"), HasSubstr("100%, unfinished"));
+  EXPECT_THAT(fold(open, "auto", "top"), HasSubstr("1*"));
+}
+
+TEST(CallsReader, RefusesTheSamplingFilters) {
+  for (const char* filter : {"min_count", "smooth", "min_samples"}) {
+    EXPECT_THAT(failure_of({nested, "auto", {filter}}),
+                AllOf(StartsWith("usage:"), HasSubstr("min_duration")));
+  }
+}
+
+TEST(ChromeReader, NestsByLengthInAnyOrder) {
+  const std::string events = R"({"ph": "X", "name": "child", "ts": 0, "dur": 2, "pid": 1, "tid": 1},
+      {"ph": "E", "ts": 7, "pid": 1, "tid": 1}, {"ph": "B", "name": "middle", "ts": 0, "pid": 1, "tid": 1},
+      {"ph": "X", "name": "parent", "ts": 0, "dur": 10.5, "pid": 1, "tid": 1}, {"ph": "i", "name": "mark", "ts": 3},
+      {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "ui"}})";
+  for (const std::string& trace : {'[' + events + ']', '[' + events + ",\n",
+                                   R"({"a": 1, "traceEvents" : [)" + events + "],\n\"b\": [1]}"}) {
+    const Outcome outcome = convert({trace});
+    EXPECT_EQ(outcome.output, "ui;parent 3.5\nui;parent;middle 5\nui;parent;middle;child 2\n");
+    EXPECT_THAT(outcome.summary, AllOf(HasSubstr("1 event of the phase 'i'"), Not(HasSubstr("skipped"))));
+  }
+  EXPECT_THAT(convert({'[' + events + R"(, {"ph": "X", "na)"}).summary,
+              HasSubstr("the last record is cut off"));
+}
+
+TEST(ChromeReader, CutsACallThatOutlastsItsCaller) {
+  const Outcome outcome = convert(
+      {R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "X", "name": "b", "ts": 3, "dur": 9}])"});
+  EXPECT_EQ(outcome.output, "a 3\na;b 2\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("1 call cut short"));
+}
+
+TEST(ChromeReader, AddsUpRealTraces) {
+  const Outcome clang = convert({data("events/clang-time-trace.json")});
+  EXPECT_EQ(total_of(clang.output), 80'516);
+  EXPECT_EQ(self_of(clang.output, "Source"), 29'827);
+  EXPECT_THAT(clang.summary, HasSubstr("summary rows"));
+  EXPECT_EQ(self_of(fold(data("events/node-trace-events.json")), "RunTimers"), 148'871);
+  EXPECT_EQ(self_of(fold(data("events/py-spy.chrometrace.json")), "fib"), 2'040'943);
+}
+
+TEST(ChromeReader, GivesTheSameHoweverLittleFitsInMemory) {
+  Job job{data("events/py-spy.chrometrace.json"), "auto", {"ignore=fib"}, "top={format: json, limit: 0}"};
+  const std::string roomy = convert(job).output;
+  job.settings.samples_held = 5;
+  EXPECT_EQ(convert(job).output, roomy);
+  job.to = "samples";
+  EXPECT_EQ(fold(convert(job).output, "auto", "top={format: json, limit: 0}"), roomy);
+}
+
+TEST(Property, ATimelineReadsBackAsItWasWritten) {
+  std::mt19937 random(18);
+  const Job job{random_perf(random, 300), "perf", {}, "chrome={events: begin-end}"};
+  const auto sorted_spans = [](const Job& of) {
+    const std::string text = spans(of);
+    std::multiset<std::string> events;
+    for (std::string_view rest = text; !rest.empty();) events.emplace(take_word(rest));
+    return events;
+  };
+  EXPECT_EQ(sorted_spans({convert(job).output}), sorted_spans(job));
+}
+
+}  // namespace
+}  // namespace stackpipe::test
