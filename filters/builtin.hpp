@@ -7,11 +7,26 @@ namespace stackpipe {
 FilterType min_count_filter();
 FilterType smooth_filter();
 FilterType min_samples_filter();
+FilterType min_duration_filter();
+FilterType focus_filter();
+FilterType ignore_filter();
+FilterType select_filter();
+FilterType time_range_filter();
+FilterType hide_filter();
+FilterType reroot_filter();
+FilterType max_depth_filter();
+FilterType collapse_recursion_filter();
+FilterType rename_filter();
+FilterType demangle_filter();
+FilterType group_by_filter();
 
 inline void add_builtin_filters(Registry& registry) {
-  registry.add(min_count_filter());
-  registry.add(smooth_filter());
-  registry.add(min_samples_filter());
+  for (const auto declare :
+       {min_count_filter, smooth_filter, min_samples_filter, min_duration_filter, focus_filter, ignore_filter,
+        select_filter, time_range_filter, hide_filter, reroot_filter, max_depth_filter,
+        collapse_recursion_filter, rename_filter, demangle_filter, group_by_filter}) {
+    registry.add(declare());
+  }
 }
 
 }  // namespace stackpipe

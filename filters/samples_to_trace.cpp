@@ -23,6 +23,11 @@ class EventCollector final : public Outlet, private SpanSink {
     timeline_.add(filtered);
   }
 
+  void pass_as(const Sample& /*sample*/, ThreadId /*thread*/) override {
+    throw std::logic_error("min_count keeps threads");
+  }
+  void drop(const Sample& /*sample*/) override { throw std::logic_error("min_count drops no sample"); }
+
   std::vector<TraceEvent> finish() {
     timeline_.finish();
     return std::move(events_);

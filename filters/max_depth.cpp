@@ -1,0 +1,38 @@
+#include "filters/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+class MaxDepth final : public Filter {
+ public:
+  MaxDepth(const Profile& profile, std::uint64_t depth)
+      : profile_(profile), depth_(static_cast<std::uint32_t>(depth)) {}
+
+  void push(const Sample& sample, Outlet& out) override {
+    out.pass(sample, profile_.stacks.ancestor(sample.stack, depth_));
+  }
+
+ private:
+  const Profile& profile_;
+  std::uint32_t depth_;
+};
+
+}  // namespace
+
+FilterType max_depth_filter() {
+  return {.about = {.name = "max_depth",
+                    .summary = "Keeps only the outermost frames of each stack",
+                    .example = "max_depth: 20",
+                    .options = {{.name = "depth",
+                                 .type = OptionType::integer,
+                                 .help = "How many to keep.",
+                                 .least = 1,
+                                 .most = billion,
+                                 .is_required = true}}},
+          .needs = {},
+          .make = [](const Options& options, Profile& profile) {
+            return std::make_unique<MaxDepth>(profile, options.integer("depth"));
+          }};
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,59 @@
+#include "core/text/units.hpp"
+#include "core/timeline/long_runs.hpp"
+#include "core/timeline/thread_window.hpp"
+#include "filters/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// Weighs each sample by the time that it takes on a timeline, which may depend on the next.
+class MinDurationRule {
+ public:
+  using Settings = Time;
+
+  MinDurationRule(const Profile& profile, Time least) : profile_(profile), runs_(profile, least) {}
+
+  void add(const Sample& sample, Outlet& out) {
+    if (last_) {
+      const Source& source = profile_.source_of(sample.thread);
+      runs_.add(
+          *last_,
+          source.timing == Timing::clock ? Int128{sample.time} - last_->time : length_of(*last_, source),
+          out);
+    }
+    last_ = sample;
+  }
+
+  void drain(Outlet& out) {
+    if (last_) runs_.add(*last_, length_of(*last_, profile_.source_of(last_->thread)), out);
+    last_.reset();
+    runs_.drain(out);
+  }
+
+ private:
+  const Profile& profile_;
+  LongRuns runs_;
+  std::optional<Sample> last_;
+};
+
+}  // namespace
+
+FilterType min_duration_filter() {
+  return {
+      .about = {.name = "min_duration",
+                .summary = "Removes short spans, and gives their time to their callers",
+                .example = "min_duration: 50us",
+                .options = {{.name = "duration",
+                             .help = "The shortest span to keep.",
+                             .accepts =
+                                 [](std::string_view text) { return parse_duration(text).value_or(0) > 0; },
+                             .form = "a duration above 0, such as 50us",
+                             .is_required = true}}},
+      .needs = {.order = Order::per_thread, .neighbours = true},
+      .make = [](const Options& options, Profile& profile) {
+        return std::make_unique<ThreadWindowFilter<MinDurationRule>>(
+            profile, parse_duration(options.text("duration")).value());
+      }};
+}
+
+}  // namespace stackpipe

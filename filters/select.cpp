@@ -1,0 +1,90 @@
+#include "core/text/pattern.hpp"
+#include "filters/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+class Select final : public Filter {
+ public:
+  Select(const Options& options, const Profile& profile)
+      : options_(options),
+        symbols_(profile.symbols),
+        thread_(options.text("thread")),
+        value_(options.text("value")),
+        inverts_(options.flag("invert")) {}
+
+  void push(const Sample& sample, Outlet& out) override {
+    std::optional<bool>& by_thread = threads_[sample.thread];
+    if (!by_thread) by_thread = matches(symbols_.thread(sample.thread));
+    std::optional<bool>& by_labels = labels_[sample.labels];
+    if (!by_labels) by_labels = matches(symbols_.labels(sample.labels));
+    const bool is_match = *by_thread && *by_labels;
+    has_matched_ = has_matched_ || is_match;
+    if (is_match == inverts_) return out.drop(sample);
+    out.pass(sample, sample.stack);
+  }
+
+  [[nodiscard]] bool has_matched() const override { return has_matched_; }
+
+ private:
+  [[nodiscard]] bool matches(const ThreadText& thread) const {
+    const auto has_id = [&](std::string_view option, std::int64_t id) {
+      return !options_.is_given(option) || options_.text(option) == std::to_string(id);
+    };
+    // Users also copy names from a flame graph, where spaces are underscores.
+    std::string as_root(thread.name);
+    std::replace(as_root.begin(), as_root.end(), ' ', '_');
+    return (thread_.matches(thread.name) || thread_.matches(as_root)) && has_id("pid", thread.pid) &&
+           has_id("tid", thread.tid);
+  }
+
+  [[nodiscard]] bool matches(const Labels& labels) const {
+    return !options_.is_given("label") || std::any_of(labels.begin(), labels.end(), [&](const auto& label) {
+      return label.first == options_.text("label") && value_.matches(label.second);
+    });
+  }
+
+  const Options& options_;
+  const Symbols& symbols_;
+  Pattern thread_;
+  Pattern value_;
+  bool inverts_;
+  IdMap<ThreadId, std::optional<bool>> threads_;
+  IdMap<LabelsId, std::optional<bool>> labels_;
+  bool has_matched_ = false;
+};
+
+void check(const Options& options) {
+  if (options.is_given("value") && !options.is_given("label")) options.reject("value needs label", "value");
+  for (const std::string_view name : {"thread", "pid", "tid", "label"}) {
+    if (options.is_given(name)) return;
+  }
+  options.reject("select needs thread, pid, tid or label");
+}
+
+}  // namespace
+
+FilterType select_filter() {
+  return {.about = {.name = "select",
+                    .summary = "Keeps only the samples of some threads, or with some label",
+                    .example = "select: {label: route, value: ^/pay}",
+                    .options = {{.name = "thread",
+                                 .type = OptionType::pattern,
+                                 .help = "An RE2 pattern for the thread's name."},
+                                {.name = "pid", .type = OptionType::integer, .help = "The process."},
+                                {.name = "tid", .type = OptionType::integer, .help = "The thread."},
+                                {.name = "label", .help = "The key of a label that a sample must have."},
+                                {.name = "value",
+                                 .type = OptionType::pattern,
+                                 .help = "An RE2 pattern for that label's value."},
+                                {.name = "invert",
+                                 .type = OptionType::flag,
+                                 .fallback = "false",
+                                 .help = "Keep all the others."}}},
+          .needs = {.labels = true},
+          .make = [](const Options& options,
+                     Profile& profile) { return std::make_unique<Select>(options, profile); },
+          .check = check};
+}
+
+}  // namespace stackpipe
