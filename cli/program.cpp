@@ -12,13 +12,15 @@
 namespace stackpipe {
 namespace {
 
-enum ExitStatus { done = 0, run_failed = 1, bad_usage = 2 };
+using cli::bad_usage, cli::done, cli::run_failed;
 
 struct Arguments {
   std::string pipeline;
   std::string component;
   Conversion conversion;
   cli::RunFlags flags;
+  std::map<std::string, std::string> top_options;
+  int status = done;
 };
 
 /// Each use takes one value as it stands. Left alone, CLI11 would swallow the inputs after it.
@@ -60,6 +62,43 @@ void add_inputs(CLI::App& command, cli::RunFlags& flags, const std::string& help
   command.add_option("INPUT", flags.overrides.inputs, help)->type_name("");
 }
 
+void add_reading_flags(CLI::App& command, Conversion& conversion) {
+  command.add_option("--from", conversion.from, "The reader (default: auto)")->type_name("C");
+  add_repeated(command, "--filter", conversion.filters, "C", "A filter; they apply in order");
+  command.footer("C is a component: NAME or NAME=YAML, such as min_count=3 or 'chrome={events: begin-end}'.");
+}
+
+void make_conversion(CLI::App& command, Arguments& given, const Registry& registry) {
+  Conversion& conversion = given.conversion;
+  add_reading_flags(command, conversion);
+  command.add_option("--to", conversion.to, "The writer (default: by -o's ending, else folded)")
+      ->type_name("C");
+  add_repeated(command, "-o,--output", conversion.outputs, "PATH",
+               "A file to write: .svg, .json, .folded, .jsonl, .csv or .md");
+  add_run_flags(command, given.flags);
+  command.callback([&] { given.status = cli::convert(given.conversion, given.flags, registry); });
+}
+
+void declare_top(CLI::App& app, Arguments& given, const Registry& registry) {
+  CLI::App& top = *app.add_subcommand("top", "List the functions that cost most");
+  add_inputs(top, given.flags, "Profiles to read and merge (default: standard input)");
+  const auto add = [&](const std::string& flags, const std::string& option, const std::string& help) {
+    top.add_option_function<std::string>(
+           flags, [&given, option](const std::string& value) { given.top_options[option] = value; }, help)
+        ->type_name("X");
+  };
+  add("-n,--limit", "limit", "How many to list; 0 for all (default: 20)");
+  add("--sort", "sort", "self, total or per_call");
+  add("--format", "format", "table, csv, markdown or json");
+  add("--metric", "metric", "The metric, in place of the input's default");
+  add("-o,--output", "path", "A file to write");
+  top.add_flag_callback(
+      "--by-thread", [&] { given.top_options["by_thread"] = "true"; }, "Keep threads apart");
+  add_reading_flags(top, given.conversion);
+  add_run_flags(top, given.flags);
+  top.callback([&] { given.status = cli::top(given.conversion, given.top_options, given.flags, registry); });
+}
+
 void declare_commands(CLI::App& app, Arguments& given, const Registry& registry) {
   CLI::App& run = *app.add_subcommand("run", "Run a pipeline file");
   run.add_option("PIPELINE", given.pipeline, "A YAML file of readers, filters and writers")
@@ -67,20 +106,25 @@ void declare_commands(CLI::App& app, Arguments& given, const Registry& registry)
       ->required();
   add_inputs(run, given.flags, "Read these in place of the first reader's path");
   add_run_flags(run, given.flags);
-  run.callback([&] { cli::run(given.pipeline, given.flags, registry); });
+  run.callback([&] { given.status = cli::run(given.pipeline, given.flags, registry); });
 
   CLI::App& convert = *app.add_subcommand("convert", "Convert profiles without a pipeline file");
-  Conversion& conversion = given.conversion;
   add_inputs(convert, given.flags, "Profiles to read and merge (default: standard input)");
-  convert.add_option("--from", conversion.from, "The reader (default: auto)")->type_name("C");
-  add_repeated(convert, "--filter", conversion.filters, "C", "A filter; they apply in order");
-  convert.add_option("--to", conversion.to, "The writer (default: by -o's ending, else folded)")
-      ->type_name("C");
-  add_repeated(convert, "-o,--output", conversion.outputs, "PATH",
-               "A file to write: .svg, .json, .folded or .jsonl");
-  add_run_flags(convert, given.flags);
-  convert.footer("C is a component: NAME or NAME=YAML, such as min_count=3 or 'chrome={events: begin-end}'.");
-  convert.callback([&] { cli::convert(given.conversion, given.flags, registry); });
+  make_conversion(convert, given, registry);
+
+  declare_top(app, given, registry);
+
+  CLI::App& diff =
+      *app.add_subcommand("diff", "Compare two profiles, as a flame graph, a table or folded stacks");
+  diff.add_option("BEFORE", given.conversion.baseline, "The baseline: a profile or a quoted glob")
+      ->type_name("")
+      ->required();
+  diff.add_option("AFTER", given.flags.overrides.inputs, "What is compared with it")
+      ->type_name("")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  make_conversion(diff, given, registry);
 
   app.add_subcommand("list", "Name all readers, filters and writers")->callback([&] { cli::list(registry); });
 
@@ -116,7 +160,7 @@ std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) 
   return arguments;
 }
 
-void parse_and_run(int argc, const char* const* argv, const Registry& registry) {
+int parse_and_run(int argc, const char* const* argv, const Registry& registry) {
   CLI::App app(
       "Converts profiles: reads perf, pprof or folded stacks, cleans them, and writes\nflame graphs, "
       "timelines or folded stacks.\n",
@@ -125,23 +169,23 @@ void parse_and_run(int argc, const char* const* argv, const Registry& registry) 
   app.require_subcommand(0, 1);
   app.footer(
       "Example:\n  perf script | stackpipe convert -o flame.svg -o trace.json\n\n"
-      "Exit status: 0 done, 1 the run failed, 2 bad command line or pipeline.");
+      "Exit status: 0 done, 1 the run failed, 2 bad command line or pipeline, 3 over budget.");
   Arguments given;
   declare_commands(app, given, registry);
   try {
     app.parse(arguments_for_cli11(argc, argv));
   } catch (const CLI::Success& request) {
-    app.exit(request);
-    return;
+    return app.exit(request);
   } catch (const CLI::ExtrasError&) {
     throw UsageError(advice_on_extras(app));
   } catch (const CLI::ParseError& error) {
     throw UsageError(printable(error.what()) + "; see --help");
   }
   if (app.get_subcommands().empty()) throw UsageError("give a command\n\n" + app.help());
+  return given.status;
 }
 
-int complain(const std::string& message, ExitStatus status) {
+int complain(const std::string& message, cli::ExitStatus status) {
   std::fputs(("stackpipe: " + message + '\n').c_str(), stderr);
   return status;
 }
@@ -153,8 +197,7 @@ int run_program(int argc, const char* const* argv, const std::function<void(Regi
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    parse_and_run(argc, argv, make_registry(extend));
-    return done;
+    return parse_and_run(argc, argv, make_registry(extend));
   } catch (const ClosedPipe&) {
     return done;
   } catch (const UsageError& error) {

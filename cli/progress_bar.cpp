@@ -1,7 +1,6 @@
 #include "cli/progress_bar.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "core/io/file.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe::cli {
@@ -32,11 +32,6 @@ void wipe_and_stop(int signal) {
   wipe();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
-}
-
-std::size_t terminal_columns() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 std::string format_time_left(double seconds) {
@@ -94,7 +89,7 @@ void ProgressBar::show(const Progress& progress) {
   const double seconds = std::chrono::duration<double>(now - phase_started_).count();
   const double rate = seconds > 0 ? static_cast<double>(progress.done - phase_start_->done) / seconds : 0;
   is_drawn = true;
-  put('\r' + format_progress(progress, rate, terminal_columns()) + "\x1b[K");
+  put('\r' + format_progress(progress, rate, terminal_columns_of(STDERR_FILENO)) + "\x1b[K");
 }
 
 }  // namespace stackpipe::cli

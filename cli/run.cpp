@@ -25,15 +25,16 @@ Report run_showing_progress(const Pipeline& pipeline, RunSettings settings, cons
 
 }  // namespace
 
-void run(const std::string& pipeline_path, const RunFlags& flags, const Registry& registry) {
-  execute(load_pipeline(pipeline_path, flags.overrides, registry), flags, registry);
+int run(const std::string& pipeline_path, const RunFlags& flags, const Registry& registry) {
+  return execute(load_pipeline(pipeline_path, flags.overrides, registry), flags, registry);
 }
 
-void execute(const Pipeline& pipeline, const RunFlags& flags, const Registry& registry) {
+int execute(const Pipeline& pipeline, const RunFlags& flags, const Registry& registry) {
   const Report report = !flags.quiet && ProgressBar::suits_standard_error()
                             ? run_showing_progress(pipeline, flags.settings, registry)
                             : run_pipeline(pipeline, flags.settings, registry);
   std::fputs(summarize(report, flags.quiet).c_str(), stderr);
+  return report.notes.breaches.empty() ? done : over_budget;
 }
 
 }  // namespace stackpipe::cli

@@ -8,12 +8,16 @@ WriterType chrome_writer();
 WriterType flamegraph_writer();
 WriterType folded_writer();
 WriterType samples_writer();
+WriterType top_writer();
+WriterType budget_writer();
 
 inline void add_builtin_writers(Registry& registry) {
   registry.add(chrome_writer());
   registry.add(flamegraph_writer());
   registry.add(folded_writer());
   registry.add(samples_writer());
+  registry.add(top_writer());
+  registry.add(budget_writer());
 }
 
 }  // namespace stackpipe

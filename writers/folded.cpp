@@ -36,8 +36,9 @@ class MergedWriter final : public Writer {
         prefix_[visit.prefix_size + name.size()] = ';';
         schedule_children(visit.path, visit.prefix_size + name.size() + 1);
       } else {
-        context_.out << std::string_view(prefix_.data(), visit.prefix_size) << name << ' '
-                     << merged_.self(visit.path).to_string() << '\n';
+        context_.out << std::string_view(prefix_.data(), visit.prefix_size) << name << ' ';
+        if (compares_) context_.out << merged_.self_before(visit.path).to_string() << ' ';
+        context_.out << merged_.self(visit.path).to_string() << '\n';
       }
     }
   }
@@ -70,7 +71,8 @@ class MergedWriter final : public Writer {
     const std::span<PathId> children = merged_.children(path);
     for (const PathId child : children) {
       if (!merged_.children(child).empty()) pending_.push_back({child, true, prefix_size});
-      if (!merged_.self(child).is_zero()) pending_.push_back({child, false, prefix_size});
+      if (!merged_.self(child).is_zero() || !merged_.self_before(child).is_zero())
+        pending_.push_back({child, false, prefix_size});
     }
     if (children.size() < 2) return;
     std::sort(pending_.begin() + first, pending_.end(),
@@ -80,6 +82,7 @@ class MergedWriter final : public Writer {
   WriterContext context_;
   StackNames names_;
   MergedStacks merged_;
+  bool compares_ = context_.profile.has_baseline();
   std::vector<Visit> pending_;
   std::string prefix_;
 };
@@ -126,7 +129,8 @@ WriterType folded_writer() {
           .endings = {".folded", ".collapsed", ".txt"},
           .needs =
               [](const Options& options) {
-                return Needs{.order = options.flag("merge") ? Order::any : Order::global};
+                return Needs{.order = options.flag("merge") ? Order::any : Order::global,
+                             .compares = options.flag("merge")};
               },
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);

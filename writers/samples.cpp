@@ -45,7 +45,8 @@ std::string header_json(const Profile& profile, std::size_t default_metric) {
     JsonObject input;
     // With one input its name shows nowhere, and equal input then gives equal bytes from any path.
     input.add_text("name", profile.sources.size() > 1 ? source.name : "");
-    input.add_text("event", source.event)
+    input.add("exact", "true", source.is_exact)
+        .add_text("event", source.event)
         .add_text("timing", word_for(source.timing))
         .add_text("counting", word_for(source.counting));
     input.add("period", seconds(source.period), source.period != 0)
@@ -62,13 +63,13 @@ std::string header_json(const Profile& profile, std::size_t default_metric) {
 std::string frame_json(const FrameText& frame) {
   std::string name = lossless_json_string(frame.name);
   if (frame.module.empty() && frame.file.empty() && frame.line == 0 && frame.kind == CodeKind::native &&
-      !frame.inlined)
+      !frame.inlined && !frame.unfinished)
     return name;
   JsonObject object;
   object.add("name", name).add_text("module", frame.module).add_text("file", frame.file);
   object.add("line", std::to_string(frame.line), frame.line != 0);
   object.add_text("kind", frame.kind == CodeKind::native ? "" : word_for(frame.kind));
-  return object.add("inlined", "true", frame.inlined).str();
+  return object.add("inlined", "true", frame.inlined).add("unfinished", "true", frame.unfinished).str();
 }
 
 /// The whole member with its comma, or nothing for the one nameless thread.
@@ -106,11 +107,17 @@ class SamplesWriter final : public Writer {
   void write(const Sample& sample) override {
     const Symbols& symbols = profile_.symbols;
     const Source& source = profile_.source_of(sample.thread);
-    out_ << '{';
+    // With times, one gap says as much as many in a row, and none is needed before a thread's first sample.
+    const bool follows_sample =
+        std::exchange(has_open_sample_[symbols.track(sample.thread)], sample.is_absent ? 0 : 1) != 0;
+    const bool marks_time = source.timing == Timing::sequence || source.is_exact ||
+                            (source.timing == Timing::clock && follows_sample);
+    if (sample.is_absent && !marks_time) return;
+    out_ << (sample.is_absent ? R"({"gap":true,)" : "{");
     if (source.timing == Timing::clock) out_ << R"("ts":)" << seconds(sample.time) << ',';
     if (sample.period != source.period) out_ << R"("period":)" << seconds(sample.period) << ',';
     out_ << remembered(threads_[sample.thread], [&] { return thread_member(symbols.thread(sample.thread)); });
-    write_values(sample);
+    if (!sample.is_absent) write_values(sample);
     if (sample.labels != LabelsId::none) {
       out_ << R"("labels":)"
            << remembered(labels_[sample.labels], [&] { return labels_json(symbols.labels(sample.labels)); })
@@ -148,6 +155,7 @@ class SamplesWriter final : public Writer {
   IdMap<FrameId, std::string> frames_;
   IdMap<ThreadId, std::string> threads_;
   IdMap<LabelsId, std::string> labels_;
+  IdMap<TrackId, char> has_open_sample_;
   std::vector<FrameId> path_;
 };
 

@@ -24,7 +24,8 @@ TEST(Docs, TheFilterTablesAreTrue) {
     }
     for (std::size_t i = 0; i < filters.size(); ++i, ++columns_checked) {
       std::string filter = filters[i];
-      EXPECT_EQ(filtered(columns[0], {filter.replace(filter.find(": "), 2, "=")}), columns[i + 1]) << filters[i];
+      EXPECT_EQ(filtered(columns[0], {filter.replace(filter.find(": "), 2, "=")}), columns[i + 1])
+          << filters[i];
     }
   }
   EXPECT_GE(columns_checked, 3);

@@ -16,7 +16,7 @@ class SliceWriter final : public TraceWriter {
   explicit SliceWriter(const WriterContext& context)
       : TraceWriter(context),
         notes_(context.notes),
-        origin_(std::min<std::int64_t>(0, microseconds(context.profile.earliest))) {}
+        origin_(std::min<std::int64_t>(0, microseconds(context.profile.earliest()))) {}
 
   void finish() override {
     TraceWriter::finish();
@@ -83,7 +83,7 @@ class SliceWriter final : public TraceWriter {
     if (!track.open_starts.empty() && track.open_starts.back() == start) return;
     for (; !waiting.empty() && waiting.back().start == start; waiting.pop_back()) {
       begin_event(waiting.back().frame) << R"("X","ts":)" << start << R"(,"dur":)" << waiting.back().duration;
-      end_event(number);
+      end_event(number, waiting.back().frame);
     }
   }
 

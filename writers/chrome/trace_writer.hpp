@@ -22,7 +22,10 @@ class TraceWriter : public Writer, protected SpanSink {
 
   /// Writes an event up to its `"ph":`. The caller adds that and its times, and then calls `end_event`.
   Output& begin_event(FrameId frame);
-  void end_event(std::size_t track) { out_ << ',' << tracks_.ids(track) << '}'; }
+  void end_event(std::size_t track, FrameId frame) {
+    if (profile_.symbols.frame(frame).unfinished) out_ << R"(,"args":{"unfinished":true})";
+    out_ << ',' << tracks_.ids(track) << '}';
+  }
 
   [[nodiscard]] virtual std::string spell(std::string_view name) { return std::string(name); }
 

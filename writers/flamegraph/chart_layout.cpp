@@ -75,7 +75,8 @@ class ChartLayout final : public Layout {
     if (!thread.lane) thread.lane = std::make_unique<Lane>(names_, settings_.least_width(total_));
     if (thread.idle.follows_gap(sample, *entry.source))
       thread.spans.close(profile_, thread.width, *thread.lane);
-    thread.spans.move_to(profile_, sample.stack, thread.width, *thread.lane);
+    thread.spans.move_to(profile_, sample.is_absent ? StackId::empty : sample.stack, thread.width,
+                         *thread.lane);
     thread.width += sample.value(settings_.metric);
   }
 

@@ -24,6 +24,9 @@ struct Box {
   std::uint32_t depth = 0;
   NameId name = NameId::none;
   std::optional<FrameId> frame{};  ///< One of the frames behind it, for its module and kind.
+
+  /// In a comparison, the totals before and after. The width is then neither, but room for both.
+  std::optional<std::pair<Value, Value>> change{};
 };
 
 /// Turns samples into boxes, the first of which is `all`.
@@ -40,6 +43,7 @@ struct LayoutSettings {
   double least_share;  ///< Of the total, for a frame to be drawn.
   bool reverse;
   bool widest_first;
+  bool normalize;
 
   /// Never 0: what has no width is not drawn.
   [[nodiscard]] Value least_width(Value total) const {

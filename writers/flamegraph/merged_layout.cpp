@@ -7,7 +7,8 @@ namespace {
 class MergedLayout final : public Layout {
  public:
   MergedLayout(const Profile& profile, StackNames& names, const LayoutSettings& settings)
-      : names_(names),
+      : compares_(profile.has_baseline()),
+        names_(names),
         settings_(settings),
         merged_(profile, names, {.reverse = settings.reverse, .keeps_frames = true}) {}
 
@@ -15,9 +16,10 @@ class MergedLayout final : public Layout {
 
   std::vector<Box> finish() override {
     merged_.finish();
-    totals_ = merged_.totals();
+    add_up();
     least_width_ = settings_.least_width(totals_[0]);
-    boxes_.push_back({Value{}, totals_[0], Box::Kind::all});
+    boxes_.push_back(
+        {.start = {}, .width = totals_[0], .kind = Box::Kind::all, .change = change_of(PathId::root)});
     for (pending_.push_back({PathId::root, Value{}}); !pending_.empty();) {
       const auto [path, start] = pending_.back();
       pending_.pop_back();
@@ -27,6 +29,24 @@ class MergedLayout final : public Layout {
   }
 
  private:
+  void add_up() {
+    totals_ = merged_.totals([&](PathId path) { return merged_.self(path); });
+    if (!compares_) return;
+    after_ = std::move(totals_);
+    before_ = merged_.totals([&](PathId path) { return merged_.self_before(path); });
+    const double scale = after_[0].share_of(before_[0]);
+    const auto scaled = [&](Value value) { return settings_.normalize ? value.scaled(scale) : value; };
+    for (Value& value : before_) value = scaled(value);
+    // Each stack is as wide as it was at its widest, so that code that vanished is still there to see.
+    totals_ = merged_.totals(
+        [&](PathId path) { return std::max(merged_.self(path), scaled(merged_.self_before(path))); });
+  }
+
+  [[nodiscard]] std::optional<std::pair<Value, Value>> change_of(PathId path) const {
+    return compares_ ? std::optional(std::pair(before_[index_of(path)], after_[index_of(path)]))
+                     : std::nullopt;
+  }
+
   [[nodiscard]] Value total(PathId path) const { return totals_[index_of(path)]; }
 
   [[nodiscard]] bool comes_before(PathId a, PathId b) const {
@@ -44,8 +64,8 @@ class MergedLayout final : public Layout {
       const NameId name = merged_.paths().key(child);
       const std::optional<FrameId> frame = merged_.frame(child);
       const bool is_thread = !frame && name != names_.empty_stack();
-      boxes_.push_back(
-          {start, total(child), is_thread ? Box::Kind::thread : Box::Kind::frame, depth, name, frame});
+      boxes_.push_back({start, total(child), is_thread ? Box::Kind::thread : Box::Kind::frame, depth, name,
+                        frame, change_of(child)});
       pending_.emplace_back(child, start);
       start += total(child);
     }
@@ -54,10 +74,13 @@ class MergedLayout final : public Layout {
     if (!hidden.is_zero()) boxes_.push_back({start, hidden, Box::Kind::too_narrow, depth});
   }
 
+  bool compares_;
   StackNames& names_;
   LayoutSettings settings_;
   MergedStacks merged_;
   LargeVector<Value> totals_;
+  LargeVector<Value> before_;
+  LargeVector<Value> after_;
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;

@@ -71,6 +71,11 @@ std::string colour_blind_safe(const FrameText& frame) {
 
 }  // namespace
 
+std::string colour_of_change(double change) {
+  const double strength = std::abs(change);
+  return from_hsl(change > 0 ? 4 : 214, std::min(0.85, 6 * strength), 0.91 - 0.28 * strength);
+}
+
 const std::vector<Palette>& palettes() {
   static const std::vector<Palette> all{
       {"name", by_name},

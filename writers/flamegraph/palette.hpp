@@ -18,6 +18,9 @@ struct Palette {
   std::string legend{};
 };
 
+/// From blue for -1, which is gone, through grey to red for 1, which is new.
+std::string colour_of_change(double change);
+
 /// The default first.
 const std::vector<Palette>& palettes();
 

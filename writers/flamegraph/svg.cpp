@@ -102,15 +102,29 @@ class SvgWriter {
       out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(label.qualifiers) << '"';
     out_ << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")" << fixed(end, 1e10, 10)
          << R"("><title>)";
-    out_ << label.escaped << '\n' << xml_text(format_amount_(box.width)) << ", " << percentage(share);
+    out_ << label.escaped << '\n' << xml_text(figures_of(box, share));
+    if (frame.unfinished) out_ << ", unfinished";
     if (!frame.module.empty()) out_ << ", in " << xml_text(base_name(frame.module));
     out_ << R"(</title><rect x=")" << pixels(margin + start * span) << R"(" y=")" << y << R"(" width=")"
          << pixels(less_gap(share * span));
     out_ << R"(" height=")" << row_height - 1 << '"';
-    if (box.kind == Box::Kind::frame) out_ << R"( fill=")" << picture_.palette.colour_of(frame) << '"';
+    if (box.kind == Box::Kind::frame) out_ << R"( fill=")" << colour_of(box, frame) << '"';
     out_ << "/>";
     write_label(label, margin + start * span, y, share * span);
     out_ << "</g>\n";
+  }
+
+  [[nodiscard]] std::string figures_of(const Box& box, double share) const {
+    if (!box.change) return format_amount_(box.width) + ", " + percentage(share);
+    const auto [before, after] = *box.change;
+    return fmt::format("from {} to {}, {}", format_amount_(before), format_amount_(after),
+                       describe_change(before, after));
+  }
+
+  [[nodiscard]] std::string colour_of(const Box& box, const FrameText& frame) const {
+    if (!box.change) return picture_.palette.colour_of(frame);
+    const auto [before, after] = *box.change;
+    return colour_of_change((after - before).share_of(std::max(before, after)));
   }
 
   static std::string percentage(double share) {

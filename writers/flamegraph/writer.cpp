@@ -21,7 +21,8 @@ class FlameGraphWriter final : public Writer {
         .metric = context.metric,
         .least_share = options_.number("min_width") / (options_.number("width") - 2 * margin),
         .reverse = options_.flag("reverse"),
-        .widest_first = options_.text("sort") == "width"};
+        .widest_first = options_.text("sort") == "width",
+        .normalize = options_.flag("normalize")};
     layout_ = (is_chart_ ? make_chart_layout : make_merged_layout)(context.profile, names_, settings);
   }
 
@@ -38,7 +39,7 @@ class FlameGraphWriter final : public Writer {
                                    : is_chart_                ? "Flame chart"
                                                               : "Flame graph",
                           .subtitle = options_.text("subtitle"),
-                          .caption = caption(boxes.front().width, palette),
+                          .caption = caption(boxes.front(), palette),
                           .unit = context_.profile.unit_of(context_.metric),
                           .width = static_cast<int>(options_.integer("width")),
                           .fits_window = !options_.is_given("width"),
@@ -48,10 +49,18 @@ class FlameGraphWriter final : public Writer {
   }
 
  private:
-  [[nodiscard]] std::string caption(Value total, const Palette& palette) const {
+  [[nodiscard]] std::string caption(const Box& all, const Palette& palette) const {
     const std::string unit = context_.profile.unit_of(context_.metric);
     const std::string& metric = context_.profile.metrics[context_.metric].name;
-    std::string text = format_amount(total, unit);
+    if (all.change) {
+      const std::string from = options_.flag("normalize") ? "The baseline is scaled"
+                                                          : "From " + format_amount(all.change->first, unit);
+      return fmt::format(
+          "{} to {} · red: grew or is new, blue: shrank or is gone · each stack is as wide as it was at its "
+          "widest",
+          from, format_amount(all.change->second, unit));
+    }
+    std::string text = format_amount(all.width, unit);
     if (context_.metric != 0 && unit != metric) text += " of " + metric;
     if (is_chart_) text += " · each thread in time order, without its idle time";
     if (options_.flag("reverse")) text += " · reversed: from each function to its callers";
@@ -66,7 +75,7 @@ class FlameGraphWriter final : public Writer {
 };
 
 Needs needs_of(const Options& options) {
-  if (options.text("layout") != "chart") return {};
+  if (options.text("layout") != "chart") return {.compares = true, .baseline = options.flag("normalize")};
   if (options.flag("reverse")) options.reject("a chart is in time order, and cannot be reversed", "reverse");
   if (options.is_given("sort")) options.reject("a chart is in time order, and cannot be sorted", "sort");
   return {.order = Order::per_thread, .survey = true, .timeline = true};
@@ -108,7 +117,8 @@ std::vector<OptionSpec> declare_options() {
            .fallback = "0.1",
            .help = "Frames narrower than so many pixels are drawn together, in grey.",
            .most = 1'000'000},
-          root_option()};
+          root_option(),
+          normalize_option()};
 }
 
 }  // namespace

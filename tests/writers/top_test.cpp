@@ -1,0 +1,97 @@
+#include "core/text/escape.hpp"
+#include "core/text/json.hpp"
+#include "tests/support/support.hpp"
+#include "writers/top/statistics.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+/// For each function, its name and the figures under `keys`.
+std::vector<std::string> rows(Job job, const std::vector<std::string>& keys,
+                              const std::string& options = "") {
+  job.to = "top={format: json, " + options + '}';
+  JsonParser parser;
+  std::vector<std::string> all;
+  for (const JsonValue& function : *parser.parse(convert(job).output)->find("functions")) {
+    std::string& row = all.emplace_back(function.find("name")->text);
+    for (const std::string& key : keys)
+      row += ' ' + std::string(function.find(key) != nullptr ? function.find(key)->text : "-");
+  }
+  return all;
+}
+
+const std::string ten = "main;parse 3\nmain;work 1\nmain;work;hash 4\nmain;work;work 1\nmain 1\n";
+
+TEST(Top, CountsAFunctionOnceASample) {
+  EXPECT_THAT(rows({ten, "folded={frequency: 100}"}, {"self", "total", "total_seconds"}),
+              ElementsAre("hash 4 4 0.04", "parse 3 3 0.03", "work 2 6 0.06", "main 1 10 0.1"));
+  EXPECT_THAT(rows({ten}, {"total", "total_seconds"}, "sort: total, limit: 2"),
+              ElementsAre("main 10 -", "work 6 -"));
+}
+
+TEST(Top, GivesNoTimeOrIntervalThatItCannotKnow) {
+  EXPECT_THAT(fold(data("perf/two-events-terms.perf"), "auto", "top={format: json}"),
+              AllOf(Not(HasSubstr("seconds")), HasSubstr("ci95")));
+  EXPECT_THAT(fold(data("pprof/cpu.traces.txt"), "auto", "top={format: json}"),
+              AllOf(HasSubstr("self_seconds"), Not(HasSubstr("ci95"))));
+  EXPECT_THAT(fold(data("folded/stackcollapse-perf.folded"), "auto", "top={format: json}"),
+              Not(HasSubstr("ci95")));
+  EXPECT_THAT(failure_of({ten, "auto", {}, "top={sort: per_call}"}), HasSubstr("needs a log of calls"));
+}
+
+TEST(Top, CountsCallsAfterAnyFilter) {
+  const std::string log = "m 0 b\nf 0 b\nf 10 b\nf 30 e\nf 50 e\nf 50 b\nx 60 b\nx 70 e\nf 80 e\nm 90 e\n";
+  EXPECT_THAT(rows({log}, {"total", "calls"}, "sort: per_call"), ElementsAre("m 90 1", "f 80 3", "x 10 1"));
+  EXPECT_THAT(rows({log, "auto", {"ignore=x"}}, {"total", "calls"}), ElementsAre("f 70 3", "m 80 1"));
+  EXPECT_THAT(rows({log, "auto", {"focus=x"}}, {"total", "calls"}),
+              ElementsAre("x 10 1", "f 10 1", "m 10 1"));
+}
+
+TEST(Top, KeepsThreadsApartOnRequest) {
+  EXPECT_THAT(rows({R"([{"thread": "a", "stack": ["f"], "count": 2}, {"thread": "b", "stack": ["f"]}])"},
+                   {"thread", "self"}, "by_thread: true"),
+              ElementsAre("f a 2", "f b 1"));
+}
+
+TEST(Top, TheTableFitsAndEndsInAdvice) {
+  for (const std::size_t width : {40U, 80U}) {
+    const std::string table = fold(data("perf/header.perf"), "auto", fmt::format("top={{width: {}}}", width));
+    for (std::string_view rest = table; !rest.empty();)
+      EXPECT_LE(character_count(take_until(rest, '\n')), width);
+  }
+  EXPECT_THAT(replaced(fold(ten, "auto", "top"), "\n", " "),
+              AllOf(HasSubstr("at most 1.67 times as fast"), HasSubstr("only 4 samples")));
+  EXPECT_THAT(fold("m;a 400\nm;b 100\n", "auto", "top"), Not(HasSubstr("Caution")));
+}
+
+TEST(Top, NamesStayText) {
+  const std::string input = "m;=cmd|\"<b>\x1b[0m 1\n";
+  EXPECT_THAT(fold(input, "auto", "top={format: csv}"), HasSubstr("\n\"'=cmd|\"\"<b>\\x1b[0m\",1,"));
+  EXPECT_THAT(fold(input, "auto", "top={format: markdown}"), HasSubstr(R"(| =cmd\|"\<b\>\\x1b\[0m |)"));
+  EXPECT_THAT(fold(input, "auto", "top"), Not(HasSubstr("\x1b")));
+}
+
+TEST(Statistics, WilsonIntervalsAreTheTextbooks) {
+  EXPECT_NEAR(top::wilson_interval(4, 10).first, 0.1682, 1e-4);
+  EXPECT_NEAR(top::wilson_interval(4, 10).second, 0.6873, 1e-4);
+  EXPECT_EQ(top::wilson_interval(0, 10).first, 0);
+}
+
+TEST(Statistics, EqualProfilesSeldomRaiseAnAlarm) {
+  std::mt19937 random(19);
+  int alarms = 0;
+  for (int table = 0; table < 200; ++table) {
+    const auto draw = [&] {
+      const double samples = std::poisson_distribution<int>(100)(random);
+      return top::Estimate{samples, samples, 5000};
+    };
+    bool has_alarm = false;
+    for (int function = 0; function < 50; ++function)
+      has_alarm |= top::exceeds_noise(draw(), draw(), false, 50);
+    alarms += has_alarm ? 1 : 0;
+  }
+  EXPECT_LE(alarms, 20);
+}
+
+}  // namespace
+}  // namespace stackpipe::test

@@ -1,0 +1,55 @@
+#include "writers/top/functions.hpp"
+
+namespace stackpipe::top {
+
+void FunctionTotals::add(const Sample& sample) {
+  auto& thread = threads_.of(sample.thread);
+  const bool is_before = thread.source->is_baseline;
+  if (thread.source->is_exact) count_calls(sample, thread.state, is_before);
+  if (sample.count().is_zero() && sample.value(metric_).is_zero()) return;
+
+  const Amount amount{sample.value(metric_), sample.count(), clock_.seconds_in(sample)};
+  (is_before ? whole_before_ : whole_) += amount;
+  ++samples_added_;
+  const NameId group = group_of(sample.thread);
+  StackId stack = sample.stack;
+  do {
+    const NameId name =
+        stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack));
+    Figures& figures = figures_of(group, name, is_before);
+    if (stack == sample.stack) figures.self += amount;
+    if (std::exchange(figures.last_sample, samples_added_) != samples_added_) figures.total += amount;
+    stack = profile_.stacks.parent(stack);
+  } while (stack != StackId::empty);
+}
+
+void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_before) {
+  open.spans.move_to(profile_, sample.stack, 0, open);
+  for (; !sample.is_absent && open.counted < open.frames.size(); ++open.counted) {
+    const FrameId frame = open.frames[open.counted];
+    Figures& figures = figures_of(group_of(sample.thread), names_.of(frame), is_before);
+    ++figures.calls;
+    figures.is_unfinished = figures.is_unfinished || profile_.symbols.frame(frame).unfinished;
+  }
+}
+
+NameId FunctionTotals::group_of(ThreadId thread) {
+  if (!by_thread_) return NameId::none;
+  NameId& group = groups_[thread];
+  if (group != NameId::none) return group;
+  const ThreadText text = profile_.symbols.thread(thread);
+  std::string label(text.name.empty() ? "thread" : text.name);
+  // Ids differ from one recording to the next, so a comparison goes by name.
+  if (text.tid != unknown_id && !profile_.has_baseline()) label += " (" + std::to_string(text.tid) + ')';
+  return group = group_names_.intern(label);
+}
+
+Figures& FunctionTotals::figures_of(NameId group, NameId name, bool is_before) {
+  const auto [place, is_new] =
+      places_.try_emplace({group, name}, static_cast<std::uint32_t>(functions_.size()));
+  if (is_new) functions_.push_back({names_.text(name), group_names_[group]});
+  Function& function = functions_[place->second];
+  return is_before ? function.before : function.now;
+}
+
+}  // namespace stackpipe::top

@@ -1,0 +1,270 @@
+#include "writers/top/report.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text/escape.hpp"
+#include "writers/top/statistics.hpp"
+
+namespace stackpipe::top {
+namespace {
+
+std::string number(double value) { return fmt::format("{:.9g}", value); }
+std::string interval(std::pair<double, double> edges, double scale) {
+  return fmt::format("[{},{}]", number(edges.first * scale), number(edges.second * scale));
+}
+Value magnitude(Value value) { return value < Value{} ? Value{} - value : value; }
+
+Value per_call(const Figures& figures) {
+  return figures.calls == 0 ? Value{}
+                            : Value::from_billionths(figures.total.value.billionths() / figures.calls);
+}
+
+class TableMaker {
+ public:
+  TableMaker(const FunctionTotals& totals, const WriterContext& context)
+      : totals_(totals),
+        context_(context),
+        unit_(context.profile.unit_of(context.metric)),
+        spell_(unit_),
+        sort_(context.options.text("sort")),
+        compares_(context.profile.has_baseline()),
+        normalizes_(context.options.flag("normalize")),
+        is_sampled_(context.profile.unit_of(0) == "samples"),
+        has_calls_(context.profile.is_exact()) {}
+
+  Table make() {
+    rows_ = worst(context_.options.integer("limit"), sort_);
+    add_names("name", "function", &Function::name);
+    if (context_.options.flag("by_thread")) add_names("thread", "thread", &Function::thread);
+    const Amount& whole = totals_.whole();
+    table_.facts = {{"metric", json_string(context_.profile.metrics[context_.metric].name)},
+                    {"unit", json_string(unit_)},
+                    {"total", whole.value.to_string()}};
+    if (is_sampled_) table_.facts.emplace_back("samples", whole.samples.to_string());
+    table_.title = describe_whole(whole);
+    if (compares_) {
+      add_changes();
+      advise_on_changes();
+    } else {
+      add_costs();
+      advise_on_costs();
+    }
+    return std::move(table_);
+  }
+
+ private:
+  [[nodiscard]] Value before(Value value) const {
+    return normalizes_ ? value.scaled(totals_.whole().value.share_of(totals_.whole_before().value)) : value;
+  }
+
+  [[nodiscard]] Value rank(const Function& function, std::string_view sort) const {
+    const auto of = [&](const Figures& figures) {
+      return sort == "self" ? figures.self.value : sort == "total" ? figures.total.value : per_call(figures);
+    };
+    return magnitude(of(function.now) -
+                     (sort == "per_call" ? of(function.before) : before(of(function.before))));
+  }
+
+  /// Through a heap of `limit` entries, whose top is the least bad so far.
+  [[nodiscard]] std::vector<const Function*> worst(std::size_t limit, std::string_view sort) const {
+    const auto is_worse = [&](const Function* a, const Function* b) {
+      return std::tuple(rank(*b, sort), rank(*b, "total"), a->name, a->thread) <
+             std::tuple(rank(*a, sort), rank(*a, "total"), b->name, b->thread);
+    };
+    std::vector<const Function*> heap;
+    for (const Function& function : totals_.functions()) {
+      heap.push_back(&function);
+      std::push_heap(heap.begin(), heap.end(), is_worse);
+      if (limit == 0 || heap.size() <= limit) continue;
+      std::pop_heap(heap.begin(), heap.end(), is_worse);
+      heap.pop_back();
+    }
+    std::sort_heap(heap.begin(), heap.end(), is_worse);
+    return heap;
+  }
+
+  template <typename MakeCell>
+  void add(const std::string& key, const std::string& heading, MakeCell make_cell) {
+    Column& column = table_.columns.emplace_back(Column{key, heading});
+    for (const Function* function : rows_) column.cells.push_back(make_cell(*function));
+  }
+
+  void add_names(const std::string& key, const std::string& heading, std::string_view Function::*text) {
+    add(key, heading, [&](const Function& f) { return Cell{std::string(f.*text), ""}; });
+    table_.columns.back().is_name = true;
+  }
+
+  /// The title names the unit, where it would only repeat down a column.
+  [[nodiscard]] Cell amount(Value value) const {
+    const bool has_scale = nanoseconds_in(unit_) || bytes_in(unit_);
+    return {has_scale ? spell_(value) : group_thousands(value.scaled(1).to_string()), value.to_string()};
+  }
+
+  [[nodiscard]] Cell share(Value value) const {
+    return {format_share(value.share_of(totals_.whole().value)),
+            number(value.share_of(totals_.whole().value))};
+  }
+
+  [[nodiscard]] Cell change(Value from, Value to) const {
+    return {(to > from   ? "+"
+             : to < from ? "-"
+                         : "") +
+                amount(magnitude(to - from)).shown,
+            (to - from).to_string()};
+  }
+
+  [[nodiscard]] std::pair<double, double> self_interval(const Function& f) const {
+    return wilson_interval(f.now.self.samples.to_double(), totals_.whole().samples.to_double());
+  }
+
+  [[nodiscard]] std::string describe_whole(const Amount& whole) const {
+    const std::string& metric = context_.profile.metrics[context_.metric].name;
+    std::string text = spell_(whole.value) + (context_.metric != 0 && metric != unit_ ? " of " + metric : "");
+    if (is_sampled_ && context_.metric != 0) text += " in " + format_amount(whole.samples, "samples");
+    if (totals_.clock().knows_time() && !totals_.clock().metric_is_time())
+      text += ", about " + format_amount(whole.seconds, "s");
+    return text;
+  }
+
+  void add_costs() {
+    add("self", "self", [&](const Function& f) { return amount(f.now.self.value); });
+    add("self_share", "self %", [&](const Function& f) { return share(f.now.self.value); });
+    add("total", "total", [&](const Function& f) { return amount(f.now.total.value); });
+    add("total_share", "total %", [&](const Function& f) { return share(f.now.total.value); });
+    if (has_calls_) add_calls();
+    const bool knows_time = totals_.clock().knows_time();
+    if (knows_time) {
+      const auto seconds = [](Value value) { return Cell{format_amount(value, "s"), value.to_string()}; };
+      add("self_seconds", totals_.clock().metric_is_time() ? "" : "self time",
+          [&](const Function& f) { return seconds(f.now.self.seconds); });
+      add("total_seconds", "", [&](const Function& f) { return seconds(f.now.total.seconds); });
+    }
+    if (!is_sampled_) return;
+    add("self_share_ci95", knows_time ? "" : "self, 95% sure", [&](const Function& f) {
+      const auto edges = self_interval(f);
+      return Cell{fmt::format("{:.1f}-{:.1f}%", 100 * edges.first, 100 * edges.second), interval(edges, 1)};
+    });
+    if (!knows_time) return;
+    add("self_seconds_ci95", "self, 95% sure", [&](const Function& f) {
+      const auto edges = self_interval(f);
+      const double whole = totals_.whole().seconds.to_double();
+      return Cell{fmt::format("{} to {}", format_duration(edges.first * whole * billion),
+                              format_duration(edges.second * whole * billion)),
+                  interval(edges, whole)};
+    });
+  }
+
+  void add_calls() {
+    add("calls", "calls", [](const Function& f) {
+      const std::string calls = std::to_string(f.now.calls);
+      return Cell{group_thousands(calls) + (f.now.is_unfinished ? "*" : ""), calls};
+    });
+    add("per_call", "per call", [&](const Function& f) { return amount(per_call(f.now)); });
+    add("unfinished", "", [](const Function& f) { return Cell{"", f.now.is_unfinished ? "true" : "false"}; });
+    if (std::any_of(rows_.begin(), rows_.end(), [](const Function* f) { return f->now.is_unfinished; })) {
+      table_.advice.emplace_back("A * marks a function with a call that had not ended when the trace did.");
+    }
+  }
+
+  [[nodiscard]] bool is_significant(const Function& f) const {
+    const auto part = sort_ == "self" ? &Figures::self : &Figures::total;
+    const Amount& from = f.before.*part;
+    const Amount& to = f.now.*part;
+    return exceeds_noise({before(from.value).to_double(), from.samples.to_double(),
+                          totals_.whole_before().samples.to_double()},
+                         {to.value.to_double(), to.samples.to_double(), totals_.whole().samples.to_double()},
+                         normalizes_, totals_.functions().size());
+  }
+
+  void add_changes() {
+    const Amount& whole_before = totals_.whole_before();
+    table_.facts.emplace_back("total_before", whole_before.value.to_string());
+    table_.title = fmt::format("From {} to {}: {}{}", describe_whole(whole_before), table_.title,
+                               describe_change(whole_before.value, totals_.whole().value),
+                               normalizes_ ? ". The baseline is scaled to the same total." : "");
+    for (const auto& [key, part] : {std::pair("self", &Figures::self), std::pair("total", &Figures::total)}) {
+      const std::string name = key;
+      const bool is_sorted_by = (name == "self") == (sort_ == "self");
+      const auto from = [&, part = part](const Function& f) { return before((f.before.*part).value); };
+      const auto to = [part = part](const Function& f) { return (f.now.*part).value; };
+      add(name + "_before", is_sorted_by ? name + " before" : "",
+          [&](const Function& f) { return amount(from(f)); });
+      add(name, is_sorted_by ? "after" : "", [&](const Function& f) { return amount(to(f)); });
+      add(name + "_change", is_sorted_by ? "change" : "",
+          [&](const Function& f) { return change(from(f), to(f)); });
+      add("", is_sorted_by ? "by" : "", [&](const Function& f) {
+        return Cell{describe_change(from(f), to(f)), ""};
+      });
+    }
+    if (has_calls_) {
+      add("calls_before", "calls before", [](const Function& f) {
+        return Cell{std::to_string(f.before.calls), std::to_string(f.before.calls)};
+      });
+      add_calls();
+    }
+    if (is_sampled_)
+      add("significant", "beyond noise", [&](const Function& f) {
+        return is_significant(f) ? Cell{"yes", "true"} : Cell{"no", "false"};
+      });
+  }
+
+  void advise_on_changes() {
+    const std::vector<Function>& all = totals_.functions();
+    if (is_sampled_) {
+      const auto count =
+          std::count_if(all.begin(), all.end(), [&](const Function& f) { return is_significant(f); });
+      table_.advice.push_back(count == 0 ? "No function changed by more than sampling noise. A longer "
+                                           "recording would show smaller changes."
+                                         : count_of(static_cast<std::uint64_t>(count), "function") +
+                                               " changed by more than sampling noise.");
+    } else if (!has_calls_) {
+      table_.advice.emplace_back(
+          "The input does not tell how many samples lie behind it, so noise cannot be told from change.");
+    }
+  }
+
+  void advise_on_costs() {
+    const Amount& whole = totals_.whole();
+    if (whole.value.is_zero()) return;
+    const Function& hottest = *worst(1, "self").front();
+    const double part = hottest.now.self.value.share_of(whole.value);
+    std::string sentence = fmt::format("{} takes {} by itself. Removing all of that would ",
+                                       in_quotes(hottest.name), format_share(part));
+    const bool is_speed = !bytes_in(unit_) &&
+                          (totals_.clock().knows_time() || context_.metric == 0 || unit_.ends_with("cycles"));
+    if (is_speed && part < 1) {
+      sentence += fmt::format("make this work at most {:.2f} times as fast.", 1 / (1 - part));
+    } else {
+      sentence += fmt::format("save at most {}.", spell_(hottest.now.self.value));
+    }
+    table_.advice.push_back(sentence);
+    // Under this many, the hottest function's own figure is uncertain by more than a quarter.
+    constexpr std::uint64_t enough_samples = 60;
+    if (is_sampled_ && hottest.now.self.samples < Value::whole(enough_samples)) {
+      table_.advice.push_back(
+          fmt::format("Caution: that rests on only {}, too few to be sure of the order. Record for longer, "
+                      "or at a higher frequency.",
+                      format_amount(hottest.now.self.samples, "samples")));
+    }
+  }
+
+  const FunctionTotals& totals_;
+  const WriterContext& context_;
+  std::string unit_;
+  AmountFormat spell_;
+  std::string sort_;
+  bool compares_;
+  bool normalizes_;
+  bool is_sampled_;
+  bool has_calls_;
+  std::vector<const Function*> rows_;
+  Table table_;
+};
+
+}  // namespace
+
+Table make_table(const FunctionTotals& totals, const WriterContext& context) {
+  return TableMaker(totals, context).make();
+}
+
+}  // namespace stackpipe::top

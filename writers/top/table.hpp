@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/io/output.hpp"
+
+namespace stackpipe::top {
+
+struct Cell {
+  std::string shown;  ///< For people: rounded, with its unit.
+  std::string exact;  ///< For programs: a number, true or false, or a list in brackets.
+};
+
+struct Column {
+  std::string key;       ///< In CSV and JSON; empty for a column that only people see.
+  std::string heading;   ///< Empty for one that only programs see.
+  bool is_name = false;  ///< Its cells hold a user's text, in `shown`.
+  std::vector<Cell> cells{};
+};
+
+/// A report with nothing of its format in it yet.
+struct Table {
+  std::vector<Column> columns;                             ///< The function's name is the first.
+  std::vector<std::pair<std::string, std::string>> facts;  ///< Keys with their JSON, about the whole.
+  std::string title;
+  std::vector<std::string> advice;
+};
+
+/// Names are cut short to fit in `width` columns, unless that is 0.
+void write_text(const Table& table, std::size_t width, Output& out);
+void write_markdown(const Table& table, Output& out);
+void write_csv(const Table& table, Output& out);
+void write_json(const Table& table, Output& out);
+
+}  // namespace stackpipe::top
