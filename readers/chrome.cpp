@@ -14,8 +14,12 @@ namespace {
 constexpr std::string_view json_space = " \t\r\n";
 constexpr std::int64_t microsecond = 1000;
 
+/// Comment lines count as space.
 std::string_view after_space(std::string_view text) {
-  return text.substr(std::min(text.size(), text.find_first_not_of(json_space)));
+  for (;; take_until(text, '\n')) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(json_space)));
+    if (!text.starts_with('#')) return text;
+  }
 }
 
 /// Where the array of events opens: 0 for a bare one, npos if the head does not show it.
@@ -117,7 +121,10 @@ class ChromeReader final : public StreamReader {
   std::int64_t id_in(const JsonValue& event, std::string_view key) {
     const std::string_view text = text_in(&event, key);
     if (text.empty()) return 0;
-    if (const auto number = parse_integer<std::int64_t>(text)) return *number;
+    const auto number = parse_decimal(text);
+    // Addresses serve as thread ids, and wrap around.
+    if (number && number->billionths % billion == 0)
+      return static_cast<std::int64_t>(number->billionths / billion);
     return word_ids_.try_emplace(std::string(text), -2 - std::ssize(word_ids_)).first->second;
   }
 

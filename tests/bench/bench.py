@@ -44,7 +44,8 @@ def measure(work: Work, convert: str, rounds: int, folder: Path) -> str:
     source = shlex.quote(str(work.source))
     ours = f"{convert} {source} {work.arguments}"
     commands = {"wc": f"wc -l {source}", "ours": ours}
-    commands.update({name: command.replace("{}", source) + " 2>/dev/null" for name, command in work.peers.items()})
+    for name, command in work.peers.items():
+        commands[name] = command.replace("{}", source) + " 2>/dev/null"
     peak = peak_megabytes(ours, folder)
     times = [{name: seconds_for(command) for name, command in commands.items()} for _ in range(rounds)]
 
@@ -76,8 +77,8 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
     eight.unlink()
 
     for title, arguments in [("folded", ""), ("Chrome JSON", TIMELINE)]:
-        once, tenfold = (peak_megabytes(f"{convert} {arguments}", folder, f"cat {' '.join([source] * copies)} |")
-                         for copies in (1, 10))
+        feeds = (f"cat {' '.join([source] * copies)} |" for copies in (1, 10))
+        once, tenfold = (peak_megabytes(f"{convert} {arguments}", folder, feed) for feed in feeds)
         print(f"  {'ten copies piped to ' + title:<32}{tenfold:6.0f} MB, {tenfold / once:.2f} x that of one")
 
 
@@ -85,7 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
     parser.add_argument("caller", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("recordings", nargs="*", type=Path, help="unpacked perf script text (default: made up)")
+    parser.add_argument("recordings", nargs="*", type=Path, help="perf script text (default: made up)")
     parser.add_argument("--megabytes", type=int, default=200, help="the size of each made-up recording")
     parser.add_argument("--rounds", type=int, default=7)
     given = parser.parse_intermixed_args()

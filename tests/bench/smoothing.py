@@ -41,8 +41,8 @@ def main(program: str) -> None:
     seen = [stack[:dice.randrange(len(stack))] if dice.random() < 0.05 else stack for stack in truth]
     true_spans, _ = spans_of(program, truth, [])
     print("| Filters | True spans that come back exactly | Spans shown that are true | Samples rewritten |")
-    for filters in [[], ["smooth=1"], ["smooth=2"], ["smooth=4"], ["min_count=2"], ["smooth=1", "min_count=2"],
-                    ["smooth=2", "min_count=2"], ["smooth=2", "min_count=3"]]:
+    for filters in [[], ["smooth=1"], ["smooth=2"], ["smooth=4"], ["min_count=2"],
+                    ["smooth=1", "min_count=2"], ["smooth=2", "min_count=2"], ["smooth=2", "min_count=3"]]:
         spans, moved = spans_of(program, seen, filters)
         right = len(spans & true_spans)
         name = ", ".join(f"`{one.replace('=', ': ')}`" for one in filters) or "none"

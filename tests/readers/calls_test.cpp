@@ -58,8 +58,9 @@ TEST(ChromeReader, NestsByLengthInAnyOrder) {
       {"ph": "E", "ts": 7, "pid": 1, "tid": 1}, {"ph": "B", "name": "middle", "ts": 0, "pid": 1, "tid": 1},
       {"ph": "X", "name": "parent", "ts": 0, "dur": 10.5, "pid": 1, "tid": 1}, {"ph": "i", "name": "mark", "ts": 3},
       {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "ui"}})";
-  for (const std::string& trace : {'[' + events + ']', '[' + events + ",\n",
-                                   R"({"a": 1, "traceEvents" : [)" + events + "],\n\"b\": [1]}"}) {
+  for (const std::string& trace :
+       {"# comment\n[" + replaced(events, "\"pid\": 1", "\"pid\": 1.0") + ']', '[' + events + ",\n",
+        R"({"a": 1, "traceEvents" : [)" + events + "],\n\"b\": [1]}"}) {
     const Outcome outcome = convert({trace});
     EXPECT_EQ(outcome.output, "ui;parent 3.5\nui;parent;middle 5\nui;parent;middle;child 2\n");
     EXPECT_THAT(outcome.summary, AllOf(HasSubstr("1 event of the phase 'i'"), Not(HasSubstr("skipped"))));
