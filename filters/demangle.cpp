@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/stacks/frame_renamer.hpp"
+#include "core/text/signatures.hpp"
 #include "filters/builtin.hpp"
 
 namespace stackpipe {
@@ -64,7 +65,8 @@ std::string demangled(std::string_view name) {
   if (symbol.starts_with("_Z") || symbol.starts_with("_R")) {
     const std::unique_ptr<char, void (*)(void*)> plain(cplus_demangle(std::string(symbol).c_str(), DMGL_AUTO),
                                                        std::free);
-    if (plain) return plain.get() + std::string(suffix);
+    // A thunk keeps its list whatever the options.
+    if (plain) return without_arguments(plain.get()) + std::string(suffix);
   }
   return finish_rust_name(name);
 }

@@ -30,10 +30,18 @@ std::optional<CallLine> parse_call(std::string_view line) {
   if (!begins && word != "e" && word != "end") return std::nullopt;
   const auto time = parse_decimal(take_last_field(line));
   line = trim_left(line);
-  // As a spreadsheet saves a name with a comma.
-  if (line.size() > 2 && line.front() == '"' && line.back() == '"') line = line.substr(1, line.size() - 2);
+
   if (!time || line.empty()) return std::nullopt;
   return CallLine{line, *time, begins ? CallEvent::begin : CallEvent::end};
+}
+
+/// A spreadsheet puts a name with a comma in quotes, and doubles those in it.
+std::string unquoted(std::string_view name) {
+  if (name.size() <= 2 || name.front() != '"' || name.back() != '"') return std::string(name);
+  std::string plain;
+  for (std::size_t at = 1; at + 1 < name.size(); at += name.substr(at, 2) == R"("")" ? 2U : 1U)
+    plain += name[at];
+  return plain;
 }
 
 class CallsParser final : public RecordParser {
@@ -46,8 +54,8 @@ class CallsParser final : public RecordParser {
       const auto call = parse_call(lines[i]);
       const auto time = call ? scale_to_whole(call->time, unit_) : std::nullopt;
       if (time) {
-        const FrameId frame =
-            known_.get(Fingerprint::of(call->name), [&] { return symbols_.intern(FrameText{call->name}); });
+        const FrameId frame = known_.get(Fingerprint::of(call->name),
+                                         [&] { return symbols_.intern(FrameText{unquoted(call->name)}); });
         add_call_event(out, call->event, {.line = i, .time = *time, .thread = thread_}, frame);
       } else if (call) {
         out.skip(lines, i, "the time is past 292 years; is time_unit right?");

@@ -99,17 +99,17 @@ class ChromeReader final : public StreamReader {
     const auto time = time_in(event, "ts");
     if (!time) return "'ts' must be a number of microseconds";
     Record record{.line = line, .time = *time, .thread = thread_of(event).id};
+    const std::string_view name = text_in(&event, "name");
+    const FrameId frame = known_.get(
+        Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
     if (phase == 'E') {
-      add_call_event(out, CallEvent::end, record, std::nullopt);
+      add_call_event(out, CallEvent::end, record, name.empty() ? std::nullopt : std::optional(frame));
       return "";
     }
     // Chrome leaves the length out of a call that was still running.
     const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
     if (phase == 'X') record.period = is_whole ? time_in(event, "dur").value_or(-1) : 0;
     if (record.period < 0) return "'dur' must be a number of microseconds from 0 up";
-    const std::string_view name = text_in(&event, "name");
-    const FrameId frame = known_.get(
-        Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
     const CallEvent kind = phase == 'B' ? CallEvent::begin
                            : is_whole   ? CallEvent::whole_call
                                         : CallEvent::endless_call;

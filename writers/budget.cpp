@@ -35,6 +35,7 @@ struct Rule {
   Amount self{};
   Amount total{};
   Amount total_before{};
+  bool has_matched = false;  ///< In the profile itself.
 };
 
 class BudgetWriter final : public Writer {
@@ -53,7 +54,9 @@ class BudgetWriter final : public Writer {
     const bool is_before = context_.profile.source_of(sample.thread).is_baseline;
     if (!is_before) whole_ += amount.value;
     for (Rule& rule : rules_) {
-      if (rule.matcher.matches_any(sample.stack)) (is_before ? rule.total_before : rule.total) += amount;
+      if (!rule.matcher.matches_any(sample.stack)) continue;
+      (is_before ? rule.total_before : rule.total) += amount;
+      rule.has_matched = rule.has_matched || !is_before;
       if (!is_before && rule.matcher.matches_leaf(sample.stack)) rule.self += amount;
     }
   }
@@ -61,7 +64,10 @@ class BudgetWriter final : public Writer {
   void finish() override {
     for (const Rule& rule : rules_) {
       const std::string name = in_quotes(rule.options.text("match"));
-      if (!rule.matcher.has_matched()) context_.notes.warn("the budget rule " + name + " matches nothing");
+      if (!rule.has_matched) {
+        context_.notes.warn("the budget rule " + name + " matches nothing" +
+                            (rule.matcher.has_matched() ? " but in the baseline" : ""));
+      }
       for (const std::string_view kind : limit_names) {
         if (!rule.options.is_given(kind)) continue;
         const auto [is_broken, figures] = judge(rule, kind);
@@ -79,20 +85,22 @@ class BudgetWriter final : public Writer {
     const Amount& now = kind == "self" ? rule.self : rule.total;
     const Amount before = is_increase ? rule.total_before : Amount{};
     const Quantity limit = parse_quantity(rule.options.text(kind)).value();
-    const bool in_seconds = nanoseconds_in(limit.unit).has_value();
-    const Value measured = in_seconds ? now.seconds - before.seconds : now.value - before.value;
+    // Samples taken at two frequencies compare only as time.
+    const bool grows_in_time =
+        is_increase && limit.unit == "%" && context_.metric == 0 && clock_.knows_time();
+    const bool in_seconds = grows_in_time || nanoseconds_in(limit.unit);
+    const Value to = in_seconds ? now.seconds : now.value;
+    const Value from = in_seconds ? before.seconds : before.value;
+    const Value measured = to - from;
 
-    const auto show = [&](const Amount& amount) {
-      return in_seconds ? format_amount(amount.seconds, "s") : format_amount(amount.value, unit_);
-    };
-    std::string figures = fmt::format("{} ({})", show(now), format_share(now.value.share_of(whole_)));
+    const AmountFormat show(in_seconds ? "s" : unit_);
+    std::string figures = fmt::format("{} ({})", show(to), format_share(now.value.share_of(whole_)));
     if (is_increase)
-      figures = fmt::format("{} (from {} to {})", describe_change(before.value, now.value), show(before),
-                            show(now));
+      figures = fmt::format("{} (from {} to {})", describe_change(from, to), show(from), show(to));
 
     if (limit.unit != "%") return {measured > amount_of(limit, rule.options, kind), figures};
     // In long double, 30 of 100 is not over 30%.
-    const auto base = static_cast<long double>((is_increase ? before.value : whole_).billionths());
+    const auto base = static_cast<long double>((is_increase ? from : whole_).billionths());
     return {static_cast<long double>(measured.billionths()) * 100 * billion >
                 base * static_cast<long double>(limit.number.billionths),
             figures};
@@ -107,7 +115,7 @@ class BudgetWriter final : public Writer {
     if (const auto bytes = bytes_in(limit.unit); bytes && bytes_in(unit_)) {
       return Value::from_billionths(duration_of(number, *bytes) * billion / bytes_in(unit_).value_or(1));
     }
-    rule.reject(fmt::format("the limit is in {}, but the profile is in {}; give a share, or the reader's "
+    rule.reject(fmt::format("the limit is in {}, but the profile is in {}; give a share, or every reader's "
                             "frequency for a time",
                             printable(limit.unit), printable(unit_)),
                 kind);

@@ -30,7 +30,7 @@ struct CallLog {
 
 enum class CallEvent : std::uint32_t {
   begin,
-  end,           ///< With a frame, it must end a call of that name.
+  end,           ///< Its frame, if it has one, must match, unless calls nest by length.
   whole_call,    ///< The record's period is its length.
   endless_call,  ///< It began, and no end will follow.
   thread_name,   ///< The record's thread is under the name that it shall have throughout.

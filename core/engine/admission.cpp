@@ -19,10 +19,21 @@ void check_comparable(const std::string& name, const Contents& contents, const C
     theirs = printable(theirs_first.event);
   }
   if (ours != theirs) {
-    throw RunError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up",
+    throw RunError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up or compared",
                                printable(collection.report.inputs.front().name), theirs, printable(name),
                                ours));
   }
+}
+
+void check_same_period(const Source& baseline, const Source& profile, Notes& notes) {
+  const bool are_stated =
+      baseline.period_origin == PeriodOrigin::stated && profile.period_origin == PeriodOrigin::stated;
+  if (!are_stated || baseline.period == profile.period) return;
+  notes.warn(
+      fmt::format("a sample is {} in the baseline and {} in the profile, so their counts do not compare; "
+                  "normalize compares shares",
+                  format_duration(static_cast<double>(baseline.period)),
+                  format_duration(static_cast<double>(profile.period))));
 }
 
 void check_timing(const std::string& name, const Source& source, const Plan& plan, Notes& notes) {
@@ -89,6 +100,8 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   }
   profile.default_metric = metric_places(contents, profile)[contents.default_metric];
   const bool is_baseline = plan.pipeline.readers[plan.inputs[collection.position.input].reader].is_baseline;
+  if (is_baseline && contents.default_metric == 0)
+    check_same_period(contents.sources.front(), profile.sources.front(), notes);
   for (const Source& source : contents.sources)
     profile.sources.emplace_back(source).is_baseline = is_baseline;
 

@@ -69,6 +69,10 @@ class Pairing {
   }
 
   void finish() {
+    if (log_.closing_time && Int128{*log_.closing_time} + log_.end_tick < last_time_) {
+      out_.tally(
+          {Tally::Kind::warning, "log", "with events after its trace_end, which were read all the same"});
+    }
     for (const Call& call : endless_) threads_[call.thread].open.push_back(call);
     for (auto& [id, thread] : threads_) {
       while (!thread.open.empty()) {
@@ -88,10 +92,24 @@ class Pairing {
     Time now = INT64_MIN;
   };
 
-  bool ends_innermost(const Thread& thread, const Call& end) {
+  /// In unsorted input, a call's end may come after the begins of those that follow it at the same instant.
+  void bring_up_named_call(std::vector<Call>& open, const Call& end) const {
+    const auto has_name = [&](const Call& call) {
+      return symbols_.name_id(*call.frame) == symbols_.name_id(*end.frame);
+    };
+    const auto found = std::find_if(open.rbegin(), open.rend(), [&](const Call& call) {
+      return has_name(call) || call.start < end.start;
+    });
+    if (found != open.rend() && has_name(*found)) std::rotate(found.base() - 1, found.base(), open.end());
+  }
+
+  bool ends_innermost(Thread& thread, const Call& end) {
     const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
     if (thread.open.empty()) {
       out_.skip(end.line, "an end without a begin", name);
+    } else if (log_.nests_by_length) {
+      if (end.frame) bring_up_named_call(thread.open, end);
+      return true;
     } else if (end.frame &&
                symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame.value())) {
       out_.skip(end.line, "an end that does not match the innermost call", name);

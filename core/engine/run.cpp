@@ -47,7 +47,12 @@ Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output
       report.notes.warn("every sample has 0 of " + describe(shown.metric) +
                         "; a writer's option metric picks another");
     }
-    outputs[i].finish();
+    try {
+      outputs[i].finish();
+    } catch (const ClosedPipe&) {
+      // A broken budget must fail the run even when nobody reads the verdict.
+      if (report.notes.breaches.empty()) throw;
+    }
     report.outputs.push_back({writer.type->about.name, writer.options.text("path"), outputs[i].size()});
   }
   if (!plan.settings.report_path.empty()) (outputs.back() << to_json(report)).finish();

@@ -27,6 +27,9 @@ class StackMap {
     return result;
   }
 
+  /// For a stack that `get` has been through.
+  Result known(StackId stack) { return results_[stack].value(); }
+
  private:
   const Profile& profile_;
   IdMap<StackId, std::optional<Result>> results_;

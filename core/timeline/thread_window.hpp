@@ -24,8 +24,10 @@ class ThreadWindowFilter final : public Filter {
     auto& entry = threads_.of(sample.thread);
     Thread& thread = entry.state;
     if (!thread.rule) thread.rule = std::make_unique<Rule>(profile_, settings_);
-    if (thread.idle.follows_gap(sample, *entry.source) || sample.is_absent) thread.rule->drain(out);
-    if (sample.is_absent) return out.pass(sample, sample.stack);
+    // A call goes on through what was dropped of it, and its samples keep their stacks to show that.
+    const bool breaks_off = sample.is_absent && !sample.is_exact;
+    if (thread.idle.follows_gap(sample, *entry.source) || breaks_off) thread.rule->drain(out);
+    if (breaks_off) return out.pass(sample, sample.stack);
     thread.rule->add(sample, out);
   }
 

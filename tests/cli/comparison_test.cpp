@@ -68,7 +68,7 @@ TEST_F(Comparison, ABrokenBudgetIsNamedAndAllIsStillWritten) {
            {"{match: grew|new, total: 50%}",
             "'grew|new': total is 690 samples (69.0%), and the limit is 50%"},
            {"{match: grew, self: 399ms}", "self is 400 ms"},
-           {"{match: grew, increase: 99%}", "increase is +100.0% (from 200 samples to 400 samples)"},
+           {"{match: grew, increase: 99%}", "increase is +100.0% (from 200 ms to 400 ms)"},
            {"{match: same, increase: 9}", "(from 300 samples to 310 samples)"},
            {"{match: new, increase: 500%}", "increase is new"}}) {
     const Exit exit = budget(rule);
@@ -76,6 +76,22 @@ TEST_F(Comparison, ABrokenBudgetIsNamedAndAllIsStillWritten) {
     EXPECT_THAT(exit.err, HasSubstr(figures));
     EXPECT_THAT(shell("cat out && rm out").out, HasSubstr("m;grew 200 400"));
   }
+}
+
+TEST_F(Comparison, ABrokenBudgetFailsThroughAClosedPipe) {
+  // The input comes only once the reading end of the pipe is closed.
+  shell(
+      "mkfifo in; {  stackpipe convert in --to 'budget={rules: [{match: m, total: 5%}]}'; echo $? >status; } "
+      "| { exec <&-; cat after >in; }");
+  EXPECT_EQ(read("status"), "3\n");
+}
+
+TEST_F(Comparison, ABudgetComparesTimeAndNoticesWhatIsGone) {
+  const Exit exit = budget("{match: grew, increase: 1%}, {match: gone, total: 1%}",
+                           "baseline: [folded: {path: before, frequency: 500}]");
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_THAT(exit.err, AllOf(HasSubstr("their counts do not compare"),
+                              HasSubstr("'gone' matches nothing but in the baseline")));
 }
 
 TEST_F(Comparison, ABudgetThatCannotBeJudgedIsRefused) {

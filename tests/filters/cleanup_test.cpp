@@ -57,6 +57,11 @@ TEST(Rename, HasPresets) {
             "shop.Cart$$Lambda.accept");
   EXPECT_EQ(renamed("rename={preset: go_generics}", "store.(*Index[go.shape.[]int]).Put"),
             "store.(*Index[...]).Put");
+  EXPECT_EQ(renamed("rename={preset: go_generics}", "a.Map[go.shape.int].Filter[go.shape.int].f"),
+            "a.Map[...].Filter[...].f");
+  EXPECT_EQ(through("rename={preset: pool_threads}",
+                    R"([{"thread": "Pool-0_1", "stack": ["f"]}, {"thread": "x264", "stack": ["f"]}])"),
+            "Pool;f 1\nx264;f 1\n");
   EXPECT_EQ(renamed("rename={preset: v8_tiers}", "LazyCompile:~fib a.js:8"), "JS:fib a.js:8");
   EXPECT_EQ(renamed("rename={preset: rust_hashes}", "loom::main::h0123456789abcdef"), "loom::main");
 }
@@ -64,6 +69,7 @@ TEST(Rename, HasPresets) {
 TEST(Demangle, NamesCppAndRust) {
   EXPECT_EQ(renamed("demangle", "_ZNK12_GLOBAL__N_16HasherclEmi"),
             "(anonymous namespace)::Hasher::operator()");
+  EXPECT_EQ(renamed("demangle", "_ZThn8_N1A1fEv"), "non-virtual thunk to A::f");
   EXPECT_EQ(renamed("demangle", "_Znwm@plt"), "operator new@plt");
   EXPECT_EQ(renamed("demangle", "_ZN4loom4main17h0123456789abcdefE"), "loom::main");
   EXPECT_EQ(renamed("demangle", "_RNvCs1234_4loom5weave"), "loom::weave");
@@ -91,6 +97,8 @@ TEST(GroupBy, AddsARootFrame) {
 TEST(MinDuration, GivesShortSpansToTheirCallers) {
   EXPECT_EQ(through("min_duration=10us", "m 0 b\nf 0 b\nf 9 e\nf 9 b\ng 10 b\ng 11 e\nf 19 e\nm 30 e\n"),
             "m 20\nm;f 10\n");
+  EXPECT_EQ(convert({"f 0 b\nx 20 b\nx 25 e\nf 50 e\n", "auto", {"ignore=x", "min_duration=30us"}}).output,
+            "f 45\n");
   EXPECT_EQ(filtered({"m;a", "m;b", "m;b", "m"}, {"min_duration=2s"}), (Stack{"m", "m;b", "m;b", "m"}));
 }
 

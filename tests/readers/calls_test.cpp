@@ -69,6 +69,12 @@ TEST(ChromeReader, NestsByLengthInAnyOrder) {
               HasSubstr("the last record is cut off"));
 }
 
+TEST(ChromeReader, PairsUnsortedCallsThatTouch) {
+  EXPECT_EQ(fold(R"([{"ph": "B", "name": "b", "ts": 10}, {"ph": "E", "name": "b", "ts": 20},
+                     {"ph": "B", "name": "a", "ts": 0}, {"ph": "E", "name": "a", "ts": 10}])"),
+            "a 10\nb 10\n");
+}
+
 TEST(ChromeReader, CutsACallThatOutlastsItsCaller) {
   const Outcome outcome = convert(
       {R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "X", "name": "b", "ts": 3, "dur": 9}])"});

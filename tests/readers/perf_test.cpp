@@ -1,4 +1,4 @@
-#include "readers/perf/names.hpp"
+#include "core/text/signatures.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -22,12 +22,12 @@ TEST(PerfNames, LoseOnlyATrailingArgumentList) {
            {"f(int) [clone .isra.0] [clone .cold]", "f"},
            {"operator new(unsigned long)@plt", "operator new@plt"},
            {"f(int)::{lambda(int)#1}::operator()(int) const", "f(int)::{lambda(int)#1}::operator()"}}) {
-    EXPECT_EQ(perf::without_arguments(symbol), name);
+    EXPECT_EQ(without_arguments(symbol), name);
   }
   for (const char* whole :
        {"A::operator()", "ns::(anonymous namespace)", "net.(*Conn).Read", "Hook<void (int)>::fire",
         "memcpy@@GLIBC_2.14", "f(int)::{lambda(int)#1}", "f [clone .cold]", "'quoted'", "unbalanced)"}) {
-    EXPECT_EQ(perf::without_arguments(whole), whole);
+    EXPECT_EQ(without_arguments(whole), whole);
   }
 }
 

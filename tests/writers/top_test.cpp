@@ -29,6 +29,12 @@ TEST(Top, CountsAFunctionOnceASample) {
               ElementsAre("main 10 -", "work 6 -"));
 }
 
+TEST(Top, CountsOnceInDeepRecursionToo) {
+  const std::string deep = "m;" + repeated("a;b;", 400) + "rare;" + repeated("a;b;", 400);
+  EXPECT_THAT(rows({deep + "x 1\n" + deep + "a 2\n"}, {"self", "total"}),
+              ElementsAre("a 2 3", "x 1 1", "b 0 3", "m 0 3", "rare 0 3"));
+}
+
 TEST(Top, GivesNoTimeOrIntervalThatItCannotKnow) {
   EXPECT_THAT(fold(data("perf/two-events-terms.perf"), "auto", "top={format: json}"),
               AllOf(Not(HasSubstr("seconds")), HasSubstr("ci95")));

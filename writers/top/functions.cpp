@@ -19,8 +19,24 @@ void FunctionTotals::add(const Sample& sample) {
     Figures& figures = figures_of(group, name, is_before);
     if (stack == sample.stack) figures.self += amount;
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) figures.total += amount;
-    stack = profile_.stacks.parent(stack);
+    stack = next_to_count(profile_.stacks.parent(stack));
   } while (stack != StackId::empty);
+}
+
+/// In a deep recursion, passes over frames whose function comes again further out, or the time would grow
+/// with the square of the depth. Finding those costs more than it saves in a usual stack.
+StackId FunctionTotals::next_to_count(StackId stack) {
+  constexpr std::uint32_t usual_depth = 256;
+  const auto& stacks = profile_.stacks;
+  if (stacks.depth(stack) <= usual_depth) return stack;
+  const auto name_at = [&](StackId at) { return profile_.symbols.name_id(stacks.key(at)); };
+  return innermost_firsts_.get(stack, [&](StackId callers_first, StackId callee) {
+    for (StackId first = callers_first; first != StackId::empty;
+         first = innermost_firsts_.known(stacks.parent(first))) {
+      if (name_at(first) == name_at(callee)) return callers_first;
+    }
+    return callee;
+  });
 }
 
 void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_before) {

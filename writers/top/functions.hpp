@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/stack_map.hpp"
 #include "core/stacks/stack_names.hpp"
 #include "core/stacks/timekeeper.hpp"
 #include "core/timeline/open_spans.hpp"
@@ -76,6 +77,7 @@ class FunctionTotals {
     std::size_t operator()(Key key) const { return mix_ids(index_of(key.first), index_of(key.second)); }
   };
 
+  StackId next_to_count(StackId stack);
   NameId group_of(ThreadId thread);
   Figures& figures_of(NameId group, NameId name, bool is_before);
   void count_calls(const Sample& sample, OpenCalls& open, bool is_before);
@@ -90,6 +92,7 @@ class FunctionTotals {
   PerThread<OpenCalls> threads_;
   tsl::robin_map<Key, std::uint32_t, KeyHash> places_;
   std::vector<Function> functions_;
+  StackMap<StackId> innermost_firsts_{profile_, StackId::empty};
   Amount whole_;
   Amount whole_before_;
   std::uint64_t samples_added_ = 0;

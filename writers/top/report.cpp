@@ -200,6 +200,8 @@ class TableMaker {
       add("calls_before", "calls before", [](const Function& f) {
         return Cell{std::to_string(f.before.calls), std::to_string(f.before.calls)};
       });
+      add("per_call_before", sort_ == "per_call" ? "per call before" : "",
+          [&](const Function& f) { return amount(per_call(f.before)); });
       add_calls();
     }
     if (is_sampled_)
@@ -228,10 +230,13 @@ class TableMaker {
     if (whole.value.is_zero()) return;
     const Function& hottest = *worst(1, "self").front();
     const double part = hottest.now.self.value.share_of(whole.value);
-    std::string sentence = fmt::format("{} takes {} by itself. Removing all of that would ",
-                                       in_quotes(hottest.name), format_share(part));
-    const bool is_speed = !bytes_in(unit_) &&
-                          (totals_.clock().knows_time() || context_.metric == 0 || unit_.ends_with("cycles"));
+    std::string sentence = fmt::format(
+        "{} takes {} by itself. Removing all of that would ",
+        in_quotes(hottest.name) + (hottest.thread.empty() ? "" : " in " + in_quotes(hottest.thread)),
+        format_share(part));
+    const bool is_speed =
+        !bytes_in(unit_) && (totals_.clock().knows_time() || (context_.metric == 0 && unit_ != "records") ||
+                             unit_.ends_with("cycles"));
     if (is_speed && part < 1) {
       sentence += fmt::format("make this work at most {:.2f} times as fast.", 1 / (1 - part));
     } else {
