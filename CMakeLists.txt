@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(stackpipe VERSION 0.1.0 LANGUAGES CXX)
+project(stackpipe VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Converts profiler output to flame graphs, timelines and other formats")
 
 option(STACKPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STACKPIPE_INSTALL "Add the rules for cmake --install and cpack" ${PROJECT_IS_TOP_LEVEL})
 option(STACKPIPE_WERROR "Treat warnings as errors" OFF)
 set(STACKPIPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as thread or address,undefined")
 
@@ -13,6 +15,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The shared library is made of the same objects as the program, and shows only what it exports.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -34,12 +40,28 @@ function(stackpipe_precompile target)
     <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
 endfunction()
 
+# Lets a source file say #include "folder/file.js.inc" for the text of folder/file.js as a string.
+function(stackpipe_embed target)
+  foreach(file ${ARGN})
+    get_filename_component(path ${file} ABSOLUTE)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
+    file(READ ${path} text)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()
+
+include(cmake/add_plugin.cmake)
+
 add_subdirectory(core)
 add_subdirectory(readers)
 add_subdirectory(filters)
 add_subdirectory(writers)
-add_subdirectory(cli)
 add_subdirectory(plugins)
+add_subdirectory(library)
+add_subdirectory(cli)
+include(cmake/install.cmake)
 
 if(STACKPIPE_TESTS)
   enable_testing()

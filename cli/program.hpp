@@ -1,15 +1,21 @@
 #pragma once
 
-#include <functional>
+#include "cli/command.hpp"
 
-#include "core/component/registry.hpp"
+namespace stackpipe::cli {
 
-namespace stackpipe {
+Command program();
 
-/// The built-in components, and those that `extend` adds. `auto` knows them all.
-Registry make_registry(const std::function<void(Registry&)>& extend = {});
+Command run_command();
+Command convert_command();
+Command top_command();
+Command diff_command();
+Command list_command();
+Command explain_command();
+Command plugin_command();
+Command generate_command();
 
-/// All of the stackpipe program. Returns its exit status.
-int run_program(int argc, const char* const* argv, const std::function<void(Registry&)>& extend = {});
+/// Prints the exception that is being handled, after `subject` if there is one. Returns the exit status.
+int report_failure(const std::string& subject = "");
 
-}  // namespace stackpipe
+}  // namespace stackpipe::cli

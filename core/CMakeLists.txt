@@ -24,4 +24,5 @@ target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::re2
     PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS STACKPIPE_VERSION="${PROJECT_VERSION}")
 stackpipe_precompile(stackpipe_core)

@@ -2,6 +2,5 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_filters STATIC ${sources})
-target_include_directories(stackpipe_filters PUBLIC include)
 target_link_libraries(stackpipe_filters PUBLIC stackpipe_core PRIVATE ${IBERTY_LIBRARY})
 stackpipe_precompile(stackpipe_filters)

@@ -65,6 +65,11 @@ class GroupBy final : public Filter {
   bool has_matched_ = false;
 };
 
+void check(const Options& options) {
+  if (options.is_given("key") == options.is_given("label"))
+    options.reject("group_by needs one of key and label");
+}
+
 }  // namespace
 
 FilterType group_by_filter() {
@@ -73,15 +78,12 @@ FilterType group_by_filter() {
                     .example = "group_by: route",
                     .options = {{.name = "key", .help = "module, input, or else the key of a label."},
                                 {.name = "label",
-                                 .help = "The key of a label, even one called module or input."}}},
+                                 .help = "The key of a label, even one called module or input."}},
+                    .check = check},
           .needs = {.labels = true},
-          .make = [](const Options& options,
-                     Profile& profile) { return std::make_unique<GroupBy>(options, profile); },
-          .check =
-              [](const Options& options) {
-                if (options.is_given("key") == options.is_given("label"))
-                  options.reject("group_by needs one of key and label");
-              }};
+          .make = [](const Options& options, Profile& profile) {
+            return std::make_unique<GroupBy>(options, profile);
+          }};
 }
 
 }  // namespace stackpipe

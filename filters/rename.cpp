@@ -94,10 +94,10 @@ FilterType rename_filter() {
                             {.name = "preset",
                              .type = OptionType::choice,
                              .help = "A ready-made match and to.",
-                             .choices = preset_names}}},
+                             .choices = preset_names}},
+                .check = check},
       .needs = {},
-      .make = make,
-      .check = check};
+      .make = make};
 }
 
 }  // namespace stackpipe

@@ -80,11 +80,12 @@ FilterType select_filter() {
                                 {.name = "invert",
                                  .type = OptionType::flag,
                                  .fallback = "false",
-                                 .help = "Keep all the others."}}},
+                                 .help = "Keep all the others."}},
+                    .check = check},
           .needs = {.labels = true},
-          .make = [](const Options& options,
-                     Profile& profile) { return std::make_unique<Select>(options, profile); },
-          .check = check};
+          .make = [](const Options& options, Profile& profile) {
+            return std::make_unique<Select>(options, profile);
+          }};
 }
 
 }  // namespace stackpipe

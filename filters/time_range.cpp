@@ -101,11 +101,12 @@ FilterType time_range_filter() {
                             {.name = "absolute",
                              .type = OptionType::flag,
                              .fallback = "false",
-                             .help = "Both are times as the input gives them."}}},
+                             .help = "Both are times as the input gives them."}},
+                .check = check},
       .needs = {.order = Order::per_thread, .neighbours = true},
-      .make = [](const Options& options,
-                 Profile& profile) { return std::make_unique<TimeRange>(options, profile); },
-      .check = check};
+      .make = [](const Options& options, Profile& profile) {
+        return std::make_unique<TimeRange>(options, profile);
+      }};
 }
 
 }  // namespace stackpipe

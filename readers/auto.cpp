@@ -6,6 +6,13 @@
 namespace stackpipe {
 namespace {
 
+bool offer_to_all(const RawInput& raw) {
+  const auto& readers = raw.registry.readers();
+  return std::any_of(readers.begin(), readers.end(), [&](const ReaderType& reader) {
+    return reader.sniff && reader.claim && reader.claim({raw.input, raw.options, raw.registry, false});
+  });
+}
+
 OpenedInput open_detected(const OpenRequest& request) {
   const ReaderType* const reader = request.best_match.reader;
   if (reader == nullptr) {
@@ -24,6 +31,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   for (const std::string& name : unused) {
     request.notes.warn(fmt::format("the option {} does not apply to {} input", name, reader->about.name));
   }
+  if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.first_source,
                        request.notes, request.registry, request.best_match});
 }
@@ -38,8 +46,15 @@ ReaderType auto_reader(const Registry& registry) {
       const auto has_name = [&](const OptionSpec& other) { return other.name == option.name; };
       const bool is_common = option.name == "path" || option.name == "max_skipped";
       const auto earlier = std::find_if(options.begin(), options.end(), has_name);
-      if (earlier != options.end() && earlier->fallback != option.fallback) earlier->fallback.clear();
-      if (earlier == options.end() && !is_common) options.push_back(option);
+      if (is_common) continue;
+      if (earlier == options.end()) {
+        options.emplace_back(option).is_required = false;
+      } else if (earlier->expectation() != option.expectation()) {
+        *earlier = {
+            .name = option.name, .type = OptionType::texts, .help = "As the reader that is picked takes it."};
+      } else if (earlier->fallback != option.fallback) {
+        earlier->fallback.clear();
+      }
     }
   }
   return {.about = {.name = "auto",
@@ -47,7 +62,8 @@ ReaderType auto_reader(const Registry& registry) {
                     .example = "auto: profiles/*.txt",
                     .options = options},
           .sniff = nullptr,
-          .open = open_detected};
+          .open = open_detected,
+          .claim = offer_to_all};
 }
 
 }  // namespace stackpipe

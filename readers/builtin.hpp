@@ -9,7 +9,9 @@ ReaderType chrome_reader();
 ReaderType folded_reader();
 ReaderType perf_reader();
 ReaderType pprof_reader();
+ReaderType regex_reader();
 ReaderType samples_reader();
+ReaderType table_reader();
 
 /// Takes the options of the readers that `registry` has by now.
 ReaderType auto_reader(const Registry& registry);
@@ -23,7 +25,9 @@ inline void add_builtin_readers(Registry& registry) {
   registry.add(samples_reader());
   registry.add(chrome_reader());
   registry.add(calls_reader());
+  registry.add(table_reader());
   registry.add(folded_reader());
+  registry.add(regex_reader());
   add_foreign_formats(registry);
 }
 

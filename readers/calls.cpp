@@ -130,7 +130,8 @@ ReaderType calls_reader() {
                              .fallback = "false",
                              .help = "A call still runs during the tick of its end."}}},
       .sniff = sniff,
-      .open = open};
+      .open = open,
+      .sample = "main 0 b\nparse 10 b\nparse 40 e\nmain 50 e\n"};
 }
 
 }  // namespace stackpipe

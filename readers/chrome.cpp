@@ -177,7 +177,10 @@ ReaderType chrome_reader() {
                         "Trace Event JSON with B, E and X events, as from Chrome, Node or clang -ftime-trace",
                     .example = "chrome: trace.json"},
           .sniff = sniff,
-          .open = open};
+          .open = open,
+          .sample = R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 50},
+ {"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10, "dur": 30}]
+)"};
 }
 
 }  // namespace stackpipe

@@ -1,17 +1,26 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp readers/*.cpp filters/*.cpp writers/*.cpp cli/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
 add_executable(stackpipe_tests ${sources})
-target_link_libraries(stackpipe_tests PRIVATE stackpipe::stackpipe GTest::gmock_main)
+target_link_libraries(stackpipe_tests PRIVATE stackpipe_cli stackpipe::stackpipe GTest::gmock_main)
 target_compile_definitions(stackpipe_tests PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  PROGRAM_DIRS="$<TARGET_FILE_DIR:stackpipe>:$<TARGET_FILE_DIR:stackpipe_with_leaves>")
+  BUILD_DIR="${PROJECT_BINARY_DIR}")
 # Optimising the tests' own code would cost more time than it saves.
 target_compile_options(stackpipe_tests PRIVATE -O0)
 stackpipe_precompile(stackpipe_tests <gmock/gmock.h>)
-add_dependencies(stackpipe_tests stackpipe stackpipe_with_leaves)
+add_library(no_plugin MODULE plugins/no_plugin.cpp)
+set_target_properties(no_plugin PROPERTIES PREFIX "")
+add_dependencies(stackpipe_tests stackpipe no_plugin)
 gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+# What builds plugins with the compiler would not build them with our sanitizers.
+if(NOT STACKPIPE_SANITIZE)
+  foreach(kind reader filter writer)
+    add_test(NAME Scaffold.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/scaffold.sh $<TARGET_FILE:stackpipe> ${kind})
+  endforeach()
+endif()
 
 # Skipped where its tools are missing; ./dev test installs them.
 add_test(NAME Browser.FlameGraph

@@ -1,10 +1,5 @@
-file(READ flamegraph/viewer.css VIEWER_CSS)
-file(READ flamegraph/viewer.js VIEWER_JS)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flamegraph/viewer.css flamegraph/viewer.js)
-configure_file(flamegraph/assets.hpp.in generated/flamegraph_assets.hpp @ONLY)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_writers STATIC ${sources})
-target_include_directories(stackpipe_writers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(stackpipe_writers PUBLIC stackpipe_core)
+stackpipe_embed(stackpipe_writers flamegraph/viewer.css flamegraph/viewer.js)
 stackpipe_precompile(stackpipe_writers)

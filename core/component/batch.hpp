@@ -37,7 +37,9 @@ struct Tally {
   std::string noun;
   std::string rest;
 
-  [[nodiscard]] std::string in_words(std::uint64_t count) const { return count_of(count, noun) + ' ' + rest; }
+  [[nodiscard]] std::string in_words(std::uint64_t count) const {
+    return noun.empty() ? rest : count_of(count, noun) + ' ' + rest;
+  }
   friend auto operator<=>(const Tally&, const Tally&) = default;
 };
 
@@ -63,6 +65,9 @@ class Batch {
   }
 
   void tally(Tally tally, std::uint64_t count = 1) { tallies_[std::move(tally)] += count; }
+
+  /// For what has no count. `text` is safe to print.
+  void warn(const std::string& text) { tally({Tally::Kind::warning, "", text}); }
 
   /// A number from the input as a value. Rounding is tallied.
   Value to_value(const Decimal& number);

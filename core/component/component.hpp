@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct About {
   std::string summary;  ///< One line, for `list`.
   std::string example;  ///< An entry as it would stand in a pipeline.
   std::vector<OptionSpec> options{};
+  std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
+  bool runs_programs = false;  ///< Those of the user's choice, and so only with `--allow-exec`.
+  std::string plugin{};        ///< The name of the one that it comes from, if any.
 };
 
 enum class Order {
@@ -33,6 +37,7 @@ struct Needs {
   bool labels = false;    ///< Unless one needs them, none gets them: they keep equal stacks from merging.
   bool compares = false;  ///< It gets the baseline's samples too. Other writers get only the profile's.
   bool baseline = false;  ///< It cannot do without one.
+  bool replaces = false;  ///< A filter that emits samples of its own making, in any order, for those it gets.
 };
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.

@@ -21,6 +21,9 @@ class Outlet {
 
   /// Takes it out of every total. It leaves a gap on a timeline.
   virtual void drop(const Sample& sample) = 0;
+
+  /// Hands on a new sample. A filter that `replaces` calls only this, and no other may.
+  virtual void emit(const Sample& sample) = 0;
 };
 
 /// Turns samples into samples. It may hold some back, but keeps each thread's in order.
@@ -35,13 +38,15 @@ class Filter {
 
   /// At the end, false if what it was told to look for never came. The user is then warned.
   [[nodiscard]] virtual bool has_matched() const { return true; }
+
+  /// At the end, anything else that the user must know. Safe to print.
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 struct FilterType {
   About about;
   Needs needs;
   std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
-  std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
 };
 
 }  // namespace stackpipe

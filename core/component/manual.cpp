@@ -28,10 +28,22 @@ std::string explain_options(const std::vector<OptionSpec>& options, std::size_t 
   return text;
 }
 
+std::string explain_sample(std::string_view sample) {
+  if (sample.empty() || contains(sample, std::string_view("", 1))) return "";
+  std::string text = "\nIt reads, for example:\n";
+  while (!sample.empty()) {
+    std::string line(take_until(sample, '\n'));
+    std::replace(line.begin(), line.end(), '\t', ' ');
+    text += (line.empty() ? "" : "  ") + printable(line) + '\n';
+  }
+  return text;
+}
+
 std::string explain(std::string_view kind, const About& about) {
   const std::string aliases = about.aliases.empty() ? "" : ", also " + list_in_words(about.aliases, "or");
+  const std::string origin = about.plugin.empty() ? "" : ", from the plugin " + about.plugin;
   std::string text =
-      fmt::format("{} ({}{})\n{}\n", about.name, kind, aliases, wrap(about.summary, columns, 2));
+      fmt::format("{} ({}{}{})\n{}\n", about.name, kind, aliases, origin, wrap(about.summary, columns, 2));
   if (!about.options.empty()) {
     text += fmt::format("Options (a lone value sets {}):\n", about.options.front().name);
   }
@@ -53,6 +65,9 @@ std::string list_components(const Registry& registry) {
     heading = kind;
     text += fmt::format("  {:{}}  {}\n", about.name, width, about.summary);
   });
+  if (!registry.plugins().empty()) text += "\nplugins:\n";
+  for (const LoadedPlugin& plugin : registry.plugins())
+    text += fmt::format("  {:{}}  {}, at {}\n", plugin.name, width, plugin.version, printable(plugin.path));
   return text;
 }
 
@@ -64,6 +79,7 @@ std::string explain_component(const Registry& registry, std::string_view name) {
     if (about.name == name ||
         std::find(about.aliases.begin(), about.aliases.end(), name) != about.aliases.end()) {
       text += (text.empty() ? "" : "\n") + explain(kind, about);
+      if (kind == "reader") text += explain_sample(registry.readers().find(name)->sample);
     }
   });
   if (text.empty())

@@ -57,6 +57,8 @@ std::string OptionSpec::expectation() const {
   switch (type) {
     case OptionType::text:
       return form.empty() ? "a text" : form;
+    case OptionType::texts:
+      return form.empty() ? "a text or a list of them" : form;
     case OptionType::path:
       return "a path";
     case OptionType::paths:
@@ -90,6 +92,7 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
     case OptionType::number:
       return normalize_number(*this, text);
     case OptionType::text:
+    case OptionType::texts:
       is_valid = accepts == nullptr || accepts(text);
       break;
     case OptionType::path:
@@ -125,11 +128,22 @@ Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<st
   Options adapted(specs, place_);
   for (const auto& [name, given] : entries_) {
     if (!given.is_given) continue;
-    if (adapted.entries_.contains(name)) {
-      adapted.entries_[name] = given;
-    } else {
+    const auto spec =
+        std::find_if(specs.begin(), specs.end(), [&key = name](const auto& s) { return s.name == key; });
+    if (spec == specs.end()) {
       unused.push_back(name);
+      continue;
     }
+    for (std::string& value : (adapted.entries_[name] = given).values) {
+      const auto valid = spec->normalize(value);
+      if (!valid || (given.values.size() > 1 && !spec->takes_list()))
+        reject(fmt::format("for this input, {} must be {}", name, spec->expectation()), name);
+      value = *valid;
+    }
+  }
+  for (const OptionSpec& spec : specs) {
+    if (spec.is_required && !adapted.is_given(spec.name))
+      reject(fmt::format("this input needs the option {}: {}", spec.name, spec.expectation()));
   }
   return adapted;
 }

@@ -10,7 +10,7 @@
 
 namespace stackpipe {
 
-enum class OptionType { text, path, paths, flag, integer, number, share, choice, pattern, records };
+enum class OptionType { text, texts, path, paths, flag, integer, number, share, choice, pattern, records };
 
 /// The one declaration of an option. Validation, defaults and `explain` all come from it.
 struct OptionSpec {
@@ -25,6 +25,10 @@ struct OptionSpec {
   std::string form{};
   bool is_required = false;
   std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
+
+  [[nodiscard]] bool takes_list() const {
+    return type == OptionType::texts || type == OptionType::paths || type == OptionType::records;
+  }
 
   /// What a value must be, in words: "a whole number from 1 to 100".
   [[nodiscard]] std::string expectation() const;
@@ -45,10 +49,12 @@ class Options {
 
   void set_records(const std::string& name, std::vector<Options> records, std::string place);
 
-  /// These values under other declarations. Given ones that `specs` lack are named in `unused`.
+  /// These values under other declarations, which must accept them. Given ones that `specs` lack are named in
+  /// `unused`.
   [[nodiscard]] Options adapted_to(const std::vector<OptionSpec>& specs,
                                    std::vector<std::string>& unused) const;
 
+  [[nodiscard]] bool is_declared(std::string_view name) const { return entries_.contains(name); }
   [[nodiscard]] bool is_given(std::string_view name) const { return entry(name).is_given; }
   [[nodiscard]] const std::vector<std::string>& list(std::string_view name) const {
     return entry(name).values;

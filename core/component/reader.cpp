@@ -10,6 +10,21 @@
 
 namespace stackpipe {
 
+std::size_t RecordReader::last_record_start(std::string_view lines) const {
+  std::size_t end = lines.size() - 1;
+  std::size_t start = line_start(lines, end);
+  while (start > 0) {
+    const std::size_t before = line_start(lines, start - 1);
+    if (starts_record(trim_right(lines.substr(start, end - start)),
+                      trim_right(lines.substr(before, start - 1 - before)))) {
+      break;
+    }
+    end = start - 1;
+    start = before;
+  }
+  return start;
+}
+
 void OpenRequest::fail(std::string_view cause) const {
   throw RunError(fmt::format("{}: {}", printable(name), cause));
 }
@@ -51,7 +66,7 @@ void apply_max_gap(const Options& options, Source& source) {
 
 void for_each_piece(ByteSource& input, Batch& out,
                     const std::function<void(const Lines&, std::uint64_t)>& visit) {
-  Chunker chunker(input, [](std::string_view, std::string_view) { return true; });
+  Chunker chunker(input, [](std::string_view lines) { return line_start(lines, lines.size() - 1); });
   Lines lines;
   std::uint64_t first = 0;
   for (Chunk chunk; chunker.next(chunk); first += lines.size()) {

@@ -14,6 +14,7 @@
 
 namespace stackpipe {
 
+class Input;
 class Registry;
 
 /// What a reader learned from the head of an input.
@@ -24,6 +25,9 @@ struct Contents {
   std::size_t default_metric = 0;
 
   std::optional<CallLog> call_log{};  ///< Set by a reader that gives call events in place of samples.
+
+  std::size_t preamble_lines =
+      0;  ///< Lines of the head that a RecordReader has dealt with, and is not given.
 
   /// Warnings to give only if the pipeline depends on sample counts, or on order.
   std::string doubt_about_counts{};
@@ -47,6 +51,10 @@ class RecordReader {
   [[nodiscard]] virtual bool starts_record(std::string_view /*line*/, std::string_view /*previous*/) const {
     return true;
   }
+  /// For formats in which two lines do not tell. Gets whole lines that start at a record, and returns where a
+  /// late record starts, or 0 to see more. Called by one thread at a time.
+  [[nodiscard]] virtual std::size_t last_record_start(std::string_view lines) const;
+
   [[nodiscard]] virtual std::unique_ptr<RecordParser> make_parser() const = 0;
 };
 
@@ -87,11 +95,22 @@ struct OpenRequest {
   [[noreturn]] void fail(std::string_view cause) const;
 };
 
+/// An input that has not been decoded yet.
+struct RawInput {
+  Input& input;
+  const Options& options;
+  const Registry& registry;
+  bool is_chosen;  ///< The user named this reader. Else the input may be of any format.
+};
+
 /// The registry adds the options `path` and `max_skipped` to every reader.
 struct ReaderType {
   About about;
   std::function<Likeness(const Head&)> sniff;  ///< Empty for a reader that content cannot pick.
   std::function<OpenedInput(const OpenRequest&)> open;
+  /// For what is not text: it may keep the bytes, or pipe them through a program. Says whether it did.
+  std::function<bool(const RawInput&)> claim{};
+  std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
 };
 
 /// The options `frequency` and `max_gap`, for readers of input in time order.

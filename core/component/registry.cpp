@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/io/compression.hpp"
 #include "core/text/escape.hpp"
 
@@ -12,7 +14,18 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
   std::vector<std::string> names = type.about.aliases;
   names.push_back(type.about.name);
   for (const std::string& name : names) {
-    if (catalog.find(name)) throw UsageError(fmt::format("two components are named {}", in_quotes(name)));
+    const Type* const other = catalog.find(name);
+    if (other == nullptr) continue;
+    const bool is_built_in = other->about.plugin.empty();
+    throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name),
+                                 is_built_in ? "a built-in component" : "the plugin " + other->about.plugin));
+  }
+  std::set<std::string> options{"filters", "id", "enabled"};
+  for (const OptionSpec& option : type.about.options) {
+    if (!options.insert(option.name).second) {
+      throw UsageError(fmt::format("{} declares the option {}, and that name is taken", type.about.name,
+                                   in_quotes(option.name)));
+    }
   }
   catalog.types_.push_back(std::move(type));
 }

@@ -19,6 +19,12 @@ struct ForeignFormat {
   std::function<bool(const Head&)> matches;
 };
 
+struct LoadedPlugin {
+  std::string name;
+  std::string version;
+  std::string path;
+};
+
 /// The components of one kind. Their addresses stay put.
 template <typename Type>
 class Catalog {
@@ -56,6 +62,9 @@ class Registry {
   void add(WriterType type);
   void add(ForeignFormat format) { foreign_formats_.push_back(std::move(format)); }
 
+  void add(LoadedPlugin plugin) { plugins_.push_back(std::move(plugin)); }
+
+  [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
   [[nodiscard]] const Catalog<ReaderType>& readers() const { return readers_; }
   [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
   [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
@@ -75,6 +84,7 @@ class Registry {
   Catalog<FilterType> filters_;
   Catalog<WriterType> writers_;
   std::vector<ForeignFormat> foreign_formats_;
+  std::vector<LoadedPlugin> plugins_;
 };
 
 }  // namespace stackpipe

@@ -10,14 +10,17 @@ namespace {
 using Kind = Setting::Kind;
 
 /// `name` or `name=YAML` as an entry.
-Tree entry_from(std::string_view flag, std::string_view argument) {
+template <typename Type>
+Tree entry_from(std::string_view flag, std::string_view argument, const Catalog<Type>& catalog) {
   const std::string place = fmt::format("{} {}", flag, printable(argument));
   const std::string name(take_until(argument, '='));
   Tree entry = make_node(Kind::map, place);
-  // Only a map or a quoted text needs YAML, which would trip over a pattern such as `[a-z]+: #` or a lone
-  // dash.
+  const Type* const type = catalog.find(name);
+  const bool takes_list =
+      type != nullptr && !type->about.options.empty() && type->about.options[0].takes_list();
+  // Only these need YAML, which would trip over a pattern such as `[a-z]+: #` or a lone dash.
   const bool is_yaml = argument.empty() || contains("{'\"", argument.substr(0, 1)) ||
-                       (flag != "--filter" && argument.starts_with('['));
+                       (takes_list && argument.starts_with('['));
   add_child(entry, name,
             is_yaml ? parse_yaml(argument, place, false) : make_node(Kind::scalar, place, argument));
   return entry;
@@ -34,7 +37,7 @@ Tree entry_from(std::string_view flag, std::string_view argument) {
 
 /// With one output, `--to` decides. Of several, it takes those whose ending does not name another writer.
 Tree writers_from(const Conversion& conversion, const Registry& registry) {
-  Tree chosen = entry_from("--to", conversion.to.empty() ? "folded" : conversion.to);
+  Tree chosen = entry_from("--to", conversion.to.empty() ? "folded" : conversion.to, registry.writers());
   const About& chosen_about = open_entry(chosen, "writers", registry).about;
   Tree writers = make_node(Kind::list, "-o");
   if (conversion.outputs.empty()) add_child(writers, "", chosen);
@@ -65,14 +68,16 @@ Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& over
                              const Registry& registry) {
   Tree tree = make_node(Kind::map, "convert");
   Tree& readers = add_child(tree, "readers", make_node(Kind::list, "--from"));
-  add_child(readers, "", entry_from("--from", conversion.from.empty() ? "auto" : conversion.from));
+  add_child(readers, "",
+            entry_from("--from", conversion.from.empty() ? "auto" : conversion.from, registry.readers()));
   if (!conversion.baseline.empty()) {
     Tree& entry = add_child(tree, "baseline", readers).front().second;
     put_child(open_entry(entry, "baseline", registry).options, "path",
               make_node(Kind::scalar, "BEFORE", conversion.baseline));
   }
   Tree& filters = add_child(tree, "filters", make_node(Kind::list, "--filter"));
-  for (const std::string& filter : conversion.filters) add_child(filters, "", entry_from("--filter", filter));
+  for (const std::string& filter : conversion.filters)
+    add_child(filters, "", entry_from("--filter", filter, registry.filters()));
   add_child(tree, "writers", writers_from(conversion, registry));
   return validate_pipeline(tree, overrides, registry);
 }

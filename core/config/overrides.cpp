@@ -59,9 +59,8 @@ class Assignment {
   /// The text as it is, so that a title may hold anything; only a list is YAML.
   [[nodiscard]] Tree option_value(const Entry& entry) const {
     const bool takes_list =
-        std::any_of(entry.about.options.begin(), entry.about.options.end(), [&](const OptionSpec& spec) {
-          return spec.name == path_ && (spec.type == OptionType::paths || spec.type == OptionType::records);
-        });
+        std::any_of(entry.about.options.begin(), entry.about.options.end(),
+                    [&](const OptionSpec& spec) { return spec.name == path_ && spec.takes_list(); });
     if (takes_list && value_.starts_with('[') && value_.ends_with(']'))
       return parse_yaml(value_, place_, false);
     return make_node(Kind::scalar, place_, value_);

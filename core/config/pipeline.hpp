@@ -16,6 +16,9 @@ struct Step {
 
 struct ReaderStep : Step<ReaderType> {
   bool is_baseline = false;
+
+  /// A program that is given no path may well make its samples from nothing.
+  [[nodiscard]] bool needs_no_input() const { return type->about.runs_programs && !options.is_given("path"); }
 };
 using FilterStep = Step<FilterType>;
 

@@ -34,7 +34,7 @@ std::string checked_value(const OptionSpec& spec, const Tree& node) {
 }
 
 std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node) {
-  if (spec.type != OptionType::paths || !is(node, Kind::list)) return {checked_value(spec, node)};
+  if (!spec.takes_list() || !is(node, Kind::list)) return {checked_value(spec, node)};
   if (node.empty()) reject_at(node.data().place, fmt::format("{} is an empty list", spec.name));
   std::vector<std::string> values;
   for (const auto& [unused, item] : node) values.push_back(checked_value(spec, item));
@@ -83,7 +83,9 @@ Options checked_map(const std::string& owner, const std::vector<OptionSpec>& spe
 }
 
 Options checked_options(const Entry& entry, bool has_own_filters) {
-  return checked_map(entry.about.name, entry.about.options, entry.options, has_own_filters);
+  Options options = checked_map(entry.about.name, entry.about.options, entry.options, has_own_filters);
+  if (entry.about.check) entry.about.check(options);
+  return options;
 }
 
 template <typename Visit>
@@ -97,9 +99,23 @@ std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry) 
   std::vector<FilterStep> filters;
   for_each_entry(holder, "filters", registry, [&](const Entry& entry) {
     filters.push_back({registry.filters().find(entry.about.name), checked_options(entry, false)});
-    if (filters.back().type->check) filters.back().type->check(filters.back().options);
   });
   return filters;
+}
+
+/// Only names: to load a file that a pipeline points to would run its author's code.
+void check_plugins(Tree& tree, const Registry& registry) {
+  const Tree* const wanted = find_child(tree, "plugins");
+  if (wanted == nullptr) return;
+  for (const std::string& name : checked_values({.name = "plugins", .type = OptionType::texts}, *wanted)) {
+    const auto& loaded = registry.plugins();
+    if (std::none_of(loaded.begin(), loaded.end(), [&](const auto& plugin) { return plugin.name == name; })) {
+      reject_at(wanted->data().place,
+                fmt::format("the plugin {} is not loaded; put its folder on STACKPIPE_PLUGIN_PATH, or give "
+                            "its file with --plugin",
+                            in_quotes(name)));
+    }
+  }
 }
 
 void check_top_level(Tree& tree) {
@@ -111,7 +127,7 @@ void check_top_level(Tree& tree) {
                                                    in_quotes(version->data().text)));
     }
   }
-  const std::vector<std::string> keys{"version", "readers", "baseline", "filters", "writers"};
+  const std::vector<std::string> keys{"version", "plugins", "readers", "baseline", "filters", "writers"};
   for (const auto& [key, value] : tree) {
     if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
       reject_at(value.data().key_place,
@@ -127,6 +143,7 @@ Pipeline validate_pipeline(Tree tree, const Overrides& overrides, const Registry
     reject_at(tree.data().place, "a pipeline is a map with the keys readers and writers");
   apply_overrides(tree, overrides, registry);
   check_top_level(tree);
+  check_plugins(tree, registry);
 
   Pipeline pipeline;
   for (const std::string section : {"readers", "baseline"}) {

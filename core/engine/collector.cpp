@@ -45,7 +45,10 @@ class Collector {
 
   void read_input() {
     Input input(planned().path);
+    if (step().type->claim) step().type->claim({input, step().options, plan_.registry, true});
     Head head(input.text());
+    if (head.text().empty() && !input.warning().empty())
+      throw RunError(fmt::format("{} is empty; {}", printable(input.name()), input.warning()));
     const OpenedInput opened =
         open_input(*step().type,
                    {input.name(), head, step().options, collection_.profile.symbols, position_.first_source,
@@ -58,6 +61,10 @@ class Collector {
     try {
       if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened.reader)) {
         const bool is_small = head.is_whole_input() && head.text().size() <= 4 * plan_.settings.chunk_size;
+        if (!is_resumed) {
+          position_.lines = opened.contents.preamble_lines;
+          position_.text_bytes = head.lines().text_of_first(position_.lines).size();
+        }
         read_records(input, **records, is_small ? 1 : plan_.settings.jobs);
       } else {
         read_stream(input, *std::get<std::unique_ptr<StreamReader>>(opened.reader));
@@ -66,6 +73,7 @@ class Collector {
       throw RunError(fmt::format("{}:{}: {}", printable(input.name()), position_.lines + 1, error.what()));
     }
     if (calls_) assemble_calls();
+    if (!input.warning().empty()) collection_.report.notes.warn(input.warning());
     if (input.text().is_cut()) {
       const std::string cause = printable(input.name()) + " is cut off";
       if (plan_.settings.strict) throw RunError(cause);
@@ -80,7 +88,9 @@ class Collector {
     std::string text =
         fmt::format("{}: no samples were found, reading it as {}{}", printable(report.inputs.back().name),
                     report.inputs.back().format, list_skipped(report, "  "));
-    for (const auto& [tally, count] : report.tallies) text += "\n  it has " + tally.in_words(count);
+    for (const auto& [tally, count] : report.tallies)
+      text += (tally.noun.empty() ? "\n  " : "\n  it has ") + tally.in_words(count);
+    for (const std::string& warning : report.notes.warnings) text += "\n  " + warning;
     throw RunError(text);
   }
 
@@ -92,8 +102,8 @@ class Collector {
       position_.text_bytes += chunk.bytes;
       position_.stored_bytes = input.is_plain() ? position_.text_bytes : input.stored_bytes_read();
       show_progress(position_.stored_bytes);
-      // Resuming after the last chunk would meet a cut-off end for a second time.
-      if (on_pause_ && !chunk.is_last && !calls_) on_pause_();
+      // Resuming after the last chunk would meet a cut-off end again, and a program may write something else.
+      if (on_pause_ && !chunk.is_last && !calls_ && !input.is_piped()) on_pause_();
     });
   }
 

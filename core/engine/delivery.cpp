@@ -8,9 +8,9 @@ namespace stackpipe {
 namespace {
 
 /// Filters that look along a thread hold its samples back, and so mix up the order between threads.
-bool mixes_threads(const std::vector<FilterStep>& filters) {
+bool mixes_threads(std::span<const FilterStep> filters) {
   return std::any_of(filters.begin(), filters.end(),
-                     [](const auto& step) { return step.type->needs.order != Order::any; });
+                     [](const auto& step) { return step.type->needs.order == Order::per_thread; });
 }
 
 /// Builds the stages from the writers backwards, so that each knows the order that those after it need.
@@ -66,13 +66,20 @@ class ChainBuilder {
                        StagePointer stage) {
     for (std::size_t i = filters.size(); i-- > 0;) {
       const FilterType& type = *filters[i].type;
+      if (type.needs.replaces && order != Order::any)
+        stage = std::make_unique<StoreStage>(plan_.make_store(order), nullptr, std::move(stage));
       order = std::max(order, type.needs.order);
       std::unique_ptr<Filter> filter = type.make(filters[i].options, profile_);
-      const auto survey = [surveyor = filter.get()](const Sample& sample) { surveyor->survey(sample); };
+      SampleStore::Visit survey;
+      if (type.needs.survey)
+        survey = [surveyor = filter.get()](const Sample& sample) { surveyor->survey(sample); };
       stage =
           std::make_unique<FilterStage>(std::move(filter), filters[i], profile_,
                                         report_.filters[first_effect + i], report_.notes, std::move(stage));
-      if (type.needs.survey)
+      const bool follows_mixing =
+          mixes_threads(std::span(filters).first(i)) ||
+          (&filters != &plan_.pipeline.filters && mixes_threads(plan_.pipeline.filters));
+      if (survey || (type.needs.order == Order::global && follows_mixing))
         stage = std::make_unique<StoreStage>(plan_.make_store(order), survey, std::move(stage));
     }
     return stage;

@@ -78,7 +78,10 @@ void Intake::book_skips(const Batch& batch, std::uint64_t first_line) {
     // A tally may quote the input, and so there is no end to the kinds.
     constexpr std::size_t most_kinds = 50;
     const bool has_room = report.tallies.size() < most_kinds || report.tallies.contains(tally);
-    report.tallies[has_room ? tally : Tally{tally.kind, tally.noun, "of still other kinds"}] += count;
+    report.tallies[has_room ? tally
+                            : Tally{tally.kind, tally.noun,
+                                    tally.noun.empty() ? "there are still other warnings"
+                                                       : "of still other kinds"}] += count;
   }
 }
 

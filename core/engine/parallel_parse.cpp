@@ -21,8 +21,7 @@ class Workers {
       : reader_(reader),
         commit_(commit),
         chunker_(
-            text, [&reader](auto line, auto previous) { return reader.starts_record(line, previous); },
-            chunk_size),
+            text, [&reader](std::string_view lines) { return reader.last_record_start(lines); }, chunk_size),
         slots_(jobs == 1 ? 1 : 4 * std::size_t{jobs}) {}
 
   void work() noexcept {

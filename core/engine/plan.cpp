@@ -8,6 +8,7 @@
 
 #include "core/engine/cores.hpp"
 #include "core/io/paths.hpp"
+#include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -27,10 +28,21 @@ void fill_in_defaults(RunSettings& settings) {
       !settings.temp_dir.empty() && !std::filesystem::is_directory(settings.temp_dir, ignored)) {
     throw UsageError(fmt::format("--temp-dir {}: there is no such folder", printable(settings.temp_dir)));
   }
-  if (settings.temp_dir.empty()) {
-    const char* const chosen = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): no worker runs yet.
-    settings.temp_dir = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  }
+  if (settings.temp_dir.empty()) settings.temp_dir = usual_temporary_folder();
+}
+
+void refuse_programs(const Pipeline& pipeline) {
+  const auto check = [](const auto& steps) {
+    for (const auto& step : steps) {
+      if (!step.type->about.runs_programs) continue;
+      step.options.reject(fmt::format("{} would run {}; if you trust this pipeline, add --allow-exec",
+                                      step.type->about.name, in_quotes(step.options.text("command"))));
+    }
+  };
+  check(pipeline.readers);
+  check(pipeline.filters);
+  check(pipeline.writers);
+  for (const WriterStep& writer : pipeline.writers) check(writer.filters);
 }
 
 std::optional<std::uint64_t> size_of(const std::string& input) {
@@ -64,8 +76,9 @@ void check_file_uses(const Plan& plan) {
   if (!plan.pipeline.file.empty()) uses.read(plan.pipeline.file, "the pipeline");
   for (const Plan::Input& input : plan.inputs) {
     uses.read(input.path, "an input");
-    if (input.path == "-" && std::exchange(reads_standard_input, true)) {
-      plan.pipeline.readers[input.reader].options.reject("standard input can be read only once", "path");
+    const ReaderStep& reader = plan.pipeline.readers[input.reader];
+    if (input.path == "-" && !reader.needs_no_input() && std::exchange(reads_standard_input, true)) {
+      reader.options.reject("standard input can be read only once", "path");
     }
   }
   for (const WriterStep& writer : plan.pipeline.writers) {
@@ -89,6 +102,7 @@ void check_file_uses(const Plan& plan) {
 Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry)
     : pipeline(pipeline), settings(std::move(settings)), registry(registry) {
   fill_in_defaults(this->settings);
+  if (!this->settings.allows_exec) refuse_programs(pipeline);
   for (std::size_t reader = 0; reader < pipeline.readers.size(); ++reader) {
     for (const std::string& pattern : pipeline.readers[reader].options.list("path")) {
       for (const std::string& path : find_inputs(pattern)) inputs.push_back({path, reader, size_of(path)});

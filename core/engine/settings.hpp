@@ -21,6 +21,7 @@ struct Progress {
 struct RunSettings {
   unsigned jobs = 0;  ///< 0 for as many as the process may use.
   bool strict = false;
+  bool allows_exec = false;
   std::string temp_dir;     ///< Empty for $TMPDIR, else /tmp.
   std::string report_path;  ///< Where to write the report as JSON, if anywhere.
 

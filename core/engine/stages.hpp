@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "core/config/pipeline.hpp"
+#include "core/engine/exchange.hpp"
 #include "core/engine/report.hpp"
 #include "core/store/sample_store.hpp"
 #include "core/text/escape.hpp"
@@ -47,6 +48,7 @@ class FilterStage final : public Stage, private Outlet {
 
   void push(const Sample& sample) override {
     effect_.value_in += sample.value(effect_.metric);
+    if (step_.type->needs.replaces) exchange_.take_out(sample);
     filter_->push(sample, *this);
   }
 
@@ -55,6 +57,8 @@ class FilterStage final : public Stage, private Outlet {
     if (!filter_->has_matched())
       notes_.warn(
           printable(fmt::format("the filter {}{} matches nothing", effect_.name, step_.options.to_string())));
+    for (const std::string& warning : filter_->warnings()) notes_.warn(warning);
+    if (step_.type->needs.replaces) exchange_.settle(effect_, notes_);
     filter_.reset();
     next_->finish();
   }
@@ -85,6 +89,11 @@ class FilterStage final : public Stage, private Outlet {
     next_->push(changed_);
   }
 
+  void emit(const Sample& sample) override {
+    exchange_.put_in(sample);
+    next_->push(sample);
+  }
+
   Sample& change(const Sample& sample) {
     effect_.samples_changed += sample.count();
     effect_.value_moved += sample.value(effect_.metric);
@@ -98,6 +107,7 @@ class FilterStage final : public Stage, private Outlet {
   Notes& notes_;
   StagePointer next_;
   Sample changed_;
+  Exchange exchange_{profile_, effect_.metric};
 };
 
 /// Holds all samples back until the last, to sort them or to let the next stage survey them first.

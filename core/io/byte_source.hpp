@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 namespace stackpipe {
+
+using ByteSink = std::function<void(std::string_view)>;
 
 class ByteSource {
  public:
@@ -18,6 +21,22 @@ class ByteSource {
 
   /// Reads `size` bytes, or fewer only at the end.
   std::size_t fill(char* buffer, std::size_t size);
+};
+
+/// Bytes in memory, which it does not own.
+class MemorySource final : public ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(char* buffer, std::size_t size) override {
+    const std::size_t copied = rest_.copy(buffer, size);
+    rest_.remove_prefix(copied);
+    return copied;
+  }
+  [[nodiscard]] bool is_cut() const override { return false; }
+
+ private:
+  std::string_view rest_;
 };
 
 /// Lets the bytes to come be looked at before they are read.

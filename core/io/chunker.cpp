@@ -3,12 +3,6 @@
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
-namespace {
-
-/// Where the line starts that ends with the line feed at `end`.
-std::size_t line_start(std::string_view text, std::size_t end) { return text.substr(0, end).rfind('\n') + 1; }
-
-}  // namespace
 
 bool Chunker::next(Chunk& chunk) {
   if (ended_) return false;
@@ -23,7 +17,8 @@ bool Chunker::next(Chunk& chunk) {
     const std::size_t got = source_.fill(chunk.buffer.data() + chunk.size, wanted);
     chunk.size += got;
     if (got < wanted) break;
-    if (const std::size_t cut = last_record_start(chunk.text()); cut > 0) {
+    const std::string_view lines = chunk.text().substr(0, line_start(chunk.text(), chunk.size));
+    if (const std::size_t cut = lines.empty() ? 0 : find_cut_(lines); cut > 0) {
       carried_ = chunk.text().substr(cut);
       chunk.size = cut;
       return true;
@@ -39,22 +34,6 @@ bool Chunker::next(Chunk& chunk) {
     chunk.size = whole;
   }
   return true;
-}
-
-std::size_t Chunker::last_record_start(std::string_view text) const {
-  std::size_t end = text.rfind('\n');
-  if (end == npos) return 0;
-  std::size_t start = line_start(text, end);
-  while (start > 0) {
-    const std::size_t before = line_start(text, start - 1);
-    if (starts_record_(trim_right(text.substr(start, end - start)),
-                       trim_right(text.substr(before, start - 1 - before)))) {
-      break;
-    }
-    end = start - 1;
-    start = before;
-  }
-  return start;
 }
 
 }  // namespace stackpipe

@@ -30,25 +30,29 @@ class RecordTooLong : public RunError {
   RecordTooLong() : RunError("a record is longer than the limit of 256 MiB") {}
 };
 
+/// Where the line starts that ends with the line feed at `end`.
+inline std::size_t line_start(std::string_view text, std::size_t end) {
+  return text.substr(0, end).rfind('\n') + 1;
+}
+
 /// Cuts text into chunks between records. Where it cuts depends on the text and the chunk size alone.
 class Chunker {
  public:
-  using StartsRecord = std::function<bool(std::string_view line, std::string_view previous)>;
+  /// Gets whole lines that start at a record. Returns where the last record starts, or 0 to see more.
+  using FindCut = std::function<std::size_t(std::string_view lines)>;
 
   /// Small enough to be parsed while it is still in the processor's cache.
   static constexpr std::size_t usual_size = 1 << 18;
 
-  Chunker(ByteSource& source, StartsRecord starts_record, std::size_t size = usual_size)
-      : source_(source), starts_record_(std::move(starts_record)), size_(size) {}
+  Chunker(ByteSource& source, FindCut find_cut, std::size_t size = usual_size)
+      : source_(source), find_cut_(std::move(find_cut)), size_(size) {}
 
   /// False when the text is used up.
   bool next(Chunk& chunk);
 
  private:
-  [[nodiscard]] std::size_t last_record_start(std::string_view text) const;
-
   ByteSource& source_;
-  StartsRecord starts_record_;
+  FindCut find_cut_;
   std::size_t size_;
   std::string carried_;
   bool ended_ = false;

@@ -15,7 +15,7 @@ using Block = std::array<char, 1 << 16>;
 
 class Plain final : public Packer {
  public:
-  void write(std::string_view bytes, bool /*is_last*/, File& file) override { file.write(bytes); }
+  void write(std::string_view bytes, bool /*is_last*/, const ByteSink& sink) override { sink(bytes); }
 };
 
 class Gzip final : public Packer {
@@ -32,14 +32,14 @@ class Gzip final : public Packer {
   Gzip& operator=(const Gzip&) = delete;
   ~Gzip() override { deflateEnd(&stream_); }
 
-  void write(std::string_view bytes, bool is_last, File& file) override {
+  void write(std::string_view bytes, bool is_last, const ByteSink& sink) override {
     stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
     stream_.avail_in = static_cast<uInt>(bytes.size());
     do {
       stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
       stream_.avail_out = static_cast<uInt>(block_.size());
       if (deflate(&stream_, is_last ? Z_FINISH : Z_NO_FLUSH) == Z_STREAM_ERROR) throw RunError("gzip failed");
-      file.write({block_.data(), block_.size() - stream_.avail_out});
+      sink({block_.data(), block_.size() - stream_.avail_out});
     } while (stream_.avail_out == 0);
   }
 
@@ -55,14 +55,14 @@ class Zstd final : public Packer {
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
   }
 
-  void write(std::string_view bytes, bool is_last, File& file) override {
+  void write(std::string_view bytes, bool is_last, const ByteSink& sink) override {
     ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
     for (bool done = false; !done;) {
       ZSTD_outBuffer out{block_.data(), block_.size(), 0};
       const std::size_t left =
           ZSTD_compressStream2(context_.get(), &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
       if (ZSTD_isError(left) != 0) throw RunError(std::string("zstd failed: ") + ZSTD_getErrorName(left));
-      file.write({block_.data(), out.pos});
+      sink({block_.data(), out.pos});
       done = is_last ? left == 0 : in.pos == in.size;
     }
   }

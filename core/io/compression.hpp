@@ -3,15 +3,16 @@
 #include <memory>
 #include <string_view>
 
-#include "core/io/file.hpp"
+#include "core/error.hpp"
+#include "core/io/byte_source.hpp"
 
 namespace stackpipe {
 
-/// Puts bytes into a file, packed or as they are.
+/// Hands bytes on, packed or as they are.
 class Packer {
  public:
   virtual ~Packer() = default;
-  virtual void write(std::string_view bytes, bool is_last, File& file) = 0;
+  virtual void write(std::string_view bytes, bool is_last, const ByteSink& sink) = 0;
 };
 
 /// gzip for a path that ends in `.gz`, zstd for `.zst`, else no packing.

@@ -47,6 +47,14 @@ std::size_t terminal_columns_of(int descriptor) {
   return size.ws_col > 0 ? size.ws_col : 80;
 }
 
+std::string read_whole_file(const std::string& path) {
+  File file = File::open(path, O_RDONLY);
+  std::string content;
+  std::string block(1 << 16, '\0');
+  while (const std::size_t got = file.read(block.data(), block.size())) content.append(block, 0, got);
+  return content;
+}
+
 File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
 

@@ -21,6 +21,9 @@ class ClosedPipe : public RunError {
 /// 0 if it is no terminal.
 std::size_t terminal_columns_of(int descriptor);
 
+/// All of a small file.
+std::string read_whole_file(const std::string& path);
+
 /// An open file. Every failure is a RunError that names it.
 class File {
  public:

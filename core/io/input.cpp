@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
+#include "core/io/child.hpp"
 #include "core/io/decompression.hpp"
 #include "core/io/file.hpp"
 #include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
 
@@ -38,23 +41,77 @@ class Input::Stored final : public ByteSource {
   std::atomic<std::uint64_t> position_ = 0;
 };
 
-Input::Input(const std::string& path) {
+class Input::Piped final : public ByteSource {
+ public:
+  Piped(const ChildSetup& setup, std::unique_ptr<Lookahead> source)
+      : source_(std::move(source)), is_feeding_(setup.is_fed), child_(setup) {}
+
+  std::size_t read(char* buffer, std::size_t size) override {
+    while (output_.empty() && !child_.is_done()) {
+      if (is_feeding_ && input_.empty()) take_input();
+      output_ = child_.exchange(input_);
+    }
+    const std::size_t copied = output_.copy(buffer, size);
+    output_.remove_prefix(copied);
+    return copied;
+  }
+
+  [[nodiscard]] bool is_cut() const override { return source_->is_cut(); }
+  [[nodiscard]] const Child& child() const { return child_; }
+
+ private:
+  void take_input() {
+    input_ = {block_.data(), source_->read(block_.data(), block_.size())};
+    is_feeding_ = !input_.empty();
+    if (!is_feeding_) child_.end_input();
+  }
+
+  std::unique_ptr<Lookahead> source_;
+  bool is_feeding_;
+  Child child_;
+  std::string block_ = std::string(1 << 18, '\0');
+  std::string_view input_;
+  std::string_view output_;
+};
+
+Input::Input(const std::string& path) : path_(path) {
   File file = path == "-" ? File::standard_input() : File::open(path, O_RDONLY);
   name_ = file.name();
   auto stored = std::make_unique<Stored>(std::move(file));
   stored_ = stored.get();
   text_ = std::make_unique<Lookahead>(std::move(stored));
-  const Lookahead* const untouched = text_.get();
-  text_ = decode_text(decompress(std::move(text_), name_));
-  is_plain_ = text_.get() == untouched;
+  untouched_ = text_.get();
 }
+
+Lookahead& Input::bytes() {
+  if (!std::exchange(is_unpacked_, true)) text_ = decompress(std::move(text_), name_);
+  return *text_;
+}
+
+void Input::pipe_through(const ChildSetup& setup) {
+  if (setup.is_fed) static_cast<void>(bytes());
+  is_unpacked_ = true;
+  auto piped = std::make_unique<Piped>(setup, std::move(text_));
+  piped_ = piped.get();
+  text_ = std::make_unique<Lookahead>(std::move(piped));
+  const std::string program(base_name(setup.command.front()));
+  name_ = path_ == "-" && !setup.is_fed ? "the output of " + program : name_ + " through " + program;
+}
+
+Lookahead& Input::text() {
+  static_cast<void>(bytes());
+  if (!std::exchange(keeps_bytes_, true)) text_ = decode_text(std::move(text_));
+  return *text_;
+}
+
+std::string Input::warning() const { return piped_ != nullptr ? piped_->child().warning() : ""; }
 
 std::uint64_t Input::stored_bytes_read() const { return stored_->position(); }
 
 void Input::skip_text(std::uint64_t size) {
   std::string discarded(1 << 16, '\0');
   while (size > 0) {
-    if (is_plain_ && text_->held() == 0) return stored_->advance(size);
+    if (is_plain() && text_->held() == 0) return stored_->advance(size);
     const std::size_t got = text_->read(discarded.data(), std::min<std::uint64_t>(size, discarded.size()));
     if (got == 0) throw RunError(printable(name_) + " ends too soon");
     size -= got;

@@ -8,30 +8,49 @@
 
 namespace stackpipe {
 
-/// A file, or standard input for `-`, unpacked and decoded.
+struct ChildSetup;
+
+/// A file, or standard input for `-`, unpacked and decoded. Nothing is read until it is asked for.
 class Input {
  public:
   explicit Input(const std::string& path);
 
-  [[nodiscard]] Lookahead& text() { return *text_; }
+  /// Unpacked, but not decoded. This and the next two are for before the first call of `text`.
+  [[nodiscard]] Lookahead& bytes();
+  /// Has `text` give the bytes as they are, for a binary format.
+  void keep_bytes() { keeps_bytes_ = true; }
+  /// Has `text` give the output of a program, which gets the bytes if it is fed.
+  void pipe_through(const ChildSetup& setup);
+
+  [[nodiscard]] Lookahead& text();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
   /// How many bytes of the file itself have been read. Any thread may ask.
   [[nodiscard]] std::uint64_t stored_bytes_read() const;
 
   /// Whether an offset in the text is an offset in the file, but for a BOM.
-  [[nodiscard]] bool is_plain() const { return is_plain_; }
+  [[nodiscard]] bool is_plain() const { return text_.get() == untouched_; }
+  [[nodiscard]] bool is_piped() const { return piped_ != nullptr; }
+  /// At the end: what the program that it was piped through had to say, if anything.
+  [[nodiscard]] std::string warning() const;
 
   /// Passes over the next `size` bytes of text. A plain file is not read for that.
   void skip_text(std::uint64_t size);
 
  private:
   class Stored;
+  class Piped;
 
+  std::string path_;
   std::string name_;
   Stored* stored_;
+  Piped* piped_ = nullptr;
   std::unique_ptr<Lookahead> text_;
-  bool is_plain_;
+  const Lookahead* untouched_;
+  bool is_unpacked_ = false;
+  bool keeps_bytes_ = false;
 };
 
 }  // namespace stackpipe

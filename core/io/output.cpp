@@ -10,10 +10,13 @@ namespace stackpipe {
 
 Output::Output(const std::string& path, bool may_close)
     : file_(std::make_unique<PendingFile>(path)),
+      sink_([this](std::string_view bytes) { file_->file().write(bytes); }),
       packer_(packer_for(path)),
       buffer_(1 << 18),
       is_stream_(is_standard_output(path)),
       may_close_(may_close) {}
+
+Output::Output(ByteSink sink) : sink_(std::move(sink)), packer_(packer_for("")), buffer_(1 << 18) {}
 
 Output::~Output() = default;
 
@@ -34,7 +37,7 @@ Output& Output::write_across_blocks(std::string_view text) {
 
 void Output::flush(bool is_last) {
   try {
-    if (!is_closed_) packer_->write({buffer_.data(), used_}, is_last, file_->file());
+    if (!is_closed_) packer_->write({buffer_.data(), used_}, is_last, sink_);
   } catch (const ClosedPipe&) {
     if (!may_close_) throw;
     is_closed_ = true;
@@ -45,10 +48,20 @@ void Output::flush(bool is_last) {
 
 void Output::finish() { flush(true); }
 
-void Output::publish() { file_->publish(); }
+void Output::publish() {
+  if (file_) file_->publish();
+}
 
-std::size_t Output::terminal_columns() const { return terminal_columns_of(file_->file().descriptor()); }
+std::size_t Output::terminal_columns() const {
+  return file_ ? terminal_columns_of(file_->file().descriptor()) : 0;
+}
 
 std::uint64_t Output::size() const { return is_stream_ ? flushed_ : file_->file().size().value_or(flushed_); }
+
+void write_whole_file(const std::string& path, std::string_view content) {
+  Output out(path);
+  (out << content).finish();
+  out.publish();
+}
 
 }  // namespace stackpipe

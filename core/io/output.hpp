@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/byte_source.hpp"
+
 namespace stackpipe {
 
 class Packer;
@@ -18,6 +20,8 @@ class Output {
   /// With `may_close`, a closed pipe swallows the rest, so that the run's other outputs are still finished.
   /// Without it, writing to one throws ClosedPipe.
   explicit Output(const std::string& path, bool may_close = false);
+  /// For bytes that go to no file.
+  explicit Output(ByteSink sink);
   ~Output();
 
   Output& operator<<(std::string_view text) {
@@ -45,13 +49,17 @@ class Output {
   void flush(bool is_last);
 
   std::unique_ptr<PendingFile> file_;
+  ByteSink sink_;
   std::unique_ptr<Packer> packer_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
   std::uint64_t flushed_ = 0;
-  bool is_stream_;
-  bool may_close_;
+  bool is_stream_ = true;
+  bool may_close_ = false;
   bool is_closed_ = false;
 };
+
+/// Puts a file at `path`, whole or not at all, packed as its ending says.
+void write_whole_file(const std::string& path, std::string_view content);
 
 }  // namespace stackpipe

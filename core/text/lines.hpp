@@ -22,6 +22,11 @@ class Lines {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t count_filled() const;
+  /// The bytes of the first `count` lines, with their ends.
+  [[nodiscard]] std::string_view text_of_first(std::size_t count) const {
+    if (count == 0) return {};
+    return {text_, ends_[count - 1] + std::size_t{may_be_cut(count - 1) ? 0U : 1U}};
+  }
   [[nodiscard]] Ending ending() const { return ending_; }
   [[nodiscard]] bool may_be_cut(std::size_t index) const {
     return ending_ == Ending::no_newline && index + 1 == size_;

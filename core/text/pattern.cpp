@@ -3,17 +3,34 @@
 #include <re2/re2.h>
 #include <utf8.h>
 
+#include <boost/container/small_vector.hpp>
+
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
 
+/// Older versions of RE2 know `(?<name>` only as `(?P<name>`.
+std::string with_python_groups(std::string_view expression) {
+  std::string respelled;
+  while (!expression.empty()) {
+    if (expression.size() > 3 && expression.starts_with("(?<") && !contains("=!", expression.substr(3, 1))) {
+      respelled += "(?P";
+      expression.remove_prefix(2);
+    }
+    const std::string_view next = expression.substr(0, expression.front() == '\\' ? 2 : 1);
+    respelled += next;
+    expression.remove_prefix(next.size());
+  }
+  return respelled;
+}
+
 std::shared_ptr<const RE2> compile(std::string_view expression, RE2::Options::Encoding encoding) {
   RE2::Options options;
   options.set_log_errors(false);
   options.set_encoding(encoding);
-  return std::make_shared<const RE2>(std::string(expression), options);
+  return std::make_shared<const RE2>(with_python_groups(expression), options);
 }
 
 std::string as_rewrite(std::string_view replacement) {
@@ -42,6 +59,22 @@ std::string Pattern::fault() const { return printable(for_utf8_->error()); }
 
 bool Pattern::matches(std::string_view text) const {
   return RE2::PartialMatch({text.data(), text.size()}, suiting(text));
+}
+
+std::vector<std::string> Pattern::group_names() const {
+  std::vector<std::string> names(for_utf8_->NumberOfCapturingGroups());
+  for (const auto& [number, name] : for_utf8_->CapturingGroupNames()) names[number - 1] = name;
+  return names;
+}
+
+bool Pattern::capture(std::string_view text, std::vector<std::string_view>& groups) const {
+  const int count = for_utf8_->NumberOfCapturingGroups() + 1;
+  boost::container::small_vector<re2::StringPiece, 12> found(count);
+  if (!suiting(text).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, found.data(), count))
+    return false;
+  groups.clear();
+  for (int i = 1; i < count; ++i) groups.emplace_back(found[i].data(), found[i].size());
+  return true;
 }
 
 std::string Pattern::fault_in(std::string_view replacement) const {

@@ -200,5 +200,6 @@ stackpipe::ReaderType stackpipe::folded_reader() {
                         .help = "Whether lines end in a count. Needed only where they have none and names "
                                 "end in numbers."}}},
       .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
-      .open = folded::open};
+      .open = folded::open,
+      .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n"};
 }

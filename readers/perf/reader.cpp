@@ -109,5 +109,8 @@ stackpipe::ReaderType stackpipe::perf_reader() {
                                 frequency_option(),
                                 max_gap_option()}},
           .sniff = perf::sniff,
-          .open = perf::open};
+          .open = perf::open,
+          .sample =
+              "app 7 1.000: 1000 cycles:\n\t4a1 parse+0x10 (/bin/app)\n\t3f0 main+0x20 (/bin/app)\n\n"
+              "app 7 1.001: 1000 cycles:\n\t3f8 main+0x28 (/bin/app)\n\n"};
 }

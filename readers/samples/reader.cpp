@@ -110,5 +110,8 @@ stackpipe::ReaderType stackpipe::samples_reader() {
                     .example = "samples: {path: app.jsonl, time_unit: ms}",
                     .options = {time_unit_option("s"), frequency_option(), max_gap_option()}},
           .sniff = samples::sniff,
-          .open = samples::open};
+          .open = samples::open,
+          .sample = R"({"ts": 7.5, "stack": ["main"]}
+{"ts": 9.2, "stack": ["main", "parse"], "labels": {"route": "/cart"}}
+)"};
 }

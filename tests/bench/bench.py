@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from recordings import SHAPES, write_recording
+from recordings import SHAPES, write_gpu_trace, write_recording
 
 FOLDERS = {"inferno": "inferno-collapse-perf", "FlameGraph": "stackcollapse-perf.pl"}
 DRAWERS = {"inferno": "inferno-flamegraph", "FlameGraph": "flamegraph.pl"}
@@ -82,6 +82,18 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
         print(f"  {'ten copies piped to ' + title:<32}{tenfold:6.0f} MB, {tenfold / once:.2f} x that of one")
 
 
+def bench_gpu_trace(convert: str, size: int, rounds: int, folder: Path) -> None:
+    trace = folder / "kernel.trace"
+    write_gpu_trace(size, trace)
+    worst = "--filter max_depth=1 --to 'top={metric: wasted_bytes, limit: 10}'"
+    print(f"{trace.name}, {trace.stat().st_size / 1e6:.0f} MB over 5,000 instructions", flush=True)
+    for title, arguments in [("gpu_memory, the ten worst", worst), ("gpu_memory, to SVG", "--to flamegraph")]:
+        print(measure(Work(title, trace, arguments), convert, rounds, folder), flush=True)
+    feed = f"cat {' '.join([shlex.quote(str(trace))] * 10)} |"
+    print(f"  {'ten copies piped':<32}{peak_megabytes(f'{convert} {worst}', folder, feed):6.0f} MB")
+    trace.unlink()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
@@ -101,6 +113,8 @@ def main() -> None:
             write_recording(shape, given.megabytes * 10**6, recording)
             bench(recording, convert, given.rounds, folder)
             recording.unlink()
+        if not given.recordings:
+            bench_gpu_trace(convert, given.megabytes * 10**6, given.rounds, folder)
 
 
 if __name__ == "__main__":

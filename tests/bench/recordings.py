@@ -64,3 +64,19 @@ def write_recording(shape: Shape, size: int, path: Path) -> None:
             else:
                 record = f"{comm:>16} {fields} {frames[calls[0]]}"
             written += out.write(record)
+
+
+def write_gpu_trace(size: int, path: Path) -> None:
+    """Full warps at 48-bit addresses. Of the instructions, 60% are coalesced, 25% strided, 15% scattered."""
+    dice = random.Random(1)
+    kinds = [(f"{dice.choice(['LDG', 'STG'])}.E.{16 * number:05x}", dice.choice([4, 4, 8]), dice.random())
+             for number in range(5000)]
+    with path.open("w") as out:
+        written = 0
+        while written < size:
+            name, width, luck = dice.choice(kinds)
+            warp, base = dice.randrange(2048), 0x7f0000000000 + 256 * dice.getrandbits(24)
+            step = width if luck < 0.6 else 33 * width
+            offsets = [lane * step if luck < 0.85 else width * dice.getrandbits(16) for lane in range(32)]
+            written += out.write("".join(f"{name} {warp} {lane} {base + offset:#x} {width}\n"
+                                         for lane, offset in enumerate(offsets)))

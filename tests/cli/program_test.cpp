@@ -123,13 +123,6 @@ TEST_F(Program, TakesStacksOfAnyDepth) {
   EXPECT_TRUE(read("d.folded") == line);
 }
 
-TEST_F(Program, TakesComponentsOfOnesOwn) {
-  EXPECT_EQ(shell("stackpipe-with-leaves convert --filter leaves=2", "a;b;c 1\nx;b;c 2\nd 1\n").out,
-            "b;c 3\nd 1\n");
-  EXPECT_THAT(shell("stackpipe-with-leaves explain leaves").out,
-              HasSubstr("count: a whole number from 1 up; default 1"));
-}
-
 TEST_F(Program, RunsTheExample) {
   EXPECT_EQ(shell("ln -s '" SOURCE_DIR "/examples' . && stackpipe run examples/ledger.yaml").status, 0);
   EXPECT_EQ(total_of(read("out/ledger.folded")), 326'653'304);

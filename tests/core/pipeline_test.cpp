@@ -151,7 +151,7 @@ TEST(Components, NamesCannotClash) {
   Registry own;
   own.add(FilterType{.about = {.name = "one", .aliases = {"uno"}}});
   EXPECT_THAT(complaint_of([&] { own.add(FilterType{.about = {.name = "uno"}}); }),
-              HasSubstr("two components are named 'uno'"));
+              HasSubstr("the name 'uno' is taken"));
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ std::vector<std::string> Folder::names() const {
 
 Folder::Exit Folder::shell(const std::string& script, const std::string& input) const {
   const Folder streams;
-  streams.write("script", "PATH='" PROGRAM_DIRS "':$PATH; cd '" + path_ + "' || exit 99\n" + script);
+  streams.write("script", "PATH='" BUILD_DIR "':$PATH; cd '" + path_ + "' || exit 99\n" + script);
   streams.write("in", input);
   const std::string command = "cd '" + streams.path() + "' && cat in | sh script >out 2>err";
   const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe)

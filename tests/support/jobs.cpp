@@ -1,6 +1,6 @@
-#include "cli/program.hpp"
 #include "core/engine/run.hpp"
 #include "core/text/json.hpp"
+#include "library/registry.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -16,8 +16,8 @@ Outcome convert_in(const Folder& folder, const Job& job) {
     overrides.inputs.push_back(folder.path(name));
   }
   const Pipeline pipeline =
-      conversion_pipeline({job.from, job.filters, job.to, {folder.path("out")}}, overrides, registry());
-  const Report report = run_pipeline(pipeline, job.settings, registry());
+      conversion_pipeline({job.from, job.filters, job.to, {folder.path("out")}}, overrides, *job.components);
+  const Report report = run_pipeline(pipeline, job.settings, *job.components);
   return {replaced(folder.read("out"), folder.path(), ""), report,
           replaced(summarize(report, false), folder.path(), "")};
 }
@@ -25,7 +25,7 @@ Outcome convert_in(const Folder& folder, const Job& job) {
 }  // namespace
 
 const Registry& registry() {
-  static const Registry all = make_registry();
+  static const Registry all = make_registry({BUILD_DIR "/plugins/gpu_memory.so"});
   return all;
 }
 

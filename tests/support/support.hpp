@@ -23,6 +23,7 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::StartsWith;
 
+/// The built-in components and the plugins that ship.
 const Registry& registry();
 
 std::string read_file(const std::string& path);
@@ -68,6 +69,7 @@ struct Job {
   std::string to = "folded";
   RunSettings settings{};
   std::vector<std::string> more_inputs{};
+  const Registry* components = &registry();
 };
 
 struct Outcome {

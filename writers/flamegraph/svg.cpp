@@ -6,11 +6,17 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
-#include "flamegraph_assets.hpp"
 #include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
+
+constexpr std::string_view style_sheet =
+#include "writers/flamegraph/viewer.css.inc"
+    ;
+constexpr std::string_view script =
+#include "writers/flamegraph/viewer.js.inc"
+    ;
 
 // The script reads these from the picture, so they stand only here.
 constexpr std::int64_t row_height = 17;
@@ -36,7 +42,8 @@ class SvgWriter {
     out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <title>{2}</title>
-<style>{3}</style>
+<style>
+{3}</style>
 <rect class="page" width="100%" height="100%"/>
 <g id="boxes" data-margin="{4}" data-character-width="{5}" data-text-inset="{6}" data-fits-window="{7}" data-root-on-top="{8}">
 )",

@@ -1,0 +1,57 @@
+// The one declaration of the command line. Parsing, --help, the man page and completion all come from it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace stackpipe::cli {
+
+enum ExitStatus { done = 0, run_failed = 1, bad_usage = 2, over_budget = 3 };
+
+enum class Completion { nothing, files, readers, filters, writers, components };
+
+struct Parameter {
+  std::string names;    ///< "-o,--output", or "INPUT" for one that goes by its position.
+  std::string value{};  ///< What stands for its value in the help. Empty for a flag without one.
+  std::string help;
+  std::function<void(const std::string&)> take;  ///< Called for each value. It may throw a UsageError.
+  bool is_required = false;
+  bool is_repeated = false;
+  Completion completion = Completion::nothing;
+  std::vector<std::string> choices{};
+
+  [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
+  [[nodiscard]] std::string long_name() const { return names.substr(names.find(',') + 1); }
+  /// Such as "-o"; empty if there is none.
+  [[nodiscard]] std::string short_name() const { return names.substr(0, names.find(',') == 2 ? 2 : 0); }
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters{};
+  std::string footer{};
+  std::function<int()> run{};  ///< Returns the exit status. Empty for one that has subcommands.
+  std::vector<Command> subcommands{};
+
+  Command& add(const std::vector<Parameter>& more) {
+    parameters.insert(parameters.end(), more.begin(), more.end());
+    return *this;
+  }
+};
+
+inline auto store_in(std::string& target) {
+  return [&target](const std::string& value) { target = value; };
+}
+inline auto append_to(std::vector<std::string>& target) {
+  return [&target](const std::string& value) { target.push_back(value); };
+}
+inline auto switch_on(bool& target) {
+  return [&target](const std::string& /*value*/) { target = true; };
+}
+
+/// Hands the arguments to the parameters, and runs the command that they name. Throws a UsageError.
+int parse_and_run(const Command& program, int argc, const char* const* argv);
+
+}  // namespace stackpipe::cli

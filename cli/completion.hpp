@@ -1,0 +1,12 @@
+// Scripts that complete commands, flags, files and the names of components, those of plugins too.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace stackpipe::cli {
+
+std::string bash_completion(const Command& program);
+std::string zsh_completion(const Command& program);
+std::string fish_completion(const Command& program);
+
+}  // namespace stackpipe::cli

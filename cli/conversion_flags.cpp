@@ -1,0 +1,46 @@
+#include "cli/conversion_flags.hpp"
+
+#include <unistd.h>
+
+#include "core/error.hpp"
+
+namespace stackpipe::cli {
+
+std::vector<Parameter> ConversionFlags::reading_parameters() {
+  return {{.names = "--from",
+           .value = "C",
+           .help = "The reader (default: auto)",
+           .take = store_in(conversion.from),
+           .completion = Completion::readers},
+          {.names = "--filter",
+           .value = "C",
+           .help = "A filter; they apply in order",
+           .take = append_to(conversion.filters),
+           .is_repeated = true,
+           .completion = Completion::filters}};
+}
+
+std::vector<Parameter> ConversionFlags::writing_parameters() {
+  return {{.names = "--to",
+           .value = "C",
+           .help = "The writer (default: by -o's ending, else folded)",
+           .take = store_in(conversion.to),
+           .completion = Completion::writers},
+          {.names = "-o,--output",
+           .value = "PATH",
+           .help = "A file to write: .svg, .json, .folded, .jsonl, .csv or .md",
+           .take = append_to(conversion.outputs),
+           .is_repeated = true,
+           .completion = Completion::files}};
+}
+
+int ConversionFlags::convert() const {
+  const Registry registry = plugins.load();
+  const Pipeline pipeline = conversion_pipeline(conversion, overrides, registry);
+  const ReaderStep& reader = pipeline.readers[0];
+  if (!reader.options.is_given("path") && !reader.needs_no_input() && ::isatty(STDIN_FILENO) != 0)
+    throw UsageError("give a file to convert, or pipe one in; to type one, give - as the file");
+  return execute(pipeline, registry);
+}
+
+}  // namespace stackpipe::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/run_flags.hpp"
+
+namespace stackpipe::cli {
+
+/// The flags of the commands that build their pipeline from the command line.
+struct ConversionFlags : RunFlags {
+  Conversion conversion;
+
+  std::vector<Parameter> reading_parameters();
+  std::vector<Parameter> writing_parameters();
+
+  [[nodiscard]] int convert() const;
+};
+
+inline constexpr const char* components_footer =
+    "C is a component: NAME or NAME=YAML, such as min_count=3 or 'chrome={events: begin-end}'.";
+
+}  // namespace stackpipe::cli

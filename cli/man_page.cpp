@@ -1,0 +1,66 @@
+#include "cli/man_page.hpp"
+
+#include <fmt/core.h>
+
+#include "core/version.hpp"
+
+namespace stackpipe::cli {
+namespace {
+
+std::string roff(std::string_view text) {
+  std::string escaped = "\\&";
+  for (const char c : text) {
+    escaped += c == '\\'   ? "\\e"
+               : c == '-'  ? "\\-"
+               : c == '\'' ? "\\(aq"
+               : c == '\n' ? "\n\\&"
+                           : std::string(1, c);
+  }
+  return escaped;
+}
+
+std::string item(std::string_view term, std::string_view meaning) {
+  return fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
+}
+
+std::string describe(const Command& command, const std::string& path) {
+  std::string usage = path;
+  std::string items;
+  for (const Parameter& parameter : command.parameters) {
+    const std::string name =
+        parameter.names + (parameter.is_repeated && parameter.is_positional() ? "..." : "");
+    if (parameter.is_positional()) usage += parameter.is_required ? ' ' + name : " [" + name + ']';
+    items += item(name + ' ' + parameter.value, parameter.help);
+  }
+  std::string text =
+      command.run ? fmt::format(".SS {}\n{}.\n{}", roff(usage), roff(command.summary), items) : "";
+  if (command.run && !command.footer.empty()) text += ".PP\n" + roff(command.footer) + '\n';
+  for (const Command& subcommand : command.subcommands)
+    text += describe(subcommand, path + ' ' + subcommand.name);
+  return text;
+}
+
+template <typename Type>
+std::string list(std::string_view heading, const Catalog<Type>& catalog) {
+  std::string text = fmt::format(".SH {}\n", heading);
+  for (const Type& type : catalog) text += item(type.about.name, type.about.summary);
+  return text;
+}
+
+}  // namespace
+
+std::string man_page(const Command& program, const Registry& registry) {
+  return fmt::format(
+             ".TH STACKPIPE 1 \"\" \"stackpipe {}\"\n.SH NAME\nstackpipe \\- convert profiles\n"
+             ".SH SYNOPSIS\n.B stackpipe\nCOMMAND [ARGUMENT...]\n.SH DESCRIPTION\n{}\n.PP\n.EX\n{}\n.EE\n.SH "
+             "COMMANDS\n",
+             program_version(), roff(program.summary), roff(program.footer)) +
+         describe(program, program.name) + list("READERS", registry.readers()) +
+         list("FILTERS", registry.filters()) + list("WRITERS", registry.writers()) + ".SH ENVIRONMENT\n" +
+         item("STACKPIPE_PLUGIN_PATH", "Folders of plugins: absolute paths with colons between them.") +
+         item("TMPDIR", "Where samples are spooled.") +
+         ".SH SEE ALSO\nThe manual, in share/doc/stackpipe under the folder that stackpipe is installed "
+         "in.\n";
+}
+
+}  // namespace stackpipe::cli

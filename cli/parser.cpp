@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
+#include "core/version.hpp"
+
+namespace stackpipe::cli {
+namespace {
+
+void declare(const Parameter& parameter, CLI::App& app) {
+  if (!parameter.is_positional() && parameter.value.empty()) {
+    app.add_flag_callback(
+        parameter.names, [&] { parameter.take("true"); }, parameter.help);
+    return;
+  }
+  const auto take_all = [&](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      const auto& choices = parameter.choices;
+      if (!choices.empty() && std::find(choices.begin(), choices.end(), value) == choices.end())
+        throw UsageError(parameter.long_name() + " cannot be " + in_quotes(value) + "; " +
+                         suggest(value, choices));
+      parameter.take(value);
+    }
+    return true;
+  };
+  CLI::Option& option = *app.add_option(parameter.names, take_all, parameter.help);
+  option.type_name(parameter.value)->required(parameter.is_required);
+  // Left alone, CLI11 would let a repeated flag swallow the inputs after it.
+  if (parameter.is_repeated) option.expected(1, -1)->allow_extra_args(parameter.is_positional());
+}
+
+void declare(const Command& command, CLI::App& app) {
+  app.require_subcommand(0, 1)->footer(command.footer);
+  for (const Parameter& parameter : command.parameters) declare(parameter, app);
+  for (const Command& subcommand : command.subcommands)
+    declare(subcommand, *app.add_subcommand(subcommand.name, subcommand.summary));
+}
+
+struct Chosen {
+  const Command& command;
+  const CLI::App& app;
+};
+
+Chosen innermost_chosen(const Command& command, const CLI::App& app) {
+  for (const Command& subcommand : command.subcommands) {
+    if (app.got_subcommand(subcommand.name))
+      return innermost_chosen(subcommand, *app.get_subcommand(subcommand.name));
+  }
+  return {command, app};
+}
+
+/// CLI11 only says that an argument was not expected.
+std::string advice_on(const std::string& extra, const Command& command) {
+  const std::string wrong = extra.substr(0, extra.find('='));
+  std::vector<std::string> valid;
+  if (wrong.starts_with('-')) {
+    for (const Parameter& parameter : command.parameters) {
+      if (!parameter.is_positional()) valid.push_back(parameter.long_name());
+    }
+    valid.emplace_back("--help");
+    if (!command.run)
+      return in_quotes(wrong) +
+             " stands before the command; flags come after it, and --help lists the commands";
+    return "unknown flag " + in_quotes(wrong) + "; " + suggest(wrong, valid);
+  }
+  if (command.run) return "unexpected argument " + in_quotes(extra);
+  for (const Command& other : command.subcommands) valid.push_back(other.name);
+  return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
+}
+
+/// CLI11 takes its arguments backwards, and would split `[a,b]`, which can only be a file's name here.
+std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& argument = arguments.emplace_back(argv[i]);
+    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+  }
+  return arguments;
+}
+
+}  // namespace
+
+int parse_and_run(const Command& program, int argc, const char* const* argv) {
+  CLI::App app(wrap(program.summary, 80), program.name);
+  app.set_version_flag("--version", program.name + ' ' + std::string(program_version()),
+                       "Print the version and exit");
+  declare(program, app);
+  try {
+    app.parse(arguments_for_cli11(argc, argv));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    const bool is_before_command = !app.remaining(false).empty();
+    throw UsageError(advice_on(app.remaining(true).front(),
+                               is_before_command ? program : innermost_chosen(program, app).command));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(printable(error.what()) + "; see --help");
+  }
+  const Chosen chosen = innermost_chosen(program, app);
+  if (!chosen.command.run) throw UsageError("give a command\n\n" + app.help());
+  return chosen.command.run();
+}
+
+}  // namespace stackpipe::cli

@@ -1,0 +1,96 @@
+#include "cli/run_flags.hpp"
+
+#include <cstdio>
+
+#include "cli/progress_bar.hpp"
+#include "core/engine/run.hpp"
+#include "core/io/paths.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe::cli {
+namespace {
+
+bool writes_to_standard_output(const Pipeline& pipeline, const RunSettings& settings) {
+  return is_standard_output(settings.report_path) ||
+         std::any_of(pipeline.writers.begin(), pipeline.writers.end(), [](const WriterStep& writer) {
+           return is_standard_output(writer.options.text("path"));
+         });
+}
+
+Report run_showing_progress(const Pipeline& pipeline, RunSettings settings, const Registry& registry) {
+  // Through a pipe, too, standard output may end up on the terminal.
+  ProgressBar bar(!writes_to_standard_output(pipeline, settings) || !is_special_file("/dev/stdout"));
+  settings.on_progress = [&](const Progress& progress) { bar.show(progress); };
+  return run_pipeline(pipeline, settings, registry);
+}
+
+}  // namespace
+
+Parameter allow_exec_parameter(RunSettings& settings) {
+  return {.names = "--allow-exec",
+          .help = "Let the pipeline run programs",
+          .take = switch_on(settings.allows_exec)};
+}
+
+std::vector<Parameter> RunFlags::parameters() {
+  const auto set_jobs = [this](const std::string& text) {
+    settings.jobs = parse_integer<unsigned>(text).value_or(0);
+    if (settings.jobs < 1 || settings.jobs > 1024)
+      throw UsageError("--jobs must be a whole number from 1 to 1024, not " + in_quotes(text));
+  };
+  const auto set_interval = [this](const std::string& text) {
+    const auto interval = parse_duration(text);
+    if (!interval)
+      throw UsageError("--checkpoint-every must be a duration such as 30s or 50ms, not " + in_quotes(text));
+    settings.checkpoint_interval = std::chrono::nanoseconds(*interval);
+    has_checkpoint_interval = true;
+  };
+  constexpr Completion files = Completion::files;
+  return {{.names = "--set",
+           .value = "PATH=VALUE",
+           .help = "Change an option: writers.0.title=X",
+           .take = append_to(overrides.settings),
+           .is_repeated = true},
+          {"-j,--jobs", "N", "Threads to read with (default: all usable cores)", set_jobs},
+          {"--strict", "", "Fail at the first malformed line", switch_on(settings.strict)},
+          {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
+          {.names = "--temp-dir",
+           .value = "FOLDER",
+           .help = "Where to spool samples (default: $TMPDIR or /tmp)",
+           .take = store_in(settings.temp_dir),
+           .completion = files},
+          {.names = "--report",
+           .value = "FILE",
+           .help = "Write the summary as JSON",
+           .take = store_in(settings.report_path),
+           .completion = files},
+          {.names = "--checkpoint",
+           .value = "FILE",
+           .help = "Save progress here; the same command resumes from it",
+           .take = store_in(settings.checkpoint_path),
+           .completion = files},
+          {"--checkpoint-every", "DURATION", "How often to save (default: 30s)", set_interval},
+          allow_exec_parameter(settings),
+          plugins.parameters()[0]};
+}
+
+Parameter RunFlags::inputs(const std::string& help) {
+  return {.names = "INPUT",
+          .help = help,
+          .take = append_to(overrides.inputs),
+          .is_repeated = true,
+          .completion = Completion::files};
+}
+
+int RunFlags::execute(const Pipeline& pipeline, const Registry& registry) const {
+  if (has_checkpoint_interval && settings.checkpoint_path.empty())
+    throw UsageError("--checkpoint-every requires --checkpoint");
+  const Report report = !quiet && ProgressBar::suits_standard_error()
+                            ? run_showing_progress(pipeline, settings, registry)
+                            : run_pipeline(pipeline, settings, registry);
+  std::fputs(summarize(report, quiet).c_str(), stderr);
+  return report.notes.breaches.empty() ? done : over_budget;
+}
+
+}  // namespace stackpipe::cli

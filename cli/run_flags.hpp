@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli/plugin_flags.hpp"
+#include "core/config/pipeline.hpp"
+#include "core/engine/settings.hpp"
+
+namespace stackpipe::cli {
+
+/// The flags of every command that runs a pipeline.
+struct RunFlags {
+  Overrides overrides;
+  RunSettings settings;
+  PluginFlags plugins;
+  bool quiet = false;
+  bool has_checkpoint_interval = false;
+
+  std::vector<Parameter> parameters();
+  Parameter inputs(const std::string& help);
+
+  /// Runs a pipeline and prints its summary. Returns the exit status.
+  [[nodiscard]] int execute(const Pipeline& pipeline, const Registry& registry) const;
+};
+
+Parameter allow_exec_parameter(RunSettings& settings);
+
+}  // namespace stackpipe::cli

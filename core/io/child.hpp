@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/io/byte_source.hpp"
+#include "core/io/file.hpp"
+
+namespace stackpipe {
+
+struct ChildSetup {
+  std::vector<std::string> command;  ///< The program and its arguments. No shell sees them.
+  bool is_fed = true;                ///< Else it shares our standard input.
+  /// How long it may leave input unread while it writes nothing.
+  std::optional<std::chrono::nanoseconds> patience{};
+  std::string advice_if_missing{};
+};
+
+/// A program that we run, feed and read. Its three pipes are always served together, so neither side can wait
+/// for the other for good. It is killed if it outlives this object.
+///
+/// If it cannot start, fails, dies or leaves input unread, a RunError says so and quotes its standard error.
+class Child {
+ public:
+  explicit Child(ChildSetup setup);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Waits a moment for the child. Takes what it accepted off `input`, and returns what it wrote, which lasts
+  /// until the next call. `input` is empty only after `end_input`.
+  std::string_view exchange(std::string_view& input);
+  void end_input() { has_all_input_ = true; }
+  /// It has exited well, and all of its output has been returned.
+  [[nodiscard]] bool is_done() const { return status_ && !in_ && !out_; }
+
+  /// Gives it all of `input`, and what it writes meanwhile to `take`.
+  void feed(std::string_view input, const ByteSink& take);
+  /// Ends its input, and gives the rest of its output to `take`.
+  void finish(const ByteSink& take);
+
+  /// Throws a RunError of its name, `deed` and the end of its standard error.
+  [[noreturn]] void fail(const std::string& deed);
+  /// What it wrote to its standard error, as a sentence for the summary; empty if nothing.
+  [[nodiscard]] std::string warning() const;
+
+ private:
+  void write_some(std::string_view& input);
+  std::string_view read_some();
+  void read_errors();
+  void check_exit();
+  void watch_for_stall(bool has_moved, std::chrono::nanoseconds waited);
+  [[noreturn]] void fail_for_unread_input();
+  [[nodiscard]] std::string quoted_errors() const;
+
+  ChildSetup setup_;
+  pid_t pid_ = 0;
+  std::optional<int> status_;
+  std::optional<File> in_;
+  std::optional<File> out_;
+  std::optional<File> err_;
+  bool has_all_input_ = false;
+  int unread_ = 0;
+  std::chrono::nanoseconds stalled_{};
+  std::string output_;
+  std::string errors_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stackpipe {
+
+/// $TMPDIR, else /tmp.
+std::string usual_temporary_folder();
+
+/// A private folder that is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] std::string path(const std::string& name = "") const { return path_ + '/' + name; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace stackpipe

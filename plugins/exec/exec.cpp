@@ -1,0 +1,43 @@
+#include "plugins/exec/exec.hpp"
+
+#include "core/text/units.hpp"
+
+namespace stackpipe::exec {
+
+void add_components(Registry& registry) {
+  const ReaderType& samples_reader = *registry.readers().find("samples");
+  const WriterType& samples_writer = *registry.writers().find("samples");
+  registry.add(reader(samples_reader));
+  registry.add(filter(samples_writer, samples_reader));
+  registry.add(writer(samples_writer));
+}
+
+About about(const std::string& summary, const std::string& example) {
+  return {.name = "exec",
+          .summary = summary,
+          .example = example,
+          .options = {{.name = "command",
+                       .type = OptionType::texts,
+                       .help = "What to run, given --allow-exec. No shell sees it.",
+                       .accepts = [](std::string_view text) { return text.find('\0') == npos; },
+                       .form = "a list of a program and its arguments",
+                       .is_required = true},
+                      {.name = "timeout",
+                       .fallback = "60s",
+                       .help = "How long the program may leave its input unread while it writes nothing.",
+                       .accepts =
+                           [](std::string_view text) { return text == "none" || parse_duration(text) > 0; },
+                       .form = "a duration such as 60s, or none"}},
+          .runs_programs = true};
+}
+
+ChildSetup child_for(const Options& options) {
+  ChildSetup setup{.command = options.list("command")};
+  if (const auto patience = parse_duration(options.text("timeout")))
+    setup.patience = std::chrono::nanoseconds(*patience);
+  if (contains(setup.command.front(), " "))
+    setup.advice_if_missing = "command is a list, such as [python3, script.py], and no shell splits it";
+  return setup;
+}
+
+}  // namespace stackpipe::exec

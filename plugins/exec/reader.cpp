@@ -1,0 +1,20 @@
+#include "core/io/input.hpp"
+#include "plugins/exec/exec.hpp"
+
+namespace stackpipe::exec {
+
+ReaderType reader(const ReaderType& samples) {
+  About about = exec::about("Runs a program that gets the input and writes samples as JSON Lines",
+                            "exec: {path: app.log, command: [python3, examples/exec/read_gdb.py]}");
+  for (const OptionSpec& option : samples.about.options) {
+    if (option.name != "path" && option.name != "max_skipped") about.options.push_back(option);
+  }
+  return {.about = about, .sniff = nullptr, .open = samples.open, .claim = [](const RawInput& raw) {
+            ChildSetup setup = child_for(raw.options);
+            setup.is_fed = raw.options.is_given("path");
+            raw.input.pipe_through(setup);
+            return true;
+          }};
+}
+
+}  // namespace stackpipe::exec

@@ -1,0 +1,71 @@
+#include "plugins/native/declaration.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe::native {
+namespace {
+
+OptionSpec option_from(const sp_option& option) {
+  constexpr std::array types{OptionType::text,    OptionType::texts,  OptionType::flag,
+                             OptionType::integer, OptionType::number, OptionType::choice};
+  OptionSpec spec{.name = checked_name(option.name, "an option"),
+                  .fallback = or_empty(option.fallback),
+                  .help = printable(or_empty(option.help)),
+                  .least = option.least,
+                  .is_required = option.is_required != 0};
+  if (option.type >= types.size()) throw UsageError("the option " + spec.name + " has no known type");
+  spec.type = types[option.type];
+  if (option.most != 0) spec.most = option.most;
+  const std::string choices = or_empty(option.choices);
+  for (std::string_view rest = choices; !trim(rest).empty();) spec.choices.emplace_back(take_word(rest));
+  if (spec.type == OptionType::choice && spec.choices.empty())
+    throw UsageError("the option " + spec.name + " has no choices");
+  if (spec.type == OptionType::integer && spec.least < 0)
+    throw UsageError("the option " + spec.name + " may be negative, and so must be an SP_NUMBER");
+  if (!spec.fallback.empty() && !spec.normalize(spec.fallback))
+    throw UsageError(fmt::format("the default of the option {} must be {}", spec.name, spec.expectation()));
+  return spec;
+}
+
+}  // namespace
+
+std::string checked_name(const char* name, std::string_view of_what) {
+  std::string text = or_empty(name);
+  if (text.empty() || !is_letter(text[0]) ||
+      text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != npos) {
+    throw UsageError(
+        fmt::format("the name of {} is a lower-case letter and then letters, digits or _, not {}", of_what,
+                    in_quotes(text)));
+  }
+  return text;
+}
+
+Declaration::Declaration(const sp_component& component, std::string plugin)
+    : component(component),
+      about{.name = checked_name(component.name, "a component"),
+            .summary = printable(or_empty(component.summary)),
+            .example = printable(component.example != nullptr ? component.example : component.name),
+            .plugin = std::move(plugin)} {
+  if (component.kind < SP_READER || component.kind > SP_WRITER)
+    throw UsageError(about.name + " is of no known kind");
+  constexpr std::array kinds{"reader", "filter", "writer"};
+  title =
+      fmt::format("the {} {} of the plugin {}", kinds[component.kind - SP_READER], about.name, about.plugin);
+  if (component.kind == SP_READER && component.read == nullptr)
+    throw UsageError(about.name + " lacks the callback read");
+  if (component.kind != SP_READER && component.take == nullptr)
+    throw UsageError(about.name + " lacks the callback take");
+  for (std::size_t i = 0; i < component.option_count; ++i)
+    about.options.push_back(option_from(
+        sized_item(component.options, i, offsetof(sp_option, most) + sizeof(double), "sp_option")));
+}
+
+Needs Declaration::needs() const {
+  return {.order = has(SP_ANY_ORDER) ? Order::any : Order::global,
+          .survey = component.survey != nullptr,
+          .labels = !has(SP_NO_LABELS)};
+}
+
+}  // namespace stackpipe::native

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <stackpipe/plugin.h>
+
+#include <cstring>
+#include <string>
+
+#include "core/component/registry.hpp"
+#include "core/error.hpp"
+
+namespace stackpipe::native {
+
+inline std::string_view view(sp_text text) { return {text.data, text.size}; }
+inline sp_text text_of(std::string_view text) { return {text.data(), text.size()}; }
+inline std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+/// One of an array of structs that start with their size. `least_size` is that in the first interface.
+template <typename Struct>
+Struct sized_item(const Struct* items, std::size_t index, std::size_t least_size, const std::string& name) {
+  if (items == nullptr || items->size < least_size)
+    throw UsageError("the size of an " + name + " is not set");
+  Struct item{};
+  std::memcpy(&item, reinterpret_cast<const char*>(items) + index * items->size,
+              std::min(items->size, sizeof item));
+  return item;
+}
+
+/// Throws a UsageError unless it can be written in a pipeline and on a command line as it is.
+std::string checked_name(const char* name, std::string_view of_what);
+
+/// A plugin's component, with all that it declares checked.
+struct Declaration {
+  Declaration(const sp_component& component, std::string plugin);
+
+  [[nodiscard]] bool has(std::uint32_t flag) const { return (component.flags & flag) != 0; }
+  [[nodiscard]] Needs needs() const;
+
+  sp_component component;
+  About about;
+  std::string title;  ///< "the reader x of the plugin y".
+};
+
+using SharedDeclaration = std::shared_ptr<const Declaration>;
+
+ReaderType reader_type(const SharedDeclaration& declaration);
+FilterType filter_type(const SharedDeclaration& declaration);
+WriterType writer_type(const SharedDeclaration& declaration);
+
+}  // namespace stackpipe::native

@@ -1,0 +1,119 @@
+#include "plugins/native/instance.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe::native {
+
+template <typename Result, typename... Parameters>
+void Instance::forbid(Result (*&slot)(sp_host*, Parameters...)) {
+  slot = [](sp_host* host, Parameters...) {
+    host->fail(host,
+               "it called a host function that is not for its kind of component, or not for this callback");
+    return Result();
+  };
+}
+
+Instance::Instance(const Declaration& declaration, const Options* options)
+    : sp_host{.size = sizeof(sp_host)},
+      declaration(declaration),
+      component(declaration.component),
+      options_(options) {
+  serve<&Instance::on_fail>(fail);
+  serve<&Instance::on_reject>(reject);
+  serve<&Instance::on_warn>(warn);
+  serve<&Instance::on_option>(option);
+  serve<&Instance::on_parse_amount>(parse_amount);
+  [](auto&... slots) { (forbid(slots), ...); }(
+      head, add_metric, set_period, allow_splitting, intern_frame, intern_thread, intern_labels, add_samples,
+      skip, leave_out, frame, thread, label, metric, restack, drop, shown_metric, write);
+}
+
+Instance::~Instance() {
+  // What is derived from this is gone, and `close` may not call the host anyway.
+  failure_ = std::make_exception_ptr(Fault("closed"));
+  if (is_open_ && component.close != nullptr) attempt([&] { component.close(state); });
+}
+
+void Instance::open_instance() {
+  if (component.open != nullptr) state = attempt([&] { return component.open(this); });
+  is_open_ = state != nullptr || !failure_;
+  throw_failure();
+}
+
+sp_id Instance::intern(const sp_frame& given, Symbols& symbols) {
+  for (const sp_text& text : {given.name, given.module, given.file}) required(text.data, text.size);
+  const auto look_up = [&] {
+    const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
+    const CodeKind kind = has(SP_FRAME_KERNEL) ? CodeKind::kernel
+                          : has(SP_FRAME_JIT)  ? CodeKind::jit
+                                               : CodeKind::native;
+    return frame_ids.issue(
+        symbols.intern(FrameText{view(given.name), view(given.module), view(given.file), given.line, kind,
+                                 has(SP_FRAME_INLINED), has(SP_FRAME_UNFINISHED)}));
+  };
+  const bool is_plain = given.module.size == 0 && given.file.size == 0 && given.line == 0 && given.flags == 0;
+  return is_plain ? plain_frames_.get(Fingerprint::of(view(given.name)), look_up) : look_up();
+}
+
+void Instance::throw_failure() {
+  if (!failure_) return;
+  const auto blame = [&](std::string_view cause) {
+    return RunError(fmt::format("{}{}{} failed: {}", printable(place), place.empty() ? "" : ": ",
+                                declaration.title, printable(cause)));
+  };
+  try {
+    std::rethrow_exception(failure_);
+  } catch (const RunError&) {
+    throw;
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw blame(error.what());
+  } catch (...) {
+    throw blame("it threw something that is no std::exception");
+  }
+}
+
+void Instance::on_fail(const char* cause) { throw Fault(or_empty(cause)); }
+
+void Instance::on_reject(const char* name, const char* cause) {
+  if (options_ == nullptr) throw Fault(or_empty(cause));
+  options_->reject(printable(or_empty(cause)), options_->is_declared(or_empty(name)) ? name : "");
+}
+
+void Instance::on_warn(const char* text) {
+  constexpr std::size_t most_warnings = 20;
+  std::string warning = declaration.about.name + ": " + printable(or_empty(text));
+  if (warnings_.size() >= most_warnings) warning = declaration.about.name + " has still other warnings";
+  if (std::find(warnings_.begin(), warnings_.end(), warning) == warnings_.end()) warnings_.push_back(warning);
+}
+
+const char* Instance::on_option(const char* name, std::size_t index) {
+  if (options_ == nullptr || !options_->is_declared(or_empty(name)))
+    throw Fault("it asked for the option " + in_quotes(or_empty(name)) + ", which it does not have");
+  const std::vector<std::string>& values = options_->list(name);
+  const bool has_value = index < values.size() && (options_->is_given(name) || !values[index].empty());
+  return has_value ? values[index].c_str() : nullptr;
+}
+
+int Instance::on_parse_amount(sp_text text, sp_amount* amount) {
+  required(text.data, text.size);
+  const auto number = parse_decimal(view(text));
+  if (!number || number->billionths < 0 || number->billionths > Value::largest().billionths()) return 0;
+  if (number->rounded) on_warn("values were rounded to nine decimals");
+  required(amount) = {static_cast<std::uint64_t>(number->billionths / billion),
+                      static_cast<std::uint32_t>(number->billionths % billion)};
+  return 1;
+}
+
+About about_of(const SharedDeclaration& declaration) {
+  About about = declaration->about;
+  about.check = [declaration](const Options& options) {
+    Instance(*declaration, &options).call(declaration->component.check);
+  };
+  return about;
+}
+
+}  // namespace stackpipe::native

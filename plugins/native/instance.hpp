@@ -1,0 +1,134 @@
+#pragma once
+
+#include <exception>
+
+#include "core/text/fingerprint_cache.hpp"
+#include "plugins/native/declaration.hpp"
+
+namespace stackpipe::native {
+
+/// A plugin broke a rule of the interface, or gave up.
+class Fault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The ids that one instance was given. Outside they are one higher, so that a forgotten one is no valid one.
+template <typename Id>
+class IssuedIds {
+ public:
+  explicit IssuedIds(const char* noun) : noun_(noun) {}
+
+  sp_id issue(Id id) {
+    if (index_of(id) >= is_issued_.size()) is_issued_.resize(2 * std::size_t{index_of(id)} + 1);
+    is_issued_[index_of(id)] = 1;
+    return index_of(id) + 1;
+  }
+
+  [[nodiscard]] Id redeem(sp_id id) const {
+    if (id == 0 || id > is_issued_.size() || is_issued_[id - 1] == 0)
+      throw Fault("it used " + std::to_string(id) + " as the id of " + noun_ + ", and was given no such id");
+    return id_at<Id>(id - 1);
+  }
+
+ private:
+  const char* noun_;
+  std::vector<char> is_issued_;
+};
+
+/// stackpipe's side of one instance of a plugin's component. It has the host functions that any component may
+/// call; each kind adds its own, and the rest are faults.
+class Instance : public sp_host {
+ public:
+  /// Without options, it serves `sniff` alone.
+  Instance(const Declaration& declaration, const Options* options);
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  virtual ~Instance();
+
+  /// Runs `callback(host, arguments...)`, and then throws what went wrong in it, with the plugin's name.
+  template <typename Result, typename... Parameters, typename... Arguments>
+  Result call(Result (*callback)(sp_host*, Parameters...), Arguments... arguments) {
+    if constexpr (std::is_void_v<Result>) {
+      if (callback != nullptr) attempt([&] { callback(this, arguments...); });
+      throw_failure();
+    } else {
+      const Result result =
+          callback != nullptr ? attempt([&] { return callback(this, arguments...); }) : Result{};
+      throw_failure();
+      return result;
+    }
+  }
+
+  /// Hands over the warnings so far.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ protected:
+  /// Makes a member function the host function `slot`. It may throw.
+  template <auto Member, typename Result, typename... Parameters>
+  static void serve(Result (*&slot)(sp_host*, Parameters...)) {
+    slot = [](sp_host* host, Parameters... arguments) -> Result {
+      auto& self = static_cast<decltype(owner_of(Member))>(*host);
+      if (self.failure_) return Result();
+      return self.attempt([&] { return (self.*Member)(arguments...); });
+    };
+  }
+
+  template <typename Pointee>
+  static Pointee& required(Pointee* pointer) {
+    if (pointer == nullptr) throw Fault("it gave a host function a null pointer");
+    return *pointer;
+  }
+
+  template <typename Item>
+  static std::span<const Item> required(const Item* items, std::size_t count) {
+    return {count == 0 ? items : &required(items), count};
+  }
+
+  /// For when the derived class has all its host functions in place.
+  void open_instance();
+  sp_id intern(const sp_frame& frame, Symbols& symbols);
+
+  const Declaration& declaration;
+  const sp_component& component;
+  void* state = nullptr;
+  std::string place;  ///< Stands before an error, if it is set.
+  IssuedIds<FrameId> frame_ids{"a frame"};
+  IssuedIds<ThreadId> thread_ids{"a thread"};
+  IssuedIds<LabelsId> labels_ids{"labels"};
+
+ private:
+  template <typename Owner, typename Signature>
+  static Owner& owner_of(Signature Owner::*);
+
+  template <typename Work>
+  auto attempt(Work work) noexcept -> decltype(work()) {
+    try {
+      return work();
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+      return decltype(work())();
+    }
+  }
+
+  template <typename Result, typename... Parameters>
+  static void forbid(Result (*&slot)(sp_host*, Parameters...));
+  void throw_failure();
+
+  void on_fail(const char* cause);
+  void on_reject(const char* name, const char* cause);
+  void on_warn(const char* text);
+  const char* on_option(const char* name, std::size_t index);
+  int on_parse_amount(sp_text text, sp_amount* amount);
+
+  const Options* options_;
+  bool is_open_ = false;
+  std::exception_ptr failure_;
+  std::vector<std::string> warnings_;
+  FingerprintCache<sp_id> plain_frames_;
+};
+
+/// The component's About, with its `check`.
+About about_of(const SharedDeclaration& declaration);
+
+}  // namespace stackpipe::native

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "plugins/native/loader.hpp"
+
+namespace stackpipe::native {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> libraries_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".so") files.push_back(entry.path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
+    throw UsageError(
+        fmt::format("cannot look for plugins in {}: {}", printable(folder.string()), error.message()));
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace
+
+PluginSearch PluginSearch::usual(std::vector<std::string> given, const std::string& binary) {
+  const char* const path =
+      std::getenv("STACKPIPE_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): we set none.
+  std::error_code unknown;
+  return {std::move(given), path != nullptr ? path : "", fs::canonical(binary, unknown).parent_path()};
+}
+
+std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes) {
+  std::vector<std::string> found;
+  std::set<fs::path> names;
+  const auto add_folder = [&](const fs::path& folder) {
+    for (const fs::path& file : libraries_in(folder)) {
+      if (names.insert(file.filename()).second) found.push_back(file.lexically_normal());
+    }
+  };
+  std::error_code ignored;
+  for (const std::string& given : search.given) {
+    if (!fs::exists(given, ignored))
+      throw UsageError(fmt::format("--plugin {}: there is no such file or folder", printable(given)));
+    const fs::path path = fs::absolute(given).lexically_normal();
+    if (!fs::is_directory(path, ignored)) {
+      names.insert(path.filename());
+      if (std::find(found.begin(), found.end(), path) == found.end()) found.push_back(path);
+    } else if (libraries_in(path).empty()) {
+      throw UsageError(fmt::format("--plugin {}: the folder has no .so file", printable(given)));
+    } else {
+      add_folder(path);
+    }
+  }
+  for (std::string_view rest = search.path; !rest.empty();) {
+    const std::string_view folder = take_until(rest, ':');
+    if (folder.empty()) continue;
+    // What a relative one means depends on the working directory, which may be anyone's.
+    if (folder.starts_with('/') && !fs::is_regular_file(folder, ignored)) {
+      add_folder(folder);
+    } else {
+      notes.warn(
+          fmt::format("STACKPIPE_PLUGIN_PATH takes the absolute paths of folders, so {} is not searched",
+                      in_quotes(folder)));
+    }
+  }
+  if (!search.home.empty()) {
+    add_folder(fs::path(search.home) / "plugins");
+    add_folder(fs::path(search.home) / "../lib/stackpipe/plugins");
+  }
+  return found;
+}
+
+}  // namespace stackpipe::native

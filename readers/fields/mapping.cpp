@@ -1,0 +1,198 @@
+#include "readers/fields/mapping.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe::fields {
+namespace {
+
+class BadField : public std::runtime_error {
+ public:
+  BadField(const Field& field, std::string_view fault)
+      : std::runtime_error(fmt::format("{} {}", in_quotes(field.name), fault)) {}
+};
+
+DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& rows,
+                                const OpenRequest& request) {
+  const std::string& chosen = request.options.text("decimal");
+  if (chosen != "auto") return chosen == "point" ? DecimalMark::point : DecimalMark::comma;
+  std::vector<Field> numbers = mapping.weights;
+  if (mapping.count) numbers.push_back(*mapping.count);
+  if (mapping.time) numbers.push_back(*mapping.time);
+
+  std::vector<std::string_view> for_point;
+  std::vector<std::string_view> for_comma;
+  std::string_view doubtful;
+  for (const Row& row : rows) {
+    for (const Field& field : numbers) {
+      const Readings readings = read_number(row[field.place]);
+      if (!readings.is_number()) continue;
+      if (!readings.with_comma) for_point.push_back(row[field.place]);
+      if (!readings.with_point) for_comma.push_back(row[field.place]);
+      if (doubtful.empty() && !readings.under(mapping.decimal_mark)) doubtful = row[field.place];
+    }
+  }
+  constexpr std::string_view advice = "set decimal to point or comma";
+  if (!for_point.empty() && !for_comma.empty()) {
+    request.fail(fmt::format("it has numbers such as {} and such as {}; {}", in_quotes(for_point[0]),
+                             in_quotes(for_comma[0]), advice));
+  }
+  if (!for_point.empty()) return DecimalMark::point;
+  if (!for_comma.empty()) return DecimalMark::comma;
+  if (!doubtful.empty())
+    request.fail(fmt::format("{} may be a fraction or thousands; {}", in_quotes(doubtful), advice));
+  return mapping.decimal_mark;
+}
+
+}  // namespace
+
+std::vector<OptionSpec> spelling_options() {
+  return {{.name = "separator",
+           .fallback = ";",
+           .help = "What stands between the frames of a stack. A line break does too.",
+           .accepts = [](std::string_view text) { return !text.empty(); },
+           .form = "a text that is not empty"},
+          {.name = "leaf_first",
+           .type = OptionType::flag,
+           .fallback = "false",
+           .help = "A stack starts with the running function, as a backtrace does."},
+          {.name = "unit", .help = "What the first weight is in: ns, ms, bytes, cycles or any other word."},
+          time_unit_option("s"),
+          {.name = "decimal",
+           .type = OptionType::choice,
+           .fallback = "auto",
+           .help = "The decimal mark. With auto, numbers that do not show it are an error.",
+           .choices = {"auto", "point", "comma"}},
+          frequency_option(),
+          max_gap_option()};
+}
+
+Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>& first_rows,
+               const OpenRequest& request)
+    : mapping(std::move(fields)),
+      contents{.format = format, .sources = {{.name = request.name}}},
+      symbols(request.symbols),
+      source(request.first_source),
+      separator(request.options.text("separator")),
+      is_leaf_first(request.options.flag("leaf_first")),
+      time_unit(nanoseconds_in(request.options.text("time_unit")).value()) {
+  const Options& options = request.options;
+  mapping.decimal_mark = settle_decimal_mark(mapping, first_rows, request);
+  if (mapping.time && !mapping.time->unit.empty() && !options.is_given("time_unit")) {
+    const auto unit = nanoseconds_in(mapping.time->unit);
+    if (!unit)
+      request.fail(fmt::format("{} is no unit of time; set time_unit", in_quotes(mapping.time->unit)));
+    time_unit = *unit;
+  }
+  if (options.is_given("unit")) {
+    if (mapping.weights.empty()) options.reject("unit is that of a weight, and there is none", "unit");
+    mapping.weights[0].unit = options.text("unit");
+  }
+  for (const Field& weight : mapping.weights) {
+    const Metric metric{to_lower(weight.name), weight.unit};
+    if (std::find(contents.metrics.begin(), contents.metrics.end(), metric) != contents.metrics.end())
+      request.fail(
+          fmt::format("the weight {} would be a second metric of that name", in_quotes(weight.name)));
+    contents.metrics.push_back(metric);
+    contents.default_metric = 1;
+  }
+  Source& only = contents.sources[0];
+  only.timing = mapping.time ? Timing::clock : Timing::sequence;
+  if (!mapping.weights.empty() && !mapping.count) only.counting = Counting::records;
+  apply_frequency(options, only);
+  apply_max_gap(options, only);
+}
+
+void RowDecoder::decode(const Row& row, const Lines& lines, std::size_t index, Batch& out) {
+  Record record{.line = index, .period = layout_.contents.sources[0].period};
+  try {
+    values_.assign(1, mapping_.count ? amount_in(*mapping_.count, row, out) : Value::whole(1));
+    for (const Field& weight : mapping_.weights) {
+      // Of several weights, a row may well have only some.
+      const bool is_unset = mapping_.weights.size() > 1 && row[weight.place].empty();
+      values_.push_back(is_unset ? Value{} : amount_in(weight, row, out));
+    }
+    if (mapping_.time) record.time = time_in(*mapping_.time, row);
+  } catch (const BadField& error) {
+    return out.skip(lines, index, error.what());
+  }
+  record.thread = thread_called(mapping_.thread ? row[mapping_.thread->place] : "");
+  record.labels = labels_in(row);
+  read_frames(row);
+  out.add(record, frames_, values_);
+}
+
+void RowDecoder::read_frames(const Row& row) {
+  frames_.clear();
+  for (const Field& field : mapping_.stack) {
+    const std::size_t first = frames_.size();
+    for (std::string_view rest = row[field.place]; !rest.empty();) {
+      for (std::string_view line = take_until(rest, '\n'); !line.empty();) {
+        const std::size_t end = line.find(layout_.separator);
+        const std::string_view name = trim(line.substr(0, end));
+        line.remove_prefix(end == npos ? line.size() : end + layout_.separator.size());
+        if (name.empty()) continue;
+        frames_.push_back(known_frames_.get(Fingerprint::of(name),
+                                            [&] { return layout_.symbols.intern(FrameText{name}); }));
+      }
+    }
+    if (layout_.is_leaf_first)
+      std::reverse(frames_.begin() + static_cast<std::ptrdiff_t>(first), frames_.end());
+  }
+}
+
+/// A duration such as `2.5ms` is given in `unit` nanoseconds, unless that is 0.
+Decimal RowDecoder::number_in(const Field& field, std::string_view text, std::int64_t unit) const {
+  if (text.empty()) throw BadField(field, "is empty");
+  const Readings readings = read_number(text);
+  if (const auto number = readings.under(mapping_.decimal_mark)) return *number;
+  if (readings.is_number())
+    throw BadField(field, "has another decimal mark than the first rows show; see the option decimal");
+  const std::size_t digits = text.find_last_of("0123456789") + 1;
+  const auto number = read_number(text.substr(0, digits)).under(mapping_.decimal_mark);
+  const auto own_unit = nanoseconds_in(trim(text.substr(digits)));
+  const auto duration = number && own_unit ? scale_to_whole(*number, *own_unit) : std::nullopt;
+  if (!duration) throw BadField(field, "is not a number");
+  if (unit == 0) throw BadField(field, "is a duration, so set unit to ns, us, ms or s");
+  return {Int128{*duration} * billion / unit};
+}
+
+Value RowDecoder::amount_in(const Field& field, const Row& row, Batch& out) const {
+  const std::string_view text = row[field.place];
+  const bool has_unit = !text.empty() && is_letter(text.back());
+  const Decimal number = number_in(field, text, has_unit ? nanoseconds_in(field.unit).value_or(0) : 0);
+  if (number.billionths < 0) throw BadField(field, "is negative");
+  return out.to_value(number);
+}
+
+Time RowDecoder::time_in(const Field& field, const Row& row) const {
+  const std::string_view text = row[field.place];
+  if (contains(text, ":")) {
+    if (const auto time = read_clock_time(text)) return *time;
+    throw BadField(field, "is not a time such as 12:30:05.25 or 2026-01-31T12:30:05Z");
+  }
+  if (const auto time = scale_to_whole(number_in(field, text, layout_.time_unit), layout_.time_unit))
+    return *time;
+  throw BadField(field, "is past 292 years; is time_unit right?");
+}
+
+ThreadId RowDecoder::thread_called(std::string_view name) {
+  return known_threads_.get(Fingerprint::of(name), [&] {
+    const auto tid = is_digits(name) ? parse_integer<std::int64_t>(name) : std::nullopt;
+    return layout_.symbols.intern(
+        ThreadText{.source = layout_.source, .tid = tid.value_or(unknown_id), .name = tid ? "" : name});
+  });
+}
+
+LabelsId RowDecoder::labels_in(const Row& row) {
+  Labels labels;
+  for (const Field& field : mapping_.labels) {
+    if (!row[field.place].empty()) labels.emplace_back(field.name, row[field.place]);
+  }
+  return labels.empty() ? LabelsId::none : layout_.symbols.intern(std::move(labels));
+}
+
+}  // namespace stackpipe::fields

@@ -1,0 +1,69 @@
+// What `table` and `regex` share: a row of texts becomes a sample.
+#pragma once
+
+#include "core/component/reader.hpp"
+#include "core/text/fingerprint_cache.hpp"
+#include "readers/fields/spellings.hpp"
+
+namespace stackpipe::fields {
+
+using Row = std::vector<std::string_view>;
+
+struct Field {
+  std::size_t place;
+  std::string name;
+  std::string unit{};
+};
+
+/// Which field of a row means what.
+struct Mapping {
+  std::vector<Field> stack;
+  std::optional<Field> time;
+  std::optional<Field> thread;
+  std::optional<Field> count;
+  std::vector<Field> weights;
+  std::vector<Field> labels;
+  DecimalMark decimal_mark = DecimalMark::likely_point;  ///< Unless the options or the first rows tell.
+};
+
+/// The options that say how fields are spelled.
+std::vector<OptionSpec> spelling_options();
+
+/// A mapping with all else that the options and the first rows settle.
+struct Layout {
+  Layout(const std::string& format, Mapping fields, const std::vector<Row>& first_rows,
+         const OpenRequest& request);
+
+  Mapping mapping;
+  Contents contents;
+  Symbols& symbols;
+  SourceId source;
+  std::string separator;
+  bool is_leaf_first;
+  std::int64_t time_unit;
+};
+
+class RowDecoder {
+ public:
+  explicit RowDecoder(const Layout& layout) : layout_(layout), mapping_(layout.mapping) {}
+
+  /// Adds the sample of a row that has every field, or skips the line that it starts in.
+  void decode(const Row& row, const Lines& lines, std::size_t index, Batch& out);
+
+ private:
+  void read_frames(const Row& row);
+  [[nodiscard]] Decimal number_in(const Field& field, std::string_view text, std::int64_t unit) const;
+  Value amount_in(const Field& field, const Row& row, Batch& out) const;
+  [[nodiscard]] Time time_in(const Field& field, const Row& row) const;
+  ThreadId thread_called(std::string_view name);
+  LabelsId labels_in(const Row& row);
+
+  const Layout& layout_;
+  const Mapping& mapping_;
+  FingerprintCache<FrameId> known_frames_;
+  FingerprintCache<ThreadId> known_threads_;
+  std::vector<FrameId> frames_;
+  std::vector<Value> values_;
+};
+
+}  // namespace stackpipe::fields

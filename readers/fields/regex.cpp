@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include "core/text/pattern.hpp"
+#include "readers/builtin.hpp"
+#include "readers/fields/mapping.hpp"
+
+namespace stackpipe::fields {
+namespace {
+
+Mapping map_groups(const Options& options) {
+  Mapping mapping;
+  const std::vector<std::string> names = Pattern(options.text("pattern")).group_names();
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    const Field group{place, names[place]};
+    std::string_view name = names[place];
+    if (name == "stack" || name.starts_with("stack_")) {
+      mapping.stack.push_back(group);
+    } else if (name == "weight" || consume_prefix(name, "weight_")) {
+      mapping.weights.push_back({place, std::string(name)});
+    } else if (name == "time") {
+      mapping.time = group;
+    } else if (name == "thread") {
+      mapping.thread = group;
+    } else if (name == "count") {
+      mapping.count = group;
+    } else if (!name.empty()) {
+      mapping.labels.push_back(group);
+    }
+  }
+  if (mapping.stack.empty())
+    options.reject("the pattern needs a group called stack, such as (?<stack>\\S+)", "pattern");
+  return mapping;
+}
+
+bool capture_row(const Pattern& pattern, std::string_view line, Row& row) {
+  if (line.empty() || !pattern.capture(line, row)) return false;
+  for (std::string_view& field : row) field = trim(field);
+  return true;
+}
+
+class RegexParser final : public RecordParser {
+ public:
+  RegexParser(const std::string& pattern, const Layout& layout, bool ignores_unmatched)
+      : pattern_(pattern), decoder_(layout), ignores_unmatched_(ignores_unmatched) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    std::uint64_t ignored = 0;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (capture_row(pattern_, lines[i], row_)) {
+        decoder_.decode(row_, lines, i, out);
+      } else if (is_blank_or_comment(lines[i])) {
+        continue;
+      } else if (ignores_unmatched_) {
+        ++ignored;
+      } else {
+        out.skip(lines, i, "the pattern does not match (unmatched: ignore allows that)");
+      }
+    }
+    if (ignored > 0) out.tally({Tally::Kind::left_out, "line", "that the pattern does not match"}, ignored);
+  }
+
+ private:
+  Pattern pattern_;  ///< Its own: threads that share one contend for a lock in it.
+  RowDecoder decoder_;
+  bool ignores_unmatched_;
+  Row row_;
+};
+
+class RegexReader final : public RecordReader {
+ public:
+  RegexReader(const Options& options, Layout layout)
+      : pattern_(options.text("pattern")),
+        ignores_unmatched_(options.text("unmatched") == "ignore"),
+        layout_(std::move(layout)) {}
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<RegexParser>(pattern_, layout_, ignores_unmatched_);
+  }
+
+ private:
+  std::string pattern_;
+  bool ignores_unmatched_;
+  Layout layout_;
+};
+
+OpenedInput open(const OpenRequest& request) {
+  const Pattern pattern(request.options.text("pattern"));
+  std::vector<Row> rows;
+  Row row;
+  for (std::size_t i = 0; i < request.head.lines().size(); ++i) {
+    if (capture_row(pattern, request.head.lines()[i], row)) rows.push_back(row);
+  }
+  const Layout layout("regex", map_groups(request.options), rows, request);
+  return {layout.contents, std::make_unique<RegexReader>(request.options, layout)};
+}
+
+std::vector<OptionSpec> options() {
+  std::vector<OptionSpec> all{
+      {.name = "pattern",
+       .type = OptionType::pattern,
+       .help = "An RE2 pattern with groups called stack, time, thread, count or weight. Groups called "
+               "stack_X are "
+               "joined in order, weight_X is the metric X, and any other name is a label.",
+       .is_required = true},
+      {.name = "unmatched",
+       .type = OptionType::choice,
+       .fallback = "skip",
+       .help = "Whether a line that does not match is malformed, or only counted, as suits a log of other "
+               "things too.",
+       .choices = {"skip", "ignore"}}};
+  for (OptionSpec& option : spelling_options()) all.push_back(std::move(option));
+  return all;
+}
+
+}  // namespace
+}  // namespace stackpipe::fields
+
+stackpipe::ReaderType stackpipe::regex_reader() {
+  return {
+      .about =
+          {.name = "regex",
+           .summary = "Lines of a log, taken apart by the named groups of a pattern",
+           .example =
+               R"(regex: {path: app.log, pattern: '^(?<time>\S+) (?<stack>\S+) took (?<weight>\d+)', unit: ms})",
+           .options = fields::options(),
+           .check = fields::map_groups},
+      .sniff = nullptr,
+      .open = fields::open,
+      .sample = "12:30:05.250 main;query took 12 ms\n12:30:05.900 main;render took 3 ms\n"};
+}

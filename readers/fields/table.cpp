@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+
+#include "core/io/chunker.hpp"
+#include "core/text/escape.hpp"
+#include "readers/builtin.hpp"
+#include "readers/fields/row_scanner.hpp"
+#include "readers/fields/table_columns.hpp"
+
+namespace stackpipe::fields {
+namespace {
+
+using Status = RowScanner::Status;
+
+constexpr std::string_view usual_delimiters = "\t,;|";
+
+class TableParser final : public RecordParser {
+ public:
+  TableParser(const Shape& shape, const Layout& layout)
+      : shape_(shape), mapping_(layout.mapping), scanner_(shape.delimiter), decoder_(layout) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    std::string_view rest = lines.text_of_first(lines.size());
+    for (std::size_t index = 0; !rest.empty();) {
+      scanner_.forget();
+      const auto [status, size] = scanner_.scan(rest);
+      if (status == Status::whole) {
+        take_row(lines, index, out);
+      } else if (!is_blank_or_comment(lines[index])) {
+        out.skip(lines, index, "a quote is not closed");
+      }
+      index += static_cast<std::size_t>(std::count(rest.begin(), rest.begin() + size, '\n'));
+      rest.remove_prefix(size);
+    }
+  }
+
+ private:
+  void take_row(const Lines& lines, std::size_t index, Batch& out) {
+    const Row& row = scanner_.fields();
+    const auto filled =
+        std::count_if(row.begin(), row.end(), [](std::string_view field) { return !field.empty(); });
+    if (filled == 0 ||
+        (row.size() < std::max<std::size_t>(shape_.titles.size(), 2) && is_blank_or_comment(lines[index])))
+      return;
+    if (!scanner_.fit(shape_.titles.size())) {
+      return out.skip(
+          lines, index,
+          fmt::format("it has {} and not {}", count_of(row.size(), "field"), shape_.titles.size()));
+    }
+    // Tables that were joined with cat repeat their header.
+    if (std::equal(row.begin(), row.end(), shape_.titles.begin())) return;
+    const std::string_view stack = row[mapping_.stack[0].place];
+    if (stack == "Total" || stack == "TOTAL" || stack == "Grand Total") {
+      out.tally({Tally::Kind::warning, "row",
+                 "with the stack " + in_quotes(stack) + ", which may be the sum of the others"});
+    }
+    decoder_.decode(row, lines, index, out);
+  }
+
+  const Shape& shape_;
+  const Mapping& mapping_;
+  RowScanner scanner_;
+  RowDecoder decoder_;
+};
+
+class TableReader final : public RecordReader {
+ public:
+  TableReader(Shape shape, Layout layout) : shape_(std::move(shape)), layout_(std::move(layout)) {}
+
+  [[nodiscard]] std::size_t last_record_start(std::string_view lines) const override {
+    if (!contains(lines, "\"")) return line_start(lines, lines.size() - 1);
+    RowScanner scanner(shape_.delimiter);
+    for (std::size_t start = 0;;) {
+      const auto [status, size] = scanner.scan(lines.substr(start));
+      if (status == Status::open || start + size == lines.size()) return start;
+      start += size;
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<TableParser>(shape_, layout_);
+  }
+
+ private:
+  Shape shape_;
+  Layout layout_;
+};
+
+Shape settle_shape(const OpenRequest& request) {
+  const Options& options = request.options;
+  const std::string& given = options.text("delimiter");
+  const std::string_view delimiters = given.empty()                      ? usual_delimiters
+                                      : given == "tab" || given == "\\t" ? "\t"
+                                                                         : std::string_view(given);
+  if (request.head.lines().size() == 0) request.fail("it has no line end in its first MiB");
+  const std::string& stack = options.text("stack");
+  if (options.flag("header") && !is_digits(stack)) {
+    if (auto shape = shape_with_column(request.head,
+                                       stack.empty() ? usual_names("stack") : std::vector{stack}, delimiters))
+      return std::move(*shape);
+  }
+  return commonest_shape(request.head, delimiters, options.flag("header"));
+}
+
+/// The rows that have all columns. They last as long as `scanner`.
+std::vector<Row> rows_in(std::string_view text, RowScanner& scanner, std::size_t width) {
+  std::vector<Row> rows;
+  while (!text.empty()) {
+    const auto [status, size] = scanner.scan(text);
+    const bool is_blank_line = scanner.fields() == Row{""};
+    if (status == Status::whole && !is_blank_line && scanner.fit(width)) rows.push_back(scanner.fields());
+    text.remove_prefix(size);
+  }
+  return rows;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  Shape shape = settle_shape(request);
+  const Lines& lines = request.head.lines();
+  const std::size_t preamble = request.options.flag("header") ? shape.header_line + 1 : 0;
+  RowScanner scanner(shape.delimiter);
+  const std::vector<Row> rows =
+      rows_in(lines.text_of_first(lines.size()).substr(lines.text_of_first(preamble).size()), scanner,
+              shape.titles.size());
+  Layout layout("table", map_columns(shape, rows, request), rows, request);
+
+  Contents contents = layout.contents;
+  contents.preamble_lines = preamble;
+  const Mapping& mapping = layout.mapping;
+  // Rows with amounts and without times are sums, in any order.
+  if (!mapping.time && (mapping.count || !mapping.weights.empty())) contents.sources[0].timing = Timing::none;
+  if (preamble > 1) {
+    request.notes.remark(fmt::format("{}: the header is in line {}, and what is above it is passed over",
+                                     printable(request.name), preamble));
+  }
+  return {contents, std::make_unique<TableReader>(std::move(shape), std::move(layout))};
+}
+
+Likeness sniff(const Head& head) {
+  const auto shape = shape_with_column(head, usual_names("stack"), usual_delimiters);
+  if (!shape || shape->titles.size() < 2) return Likeness::none;
+  // Folded stacks such as `main;stack;count 3` are parted by semicolons too.
+  std::string_view header = head.lines()[shape->header_line];
+  const bool may_be_folded = shape->delimiter == ';';
+  if (may_be_folded && parse_decimal(take_last_word(header))) return Likeness::none;
+  for (const std::string role : {"time", "thread", "weight", "count"}) {
+    for (const std::string& name : usual_names(role)) {
+      if (!shape->called(name).empty()) return Likeness::certain;
+    }
+  }
+  return may_be_folded && shape->header_line > 0 ? Likeness::possible : Likeness::likely;
+}
+
+std::vector<OptionSpec> options() {
+  const auto column = [](const std::string& role, OptionType type, const std::string& help) {
+    return OptionSpec{
+        .name = role,
+        .type = type,
+        .help = help + (role == "labels"
+                            ? ""
+                            : " By default, one called " + list_in_words(usual_names(role), "or") + '.'),
+        .form = type == OptionType::text ? "a column's name or number, or none"
+                                         : "a column's name or number, a list of them, or none"};
+  };
+  std::vector<OptionSpec> all{
+      column("stack", OptionType::texts, "The column of stacks; several are joined, the outermost first."),
+      column("time", OptionType::text,
+             "When a sample was taken: a number, 12:30:05.25, or an ISO 8601 date."),
+      column("thread", OptionType::text, "A thread's name or number."),
+      column("weight", OptionType::texts,
+             "Amounts, each of which becomes a metric; the first is the default."),
+      column("count", OptionType::text, "How many samples a row stands for."),
+      column("labels", OptionType::texts, "Columns to keep as labels, for select and group_by."),
+      {.name = "delimiter",
+       .help = "What parts the fields, in place of the tab, comma, semicolon or bar that the header shows.",
+       .accepts =
+           [](std::string_view text) {
+             return text == "tab" || text == "\\t" || (text.size() == 1 && !contains("\"\r\n", text));
+           },
+       .form = "one character, or tab"},
+      {.name = "header",
+       .type = OptionType::flag,
+       .fallback = "true",
+       .help = "The columns have names. If not, give them by their numbers, from 1."}};
+  for (OptionSpec& option : spelling_options()) all.push_back(std::move(option));
+  return all;
+}
+
+}  // namespace
+}  // namespace stackpipe::fields
+
+stackpipe::ReaderType stackpipe::table_reader() {
+  return {
+      .about = {.name = "table",
+                .summary = "CSV or TSV, with columns for the stack, time, thread, weight and labels",
+                .example = "table: {path: queries.csv, weight: Elapsed, labels: [Route]}",
+                .options = fields::options()},
+      .sniff = fields::sniff,
+      .open = fields::open,
+      .sample = "Time,Route,Stack,Elapsed (ms)\n0.5,/cart,main;query,12.5\n0.9,/pay,\"main;lock<a, b>\",3\n"};
+}
