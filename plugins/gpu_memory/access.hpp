@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace gpu_memory {
@@ -48,8 +49,37 @@ inline Pattern pattern_of(std::span<const Touch> touches) {
   return is_by_width || first_advance == 0 ? Pattern::coalesced : Pattern::strided;
 }
 
+/// Most accesses are of lanes in a row with one width, and step up evenly. Their cost needs no sorting.
+inline std::optional<Cost> cost_if_even(std::span<const Touch> touches) {
+  const Touch& first = touches.front();
+  const std::uint64_t step = touches.size() > 1 ? touches[1].address - first.address : 0;
+  if (step >> 32 != 0 || touches.back().address < first.address || touches.back().lane < first.lane)
+    return std::nullopt;
+  std::uint64_t unevenness = 0;
+  std::uint64_t shared_sectors = 0;
+  std::uint64_t sectors = 0;
+  for (std::uint32_t i = 0; i < touches.size(); ++i) {
+    const Touch& touch = touches[i];
+    unevenness |= (touch.address ^ (first.address + i * step)) | (touch.lane ^ (first.lane + i)) |
+                  (touch.width ^ first.width);
+  }
+  if (unevenness != 0) return std::nullopt;
+  const Pattern pattern = step == 0 || step == first.width ? Pattern::coalesced : Pattern::strided;
+  if (step <= first.width) {
+    const std::uint64_t last = touches.back().last_byte();
+    return Cost{pattern, last / sector_size - first.address / sector_size + 1, last - first.address + 1};
+  }
+  for (std::uint64_t last_sector = UINT64_MAX; const Touch& touch : touches) {
+    shared_sectors += touch.address / sector_size == last_sector ? 1 : 0;
+    last_sector = touch.last_byte() / sector_size;
+    sectors += last_sector - touch.address / sector_size + 1;
+  }
+  return Cost{pattern, sectors - shared_sectors, touches.size() * first.width};
+}
+
 /// One or more touches of different lanes, which it reorders.
 inline Cost classify(std::span<Touch> touches) {
+  if (const auto cost = cost_if_even(touches)) return *cost;
   const auto sort_by = [&](auto key) {
     if (!std::ranges::is_sorted(touches, {}, key)) std::ranges::sort(touches, {}, key);
   };

@@ -1,12 +1,8 @@
 // One line of a trace: INSTRUCTION WARP LANE ADDRESS WIDTH.
 #pragma once
 
-#include <charconv>
-#include <cstring>
-#include <optional>
-#include <string_view>
-
 #include "access.hpp"
+#include "digits.hpp"
 
 namespace gpu_memory {
 
@@ -14,89 +10,51 @@ struct Line {
   std::string_view instruction;
   std::uint64_t warp = 0;
   Touch touch{};
-  std::string_view prefix;  ///< The text before the lane.
+  std::string_view prefix{};  ///< The text before the lane.
 };
 
-/// Takes the fields off a line, from the left.
-class Fields {
- public:
-  explicit Fields(std::string_view text) : at_(text.data()), end_(at_ + text.size()) { pass_blanks(); }
+inline bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r'); }
 
-  [[nodiscard]] const char* position() const { return at_; }
+inline void pass_blanks(std::string_view& text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+}
 
-  std::string_view word() {
-    const char* const start = at_;
-    while (at_ != end_ && !is_blank(*at_)) ++at_;
-    const std::string_view found(start, at_);
-    pass_blanks();
-    return found;
-  }
+/// Takes the blanks after it too.
+[[gnu::always_inline]] inline std::string_view take_first_field(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && !is_blank(text[size])) ++size;
+  const std::string_view field(text.data(), size);
+  text.remove_prefix(size);
+  pass_blanks(text);
+  return field;
+}
 
-  /// False, as are the next, unless the whole field is valid.
-  template <typename Number>
-  bool decimal(Number& number) {
-    const char* const start = at_;
-    std::uint64_t value = 0;
-    for (; at_ != end_ && static_cast<unsigned char>(*at_ - '0') < 10; ++at_)
-      value = 10 * value + static_cast<unsigned>(*at_ - '0');
-    number = static_cast<Number>(value);
-    const bool fits = at_ - start < 10 || std::from_chars(start, at_, number).ec == std::errc{};
-    return fits && end_field(start);
-  }
+/// Takes the blanks before it too.
+[[gnu::always_inline]] inline std::string_view take_last_field(std::string_view& text) {
+  const char* const end = text.end();
+  while (!text.empty() && !is_blank(text.back())) text.remove_suffix(1);
+  const std::string_view field(text.end(), end);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return field;
+}
 
-  bool hex(std::uint64_t& number) {
-    if (end_ - at_ > 2 && at_[0] == '0' && (at_[1] | 0x20) == 'x') at_ += 2;
-    const char* const start = at_;
-    std::uint64_t value = 0;
-    for (std::uint8_t digit = 0; at_ != end_ && (digit = hex_digits[static_cast<unsigned char>(*at_)]) < 16;
-         ++at_)
-      value = value << 4 | digit;
-    number = value;
-    const bool fits = at_ - start <= 16 || std::from_chars(start, at_, number, 16).ec == std::errc{};
-    return fits && end_field(start);
-  }
-
-  /// LANE ADDRESS WIDTH, and nothing after them.
-  bool touch(Touch& touch) {
-    return decimal(touch.lane) && hex(touch.address) && decimal(touch.width) && at_ == end_ &&
-           touch.width > 0 && touch.last_byte() >= touch.address;
-  }
-
- private:
-  static constexpr std::array<std::uint8_t, 256> hex_digits = [] {
-    std::array<std::uint8_t, 256> values{};
-    values.fill(16);
-    for (std::uint8_t value = 0; value < 16; ++value) {
-      values[static_cast<unsigned char>("0123456789abcdef"[value])] = value;
-      values[static_cast<unsigned char>("0123456789ABCDEF"[value])] = value;
-    }
-    return values;
-  }();
-
-  static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-
-  void pass_blanks() {
-    while (at_ != end_ && is_blank(*at_)) ++at_;
-  }
-
-  bool end_field(const char* start) {
-    if (at_ == start) return false;
-    if (at_ == end_) return true;
-    if (!is_blank(*at_++)) return false;
-    pass_blanks();
-    return true;
-  }
-
-  const char* at_;
-  const char* end_;
-};
+/// LANE ADDRESS WIDTH, with no blanks around them. The short fields are taken off, and the long one is left.
+[[gnu::always_inline]] inline bool read_touch(std::string_view text, Touch& touch) {
+  return read_decimal(take_first_field(text), touch.lane) &&
+         read_decimal(take_last_field(text), touch.width) && read_hex(text, touch.address) &&
+         touch.width > 0 && touch.last_byte() >= touch.address;
+}
 
 inline std::optional<Line> parse_line(std::string_view text) {
-  Fields fields(text);
-  Line line{.instruction = fields.word()};
-  if (!fields.decimal(line.warp)) return std::nullopt;
-  line.prefix = {text.data(), fields.position()};
-  return fields.touch(line.touch) ? std::optional(line) : std::nullopt;
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  std::string_view rest = text;
+  pass_blanks(rest);
+  Line line{.instruction = take_first_field(rest)};
+  const auto warp = any_number<std::uint64_t>(take_first_field(rest), 10);
+  if (!warp || !read_touch(rest, line.touch)) return std::nullopt;
+  line.warp = *warp;
+  line.prefix = {text.data(), rest.data()};
+  return line;
 }
 
 }  // namespace gpu_memory

@@ -34,10 +34,10 @@ class TraceReader final : public sp::Reader {
   static int sniff(std::string_view head) {
     int balance = 0;
     for (int lines = 0; lines < 200 && !head.empty(); ++lines) {
-      const std::string_view line = head.substr(0, head.find('\n'));
+      std::string_view line = head.substr(0, head.find('\n'));
       head.remove_prefix(std::min(head.size(), line.size() + 1));
-      const std::string_view first = Fields(line).word();
-      if (!first.empty() && first[0] != '#') balance += parse_line(line) ? 1 : -1;
+      pass_blanks(line);
+      if (!line.empty() && line[0] != '#') balance += parse_line(line) ? 1 : -1;
     }
     return balance > 0 ? SP_CERTAIN : SP_UNLIKE;
   }
@@ -58,17 +58,10 @@ class TraceReader final : public sp::Reader {
 
   void read(std::string_view text) override {
     // Most lines start as the one before did.
-    if (Touch touch{};
-        !prefix_.empty() && text.starts_with(prefix_) && Fields(text.substr(prefix_.size())).touch(touch))
+    Touch touch{};
+    if (!prefix_.empty() && has_prefix(text) && read_touch(text.substr(prefix_.size()), touch))
       return take(touch);
-    const auto line = parse_line(text);
-    if (!line) return skip("not INSTRUCTION WARP LANE ADDRESS WIDTH");
-    const sp::Id instruction = frame_id(line->instruction);
-    if (instruction != instruction_ || line->warp != warp_) close_access();
-    instruction_ = instruction;
-    warp_ = line->warp;
-    prefix_ = line->prefix;
-    take(line->touch);
+    read_whole(text);
   }
 
   void finish() override {
@@ -82,12 +75,37 @@ class TraceReader final : public sp::Reader {
   }
 
  private:
-  void take(const Touch& touch) {
-    if (interleaving_)
-      return interleaving_->add(instruction_, warp_, touch,
-                                [this](sp::Id instruction, const Cost& cost) { emit(instruction, cost); });
+  /// For a few words, a call of memcmp costs more than the comparison.
+  [[nodiscard]] bool has_prefix(std::string_view text) const {
+    constexpr std::size_t word = 8;
+    const std::size_t size = prefix_.size();
+    if (size < word || text.size() < size) return text.starts_with(prefix_);
+    for (std::size_t at = 0; at + word < size; at += word) {
+      if (std::memcmp(&text[at], &prefix_[at], word) != 0) return false;
+    }
+    return std::memcmp(&text[size - word], &prefix_[size - word], word) == 0;
+  }
+
+  [[gnu::noinline]] void read_whole(std::string_view text) {
+    const auto line = parse_line(text);
+    if (!line) return skip("not INSTRUCTION WARP LANE ADDRESS WIDTH");
+    const sp::Id instruction = frame_id(line->instruction);
+    if (instruction != instruction_ || line->warp != warp_) close_access();
+    instruction_ = instruction;
+    warp_ = line->warp;
+    prefix_ = line->prefix;
+    take(line->touch);
+  }
+
+  [[gnu::always_inline]] void take(Touch touch) {
+    if (interleaving_) return take_interleaved(touch);
     if (!access_.has_room_for(touch.lane)) close_access();
     access_.add(touch);
+  }
+
+  [[gnu::noinline]] void take_interleaved(Touch touch) {
+    interleaving_->add(instruction_, warp_, touch,
+                       [this](sp::Id instruction, const Cost& cost) { emit(instruction, cost); });
   }
 
   void close_access() {

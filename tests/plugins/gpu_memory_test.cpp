@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "plugins/gpu_memory/access.hpp"
+#include "plugins/gpu_memory/line.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -38,14 +38,31 @@ TEST(GpuMemory, CountsDistinctBytesAndSectors) {
     std::vector<Touch> touches;
     std::set<std::uint64_t> bytes;
     std::set<std::uint64_t> sectors;
+    const std::uint64_t step = random() % 80;
+    const auto width = static_cast<std::uint32_t>(1 + random() % 70);
     for (std::uint32_t lane = 0, lanes = 1 + random() % 32; lane < lanes; ++lane) {
-      const Touch& touch = touches.emplace_back(random() % 900, lane, 1 + random() % 70);
+      const Touch& touch = round % 2 == 0 ? touches.emplace_back(round + lane * step, lane, width)
+                                          : touches.emplace_back(random() % 900, lane, 1 + random() % 70);
       for (std::uint64_t at = touch.address; at <= touch.last_byte(); ++at)
         sectors.insert(*bytes.insert(at).first / 32);
     }
     const gpu_memory::Cost cost = gpu_memory::classify(touches);
     ASSERT_EQ(cost.useful_bytes, bytes.size());
     ASSERT_EQ(cost.sectors, sectors.size());
+  }
+}
+
+TEST(GpuMemory, ReadsHexAsTheLibraryDoes) {
+  std::mt19937 random(6);
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text(1 + random() % 18, '0');
+    for (char& c : text)
+      c = random() % 30 == 0 ? static_cast<char>(random()) : "0123456789abcdefABCDEF"[random() % 22];
+    if (to_lower(text).starts_with("0x")) continue;
+    std::uint64_t number = 0;
+    ASSERT_EQ(gpu_memory::read_hex(text, number) ? std::optional(number) : std::nullopt,
+              parse_integer<std::uint64_t>(text, 16))
+        << text;
   }
 }
 
