@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "core/config/printing.hpp"
 #include "core/error.hpp"
+#include "core/io/file.hpp"
 
 namespace stackpipe::cli {
 
@@ -17,7 +19,9 @@ std::vector<Parameter> ConversionFlags::reading_parameters() {
            .help = "A filter; they apply in order",
            .take = append_to(conversion.filters),
            .is_repeated = true,
-           .completion = Completion::filters}};
+           .completion = Completion::filters},
+          {"--print-pipeline", "", "Print this command as a pipeline file, and run nothing",
+           switch_on(prints_pipeline)}};
 }
 
 std::vector<Parameter> ConversionFlags::writing_parameters() {
@@ -37,6 +41,10 @@ std::vector<Parameter> ConversionFlags::writing_parameters() {
 int ConversionFlags::convert() const {
   const Registry registry = plugins.load();
   const Pipeline pipeline = conversion_pipeline(conversion, overrides, registry);
+  if (prints_pipeline) {
+    File::standard_output().write(print_pipeline(pipeline));
+    return done;
+  }
   const ReaderStep& reader = pipeline.readers[0];
   if (!reader.options.is_given("path") && !reader.needs_no_input() && ::isatty(STDIN_FILENO) != 0)
     throw UsageError("give a file to convert, or pipe one in; to type one, give - as the file");

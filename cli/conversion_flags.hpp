@@ -7,6 +7,7 @@ namespace stackpipe::cli {
 /// The flags of the commands that build their pipeline from the command line.
 struct ConversionFlags : RunFlags {
   Conversion conversion;
+  bool prints_pipeline = false;
 
   std::vector<Parameter> reading_parameters();
   std::vector<Parameter> writing_parameters();

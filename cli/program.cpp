@@ -14,8 +14,9 @@ Command program() {
           .footer =
               "Example:\n  perf script | stackpipe convert -o flame.svg -o trace.json\n\n"
               "Exit status: 0 done, 1 the run failed, 2 bad command line or pipeline, 3 over budget.",
-          .subcommands = {run_command(), convert_command(), top_command(), diff_command(), list_command(),
-                          explain_command(), plugin_command(), generate_command()}};
+          .subcommands = {run_command(), convert_command(), top_command(), diff_command(), init_command(),
+                          check_command(), test_command(), list_command(), explain_command(),
+                          schema_command(), plugin_command(), generate_command()}};
 }
 
 int report_failure(const std::string& subject) {
@@ -34,6 +35,19 @@ int report_failure(const std::string& subject) {
   } catch (const std::exception& error) {
     return complain(error.what(), run_failed);
   }
+}
+
+int worst_status_of(const std::vector<std::string>& paths,
+                    const std::function<int(const std::string&)>& work) {
+  int worst = done;
+  for (const std::string& path : paths) {
+    try {
+      worst = std::max(worst, work(path));
+    } catch (const std::runtime_error&) {
+      worst = std::max(worst, report_failure());
+    }
+  }
+  return worst;
 }
 
 }  // namespace stackpipe::cli

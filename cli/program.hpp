@@ -10,6 +10,10 @@ Command run_command();
 Command convert_command();
 Command top_command();
 Command diff_command();
+Command init_command();
+Command check_command();
+Command test_command();
+Command schema_command();
 Command list_command();
 Command explain_command();
 Command plugin_command();
@@ -17,5 +21,9 @@ Command generate_command();
 
 /// Prints the exception that is being handled, after `subject` if there is one. Returns the exit status.
 int report_failure(const std::string& subject = "");
+
+/// Calls `work` for each path, and goes on after a failure. Returns the highest exit status.
+int worst_status_of(const std::vector<std::string>& paths,
+                    const std::function<int(const std::string&)>& work);
 
 }  // namespace stackpipe::cli

@@ -33,6 +33,31 @@ Parameter allow_exec_parameter(RunSettings& settings) {
           .take = switch_on(settings.allows_exec)};
 }
 
+Parameter set_parameter(Overrides& overrides) {
+  return {.names = "--set",
+          .value = "PATH=VALUE",
+          .help = "Change an option: writers.0.title=X, or ID.count=3",
+          .take = append_to(overrides.settings),
+          .is_repeated = true};
+}
+
+Parameter var_parameter(Overrides& overrides) {
+  return {.names = "--var",
+          .value = "NAME=VALUE",
+          .help = "Set one of the pipeline's variables",
+          .take = append_to(overrides.vars),
+          .is_repeated = true};
+}
+
+Parameter pipelines_parameter(std::vector<std::string>& paths) {
+  return {.names = "PIPELINE",
+          .help = "YAML files",
+          .take = append_to(paths),
+          .is_required = true,
+          .is_repeated = true,
+          .completion = Completion::files};
+}
+
 std::vector<Parameter> RunFlags::parameters() {
   const auto set_jobs = [this](const std::string& text) {
     settings.jobs = parse_integer<unsigned>(text).value_or(0);
@@ -47,11 +72,7 @@ std::vector<Parameter> RunFlags::parameters() {
     has_checkpoint_interval = true;
   };
   constexpr Completion files = Completion::files;
-  return {{.names = "--set",
-           .value = "PATH=VALUE",
-           .help = "Change an option: writers.0.title=X",
-           .take = append_to(overrides.settings),
-           .is_repeated = true},
+  return {set_parameter(overrides),
           {"-j,--jobs", "N", "Threads to read with (default: all usable cores)", set_jobs},
           {"--strict", "", "Fail at the first malformed line", switch_on(settings.strict)},
           {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},

@@ -22,5 +22,8 @@ struct RunFlags {
 };
 
 Parameter allow_exec_parameter(RunSettings& settings);
+Parameter set_parameter(Overrides& overrides);
+Parameter var_parameter(Overrides& overrides);
+Parameter pipelines_parameter(std::vector<std::string>& paths);
 
 }  // namespace stackpipe::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace stackpipe {
 
@@ -20,6 +21,19 @@ class SystemError : public RunError {
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// A mistake at a place: "file:line:column", or the argument that it came from.
+class PlacedError : public UsageError {
+ public:
+  PlacedError(const std::string& place, const std::string& cause)
+      : UsageError(place + ": " + cause), place_size_(place.size()) {}
+
+  [[nodiscard]] std::string place() const { return {what(), place_size_}; }
+  [[nodiscard]] std::string cause() const { return what() + place_size_ + 2; }
+
+ private:
+  std::size_t place_size_;
 };
 
 }  // namespace stackpipe

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string_view>
 
 namespace stackpipe {
 
 /// Such as "1.2.0".
 std::string_view program_version();
+
+/// `1`, `1.2` or `v1.2.3`, in a form that compares.
+std::optional<std::array<unsigned, 3>> parse_version(std::string_view text);
 
 }  // namespace stackpipe

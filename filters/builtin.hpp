@@ -20,7 +20,10 @@ FilterType rename_filter();
 FilterType demangle_filter();
 FilterType group_by_filter();
 
+void add_presets(Registry& registry);
+
 inline void add_builtin_filters(Registry& registry) {
+  add_presets(registry);
   for (const auto declare :
        {min_count_filter, smooth_filter, min_samples_filter, min_duration_filter, focus_filter, ignore_filter,
         select_filter, time_range_filter, hide_filter, reroot_filter, max_depth_filter,

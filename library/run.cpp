@@ -24,8 +24,8 @@ RunResult run_loaded(const RunOptions& options, Load load) {
                                .strict = options.strict,
                                .allows_exec = options.allow_exec,
                                .temp_dir = options.temp_dir};
-    Report report =
-        run_pipeline(load(Overrides{options.inputs, options.settings}, registry), settings, registry);
+    Report report = run_pipeline(load(Overrides{options.inputs, options.settings, options.vars}, registry),
+                                 settings, registry);
     for (const std::string& warning : notes.warnings) report.notes.warn(warning);
     return {report.totals[0].value.to_double(), report.skipped(), !report.notes.breaches.empty(),
             summarize(report, false), to_json(report)};

@@ -20,6 +20,12 @@ if(NOT STACKPIPE_SANITIZE)
   foreach(kind reader filter writer)
     add_test(NAME Scaffold.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/scaffold.sh $<TARGET_FILE:stackpipe> ${kind})
   endforeach()
+  # Debian's own Python is the one that sees its packages.
+  find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+  foreach(part Manual Examples Schema)
+    add_test(NAME Docs.${part} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/docs_test.py ${part})
+    set_tests_properties(Docs.${part} PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe>)
+  endforeach()
 endif()
 
 # Skipped where its tools are missing; ./dev test installs them.

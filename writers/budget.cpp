@@ -128,16 +128,20 @@ class BudgetWriter final : public Writer {
   Value whole_;
 };
 
-Needs needs_of(const Options& options) {
-  Needs needs{.compares = true};
+void check(const Options& options) {
   for (const Options& rule : options.records("rules")) {
     if (std::none_of(limit_names.begin(), limit_names.end(),
                      [&](auto name) { return rule.is_given(name); })) {
       rule.reject("a rule needs a limit: self, total or increase");
     }
-    needs.baseline = needs.baseline || rule.is_given("increase");
   }
-  return needs;
+}
+
+Needs needs_of(const Options& options) {
+  const std::vector<Options>& rules = options.records("rules");
+  return {.compares = true, .baseline = std::any_of(rules.begin(), rules.end(), [](const Options& rule) {
+                              return rule.is_given("increase");
+                            })};
 }
 
 std::vector<OptionSpec> rule_options() {
@@ -166,7 +170,8 @@ WriterType budget_writer() {
                              .type = OptionType::records,
                              .help = "Each is a pattern with one or more limits.",
                              .is_required = true,
-                             .fields = rule_options()}}},
+                             .fields = rule_options()}},
+                .check = check},
       .endings = {},
       .needs = needs_of,
       .make = [](const WriterContext& context) { return std::make_unique<BudgetWriter>(context); }};

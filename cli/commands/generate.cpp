@@ -2,7 +2,9 @@
 
 #include "cli/completion.hpp"
 #include "cli/man_page.hpp"
+#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
+#include "core/component/manual.hpp"
 #include "core/io/file.hpp"
 #include "library/registry.hpp"
 
@@ -11,6 +13,7 @@ namespace stackpipe::cli {
 Command generate_command() {
   static const std::map<std::string, std::string (*)()> generators{
       {"man", [] { return man_page(program(), make_registry()); }},
+      {"reference", [] { return component_reference(PluginFlags().load()); }},
       {"bash", [] { return bash_completion(program()); }},
       {"zsh", [] { return zsh_completion(program()); }},
       {"fish", [] { return fish_completion(program()); }}};
@@ -18,7 +21,7 @@ Command generate_command() {
   for (const auto& [name, generator] : generators) names.push_back(name);
   const auto what = std::make_shared<std::string>();
   return {.name = "generate",
-          .summary = "Print the man page, or a shell's completion script",
+          .summary = "Print the man page, the reference of all components, or a shell's completion script",
           .parameters = {{.names = "WHAT",
                           .help = list_in_words(names, "or"),
                           .take = store_in(*what),

@@ -33,7 +33,7 @@ Command new_command() {
           }};
 }
 
-Command check_command() {
+Command conformance_command() {
   struct Flags : PluginFlags {
     std::vector<std::string> targets;
     check::Setup setup;
@@ -73,7 +73,7 @@ Command check_command() {
 Command plugin_command() {
   return {.name = "plugin",
           .summary = "Start a plugin, or test one",
-          .subcommands = {new_command(), check_command()}};
+          .subcommands = {new_command(), conformance_command()}};
 }
 
 }  // namespace stackpipe::cli

@@ -1,26 +1,70 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
+#include "core/engine/each.hpp"
+#include "core/text/escape.hpp"
 
 namespace stackpipe::cli {
+namespace {
+
+struct Flags : RunFlags {
+  std::string pipeline;
+  bool is_each = false;
+};
+
+int run_for_each_input(const Flags& flags, const Registry& registry) {
+  std::size_t runs = 0;
+  std::vector<std::string> failed;
+  std::vector<std::string> over;
+  run_each(load_layers(flags.pipeline, flags.overrides.vars, registry), flags.overrides, flags.settings,
+           registry, [&](const EachOutcome& outcome) {
+             const std::string name = printable(outcome.input);
+             ++runs;
+             if (outcome.report) {
+               const std::string summary = summarize(*outcome.report, flags.quiet);
+               if (!summary.empty())
+                 std::fputs(((flags.quiet ? name + ":\n" : "") + summary).c_str(), stderr);
+               if (!outcome.report->notes.breaches.empty()) over.push_back(name);
+               return;
+             }
+             try {
+               std::rethrow_exception(outcome.failure);
+             } catch (const std::exception&) {
+               if (report_failure(name) != done) failed.push_back(name);
+             }
+           });
+  std::string verdict = fmt::format("{}, {} failed\n", count_of(runs, "run"), failed.size());
+  for (auto& [heading, names] : {std::pair("FAILED   ", &failed), std::pair("OVER     ", &over)}) {
+    std::sort(names->begin(), names->end());
+    for (const std::string& name : *names) verdict += heading + name + '\n';
+  }
+  if (!flags.quiet || !failed.empty() || !over.empty()) std::fputs(verdict.c_str(), stderr);
+  return !failed.empty() ? run_failed : !over.empty() ? over_budget : done;
+}
+
+}  // namespace
 
 Command run_command() {
-  struct Flags : RunFlags {
-    std::string pipeline;
-  };
   const auto flags = std::make_shared<Flags>();
-  Command command{.name = "run",
-                  .summary = "Run a pipeline file",
-                  .parameters = {{.names = "PIPELINE",
-                                  .help = "A YAML file of readers, filters and writers",
-                                  .take = store_in(flags->pipeline),
-                                  .is_required = true,
-                                  .completion = Completion::files},
-                                 flags->inputs("Read these in place of the first reader's path")},
-                  .run = [flags] {
-                    const Registry registry = flags->plugins.load();
-                    return flags->execute(load_pipeline(flags->pipeline, flags->overrides, registry),
-                                          registry);
-                  }};
+  Command command{
+      .name = "run",
+      .summary = "Run a pipeline file",
+      .parameters = {{.names = "PIPELINE",
+                      .help = "A YAML file of readers, filters and writers, or a preset",
+                      .take = store_in(flags->pipeline),
+                      .is_required = true,
+                      .completion = Completion::files},
+                     flags->inputs("Read these in place of the first reader's path"),
+                     {"--each", "", "Run once for each input, side by side", switch_on(flags->is_each)},
+                     var_parameter(flags->overrides)},
+      .run = [flags] {
+        const Registry registry = flags->plugins.load();
+        if (flags->is_each) return run_for_each_input(*flags, registry);
+        return flags->execute(load_pipeline(flags->pipeline, flags->overrides, registry), registry);
+      }};
   return command.add(flags->parameters());
 }
 

@@ -65,6 +65,9 @@ std::string list_components(const Registry& registry) {
     heading = kind;
     text += fmt::format("  {:{}}  {}\n", about.name, width, about.summary);
   });
+  text += "\npresets:\n";
+  for (const Preset& preset : registry.presets())
+    text += fmt::format("  {:{}}  {}\n", preset.name, width, preset.summary);
   if (!registry.plugins().empty()) text += "\nplugins:\n";
   for (const LoadedPlugin& plugin : registry.plugins())
     text += fmt::format("  {:{}}  {}, at {}\n", plugin.name, width, plugin.version, printable(plugin.path));
@@ -82,6 +85,10 @@ std::string explain_component(const Registry& registry, std::string_view name) {
       if (kind == "reader") text += explain_sample(registry.readers().find(name)->sample);
     }
   });
+  if (const Preset* preset = registry.preset(name))
+    text += fmt::format("{0} (preset; use it with 'extends: {0}')\n{1}\n{2}", name,
+                        wrap(preset->summary, columns, 2), preset->yaml);
+  for (const Preset& preset : registry.presets()) names.push_back(preset.name);
   if (text.empty())
     throw UsageError(fmt::format("unknown component {}; {}", in_quotes(name), suggest(name, names)));
   return text;

@@ -13,4 +13,7 @@ std::string list_components(const Registry& registry);
 /// The options and the example of each component called `name`. Throws a UsageError if there is none.
 std::string explain_component(const Registry& registry, std::string_view name);
 
+/// All components and presets, as a Markdown page.
+std::string component_reference(const Registry& registry);
+
 }  // namespace stackpipe

@@ -32,6 +32,9 @@ std::optional<std::string> normalize_share(std::string_view text) {
 std::optional<std::string> normalize_number(const OptionSpec& spec, std::string_view text) {
   const auto number = parse_decimal(text);
   if (!number || number->to_double() < spec.least || number->to_double() > spec.most) return std::nullopt;
+  // Past these it would not be the number that was written.
+  if ((number->rounded && number->billionths == 0) || std::abs(number->to_double()) > 1.84e19)
+    return std::nullopt;
   const bool is_whole = number->billionths % billion == 0 && number->billionths / billion <= UINT64_MAX;
   if (spec.type == OptionType::integer && !is_whole) return std::nullopt;
   return format_decimal(number->billionths, 9);
@@ -155,7 +158,7 @@ std::uint64_t Options::integer(std::string_view name) const {
 double Options::number(std::string_view name) const { return parse_decimal(text(name)).value().to_double(); }
 
 void Options::reject(std::string_view cause, std::string_view name) const {
-  throw UsageError(fmt::format("{}: {}", name.empty() ? place_ : entry(name).place, cause));
+  throw PlacedError(name.empty() ? place_ : entry(name).place, std::string(cause));
 }
 
 std::string Options::to_string() const {

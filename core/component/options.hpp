@@ -25,6 +25,7 @@ struct OptionSpec {
   std::string form{};
   bool is_required = false;
   std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
+  bool shapes_result = true;         ///< False for one of mere looks, which the pipeline's hash leaves out.
 
   [[nodiscard]] bool takes_list() const {
     return type == OptionType::texts || type == OptionType::paths || type == OptionType::records;

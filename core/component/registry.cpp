@@ -36,11 +36,11 @@ void Registry::add(ReaderType type) {
                                    .type = OptionType::paths,
                                    .fallback = "-",
                                    .help = "What to read; - is standard input. Several inputs are merged."});
-  options.push_back(
-      {.name = "max_skipped",
-       .type = OptionType::share,
-       .fallback = "5%",
-       .help = "The run fails if more than five lines and more than this share are malformed."});
+  options.push_back({.name = "max_skipped",
+                     .type = OptionType::share,
+                     .fallback = "5%",
+                     .help = "The run fails if more than five lines and more than this share are malformed.",
+                     .shapes_result = false});
   enter(readers_, std::move(type));
 }
 
@@ -55,6 +55,18 @@ void Registry::add(WriterType type) {
                    .help = "Where to write; - is standard output. An ending of .gz or .zst compresses."},
                   {.name = "metric", .help = "The metric to show, in place of the input's default."}});
   enter(writers_, std::move(type));
+}
+
+const LoadedPlugin* Registry::plugin(std::string_view name) const {
+  const auto found =
+      std::find_if(plugins_.begin(), plugins_.end(), [&](const auto& other) { return other.name == name; });
+  return found != plugins_.end() ? &*found : nullptr;
+}
+
+const Preset* Registry::preset(std::string_view name) const {
+  const auto found =
+      std::find_if(presets_.begin(), presets_.end(), [&](const auto& other) { return other.name == name; });
+  return found != presets_.end() ? &*found : nullptr;
 }
 
 Match Registry::best_reader_for(const Head& head) const {

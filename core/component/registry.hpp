@@ -25,6 +25,14 @@ struct LoadedPlugin {
   std::string path;
 };
 
+/// A pipeline that others can extend by its name.
+struct Preset {
+  std::string name;
+  std::string summary;
+  std::string telltale;  ///< A pattern that profiles which it suits match, for `init`.
+  std::string_view yaml;
+};
+
 /// The components of one kind. Their addresses stay put.
 template <typename Type>
 class Catalog {
@@ -64,7 +72,12 @@ class Registry {
 
   void add(LoadedPlugin plugin) { plugins_.push_back(std::move(plugin)); }
 
+  void add(Preset preset) { presets_.push_back(std::move(preset)); }
+
   [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
+  [[nodiscard]] const std::vector<Preset>& presets() const { return presets_; }
+  [[nodiscard]] const LoadedPlugin* plugin(std::string_view name) const;
+  [[nodiscard]] const Preset* preset(std::string_view name) const;
   [[nodiscard]] const Catalog<ReaderType>& readers() const { return readers_; }
   [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
   [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
@@ -85,6 +98,7 @@ class Registry {
   Catalog<WriterType> writers_;
   std::vector<ForeignFormat> foreign_formats_;
   std::vector<LoadedPlugin> plugins_;
+  std::vector<Preset> presets_;
 };
 
 }  // namespace stackpipe

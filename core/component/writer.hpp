@@ -16,6 +16,7 @@ struct WriterContext {
   std::size_t metric;  ///< The one that the option `metric` names, else the default.
   Output& out;
   Notes& notes;
+  std::string_view pipeline_hash{};  ///< For an output to carry, beside the program's version.
 };
 
 class Writer {

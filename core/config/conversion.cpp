@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/config/entries.hpp"
-#include "core/config/validation.hpp"
+#include "core/config/pipeline.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -79,7 +79,7 @@ Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& over
   for (const std::string& filter : conversion.filters)
     add_child(filters, "", entry_from("--filter", filter, registry.filters()));
   add_child(tree, "writers", writers_from(conversion, registry));
-  return validate_pipeline(tree, overrides, registry);
+  return resolve_pipeline({.all = {{"", tree}}, .texts = {}, .mistakes = {}}, overrides, registry);
 }
 
 }  // namespace stackpipe

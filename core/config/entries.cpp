@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/config/variables.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -53,6 +54,13 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
     item = make_node(Kind::map, place);
     add_child(item, name, make_node(Kind::nothing, place));
   }
+  Tree beside;
+  for (const std::string key : {"id", "enabled"}) {
+    if (const Tree* value = find_child(item, key)) add_child(beside, key, *value);
+    item.erase(key);
+  }
+  if (item.empty() && !beside.empty())
+    reject_at(place, "this entry names no component; to change an inherited one, list its id under change:");
   if (!is(item, Kind::map) || item.empty()) {
     reject_at(place, fmt::format("a {} is written as 'name' or 'name: options'", singular(section)));
   }
@@ -69,12 +77,17 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
   }
   if (!is(value, Kind::map)) {
     Tree options = make_node(Kind::map, value.data().key_place);
+    options.data().is_from_preset = value.data().is_from_preset;
     if (!is(value, Kind::nothing)) {
       if (about->options.empty())
         reject_at(value.data().place, fmt::format("{} takes no options", about->name));
       add_child(options, about->options.front().name, value);
     }
     value.swap(options);
+  }
+  for (const auto& [key, moved] : beside) {
+    if (find_child(value, key) != nullptr) reject_at(moved.data().key_place, key + " is given twice");
+    add_child(value, key, moved);
   }
   return {*about, value};
 }
@@ -85,6 +98,69 @@ Tree& open_section(Tree& value, const std::string& section) {
     reject_at(value.data().place, fmt::format("{} is a list; start each entry with '- '", section));
   }
   return value;
+}
+
+void for_each_entry_in(Tree& list, const std::string& section, const Registry& registry, Mistakes& mistakes,
+                       const VisitEntry& visit) {
+  if (!mistakes.attempt([&] { open_section(list, section); })) {
+    list = make_node(Kind::list, list.data().place);
+    list.data().is_faulty = true;
+  }
+  for (auto& [unused, value] : list) {
+    Tree& item = value;
+    std::optional<Entry> entry;
+    if (!item.data().is_faulty) mistakes.attempt([&] { entry.emplace(open_entry(item, section, registry)); });
+    item.data().is_faulty = !entry;
+    if (entry) visit(*entry);
+  }
+}
+
+void for_each_entry(Tree& holder, const std::string& section, const Registry& registry, Mistakes& mistakes,
+                    const VisitEntry& visit) {
+  if (Tree* list = find_child(holder, section)) for_each_entry_in(*list, section, registry, mistakes, visit);
+}
+
+EntriesById::EntriesById(Tree& pipeline, const Registry& registry, Mistakes& mistakes) {
+  const auto add_section = [&](Tree& holder, const std::string& section, const VisitEntry& then) {
+    for_each_entry(holder, section, registry, mistakes, [&](const Entry& entry) {
+      add(entry, mistakes);
+      if (then) then(entry);
+    });
+    const Tree* const list = find_child(holder, section);
+    has_faulty_ =
+        has_faulty_ || (list != nullptr && std::any_of(list->begin(), list->end(), [](const auto& item) {
+                          return item.second.data().is_faulty;
+                        }));
+  };
+  for (const std::string section : sections) {
+    add_section(pipeline, section, [&](const Entry& entry) {
+      if (section == "writers") add_section(entry.options, "filters", nullptr);
+    });
+  }
+}
+
+const Entry* EntriesById::find(const std::string& id, const std::string& place) const {
+  if (const auto found = entries_.find(id); found != entries_.end()) return &found->second;
+  if (has_faulty_) return nullptr;
+  std::vector<std::string> ids;
+  for (const auto& [other, entry] : entries_) ids.push_back(other);
+  reject_at(place, fmt::format("no entry has the id {}{}", in_quotes(id),
+                               ids.empty() ? "" : "; " + suggest(id, ids)));
+}
+
+void EntriesById::add(const Entry& entry, Mistakes& mistakes) {
+  const Tree* const id = find_child(entry.options, "id");
+  if (id == nullptr) return;
+  const std::string& name = id->data().text;
+  if (!is_identifier(name) || std::find(sections.begin(), sections.end(), name) != sections.end())
+    return mistakes.add(
+        id->data().place,
+        "an id is of letters, digits, _ and -, starts with a letter, and is no section's name");
+  const auto [earlier, is_new] = entries_.try_emplace(name, entry);
+  if (is_new) return;
+  mistakes.add(id->data().place,
+               fmt::format("the id '{}' is taken, at {}; to change that entry, list its id under change:",
+                           name, find_child(earlier->second.options, "id")->data().place));
 }
 
 }  // namespace stackpipe

@@ -13,46 +13,54 @@ using Kind = Setting::Kind;
 /// One `--set PATH=VALUE`.
 class Assignment {
  public:
-  Assignment(std::string_view setting, const Registry& registry)
-      : place_("--set " + printable(setting)), registry_(registry), value_(setting) {
+  Assignment(std::string_view setting, const std::string& home, const Registry& registry)
+      : place_("--set " + printable(setting)), home_(home), registry_(registry), value_(setting) {
     path_ = take_until(value_, '=');
     if (!contains(setting, "=") || path_.empty())
       reject_at(place_, "write it as PATH=VALUE, such as writers.0.title=X");
   }
 
-  void apply(Tree& pipeline) {
+  void apply(Tree& pipeline, Mistakes& mistakes) {
     Tree* holder = &pipeline;
-    for (std::string key = next_key();; key = next_key()) {
-      if (path_.empty()) return assign(*holder, key, parse_yaml(value_, place_, false));
-      if (key != "readers" && key != "baseline" && key != "filters" && key != "writers") {
-        reject_at(place_, fmt::format("unknown key {}; {}", in_quotes(key),
-                                      suggest(key, {"readers", "baseline", "filters", "writers"})));
+    while (holder != nullptr) {
+      const std::string key = next_key();
+      const bool is_section = std::find(sections.begin(), sections.end(), key) != sections.end();
+      if (is_section && path_.empty()) return assign(*holder, key, parse_yaml(value_, place_, false));
+      if (key == "vars") reject_at(place_, "a variable is set with --var NAME=VALUE");
+      if (!is_section && (holder != &pipeline || path_.empty()))
+        reject_at(place_,
+                  "a path is an entry's id or place, and then an option: debounce.count or writers.0.title");
+      const std::string which = is_section ? next_key() : key;
+      if (!is_digits(which)) {
+        const EntriesById entries(pipeline, registry_, mistakes);
+        const Entry* const entry = entries.find(which, place_);
+        holder = entry != nullptr ? enter(*entry) : nullptr;
+        continue;
       }
-      Tree& item = next_item(*holder, key);
-      if (path_.empty()) {
-        item = parse_yaml(value_, place_, false);
-        return;
-      }
-      const Entry entry = open_entry(item, key, registry_);
-      consume_prefix(path_, item.front().first + '.');
-      if (!contains(path_, ".") && path_ != "filters")
-        return assign(entry.options, std::string(path_), option_value(entry));
-      holder = &entry.options;
+      Tree& item = item_at(*holder, key, which);
+      if (path_.empty()) return set_home(item = parse_yaml(value_, place_, false), home_);
+      holder = item.data().is_faulty ? nullptr : enter(open_entry(item, key, registry_));
     }
   }
 
  private:
   std::string next_key() { return std::string(take_until(path_, '.')); }
 
-  Tree& next_item(Tree& holder, const std::string& section) {
+  /// Sets the option that the rest of the path names. If the path goes on, returns the options.
+  Tree* enter(const Entry& entry) {
+    consume_prefix(path_, entry.about.name + '.');
+    if (contains(path_, ".") || path_ == "filters") return &entry.options;
+    assign(entry.options, std::string(path_), option_value(entry));
+    return nullptr;
+  }
+
+  Tree& item_at(Tree& holder, const std::string& section, const std::string& number) {
     Tree* const list = find_child(holder, section);
     const std::size_t size = list == nullptr ? 0 : open_section(*list, section).size();
-    const std::string key = next_key();
-    const auto index = parse_integer<std::size_t>(key);
-    if (list == nullptr || !index || *index >= size) {
-      reject_at(place_,
-                fmt::format("{} has no entry {}; it has {}, counted from 0", section, in_quotes(key), size));
-    }
+    const auto index = parse_integer<std::size_t>(number);
+    if (list == nullptr || !index || *index >= size)
+      reject_at(place_, fmt::format("{} has no entry {}; it has {}, counted from 0", section,
+                                    in_quotes(number), size));
     return std::next(list->begin(), static_cast<std::ptrdiff_t>(*index))->second;
   }
 
@@ -67,10 +75,13 @@ class Assignment {
   }
 
   void assign(Tree& map, const std::string& key, const Tree& value) const {
-    put_child(map, key, value).data().key_place = place_;
+    Tree& assigned = put_child(map, key, value);
+    assigned.data().key_place = place_;
+    set_home(assigned, home_);
   }
 
   std::string place_;
+  const std::string& home_;
   const Registry& registry_;
   std::string_view path_;
   std::string_view value_;
@@ -78,15 +89,20 @@ class Assignment {
 
 }  // namespace
 
-void apply_overrides(Tree& pipeline, const Overrides& overrides, const Registry& registry) {
-  for (const std::string& setting : overrides.settings) Assignment(setting, registry).apply(pipeline);
+void apply_settings(Tree& pipeline, const std::vector<std::string>& settings, const std::string& home,
+                    const Registry& registry, Mistakes& mistakes) {
+  for (const std::string& setting : settings)
+    mistakes.attempt([&] { Assignment(setting, home, registry).apply(pipeline, mistakes); });
+}
 
-  Tree* const readers = find_child(pipeline, "readers");
-  if (overrides.inputs.empty() || readers == nullptr || open_section(*readers, "readers").empty()) return;
+void apply_inputs(Tree& pipeline, const std::vector<std::string>& inputs, const Registry& registry,
+                  Mistakes& mistakes) {
   Tree paths = make_node(Kind::list, "INPUT");
-  for (const std::string& input : overrides.inputs)
-    add_child(paths, "", make_node(Kind::scalar, "INPUT", input));
-  put_child(open_entry(readers->front().second, "readers", registry).options, "path", paths);
+  for (const std::string& input : inputs) add_child(paths, "", make_node(Kind::scalar, "INPUT", input));
+  for_each_entry(pipeline, "readers", registry, mistakes, [&](const Entry& entry) {
+    if (!paths.empty()) put_child(entry.options, "path", paths);
+    paths.clear();
+  });
 }
 
 }  // namespace stackpipe

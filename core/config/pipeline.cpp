@@ -1,33 +1,104 @@
 #include "core/config/pipeline.hpp"
 
+#include <filesystem>
+
+#include "core/config/inheritance.hpp"
+#include "core/config/overrides.hpp"
 #include "core/config/validation.hpp"
-#include "core/io/input.hpp"
+#include "core/config/variables.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
+namespace {
+
+using Kind = Setting::Kind;
+
+/// They go before their variables are filled in, so that these need not be set.
+void remove_disabled(Tree& holder, const std::string& section, Variables& variables, const Registry& registry,
+                     Mistakes& mistakes) {
+  for_each_entry(holder, section, registry, mistakes, [&](const Entry& entry) {
+    if (Tree* enabled = find_child(entry.options, "enabled")) {
+      variables.expand_all(*enabled, mistakes);
+      const auto value = OptionSpec{.type = OptionType::flag}.normalize(enabled->data().text);
+      if (!value && !enabled->data().is_faulty)
+        mistakes.add(enabled->data().place,
+                     "enabled must be true or false, not " + in_quotes(enabled->data().text));
+      if (value != "false") entry.options.erase("enabled");
+    }
+    if (section == "writers") remove_disabled(entry.options, "filters", variables, registry, mistakes);
+  });
+  Tree* const list = find_child(holder, section);
+  if (list == nullptr) return;
+  for (auto item = list->begin(); item != list->end();) {
+    const bool is_off = !item->second.data().is_faulty && !item->second.empty() &&
+                        find_child(item->second.front().second, "enabled") != nullptr;
+    item = is_off ? list->erase(item) : std::next(item);
+  }
+}
+
+/// The first reader's, if it reads just one file.
+std::optional<std::string> only_input(Tree& tree, Variables& variables, const Registry& registry,
+                                      Mistakes& mistakes) {
+  std::optional<std::string> input;
+  bool is_first = true;
+  for_each_entry(tree, "readers", registry, mistakes, [&](const Entry& entry) {
+    Tree* const path = find_child(entry.options, "path");
+    if (!std::exchange(is_first, false) || path == nullptr) return;
+    variables.expand_all(*path, mistakes);
+    const std::vector<const Tree*> paths = items_of(*path);
+    if (paths.size() != 1) return;
+    const std::string& text = paths[0]->data().text;
+    std::error_code ignored;
+    if (text != "-" && (text.find_first_of("*?[") == npos || std::filesystem::exists(text, ignored)))
+      input = text;
+  });
+  return input;
+}
+
+}  // namespace
+
+Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& registry,
+                          const Adjust& adjust) {
+  Mistakes mistakes = layers.mistakes;
+  Variables variables(overrides.vars);
+  for (const Layer& layer : layers.all) variables.declare(layer.tree, mistakes);
+  if (overrides.more_vars != nullptr) variables.declare(*overrides.more_vars, mistakes);
+  variables.check_assignments(layers.texts, overrides.settings, mistakes);
+
+  Tree tree = merge_layers(layers.all, registry, mistakes);
+  tree.data().is_faulty = !layers.mistakes.is_empty();
+  apply_settings(tree, overrides.settings, layers.texts.empty() ? "" : ".", registry, mistakes);
+  static_cast<void>(EntriesById(tree, registry, mistakes));
+  if (adjust) adjust(tree, mistakes);
+  for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
+  apply_inputs(tree, overrides.inputs, registry, mistakes);
+
+  const std::optional<std::string> input = only_input(tree, variables, registry, mistakes);
+  variables.set_stem([&](const std::string& place) {
+    if (overrides.stem) return *overrides.stem;
+    if (!input)
+      reject_at(
+          place,
+          "${input.stem} needs one input file; give it after the pipeline, or give several with --each");
+    return stem_of(*input);
+  });
+  variables.expand_all(tree, mistakes);
+
+  Pipeline pipeline = validate_pipeline(tree, registry, mistakes);
+  mistakes.throw_if_any(layers.texts);
+  for (const Layer& layer : layers.all) {
+    if (!layer.path.empty()) pipeline.files.push_back(layer.path);
+  }
+  return pipeline;
+}
 
 Pipeline load_pipeline(const std::string& path, const Overrides& overrides, const Registry& registry) {
-  constexpr std::size_t largest_file = 1 << 20;
-  std::string text;
-  std::string origin;
-  try {
-    Input input(path);
-    origin = printable(input.name());
-    text = input.text().peek(largest_file + 1);
-  } catch (const RunError& error) {
-    throw UsageError(error.what());
-  }
-  if (text.size() > largest_file) {
-    reject_at(origin, "a pipeline is at most 1 MiB; to convert a profile, use 'stackpipe convert'");
-  }
-  Pipeline pipeline = parse_pipeline(text, origin, overrides, registry);
-  pipeline.file = path;
-  return pipeline;
+  return resolve_pipeline(load_layers(path, overrides.vars, registry), overrides, registry);
 }
 
 Pipeline parse_pipeline(std::string_view yaml, const std::string& origin, const Overrides& overrides,
                         const Registry& registry) {
-  return validate_pipeline(parse_yaml(yaml, origin, true), overrides, registry);
+  return resolve_pipeline(parse_layers(yaml, origin, overrides.vars, registry), overrides, registry);
 }
 
 }  // namespace stackpipe

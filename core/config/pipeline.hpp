@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/component/registry.hpp"
+#include "core/config/layers.hpp"
 
 namespace stackpipe {
 
@@ -12,6 +13,8 @@ template <typename Type>
 struct Step {
   const Type* type;
   Options options;
+  std::string id{};
+  bool is_from_preset = false;
 };
 
 struct ReaderStep : Step<ReaderType> {
@@ -28,16 +31,20 @@ struct WriterStep : Step<WriterType> {
 
 /// A checked pipeline, with at least one reader and one writer.
 struct Pipeline {
-  std::vector<ReaderStep> readers;  ///< The baseline's come last.
-  std::vector<FilterStep> filters;
-  std::vector<WriterStep> writers;
-  std::string file;  ///< What it was read from, if anything.
+  std::vector<std::string> plugins{};
+  std::vector<ReaderStep> readers{};  ///< The baseline's come last.
+  std::vector<FilterStep> filters{};
+  std::vector<WriterStep> writers{};
+  std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
 };
 
 /// What the command line changes in a pipeline.
 struct Overrides {
-  std::vector<std::string> inputs;    ///< If any, they replace the first reader's path.
-  std::vector<std::string> settings;  ///< Each such as `writers.0.title=X`.
+  std::vector<std::string> inputs{};    ///< If any, they replace the first reader's path.
+  std::vector<std::string> settings{};  ///< Each such as `writers.0.title=X`.
+  std::vector<std::string> vars{};      ///< Each such as `name=value`.
+  const Tree* more_vars = nullptr;      ///< A map whose `vars` come after those of the files.
+  std::optional<std::string> stem{};    ///< In place of the input's own.
 };
 
 /// The arguments of `convert`. Components are `name` or `name=YAML`.
@@ -49,7 +56,13 @@ struct Conversion {
   std::string baseline{};  ///< A path, read as the inputs are.
 };
 
-// Each of these throws a UsageError that gives the place and the cause of the first mistake.
+/// Changes a pipeline once it is merged, before its variables are filled in.
+using Adjust = std::function<void(Tree&, Mistakes&)>;
+
+// Each of these throws a UsageError that gives the place and the cause of every mistake.
+
+Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& registry,
+                          const Adjust& adjust = {});
 
 Pipeline load_pipeline(const std::string& path, const Overrides& overrides, const Registry& registry);
 

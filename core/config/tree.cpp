@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/text/escape.hpp"
+#include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
@@ -25,7 +26,8 @@ constexpr std::size_t weight_of_a_node = 64;
 /// yaml-cpp's own node graph keeps duplicate keys and lets aliases loop, so the tree is built from events.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(std::string origin, bool is_file) : origin_(std::move(origin)), is_file_(is_file) {}
+  TreeBuilder(std::string origin, bool is_file, std::size_t& weight)
+      : origin_(std::move(origin)), is_file_(is_file), weight_(weight) {}
 
   [[nodiscard]] std::string place(const YAML::Mark& mark) const {
     if (!is_file_) return origin_;
@@ -149,16 +151,11 @@ class TreeBuilder final : public YAML::EventHandler {
 
   std::string origin_;
   bool is_file_;
+  std::size_t& weight_;
   std::vector<Node> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::optional<Tree> root_;
-  std::size_t weight_ = 0;
 };
-
-std::string_view line_at(std::string_view text, int index) {
-  for (; index > 0; --index) take_until(text, '\n');
-  return trim_right(take_until(text, '\n'));
-}
 
 bool is_indented_by_tab(std::string_view line) {
   return contains(line.substr(0, line.size() - trim_left(line).size()), "\t");
@@ -169,6 +166,9 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
   if (is_indented_by_tab(line)) return cause + "; indent with spaces, not tabs";
   if (contains(line, "\xC2\xA0")) return cause + "; the line has a no-break space, which is no space to YAML";
   if (error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR) return cause + "; a glob that starts with * needs quotes";
+  if (error.msg.starts_with(YAML::ErrorMsg::INVALID_ESCAPE))
+    return cause + "; put a pattern in single quotes";
+  if (contains(line, "${")) return cause + "; inside { } or [ ], a text with ${...} needs quotes";
   if (line.starts_with("```")) return cause + "; remove the Markdown fence";
   if (line.ends_with(": -") || contains(line, ": -,") || contains(line, ": - ")) {
     return cause + "; write \"-\" in quotes for standard input or output";
@@ -178,8 +178,30 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
 
 }  // namespace
 
-Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file) {
-  TreeBuilder builder(origin, is_file);
+std::vector<const Tree*> items_of(const Tree& node) {
+  if (!is(node, Kind::list) && !is(node, Kind::nothing)) return {&node};
+  std::vector<const Tree*> items;
+  for (const auto& [unused, item] : node) items.push_back(&item);
+  return items;
+}
+
+void set_home(Tree& tree, const std::string& home) {
+  if (is(tree, Kind::scalar)) tree.data().home = home;
+  for (auto& [key, child] : tree) set_home(child, home);
+}
+
+Position position_of(const std::string& place) {
+  const std::size_t second = place.rfind(':');
+  const std::size_t first = second == npos || second == 0 ? npos : place.rfind(':', second - 1);
+  if (first == npos) return {place};
+  const auto line = parse_integer<std::size_t>(std::string_view(place).substr(first + 1, second - first - 1));
+  const auto column = parse_integer<std::size_t>(std::string_view(place).substr(second + 1));
+  return line && column ? Position{place.substr(0, first), *line, *column} : Position{place};
+}
+
+Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file, std::size_t* weight) {
+  std::size_t own_weight = 0;
+  TreeBuilder builder(origin, is_file, weight != nullptr ? *weight : own_weight);
   // yaml-cpp takes a quote that is never closed as closed at the end, unless more lines follow.
   std::istringstream stream{std::string(text) + "\n..."};
   try {
@@ -193,7 +215,8 @@ Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file) 
     if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
       reject_at(builder.place(error.mark), "this is not valid YAML: a quote above is never closed");
     }
-    reject_at(builder.place(error.mark), explain_syntax_error(error, line_at(text, error.mark.line)));
+    reject_at(builder.place(error.mark),
+              explain_syntax_error(error, line_at(text, std::max(error.mark.line, 0))));
   }
   return builder.result();
 }

@@ -3,8 +3,10 @@
 #include <boost/property_tree/ptree.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
 
@@ -16,12 +18,20 @@ struct Setting {
   std::string text{};
   std::string place{};      ///< "file:line:column", or the argument that it came from.
   std::string key_place{};  ///< The same for its key, in a map.
+  std::string home{};       ///< What ${here} is in it. Empty for a text that is taken as it stands.
+  bool is_faulty = false;   ///< A mistake in it has been noted, so it is not checked further.
+  bool is_from_preset = false;
 };
 
 /// The items of a list have empty keys. Keys may hold dots, so ptree's paths are not used.
 using Tree = boost::property_tree::basic_ptree<std::string, Setting>;
 
 inline Tree* find_child(Tree& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.not_found() ? nullptr : &found->second;
+}
+
+inline const Tree* find_child(const Tree& map, const std::string& key) {
   const auto found = map.find(key);
   return found == map.not_found() ? nullptr : &found->second;
 }
@@ -41,12 +51,29 @@ inline Tree make_node(Setting::Kind kind, const std::string& place, std::string_
 
 inline bool is(const Tree& node, Setting::Kind kind) { return node.data().kind == kind; }
 
+/// The items of a list. Any other value counts as a list of itself, and nothing as an empty one.
+std::vector<const Tree*> items_of(const Tree& node);
+
+void set_home(Tree& tree, const std::string& home);
+
 [[noreturn]] inline void reject_at(const std::string& place, const std::string& cause) {
-  throw UsageError(place + ": " + cause);
+  throw PlacedError(place, cause);
 }
+
+struct Position {
+  std::string file;
+  std::size_t line = 0;  ///< From 1, as is the column. 0 for a place that is in no file.
+  std::size_t column = 0;
+
+  friend auto operator<=>(const Position&, const Position&) = default;
+};
+
+Position position_of(const std::string& place);
 
 /// Reads one YAML document, under limits on its size, its depth and what its aliases expand to. Duplicate
 /// keys are errors, and `<<` merges. With `is_file`, places have a line and a column after `origin`.
-Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file);
+/// Documents that share the limit share a `weight`, which starts at 0.
+Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file,
+                std::size_t* weight = nullptr);
 
 }  // namespace stackpipe

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/config/entries.hpp"
-#include "core/config/overrides.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
 
@@ -12,11 +11,7 @@ namespace {
 
 using Kind = Setting::Kind;
 
-std::string checked_value(const OptionSpec& spec, const Tree& node) {
-  const Setting& given = node.data();
-  if (given.kind == Kind::scalar) {
-    if (auto value = spec.normalize(given.text)) return std::move(*value);
-  }
+std::string complaint_about(const OptionSpec& spec, const Setting& given) {
   std::string cause = fmt::format("{} must be {}", spec.name, spec.expectation());
   if (given.kind == Kind::scalar) {
     cause += ", not " + in_quotes(given.text);
@@ -30,137 +25,151 @@ std::string checked_value(const OptionSpec& spec, const Tree& node) {
     if (spec.type == OptionType::text || spec.type == OptionType::pattern)
       cause += "; put the text in quotes";
   }
-  reject_at(given.place, cause);
+  return cause;
 }
 
-std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node) {
-  if (!spec.takes_list() || !is(node, Kind::list)) return {checked_value(spec, node)};
-  if (node.empty()) reject_at(node.data().place, fmt::format("{} is an empty list", spec.name));
-  std::vector<std::string> values;
-  for (const auto& [unused, item] : node) values.push_back(checked_value(spec, item));
-  return values;
-}
+/// Checks the options of one entry.
+class OptionChecker {
+ public:
+  explicit OptionChecker(Mistakes& mistakes) : mistakes_(mistakes) {}
 
-Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
-                    bool has_own_filters);
-
-std::vector<Options> checked_records(const OptionSpec& spec, const Tree& list) {
-  if (!is(list, Kind::list) || list.empty())
-    reject_at(list.data().place, spec.name + " must be a list of one or more maps");
-  std::vector<Options> records;
-  for (const auto& [unused, item] : list) {
-    if (!is(item, Kind::map)) reject_at(item.data().place, "each of " + spec.name + " must be a map");
-    records.push_back(checked_map("an entry of " + spec.name, spec.fields, item, false));
+  Options check(const Entry& entry, bool has_own_filters) {
+    std::vector<std::string> others{"id", "enabled"};
+    if (has_own_filters) others.emplace_back("filters");
+    Options options = checked_map(entry.about.name, entry.about.options, entry.options, others);
+    if (is_sound_ && entry.about.check) mistakes_.attempt([&] { entry.about.check(options); });
+    return options;
   }
-  return records;
-}
 
-Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
-                    bool has_own_filters) {
-  Options options(specs, map.data().key_place);
-  for (const auto& [key, value] : map) {
-    if (has_own_filters && key == "filters") continue;
-    const auto spec =
-        std::find_if(specs.begin(), specs.end(), [&name = key](const auto& s) { return s.name == name; });
-    if (spec == specs.end()) {
-      std::vector<std::string> names;
-      for (const OptionSpec& other : specs) names.push_back(other.name);
-      if (has_own_filters) names.emplace_back("filters");
-      reject_at(value.data().key_place,
-                fmt::format("{} has no option {}; {}", owner, in_quotes(key), suggest(key, names)));
+ private:
+  void note(const std::string& place, const std::string& cause) {
+    mistakes_.add(place, cause);
+    is_sound_ = false;
+  }
+
+  std::string checked_value(const OptionSpec& spec, const Setting& given) {
+    if (given.is_faulty) {
+      is_sound_ = false;
+      return {};
     }
-    if (spec->type == OptionType::records) {
-      options.set_records(key, checked_records(*spec, value), value.data().place);
-    } else {
-      options.set(key, checked_values(*spec, value), value.data().place);
+    auto value = given.kind == Kind::scalar ? spec.normalize(given.text) : std::nullopt;
+    if (!value) note(given.place, complaint_about(spec, given));
+    return value.value_or("");
+  }
+
+  std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node) {
+    if (!spec.takes_list() || !is(node, Kind::list)) return {checked_value(spec, node.data())};
+    if (node.empty()) note(node.data().place, spec.name + " is an empty list");
+    std::vector<std::string> values;
+    for (const auto& [unused, item] : node) values.push_back(checked_value(spec, item.data()));
+    return values;
+  }
+
+  std::vector<Options> checked_records(const OptionSpec& spec, const Tree& list) {
+    std::vector<Options> records;
+    if (!is(list, Kind::list) || list.empty()) {
+      note(list.data().place, spec.name + " must be a list of one or more maps");
+      return records;
     }
+    for (const auto& [unused, item] : list) {
+      if (is(item, Kind::map)) {
+        records.push_back(checked_map("an entry of " + spec.name, spec.fields, item, {}));
+      } else {
+        note(item.data().place, "each of " + spec.name + " must be a map");
+      }
+    }
+    return records;
   }
-  for (const OptionSpec& spec : specs) {
-    if (spec.is_required && !options.is_given(spec.name))
-      options.reject(fmt::format("{} needs {}: {}", owner, spec.name, spec.expectation()));
+
+  /// `others` are keys that are no options.
+  Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
+                      const std::vector<std::string>& others) {
+    Options options(specs, map.data().key_place);
+    bool has_unknown = false;
+    for (const auto& [key, value] : map) {
+      if (std::find(others.begin(), others.end(), key) != others.end()) continue;
+      const auto spec =
+          std::find_if(specs.begin(), specs.end(), [&name = key](const auto& s) { return s.name == name; });
+      if (spec == specs.end()) {
+        std::vector<std::string> names;
+        for (const OptionSpec& other : specs) names.push_back(other.name);
+        names.insert(names.end(), others.begin(), others.end());
+        note(value.data().key_place,
+             fmt::format("{} has no option {}; {}", owner, in_quotes(key), suggest(key, names)));
+        has_unknown = true;
+      } else if (spec->type == OptionType::records) {
+        options.set_records(key, checked_records(*spec, value), value.data().place);
+      } else {
+        options.set(key, checked_values(*spec, value), value.data().place);
+      }
+    }
+    for (const OptionSpec& spec : specs) {
+      if (spec.is_required && !options.is_given(spec.name) && !has_unknown)
+        note(map.data().key_place, fmt::format("{} needs {}: {}", owner, spec.name, spec.expectation()));
+    }
+    return options;
   }
-  return options;
+
+  Mistakes& mistakes_;
+  bool is_sound_ = true;
+};
+
+template <typename Type>
+Step<Type> checked_step(const Entry& entry, const Catalog<Type>& catalog, Mistakes& mistakes) {
+  const Tree* const id = find_child(entry.options, "id");
+  return {catalog.find(entry.about.name),
+          OptionChecker(mistakes).check(entry, std::is_same_v<Type, WriterType>),
+          id != nullptr ? id->data().text : "", entry.options.data().is_from_preset};
 }
 
-Options checked_options(const Entry& entry, bool has_own_filters) {
-  Options options = checked_map(entry.about.name, entry.about.options, entry.options, has_own_filters);
-  if (entry.about.check) entry.about.check(options);
-  return options;
-}
-
-template <typename Visit>
-void for_each_entry(Tree& holder, const std::string& section, const Registry& registry, Visit visit) {
-  Tree* const list = find_child(holder, section);
-  if (list == nullptr) return;
-  for (auto& [unused, item] : open_section(*list, section)) visit(open_entry(item, section, registry));
-}
-
-std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry) {
+std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry, Mistakes& mistakes) {
   std::vector<FilterStep> filters;
-  for_each_entry(holder, "filters", registry, [&](const Entry& entry) {
-    filters.push_back({registry.filters().find(entry.about.name), checked_options(entry, false)});
+  for_each_entry(holder, "filters", registry, mistakes, [&](const Entry& entry) {
+    filters.push_back(checked_step(entry, registry.filters(), mistakes));
   });
   return filters;
 }
 
 /// Only names: to load a file that a pipeline points to would run its author's code.
-void check_plugins(Tree& tree, const Registry& registry) {
+std::vector<std::string> checked_plugins(const Tree& tree, const Registry& registry, Mistakes& mistakes) {
+  std::vector<std::string> names;
   const Tree* const wanted = find_child(tree, "plugins");
-  if (wanted == nullptr) return;
-  for (const std::string& name : checked_values({.name = "plugins", .type = OptionType::texts}, *wanted)) {
-    const auto& loaded = registry.plugins();
-    if (std::none_of(loaded.begin(), loaded.end(), [&](const auto& plugin) { return plugin.name == name; })) {
-      reject_at(wanted->data().place,
-                fmt::format("the plugin {} is not loaded; put its folder on STACKPIPE_PLUGIN_PATH, or give "
-                            "its file with --plugin",
-                            in_quotes(name)));
-    }
+  if (wanted == nullptr) return names;
+  for (const Tree* item : items_of(*wanted)) {
+    const std::string& name = item->data().text;
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    if (registry.plugin(name) != nullptr) continue;
+    mistakes.add(
+        item->data().place,
+        !is(*item, Kind::scalar)
+            ? "plugins is a list of names"
+            : "the plugin " + in_quotes(name) +
+                  " is not loaded; put its folder on STACKPIPE_PLUGIN_PATH, or give its file with --plugin");
   }
-}
-
-void check_top_level(Tree& tree) {
-  // The version comes first: a newer pipeline may well have keys that this one does not know.
-  if (const Tree* version = find_child(tree, "version")) {
-    const auto number = parse_decimal(version->data().text);
-    if (!number || number->billionths != billion) {
-      reject_at(version->data().place, fmt::format("this stackpipe reads pipelines of version 1, not {}",
-                                                   in_quotes(version->data().text)));
-    }
-  }
-  const std::vector<std::string> keys{"version", "plugins", "readers", "baseline", "filters", "writers"};
-  for (const auto& [key, value] : tree) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
-      reject_at(value.data().key_place,
-                fmt::format("unknown key {}; {}", in_quotes(key), suggest(key, keys)));
-    }
-  }
+  return names;
 }
 
 }  // namespace
 
-Pipeline validate_pipeline(Tree tree, const Overrides& overrides, const Registry& registry) {
-  if (!is(tree, Kind::map))
-    reject_at(tree.data().place, "a pipeline is a map with the keys readers and writers");
-  apply_overrides(tree, overrides, registry);
-  check_top_level(tree);
-  check_plugins(tree, registry);
-
-  Pipeline pipeline;
+Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes) {
+  Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes)};
   for (const std::string section : {"readers", "baseline"}) {
-    for_each_entry(tree, section, registry, [&](const Entry& entry) {
-      Step<ReaderType> step{registry.readers().find(entry.about.name), checked_options(entry, false)};
-      pipeline.readers.push_back({std::move(step), section == "baseline"});
+    for_each_entry(tree, section, registry, mistakes, [&](const Entry& entry) {
+      pipeline.readers.push_back({checked_step(entry, registry.readers(), mistakes), section == "baseline"});
     });
   }
-  pipeline.filters = checked_filters(tree, registry);
-  for_each_entry(tree, "writers", registry, [&](const Entry& entry) {
-    Step<WriterType> step{registry.writers().find(entry.about.name), checked_options(entry, true)};
-    pipeline.writers.push_back({std::move(step), checked_filters(entry.options, registry)});
+  pipeline.filters = checked_filters(tree, registry, mistakes);
+  for_each_entry(tree, "writers", registry, mistakes, [&](const Entry& entry) {
+    pipeline.writers.push_back({checked_step(entry, registry.writers(), mistakes),
+                                checked_filters(entry.options, registry, mistakes)});
   });
-  if (pipeline.readers.empty() || pipeline.readers.front().is_baseline)
-    reject_at(tree.data().place, "a pipeline needs at least one entry under readers");
-  if (pipeline.writers.empty())
-    reject_at(tree.data().place, "a pipeline needs at least one entry under writers");
+  for (const std::string section : {"readers", "writers"}) {
+    // A section that seems to be missing is mostly one whose key is misspelt.
+    const Tree* const list = find_child(tree, section);
+    if (list != nullptr ? list->empty() && !list->data().is_faulty : !tree.data().is_faulty)
+      mistakes.add((list != nullptr ? *list : tree).data().place,
+                   "a pipeline needs at least one entry under " + section);
+  }
   return pipeline;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/config/pipeline.hpp"
-#include "core/config/tree.hpp"
 
 namespace stackpipe {
 
-/// Applies the overrides to a pipeline as it was written, and checks every key and value.
-Pipeline validate_pipeline(Tree tree, const Overrides& overrides, const Registry& registry);
+/// Checks every key and value of a merged pipeline, whose variables are filled in. The result is whole only
+/// if no mistake was noted.
+Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes);
 
 }  // namespace stackpipe

@@ -44,10 +44,8 @@ std::string describe_pipeline(const Plan& plan) {
   std::string text = plan.settings.strict ? "--strict\n" : "";
   const auto add = [&](std::string_view kind, const auto& step) {
     text += fmt::format("{} {}{}\n", kind, step.type->about.name, step.options.to_string());
-    for (const LoadedPlugin& plugin : plan.registry.plugins()) {
-      if (plugin.name == step.type->about.plugin)
-        text += fmt::format("plugin {} {}\n", plugin.name, plugin.version);
-    }
+    if (const LoadedPlugin* plugin = plan.registry.plugin(step.type->about.plugin))
+      text += fmt::format("plugin {} {}\n", plugin->name, plugin->version);
   };
   for (const ReaderStep& reader : plan.pipeline.readers)
     add(reader.is_baseline ? "baseline" : "reader", reader);

@@ -4,7 +4,9 @@
 
 #include <fstream>
 #include <string>
+#include <system_error>
 #include <thread>
+#include <vector>
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
@@ -53,6 +55,17 @@ unsigned usable_cores() {
     if (group.empty()) break;
   }
   return std::max(cores, 1U);
+}
+
+void run_on_threads(unsigned count, const std::function<void()>& work) {
+  std::vector<std::jthread> helpers;
+  helpers.reserve(count);
+  try {
+    while (helpers.size() + 1 < count) helpers.emplace_back(work);
+  } catch (const std::system_error&) {
+    // The result is the same with fewer.
+  }
+  work();
 }
 
 }  // namespace stackpipe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -11,5 +12,9 @@ unsigned usable_cores();
 /// The cores that a cgroup's quota amounts to, rounded up, from "QUOTA PERIOD". Nothing where there is no
 /// limit.
 std::optional<unsigned> cores_in_quota(std::string_view quota_and_period);
+
+/// Calls `work`, which must not throw, on this thread and on others, `count` in all. If the system has fewer
+/// to give, those that started must do all of the work.
+void run_on_threads(unsigned count, const std::function<void()>& work);
 
 }  // namespace stackpipe

@@ -47,12 +47,13 @@ class ChainBuilder {
 
  private:
   void list_effects(const std::vector<FilterStep>& filters, const std::string& writer, std::size_t metric) {
-    for (const FilterStep& step : filters) report_.filters.push_back({step.type->about.name, writer, metric});
+    for (const FilterStep& step : filters)
+      report_.filters.push_back({step.type->about.name, step.id, writer, metric});
   }
 
   StagePointer writer_stage(const WriterStep& step, const Needs& needs, Output& output) {
-    std::unique_ptr<Writer> writer =
-        step.type->make({step.options, profile_, metric_for(step, profile_), output, report_.notes});
+    std::unique_ptr<Writer> writer = step.type->make(
+        {step.options, profile_, metric_for(step, profile_), output, report_.notes, report_.pipeline_hash});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
     StagePointer stage = std::make_unique<WriterStage>(std::move(writer));

@@ -4,9 +4,9 @@
 #include <exception>
 #include <mutex>
 #include <system_error>
-#include <thread>
 #include <vector>
 
+#include "core/engine/cores.hpp"
 #include "core/io/chunker.hpp"
 
 namespace stackpipe {
@@ -125,15 +125,7 @@ class Workers {
 void parse_in_parallel(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
                        const std::function<void(const ParsedChunk&)>& commit) {
   Workers workers(text, reader, jobs, chunk_size, commit);
-  std::vector<std::thread> helpers;
-  helpers.reserve(jobs);
-  try {
-    while (helpers.size() + 1 < jobs) helpers.emplace_back([&] { workers.work(); });
-  } catch (const std::system_error&) {
-    // The system has no more threads to give. Those that started do the work, to the same result.
-  }
-  workers.work();
-  for (std::thread& helper : helpers) helper.join();
+  run_on_threads(jobs, [&] { workers.work(); });
   workers.rethrow_failure();
 }
 

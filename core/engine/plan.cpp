@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/engine/cores.hpp"
+#include "core/engine/file_uses.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
@@ -31,6 +32,38 @@ void fill_in_defaults(RunSettings& settings) {
   if (settings.temp_dir.empty()) settings.temp_dir = usual_temporary_folder();
 }
 
+std::optional<std::uint64_t> size_of(const std::string& input) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(input == "-" ? "/dev/stdin" : input, error);
+  return error ? std::nullopt : std::optional(size);
+}
+
+void check_file_uses(const Plan& plan) {
+  FileUses uses;
+  const std::vector<std::string>& files = plan.pipeline.files;
+  bool reads_standard_input = !files.empty() && files.back() == "-";
+  for (const Plan::Input& input : plan.inputs) {
+    uses.read(input.path, "an input");
+    const ReaderStep& reader = plan.pipeline.readers[input.reader];
+    if (input.path == "-" && !reader.needs_no_input() && std::exchange(reads_standard_input, true)) {
+      reader.options.reject("standard input can be read only once", "path");
+    }
+  }
+  uses.write(plan.pipeline, plan.settings);
+}
+
+void require_baseline(const Pipeline& pipeline) {
+  for (const WriterStep& writer : pipeline.writers) {
+    if (writer.type->needs(writer.options).baseline && !pipeline.readers.back().is_baseline) {
+      writer.options.reject(writer.type->about.name +
+                            " is set to compare, and there is no baseline; add baseline: to the pipeline, or "
+                            "use 'stackpipe diff'");
+    }
+  }
+}
+
+}  // namespace
+
 void refuse_programs(const Pipeline& pipeline) {
   const auto check = [](const auto& steps) {
     for (const auto& step : steps) {
@@ -45,59 +78,16 @@ void refuse_programs(const Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) check(writer.filters);
 }
 
-std::optional<std::uint64_t> size_of(const std::string& input) {
-  std::error_code error;
-  const std::uint64_t size = std::filesystem::file_size(input == "-" ? "/dev/stdin" : input, error);
-  return error ? std::nullopt : std::optional(size);
-}
-
-/// Who uses each file, so that nothing is written over something else that the run needs.
-class FileUses {
- public:
-  void read(const std::string& path, std::string_view role) {
-    uses_.try_emplace(file_identity(path, Stream::input), role);
-  }
-
-  /// Returns a complaint, or nothing.
-  std::string write(const std::string& path, std::string_view role) {
-    const std::string identity = file_identity(path, Stream::output);
-    const auto [use, is_first] = uses_.try_emplace(identity, role);
-    if (is_first || identity.empty()) return {};
-    return fmt::format("{} is {} as well", path == "-" ? "standard output" : printable(path), use->second);
-  }
-
- private:
-  std::map<std::string, std::string> uses_;
-};
-
-void check_file_uses(const Plan& plan) {
+void check_without_input(const Pipeline& pipeline) {
+  require_baseline(pipeline);
   FileUses uses;
-  bool reads_standard_input = plan.pipeline.file == "-";
-  if (!plan.pipeline.file.empty()) uses.read(plan.pipeline.file, "the pipeline");
-  for (const Plan::Input& input : plan.inputs) {
-    uses.read(input.path, "an input");
-    const ReaderStep& reader = plan.pipeline.readers[input.reader];
-    if (input.path == "-" && !reader.needs_no_input() && std::exchange(reads_standard_input, true)) {
-      reader.options.reject("standard input can be read only once", "path");
+  for (const ReaderStep& reader : pipeline.readers) {
+    for (const std::string& path : reader.options.list("path")) {
+      if (path != "-") uses.read(path, "an input");
     }
   }
-  for (const WriterStep& writer : plan.pipeline.writers) {
-    const std::string clash = uses.write(writer.options.text("path"), "the output of a writer");
-    if (!clash.empty()) writer.options.reject(clash, "path");
-  }
-  const auto write_for_flag = [&](const std::string& flag, const std::string& path) {
-    const std::string clash = uses.write(path, "the file of " + flag);
-    if (!clash.empty()) throw UsageError(flag + ": " + clash);
-  };
-  const RunSettings& settings = plan.settings;
-  if (!settings.report_path.empty()) write_for_flag("--report", settings.report_path);
-  if (!settings.checkpoint_path.empty()) {
-    write_for_flag("--checkpoint", settings.checkpoint_path);
-    write_for_flag("--checkpoint", settings.checkpoint_spool_path());
-  }
+  uses.write(pipeline, {});
 }
-
-}  // namespace
 
 Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry)
     : pipeline(pipeline), settings(std::move(settings)), registry(registry) {
@@ -109,6 +99,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     }
   }
   check_file_uses(*this);
+  require_baseline(pipeline);
 
   const auto add_filters = [&](const std::vector<FilterStep>& filters) {
     for (const FilterStep& filter : filters) {
@@ -120,13 +111,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   add_filters(pipeline.filters);
   for (const WriterStep& writer : pipeline.writers) {
     add_filters(writer.filters);
-    const Needs own = writer.type->needs(writer.options);
-    if (own.baseline && !pipeline.readers.back().is_baseline) {
-      writer.options.reject(writer.type->about.name +
-                            " is set to compare, and there is no baseline; add baseline: to the pipeline, or "
-                            "use 'stackpipe diff'");
-    }
-    add_needs(needs, own);
+    add_needs(needs, writer.type->needs(writer.options));
   }
 }
 

@@ -38,4 +38,10 @@ struct Plan {
 /// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.
 std::size_t metric_for(const WriterStep& writer, const Profile& profile);
 
+/// Throws a PlacedError at the first component that would run a program.
+void refuse_programs(const Pipeline& pipeline);
+
+/// Throws a PlacedError for what would stop a run whatever its input holds.
+void check_without_input(const Pipeline& pipeline);
+
 }  // namespace stackpipe

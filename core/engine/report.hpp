@@ -37,6 +37,7 @@ struct Report {
 
   struct FilterEffect {
     std::string name;
+    std::string id;
     std::string writer;  ///< The path of the writer that it serves; empty if it serves all.
     std::size_t metric = 0;
     Value value_in{};
@@ -52,6 +53,7 @@ struct Report {
     std::uint64_t bytes;
   };
 
+  std::string pipeline_hash;
   std::vector<Input> inputs;
   std::vector<Skip> first_skipped;
   std::map<Tally, std::uint64_t> tallies;

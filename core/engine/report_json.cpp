@@ -2,6 +2,7 @@
 
 #include "core/engine/report.hpp"
 #include "core/text/escape.hpp"
+#include "core/version.hpp"
 
 namespace stackpipe {
 namespace {
@@ -31,11 +32,12 @@ std::string skip_json(const Report::Skip& skip) {
 
 std::string effect_json(const Report& report, const Report::FilterEffect& effect) {
   return fmt::format(
-      R"({{"name": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}}})",
-      json_string(effect.name), effect.writer.empty() ? "null" : json_string(effect.writer),
-      effect.samples_changed.to_string(), json_string(report.totals[effect.metric].metric.name),
-      effect.value_moved.to_string(), effect.value_moved.share_of(effect.value_in),
-      effect.samples_dropped.to_string(), effect.value_dropped.to_string());
+      R"({{"name": {}, "id": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}}})",
+      json_string(effect.name), effect.id.empty() ? "null" : json_string(effect.id),
+      effect.writer.empty() ? "null" : json_string(effect.writer), effect.samples_changed.to_string(),
+      json_string(report.totals[effect.metric].metric.name), effect.value_moved.to_string(),
+      effect.value_moved.share_of(effect.value_in), effect.samples_dropped.to_string(),
+      effect.value_dropped.to_string());
 }
 
 std::string output_json(const Report::Output& output) {
@@ -62,6 +64,8 @@ std::string to_json(const Report& report) {
   const auto add = [&](std::string_view key, const std::string& value) {
     text += fmt::format("{}\n  \"{}\": {}", text.empty() ? "{" : ",", key, value);
   };
+  add("version", json_string(program_version()));
+  add("pipeline_hash", json_string(report.pipeline_hash));
   add("samples", report.totals[0].value.to_string());
   add("skipped", std::to_string(report.skipped()));
   add("threads", std::to_string(report.threads));

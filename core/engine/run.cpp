@@ -1,5 +1,6 @@
 #include "core/engine/run.hpp"
 
+#include "core/config/pipeline_hash.hpp"
 #include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
 #include "core/engine/delivery.hpp"
@@ -35,6 +36,7 @@ std::deque<Output> open_outputs(const Plan& plan) {
 }
 
 Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
+  collection.report.pipeline_hash = hash_of(plan.pipeline, plan.registry);
   report_totals(collection);
   deliver(plan, collection, outputs);
 

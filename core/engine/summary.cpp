@@ -50,7 +50,8 @@ std::string describe_effect(const Report& report, const Report::FilterEffect& ef
   };
   add("dropped {}, {} of {}", effect.samples_dropped, effect.value_dropped);
   add("rewrote the stacks of {}, moving {} of {}", effect.samples_changed, effect.value_moved);
-  return effect.name + scope + ' ' + (deeds.empty() ? "changed nothing" : list_in_words(deeds, "and"));
+  return effect.name + (effect.id.empty() ? "" : " '" + effect.id + '\'') + scope + ' ' +
+         (deeds.empty() ? "changed nothing" : list_in_words(deeds, "and"));
 }
 
 }  // namespace

@@ -185,11 +185,13 @@ void Child::check_exit() {
 }
 
 void Child::watch_for_stall(bool has_moved, std::chrono::nanoseconds waited) {
-  if (!in_ || !setup_.patience) return;
-  const int unread = bytes_waiting_in(*in_);
+  if ((!in_ && !status_) || !setup_.patience) return;
+  const int unread = in_ ? bytes_waiting_in(*in_) : 0;
   stalled_ = std::exchange(unread_, unread) != unread || has_moved ? 0ns : stalled_ + waited;
   if (stalled_ > *setup_.patience) {
-    fail(fmt::format("stopped reading its input for {}; the option timeout allows more",
+    fail(fmt::format("{} for {}; the option timeout allows more",
+                     status_ ? "has exited, and something that it started has held its pipes open"
+                             : "stopped reading its input",
                      format_duration(static_cast<double>(setup_.patience->count()))));
   }
 }

@@ -19,23 +19,27 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> expand_glob(const std::string& pattern) {
   glob_t found{};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): called before any worker starts.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): without GLOB_TILDE it shares nothing.
   const int status = ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<std::string> paths;
   if (status == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
-  if (paths.empty()) throw RunError(fmt::format("no file matches {}", in_quotes(pattern)));
   std::sort(paths.begin(), paths.end());
   return paths;
 }
 
 }  // namespace
 
-std::vector<std::string> find_inputs(const std::string& pattern) {
-  if (pattern == "-") return {pattern};
+std::vector<std::string> matching_paths(const std::string& pattern) {
   const bool is_glob =
       pattern.find_first_of("*?[") != std::string::npos && ::access(pattern.c_str(), F_OK) != 0;
-  std::vector<std::string> paths = is_glob ? expand_glob(pattern) : std::vector{pattern};
+  return is_glob ? expand_glob(pattern) : std::vector{pattern};
+}
+
+std::vector<std::string> find_inputs(const std::string& pattern) {
+  if (pattern == "-") return {pattern};
+  std::vector<std::string> paths = matching_paths(pattern);
+  if (paths.empty()) throw RunError(fmt::format("no file matches {}", in_quotes(pattern)));
   for (const std::string& path : paths) {
     if (::access(path.c_str(), R_OK) != 0) throw_system_error("read", path);
     if (std::error_code ignored; fs::is_directory(path, ignored)) {

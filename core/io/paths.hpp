@@ -9,6 +9,9 @@ namespace stackpipe {
 /// pattern. Throws a RunError where there is none, or one is a folder or cannot be read.
 std::vector<std::string> find_inputs(const std::string& pattern);
 
+/// The same without the checks. A glob may match none.
+std::vector<std::string> matching_paths(const std::string& pattern);
+
 /// An absolute path with links followed, the last one too where its target does not exist yet.
 std::string resolve_path(const std::string& path);
 

@@ -42,7 +42,7 @@ bool is_plain_ascii(std::string_view text) {
 
 void append_json_character(std::string& out, std::uint32_t code, std::string_view bytes) {
   if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
-    out += fmt::format("\\u{:04x}", code);
+    out += code == '\n' ? "\\n" : fmt::format("\\u{:04x}", code);
     return;
   }
   if (code == '"' || code == '\\') out += '\\';

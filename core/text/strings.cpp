@@ -3,27 +3,42 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
 namespace {
 
+/// Two neighbours that are swapped count as one slip.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
+  std::vector<std::size_t> last = row;
+  for (std::size_t at = 0; at < from.size(); ++at) {
+    const std::vector<std::size_t> before_last = std::exchange(last, row);
+    row[0] = at + 1;
     for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+      row[i] = std::min({last[i - 1] + (from[at] == to[i - 1] ? 0 : 1), last[i] + 1, row[i - 1] + 1});
+      if (at > 0 && i > 1 && from[at] == to[i - 2] && from[at - 1] == to[i - 1])
+        row[i] = std::min(row[i], before_last[i - 2] + 1);
     }
   }
   return row.back();
 }
 
 }  // namespace
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string_view line_at(std::string_view text, std::size_t index) {
+  for (; index > 0 && !text.empty(); --index) take_until(text, '\n');
+  return trim_right(take_until(text, '\n'));
+}
 
 std::string to_lower(std::string_view text) {
   std::string lower(text);
@@ -67,7 +82,8 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& vali
   };
   const auto nearest = std::min_element(
       valid.begin(), valid.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
-  if (distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 3)) {
+  if (distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 3) &&
+      distance(*nearest) < nearest->size()) {
     return fmt::format("did you mean {}?", in_quotes(*nearest));
   }
   return "choose from " + printable(list_in_words(valid, "or"));

@@ -87,6 +87,12 @@ constexpr std::string_view base_name(std::string_view path) { return path.substr
 
 std::string to_lower(std::string_view text);
 
+/// With every `from`, which is not empty, as `to`.
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+/// The line with this index from 0, without its end; empty if there is none.
+std::string_view line_at(std::string_view text, std::size_t index);
+
 /// Breaks `text` into lines of at most `columns` bytes, between words where it can.
 std::string wrap(std::string_view text, std::size_t columns, std::size_t indent = 0);
 

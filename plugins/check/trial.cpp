@@ -51,10 +51,8 @@ bool Trial::test(const std::string& claim, const std::function<void()>& body) {
     verdict.text += "  ok    " + claim + '\n';
     return true;
   } catch (const std::runtime_error& error) {
-    std::string cause = error.what();
-    for (std::size_t at = 0; (at = cause.find(folder_.path())) != npos;)
-      cause.erase(at, folder_.path().size());
-    verdict.text += fmt::format("  FAIL  {}\n        {}\n", claim, cause);
+    verdict.text +=
+        fmt::format("  FAIL  {}\n        {}\n", claim, replaced(error.what(), folder_.path(), ""));
     ++verdict.failures;
     return false;
   }

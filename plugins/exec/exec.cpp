@@ -27,7 +27,8 @@ About about(const std::string& summary, const std::string& example) {
                        .help = "How long the program may leave its input unread while it writes nothing.",
                        .accepts =
                            [](std::string_view text) { return text == "none" || parse_duration(text) > 0; },
-                       .form = "a duration such as 60s, or none"}},
+                       .form = "a duration such as 60s, or none",
+                       .shapes_result = false}},
           .runs_programs = true};
 }
 

@@ -102,7 +102,7 @@ inline Cost classify(std::span<Touch> touches) {
 /// The touches of one access while they come in.
 class Access {
  public:
-  [[nodiscard]] bool is_empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool is_full() const { return size_ == most_lanes; }
 
   /// False if the lane starts the next access.

@@ -66,6 +66,11 @@ class TraceReader final : public sp::Reader {
 
   void finish() override {
     close_access();
+    const bool seems_interleaved = std::exchange(lone_lanes_, 0) >= 100;
+    if (seems_interleaved)
+      warn(
+          "100 accesses in a row have one lane each; if warps take turns in this trace, set interleaved: "
+          "true");
     if (!interleaving_) return;
     interleaving_->close_all([this](sp::Id instruction, const Cost& cost) { emit(instruction, cost); });
     if (const std::uint64_t early = interleaving_->closed_early(); early > 0) {
@@ -109,7 +114,9 @@ class TraceReader final : public sp::Reader {
   }
 
   void close_access() {
-    if (!access_.is_empty()) emit(instruction_, access_.close());
+    if (access_.size() == 0) return;
+    if (lone_lanes_ < 100) lone_lanes_ = access_.size() == 1 ? lone_lanes_ + 1 : 0;
+    emit(instruction_, access_.close());
   }
 
   void emit(sp::Id instruction, const Cost& cost) {
@@ -123,6 +130,7 @@ class TraceReader final : public sp::Reader {
   sp::Id instruction_ = 0;
   std::uint64_t warp_ = 0;
   Access access_;
+  int lone_lanes_ = 0;
 };
 
 }  // namespace

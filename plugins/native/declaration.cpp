@@ -17,7 +17,7 @@ OptionSpec option_from(const sp_option& option) {
                   .is_required = option.is_required != 0};
   if (option.type >= types.size()) throw UsageError("the option " + spec.name + " has no known type");
   spec.type = types[option.type];
-  if (option.most != 0) spec.most = option.most;
+  if (option.most != 0 || option.least < 0) spec.most = option.most;
   const std::string choices = or_empty(option.choices);
   for (std::string_view rest = choices; !trim(rest).empty();) spec.choices.emplace_back(take_word(rest));
   if (spec.type == OptionType::choice && spec.choices.empty())

@@ -33,10 +33,8 @@ void add_checked(const sp_plugin* given, const std::string& path, Registry& regi
   const sp_plugin plugin =
       sized_item(given, 0, offsetof(sp_plugin, component_count) + sizeof(std::size_t), "sp_plugin");
   const std::string name = checked_name(plugin.name, "a plugin");
-  for (const LoadedPlugin& other : registry.plugins()) {
-    if (other.name == name)
-      throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other.path)));
-  }
+  if (const LoadedPlugin* other = registry.plugin(name))
+    throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));
   if (plugin.component_count == 0) throw UsageError("it has no components");
   for (std::size_t i = 0; i < plugin.component_count; ++i)
     add_component(

@@ -199,7 +199,7 @@ class ReaderInstance final : public Instance, public RecordParser {
     if (texts_.empty()) return out.skip(first_line_, complaint, "");
     if (index >= texts_.size()) throw Fault(fmt::format("it skipped line {} of {}", index, texts_.size()));
     const std::string_view line = view(texts_[index]);
-    if (is_blank_or_comment(line)) return;
+    if (declaration.has(SP_NO_COMMENTS) ? line.empty() : is_blank_or_comment(line)) return;
     if (last_may_be_cut_ && index + 1 == texts_.size()) return out.cut_off(first_line_ + index, line);
     out.skip(first_line_ + index, complaint, line);
   }

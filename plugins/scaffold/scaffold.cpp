@@ -36,12 +36,6 @@ constexpr std::string_view build_file =
 #include "plugins/scaffold/templates/project.cmake.inc"
     ;
 
-std::string replaced(std::string text, std::string_view from, const std::string& to) {
-  for (std::size_t at = text.find(from); at != npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 std::string cmake_text(const std::string& text) {
   return replaced(replaced(replaced(text, "\\", "\\\\"), "\"", "\\\""), "$", "\\$");
 }

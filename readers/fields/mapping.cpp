@@ -44,7 +44,29 @@ DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& 
   if (!for_comma.empty()) return DecimalMark::comma;
   if (!doubtful.empty())
     request.fail(fmt::format("{} may be a fraction or thousands; {}", in_quotes(doubtful), advice));
-  return mapping.decimal_mark;
+  const auto has_point = [&](const Row& row) {
+    return std::any_of(numbers.begin(), numbers.end(),
+                       [&](const Field& field) { return contains(row[field.place], "."); });
+  };
+  return std::any_of(rows.begin(), rows.end(), has_point) ? DecimalMark::point : mapping.decimal_mark;
+}
+
+constexpr Time hour = 3600 * billion;
+
+void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layout) {
+  std::vector<Time> times;
+  for (const Row& row : rows) {
+    const auto time = read_clock_time(row[field.place]);
+    if (time && times.empty()) layout.has_dates = starts_with_date(row[field.place]);
+    if (time) times.push_back(*time);
+  }
+  if (times.empty() || layout.has_dates) return;
+  // Lines of a log are a little out of order, but only midnight takes it back by half a day.
+  const auto falls = [](Time before, Time after) {
+    return before - after > hour && before - after < 12 * hour;
+  };
+  if (std::adjacent_find(times.begin(), times.end(), falls) == times.end())
+    layout.day_start = times[0] - hour;
 }
 
 }  // namespace
@@ -87,6 +109,7 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
       request.fail(fmt::format("{} is no unit of time; set time_unit", in_quotes(mapping.time->unit)));
     time_unit = *unit;
   }
+  if (mapping.time) settle_clock(*mapping.time, first_rows, *this);
   if (options.is_given("unit")) {
     if (mapping.weights.empty()) options.reject("unit is that of a weight, and there is none", "unit");
     mapping.weights[0].unit = options.text("unit");
@@ -115,7 +138,7 @@ void RowDecoder::decode(const Row& row, const Lines& lines, std::size_t index, B
       const bool is_unset = mapping_.weights.size() > 1 && row[weight.place].empty();
       values_.push_back(is_unset ? Value{} : amount_in(weight, row, out));
     }
-    if (mapping_.time) record.time = time_in(*mapping_.time, row);
+    if (mapping_.time) record.time = time_in(*mapping_.time, row, out);
   } catch (const BadField& error) {
     return out.skip(lines, index, error.what());
   }
@@ -168,11 +191,17 @@ Value RowDecoder::amount_in(const Field& field, const Row& row, Batch& out) cons
   return out.to_value(number);
 }
 
-Time RowDecoder::time_in(const Field& field, const Row& row) const {
+Time RowDecoder::time_in(const Field& field, const Row& row, Batch& out) const {
   const std::string_view text = row[field.place];
   if (contains(text, ":")) {
-    if (const auto time = read_clock_time(text)) return *time;
-    throw BadField(field, "is not a time such as 12:30:05.25 or 2026-01-31T12:30:05Z");
+    const auto time = read_clock_time(text);
+    if (!time) throw BadField(field, "is not a time such as 12:30:05.25 or 2026-01-31T12:30:05Z");
+    if (starts_with_date(text) != layout_.has_dates)
+      throw BadField(field, layout_.has_dates ? "lacks the date that the first has"
+                                              : "has a date, and the first has none");
+    if (time >= layout_.day_start) return *time;
+    out.tally({Tally::Kind::warning, "time", "of day before the first one, taken to be past midnight"});
+    return *time + 24 * hour;
   }
   if (const auto time = scale_to_whole(number_in(field, text, layout_.time_unit), layout_.time_unit))
     return *time;

@@ -41,6 +41,8 @@ struct Layout {
   std::string separator;
   bool is_leaf_first;
   std::int64_t time_unit;
+  bool has_dates = false;
+  std::optional<Time> day_start{};  ///< For times of day in order: an earlier one is of the next day.
 };
 
 class RowDecoder {
@@ -54,7 +56,7 @@ class RowDecoder {
   void read_frames(const Row& row);
   [[nodiscard]] Decimal number_in(const Field& field, std::string_view text, std::int64_t unit) const;
   Value amount_in(const Field& field, const Row& row, Batch& out) const;
-  [[nodiscard]] Time time_in(const Field& field, const Row& row) const;
+  Time time_in(const Field& field, const Row& row, Batch& out) const;
   ThreadId thread_called(std::string_view name);
   LabelsId labels_in(const Row& row);
 

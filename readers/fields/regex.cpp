@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/mapping.hpp"
@@ -91,6 +92,14 @@ OpenedInput open(const OpenRequest& request) {
     if (capture_row(pattern, request.head.lines()[i], row)) rows.push_back(row);
   }
   const Layout layout("regex", map_groups(request.options), rows, request);
+  const Mapping& mapping = layout.mapping;
+  for (const Field& label : mapping.labels) {
+    if (mapping.count || !mapping.weights.empty() || rows.empty() ||
+        !read_number(rows[0][label.place]).is_number())
+      continue;
+    request.notes.warn("each line counts once, and the group " + in_quotes(label.name) +
+                       " is a label; to add it up, call it weight");
+  }
   return {layout.contents, std::make_unique<RegexReader>(request.options, layout)};
 }
 

@@ -87,7 +87,7 @@ Readings read_number(std::string_view text) {
 
 std::optional<Time> read_clock_time(std::string_view text) {
   Int128 seconds = 0;
-  const bool has_date = text.size() > 4 && (text[4] == '-' || text[4] == '/');
+  const bool has_date = starts_with_date(text);
   if (has_date) {
     const auto date = take_date(text);
     if (!date) return std::nullopt;

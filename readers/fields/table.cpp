@@ -49,7 +49,8 @@ class TableParser final : public RecordParser {
     // Tables that were joined with cat repeat their header.
     if (std::equal(row.begin(), row.end(), shape_.titles.begin())) return;
     const std::string_view stack = row[mapping_.stack[0].place];
-    if (stack == "Total" || stack == "TOTAL" || stack == "Grand Total") {
+    if ((stack.empty() && mapping_.stack.size() == 1 && !mapping_.time) || stack == "Total" ||
+        stack == "TOTAL" || stack == "Grand Total") {
       out.tally({Tally::Kind::warning, "row",
                  "with the stack " + in_quotes(stack) + ", which may be the sum of the others"});
     }

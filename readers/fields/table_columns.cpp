@@ -29,7 +29,8 @@ class ColumnPicker {
       request_.fail("no column is called stack; say which it is with the option stack. The columns are " +
                     titles_of(shape_.columns));
     // Where semicolons part the fields, the comma is mostly the decimal mark.
-    if (shape_.delimiter == ';') mapping.decimal_mark = DecimalMark::unknown;
+    if (shape_.delimiter == ';' || (shape_.delimiter != ',' && has_whole_numbers(mapping.weights)))
+      mapping.decimal_mark = DecimalMark::unknown;
     check_header(mapping);
     const bool has_amount = mapping.count || !mapping.weights.empty();
     if (!has_amount && mapping.time && !options_.is_given("time")) check_time(*mapping.time);
@@ -82,6 +83,12 @@ class ColumnPicker {
     return columns.empty() ? std::nullopt : std::optional(columns[0]);
   }
 
+  /// Beside 987, 1.234 is as likely to be thousands.
+  [[nodiscard]] bool has_whole_numbers(const std::vector<Field>& columns) const {
+    return std::any_of(rows_.begin(), rows_.end(),
+                       [&](const Row& row) { return !columns.empty() && is_digits(row[columns[0].place]); });
+  }
+
   void check_header(const Mapping& mapping) const {
     std::vector<Field> numbers = mapping.weights;
     if (mapping.count) numbers.push_back(*mapping.count);
@@ -107,7 +114,12 @@ class ColumnPicker {
       falls += number->billionths < last ? 1 : 0;
       last = number->billionths;
     }
-    if (5 * falls < rows_.size() || falls == 0) return;
+    if (!last) return;
+    if (5 * falls < rows_.size() || falls == 0) {
+      return request_.notes.warn(fmt::format(
+          "{0} is read as when a row was taken; to say so set time, and if it is how long it took set weight",
+          titles_of({column})));
+    }
     request_.fail(fmt::format(
         "{0} does not rise, so it may be how long a row took and not when; set either weight or time to {0}",
         titles_of({column})));

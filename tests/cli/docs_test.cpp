@@ -31,6 +31,12 @@ TEST(Docs, TheFilterTablesAreTrue) {
   EXPECT_GE(columns_checked, 3);
 }
 
+TEST(Docs, TheReferenceIsUpToDate) {
+  EXPECT_TRUE(Folder().shell("stackpipe generate reference").out ==
+              read_file(SOURCE_DIR "/docs/reference.md"))
+      << "run: build/stackpipe generate reference > docs/reference.md";
+}
+
 TEST(Docs, TheReadmesPipelineGivesTheReadmesSummary) {
   const std::string readme = read_file(SOURCE_DIR "/README.md");
   const std::size_t start = readme.find("version: 1");

@@ -81,6 +81,13 @@ TEST(Exec, ReportsAChildThatFailsInAnyRole) {
   }
 }
 
+TEST(Exec, DoesNotWaitForGoodOnWhatAChildLeftRunning) {
+  EXPECT_THAT(
+      failure_of(
+          {.input = "a 1\n", .filters = {script("sleep 3 & cat", ", timeout: 200ms")}, .settings = allowed}),
+      HasSubstr("something that it started"));
+}
+
 TEST(Exec, RefusesWhatIsNoSample) {
   EXPECT_THAT(failure_of({.input = "a 1\n", .filters = {script("cat; echo oops")}, .settings = allowed}),
               HasSubstr("no sample in line 3"));

@@ -84,7 +84,7 @@ class Bytes : public sp::Reader {
 class Contrary : public sp::Filter {
  public:
   using Filter::Filter;
-  static sp::About about() { return {.name = "contrary", .summary = "x", .surveys = true}; }
+  static sp::About about() { return {.name = "contrary", .summary = "x"}; }
   void survey(const sp::Sample& sample) override {
     if (!sample.stack.empty() && ++counts_[sample.stack.back()] > counts_[commonest_])
       commonest_ = sample.stack.back();
@@ -165,6 +165,13 @@ TEST(NativePlugin, CarriesAllOfASampleBothWays) {
                       HasSubstr("left out 1 record of no interest"), HasSubstr("obedient: shift is -1.5")));
   }
   EXPECT_EQ(spans(toy("a\n", "obedient={frequency: 2}")), "+main@0 +a@0 -a@0.5 -main@0.5");
+}
+
+TEST(NativePlugin, MakesAmountsOfAnyNumber) {
+  EXPECT_EQ(sp::Amount(2.5).to_string(), "2.5");
+  EXPECT_EQ(sp::Amount(0.9999999999).to_string(), "1");
+  EXPECT_TRUE(sp::Amount(2) < sp::Amount(2.5F));
+  EXPECT_THROW(sp::Amount(-5).to_string(), std::out_of_range);
 }
 
 TEST(NativePlugin, ReadsBytesAsTheyAre) {

@@ -43,6 +43,8 @@ TEST(Table, NamesWhatIsAmbiguous) {
   EXPECT_THAT(table_failure("stack,weight\na,\"1,234\"\n"),
               HasSubstr("'1,234' may be a fraction or thousands"));
   EXPECT_THAT(table_failure("stack;weight\na;1.234\n"), HasSubstr("set decimal"));
+  EXPECT_THAT(table_failure("stack\tweight\na\t1.234\nb\t987\n"), HasSubstr("set decimal"));
+  EXPECT_THAT(convert({.input = "stack,time\na,2\nb,9\n"}).summary, HasSubstr("if it is how long it took"));
   EXPECT_THAT(table_failure("stack;weight\na;1.5\nb;1,5\n"), HasSubstr("such as '1.5' and such as '1,5'"));
   EXPECT_THAT(table_failure("stack,value,cost\na,1,2\n"),
               HasSubstr("'value' and 'cost' may each be the weight"));
@@ -81,6 +83,12 @@ TEST(Table, GivesOneResultWhereverItIsCut) {
     const Outcome cut = convert(job);
     ASSERT_EQ(cut.output + cut.summary, whole.output + whole.summary) << job.input;
   }
+}
+
+TEST(Table, GoesOnPastMidnight) {
+  EXPECT_EQ(spans({.input = "time,stack\n23:59:59.5,a\n00:00:00.5,b\n2026-01-01 00:00:01,c\n"}),
+            "+a@86399.5 -a@86400.5 +b@86400.5 -b@86400.5");
+  EXPECT_EQ(spans({.input = "time,stack\n09:00:00,a\n07:00:00,b\n"}), "+b@25200 -b@32400 +a@32400 -a@32400");
 }
 
 TEST(Fields, ReadsClockTimes) {

@@ -18,8 +18,8 @@ Outcome convert_in(const Folder& folder, const Job& job) {
   const Pipeline pipeline =
       conversion_pipeline({job.from, job.filters, job.to, {folder.path("out")}}, overrides, *job.components);
   const Report report = run_pipeline(pipeline, job.settings, *job.components);
-  return {replaced(folder.read("out"), folder.path(), ""), report,
-          replaced(summarize(report, false), folder.path(), "")};
+  return {replaced(replaced(folder.read("out"), folder.path(), ""), report.pipeline_hash, "PIPELINE-HASH---"),
+          report, replaced(summarize(report, false), folder.path(), "")};
 }
 
 }  // namespace
@@ -33,12 +33,6 @@ std::string repeated(const std::string& text, std::size_t times) {
   std::string all;
   for (; times > 0; --times) all += text;
   return all;
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = text.find(from); at != npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
 }
 
 Outcome convert(const Job& job) { return convert_in(Folder(), job); }

@@ -32,8 +32,6 @@ std::string read_file(const std::string& path);
 std::string data(const std::string& name);
 
 std::string repeated(const std::string& text, std::size_t times);
-std::string replaced(std::string text, const std::string& from, const std::string& to);
-
 /// A fresh folder that is gone after the test.
 class Folder {
  public:
@@ -73,7 +71,7 @@ struct Job {
 };
 
 struct Outcome {
-  std::string output;
+  std::string output;  ///< With PIPELINE-HASH--- for that, so that the results of two pipelines can be equal.
   Report report;
   std::string summary;  ///< The inputs are called in0, in1 and so on.
 };

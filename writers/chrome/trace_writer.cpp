@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/text/escape.hpp"
+#include "core/version.hpp"
 
 namespace stackpipe::chrome {
 
@@ -11,7 +12,8 @@ TraceWriter::TraceWriter(const WriterContext& context)
       out_(context.out),
       tracks_(profile_),
       timeline_(profile_, context.metric, *this, context.notes) {
-  out_ << R"({"displayTimeUnit":"ms","traceEvents":[)";
+  out_ << R"({"displayTimeUnit":"ms","otherData":{"version":"stackpipe )" << program_version()
+       << R"(","pipeline_hash":")" << context.pipeline_hash << R"("},"traceEvents":[)";
 }
 
 void TraceWriter::finish() {

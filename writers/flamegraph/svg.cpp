@@ -6,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "core/version.hpp"
 #include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {
@@ -42,13 +43,15 @@ class SvgWriter {
     out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <title>{2}</title>
+<metadata>stackpipe {9}, pipeline hash {10}</metadata>
 <style>
 {3}</style>
 <rect class="page" width="100%" height="100%"/>
 <g id="boxes" data-margin="{4}" data-character-width="{5}" data-text-inset="{6}" data-fits-window="{7}" data-root-on-top="{8}">
 )",
                         picture_.width, height, xml_text(picture_.title), style_sheet, margin,
-                        character_width, text_inset, picture_.fits_window, picture_.root_on_top);
+                        character_width, text_inset, picture_.fits_window, picture_.root_on_top,
+                        program_version(), picture_.pipeline_hash);
     for (const Box& box : boxes_) write_box(box);
     out_ << "</g>\n";
     write_bar();

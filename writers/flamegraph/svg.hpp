@@ -15,6 +15,7 @@ inline constexpr int margin = 10;
 struct Picture {
   std::string title;
   std::string subtitle;
+  std::string_view pipeline_hash;
   std::string caption;  ///< What the widths mean.
   std::string unit;
   int width;

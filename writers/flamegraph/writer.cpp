@@ -39,6 +39,7 @@ class FlameGraphWriter final : public Writer {
                                    : is_chart_                ? "Flame chart"
                                                               : "Flame graph",
                           .subtitle = options_.text("subtitle"),
+                          .pipeline_hash = context_.pipeline_hash,
                           .caption = caption(boxes.front(), palette),
                           .unit = context_.profile.unit_of(context_.metric),
                           .width = static_cast<int>(options_.integer("width")),
@@ -74,18 +75,22 @@ class FlameGraphWriter final : public Writer {
   std::unique_ptr<Layout> layout_;
 };
 
-Needs needs_of(const Options& options) {
-  if (options.text("layout") != "chart") return {.compares = true, .baseline = options.flag("normalize")};
+void check(const Options& options) {
+  if (options.text("layout") != "chart") return;
   if (options.flag("reverse")) options.reject("a chart is in time order, and cannot be reversed", "reverse");
   if (options.is_given("sort")) options.reject("a chart is in time order, and cannot be sorted", "sort");
+}
+
+Needs needs_of(const Options& options) {
+  if (options.text("layout") != "chart") return {.compares = true, .baseline = options.flag("normalize")};
   return {.order = Order::per_thread, .survey = true, .timeline = true};
 }
 
 std::vector<OptionSpec> declare_options() {
   std::vector<std::string> palette_names;
   for (const Palette& palette : palettes()) palette_names.push_back(palette.name);
-  return {{.name = "title", .help = "The heading."},
-          {.name = "subtitle", .help = "A line under the heading."},
+  return {{.name = "title", .help = "The heading.", .shapes_result = false},
+          {.name = "subtitle", .help = "A line under the heading.", .shapes_result = false},
           {.name = "layout",
            .type = OptionType::choice,
            .fallback = "flame",
@@ -105,13 +110,15 @@ std::vector<OptionSpec> declare_options() {
            .fallback = palette_names.front(),
            .help = "Colour by a hash of the name, by module, by kind (native, kernel, JIT, inlined), or "
                    "safely for colour blindness.",
-           .choices = palette_names},
+           .choices = palette_names,
+           .shapes_result = false},
           {.name = "width",
            .type = OptionType::integer,
            .fallback = "1200",
            .help = "In pixels. Unless it is given, a browser fits the graph to its window.",
            .least = 100,
-           .most = 1'000'000},
+           .most = 1'000'000,
+           .shapes_result = false},
           {.name = "min_width",
            .type = OptionType::number,
            .fallback = "0.1",
@@ -128,7 +135,8 @@ stackpipe::WriterType stackpipe::flamegraph_writer() {
   return {.about = {.name = "flamegraph",
                     .summary = "An interactive flame graph, icicle graph or flame chart in one SVG file",
                     .example = "flamegraph: {path: out/flame.svg, title: Checkout CPU, palette: kind}",
-                    .options = flamegraph::declare_options()},
+                    .options = flamegraph::declare_options(),
+                    .check = flamegraph::check},
           .endings = {".svg"},
           .needs = flamegraph::needs_of,
           .make = [](const WriterContext& context) {

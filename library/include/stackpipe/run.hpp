@@ -13,6 +13,7 @@ namespace stackpipe {
 struct RunOptions {
   std::vector<std::string> inputs{};    ///< In place of the first reader's path.
   std::vector<std::string> settings{};  ///< As for --set: "writers.0.title=X".
+  std::vector<std::string> vars{};      ///< As for --var: "name=value".
   std::vector<std::string>
       plugins{};      ///< Files or folders, before STACKPIPE_PLUGIN_PATH and the installed ones.
   unsigned jobs = 0;  ///< 0 for all usable cores.

@@ -145,7 +145,7 @@ typedef struct sp_option {
   const char* fallback; /* The default as it would be written, or NULL. */
   const char* help;
   const char* choices; /* For SP_CHOICE, with spaces between them. */
-  double least;        /* The range of a number. With `most` at 0 it has no upper end. */
+  double least; /* The range of a number. HUGE_VAL is no upper end, and so is 0 unless this is negative. */
   double most;
 } sp_option;
 
@@ -153,10 +153,11 @@ enum { SP_READER = 1, SP_FILTER, SP_WRITER };
 
 enum {
   /* Readers. Without either of the first two, the order of samples means nothing. */
-  SP_IN_ORDER = 1,    /* Samples are in time order, and have no times. */
-  SP_HAS_TIMES = 2,   /* Each has its time. They may come in any order. */
-  SP_READS_BYTES = 4, /* `read` gets blocks of bytes, cut anywhere, in place of lines. */
-  SP_NOT_SAMPLED = 8, /* Records are all there was, or sums, so reports give no sampling error. */
+  SP_IN_ORDER = 1,     /* Samples are in time order, and have no times. */
+  SP_HAS_TIMES = 2,    /* Each has its time. They may come in any order. */
+  SP_READS_BYTES = 4,  /* `read` gets blocks of bytes, cut anywhere, in place of lines. */
+  SP_NOT_SAMPLED = 8,  /* Records are all there was, or sums, so reports give no sampling error. */
+  SP_NO_COMMENTS = 16, /* A line that starts with `#` is malformed like any other, if it is skipped. */
   /* Filters and writers get all samples in time order and with their labels. These two are faster. */
   SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
   SP_NO_LABELS = 512

@@ -4,6 +4,9 @@
 
 #include <stackpipe/plugin.h>
 
+#include <cmath>
+#include <compare>
+#include <concepts>
 #include <deque>
 #include <initializer_list>
 #include <optional>
@@ -21,9 +24,28 @@ using Id = sp_id;
 using Stack = std::span<const Id>;  ///< Outermost first.
 using Labels = std::vector<std::pair<std::string_view, std::string_view>>;
 
+/// Made from any number. One that is negative or past 64 bits throws std::out_of_range.
 struct Amount : sp_amount {
-  Amount(std::uint64_t number = 0) : sp_amount{number, 0} {}
+  Amount() : sp_amount{0, 0} {}
   Amount(sp_amount exact) : sp_amount(exact) {}
+
+  template <std::integral Integer>
+  Amount(Integer number) : sp_amount{static_cast<std::uint64_t>(number), 0} {
+    if (std::cmp_less(+number, 0)) throw std::out_of_range("an amount is negative");
+  }
+
+  template <std::floating_point Real>
+  Amount(Real number) : Amount() {
+    if (!(number >= 0 && number < 0x1p64))
+      throw std::out_of_range("an amount is negative, too large or no number");
+    const auto fraction = static_cast<std::uint32_t>(std::lround((number - std::floor(number)) * 1e9));
+    *this += sp_amount{static_cast<std::uint64_t>(number), fraction};
+  }
+
+  friend bool operator==(Amount a, Amount b) { return a.whole == b.whole && a.billionths == b.billionths; }
+  friend auto operator<=>(Amount a, Amount b) {
+    return std::pair(a.whole, a.billionths) <=> std::pair(b.whole, b.billionths);
+  }
 
   [[nodiscard]] double to_double() const { return static_cast<double>(whole) + billionths / 1e9; }
 
@@ -81,7 +103,7 @@ struct Option {
   const char* help = nullptr;
   const char* choices = nullptr;
   double least = 0;
-  double most = 0;
+  double most = HUGE_VAL;
   bool is_required = false;
 };
 
@@ -93,7 +115,6 @@ struct About {
   std::string_view sample{};
   const char* endings = nullptr;
   std::uint32_t flags = 0;
-  bool surveys = false;
   std::vector<Option> options{};
 };
 
@@ -204,6 +225,11 @@ class Reader : public Component {
     hold(stack, values, details);
   }
 
+  void add(std::initializer_list<Id> stack, std::initializer_list<Amount> values = {},
+           const Details& details = {}) {
+    hold(stack, values, details);
+  }
+
   /// Counts the line that is being read as malformed.
   void skip(const std::string& cause) const { raw()->skip(raw(), line_, cause.c_str()); }
   void leave_out(const std::string& which, std::uint64_t count = 1) const {
@@ -246,7 +272,7 @@ class Consumer : public Component {
  public:
   using Component::Component;
 
-  /// Called if About::surveys is set.
+  /// Override it to see every sample before the first is taken.
   virtual void survey(const Sample& /*sample*/) {}
   virtual void take(const Sample& sample) = 0;
 
@@ -345,10 +371,15 @@ struct Callbacks {
   static void read(sp_host* host, void* instance, const sp_text* lines, std::size_t count) {
     guarded(host, [&] {
       Reader& reader = own(instance);
-      for (std::size_t i = 0; i < count; ++i) {
-        reader.line_ = i;
-        own(instance).read(view(lines[i]));
+      try {
+        for (reader.line_ = 0; reader.line_ < count; ++reader.line_)
+          own(instance).read(view(lines[reader.line_]));
+      } catch (const std::exception& error) {
+        throw std::runtime_error(
+            error.what() + (", while it read '" + std::string(view(lines[reader.line_]).substr(0, 80))) +
+            '\'');
       }
+      reader.line_ = count == 0 ? 0 : count - 1;
       reader.hand_over();
     });
   }
@@ -401,7 +432,7 @@ struct Callbacks {
       component.read = read;
       component.cut = cut;
     } else {
-      if (about.surveys) component.survey = survey;
+      if (!std::is_same_v<decltype(&Own::survey), decltype(&Consumer::survey)>) component.survey = survey;
       component.take = take;
     }
     return component;

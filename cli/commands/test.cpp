@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "cli/program.hpp"
+#include "cli/run_flags.hpp"
+#include "core/io/file.hpp"
+#include "core/io/temporary_folder.hpp"
+#include "core/testing/updating.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe::cli {
+namespace {
+
+struct Flags : RunFlags {
+  std::vector<std::string> pipelines;
+  bool updates = false;
+};
+
+struct Counts {
+  std::size_t all = 0;
+  std::size_t failed = 0;
+  std::size_t updated = 0;
+};
+
+std::string indented(std::string_view lines) {
+  std::string text;
+  while (!lines.empty()) text += fmt::format("         {}\n", take_until(lines, '\n'));
+  return text;
+}
+
+int test(const std::string& path, const Flags& flags, const Registry& registry, Counts& counts) {
+  const Layers layers = load_layers(path, flags.overrides.vars, registry);
+  const TemporaryFolder scratch;
+  const std::vector<PipelineTest> tests = prepare_tests(layers, flags.overrides, scratch.path(), registry);
+  std::string text = tests.empty() ? "no tests " + printable(path) + '\n' : "";
+  std::vector<Update> updates;
+  std::size_t failed = 0;
+  for (const PipelineTest& test : tests) {
+    const TestResult result = run_test(test, flags.settings, registry);
+    const bool is_updated = flags.updates && !result.complaint.empty() && result.stacks;
+    if (is_updated) updates.push_back({&test, result.stacks.value_or("")});
+    failed += !result.complaint.empty() && !is_updated ? 1 : 0;
+    text += fmt::format("{:9}{}: {}\n{}",
+                        result.complaint.empty() ? "ok"
+                        : is_updated             ? "updated"
+                                                 : "FAILED",
+                        printable(path), printable(test.name),
+                        indented(result.warnings + (is_updated && !test.expected ? "" : result.complaint)));
+  }
+  update_expectations(layers.all.back(), updates);
+  counts = {counts.all + tests.size(), counts.failed + failed, counts.updated + updates.size()};
+  File::standard_output().write(text);
+  return failed == 0 ? done : run_failed;
+}
+
+}  // namespace
+
+Command test_command() {
+  const auto flags = std::make_shared<Flags>();
+  Command command{.name = "test",
+                  .summary = "Run the tests in pipeline files; it writes none of their outputs",
+                  .parameters = {pipelines_parameter(flags->pipelines),
+                                 {"--update", "", "Make each test that fails expect what it now gives",
+                                  switch_on(flags->updates)},
+                                 var_parameter(flags->overrides),
+                                 allow_exec_parameter(flags->settings)},
+                  .run = [flags] {
+                    const Registry registry = flags->plugins.load();
+                    Counts counts;
+                    const int status = worst_status_of(flags->pipelines, [&](const std::string& path) {
+                      return test(path, *flags, registry, counts);
+                    });
+                    if (counts.all == 0 && status == done)
+                      throw UsageError("there are no tests; list them under tests:");
+                    if (counts.all > 0)
+                      File::standard_output().write(
+                          fmt::format("{}, {} failed{}\n", count_of(counts.all, "test"), counts.failed,
+                                      flags->updates ? fmt::format(", {} updated", counts.updated) : ""));
+                    return status;
+                  }};
+  return command.add(flags->plugins.parameters());
+}
+
+}  // namespace stackpipe::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace stackpipe {
+
+/// The text of each pipeline file, by the name that places give it.
+using SourceTexts = std::map<std::string, std::string>;
+
+/// Gathers what is wrong with a pipeline, so that all of it is told at once.
+class Mistakes {
+ public:
+  void add(const std::string& place, const std::string& cause);
+
+  /// Notes a PlacedError that `action` throws. Says whether there was none.
+  template <typename Action>
+  bool attempt(Action action) {
+    try {
+      action();
+      return true;
+    } catch (const PlacedError& error) {
+      add(error.place(), error.cause());
+      return false;
+    }
+  }
+
+  [[nodiscard]] bool is_empty() const { return all_.empty(); }
+
+  /// If there are any, throws a UsageError with each in the order of its file, over its line and a caret.
+  void throw_if_any(const SourceTexts& texts) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> all_;
+  std::size_t untold_ = 0;
+};
+
+}  // namespace stackpipe

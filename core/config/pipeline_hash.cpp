@@ -1,0 +1,61 @@
+#include "core/config/pipeline_hash.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::string options_text(const About& about, const std::vector<OptionSpec>& specs, const Options& options) {
+  std::set<std::string> parts;
+  for (const OptionSpec& spec : specs) {
+    const bool is_path = spec.type == OptionType::path || spec.type == OptionType::paths;
+    if (!options.is_given(spec.name) || is_path || !spec.shapes_result) continue;
+    std::vector<std::string> values = options.list(spec.name);
+    if (values == std::vector{spec.normalize(spec.fallback).value_or("")} && !spec.fallback.empty()) continue;
+    for (std::string& value : values) {
+      // Where a team keeps its checkout does not matter.
+      value = lossless_json_string(about.runs_programs && value.starts_with('/') ? base_name(value) : value);
+    }
+    for (const Options& record : options.records(spec.name))
+      values.push_back('{' + options_text(about, spec.fields, record) + '}');
+    parts.insert(fmt::format("{}={};", spec.name, fmt::join(values, ",")));
+  }
+  return fmt::format("{}", fmt::join(parts, ""));
+}
+
+template <typename Type>
+std::string step_text(const Step<Type>& step, const Registry& registry) {
+  const About& about = step.type->about;
+  const LoadedPlugin* const plugin = registry.plugin(about.plugin);
+  return options_text(about, about.options, step.options) + (plugin != nullptr ? '@' + plugin->version : "");
+}
+
+std::string filters_text(const std::vector<FilterStep>& filters, const Registry& registry) {
+  std::string text;
+  for (const FilterStep& filter : filters)
+    text += filter.type->about.name + '(' + step_text(filter, registry) + ')';
+  return text;
+}
+
+}  // namespace
+
+std::string hash_of(const Pipeline& pipeline, const Registry& registry) {
+  std::set<std::string> ends;
+  for (const ReaderStep& reader : pipeline.readers) {
+    const std::string text = step_text(reader, registry);
+    if (!text.empty()) ends.insert("reader " + text);
+  }
+  for (const WriterStep& writer : pipeline.writers) {
+    const std::string text = step_text(writer, registry) + filters_text(writer.filters, registry);
+    if (!text.empty()) ends.insert("writer " + writer.type->about.name + ' ' + text);
+  }
+  return fmt::format("{:016x}", hash_text(fmt::format("{}\n{}", filters_text(pipeline.filters, registry),
+                                                      fmt::join(ends, "\n"))));
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/config/pipeline.hpp"
+
+namespace stackpipe {
+
+/// A text as one YAML scalar on one line, in quotes where it needs them.
+std::string yaml_scalar(std::string_view text);
+
+/// The same for a value of a pipeline, in which `${` would start a variable.
+std::string pipeline_scalar(std::string_view text);
+
+/// One file that extends nothing and runs to the same result.
+std::string print_pipeline(const Pipeline& pipeline);
+
+}  // namespace stackpipe

@@ -1,0 +1,167 @@
+#include "core/config/variables.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "core/io/compression.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+using Kind = Setting::Kind;
+
+constexpr std::size_t most_bytes_made = 1 << 24;
+constexpr std::size_t deepest_reference = 32;
+
+std::string environment_value(std::string_view reference, const Setting& user) {
+  const std::size_t mark = reference.find(":-");
+  const std::string name(reference.substr(0, mark));
+  const char* const value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): we set none.
+  if (mark != npos && (value == nullptr || *value == '\0')) return std::string(reference.substr(mark + 2));
+  if (value == nullptr)
+    reject_at(user.place,
+              fmt::format("the environment variable {0} is not set; ${{env.{0}:-X}} gives it a default",
+                          printable(name)));
+  return value;
+}
+
+}  // namespace
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && !is_digit(name[0]) && name[0] != '-' &&
+         std::all_of(name.begin(), name.end(),
+                     [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
+}
+
+std::string stem_of(std::string_view path) {
+  const std::string_view name = without_packing_ending(base_name(path));
+  const std::size_t dot = name.rfind('.');
+  return std::string(dot == 0 ? name : name.substr(0, dot));
+}
+
+Variables::Variables(const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) {
+    std::string_view value = assignment;
+    const std::string name(take_until(value, '='));
+    if (!contains(assignment, "=") || !is_identifier(name) || name == "here")
+      throw UsageError("--var " + printable(assignment) +
+                       ": write it as NAME=VALUE, with the name of one of the pipeline's vars");
+    assigned_[name] = value;
+  }
+}
+
+void Variables::declare(const Tree& holder, Mistakes& mistakes) {
+  const Tree* const vars = find_child(holder, "vars");
+  if (vars == nullptr || is(*vars, Kind::nothing)) return;
+  if (!is(*vars, Kind::map))
+    return mistakes.add(vars->data().place, "vars is a map of names and their defaults");
+  expanded_.clear();
+  for (const auto& [name, value] : *vars) {
+    Setting& setting = declared_[name] = value.data();
+    if (!is_identifier(name) || name == "here") {
+      mistakes.add(setting.key_place, "a variable's name is of letters, digits, _ and -, and is not 'here'");
+    } else if (is(value, Kind::list) || is(value, Kind::map)) {
+      mistakes.add(setting.place,
+                   "a variable holds one text or number; to share a list or a map, use an anchor");
+    }
+  }
+}
+
+std::string Variables::expand(const Setting& scalar) {
+  if (scalar.home.empty()) return scalar.text;
+  std::string text;
+  for (std::string_view rest = scalar.text; !rest.empty();) {
+    if (consume_prefix(rest, "$${")) {
+      text += "${";
+    } else if (consume_prefix(rest, "${")) {
+      if (!contains(rest, "}"))
+        reject_at(scalar.place, "${ is not closed; write $${ for those two characters");
+      const std::string value = value_of(take_until(rest, '}'), scalar);
+      if ((bytes_made_ += value.size()) > most_bytes_made)
+        reject_at(scalar.place, "with its variables, the pipeline is past the limit of 16 MiB");
+      text += value;
+    } else {
+      text += rest.front();
+      rest.remove_prefix(1);
+    }
+  }
+  return text;
+}
+
+void Variables::expand_all(Tree& tree, Mistakes& mistakes) {
+  for (auto& [key, child] : tree) expand_all(child, mistakes);
+  Setting& setting = tree.data();
+  if (setting.kind != Kind::scalar || setting.home.empty()) return;
+  setting.is_faulty = !mistakes.attempt([&] { setting.text = expand(setting); });
+  setting.home.clear();
+}
+
+void Variables::check_assignments(const SourceTexts& texts, const std::vector<std::string>& settings,
+                                  Mistakes& mistakes) const {
+  for (const auto& [name, value] : assigned_) {
+    const auto uses = [reference = "${" + name + '}'](const std::string& text) {
+      return contains(text, reference);
+    };
+    if (declared_.contains(name) || std::any_of(settings.begin(), settings.end(), uses) ||
+        std::any_of(texts.begin(), texts.end(), [&](const auto& text) { return uses(text.second); }))
+      continue;
+    mistakes.add("--var " + name, "the pipeline has no such variable" +
+                                      (declared_.empty() ? "" : "; " + suggest(name, declared_names())));
+  }
+}
+
+std::string Variables::value_of(std::string_view reference, const Setting& user) {
+  if (reference == "here") return user.home;
+  if (consume_prefix(reference, "env.")) return environment_value(reference, user);
+  if (reference == "input.stem") {
+    if (!stem_) reject_at(user.place, "${input.stem} is not known yet at this place");
+    return stem_(user.place);
+  }
+  if (is_digits(reference))
+    reject_at(user.place, fmt::format("a pattern's group is written as ${}, without braces", reference));
+  const std::string name(reference);
+  if (const auto found = assigned_.find(name); found != assigned_.end()) return found->second;
+  return declared_value(name, user);
+}
+
+std::string Variables::declared_value(const std::string& name, const Setting& user) {
+  if (const auto known = expanded_.find(name); known != expanded_.end()) return known->second;
+  const auto found = declared_.find(name);
+  if (found == declared_.end()) {
+    std::vector<std::string> names = declared_names();
+    names.insert(names.end(), {"here", "input.stem", "env." + printable(name)});
+    reject_at(user.place,
+              fmt::format("the variable {} is not set; {}", in_quotes(name), suggest(name, names)));
+  }
+  if (found->second.kind == Kind::nothing)
+    reject_at(
+        user.place,
+        fmt::format(
+            "the variable '{0}' is not set, and has no default; give --var {0}=VALUE, or set it under vars",
+            name));
+  if (std::find(expanding_.begin(), expanding_.end(), name) != expanding_.end())
+    reject_at(user.place,
+              fmt::format("variables go in a cycle: {} -> {}", fmt::join(expanding_, " -> "), name));
+  if (expanding_.size() == deepest_reference)
+    reject_at(user.place,
+              fmt::format("variables refer to each other past the limit of {} levels", deepest_reference));
+  expanding_.push_back(name);
+  try {
+    std::string value = expand(found->second);
+    expanding_.pop_back();
+    return expanded_[name] = std::move(value);
+  } catch (const PlacedError&) {
+    expanding_.pop_back();
+    throw;
+  }
+}
+
+std::vector<std::string> Variables::declared_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : declared_) names.push_back(printable(name));
+  return names;
+}
+
+}  // namespace stackpipe

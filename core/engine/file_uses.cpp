@@ -1,0 +1,38 @@
+#include "core/engine/file_uses.hpp"
+
+#include <fmt/core.h>
+
+#include "core/io/paths.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+
+void FileUses::read(const std::string& path, const std::string& role) {
+  uses_.try_emplace(file_identity(path, Stream::input), role);
+}
+
+void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, const std::string& whose) {
+  for (const std::string& file : pipeline.files) read(file, "the pipeline");
+  for (const WriterStep& writer : pipeline.writers) {
+    const std::string clash = write(writer.options.text("path"), "the output of a writer" + whose);
+    if (!clash.empty()) writer.options.reject(clash, "path");
+  }
+  const auto write_for_flag = [&](const std::string& flag, const std::string& path) {
+    const std::string clash = write(path, "the file of " + flag + whose);
+    if (!clash.empty()) throw PlacedError(flag, clash);
+  };
+  if (!settings.report_path.empty()) write_for_flag("--report", settings.report_path);
+  if (!settings.checkpoint_path.empty()) {
+    write_for_flag("--checkpoint", settings.checkpoint_path);
+    write_for_flag("--checkpoint", settings.checkpoint_spool_path());
+  }
+}
+
+std::string FileUses::write(const std::string& path, const std::string& role) {
+  const std::string identity = file_identity(path, Stream::output);
+  const auto [use, is_first] = uses_.try_emplace(identity, role);
+  if (is_first || identity.empty()) return {};
+  return fmt::format("{} is {} as well", path == "-" ? "standard output" : printable(path), use->second);
+}
+
+}  // namespace stackpipe

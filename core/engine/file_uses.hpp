@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "core/config/pipeline.hpp"
+#include "core/engine/settings.hpp"
+
+namespace stackpipe {
+
+/// Who uses each file, so that nothing is written over something else that is needed.
+class FileUses {
+ public:
+  void read(const std::string& path, const std::string& role);
+
+  /// Takes all that a run writes, and throws a UsageError for a file that is in use. `whose` tells runs
+  /// apart.
+  void write(const Pipeline& pipeline, const RunSettings& settings, const std::string& whose = "");
+
+ private:
+  /// Returns a complaint, or nothing.
+  std::string write(const std::string& path, const std::string& role);
+
+  std::map<std::string, std::string> uses_;
+};
+
+}  // namespace stackpipe

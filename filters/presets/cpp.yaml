@@ -1,0 +1,14 @@
+readers: [auto]
+filters:
+  - demangle: {id: cpp_demangle}
+  - rename: {id: cpp_rust_hashes, preset: rust_hashes}
+  - rename: {id: cpp_abi_tags, match: '\[abi:\w+\]', to: ''}
+  - rename: {id: cpp_clones, match: '(\.(isra|constprop|part|cold|lto_priv|llvm)(\.\d+)?)+$', to: ''}
+  - rename: {id: cpp_pools, preset: pool_threads}
+  - hide:
+      id: cpp_start_up
+      match: '^(_start|__libc_start_\w+|_*(GI_+)?clone3?|start_thread|execute_native_thread_routine)$'
+  - hide:
+      id: cpp_call_wrappers
+      match: '^(std::(__1::)?(thread::_(State_impl|Invoker)<|_Function_handler<|function<.*::operator\(\)$|__invoke|__thread_proxy)|(__invoke(_impl|_r)?|_M_invoke|_M_run)(<|$))'
+writers: [folded]

@@ -1,0 +1,13 @@
+readers: [auto]
+filters:
+  - rename: {id: java_lambdas, preset: java_lambdas}
+  # perf, async-profiler and thread dumps spell one method in three ways.
+  - rename: {id: java_marks, match: '_\[[ji01]\]$', to: ''}
+  - rename: {id: java_methods, match: '([\w$])[;:](?:::|\.)([\w$<])', to: '$1.$2'}
+  - rename: {id: java_packages, match: '(\w)/', to: '$1.'}
+  - rename: {id: java_generated, match: '(Generated\w+Accessor|\$Proxy|CGLIB\$\$)[0-9a-f]+', to: $1}
+  - rename: {id: java_pools, preset: pool_threads}
+  - hide:
+      id: java_plumbing
+      match: '^(start_thread|java_start|thread_native_entry|thread_entry|(Java)?Thread::(run|call_run|thread_main_inner)|JavaCalls::call\w*|call_stub|Interpreter|(jdk\.internal|sun)\.reflect\.\S+|java\.lang\.invoke\.(LambdaForm|DirectMethodHandle|Invokers)\S+)$'
+writers: [folded]
