@@ -46,7 +46,7 @@ TEST(Escape, KeepsTextText) {
   const std::string right_to_left{'\xe2', '\x80', '\xae'};
   EXPECT_EQ(printable("größe\x1b[0m\xe9" + right_to_left), R"(größe\x1b[0m\xe9\xe2\x80\xae)");
   EXPECT_EQ(xml_text("<a href=\"x\">&]]>\x01"), R"(&lt;a href=&quot;x&quot;&gt;&amp;]]&gt;\x01)");
-  EXPECT_EQ(json_string("\"\\\n\xff"), R"("\"\\\u000a\\xff")");
+  EXPECT_EQ(json_string("\"\\\n\xff"), R"("\"\\\n\\xff")");
 }
 
 TEST(Escape, AnyBytesSurviveLosslessJson) {
