@@ -32,7 +32,8 @@ std::vector<Parameter> ConversionFlags::writing_parameters() {
            .completion = Completion::writers},
           {.names = "-o,--output",
            .value = "PATH",
-           .help = "A file to write: .svg, .json, .folded, .jsonl, .csv or .md",
+           .help = "A file to write: .svg, .html, .json, .pb.gz, .speedscope.json, .pftrace, .folded, "
+                   ".jsonl, .csv or .md",
            .take = append_to(conversion.outputs),
            .is_repeated = true,
            .completion = Completion::files}};

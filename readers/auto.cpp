@@ -33,7 +33,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.first_source,
-                       request.notes, request.registry, request.best_match});
+                       request.notes, request.registry, request.best_match, request.temp_dir});
 }
 
 }  // namespace

@@ -4,7 +4,14 @@
 
 namespace stackpipe {
 
+ReaderType bpftrace_reader();
 ReaderType calls_reader();
+ReaderType cpuprofile_reader();
+ReaderType dtrace_reader();
+ReaderType goroutines_reader();
+ReaderType jfr_reader();
+ReaderType jstack_reader();
+ReaderType speedscope_reader();
 ReaderType chrome_reader();
 ReaderType folded_reader();
 ReaderType perf_reader();
@@ -22,8 +29,15 @@ void add_foreign_formats(Registry& registry);
 inline void add_builtin_readers(Registry& registry) {
   registry.add(perf_reader());
   registry.add(pprof_reader());
+  registry.add(cpuprofile_reader());
+  registry.add(speedscope_reader());
   registry.add(samples_reader());
   registry.add(chrome_reader());
+  registry.add(jfr_reader());
+  registry.add(jstack_reader());
+  registry.add(goroutines_reader());
+  registry.add(bpftrace_reader());
+  registry.add(dtrace_reader());
   registry.add(calls_reader());
   registry.add(table_reader());
   registry.add(folded_reader());

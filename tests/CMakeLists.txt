@@ -29,8 +29,10 @@ if(NOT STACKPIPE_SANITIZE)
 endif()
 
 # Skipped where its tools are missing; ./dev test installs them.
-add_test(NAME Browser.FlameGraph
-  COMMAND sh -c "test -d node_modules || exit 77; exec node --test flamegraph.test.js"
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
-set_tests_properties(Browser.FlameGraph PROPERTIES
-  ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> SKIP_RETURN_CODE 77 TIMEOUT 300)
+foreach(part flamegraph html viewers)
+  add_test(NAME Browser.${part}
+    COMMAND sh -c "test -d node_modules || exit 77; exec node --test ${part}.test.js"
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+  set_tests_properties(Browser.${part} PROPERTIES
+    ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()

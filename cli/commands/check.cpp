@@ -4,7 +4,6 @@
 #include "cli/run_flags.hpp"
 #include "core/config/pipeline_hash.hpp"
 #include "core/config/printing.hpp"
-#include "core/config/variables.hpp"
 #include "core/engine/plan.hpp"
 #include "core/io/file.hpp"
 #include "core/testing/pipeline_tests.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 struct Flags : PluginFlags {
   std::vector<std::string> pipelines;
-  Overrides overrides{.stem = std::string(stem_reference)};
+  Overrides overrides{.leaves_input_open = true};
   bool prints = false;
 };
 
@@ -26,6 +25,8 @@ void check(const std::string& path, const Flags& flags, const Registry& registry
   layers.mistakes.attempt([&] { check_without_input(pipeline); });
   layers.mistakes.throw_if_any(layers.texts);
   prepare_tests(layers, flags.overrides, "", registry);
+  for (const std::string& warning : pipeline.warnings)
+    std::fputs(("warning  " + warning + '\n').c_str(), stderr);
   if (flags.prints) return File::standard_output().write(print_pipeline(pipeline));
   std::fputs(
       ("ok       " + printable(path) + ", with the pipeline hash " + hash_of(pipeline, registry) + '\n')

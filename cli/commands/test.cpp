@@ -46,7 +46,7 @@ int test(const std::string& path, const Flags& flags, const Registry& registry, 
                         printable(path), printable(test.name),
                         indented(result.warnings + (is_updated && !test.expected ? "" : result.complaint)));
   }
-  update_expectations(layers.all.back(), updates);
+  update_expectations(layers.all.back(), tests, updates);
   counts = {counts.all + tests.size(), counts.failed + failed, counts.updated + updates.size()};
   File::standard_output().write(text);
   return failed == 0 ? done : run_failed;

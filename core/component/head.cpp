@@ -16,6 +16,15 @@ bool Head::grow() {
   return true;
 }
 
+std::optional<std::string_view> Head::whole(std::size_t limit) {
+  if (!is_whole_input_) {
+    text_ = source_.peek(limit + 1);
+    is_whole_input_ = text_.size() <= limit;
+    lines_.assign("");
+  }
+  return text_.size() <= limit ? std::optional(text_) : std::nullopt;
+}
+
 void Head::take(std::size_t size) {
   text_ = source_.peek(size);
   is_whole_input_ = text_.size() < size;

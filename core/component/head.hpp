@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "core/io/byte_source.hpp"
@@ -22,6 +23,12 @@ class Head {
   /// Takes in more, for a file that has not yet shown what is needed. False if there is no more or the head
   /// is at its limit. Earlier views end here.
   bool grow();
+
+  /// All of the input, or nothing if it is larger than `limit`. Earlier views end here, and this one lasts
+  /// until the input is read.
+  std::optional<std::string_view> whole(std::size_t limit);
+  /// Once all is here: whether it is known to stop short.
+  [[nodiscard]] bool is_cut() const { return source_.is_cut(); }
 
  private:
   void take(std::size_t size);

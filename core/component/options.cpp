@@ -104,7 +104,7 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
     case OptionType::records:
       return std::nullopt;
     case OptionType::pattern:
-      is_valid = Pattern(text).fault().empty();
+      is_valid = !text.empty() && Pattern(text).fault().empty();
       break;
     case OptionType::choice:
       is_valid = std::find(choices.begin(), choices.end(), text) != choices.end();

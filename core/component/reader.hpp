@@ -90,6 +90,7 @@ struct OpenRequest {
   Notes& notes;
   const Registry& registry;
   Match best_match;  ///< Among the registry's readers.
+  std::string temp_dir{};
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;

@@ -20,7 +20,7 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name),
                                  is_built_in ? "a built-in component" : "the plugin " + other->about.plugin));
   }
-  std::set<std::string> options{"filters", "id", "enabled"};
+  std::set<std::string> options{"filters", "id", "enabled", "before"};
   for (const OptionSpec& option : type.about.options) {
     if (!options.insert(option.name).second) {
       throw UsageError(fmt::format("{} declares the option {}, and that name is taken", type.about.name,

@@ -9,6 +9,12 @@
 
 namespace stackpipe {
 
+/// What happened to the samples on their way to a writer, in sentences that are safe to print.
+struct Account {
+  std::vector<std::string> steps;
+  std::vector<std::string> losses;  ///< What was skipped, left out or may mislead.
+};
+
 /// All that a writer works with. It lasts as long as the writer, and reading is over before it is made.
 struct WriterContext {
   const Options& options;
@@ -17,6 +23,8 @@ struct WriterContext {
   Output& out;
   Notes& notes;
   std::string_view pipeline_hash{};  ///< For an output to carry, beside the program's version.
+  std::string temp_dir{};
+  std::function<Account()> account{};  ///< For when the writer finishes.
 };
 
 class Writer {
@@ -28,6 +36,12 @@ class Writer {
   virtual void write(const Sample& sample) = 0;
   virtual void finish() = 0;
 };
+
+/// For writers of binary formats.
+inline void refuse_terminal(const WriterContext& context) {
+  if (context.out.terminal_columns() > 0)
+    context.options.reject("this format is binary, and would garble the terminal; give it a path");
+}
 
 /// For writers that compare.
 inline OptionSpec normalize_option() {

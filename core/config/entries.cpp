@@ -55,7 +55,7 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
     add_child(item, name, make_node(Kind::nothing, place));
   }
   Tree beside;
-  for (const std::string key : {"id", "enabled"}) {
+  for (const std::string key : {"id", "enabled", "before"}) {
     if (const Tree* value = find_child(item, key)) add_child(beside, key, *value);
     item.erase(key);
   }

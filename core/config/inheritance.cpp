@@ -22,6 +22,28 @@ void append(Tree& pipeline, const std::string& key, const std::vector<const Tree
   for (const Tree* item : items) add_child(*list, "", *item);
 }
 
+/// At the end, or where `before` says.
+void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
+  append(pipeline, "filters", {}, added.data().place);
+  Tree& filters = *find_child(pipeline, "filters");
+  const auto option_of = [](const Tree& item, const std::string& key) {
+    return item.data().is_faulty ? nullptr : find_child(item.front().second, key);
+  };
+  for (const auto& [unused, item] : added) {
+    const Tree* const before = option_of(item, "before");
+    const auto place = before == nullptr
+                           ? filters.end()
+                           : std::find_if(filters.begin(), filters.end(), [&](const auto& other) {
+                               const Tree* const id = option_of(other.second, "id");
+                               return id != nullptr && id->data().text == before->data().text;
+                             });
+    if (before != nullptr && place == filters.end())
+      mistakes.add(before->data().place, "no earlier filter has the id " + in_quotes(before->data().text));
+    Tree& inserted = filters.insert(place, {"", item})->second;
+    if (before != nullptr) inserted.front().second.erase("before");
+  }
+}
+
 void change_entry(const Entry& entry, const Tree& change) {
   if (is(change, Kind::scalar)) {
     const bool is_switch = OptionSpec{.type = OptionType::flag}.normalize(change.data().text) ||
@@ -34,7 +56,9 @@ void change_entry(const Entry& entry, const Tree& change) {
   if (!is(change, Kind::map))
     reject_at(change.data().place, "a change is a map of options, such as {count: 3}, or off or on");
   for (const auto& [option, value] : change) {
-    const bool is_reset = is(value, Kind::nothing) && find_child(entry.options, option) != nullptr;
+    const bool is_known = option == "enabled" || option == "filters" ||
+                          std::ranges::count(entry.about.options, option, &OptionSpec::name) > 0;
+    const bool is_reset = is(value, Kind::nothing) && is_known;
     is_reset ? void(entry.options.erase(option)) : void(put_child(entry.options, option, value));
   }
 }
@@ -67,7 +91,7 @@ Tree merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mi
       for_each_entry_in(list, section, registry, mistakes, [](const Entry& /*entry*/) {});
       const Tree* const inherited = find_child(pipeline, section);
       if (section == "filters") {
-        append(pipeline, section, items_of(list), list.data().place);
+        add_filters(pipeline, list, mistakes);
       } else if (!layer.is_preset || inherited == nullptr || inherited->data().is_from_preset) {
         put_child(pipeline, section, list);
       }

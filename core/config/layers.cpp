@@ -202,9 +202,7 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
 
 Layers load_layers(const std::string& path, const std::vector<std::string>& vars, const Registry& registry) {
   return Loader(vars, registry).load([&] {
-    const Preset* const preset = registry.preset(path);
-    if (std::error_code ignored; preset != nullptr && !fs::is_regular_file(path, ignored))
-      return document_of(*preset);
+    if (const Preset* preset = registry.preset(path)) return document_of(*preset);
     try {
       return read_document(path);
     } catch (const RunError& error) {

@@ -23,7 +23,7 @@ struct Layers {
 /// The keys that a pipeline file may have, with what each is for.
 const std::vector<std::pair<std::string, std::string>>& top_level_keys();
 
-/// `path` may also be `-`, or a preset's name where there is no such file. `vars` are those of `--var`.
+/// `path` may also be `-`, or a preset's name. `vars` are those of `--var`.
 Layers load_layers(const std::string& path, const std::vector<std::string>& vars, const Registry& registry);
 
 /// `origin` stands for the file in messages. What it extends is found from the working directory.

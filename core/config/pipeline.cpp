@@ -23,7 +23,8 @@ void remove_disabled(Tree& holder, const std::string& section, Variables& variab
       if (!value && !enabled->data().is_faulty)
         mistakes.add(enabled->data().place,
                      "enabled must be true or false, not " + in_quotes(enabled->data().text));
-      if (value != "false") entry.options.erase("enabled");
+      value == "false" ? check_dormant(entry, section == "writers", mistakes)
+                       : void(entry.options.erase("enabled"));
     }
     if (section == "writers") remove_disabled(entry.options, "filters", variables, registry, mistakes);
   });
@@ -74,18 +75,19 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   apply_inputs(tree, overrides.inputs, registry, mistakes);
 
   const std::optional<std::string> input = only_input(tree, variables, registry, mistakes);
-  variables.set_stem([&](const std::string& place) {
-    if (overrides.stem) return *overrides.stem;
+  variables.set_input([&](std::string_view reference, const std::string& place) {
+    std::string written = "${" + std::string(reference) + '}';
+    if (overrides.leaves_input_open) return written;
     if (!input)
-      reject_at(
-          place,
-          "${input.stem} needs one input file; give it after the pipeline, or give several with --each");
-    return stem_of(*input);
+      reject_at(place,
+                written + " needs one input file; give it after the pipeline, or give several with --each");
+    return input_value(reference, *input);
   });
   variables.expand_all(tree, mistakes);
 
   Pipeline pipeline = validate_pipeline(tree, registry, mistakes);
   mistakes.throw_if_any(layers.texts);
+  pipeline.warnings = variables.likely_slips(layers.texts);
   for (const Layer& layer : layers.all) {
     if (!layer.path.empty()) pipeline.files.push_back(layer.path);
   }

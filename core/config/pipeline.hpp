@@ -36,6 +36,7 @@ struct Pipeline {
   std::vector<FilterStep> filters{};
   std::vector<WriterStep> writers{};
   std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
+  std::vector<std::string> warnings{};
 };
 
 /// What the command line changes in a pipeline.
@@ -44,7 +45,7 @@ struct Overrides {
   std::vector<std::string> settings{};  ///< Each such as `writers.0.title=X`.
   std::vector<std::string> vars{};      ///< Each such as `name=value`.
   const Tree* more_vars = nullptr;      ///< A map whose `vars` come after those of the files.
-  std::optional<std::string> stem{};    ///< In place of the input's own.
+  bool leaves_input_open = false;       ///< ${input.stem} and its like stay as they are.
 };
 
 /// The arguments of `convert`. Components are `name` or `name=YAML`.

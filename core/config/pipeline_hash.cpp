@@ -6,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
+#include "core/text/units.hpp"
 
 namespace stackpipe {
 namespace {
@@ -18,6 +19,8 @@ std::string options_text(const About& about, const std::vector<OptionSpec>& spec
     std::vector<std::string> values = options.list(spec.name);
     if (values == std::vector{spec.normalize(spec.fallback).value_or("")} && !spec.fallback.empty()) continue;
     for (std::string& value : values) {
+      if (const auto duration = spec.accepts != nullptr ? parse_duration(value) : std::nullopt)
+        value = std::to_string(*duration) + "ns";
       // Where a team keeps its checkout does not matter.
       value = lossless_json_string(about.runs_programs && value.starts_with('/') ? base_name(value) : value);
     }
@@ -48,7 +51,8 @@ std::string hash_of(const Pipeline& pipeline, const Registry& registry) {
   std::set<std::string> ends;
   for (const ReaderStep& reader : pipeline.readers) {
     const std::string text = step_text(reader, registry);
-    if (!text.empty()) ends.insert("reader " + text);
+    if (!text.empty() || reader.is_baseline)
+      ends.insert((reader.is_baseline ? "baseline " : "reader ") + text);
   }
   for (const WriterStep& writer : pipeline.writers) {
     const std::string text = step_text(writer, registry) + filters_text(writer.filters, registry);

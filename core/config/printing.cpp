@@ -76,7 +76,10 @@ std::string yaml_scalar(std::string_view text) {
 std::string pipeline_scalar(std::string_view text) {
   std::string escaped;
   for (; !text.empty(); text.remove_prefix(1)) {
-    if (text.starts_with("${") && !text.starts_with(stem_reference)) escaped += '$';
+    if (text.starts_with("${") && std::ranges::none_of(input_references, [&](std::string_view name) {
+          return text.substr(2).starts_with(std::string(name) + '}');
+        }))
+      escaped += '$';
     escaped += text.front();
   }
   return yaml_scalar(escaped);

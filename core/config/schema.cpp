@@ -84,18 +84,22 @@ std::string map_schema(const std::vector<OptionSpec>& specs, Parts properties) {
   return closed_map(properties, required);
 }
 
-Parts entry_keys() {
-  return {member("id", described("Lets another file or --set change this entry.",
-                                 R"({"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_-]*$"})")),
-          member("enabled", reference("flag"))};
+Parts entry_keys(bool is_filter) {
+  const std::string id = R"({"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_-]*$"})";
+  Parts keys{member("id", described("Lets another file or --set change this entry.", id)),
+             member("enabled", reference("flag"))};
+  if (is_filter)
+    keys.push_back(
+        member("before", described("The id of an inherited filter that this one goes in front of.", id)));
+  return keys;
 }
 
 template <typename Type>
 std::string section_schema(const Catalog<Type>& catalog) {
   Parts bare_names;
-  Parts properties = entry_keys();
+  Parts properties = entry_keys(std::is_same_v<Type, FilterType>);
   Parts one_component;
-  Parts others = entry_keys();
+  Parts others = properties;
   if (std::is_same_v<Type, WriterType>)
     others.push_back(member("filters", described("Applied for this writer alone.", reference("filters"))));
   for (const Type& type : catalog) {

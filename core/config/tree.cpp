@@ -44,8 +44,10 @@ class TreeBuilder final : public YAML::EventHandler {
     if (!root_) close(begin(mark, Kind::nothing, anchor));
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,"))
+      reject_at(place(mark), "to YAML, " + in_quotes(tag) + " is a tag; put the text in quotes");
     close(begin(mark, Kind::scalar, anchor, value));
   }
 

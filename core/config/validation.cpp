@@ -17,7 +17,9 @@ std::string complaint_about(const OptionSpec& spec, const Setting& given) {
     cause += ", not " + in_quotes(given.text);
     const std::string advice = suggest(given.text, spec.choices);
     if (advice.ends_with('?')) cause += "; " + advice;
-    if (spec.type == OptionType::pattern) cause += ": " + Pattern(given.text).fault();
+    if (spec.type == OptionType::pattern)
+      cause +=
+          ": " + (given.text.empty() ? "it would match everything, as . does" : Pattern(given.text).fault());
   } else if (given.kind == Kind::nothing) {
     cause += ", and has no value";
   } else {
@@ -114,6 +116,12 @@ class OptionChecker {
   bool is_sound_ = true;
 };
 
+void set_variables_aside(Tree& tree) {
+  tree.data().is_faulty =
+      tree.data().is_faulty || (!tree.data().home.empty() && contains(tree.data().text, "${"));
+  for (auto& [key, child] : tree) set_variables_aside(child);
+}
+
 template <typename Type>
 Step<Type> checked_step(const Entry& entry, const Catalog<Type>& catalog, Mistakes& mistakes) {
   const Tree* const id = find_child(entry.options, "id");
@@ -150,6 +158,12 @@ std::vector<std::string> checked_plugins(const Tree& tree, const Registry& regis
 }
 
 }  // namespace
+
+void check_dormant(const Entry& entry, bool is_writer, Mistakes& mistakes) {
+  Tree options = entry.options;
+  set_variables_aside(options);
+  OptionChecker(mistakes).check({entry.about, options}, is_writer);
+}
 
 Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes) {
   Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes)};

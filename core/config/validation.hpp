@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/config/entries.hpp"
 #include "core/config/pipeline.hpp"
 
 namespace stackpipe {
@@ -7,5 +8,8 @@ namespace stackpipe {
 /// Checks every key and value of a merged pipeline, whose variables are filled in. The result is whole only
 /// if no mistake was noted.
 Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes);
+
+/// Checks an entry that is switched off, but for the values that have variables.
+void check_dormant(const Entry& entry, bool is_writer, Mistakes& mistakes);
 
 }  // namespace stackpipe

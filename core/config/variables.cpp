@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/io/compression.hpp"
 #include "core/text/escape.hpp"
@@ -16,6 +17,7 @@ constexpr std::size_t most_bytes_made = 1 << 24;
 constexpr std::size_t deepest_reference = 32;
 
 std::string environment_value(std::string_view reference, const Setting& user) {
+  if (contains(reference, "{")) reject_at(user.place, "a default cannot hold braces or another variable");
   const std::size_t mark = reference.find(":-");
   const std::string name(reference.substr(0, mark));
   const char* const value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): we set none.
@@ -35,7 +37,10 @@ bool is_identifier(std::string_view name) {
                      [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
 }
 
-std::string stem_of(std::string_view path) {
+std::string input_value(std::string_view reference, const std::string& path) {
+  if (reference == "input.name") return std::string(base_name(path));
+  if (reference == "input.folder")
+    return std::filesystem::absolute(path).lexically_normal().parent_path().filename();
   const std::string_view name = without_packing_ending(base_name(path));
   const std::size_t dot = name.rfind('.');
   return std::string(dot == 0 ? name : name.substr(0, dot));
@@ -94,7 +99,12 @@ void Variables::expand_all(Tree& tree, Mistakes& mistakes) {
   for (auto& [key, child] : tree) expand_all(child, mistakes);
   Setting& setting = tree.data();
   if (setting.kind != Kind::scalar || setting.home.empty()) return;
+  std::string_view name = setting.text;
+  const std::string lone(consume_prefix(name, "${") && consume_suffix(name, "}") ? name : "");
   setting.is_faulty = !mistakes.attempt([&] { setting.text = expand(setting); });
+  // If the value is wrong, the mistake is where it was given.
+  if (const auto found = declared_.find(lone); found != declared_.end()) setting.place = found->second.place;
+  if (assigned_.contains(lone)) setting.place = "--var " + lone;
   setting.home.clear();
 }
 
@@ -112,12 +122,32 @@ void Variables::check_assignments(const SourceTexts& texts, const std::vector<st
   }
 }
 
+std::vector<std::string> Variables::likely_slips(const SourceTexts& texts) const {
+  constexpr std::size_t most_compared = 200;
+  std::vector<std::string> used;
+  std::vector<std::string> warnings;
+  if (declared_.size() > most_compared) return warnings;
+  for (const auto& [name, value] : declared_) {
+    if (std::ranges::any_of(texts, [reference = "${" + name + '}'](const auto& text) {
+          return contains(text.second, reference);
+        }))
+      used.push_back(name);
+  }
+  for (const auto& [name, value] : declared_) {
+    const std::string advice = suggest(name, used);
+    if (std::ranges::find(used, name) == used.end() && advice.ends_with('?'))
+      warnings.push_back(
+          fmt::format("{}: nothing uses the variable {}; {}", value.key_place, in_quotes(name), advice));
+  }
+  return warnings;
+}
+
 std::string Variables::value_of(std::string_view reference, const Setting& user) {
   if (reference == "here") return user.home;
   if (consume_prefix(reference, "env.")) return environment_value(reference, user);
-  if (reference == "input.stem") {
-    if (!stem_) reject_at(user.place, "${input.stem} is not known yet at this place");
-    return stem_(user.place);
+  if (std::ranges::find(input_references, reference) != input_references.end()) {
+    if (!input_) reject_at(user.place, fmt::format("${{{}}} is not known yet at this place", reference));
+    return input_(reference, user.place);
   }
   if (is_digits(reference))
     reject_at(user.place, fmt::format("a pattern's group is written as ${}, without braces", reference));
@@ -131,7 +161,7 @@ std::string Variables::declared_value(const std::string& name, const Setting& us
   const auto found = declared_.find(name);
   if (found == declared_.end()) {
     std::vector<std::string> names = declared_names();
-    names.insert(names.end(), {"here", "input.stem", "env." + printable(name)});
+    names.insert(names.end(), {"here", "input.stem", "input.name", "input.folder", "env." + printable(name)});
     reject_at(user.place,
               fmt::format("the variable {} is not set; {}", in_quotes(name), suggest(name, names)));
   }

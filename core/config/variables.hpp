@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <set>
 
@@ -8,13 +9,13 @@
 
 namespace stackpipe {
 
-inline constexpr std::string_view stem_reference = "${input.stem}";
-
 /// A letter or _, and then letters, digits, _ or -.
 bool is_identifier(std::string_view name);
 
-/// A file's name without its folder, its packing and its ending: `cpu` for `a/cpu.pb.gz`.
-std::string stem_of(std::string_view path);
+/// What is known of an input: for `a/cpu.pb.gz` the stem `cpu`, the name `cpu.pb.gz` and the folder `a`.
+inline constexpr std::array<std::string_view, 3> input_references{"input.stem", "input.name", "input.folder"};
+
+std::string input_value(std::string_view reference, const std::string& path);
 
 /// What `${name}` stands for. It is put into texts that are already parsed, and so never makes structure.
 class Variables {
@@ -25,8 +26,9 @@ class Variables {
   /// Takes the `vars` of a map, in place of any earlier ones of those names.
   void declare(const Tree& holder, Mistakes& mistakes);
 
-  /// Gives the value of `${input.stem}`, or throws at the place that asks for it.
-  void set_stem(std::function<std::string(const std::string& place)> stem) { stem_ = std::move(stem); }
+  /// Gives the value of one of `input_references`, or throws at the place that asks for it.
+  using InputValue = std::function<std::string(std::string_view reference, const std::string& place)>;
+  void set_input(InputValue input) { input_ = std::move(input); }
 
   /// The text of a scalar with its variables filled in. Throws a PlacedError.
   std::string expand(const Setting& scalar);
@@ -38,6 +40,9 @@ class Variables {
   void check_assignments(const SourceTexts& texts, const std::vector<std::string>& settings,
                          Mistakes& mistakes) const;
 
+  /// The same holds for a declaration, if its name is close to that of one that is used.
+  [[nodiscard]] std::vector<std::string> likely_slips(const SourceTexts& texts) const;
+
  private:
   std::string value_of(std::string_view reference, const Setting& user);
   std::string declared_value(const std::string& name, const Setting& user);
@@ -45,7 +50,7 @@ class Variables {
 
   std::map<std::string, std::string> assigned_;
   std::map<std::string, Setting> declared_;
-  std::function<std::string(const std::string&)> stem_;
+  InputValue input_;
   std::map<std::string, std::string> expanded_;
   std::vector<std::string> expanding_;
   std::size_t bytes_made_ = 0;

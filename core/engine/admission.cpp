@@ -65,8 +65,9 @@ OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
   const Match& best = request.best_match;
   if (best.likeness < Likeness::certain) {
     if (const ForeignFormat* format = request.registry.foreign_format_of(head)) {
-      request.fail(fmt::format("this is {}, which stackpipe does not read{}{}", format->name,
-                               format->advice.empty() ? "" : "; ", format->advice));
+      request.fail(fmt::format("this is {}, which {} does not read{}{}", format->name,
+                               type.sniff ? type.about.name : "stackpipe", format->advice.empty() ? "" : "; ",
+                               format->advice));
     }
   }
   if (type.sniff && best.reader != &type && best.likeness >= Likeness::likely &&

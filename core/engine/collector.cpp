@@ -50,9 +50,9 @@ class Collector {
     if (head.text().empty() && !input.warning().empty())
       throw RunError(fmt::format("{} is empty; {}", printable(input.name()), input.warning()));
     const OpenedInput opened =
-        open_input(*step().type,
-                   {input.name(), head, step().options, collection_.profile.symbols, position_.first_source,
-                    collection_.report.notes, plan_.registry, plan_.registry.best_reader_for(head)});
+        open_input(*step().type, {input.name(), head, step().options, collection_.profile.symbols,
+                                  position_.first_source, collection_.report.notes, plan_.registry,
+                                  plan_.registry.best_reader_for(head), plan_.settings.temp_dir});
     const bool is_resumed = collection_.report.inputs.size() > position_.input;
     if (!is_resumed) admit_input(input.name(), opened.contents, plan_, collection_);
     intake_.use_metrics(metric_places(opened.contents, collection_.profile));

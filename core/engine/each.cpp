@@ -30,13 +30,14 @@ std::vector<Run> plan_runs(const Layers& layers, const Overrides& overrides, con
     if (pattern == "-") throw UsageError("--each takes files, and not standard input");
     // One that is missing is a run that fails, and no reason to stop the others.
     std::vector<std::string> inputs = matching_paths(pattern);
-    if (inputs.empty()) inputs.push_back(pattern);
+    if (inputs.empty()) throw RunError("no file matches " + in_quotes(pattern));
     for (const std::string& input : inputs) {
       own.inputs = {input};
-      own.stem = stem_of(input);
       Run& run = runs.emplace_back(input, resolve_pipeline(layers, own, registry), settings);
-      for (std::string* path : {&run.settings.report_path, &run.settings.checkpoint_path})
-        *path = replaced(*path, stem_reference, *own.stem);
+      for (std::string* path : {&run.settings.report_path, &run.settings.checkpoint_path}) {
+        for (const std::string_view reference : input_references)
+          *path = replaced(*path, "${" + std::string(reference) + '}', input_value(reference, input));
+      }
     }
   }
   return runs;
@@ -61,9 +62,10 @@ void check_together(const std::vector<Run>& runs, const SourceTexts& texts) {
       try {
         uses.write(run.pipeline, run.settings, " for " + printable(run.input));
       } catch (const PlacedError& error) {
-        throw PlacedError(error.place(),
-                          "for " + printable(run.input) + ", " + error.cause() +
-                              "; each run needs a path of its own, such as out/${input.stem}.svg");
+        throw PlacedError(
+            error.place(),
+            "for " + printable(run.input) + ", " + error.cause() +
+                "; each run needs a path of its own, by ${input.stem}, ${input.name} or ${input.folder}");
       }
     }
   });

@@ -7,6 +7,7 @@
 
 #include "core/component/batch.hpp"
 #include "core/component/component.hpp"
+#include "core/component/writer.hpp"
 #include "core/model/metric.hpp"
 
 namespace stackpipe {
@@ -73,6 +74,9 @@ std::string list_skipped(const Report& report, std::string_view indent);
 
 /// The lines for standard error. With `quiet`, only what was lost and what may mislead.
 std::string summarize(const Report& report, bool quiet);
+
+/// As it concerns the writer to `path`.
+Account account_for(const Report& report, const std::string& path);
 
 std::string to_json(const Report& report);
 

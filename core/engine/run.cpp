@@ -36,6 +36,7 @@ std::deque<Output> open_outputs(const Plan& plan) {
 }
 
 Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
+  for (const std::string& warning : plan.pipeline.warnings) collection.report.notes.warn(warning);
   collection.report.pipeline_hash = hash_of(plan.pipeline, plan.registry);
   report_totals(collection);
   deliver(plan, collection, outputs);

@@ -74,6 +74,29 @@ std::string list_skipped(const Report& report, std::string_view indent) {
   return text;
 }
 
+Account account_for(const Report& report, const std::string& path) {
+  Account account{{"Read " + describe_inputs(report, false) + '.'}, {}};
+  if (report.inputs.back().is_baseline)
+    account.steps.push_back("The baseline is " + describe_inputs(report, true) + '.');
+  for (Report::FilterEffect effect : report.filters) {
+    const std::string writer = std::exchange(effect.writer, "");
+    if (writer.empty() || writer == path)
+      account.steps.push_back("The filter " + describe_effect(report, effect) + '.');
+  }
+  if (report.skipped() > 0)
+    account.losses.push_back("Skipped " + count_of(report.skipped(), "malformed line") + ':');
+  const std::string skipped = list_skipped(report, "");
+  for (std::string_view rest = skipped; !rest.empty();) {
+    if (const std::string_view line = take_until(rest, '\n'); !line.empty())
+      account.losses.emplace_back(line);
+  }
+  for (const auto& [tally, count] : report.tallies)
+    account.losses.push_back((tally.kind == Tally::Kind::left_out ? "Left out " : "Warning: ") +
+                             tally.in_words(count) + '.');
+  for (const std::string& warning : report.notes.warnings) account.losses.push_back("Warning: " + warning);
+  return account;
+}
+
 std::string summarize(const Report& report, bool quiet) {
   std::string text = quiet ? "" : row("read", describe_inputs(report, false));
   if (!quiet && report.inputs.back().is_baseline) text += row("baseline", describe_inputs(report, true));

@@ -9,6 +9,8 @@
 #include "core/io/child.hpp"
 #include "core/io/decompression.hpp"
 #include "core/io/file.hpp"
+#include "core/io/output.hpp"
+#include "core/io/paths.hpp"
 #include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
@@ -86,6 +88,21 @@ Input::Input(const std::string& path) : path_(path) {
 Lookahead& Input::bytes() {
   if (!std::exchange(is_unpacked_, true)) text_ = decompress(std::move(text_), name_);
   return *text_;
+}
+
+std::string Input::plain_file(const std::string& ending) {
+  if (&bytes() == untouched_ && path_ != "-" && !is_special_file(path_)) {
+    std::string path = resolve_path(path_);
+    if (path.ends_with(ending)) return path;
+  }
+  std::string path = copy_folder_.emplace().path("input" + ending);
+  Output copy(path);
+  std::string block(1 << 18, '\0');
+  while (const std::size_t size = text_->read(block.data(), block.size()))
+    copy << std::string_view(block.data(), size);
+  copy.finish();
+  copy.publish();
+  return path;
 }
 
 void Input::pipe_through(const ChildSetup& setup) {

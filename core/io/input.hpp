@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/io/byte_source.hpp"
+#include "core/io/temporary_folder.hpp"
 
 namespace stackpipe {
 
@@ -19,6 +21,10 @@ class Input {
   [[nodiscard]] Lookahead& bytes();
   /// Has `text` give the bytes as they are, for a binary format.
   void keep_bytes() { keeps_bytes_ = true; }
+  /// The absolute path of a regular file with the bytes, and with `ending`, for a program that takes no
+  /// other. It is
+  /// a copy where the input is not such a file.
+  std::string plain_file(const std::string& ending);
   /// Has `text` give the output of a program, which gets the bytes if it is fed.
   void pipe_through(const ChildSetup& setup);
 
@@ -45,6 +51,7 @@ class Input {
 
   std::string path_;
   std::string name_;
+  std::optional<TemporaryFolder> copy_folder_;
   Stored* stored_;
   Piped* piped_ = nullptr;
   std::unique_ptr<Lookahead> text_;

@@ -3,6 +3,7 @@
 #include "core/config/printing.hpp"
 #include "core/io/file.hpp"
 #include "core/io/output.hpp"
+#include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -36,7 +37,11 @@ class Editor {
     }
     const std::string indent(key.column - 1, ' ');
     const std::size_t end = end_of_block(start, indent.size());
-    const std::string block = "expect: " + block_of(stacks, indent + "  ");
+    std::string block = "expect: " + block_of(stacks, indent + "  ");
+    const std::string_view first_line = line_at(text_.substr(start), 0);
+    if (const std::size_t mark = first_line.rfind(" #");
+        expect != nullptr && mark != npos && !contains(expect->data().text, first_line.substr(mark, 3)))
+      block.insert(std::min(block.size(), block.find(line_end_)), first_line.substr(mark));
     return expect != nullptr ? Edit{start, end, block} : Edit{end, end, line_end_ + indent + block};
   }
 
@@ -136,9 +141,26 @@ std::string edited_file(const Layer& layer, const std::vector<Update>& updates) 
   throw refuse();
 }
 
+void refuse_to_overwrite(const Update& update, const std::vector<PipelineTest>& all) {
+  const std::string& path = update.test->expect_file;
+  const auto refuse_if_same = [&](const std::string& other, const std::string& role) {
+    if (!other.empty() && file_identity(other, Stream::input) == file_identity(path, Stream::output))
+      throw RunError("cannot update " + printable(path) + ", which is " + role + " as well");
+  };
+  for (const PipelineTest& test : all) {
+    for (const std::string& file : test.pipeline.files) refuse_if_same(file, "the pipeline");
+    refuse_if_same(test.pipeline.readers[0].options.text("path"), "an input");
+    if (&test != update.test) refuse_if_same(test.expect_file, "the expect_file of " + in_quotes(test.name));
+  }
+}
+
 }  // namespace
 
-void update_expectations(const Layer& layer, const std::vector<Update>& updates) {
+void update_expectations(const Layer& layer, const std::vector<PipelineTest>& all,
+                         const std::vector<Update>& updates) {
+  for (const Update& update : updates) {
+    if (!update.test->expect_file.empty()) refuse_to_overwrite(update, all);
+  }
   std::vector<Update> in_place;
   std::copy_if(updates.begin(), updates.end(), std::back_inserter(in_place),
                [](const Update& update) { return update.test->expect_file.empty(); });

@@ -11,6 +11,7 @@ struct Update {
 
 /// Makes each test expect its stacks: in its `expect_file`, or in the pipeline file, all the rest of which
 /// stays as it is. Throws a RunError, and then changes nothing, where that cannot be done safely.
-void update_expectations(const Layer& layer, const std::vector<Update>& updates);
+void update_expectations(const Layer& layer, const std::vector<PipelineTest>& all,
+                         const std::vector<Update>& updates);
 
 }  // namespace stackpipe

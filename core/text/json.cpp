@@ -61,21 +61,20 @@ const JsonValue* JsonValue::find(std::string_view name) const {
   return nullptr;
 }
 
-/// JavaScript writes half a surrogate pair for a name that it cut short, and RapidJSON refuses that.
-void JsonParser::replace_lone_surrogates() {
+void replace_lone_surrogates(std::string& json) {
   const auto is_surrogate = [&](std::size_t at, std::string_view second_digits) {
-    const std::string_view escape = std::string_view(copy_).substr(std::min(at, copy_.size()), 6);
+    const std::string_view escape = std::string_view(json).substr(std::min(at, json.size()), 6);
     return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
            contains(second_digits, escape.substr(3, 1));
   };
-  for (std::size_t at = copy_.find('\\'); at != npos; at = copy_.find('\\', at + 2)) {
-    if (is_surrogate(at, "89abAB") && !is_surrogate(at + 6, "cdefCDEF")) copy_.replace(at, 6, "\\ufffd");
+  for (std::size_t at = json.find('\\'); at != npos; at = json.find('\\', at + 2)) {
+    if (is_surrogate(at, "89abAB") && !is_surrogate(at + 6, "cdefCDEF")) json.replace(at, 6, "\\ufffd");
   }
 }
 
 const JsonValue* JsonParser::parse(std::string_view text) {
   copy_ = text;
-  replace_lone_surrogates();
+  replace_lone_surrogates(copy_);
   values_.clear();
   open_.clear();
   Builder builder(*this);

@@ -36,6 +36,9 @@ struct JsonValue {
   [[nodiscard]] const JsonValue* find(std::string_view name) const;
 };
 
+/// JavaScript writes half a surrogate pair for a name that it cut short, and RapidJSON refuses that.
+void replace_lone_surrogates(std::string& json);
+
 /// Parses one small JSON text after another, at any nesting depth, in the same memory.
 class JsonParser {
  public:
@@ -45,8 +48,6 @@ class JsonParser {
 
  private:
   class Builder;
-
-  void replace_lone_surrogates();
 
   std::string copy_;
   std::vector<JsonValue> values_;

@@ -11,14 +11,6 @@ namespace {
 
 constexpr Int128 ceiling = Int128{billion} * billion * billion * 1000;
 
-std::string_view take_digits(std::string_view& text) {
-  std::size_t size = 0;
-  while (size < text.size() && is_digit(text[size])) ++size;
-  const std::string_view digits = text.substr(0, size);
-  text.remove_prefix(size);
-  return digits;
-}
-
 /// Takes a sign off `text`, and says whether it was a minus.
 bool take_sign(std::string_view& text) { return !consume_prefix(text, "+") && consume_prefix(text, "-"); }
 

@@ -83,6 +83,14 @@ constexpr std::string_view take_until(std::string_view& text, char separator) {
   return piece;
 }
 
+constexpr std::string_view take_digits(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && is_digit(text[size])) ++size;
+  const std::string_view digits = text.substr(0, size);
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
 constexpr std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string to_lower(std::string_view text);

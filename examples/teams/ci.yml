@@ -10,7 +10,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Every team's pipeline is valid
-        run: stackpipe check checkout/pipeline.yaml billing/pipeline.yaml
+        run: stackpipe check */*.yaml --var service=any
       - name: A change to the base gives each team what it expects
         run: stackpipe test */*.yaml
       - name: Draw the latest recordings

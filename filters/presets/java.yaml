@@ -3,8 +3,11 @@ filters:
   - rename: {id: java_lambdas, preset: java_lambdas}
   # perf, async-profiler and thread dumps spell one method in three ways.
   - rename: {id: java_marks, match: '_\[[ji01]\]$', to: ''}
-  - rename: {id: java_methods, match: '([\w$])[;:](?:::|\.)([\w$<])', to: '$1.$2'}
-  - rename: {id: java_packages, match: '(\w)/', to: '$1.'}
+  - rename: {id: java_plain_classes, match: '^L([\w$]+)[;:](?:::|\.)', to: $1.}
+  - rename: {id: java_methods, match: '^([\w$/]+)[;:](?:::|\.)|^([a-z][\w$]*/[\w$/]+)::', to: $1$2.}
+  # A package starts in lower case, and a path with a slash.
+  - rename: {id: java_packages, match: '^(/.*)|\b([a-z]\w*)/', to: $1$2.}
+  - rename: {id: java_paths, match: '^(/.*)\.$', to: $1}
   - rename: {id: java_generated, match: '(Generated\w+Accessor|\$Proxy|CGLIB\$\$)[0-9a-f]+', to: $1}
   - rename: {id: java_pools, preset: pool_threads}
   - hide:

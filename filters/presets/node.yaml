@@ -1,7 +1,8 @@
 readers: [auto]
 filters:
   - rename: {id: node_tiers, preset: v8_tiers}
-  - rename: {id: node_positions, match: '^(JS:.*?)(?::\d+){1,2}(_\[j\])?$', to: $1}
+  # A function without a name is known only by its line.
+  - rename: {id: node_positions, match: '^(JS:\S.*?)(?::\d+){1,2}(_\[j\])?$', to: $1}
   - hide:
       id: node_trampolines
       match: '^Builtins?[_:](InterpreterEntry|JSEntry|CEntry|ArgumentsAdaptor|JSConstructStub|\w*Trampoline)|^v8::(Function::Call|internal::(Execution::Call|\(anonymous namespace\)::Invoke))$'

@@ -37,9 +37,7 @@ class ReaderTests {
     trial_.test("gives the same however the work is shared out", [&] { share_out(); });
     trial_.test("takes a file that is cut off anywhere, and makes nothing up", [&] { cut_off(); });
     // The rest is about text.
-    if (contains(sample_, std::string_view("", 1)) || (type_.claim && !type_.about.plugin.empty()) ||
-        type_.about.runs_programs)
-      return;
+    if (is_binary() || type_.about.runs_programs) return;
     trial_.test("gives the same with a BOM, CRLF and a blank last line", [&] {
       const Trial::Outcome outcome =
           read((sample_.starts_with("\xEF") ? "" : "\xEF\xBB\xBF") + with_crlf(sample_ + '\n'));
@@ -52,6 +50,10 @@ class ReaderTests {
  private:
   [[nodiscard]] Trial::Outcome read(const std::string& input, const std::string& ending = "") const {
     return trial_.run({.input = input, .reader = trial_.subject.entry, .ending = ending});
+  }
+
+  [[nodiscard]] bool is_binary() const {
+    return contains(sample_, std::string_view("", 1)) || (type_.claim && !type_.about.plugin.empty());
   }
 
   void read_sample() {
@@ -93,7 +95,7 @@ class ReaderTests {
                fmt::format("its first {} bytes give more samples than all of it", size));
       } catch (const RunError& error) {
         // To refuse such a file is fine; to break down on it is not.
-        expect(!contains(error.what(), " of the plugin ") || type_.claim,
+        expect(!contains(error.what(), " of the plugin ") || is_binary(),
                fmt::format("on its first {} bytes: {}", size, error.what()));
       }
     }
@@ -107,7 +109,8 @@ class ReaderTests {
           report.skipped() > 0 || report.tallies != clean_.report.tallies || outcome.output != clean_.output,
           "a line of junk at the end changes nothing, and is not counted; call skip for it");
     } catch (const RunError& error) {
-      throw Failure(std::string("one line of junk ends the run: ") + error.what());
+      // A format that is one document has no lines to skip.
+      expect(type_.about.plugin.empty(), std::string("one line of junk ends the run: ") + error.what());
     }
   }
 

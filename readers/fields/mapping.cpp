@@ -51,8 +51,6 @@ DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& 
   return std::any_of(rows.begin(), rows.end(), has_point) ? DecimalMark::point : mapping.decimal_mark;
 }
 
-constexpr Time hour = 3600 * billion;
-
 void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layout) {
   std::vector<Time> times;
   for (const Row& row : rows) {
@@ -63,10 +61,10 @@ void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layo
   if (times.empty() || layout.has_dates) return;
   // Lines of a log are a little out of order, but only midnight takes it back by half a day.
   const auto falls = [](Time before, Time after) {
-    return before - after > hour && before - after < 12 * hour;
+    return before - after > one_hour && before - after < 12 * one_hour;
   };
   if (std::adjacent_find(times.begin(), times.end(), falls) == times.end())
-    layout.day_start = times[0] - hour;
+    layout.day_start = times[0] - one_hour;
 }
 
 }  // namespace
@@ -201,7 +199,7 @@ Time RowDecoder::time_in(const Field& field, const Row& row, Batch& out) const {
                                               : "has a date, and the first has none");
     if (time >= layout_.day_start) return *time;
     out.tally({Tally::Kind::warning, "time", "of day before the first one, taken to be past midnight"});
-    return *time + 24 * hour;
+    return *time + 24 * one_hour;
   }
   if (const auto time = scale_to_whole(number_in(field, text, layout_.time_unit), layout_.time_unit))
     return *time;

@@ -1,10 +1,10 @@
-// Numbers and times as spreadsheets and logs spell them.
+// Numbers as spreadsheets and logs spell them.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
-#include "core/model/sample.hpp"
+#include "core/text/clock_time.hpp"
 #include "core/text/numbers.hpp"
 
 namespace stackpipe::fields {
@@ -27,12 +27,5 @@ struct Readings {
 
 /// A number with either decimal mark, and perhaps with its thousands set apart.
 Readings read_number(std::string_view text);
-
-inline bool starts_with_date(std::string_view text) {
-  return text.size() > 4 && (text[4] == '-' || text[4] == '/');
-}
-
-/// `12:30:05.25`, since midnight, or `2026-01-31T12:30:05.25+01:00`, since 1970. Without a zone it is UTC.
-std::optional<Time> read_clock_time(std::string_view text);
 
 }  // namespace stackpipe::fields

@@ -1,3 +1,5 @@
+#include "core/io/child.hpp"
+#include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/perf/line.hpp"
 #include "readers/perf/parser.hpp"
@@ -14,6 +16,18 @@ Likeness sniff(const Head& head) {
     if (!is_blank_or_comment(lines[count])) bytes += lines[count].size();
   }
   return survey(lines, count).likeness;
+}
+
+bool claim(const RawInput& raw) {
+  const std::string_view magic = raw.input.bytes().peek(8);
+  if (magic != "PERFILE2" && magic != "2ELIFREP") return false;
+  raw.input.pipe_through(
+      {.command = {"perf", "script", "-i", raw.input.plain_file(""), "--header", "--ns", "-F", "+pid"},
+       .is_fed = false,
+       .advice_if_missing =
+           "install it to read perf.data (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
+           "'perf script -F +pid' where this was recorded, and give its text"});
+  return true;
 }
 
 class Reader final : public RecordReader {
@@ -101,16 +115,18 @@ OpenedInput open(const OpenRequest& request) {
 }  // namespace stackpipe::perf
 
 stackpipe::ReaderType stackpipe::perf_reader() {
-  return {.about = {.name = "perf",
-                    .summary = "The text of 'perf script', with any choice of fields",
-                    .example = "perf: {path: cpu.perf, event: cycles}",
-                    .options = {{.name = "event",
-                                 .help = "The event to read, in place of the first in the file."},
-                                frequency_option(),
-                                max_gap_option()}},
-          .sniff = perf::sniff,
-          .open = perf::open,
-          .sample =
-              "app 7 1.000: 1000 cycles:\n\t4a1 parse+0x10 (/bin/app)\n\t3f0 main+0x20 (/bin/app)\n\n"
-              "app 7 1.001: 1000 cycles:\n\t3f8 main+0x28 (/bin/app)\n\n"};
+  return {
+      .about = {.name = "perf",
+                .summary = "The text of 'perf script', with any choice of fields, or perf.data through it",
+                .example = "perf: {path: cpu.perf, event: cycles}",
+                .options = {{.name = "event",
+                             .help = "The event to read, in place of the first in the file."},
+                            frequency_option(),
+                            max_gap_option()}},
+      .sniff = perf::sniff,
+      .open = perf::open,
+      .claim = perf::claim,
+      .sample =
+          "app 7 1.000: 1000 cycles:\n\t4a1 parse+0x10 (/bin/app)\n\t3f0 main+0x20 (/bin/app)\n\n"
+          "app 7 1.001: 1000 cycles:\n\t3f8 main+0x28 (/bin/app)\n\n"};
 }

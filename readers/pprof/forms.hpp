@@ -4,6 +4,10 @@
 
 namespace stackpipe::pprof {
 
+/// Whether bytes start as the protobuf does.
+bool is_binary_profile(std::string_view start);
+OpenedInput open_binary(const OpenRequest& request);
+
 // Each text form has a test for a line that only it has, and a way to open a file that has such a line.
 
 bool marks_traces(std::string_view line);

@@ -13,11 +13,6 @@
 namespace stackpipe::pprof {
 namespace {
 
-struct Column {
-  std::size_t metric;
-  std::int64_t scale;
-};
-
 /// `key:[value] other:[two words]`
 std::optional<Labels> parse_labels(std::string_view line) {
   Labels labels;
@@ -127,9 +122,7 @@ class RawReader final : public StreamReader {
     for (const Column& column : columns_) {
       const auto amount = parse_integer<std::uint64_t>(take_word(amounts));
       if (!amount) return false;
-      // Capped just past the largest total, so that the overflow is still reported.
-      values[column.metric] +=
-          Value::from_billionths(std::min(Int128{*amount} * column.scale, Int128{1} << 65) * billion);
+      values[column.metric] += column.value_of(*amount);
     }
     if (!trim(amounts).empty()) return false;
     Path path{};
@@ -272,33 +265,20 @@ std::string_view types_line(const Lines& lines) {
 bool marks_raw(std::string_view line) { return line.starts_with("PeriodType:") || line == "Samples:"; }
 
 OpenedInput open_raw(const OpenRequest& request) {
-  std::vector<SampleType> types;
-  std::vector<Metric> metrics;
-  std::optional<Metric> marked;
+  std::vector<std::pair<std::string_view, std::string_view>> types;
+  std::string_view default_type;
   for (std::string_view rest = types_line(request.head.lines()); !rest.empty();) {
     // A type's name may hold spaces, and runs to its slash.
     const std::string_view name = trim(take_until(rest, '/'));
     std::string_view unit = rest.empty() || is_blank(rest.front()) ? "" : take_word(rest);
-    const bool is_default = consume_suffix(unit, "[dflt]");
-    types.push_back(sample_type(name, unit));
-    if (std::find(metrics.begin(), metrics.end(), types.back().metric) != metrics.end()) {
-      request.fail("the profile has two sample types called " + in_quotes(name));
-    }
-    metrics.push_back(types.back().metric);
-    if (is_default) marked = metrics.back();
+    if (consume_suffix(unit, "[dflt]")) default_type = name;
+    types.emplace_back(name, unit);
   }
   if (types.empty())
     request.fail("no samples were found: the line 'Samples:' or the types under it are missing");
 
-  Contents contents = merged_contents(request, "pprof -raw", metrics);
-  const auto place_of = [&](const Metric& metric) {
-    return static_cast<std::size_t>(std::find(contents.metrics.begin(), contents.metrics.end(), metric) -
-                                    contents.metrics.begin());
-  };
-  if (marked) contents.default_metric = place_of(*marked);
-  std::vector<Column> columns;
-  for (const SampleType& type : types) columns.push_back({place_of(type.metric), type.scale});
-  return {contents, std::make_unique<RawReader>(request, std::move(columns), contents)};
+  const auto [contents, columns] = typed_contents(request, "pprof -raw", types, default_type);
+  return {contents, std::make_unique<RawReader>(request, columns, contents)};
 }
 
 }  // namespace stackpipe::pprof

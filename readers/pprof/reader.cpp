@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/pprof/forms.hpp"
 
@@ -25,10 +26,19 @@ const Form* form_of(const Head& head) {
 }
 
 OpenedInput open(const OpenRequest& request) {
+  if (is_binary_profile(request.head.text())) return open_binary(request);
   const Form* const form = form_of(request.head);
   if (form == nullptr)
-    request.fail("this is not the text of pprof -traces, -raw or -top, nor a Go profile with debug=1");
+    request.fail(
+        "this is no binary pprof profile, nor the text of pprof -traces, -raw or -top, nor a Go profile with "
+        "debug=1");
   return form->open(request);
+}
+
+bool claim(const RawInput& raw) {
+  if (!is_binary_profile(raw.input.bytes().peek(1 << 20))) return false;
+  raw.input.keep_bytes();
+  return true;
 }
 
 }  // namespace
@@ -36,13 +46,24 @@ OpenedInput open(const OpenRequest& request) {
 
 stackpipe::ReaderType stackpipe::pprof_reader() {
   return {.about = {.name = "pprof",
-                    .summary = "The text of pprof -raw, -traces and -top, and Go's debug=1 profiles",
-                    .example = "pprof: heap.raw.txt"},
+                    .summary =
+                        "pprof's protobuf, the text of its -raw, -traces and -top, and Go's debug=1 profiles",
+                    .example = "pprof: heap.pb.gz",
+                    .options = {{.name = "max_mebibytes",
+                                 .type = OptionType::integer,
+                                 .fallback = "2048",
+                                 .help = "How large a binary profile may be once unpacked. It is held whole.",
+                                 .least = 1,
+                                 .most = 1 << 24,
+                                 .shapes_result = false}}},
           .sniff =
               [](const Head& head) {
-                return pprof::form_of(head) != nullptr ? Likeness::certain : Likeness::none;
+                return pprof::is_binary_profile(head.text()) || pprof::form_of(head) != nullptr
+                           ? Likeness::certain
+                           : Likeness::none;
               },
           .open = pprof::open,
+          .claim = pprof::claim,
           .sample =
               "goroutine profile: total 3\n2 @ 0x4a1 0x3f0\n#\t0x4a0\tmain.serve+0x10\t/app/main.go:21\n"
               "#\t0x3ef\tmain.main+0x20\t/app/main.go:9\n\n1 @ "

@@ -35,6 +35,27 @@ Contents merged_contents(const OpenRequest& request, std::string format, const s
   return contents;
 }
 
+TypedContents typed_contents(const OpenRequest& request, std::string format,
+                             const std::vector<std::pair<std::string_view, std::string_view>>& types,
+                             std::string_view default_type) {
+  std::vector<Metric> metrics;
+  for (const auto& [name, unit] : types) {
+    const Metric metric = sample_type(name, unit).metric;
+    if (std::ranges::find(metrics, metric) != metrics.end())
+      request.fail("the profile has two sample types called " + in_quotes(name));
+    metrics.push_back(metric);
+  }
+  TypedContents typed{merged_contents(request, std::move(format), metrics), {}};
+  for (const auto& [name, unit] : types) {
+    const SampleType type = sample_type(name, unit);
+    const auto place = static_cast<std::size_t>(std::ranges::find(typed.contents.metrics, type.metric) -
+                                                typed.contents.metrics.begin());
+    typed.columns.push_back({place, type.scale});
+    if (!name.empty() && name == default_type) typed.contents.default_metric = place;
+  }
+  return typed;
+}
+
 void take_source_place(std::string_view& text, FrameText& frame) {
   std::string_view rest = text;
   std::optional<std::uint32_t> line;

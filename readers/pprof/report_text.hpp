@@ -20,6 +20,27 @@ SampleType sample_type(std::string_view name, std::string_view unit);
 /// is among them.
 Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics);
 
+/// Where the values of one sample type go.
+struct Column {
+  std::size_t metric;
+  std::int64_t scale;
+
+  /// Capped just past the largest total, so that the overflow is still reported.
+  [[nodiscard]] Value value_of(std::uint64_t amount) const {
+    return Value::from_billionths(std::min(Int128{amount} * scale, Int128{1} << 65) * billion);
+  }
+};
+
+struct TypedContents {
+  Contents contents;
+  std::vector<Column> columns;
+};
+
+/// For a profile that lists the names and units of all its sample types. `default_type` may be empty.
+TypedContents typed_contents(const OpenRequest& request, std::string format,
+                             const std::vector<std::pair<std::string_view, std::string_view>>& types,
+                             std::string_view default_type);
+
 /// Takes a last `file:line` or `file:line:column` off `text`, into `frame`.
 void take_source_place(std::string_view& text, FrameText& frame);
 

@@ -75,6 +75,7 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
                  Work("smooth, min_count, Chrome JSON", recording, TIMELINE)]:
         print(measure(work, convert, rounds, folder), flush=True)
     eight.unlink()
+    bench_pprof(recording, convert, rounds, folder)
 
     for title, arguments in [("folded", ""), ("Chrome JSON", TIMELINE)]:
         feeds = (f"cat {' '.join([source] * copies)} |" for copies in (1, 10))
@@ -92,6 +93,14 @@ def bench_gpu_trace(convert: str, size: int, rounds: int, folder: Path) -> None:
     feed = f"cat {' '.join([shlex.quote(str(trace))] * 10)} |"
     print(f"  {'ten copies piped':<32}{peak_megabytes(f'{convert} {worst}', folder, feed):6.0f} MB")
     trace.unlink()
+
+
+def bench_pprof(recording: Path, convert: str, rounds: int, folder: Path) -> None:
+    profile = folder / "cpu.pb.gz"
+    seconds_for(f"{convert} {shlex.quote(str(recording))} -o {shlex.quote(str(profile))}")
+    peers = {"go tool pprof -raw": "go tool pprof -symbolize=none -raw {}"} if shutil.which("go") else {}
+    size = profile.stat().st_size / 1e6
+    print(measure(Work(f"its pprof, {size:.1f} MB, to folded", profile, "", peers), convert, rounds, folder))
 
 
 def main() -> None:

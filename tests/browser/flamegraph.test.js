@@ -1,40 +1,13 @@
 // Drives the flame graph in headless Chromium, as a user would.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
+import { openPage, output } from "./support.js";
 
 const stacks = "main;parse;lex 30\nmain;work;hash 20\nmain;work;work;hash 40\nmain 10\n";
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stackpipe-browser-"));
-let browser;
-let graphs = 0;
 
-function findChromium() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const candidates = ["google-chrome", "chromium"].flatMap((name) => folders.map((dir) => path.join(dir, name)));
-  return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
-}
-
-before(async () => {
-  browser = await chromium.launch({ executablePath: findChromium() });
-});
-
-after(async () => {
-  await browser?.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-async function open(input, options = "", pageOptions = {}) {
-  const file = path.join(folder, `${++graphs}.svg`);
-  execFileSync(process.env.STACKPIPE, ["convert", "-q", "--to", `flamegraph={${options}}`, "-o", file], { input });
-  const page = await browser.newPage({ viewport: { width: 1036, height: 400 }, ...pageOptions });
-  page.on("pageerror", (error) => assert.fail(error));
-  await page.goto(pathToFileURL(file).href);
-  return page;
+function open(input, options = "", pageOptions = {}) {
+  const file = output(".svg", ["convert", "--to", `flamegraph={${options}}`], input);
+  return openPage(file, { viewport: { width: 1036, height: 400 }, ...pageOptions });
 }
 
 const box = (page, name) => page.locator("#boxes g").filter({ has: page.locator("title", { hasText: new RegExp(`^${name}\n`) }) }).first();

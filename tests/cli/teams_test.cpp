@@ -85,6 +85,10 @@ TEST_F(Teams, UpdateChangesNothingElse) {
             R"({"tests": [{"expect": "a 1\n", "input": "a 1"}]})");
   EXPECT_THAT(updated("x-: &t {input: a 1, expect: b 1}\ntests: [*t]"),
               HasSubstr("give them an expect_file"));
+  EXPECT_EQ(updated("tests:\n- input: a 1\n  expect: a 2 # why\n"),
+            "tests:\n- input: a 1\n  expect: | # why\n    a 1\n");
+  EXPECT_THAT(updated("filters: [hide: b]\ntests: [{input_file: b.txt, expect_file: b.txt}]"),
+              HasSubstr("is an input as well"));
   updated("tests: [{input_file: b.txt, expect_file: new/b.expected}]");
   EXPECT_EQ(read("new/b.expected"), "m;b 3\n");
 }
@@ -115,6 +119,9 @@ TEST_F(Teams, PresetsMakeNamesComparable) {
                     "thread (12): io;_bootstrap (threading.py:9);f "
                     "(/v/lib/python3.11/site-packages/a/b.py:3) 1\nthread (13): io;f (a/b.py:4) 1\n"),
             "thread: io;f (a/b.py) 2\n");
+  EXPECT_EQ(through("node", "JS:* a.js:4:57 1\nJS:~ a.js:90:2 1\n"), "JS: a.js:4:57 1\nJS: a.js:90:2 1\n");
+  EXPECT_EQ(through("java", "/lib/libjvm.so;I2C/C2I adapters;LBusy:::main;a/B::c 1\n"),
+            "/lib/libjvm.so;I2C/C2I adapters;Busy.main;a.B.c 1\n");
   EXPECT_EQ(through("node", "Builtins_JSEntry;JS:*fib app.js:8:13 1\nLazyCompile:~fib app.js:8 1\n"),
             "JS:fib app.js 2\n");
   EXPECT_EQ(through("java", "call_stub;a/b/C:.run_[j] 1\na/b/C.run_[i] 1\nInterpreter;a.b.C.run 1\n"),

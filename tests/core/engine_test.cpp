@@ -42,9 +42,9 @@ TEST(BadInput, OfAnotherFormatIsNamed) {
               HasSubstr("looks like the format perf, not folded"));
   EXPECT_THAT(failure_of({data("folded/py-spy.folded"), "perf"}), HasSubstr("looks like the format folded"));
   EXPECT_THAT(failure_of({data("pprof/cpu.raw.txt"), "samples"}), HasSubstr("looks like the format pprof"));
-  EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz")}), HasSubstr("a binary pprof profile"));
-  EXPECT_THAT(failure_of({data("pprof/goroutine.debug2.txt")}), HasSubstr("a Go goroutine dump"));
-  EXPECT_THAT(failure_of({"PERFILE2h", "perf"}), HasSubstr("perf script"));
+  EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz"), "folded"}), HasSubstr("looks like the format pprof"));
+  EXPECT_THAT(failure_of({"PERFILE2h", "folded"}), HasSubstr("a perf.data recording"));
+  EXPECT_THAT(failure_of({fold(good, "auto", "perfetto")}), HasSubstr("a binary file"));
   EXPECT_THAT(failure_of({fold(good, "auto", "chrome"), "samples"}),
               HasSubstr("looks like the format chrome"));
   EXPECT_THAT(failure_of({"Dear reader,\nthis is prose; it is no profile.\n"}),

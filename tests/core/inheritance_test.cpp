@@ -59,6 +59,17 @@ TEST_F(Inheritance, ChangesEntriesByTheirIds) {
               HasSubstr("is taken, at shared/base.yaml:3:27"));
 }
 
+TEST_F(Inheritance, PutsAFilterBeforeAnInheritedOne) {
+  EXPECT_THAT(resolved(base + "filters: [hide: {match: a, before: calm}, hide: b]"),
+              testing::ContainsRegex("match: a. - min_count.*match: b"));
+}
+
+TEST_F(Inheritance, WarnsOfAMisspeltVariable) {
+  write("p.yaml", base + "vars: {titel: x, spare: y}");
+  EXPECT_THAT(load_pipeline(path("p.yaml"), {}, registry()).warnings,
+              ElementsAre(HasSubstr("'titel'; did you mean 'title'?")));
+}
+
 TEST_F(Inheritance, AppliesASharedParentOnce) {
   write("shared/left.yaml", "extends: base.yaml\nfilters: [hide: l]");
   write("shared/right.yaml", "extends: [./base.yaml, go]\nfilters: [hide: r]");
@@ -79,16 +90,17 @@ TEST_F(Inheritance, GoesToAnyDepthAndReportsCycles) {
 }
 
 TEST_F(Inheritance, TellsAllMistakesInTheFilesThatHoldThem) {
-  EXPECT_EQ(
-      resolved(base + "vars: {n: many}\nfilters: [smoth, hide: '${nope}']\nwirters: []\n"),
-      "p.yaml:3:11: unknown filter 'smoth'; did you mean 'smooth'?\n"
-      "    3 | filters: [smoth, hide: '${nope}']\n      |           ^\n"
-      "p.yaml:3:24: the variable 'nope' is not set; choose from n, title, here, input.stem or env.nope\n"
-      "    3 | filters: [smoth, hide: '${nope}']\n      |                        ^\n"
-      "p.yaml:4:1: unknown key 'wirters'; did you mean 'writers'?\n    4 | wirters: []\n      | ^\n"
-      "shared/base.yaml:3:40: count must be a whole number from 1 up, not 'many'\n"
-      "    3 | filters: [min_count: {id: calm, count: '${n}'}]\n      |                                      "
-      "  ^");
+  EXPECT_EQ(resolved(base + "vars: {n: many}\nfilters: [smoth, hide: '${nope}']\nwirters: []\n"),
+            "p.yaml:2:11: count must be a whole number from 1 up, not 'many'\n    2 | vars: {n: many}\n      "
+            "|           ^\n"
+            "p.yaml:3:11: unknown filter 'smoth'; did you mean 'smooth'?\n"
+            "    3 | filters: [smoth, hide: '${nope}']\n      |           ^\n"
+            "p.yaml:3:24: the variable 'nope' is not set; choose from n, title, here, input.stem, "
+            "input.name, input.folder or env.nope\n"
+            "    3 | filters: [smoth, hide: '${nope}']\n      |                        ^\n"
+            "p.yaml:4:1: unknown key 'wirters'; did you mean 'writers'?\n    4 | wirters: []\n      | ^");
+  write("shared/base.yaml", "readers: [perf]\nwriters: [folded]\nfilters: [hide: {enabled: no, mtch: x}]");
+  EXPECT_THAT(resolved(base), StartsWith("shared/base.yaml:3:31: hide has no option 'mtch'"));
 }
 
 TEST_F(Inheritance, FillsInVariables) {

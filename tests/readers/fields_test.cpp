@@ -92,11 +92,11 @@ TEST(Table, GoesOnPastMidnight) {
 }
 
 TEST(Fields, ReadsClockTimes) {
-  EXPECT_EQ(fields::read_clock_time("01:02:03,5"), 3'723'500'000'000);
-  EXPECT_EQ(fields::read_clock_time("2024-02-29T01:00:00.000000001+01:00"), 1'709'164'800'000'000'001);
-  EXPECT_EQ(fields::read_clock_time("2024/02/28 19:00:00 -0500"), 1'709'164'800'000'000'000);
+  EXPECT_EQ(read_clock_time("01:02:03,5"), 3'723'500'000'000);
+  EXPECT_EQ(read_clock_time("2024-02-29T01:00:00.000000001+01:00"), 1'709'164'800'000'000'001);
+  EXPECT_EQ(read_clock_time("2024/02/28 19:00:00 -0500"), 1'709'164'800'000'000'000);
   for (const char* wrong : {"2023-02-29T00:00:00", "12:60:00", "12:30", "9999-01-01 00:00:00", "1:2:3 PM"})
-    EXPECT_EQ(fields::read_clock_time(wrong), std::nullopt) << wrong;
+    EXPECT_EQ(read_clock_time(wrong), std::nullopt) << wrong;
 }
 
 TEST(Regex, TakesSamplesFromNamedGroups) {

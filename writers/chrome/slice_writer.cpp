@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -82,8 +82,10 @@ class SliceWriter final : public TraceWriter {
     waiting.push_back({frame, start, track.covered_until - start});
     if (!track.open_starts.empty() && track.open_starts.back() == start) return;
     for (; !waiting.empty() && waiting.back().start == start; waiting.pop_back()) {
-      begin_event(waiting.back().frame) << R"("X","ts":)" << start << R"(,"dur":)" << waiting.back().duration;
-      end_event(number, waiting.back().frame);
+      const fmt::format_int from(start);
+      const fmt::format_int length(waiting.back().duration);
+      write_event(number, waiting.back().frame,
+                  {R"("X","ts":)", {from.data(), from.size()}, R"(,"dur":)", {length.data(), length.size()}});
     }
   }
 

@@ -1,11 +1,21 @@
 #include "writers/chrome/trace_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "core/text/escape.hpp"
 #include "core/version.hpp"
 
 namespace stackpipe::chrome {
+
+namespace {
+
+std::string ids_of(const Tracks::Track& track) {
+  return fmt::format(R"("pid":{},"tid":{})", track.pid, track.tid);
+}
+
+}  // namespace
 
 TraceWriter::TraceWriter(const WriterContext& context)
     : profile_(context.profile),
@@ -18,20 +28,49 @@ TraceWriter::TraceWriter(const WriterContext& context)
 
 void TraceWriter::finish() {
   timeline_.finish();
-  for (const std::string& event : tracks_.name_events()) out_ << std::exchange(separator_, ",\n") << event;
+  write_held();
+  const auto write_name = [&](std::string_view kind, const Tracks::Track& track, const std::string& name) {
+    out_ << std::exchange(separator_, ",\n")
+         << fmt::format(R"({{"name":"{}","cat":"__metadata","ph":"M","ts":0,{},"args":{{"name":{}}}}})", kind,
+                        ids_of(track), json_string(name));
+  };
+  for (const Tracks::Track& track : tracks_.main_tracks())
+    write_name("process_name", track, tracks_.process_name(track));
+  for (const Tracks::Track& track : tracks_.all())
+    write_name("thread_name", track, tracks_.thread_name(track));
   out_ << "\n]}\n";
 }
 
-void TraceWriter::open_track(std::size_t /*track*/, ThreadId thread) { tracks_.add(thread); }
+void TraceWriter::open_track(std::size_t /*track*/, ThreadId thread) {
+  events_.push_back({ids_of(tracks_.add(thread))});
+}
 
 void TraceWriter::close_track(std::size_t track, ThreadId thread) { tracks_.rename(track, thread); }
 
-Output& TraceWriter::begin_event(FrameId frame) {
+void TraceWriter::write_event(std::size_t track, FrameId frame,
+                              std::initializer_list<std::string_view> timing) {
   std::string& opening = openings_[profile_.symbols.name_id(frame)];
   if (opening.empty())
     opening =
         R"({"name":)" + json_string(spell(profile_.symbols.frame(frame).name)) + R"(,"cat":"cpu","ph":)";
-  return out_ << std::exchange(separator_, ",\n") << opening;
+  std::string& held = events_[track].held;
+  const std::size_t size_before = held.size();
+  if (held.empty()) tracks_with_held_[{tracks_.all()[track].pid, tracks_.all()[track].tid}] = track;
+  held.append(",\n").append(opening);
+  for (const std::string_view piece : timing) held += piece;
+  held.append(profile_.symbols.frame(frame).unfinished ? R"(,"args":{"unfinished":true},)" : ",")
+      .append(events_[track].ids) += '}';
+  if ((held_ += held.size() - size_before) > 1 << 20) write_held();
+}
+
+/// A thread at a time, by their ids. Viewers then agree on the order of threads, and two traces can be
+/// compared.
+void TraceWriter::write_held() {
+  for (const auto& [ids, track] : std::exchange(tracks_with_held_, {})) {
+    const std::string held = std::exchange(events_[track].held, {});
+    out_ << std::exchange(separator_, ",\n") << std::string_view(held).substr(2);
+  }
+  held_ = 0;
 }
 
 }  // namespace stackpipe::chrome

@@ -4,7 +4,7 @@
 
 #include "core/component/writer.hpp"
 #include "core/timeline/timeline.hpp"
-#include "writers/chrome/tracks.hpp"
+#include "core/timeline/tracks.hpp"
 
 namespace stackpipe::chrome {
 
@@ -20,19 +20,25 @@ class TraceWriter : public Writer, protected SpanSink {
   void open_track(std::size_t track, ThreadId thread) override;
   void close_track(std::size_t track, ThreadId thread) override;
 
-  /// Writes an event up to its `"ph":`. The caller adds that and its times, and then calls `end_event`.
-  Output& begin_event(FrameId frame);
-  void end_event(std::size_t track, FrameId frame) {
-    if (profile_.symbols.frame(frame).unfinished) out_ << R"(,"args":{"unfinished":true})";
-    out_ << ',' << tracks_.ids(track) << '}';
-  }
+  /// `timing` is the pieces of what follows its `"ph":`.
+  void write_event(std::size_t track, FrameId frame, std::initializer_list<std::string_view> timing);
 
   [[nodiscard]] virtual std::string spell(std::string_view name) { return std::string(name); }
 
  private:
+  struct Events {
+    std::string ids;  ///< `"pid":1,"tid":2`
+    std::string held{};
+  };
+
+  void write_held();
+
   const Profile& profile_;
   Output& out_;
   Tracks tracks_;
+  std::vector<Events> events_;
+  std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> tracks_with_held_;  ///< By pid and tid.
+  std::size_t held_ = 0;
   Timeline timeline_;
   IdMap<TextId, std::string> openings_;
   std::string_view separator_ = "\n";

@@ -11,13 +11,11 @@ class BeginEndWriter final : public TraceWriter {
 
  private:
   void begin(std::size_t track, FrameId frame, std::size_t /*depth*/, Time time) override {
-    begin_event(frame) << R"("B","ts":)" << format_decimal(time, 3);
-    end_event(track, frame);
+    write_event(track, frame, {R"("B","ts":)", format_decimal(time, 3)});
   }
 
   void end(std::size_t track, FrameId frame, std::size_t /*depth*/, Time /*start*/, Time time) override {
-    begin_event(frame) << R"("E","ts":)" << format_decimal(time, 3);
-    end_event(track, frame);
+    write_event(track, frame, {R"("E","ts":)", format_decimal(time, 3)});
   }
 };
 

@@ -22,8 +22,10 @@
   /** @type {(element: Element, name: string) => number} */
   const numberIn = (element, name) => Number(element.getAttribute(name));
 
-  const svg = document.documentElement;
   const area = byId("boxes");
+  const svg = /** @type {Element} */ (area.parentElement);
+  // What holds the graph in a page. It is null for a file of its own.
+  const frame = svg.parentElement;
   const bar = byId("bar");
   const details = byId("details");
   const caption = details.textContent;
@@ -45,6 +47,7 @@
   const boxOfGroup = new Map(boxes.map((box) => [box.group, box]));
   const root = boxes[0];
   let zoomed = root;
+  let current = root;
 
   /** @type {(tag: string, id: string, parent: Element) => HTMLElement} */
   function addControl(tag, id, parent) {
@@ -109,6 +112,7 @@
     if (box.to <= box.from) return;
     zoomed = box;
     draw();
+    choose(box);
   }
 
   /**
@@ -154,7 +158,7 @@
   }
 
   function fitWindow() {
-    const width = Math.max(window.innerWidth - 16, 300);
+    const width = Math.max(frame ? frame.clientWidth : window.innerWidth - 16, 300);
     svg.setAttribute("width", String(width));
     svg.setAttribute("viewBox", `0 0 ${width} ${svg.getAttribute("height")}`);
     draw();
@@ -163,12 +167,45 @@
   /** @type {(event: Event) => Box | undefined} */
   const boxAt = (event) => boxOfGroup.get(/** @type {Element} */ (/** @type {Node} */ (event.target).parentNode));
 
-  area.addEventListener("click", (event) => zoomTo(boxAt(event) || zoomed));
-  area.addEventListener("mouseover", (event) => {
-    const box = boxAt(event);
-    if (!box) return;
+  /** @type {(box: Box) => void} */
+  function describe(box) {
     const room = Math.floor((numberIn(svg, "width") - 2 * margin) / characterWidth) - box.figures.length - 3;
     details.textContent = `${shorten(box.name, Math.max(room, 20))} (${box.figures})`;
+  }
+
+  /** @type {(box: Box) => void} */
+  function choose(box) {
+    current.group.classList.remove("current");
+    current = box;
+    box.group.classList.add("current");
+  }
+
+  /**
+   * Sideways it is the next frame in the row; up or down it is the widest that touches this one.
+   * @type {(key: string) => Box | undefined}
+   */
+  function neighbour(key) {
+    const step = numberIn(root.rect, "height") + 1;
+    const y = current.y + (key === "ArrowUp" ? -step : key === "ArrowDown" ? step : 0);
+    const row = boxes.filter((box) => box.y === y && !box.group.classList.contains("outside"));
+    if (y === current.y) return row.sort((a, b) => a.from - b.from)[row.indexOf(current) + (key === "ArrowLeft" ? -1 : 1)];
+    const touching = row.filter((box) => box.from < current.to && box.to > current.from);
+    return touching.sort((a, b) => b.to - b.from - (a.to - a.from))[0];
+  }
+
+  area.addEventListener("click", (event) => zoomTo(boxAt(event) || zoomed));
+  area.addEventListener("mouseover", (event) => describe(boxAt(event) || current));
+  area.addEventListener("keydown", (event) => {
+    const { key, altKey } = /** @type {KeyboardEvent} */ (event);
+    if (altKey || (key !== "Enter" && !key.startsWith("Arrow"))) return;
+    event.preventDefault();
+    if (key === "Enter") return zoomTo(current);
+    choose(neighbour(key) || current);
+    describe(current);
+    current.rect.scrollIntoView({ block: "nearest" });
+    // The bar stays on top, and must not hide it.
+    const hidden = bar.getBoundingClientRect().height - (current.rect.getBoundingClientRect().top - (frame ? frame.getBoundingClientRect().top : 0));
+    if (hidden > 0) (frame || window).scrollBy(0, -hidden);
   });
   area.addEventListener("mouseout", () => {
     details.textContent = caption;
@@ -176,17 +213,26 @@
   reset.addEventListener("click", () => zoomTo(root));
   search.addEventListener("input", highlightMatches);
   window.addEventListener("keydown", (event) => {
-    const wantsSearch = event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey));
-    if (wantsSearch && event.target !== search) {
+    const target = /** @type {Element} */ (event.target);
+    if (target.matches("input, select, canvas")) return;
+    // In a page, the browser's own search is of use too.
+    if (event.key === "/" || (!frame && event.key === "f" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();
       search.focus();
-    } else if (event.key === "Escape" && event.target !== search) {
+    } else if (event.key === "Escape") {
       zoomTo(root);
     }
   });
-  window.addEventListener("scroll", () => bar.setAttribute("transform", `translate(0 ${window.scrollY})`));
+  (frame || window).addEventListener("scroll", () => {
+    bar.setAttribute("transform", `translate(0 ${frame ? frame.scrollTop : window.scrollY})`);
+  });
 
   svg.classList.add("live");
+  area.setAttribute("tabindex", "0");
+  area.setAttribute("role", "application");
+  area.setAttribute("aria-label", "Frames: arrows move, Enter zooms");
+  details.setAttribute("aria-live", "polite");
+  choose(root);
   reset.disabled = true;
   if (fitsWindow) {
     window.addEventListener("resize", fitWindow);

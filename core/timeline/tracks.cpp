@@ -1,18 +1,8 @@
-#include "writers/chrome/tracks.hpp"
+#include "core/timeline/tracks.hpp"
 
 #include <fmt/core.h>
 
-#include "core/text/escape.hpp"
-
-namespace stackpipe::chrome {
-namespace {
-
-std::string name_event(std::string_view kind, const std::string& ids, const std::string& name) {
-  return fmt::format(R"({{"name":"{}","cat":"__metadata","ph":"M","ts":0,{},"args":{{"name":{}}}}})", kind,
-                     ids, json_string(name));
-}
-
-}  // namespace
+namespace stackpipe {
 
 std::int64_t Tracks::Numbers::take(std::int64_t wanted) {
   if (wanted > 0 && wanted <= INT32_MAX && taken_.insert(wanted).second) return wanted;
@@ -20,29 +10,23 @@ std::int64_t Tracks::Numbers::take(std::int64_t wanted) {
   return next_free_;
 }
 
-void Tracks::add(ThreadId thread) {
+const Tracks::Track& Tracks::add(ThreadId thread) {
   const ThreadText text = profile_.symbols.thread(thread);
   const auto [process, is_new] = processes_.try_emplace({text.source, text.pid});
   if (is_new) process->second = pids_.take(text.pid);
-  const std::int64_t tid = tids_.take(text.tid);
-  tracks_.push_back(
-      {thread, process->second, tid, fmt::format(R"("pid":{},"tid":{})", process->second, tid)});
+  return tracks_.emplace_back(Track{thread, process->second, tids_.take(text.tid)});
 }
 
-std::vector<std::string> Tracks::name_events() const {
+std::vector<Tracks::Track> Tracks::main_tracks() const {
   std::map<std::int64_t, const Track*> main_tracks;
   for (const Track& track : tracks_) {
     const ThreadText text = profile_.symbols.thread(track.thread);
     const Track*& main_track = main_tracks[track.pid];
     if (main_track == nullptr || (text.tid == text.pid && text.tid != unknown_id)) main_track = &track;
   }
-  std::vector<std::string> events;
-  events.reserve(main_tracks.size() + tracks_.size());
-  for (const auto& [pid, track] : main_tracks)
-    events.push_back(name_event("process_name", track->ids, process_name(*track)));
-  for (const Track& track : tracks_)
-    events.push_back(name_event("thread_name", track.ids, thread_name(track)));
-  return events;
+  std::vector<Track> found;
+  for (const auto& [pid, track] : main_tracks) found.push_back(*track);
+  return found;
 }
 
 std::string Tracks::process_name(const Track& main_track) const {
@@ -64,4 +48,13 @@ std::string Tracks::thread_name(const Track& track) const {
   return name;
 }
 
-}  // namespace stackpipe::chrome
+std::string thread_title(const Profile& profile, ThreadId thread) {
+  const ThreadText text = profile.symbols.thread(thread);
+  std::string title(text.name.empty() ? "thread" : text.name);
+  if (text.tid >= 0) title += fmt::format(" ({})", text.tid);
+  const auto is_shown = [](const Source& source) { return !source.is_baseline; };
+  const bool has_several = profile.sources.size() > 1 && is_shown(profile.sources[1]);
+  return has_several ? profile.source_of(thread).name + ": " + title : title;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,137 @@
+#include "readers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+struct Header {
+  std::int64_t id;
+  std::string_view status;  ///< `chan receive, 5 minutes, locked to thread`
+};
+
+/// `goroutine 7 [running]:`, perhaps with more before and after the brackets.
+std::optional<Header> parse_header(std::string_view line) {
+  line = trim_left(line);
+  if (!consume_prefix(line, "goroutine ") || !line.ends_with(':')) return std::nullopt;
+  const auto id = parse_integer<std::int64_t>(take_word(line));
+  take_until(line, '[');
+  return id && contains(line, "]") ? std::optional(Header{*id, take_until(line, ']')}) : std::nullopt;
+}
+
+/// `/app/main.go:21 +0x65`
+bool read_place(std::string_view line, FrameText& frame) {
+  line = trim_left(line.substr(0, std::min(line.rfind(" +0x"), line.rfind(" fp=0x"))));
+  const std::size_t colon = line.rfind(':');
+  const auto number = colon != npos ? parse_integer<std::uint32_t>(line.substr(colon + 1)) : std::nullopt;
+  frame.file = line.substr(0, colon);
+  frame.line = number.value_or(0);
+  return number.has_value();
+}
+
+class Parser final : public RecordParser {
+ public:
+  Parser(Symbols& symbols, SourceId source) : symbols_(symbols), source_(source) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    for (std::size_t i = 0; i < lines.size();) {
+      if (const auto header = parse_header(lines[i])) {
+        i = take_goroutine(*header, lines, i, out);
+        continue;
+      }
+      // A dump mostly stands in a log, under a panic's message.
+      if (!is_blank_or_comment(lines[i]))
+        out.tally({Tally::Kind::left_out, "line", "outside any goroutine's stack"});
+      ++i;
+    }
+  }
+
+ private:
+  /// Returns the index of the line after it.
+  std::size_t take_goroutine(Header header, const Lines& lines, std::size_t first, Batch& out) {
+    Labels labels{{"state", std::string(take_until(header.status, ','))}};
+    if (const std::size_t end = header.status.find(" minutes"); end != npos)
+      labels.emplace_back("minutes", trim(header.status.substr(0, end)));
+    frames_.clear();
+    std::size_t i = first + 1;
+    for (; i < lines.size() && !parse_header(lines[i]); ++i) {
+      std::string_view line = trim_left(lines[i]);
+      if (is_blank_or_comment(line) || line.starts_with("goroutine running on other thread")) continue;
+      if (line.starts_with("...") && line.ends_with("elided...")) {
+        frames_.push_back(symbols_.intern(FrameText{"[truncated]"}));
+        continue;
+      }
+      const bool is_creator = consume_prefix(line, "created by ");
+      if (!is_creator && (!line.ends_with(')') || !contains(line, "("))) break;
+      FrameText frame{.name = line.substr(0, is_creator ? line.find(" in goroutine ") : line.rfind('(')),
+                      .inlined = line.ends_with("(...)")};
+      std::size_t next = i + 1;
+      while (next < lines.size() && lines[next].empty()) ++next;
+      if (next == lines.size() || !read_place(lines[next], frame)) break;
+      i = next;
+      if (!is_creator) frames_.push_back(symbols_.intern(frame));
+      if (is_creator) labels.emplace_back("created_by", frame.name);
+    }
+    const bool is_cut =
+        i < lines.size() &&
+        (lines.may_be_cut(i) || lines.may_be_cut(i + 1) ||
+         (i + 1 == lines.size() && lines[i].ends_with(')') && lines.ending() != Lines::Ending::more_follows));
+    if (is_cut && !lines[i - 1].empty() && !parse_header(lines[i])) {
+      out.cut_off(first, lines[first]);
+      return lines.size();
+    }
+    std::reverse(frames_.begin(), frames_.end());
+    out.add({.line = first,
+             .thread = symbols_.intern(ThreadText{.source = source_, .tid = header.id}),
+             .labels = symbols_.intern(labels)},
+            frames_, std::array{Value::whole(1)});
+    return i;
+  }
+
+  Symbols& symbols_;
+  SourceId source_;
+  std::vector<FrameId> frames_;
+};
+
+class Reader final : public RecordReader {
+ public:
+  Reader(Symbols& symbols, SourceId source) : symbols_(symbols), source_(source) {}
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
+    return parse_header(line).has_value();
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<Parser>(symbols_, source_);
+  }
+
+ private:
+  Symbols& symbols_;
+  SourceId source_;
+};
+
+Likeness sniff(const Head& head) {
+  if (!contains(head.text(), "goroutine ")) return Likeness::none;
+  for (std::size_t i = 0; i < head.lines().size(); ++i) {
+    if (parse_header(head.lines()[i])) return Likeness::certain;
+  }
+  return Likeness::none;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  // It lists every goroutine, and so is no sample of them.
+  return {{.format = "goroutines", .sources = {{.name = request.name, .counting = Counting::records}}},
+          std::make_unique<Reader>(request.symbols, request.first_source)};
+}
+
+}  // namespace
+
+ReaderType goroutines_reader() {
+  return {.about = {.name = "goroutines",
+                    .summary = "A Go goroutine dump, from a panic, SIGQUIT or /debug/pprof/goroutine?debug=2",
+                    .example = "goroutines: dump.txt"},
+          .sniff = sniff,
+          .open = open,
+          .sample =
+              "goroutine 1 [running]:\nmain.main()\n\t/app/main.go:9 +0x1d\n\ngoroutine 7 [chan "
+              "receive]:\nmain.(*Pool).work(0xc000010000)\n\t/app/pool.go:21 +0x65\n"
+              "created by main.main in goroutine 1\n\t/app/main.go:8 +0x17\n"};
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,200 @@
+#include "core/text/clock_time.hpp"
+#include "readers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// `"main" #1 prio=5 nid=0x47ac runnable`, or from Thread.dump_to_file `#1 "main"`.
+std::optional<ThreadText> parse_header(std::string_view line) {
+  line = trim_left(line);
+  ThreadText thread;
+  if (consume_prefix(line, "#")) {
+    thread.tid = parse_integer<std::int64_t>(take_until(line, ' ')).value_or(unknown_id);
+    if (thread.tid == unknown_id) return std::nullopt;
+  }
+  // A report of a deadlock lists its threads a second time, as `"name":`.
+  if (!consume_prefix(line, "\"") || !contains(line, "\"") || line.ends_with("\":")) return std::nullopt;
+  thread.name = line.substr(0, line.rfind('"'));
+  line.remove_prefix(thread.name.size() + 1);
+  for (std::string_view word; !(word = take_word(line)).empty();) {
+    if (!consume_prefix(word, "nid=") && !consume_prefix(word, "Id=") && !consume_prefix(word, "t@"))
+      continue;
+    const int base = consume_prefix(word, "0x") ? 16 : 10;
+    thread.tid = parse_integer<std::int64_t>(word, base).value_or(thread.tid);
+  }
+  return thread;
+}
+
+/// `at app//com.shop.Cart.add(java.base@17/Cart.java:9)`; Thread.dump_to_file leaves out the `at`.
+std::optional<FrameText> parse_frame(std::string_view line) {
+  line = trim_left(line);
+  const bool is_marked = consume_prefix(line, "at ") || consume_prefix(line, "at\t");
+  if (!contains(line, "(") || !contains(line, ")")) return std::nullopt;
+  FrameText frame{.name = trim(take_until(line, '(')), .kind = CodeKind::jit};
+  if (!is_marked && (contains(frame.name, " ") || !contains(frame.name, "."))) return std::nullopt;
+  // The slash in a lambda's name is before a number.
+  for (std::size_t slash = 0; (slash = frame.name.find('/')) != npos &&
+                              !(slash + 1 < frame.name.size() && is_digit(frame.name[slash + 1]));) {
+    frame.module = frame.name.substr(0, slash);
+    frame.name.remove_prefix(slash + 1);
+  }
+  std::string_view place = take_until(line, ')');
+  if (contains(place, "/")) frame.module = take_until(place, '/');
+  if (place == "Native Method") frame.kind = CodeKind::native;
+  if (!contains(place, " ")) frame.file = take_until(place, ':');
+  frame.line = parse_integer<std::uint32_t>(place).value_or(0);
+  return frame;
+}
+
+std::optional<Time> time_of(std::string_view line) {
+  return starts_with_date(trim_left(line)) ? read_clock_time(trim_left(line)) : std::nullopt;
+}
+
+/// What a dump says beside its stacks.
+bool is_chatter(std::string_view line) {
+  constexpr std::array<std::string_view, 16> starts{"- ",
+                                                    "0x",
+                                                    "}",
+                                                    "_java_thread_list",
+                                                    "_to_delete_list",
+                                                    "Threads class SMR",
+                                                    "Full thread dump",
+                                                    "JNI global",
+                                                    "Locked ownable",
+                                                    "No compile task",
+                                                    "Compiling:",
+                                                    "Number of locked",
+                                                    "Carrying virtual",
+                                                    "Heap",
+                                                    "<",
+                                                    "..."};
+  line = trim_left(line);
+  consume_suffix(line, ":");
+  return is_blank_or_comment(line) || is_digits(line) ||
+         std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); });
+}
+
+/// A dump's time stands above its threads, so the file is read from start to end.
+class JstackReader final : public StreamReader {
+ public:
+  JstackReader(const OpenRequest& request, Source source)
+      : symbols_(request.symbols), id_(request.first_source), source_(std::move(source)) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    for_each_piece(input, out, [&](const Lines& lines, std::uint64_t first) {
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (take_line(lines[i], first + i, out)) continue;
+        if (lines.may_be_cut(i) && thread_) {
+          out.cut_off(first + i, lines[i]);
+          frames_.clear();
+        } else if (thread_ && is_blank(lines[i][0]) && !is_after_blank_) {
+          out.skip(first + i, "neither a frame nor a lock", lines[i]);
+        } else {
+          out.tally({Tally::Kind::left_out, "line", "outside any thread's stack"});
+        }
+      }
+    });
+    end_thread(out);
+  }
+
+ private:
+  bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
+    std::string_view text = trim_left(line);
+    is_after_blank_ = is_after_blank_ || text.empty();
+    if (auto header = parse_header(line)) {
+      end_thread(out);
+      header->source = id_;
+      thread_ =
+          Record{.line = index, .time = time_, .period = source_.period, .thread = symbols_.intern(*header)};
+      is_after_blank_ = is_in_report_ = false;
+      for (const std::string_view state : {"RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"}) {
+        if (contains(line.substr(line.rfind('"')), state)) state_ = state;
+      }
+    } else if (const auto time = time_of(line)) {
+      end_thread(out);
+      if (source_.timing == Timing::clock) time_ = *time;
+    } else if (text.starts_with("Found ") && contains(text, "deadlock")) {
+      end_thread(out);
+      is_in_report_ = true;
+      out.warn("a dump reports a deadlock");
+    } else if (consume_prefix(text, "java.lang.Thread.State:")) {
+      state_ = take_word(text);
+    } else if (text.starts_with("Mounted virtual thread")) {
+      // Its frames follow those of its carrier, and run on top of them.
+      carrier_depth_ = frames_.size();
+    } else if (const auto frame = thread_ ? parse_frame(line) : std::nullopt) {
+      frames_.push_back(symbols_.intern(*frame));
+      is_after_blank_ = false;
+    } else {
+      return is_in_report_ || is_chatter(line);
+    }
+    return true;
+  }
+
+  void end_thread(Batch& out) {
+    if (thread_ && !frames_.empty()) {
+      std::rotate(frames_.begin(), frames_.begin() + static_cast<std::ptrdiff_t>(carrier_depth_),
+                  frames_.end());
+      std::reverse(frames_.begin(), frames_.end());
+      if (!state_.empty()) thread_->labels = symbols_.intern(Labels{{"state", state_}});
+      out.add(*thread_, frames_, std::array{Value::whole(1)});
+    }
+    thread_.reset();
+    frames_.clear();
+    state_.clear();
+    carrier_depth_ = 0;
+  }
+
+  Symbols& symbols_;
+  SourceId id_;
+  Source source_;
+  Time time_ = 0;
+  std::optional<Record> thread_;
+  std::string state_;
+  std::vector<FrameId> frames_;
+  std::size_t carrier_depth_ = 0;
+  bool is_after_blank_ = false;
+  bool is_in_report_ = false;
+};
+
+Likeness sniff(const Head& head) {
+  const Lines& lines = head.lines();
+  if (!contains(head.text(), "\"")) return Likeness::none;
+  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+    if (!parse_header(lines[i])) continue;
+    for (std::size_t next = i + 1; next < std::min(lines.size(), i + 3); ++next) {
+      const bool is_indented_frame =
+          lines[next] != trim_left(lines[next]) && parse_frame(lines[next]) && lines[next].ends_with(')');
+      if (is_indented_frame || contains(lines[next], "java.lang.Thread.State:")) return Likeness::certain;
+    }
+  }
+  return Likeness::none;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  Source source{.name = request.name, .timing = Timing::sequence};
+  const Lines& lines = request.head.lines();
+  for (std::size_t i = 0; i < lines.size() && !parse_header(lines[i]); ++i) {
+    if (time_of(lines[i])) source.timing = Timing::clock;
+  }
+  apply_frequency(request.options, source);
+  apply_max_gap(request.options, source);
+  return {{.format = "jstack", .sources = {source}}, std::make_unique<JstackReader>(request, source)};
+}
+
+}  // namespace
+
+ReaderType jstack_reader() {
+  return {.about = {.name = "jstack",
+                    .summary = "Java thread dumps, one or many, from jstack or jcmd",
+                    .example = "jstack: dumps.txt",
+                    .options = {frequency_option(), max_gap_option()}},
+          .sniff = sniff,
+          .open = open,
+          .sample =
+              "2026-01-31 12:30:05\nFull thread dump OpenJDK 64-Bit Server VM:\n\n\"main\" #1 prio=5 "
+              "nid=0x47ac runnable\n   java.lang.Thread.State: RUNNABLE\n"
+              "\tat Cart.total(Cart.java:9)\n\tat Cart.main(Cart.java:17)\n\n"};
+}
+
+}  // namespace stackpipe

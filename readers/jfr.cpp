@@ -1,0 +1,207 @@
+#include <map>
+
+#include "core/io/child.hpp"
+#include "core/io/input.hpp"
+#include "core/text/clock_time.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/fingerprint_cache.hpp"
+#include "readers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+constexpr std::string_view usual_event = "jdk.ExecutionSample";
+
+/// `jdk.ExecutionSample {`
+std::optional<std::string_view> event_opened_by(std::string_view line) {
+  return consume_suffix(line, " {") && contains(line, ".") && !contains(line, " ") && !contains(line, "\t")
+             ? std::optional(line)
+             : std::nullopt;
+}
+
+/// `09:45:30.478`, and from JDK 18 `09:45:30.478 (2026-01-31)`.
+std::optional<Time> time_from(std::string_view text) {
+  const std::string clock(take_word(text));
+  text = trim(text);
+  return read_clock_time(
+      consume_prefix(text, "(") && consume_suffix(text, ")") ? std::string(text) + ' ' + clock : clock);
+}
+
+struct Dialect {
+  Symbols& symbols;
+  SourceId source;
+  std::string event;
+  Time period = 0;
+  Time day_start = 0;  ///< An earlier time of day is of the next day.
+};
+
+class Parser final : public RecordParser {
+ public:
+  explicit Parser(const Dialect& dialect) : dialect_(dialect) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const auto event = event_opened_by(lines[i]);
+      if (!event) {
+        if (!is_blank_or_comment(lines[i])) out.skip(lines, i, "not part of an event");
+        continue;
+      }
+      const std::size_t first = i;
+      while (i + 1 < lines.size() && lines[i] != "}" && !event_opened_by(lines[i + 1])) ++i;
+      if (lines[i] != "}" && i + 1 == lines.size() && lines.ending() != Lines::Ending::more_follows) {
+        out.cut_off(first, lines[first]);
+      } else if (*event != dialect_.event) {
+        out.tally({Tally::Kind::left_out, "event",
+                   "of the type " + printable(*event) + "; the option event reads it"});
+      } else if (lines[i] != "}" || !take_event(lines, first, i, out)) {
+        out.skip(first, "an event needs a startTime and its closing brace", lines[first]);
+      }
+    }
+  }
+
+ private:
+  bool take_event(const Lines& lines, std::size_t first, std::size_t last, Batch& out) {
+    std::optional<Time> time;
+    ThreadText thread{dialect_.source};
+    Labels labels;
+    bool is_in_stack = false;
+    frames_.clear();
+    for (std::size_t i = first + 1; i < last; ++i) {
+      std::string_view line = trim_left(lines[i]);
+      if (line == "stackTrace = [" || line == "]") {
+        is_in_stack = line != "]";
+      } else if (is_in_stack && !line.empty()) {
+        frames_.push_back(frame_for(line));
+      } else if (consume_prefix(line, "startTime = ")) {
+        time = time_from(line);
+      } else if (consume_prefix(line, "sampledThread = \"") || consume_prefix(line, "eventThread = \"")) {
+        thread.name = line.substr(0, line.rfind('"'));
+        line = line.substr(line.rfind("= ") + 2);
+        thread.tid =
+            parse_integer<std::int64_t>(line.substr(0, line.find_first_of(",)"))).value_or(unknown_id);
+      } else if (consume_prefix(line, "state = \"")) {
+        consume_prefix(line, "STATE_");
+        labels.emplace_back("state", take_until(line, '"'));
+      }
+    }
+    if (!time) return false;
+    std::reverse(frames_.begin(), frames_.end());
+    out.add({.line = first,
+             .time = *time + (*time < dialect_.day_start ? 24 * one_hour : 0),
+             .period = dialect_.period,
+             .thread = dialect_.symbols.intern(thread),
+             .labels = dialect_.symbols.intern(labels)},
+            frames_, std::array{Value::whole(1)});
+    return true;
+  }
+
+  /// `java.util.TimSort.mergeLo(int, int) line: 721`
+  FrameId frame_for(std::string_view line) {
+    return known_.get(Fingerprint::of(line), [&] {
+      if (line == "...") return dialect_.symbols.intern(FrameText{"[truncated]"});
+      const std::string_view name = take_until(line, '(');
+      return dialect_.symbols.intern(
+          FrameText{.name = name,
+                    .line = parse_integer<std::uint32_t>(take_last_word(line)).value_or(0),
+                    .kind = CodeKind::jit});
+    });
+  }
+
+  const Dialect& dialect_;
+  FingerprintCache<FrameId> known_;
+  std::vector<FrameId> frames_;
+};
+
+class Reader final : public RecordReader {
+ public:
+  explicit Reader(Dialect dialect) : dialect_(std::move(dialect)) {}
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
+    return event_opened_by(line).has_value();
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<Parser>(dialect_);
+  }
+
+ private:
+  Dialect dialect_;
+};
+
+std::string event_in(const Options& options) {
+  const std::string& given = options.text("event");
+  return given.empty() ? std::string(usual_event) : contains(given, ".") ? given : "jdk." + given;
+}
+
+/// The text gives no period, so it is the median gap within threads.
+void settle_times(const Lines& head, Dialect& dialect) {
+  Batch batch;
+  Parser(dialect).parse(head, batch);
+  if (!batch.entries().empty()) dialect.day_start = batch.entries()[0].record.time - one_hour;
+  std::map<ThreadId, Time> last_times;
+  std::vector<Time> gaps;
+  for (const Batch::Entry& entry : batch.entries()) {
+    Time& last = last_times.try_emplace(entry.record.thread, entry.record.time).first->second;
+    if (const Time before = std::exchange(last, entry.record.time); last > before)
+      gaps.push_back(last - before);
+  }
+  std::sort(gaps.begin(), gaps.end());
+  if (!gaps.empty()) dialect.period = gaps[gaps.size() / 2];
+}
+
+OpenedInput open(const OpenRequest& request) {
+  Dialect dialect{request.symbols, request.first_source, event_in(request.options)};
+  settle_times(request.head.lines(), dialect);
+  Source source{.name = request.name,
+                .timing = Timing::clock,
+                .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,
+                .period = dialect.period,
+                .event = dialect.event};
+  apply_frequency(request.options, source);
+  apply_max_gap(request.options, source);
+  dialect.period = source.period;
+  return {{.format = "jfr", .sources = {source}}, std::make_unique<Reader>(dialect)};
+}
+
+bool claim(const RawInput& raw) {
+  if (raw.input.bytes().peek(4) != std::string_view("FLR\0", 4)) return false;
+  // Time in native code is asked for too, so that the summary can say how much was left out.
+  const std::string events =
+      event_in(raw.options) + (event_in(raw.options) == usual_event ? ",jdk.NativeMethodSample" : "");
+  raw.input.pipe_through(
+      {.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", raw.input.plain_file(".jfr")},
+       .is_fed = false,
+       .advice_if_missing = "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
+                            "later (Debian: default-jdk-headless); "
+                            "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
+                            "elsewhere, and give its text"});
+  return true;
+}
+
+Likeness sniff(const Head& head) {
+  const Lines& lines = head.lines();
+  for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 100); ++i) {
+    if (event_opened_by(lines[i]) && trim_left(lines[i + 1]).starts_with("startTime = "))
+      return Likeness::certain;
+  }
+  return Likeness::none;
+}
+
+}  // namespace
+
+ReaderType jfr_reader() {
+  return {.about = {.name = "jfr",
+                    .summary = "A Java Flight Recorder file, through the JDK's 'jfr print', or that text",
+                    .example = "jfr: app.jfr",
+                    .options = {{.name = "event",
+                                 .help = "The type of event to count, in place of jdk.ExecutionSample."},
+                                frequency_option(),
+                                max_gap_option()}},
+          .sniff = sniff,
+          .open = open,
+          .claim = claim,
+          .sample =
+              "jdk.ExecutionSample {\n  startTime = 12:30:05.478\n  sampledThread = \"main\" (javaThreadId = "
+              "1)\n  state = \"STATE_RUNNABLE\"\n"
+              "  stackTrace = [\n    Cart.total(int) line: 9\n    Cart.main(String[]) line: 17\n  ]\n}\n"};
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,197 @@
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/io/pprof_fields.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+#include "readers/pprof/binary_tables.hpp"
+#include "readers/pprof/forms.hpp"
+#include "readers/pprof/message.hpp"
+#include "readers/pprof/report_text.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+template <typename Work>
+auto explaining_damage(const std::string& name, Work work) {
+  try {
+    return work();
+  } catch (const protozero::end_of_buffer_exception&) {
+    throw RunError(printable(name) +
+                   ": this pprof profile is cut off or damaged, and cannot be read in part");
+  } catch (const protozero::exception&) {
+    throw RunError(printable(name) +
+                   ": this pprof profile is damaged: a field is not what the format has there");
+  } catch (const Damage& damage) {
+    throw RunError(printable(name) + ": this pprof profile is damaged or cut off: " + damage.what());
+  }
+}
+
+/// A sample's number stands for its line in messages.
+class BinaryReader final : public StreamReader {
+ public:
+  BinaryReader(const OpenRequest& request, std::string_view bytes, std::unique_ptr<Tables> tables,
+               TypedContents typed)
+      : name_(request.name),
+        bytes_(bytes),
+        symbols_(request.symbols),
+        source_(request.first_source),
+        tables_(std::move(tables)),
+        typed_(std::move(typed)) {}
+
+  void read(ByteSource& /*input*/, Batch& out) override {
+    explaining_damage(name_, [&] {
+      std::uint64_t index = 0;
+      for (Message<ProfileField> profile(bytes_); profile.next();) {
+        if (profile.field() == ProfileField::sample) take_sample(profile.bytes(), index++, out);
+      }
+    });
+  }
+
+ private:
+  /// What a sample's labels stand for.
+  struct Context {
+    ThreadId thread{};
+    LabelsId labels{};
+    std::uint64_t records = 1;
+  };
+
+  void take_sample(std::string_view message, std::uint64_t index, Batch& out) {
+    locations_.clear();
+    amounts_.clear();
+    labels_.clear();
+    std::uint64_t labels_hash = 0;
+    for (Message<SampleField> sample(message); sample.next();) {
+      if (sample.field() == SampleField::location_id)
+        sample.numbers([&](std::uint64_t id) { locations_.push_back(id); });
+      if (sample.field() == SampleField::value)
+        sample.numbers([&](std::uint64_t amount) { amounts_.push_back(amount); });
+      if (sample.field() == SampleField::label)
+        labels_hash = Fingerprint::of(labels_.emplace_back(sample.bytes()), labels_hash).low;
+    }
+    out.count_lines(1);
+    if (amounts_.size() != typed_.columns.size())
+      return out.skip(index, "this sample has not one value for each sample type", "");
+    if (std::ranges::any_of(amounts_, [](std::uint64_t amount) { return amount > INT64_MAX; }))
+      return out.skip(index, "this sample has a value below 0, as in a difference of two profiles", "");
+    frames_.clear();
+    for (auto location = locations_.rbegin(); location != locations_.rend(); ++location) {
+      const std::span<const FrameId> frames = tables_->frames_at(*location);
+      if (frames.empty()) return out.skip(index, "a location of this sample is not listed", "");
+      for (const FrameId frame : frames) frames_.push_back(frame);
+    }
+    const std::size_t depth = tables_->kept_depth(frames_);
+    if (depth < frames_.size())
+      out.tally(
+          {Tally::Kind::warning, "stack", "cut short as the profile's drop_frames asks, as pprof does"});
+
+    const Context context = contexts_.get({labels_hash, 1}, [&] { return context_of_labels(); });
+    values_.assign(typed_.contents.metrics.size(), Value{});
+    const Source& source = typed_.contents.sources[0];
+    if (source.counting == Counting::records) values_[0] = Value::whole(context.records);
+    for (std::size_t i = 0; i < amounts_.size(); ++i)
+      values_[typed_.columns[i].metric] = typed_.columns[i].value_of(amounts_[i]);
+    out.add({.line = index, .period = source.period, .thread = context.thread, .labels = context.labels},
+            std::span(frames_).first(depth), values_);
+  }
+
+  Context context_of_labels() {
+    Context context;
+    ThreadText thread{source_};
+    Labels labels;
+    for (const std::string_view message : labels_) {
+      const Numbers<5> label(message);
+      const std::string_view key = tables_->text(label[LabelField::key]);
+      const std::string_view text = tables_->text(label[LabelField::str]);
+      const std::string_view unit = tables_->text(label[LabelField::num_unit]);
+      const auto number = static_cast<std::int64_t>(label[LabelField::num]);
+      if (tables_->is_own && key == thread_label) {
+        thread.name = text;
+      } else if (tables_->is_own && (key == pid_label || key == tid_label)) {
+        (key == pid_label ? thread.pid : thread.tid) = parse_integer<std::int64_t>(text).value_or(unknown_id);
+      } else if (tables_->is_own && key == records_label) {
+        context.records = label[LabelField::num];
+      } else {
+        labels.emplace_back(key, label[LabelField::str] != 0
+                                     ? std::string(text)
+                                     : fmt::format("{}{}{}", number, unit.empty() ? "" : " ", unit));
+      }
+    }
+    context.thread = symbols_.intern(thread);
+    context.labels = symbols_.intern(std::move(labels));
+    return context;
+  }
+
+  std::string name_;
+  std::string_view bytes_;
+  Symbols& symbols_;
+  SourceId source_;
+  std::unique_ptr<Tables> tables_;
+  TypedContents typed_;
+  FingerprintCache<Context> contexts_;
+  std::vector<std::uint64_t> locations_;
+  std::vector<std::uint64_t> amounts_;
+  std::vector<std::string_view> labels_;
+  std::vector<FrameId> frames_;
+  std::vector<Value> values_;
+};
+
+}  // namespace
+
+bool is_binary_profile(std::string_view start) {
+  // The format has no magic number, so its first fields must be well formed, and one must be a message.
+  bool has_message = false;
+  try {
+    Message<ProfileField> profile(start);
+    for (int fields = 0; (fields < 4 || !has_message) && profile.next(); ++fields) {
+      const ProfileField field = profile.field();
+      if (field > ProfileField::doc_url) return false;
+      if (field == ProfileField::sample_type || field == ProfileField::period_type) {
+        const std::string_view type = profile.bytes();
+        if (type.size() > 12 || !(type.starts_with('\x08') || type.starts_with('\x10'))) return false;
+        has_message = true;
+      } else if (field < ProfileField::string_table) {
+        const std::string_view message = profile.bytes();
+        if (message.empty() || !contains("\x08\x0a\x10\x12", message.substr(0, 1))) return false;
+        has_message =
+            has_message || message[0] != '\n' || contains(message, "\x12") || contains(message, "\x10");
+      } else if (field == ProfileField::string_table) {
+        profile.bytes();
+      } else if (field != ProfileField::comment) {
+        profile.number();
+      }
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    // Only the start is here.
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return has_message;
+}
+
+OpenedInput open_binary(const OpenRequest& request) {
+  // The names of the sample types lie in a table that mostly comes last.
+  const std::uint64_t limit = request.options.integer("max_mebibytes");
+  const std::optional<std::string_view> bytes = request.head.whole(limit << 20);
+  if (!bytes)
+    request.fail(
+        fmt::format("a binary pprof profile is held whole, and this is past the limit of {} MiB; the option "
+                    "max_mebibytes raises it",
+                    limit));
+  if (request.head.is_cut()) request.fail("this pprof profile is cut off, and cannot be read in part");
+  auto tables =
+      explaining_damage(request.name, [&] { return std::make_unique<Tables>(*bytes, request.symbols); });
+  if (tables->sample_types.empty()) request.fail("this pprof profile has no sample types");
+  TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type);
+  Source& source = typed.contents.sources[0];
+  const auto tick = nanoseconds_in(tables->period_unit);
+  if (tick && source.counting == Counting::samples && tables->period > 0 &&
+      tables->period <= static_cast<std::uint64_t>(INT64_MAX / *tick)) {
+    source.period = static_cast<Time>(tables->period) * *tick;
+    source.period_origin = PeriodOrigin::stated;
+  }
+  const Contents contents = typed.contents;
+  return {contents, std::make_unique<BinaryReader>(request, *bytes, std::move(tables), std::move(typed))};
+}
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,156 @@
+#include "readers/pprof/binary_tables.hpp"
+
+#include <fmt/core.h>
+
+#include "core/io/pprof_fields.hpp"
+#include "core/text/signatures.hpp"
+#include "core/text/strings.hpp"
+#include "readers/pprof/message.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+/// Ids can be addresses, whose low bits are all alike, and the tables' hash is the identity.
+std::uint64_t key_of(std::uint64_t id) {
+  return id < (1U << 24) ? id : (id ^ id >> 29) * 0x9E3779B97F4A7C15 >> 1 | std::uint64_t{1} << 63;
+}
+
+std::uint64_t id_of(std::string_view message) {
+  for (Message<LocationField> fields(message); fields.next();) {
+    if (fields.field() == LocationField::id) return fields.number();
+  }
+  return 0;
+}
+
+}  // namespace
+
+Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
+  std::vector<Numbers<3>> types;
+  std::vector<std::uint64_t> comments;
+  Numbers<static_cast<std::size_t>(ProfileField::doc_url)> plain("");
+  std::uint64_t period_unit_index = 0;
+  for (Message<ProfileField> profile(bytes); profile.next();) {
+    switch (profile.field()) {
+      case ProfileField::sample_type:
+        types.emplace_back(profile.bytes());
+        break;
+      case ProfileField::mapping: {
+        const Numbers<6> mapping(profile.bytes());
+        modules_[key_of(mapping[MappingField::id])] = mapping[MappingField::filename];
+        break;
+      }
+      case ProfileField::location: {
+        const std::string_view message = profile.bytes();
+        if (!locations_.try_emplace(key_of(id_of(message)), Location{message}).second)
+          throw Damage("two locations have one id");
+        break;
+      }
+      case ProfileField::function: {
+        const std::string_view message = profile.bytes();
+        if (!functions_.try_emplace(key_of(id_of(message)), message).second)
+          throw Damage("two functions have one id");
+        break;
+      }
+      case ProfileField::string_table:
+        strings_.push_back(profile.bytes());
+        break;
+      case ProfileField::period_type:
+        period_unit_index = Numbers<3>(profile.bytes())[ValueTypeField::unit];
+        break;
+      case ProfileField::comment:
+        profile.numbers([&](std::uint64_t index) { comments.push_back(index); });
+        break;
+      case ProfileField::drop_frames:
+      case ProfileField::keep_frames:
+      case ProfileField::period:
+      case ProfileField::default_sample_type:
+        plain.values.at(static_cast<std::size_t>(profile.field())) = profile.number();
+        break;
+      default:
+        break;
+    }
+  }
+  if (strings_.empty() || !strings_[0].empty()) throw Damage("its table of texts is missing");
+  for (const Numbers<3>& type : types)
+    sample_types.emplace_back(text(type[ValueTypeField::type]), text(type[ValueTypeField::unit]));
+  default_type = text(plain[ProfileField::default_sample_type]);
+  period_unit = text(period_unit_index);
+  period = plain[ProfileField::period];
+  for (const std::uint64_t comment : comments) is_own = is_own || text(comment).starts_with(own_comment);
+  if (plain[ProfileField::drop_frames] != 0) drop_ = whole_match(text(plain[ProfileField::drop_frames]));
+  if (plain[ProfileField::keep_frames] != 0) keep_ = whole_match(text(plain[ProfileField::keep_frames]));
+}
+
+std::string_view Tables::text(std::uint64_t index) const {
+  if (index >= strings_.size())
+    throw Damage(fmt::format("it refers to text {} of {}", index, strings_.size()));
+  return strings_[index];
+}
+
+std::span<const FrameId> Tables::frames_at(std::uint64_t location) {
+  const auto found = locations_.find(key_of(location));
+  if (found == locations_.end()) return {};
+  if (found->second.frames == 0) name_frames(found.value());
+  return {frames_.data() + found->second.first_frame, found->second.frames};
+}
+
+std::size_t Tables::kept_depth(std::span<const FrameId> frames) {
+  if (!drop_) return frames.size();
+  // As in pprof, a stack that starts with such frames keeps those.
+  const auto is_dropped = [&](FrameId frame) { return is_dropped_[frame] != 0; };
+  return static_cast<std::size_t>(
+      std::find_if(std::find_if_not(frames.begin(), frames.end(), is_dropped), frames.end(), is_dropped) -
+      frames.begin());
+}
+
+void Tables::name_frames(Location& location) {
+  std::string_view module;
+  std::uint64_t address = 0;
+  boost::container::small_vector<Numbers<3>, 8> lines;
+  for (Message<LocationField> fields(location.message); fields.next();) {
+    if (fields.field() == LocationField::address) address = fields.number();
+    if (fields.field() == LocationField::line) lines.emplace_back(fields.bytes());
+    if (fields.field() != LocationField::mapping_id) continue;
+    if (const auto found = modules_.find(key_of(fields.number())); found != modules_.end())
+      module = text(found->second);
+  }
+  const std::size_t first = frames_.size();
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    const std::uint64_t id = (*line)[LineField::function_id];
+    const auto found = functions_.find(key_of(id));
+    if (found == functions_.end() && id != 0)
+      throw Damage(fmt::format("a location is in function {}, which is not listed", id));
+    const Numbers<5> function(id != 0 ? found->second : "");
+    std::string_view name = text(function[FunctionField::name]);
+    if (name.empty()) name = text(function[FunctionField::system_name]);
+    if (name.empty()) continue;
+    const std::string plain = !is_own && contains(name, "::") ? without_arguments(name) : "";
+    const std::uint64_t number = (*line)[LineField::line];
+    add_frame({.name = plain.empty() ? name : plain,
+               .module = module,
+               .file = text(function[FunctionField::filename]),
+               .line = number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0,
+               .inlined = frames_.size() > first});
+  }
+  if (frames_.size() == first)
+    add_frame(
+        {module.empty() ? fmt::format("{:#x}", address) : fmt::format("[{}]", base_name(module)), module});
+  location.first_frame = static_cast<std::uint32_t>(first);
+  location.frames = static_cast<std::uint32_t>(frames_.size() - first);
+}
+
+void Tables::add_frame(const FrameText& frame) {
+  frames_.push_back(symbols_.intern(frame));
+  if (!drop_) return;
+  const std::string name = without_arguments(frame.name);
+  is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));
+}
+
+Pattern Tables::whole_match(std::string_view expression) {
+  Pattern pattern(fmt::format("^({})$", expression));
+  if (!pattern.fault().empty())
+    throw Damage("its drop_frames or keep_frames is no valid pattern: " + pattern.fault());
+  return pattern;
+}
+
+}  // namespace stackpipe::pprof

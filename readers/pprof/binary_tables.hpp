@@ -1,0 +1,59 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <stdexcept>
+
+#include "core/model/symbols.hpp"
+#include "core/text/pattern.hpp"
+
+namespace stackpipe::pprof {
+
+class Damage : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// All of a binary profile but its samples. It points into the profile's bytes. What is malformed throws a
+/// Damage or a protozero::exception.
+class Tables {
+ public:
+  Tables(std::string_view bytes, Symbols& symbols);
+
+  [[nodiscard]] std::string_view text(std::uint64_t index) const;
+
+  /// Outermost first; empty if there is no such location. It lasts until the next call.
+  std::span<const FrameId> frames_at(std::uint64_t location);
+
+  /// How many outer frames stay of a stack, by the profile's `drop_frames` and `keep_frames`.
+  [[nodiscard]] std::size_t kept_depth(std::span<const FrameId> frames);
+
+  std::vector<std::pair<std::string_view, std::string_view>> sample_types;
+  std::string_view default_type;
+  std::string_view period_unit;
+  std::uint64_t period = 0;
+  bool is_own = false;  ///< stackpipe wrote it.
+
+ private:
+  struct Location {
+    std::string_view message;
+    std::uint32_t first_frame = 0;
+    std::uint32_t frames = 0;  ///< 0 until it is first asked for.
+  };
+
+  void name_frames(Location& location);
+  void add_frame(const FrameText& frame);
+  static Pattern whole_match(std::string_view expression);
+
+  Symbols& symbols_;
+  std::vector<std::string_view> strings_;
+  tsl::robin_map<std::uint64_t, std::uint64_t> modules_;
+  tsl::robin_map<std::uint64_t, std::string_view> functions_;
+  tsl::robin_map<std::uint64_t, Location> locations_;
+  std::vector<FrameId> frames_;
+  std::optional<Pattern> drop_;
+  std::optional<Pattern> keep_;
+  IdMap<FrameId, char> is_dropped_;
+};
+
+}  // namespace stackpipe::pprof

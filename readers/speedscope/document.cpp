@@ -1,0 +1,150 @@
+#include "readers/speedscope/document.hpp"
+
+#include "core/text/escape.hpp"
+
+namespace stackpipe::speedscope {
+namespace {
+
+constexpr Int128 no_number = -(Int128{1} << 126);
+
+Int128 number_from(const JsonValue* value) {
+  const auto number = value != nullptr ? parse_decimal(value->text) : std::nullopt;
+  return number ? number->billionths : no_number;
+}
+
+Value amount_in(const JsonValue& object, std::string_view key) {
+  return Value::from_billionths(std::max<Int128>(0, number_from(object.find(key))));
+}
+
+std::string text_in(const JsonValue& object, std::string_view key) {
+  const JsonValue* const field = object.find(key);
+  return field != nullptr ? restore_bytes(field->text) : "";
+}
+
+}  // namespace
+
+void Document::read(ByteSource& input) {
+  const auto on_member = [&](const std::string& key, JsonStream::Visit visit) {
+    json_.on_value("profiles[]." + key, std::move(visit));
+  };
+  json_.on_value("shared.frames[]", [&](const JsonValue& frame) { take_frame(frame); });
+  on_member("name", [&](const JsonValue& name) { profiles_.back().name = restore_bytes(name.text); });
+  on_member("unit", [&](const JsonValue& unit) { profiles_.back().unit = unit.text; });
+  on_member("type", [&](const JsonValue& type) { profiles_.back().is_evented = type.text == "evented"; });
+  on_member("startValue", [&](const JsonValue& start) {
+    profiles_.back().start = number_from(&start) == no_number ? 0 : number_from(&start);
+  });
+  on_member("endValue", [&](const JsonValue& end) { profiles_.back().end = number_from(&end); });
+  on_member("stackpipe", [&](const JsonValue& extras) { take_extras(extras); });
+  on_member("samples[]", [&](const JsonValue& stack) { take_stack(stack); });
+  on_member("weights[]",
+            [&](const JsonValue& weight) { shelves_.put(shelf(weights), number_from(&weight)); });
+  on_member("events[]", [&](const JsonValue& event) { take_event(event); });
+  json_.on_close("profiles[]", [&] { profiles_.emplace_back(); });
+  profiles_.emplace_back();
+  json_.read(input, name_);
+}
+
+void Document::take_frame(const JsonValue& frame) {
+  const std::string name = text_in(frame, "name");
+  frames_.push_back(
+      symbols_.intern(FrameText{.name = name.empty() ? "(anonymous)" : std::string_view(name),
+                                .file = text_in(frame, "file"),
+                                .line = parse_integer<std::uint32_t>(text_in(frame, "line")).value_or(0)}));
+}
+
+void Document::take_stack(const JsonValue& stack) {
+  Stack taken{json_.line(), {}, stack.kind == JsonValue::Kind::array};
+  for (const JsonValue& frame : stack) {
+    const auto index = parse_integer<std::uint32_t>(frame.text);
+    taken.is_valid = taken.is_valid && index;
+    if (taken.is_valid) taken.path = paths_.child(taken.path, id_at<FrameIndex>(index.value_or(0)));
+  }
+  shelves_.put(shelf(stacks), taken);
+}
+
+void Document::take_event(const JsonValue& event) {
+  const std::string type = text_in(event, "type");
+  const auto frame = parse_integer<std::uint32_t>(text_in(event, "frame"));
+  const Int128 at = number_from(event.find("at"));
+  const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
+  shelves_.put(shelf(events), Event{at, amount_in(event, "samples"), amount_in(event, "weight"), json_.line(),
+                                    id_at<FrameIndex>(frame.value_or(0)), is_valid ? type[0] : '\0'});
+}
+
+void Document::take_extras(const JsonValue& extras) {
+  Profile& profile = profiles_.back();
+  profile.thread_name = text_in(extras, "thread");
+  profile.pid = parse_integer<std::int64_t>(text_in(extras, "pid")).value_or(unknown_id);
+  profile.tid = parse_integer<std::int64_t>(text_in(extras, "tid")).value_or(unknown_id);
+  profile.last_samples = amount_in(extras, "samples");
+  profile.last_weight = amount_in(extras, "weight");
+}
+
+void Document::replay(std::size_t profile, Batch& out,
+                      const std::function<void(const Stretch&, std::span<const FrameId>)>& visit) {
+  std::vector<FrameIndex> indexes;
+  std::vector<FrameId> frames;
+  const auto emit = [&](const Stretch& stretch) {
+    paths_.path(stretch.path, indexes);
+    frames.clear();
+    for (const FrameIndex index : indexes) {
+      if (index_of(index) >= frames_.size())
+        return out.skip(stretch.line,
+                        "a stack has frame " + std::to_string(index_of(index)) + ", which is not listed", "");
+      frames.push_back(frames_[index_of(index)]);
+    }
+    visit(stretch, frames);
+  };
+  profiles_[profile].is_evented ? replay_events(profile, out, emit) : replay_samples(profile, out, emit);
+}
+
+void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit) const {
+  Shelves::Cursor all_stacks(shelves_, shelves_a_profile * profile + stacks);
+  Shelves::Cursor all_weights(shelves_, shelves_a_profile * profile + weights);
+  Int128 at = profiles_[profile].start;
+  Stack stack{};
+  for (Int128 weight = 0;;) {
+    const bool has_stack = all_stacks.get(stack);
+    if (has_stack != all_weights.get(weight))
+      throw RunError(printable(name_) + ": in the profile " + in_quotes(profiles_[profile].name) +
+                     ", samples and weights differ in length");
+    if (!has_stack) return;
+    out.count_lines(1);
+    if (!stack.is_valid || weight < 0 || weight > Value::largest().billionths()) {
+      out.skip(stack.line, "a sample needs a list of frames' indexes, and a weight from 0 up", "");
+      continue;
+    }
+    emit({at, at + weight, stack.path, stack.line});
+    at += weight;
+  }
+}
+
+void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
+  Shelves::Cursor all_events(shelves_, shelves_a_profile * profile + events);
+  std::optional<Stretch> open;
+  for (Event event{}; all_events.get(event);) {
+    out.count_lines(1);
+    const Path path = open ? open->path : Path{};
+    const bool closes_another = event.type == 'C' && (path == Path{} || paths_.key(path) != event.frame);
+    if (event.type == '\0' || closes_another || (open && event.at < open->from)) {
+      out.skip(event.line,
+               event.type == '\0' ? "an event needs a type of O or C, a frame and an at"
+               : closes_another   ? "an event closes a frame that is not the innermost"
+                                  : "an event goes back in time",
+               "");
+      continue;
+    }
+    emit({open ? open->from : event.at, event.at, path, event.line, event.samples, event.weight});
+    open = Stretch{event.at, event.at,
+                   event.type == 'O' ? paths_.child(path, event.frame) : paths_.parent(path), event.line};
+  }
+  const Profile& whole = profiles_[profile];
+  const Stretch last = open.value_or(Stretch{whole.start, whole.start, Path{}, 0});
+  if (last.path != Path{})
+    out.tally({Tally::Kind::warning, "profile", "with frames that are never closed; they end with it"});
+  emit({last.from, std::max(last.from, whole.end), last.path, last.line, whole.last_samples,
+        whole.last_weight});
+}
+
+}  // namespace stackpipe::speedscope

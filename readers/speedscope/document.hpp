@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/component/batch.hpp"
+#include "core/io/json_stream.hpp"
+#include "core/model/prefix_tree.hpp"
+#include "core/model/symbols.hpp"
+#include "core/store/shelves.hpp"
+
+namespace stackpipe::speedscope {
+
+/// A speedscope file, read to its end: any part of it may come last. What grows with its length is shelved.
+class Document {
+ public:
+  enum class Path : std::uint32_t {};
+  enum class FrameIndex : std::uint32_t {};
+
+  /// A stack that stood from one point to another, in billionths of the profile's unit.
+  struct Stretch {
+    Int128 from;
+    Int128 to;
+    Path path;
+    std::uint64_t line;
+    /// What stackpipe's own evented files keep of the samples behind it.
+    Value samples{};
+    Value weight{};
+  };
+
+  struct Profile {
+    std::string name;
+    std::string unit;
+    bool is_evented = false;
+    Int128 start = 0;
+    Int128 end = 0;
+    std::int64_t pid = unknown_id;
+    std::int64_t tid = unknown_id;
+    std::optional<std::string> thread_name{};
+    Value last_samples{};
+    Value last_weight{};
+  };
+
+  Document(std::string name, Symbols& symbols, const std::string& temp_dir)
+      : name_(std::move(name)), symbols_(symbols), shelves_(temp_dir) {}
+
+  void read(ByteSource& input);
+
+  [[nodiscard]] std::span<const Profile> profiles() const {
+    return std::span(profiles_).first(profiles_.size() - 1);
+  }
+
+  /// Visits a profile's stretches in order. What is malformed is skipped in `out`.
+  void replay(std::size_t profile, Batch& out,
+              const std::function<void(const Stretch&, std::span<const FrameId>)>& visit);
+
+ private:
+  struct Stack {
+    std::uint64_t line;
+    Path path;
+    bool is_valid;
+  };
+
+  struct Event {
+    Int128 at;
+    Value samples;
+    Value weight;
+    std::uint64_t line;
+    FrameIndex frame;
+    char type;  ///< 0 for one that is malformed.
+  };
+
+  enum Shelf { stacks, weights, events, shelves_a_profile };
+
+  [[nodiscard]] std::size_t shelf(Shelf which) const {
+    return shelves_a_profile * (profiles_.size() - 1) + which;
+  }
+  void take_frame(const JsonValue& frame);
+  void take_stack(const JsonValue& stack);
+  void take_event(const JsonValue& event);
+  void take_extras(const JsonValue& extras);
+
+  using Emit = std::function<void(const Stretch&)>;
+  void replay_samples(std::size_t profile, Batch& out, const Emit& emit) const;
+  void replay_events(std::size_t profile, Batch& out, const Emit& emit);
+
+  std::string name_;
+  Symbols& symbols_;
+  JsonStream json_;
+  Shelves shelves_;
+  std::vector<FrameId> frames_;
+  PrefixTree<Path, FrameIndex> paths_;
+  std::vector<Profile> profiles_;  ///< The last is the one being read.
+};
+
+}  // namespace stackpipe::speedscope

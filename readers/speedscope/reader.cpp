@@ -1,0 +1,202 @@
+#include <set>
+
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+#include "readers/builtin.hpp"
+#include "readers/speedscope/document.hpp"
+
+namespace stackpipe::speedscope {
+namespace {
+
+/// How the file is read, which its first profile settles.
+enum class Reading {
+  calls,       ///< Events, as a log of calls.
+  timed,       ///< Each sample lasts as long as it weighs.
+  amounts,     ///< Samples that weigh something other than time.
+  own_events,  ///< Events that carry the amounts of the samples that stackpipe made them from.
+};
+
+class SpeedscopeReader final : public StreamReader {
+ public:
+  SpeedscopeReader(const OpenRequest& request, Reading reading, std::string unit, std::size_t metrics)
+      : document_(request.name, request.symbols, request.temp_dir),
+        symbols_(request.symbols),
+        source_(request.first_source),
+        name_(request.name),
+        reading_(reading),
+        unit_(std::move(unit)),
+        metrics_(metrics) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    document_.read(input);
+    for (std::size_t i = 0; i < document_.profiles().size(); ++i) {
+      const Document::Profile& profile = document_.profiles()[i];
+      if (profile.unit != unit_ && !(nanoseconds_in(profile.unit) && nanoseconds_in(unit_))) {
+        out.tally({Tally::Kind::left_out, "profile",
+                   "in " + in_quotes(profile.unit) + ", as the first is in " + in_quotes(unit_)});
+        continue;
+      }
+      tick_ = nanoseconds_in(profile.unit).value_or(1000);
+      const ThreadId thread = thread_of(profile, i);
+      Record last{.thread = thread};
+      document_.replay(i, out, [&](const Document::Stretch& stretch, std::span<const FrameId> frames) {
+        Record record{.line = stretch.line, .thread = thread};
+        if (reading_ != Reading::amounts) {
+          record.time = time_of(stretch.from);
+          if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
+          last.time = record.time + record.period;
+        }
+        reading_ == Reading::calls ? move_calls(record, frames, out)
+                                   : add_sample(record, stretch, frames, profile.is_evented, out);
+      });
+      move_calls(last, {}, out);
+    }
+  }
+
+ private:
+  ThreadId thread_of(const Document::Profile& profile, std::size_t index) {
+    ThreadText thread{source_, profile.pid, profile.tid,
+                      profile.thread_name ? *profile.thread_name : profile.name};
+    // py-spy's are such as: Thread 18065 "MainThread"
+    std::string_view rest = profile.name;
+    if (!profile.thread_name && consume_prefix(rest, "Process "))
+      thread.pid = parse_integer<std::int64_t>(take_until(rest, ' ')).value_or(unknown_id);
+    if (!profile.thread_name && consume_prefix(rest, "Thread ")) {
+      std::string_view number = take_until(rest, ' ');
+      const int base = consume_prefix(number, "0x") ? 16 : 10;
+      thread.tid = parse_integer<std::int64_t>(number, base).value_or(unknown_id);
+      if (thread.tid != unknown_id && consume_prefix(rest, "\"") && consume_suffix(rest, "\""))
+        thread.name = rest;
+    }
+    // A lone profile is named after its file, and not after a thread.
+    if (!profile.thread_name && thread.tid == unknown_id && document_.profiles().size() == 1)
+      thread.name = "";
+    if (!threads_.insert(symbols_.track(symbols_.intern(thread))).second)
+      thread.tid = -1 - static_cast<std::int64_t>(index);
+    return symbols_.intern(thread);
+  }
+
+  [[noreturn]] void fail_on_time() const {
+    throw RunError(printable(name_) + ": a time is past 292 years; is the unit right?");
+  }
+
+  [[nodiscard]] Time time_of(Int128 amount) const {
+    const auto time = scale_to_whole(Decimal{amount}, tick_);
+    if (!time) fail_on_time();
+    return *time;
+  }
+
+  void move_calls(const Record& record, std::span<const FrameId> frames, Batch& out) {
+    const auto shared = static_cast<std::size_t>(std::ranges::mismatch(open_, frames).in1 - open_.begin());
+    const Record moment{.line = record.line, .time = record.time, .thread = record.thread};
+    for (; open_.size() > shared; open_.pop_back()) add_call_event(out, CallEvent::end, moment, open_.back());
+    for (const FrameId frame : frames.subspan(shared))
+      add_call_event(out, CallEvent::begin, moment, open_.emplace_back(frame));
+  }
+
+  void add_sample(Record record, const Document::Stretch& stretch, std::span<const FrameId> frames,
+                  bool is_evented, Batch& out) const {
+    const Int128 length = stretch.to - stretch.from;
+    const std::int64_t own_tick = nanoseconds_in(unit_).value_or(tick_);
+    std::array values{
+        Value::whole(1),
+        Value::from_billionths(tick_ == own_tick ? length : Int128{record.period} * billion / own_tick)};
+    if (metrics_ == 1) values[0] = values[1];
+    if (reading_ == Reading::own_events) values = {stretch.samples, stretch.weight};
+    const bool is_nothing = reading_ == Reading::own_events ? values == std::array<Value, 2>{}
+                                                            : is_evented && (length == 0 || frames.empty());
+    if (is_nothing && (length == 0 || reading_ == Reading::amounts)) return;
+    record.is_absent = is_nothing;
+    out.add(record, frames, std::span(values).first(is_nothing ? 0 : metrics_));
+  }
+
+  Document document_;
+  Symbols& symbols_;
+  SourceId source_;
+  std::string name_;
+  Reading reading_;
+  std::string unit_;
+  std::size_t metrics_;
+  std::int64_t tick_ = 1;  ///< The nanoseconds in the unit of the profile at hand.
+  std::set<TrackId> threads_;
+  std::vector<FrameId> open_;
+};
+
+Likeness sniff(const Head& head) {
+  const std::string_view text = head.text();
+  if (!starts_json_object(text)) return Likeness::none;
+  const std::string_view type = first_json_member(text, "type");
+  const bool has_profiles =
+      !first_json_member(text, "profiles").empty() && (type == "sampled" || type == "evented");
+  return has_profiles || contains(first_json_member(text, "$schema"), "speedscope") ? Likeness::certain
+                                                                                    : Likeness::none;
+}
+
+/// The metric that stackpipe's own file names, in its first line.
+std::optional<Metric> own_metric(const Head& head) {
+  constexpr std::string_view key = R"("stackpipe":{"metric")";
+  const std::string_view first = head.lines().size() > 0 ? head.lines()[0] : "";
+  if (!contains(first, key)) return std::nullopt;
+  std::string_view text = first.substr(first.find(key) + key.find('{'));
+  consume_suffix(text, ",");
+  JsonParser parser;
+  const JsonValue* const extras = parser.parse(text);
+  if (extras == nullptr || extras->find("metric") == nullptr || extras->find("metric_unit") == nullptr)
+    return std::nullopt;
+  return Metric{restore_bytes(extras->find("metric")->text),
+                restore_bytes(extras->find("metric_unit")->text)};
+}
+
+OpenedInput open(const OpenRequest& request) {
+  const auto is_evented = [&] {
+    return request.head.text().find("\"evented\"") < request.head.text().find("\"sampled\"");
+  };
+  while (first_json_member(request.head.text(), "unit").empty() ||
+         !(is_evented() || contains(request.head.text(), "\"sampled\""))) {
+    if (!request.head.grow()) request.fail("no profile with a type and a unit was found; is it cut off?");
+  }
+  const std::string unit(first_json_member(request.head.text(), "unit"));
+  const auto tick = nanoseconds_in(unit);
+  const std::optional<Metric> own = own_metric(request.head);
+  const Reading reading = is_evented() ? (own ? Reading::own_events : Reading::calls)
+                          : tick       ? Reading::timed
+                                       : Reading::amounts;
+
+  Contents contents{.format = "speedscope", .sources = {{.name = request.name}}};
+  Metric metric = tick                        ? Metric{"time", unit}
+                  : unit == "bytes"           ? Metric{"size", unit}
+                  : reading == Reading::calls ? Metric{"weight", ""}
+                                              : Metric::samples();
+  if (own) metric = *own;
+  if (metric != Metric::samples()) contents.metrics.push_back(metric);
+  contents.default_metric = contents.metrics.size() - 1;
+  Source& source = contents.sources[0];
+  if (reading == Reading::calls) {
+    source = CallLog::source(request.name);
+    contents.call_log = CallLog{.unit = tick.value_or(1000)};
+  } else if (reading == Reading::amounts) {
+    source.timing = contents.default_metric == 0 ? Timing::sequence : Timing::none;
+    source.counting = contents.default_metric == 0 ? Counting::samples : Counting::records;
+  } else {
+    source = {.name = request.name,
+              .timing = Timing::clock,
+              .period_origin = PeriodOrigin::stated,
+              .max_gap = {MaxGap::Kind::none, 0}};
+    if (own && reading == Reading::timed) source.counting = Counting::records;
+  }
+  return {contents, std::make_unique<SpeedscopeReader>(request, reading, unit, contents.metrics.size())};
+}
+
+}  // namespace
+}  // namespace stackpipe::speedscope
+
+stackpipe::ReaderType stackpipe::speedscope_reader() {
+  return {.about = {.name = "speedscope",
+                    .summary = "speedscope's JSON, sampled or evented, as from py-spy, rbspy or dotnet-trace",
+                    .example = "speedscope: app.speedscope.json"},
+          .sniff = speedscope::sniff,
+          .open = speedscope::open,
+          .sample = R"({"shared": {"frames": [{"name": "main"}, {"name": "parse"}]},
+ "profiles": [{"type": "sampled", "unit": "seconds", "samples": [[0], [0, 1]], "weights": [0.01, 0.02]}]}
+)"};
+}

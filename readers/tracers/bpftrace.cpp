@@ -1,0 +1,188 @@
+#include "core/text/escape.hpp"
+#include "core/text/fingerprint_cache.hpp"
+#include "readers/builtin.hpp"
+#include "readers/tracers/stack_counts.hpp"
+
+namespace stackpipe::tracers {
+namespace {
+
+/// `@name` of a line that starts `@name[`.
+std::optional<std::string_view> map_opened_by(std::string_view line) {
+  line = trim_left(line);
+  const std::size_t bracket = line.find('[');
+  if (!line.starts_with('@') || bracket == npos) return std::nullopt;
+  const std::string_view name = line.substr(1, bracket - 1);
+  return std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; })
+             ? std::optional(line.substr(0, bracket))
+             : std::nullopt;
+}
+
+/// Takes `]: 12` off the end of a line.
+std::optional<Decimal> take_amount(std::string_view& line) {
+  std::string_view rest = line;
+  const auto amount = parse_decimal(take_last_word(rest));
+  if (!amount || amount->billionths < 0 || !consume_suffix(rest, "]:")) return std::nullopt;
+  line = rest;
+  return amount;
+}
+
+/// Where a kernel stack starts. A key may have its stacks in either order.
+bool is_kernel_entry(std::string_view name) {
+  constexpr std::array<std::string_view, 10> starts{
+      "entry_SYSCALL",     "entry_SYSENTER", "asm_",          "ret_from_fork", "el0",
+      "secondary_startup", "common_startup", "do_syscall_64", "page_fault",    "0xffff"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+struct Dialect {
+  Symbols& symbols;
+  SourceId source;
+  bool has_unit;
+  std::string map;
+};
+
+class Parser final : public RecordParser {
+ public:
+  explicit Parser(const Dialect& dialect)
+      : dialect_(dialect), stack_(dialect.symbols, dialect.source, dialect.has_unit) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    for (std::size_t i = 0; i < lines.size();) {
+      const std::string_view line = trim_left(lines[i]);
+      if (map_opened_by(line)) {
+        i = take_entry(lines, i, out);
+        continue;
+      }
+      if (line.starts_with('@')) {
+        out.tally({Tally::Kind::left_out, "map", "without keys"});
+      } else if (!is_blank_or_comment(line) && !line.starts_with("Attach") && line != "^C") {
+        out.skip(lines, i, "not part of a map's entry");
+      }
+      ++i;
+    }
+  }
+
+ private:
+  /// Returns the index of the line after it.
+  std::size_t take_entry(const Lines& lines, std::size_t first, Batch& out) {
+    const std::string_view map = map_opened_by(lines[first]).value_or("");
+    stack_.clear();
+    stack_start_ = 0;
+    std::size_t i = first;
+    for (; i < lines.size() && (i == first || !map_opened_by(lines[i])); ++i) {
+      std::string_view line = trim_left(lines[i]).substr(i == first ? map.size() + 1 : 0);
+      const auto amount = take_amount(line);
+      if (i == first || amount || line.starts_with(',')) {
+        take_keys(line);
+      } else if (!line.empty()) {
+        take_frame(line);
+      }
+      if (!amount) continue;
+      if (map == dialect_.map) {
+        stack_.finish(first, *amount, out);
+      } else {
+        out.tally(
+            {Tally::Kind::left_out, "stack", "of the map " + printable(map) + "; the option map reads it"});
+      }
+      return i + 1;
+    }
+    if (i == lines.size() && lines.ending() != Lines::Ending::more_follows) {
+      out.cut_off(first, lines[first]);
+    } else {
+      out.skip(first, "an entry does not end in ']: COUNT'", lines[first]);
+    }
+    return i;
+  }
+
+  void take_keys(std::string_view line) {
+    std::vector<FrameId>& frames = stack_.frames();
+    if (frames.size() > stack_start_ && ends_in_kernel_entry_)
+      std::rotate(frames.begin(), frames.begin() + static_cast<std::ptrdiff_t>(stack_start_), frames.end());
+    stack_start_ = frames.size();
+    while (!line.empty()) stack_.add_key(trim(take_until(line, ',')));
+  }
+
+  void take_frame(std::string_view line) {
+    const Known known = known_.get(Fingerprint::of(line), [&] {
+      // In perf mode it is `address symbol (module)`.
+      std::string_view symbol = line;
+      std::string_view module;
+      if (std::string_view rest = line; is_hex(take_word(rest)) && !rest.empty()) {
+        symbol = trim_left(rest);
+        const std::size_t opening = std::min(symbol.rfind(" (/"), symbol.rfind(" (["));
+        if (opening != npos && symbol.ends_with(')'))
+          module = symbol.substr(opening + 2, symbol.size() - opening - 3);
+        if (!module.empty()) symbol = symbol.substr(0, opening);
+      }
+      return Known{dialect_.symbols.intern(FrameText{function_of(symbol), module}), is_kernel_entry(symbol)};
+    });
+    stack_.add_frame(known.frame);
+    ends_in_kernel_entry_ = known.is_kernel_entry;
+  }
+
+  struct Known {
+    FrameId frame;
+    bool is_kernel_entry;
+  };
+
+  const Dialect& dialect_;
+  CountedStack stack_;
+  FingerprintCache<Known> known_;
+  std::size_t stack_start_ = 0;
+  bool ends_in_kernel_entry_ = false;
+};
+
+class Reader final : public RecordReader {
+ public:
+  explicit Reader(Dialect dialect) : dialect_(std::move(dialect)) {}
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
+    return map_opened_by(line).has_value();
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<Parser>(dialect_);
+  }
+
+ private:
+  Dialect dialect_;
+};
+
+/// The first map with a stack in a key, which then runs over several lines.
+std::optional<std::string_view> first_map_of_stacks(const Lines& lines) {
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const auto map = map_opened_by(lines[i]);
+    if (map && (lines[i].ends_with('[') || lines[i].ends_with(','))) return map;
+  }
+  return std::nullopt;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  std::string map(first_map_of_stacks(request.head.lines()).value_or("@"));
+  if (const std::string& given = request.options.text("map"); !given.empty())
+    map = given.starts_with('@') ? given : '@' + given;
+  const Contents contents = counted_contents(request, "bpftrace");
+  return {contents, std::make_unique<Reader>(
+                        Dialect{request.symbols, request.first_source, contents.default_metric != 0, map})};
+}
+
+}  // namespace
+}  // namespace stackpipe::tracers
+
+stackpipe::ReaderType stackpipe::bpftrace_reader() {
+  return {
+      .about = {.name = "bpftrace",
+                .summary =
+                    "A bpftrace map with stacks in its keys, such as @[kstack, ustack, comm] = count()",
+                .example = "bpftrace: stacks.txt",
+                .options = {{.name = "map",
+                             .help = "The map to read, in place of the first that has stacks."},
+                            tracers::unit_option()}},
+      .sniff =
+          [](const Head& head) {
+            return contains(head.text(), "@") && tracers::first_map_of_stacks(head.lines())
+                       ? Likeness::certain
+                       : Likeness::none;
+          },
+      .open = tracers::open,
+      .sample =
+          "Attaching 1 probe...\n@[\n    parse+33\n    main+280\n, app]: 12\n@[\n    main+301\n, app]: 3\n"};
+}

@@ -1,0 +1,131 @@
+#include "core/text/fingerprint_cache.hpp"
+#include "readers/builtin.hpp"
+#include "readers/tracers/stack_counts.hpp"
+
+namespace stackpipe::tracers {
+namespace {
+
+/// DTrace indents a frame by 14 spaces and other keys by 2. A helper's frames have no module.
+bool is_frame(std::string_view line) {
+  const std::string_view text = trim_left(line);
+  return contains(text, "`") || text.starts_with("0x") ||
+         (line.size() - text.size() >= 8 && !is_digits(text));
+}
+
+/// What DTrace says of itself and of the probe that printed: `CPU ID FUNCTION:NAME`, and a row under it.
+bool is_chatter(std::string_view line) {
+  const std::string_view first = take_word(line);
+  const std::string_view second = take_word(line);
+  return first == "dtrace:" || first == "^C" || (first == "CPU" && second == "ID") ||
+         (is_digits(first) && is_digits(second) && contains(line, ":"));
+}
+
+struct Dialect {
+  Symbols& symbols;
+  SourceId source;
+  bool has_unit;
+};
+
+class Parser final : public RecordParser {
+ public:
+  explicit Parser(const Dialect& dialect)
+      : symbols_(dialect.symbols), stack_(dialect.symbols, dialect.source, dialect.has_unit) {}
+
+  void parse(const Lines& lines, Batch& out) override {
+    std::size_t first = npos;
+    stack_.clear();
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = lines[i];
+      if (is_blank_or_comment(line) || is_chatter(line)) continue;
+      const bool is_before_blank = i + 1 == lines.size() || lines[i + 1].empty();
+      std::string_view keys = line;
+      const std::string_view last_word = take_last_word(keys);
+      const bool is_count =
+          is_digits(last_word) && !is_frame(keys) &&
+          (keys.empty() ? !stack_.frames().empty() || is_before_blank : is_before_blank && is_blank(line[0]));
+      first = std::min(first, i);
+      if (is_count) {
+        take_keys(keys);
+        stack_.finish(std::exchange(first, npos), parse_decimal(last_word).value_or(Decimal{}), out);
+      } else if (is_frame(line)) {
+        stack_.add_frame(frame_for(trim_left(line)));
+      } else if (is_blank(line[0]) && !is_before_blank) {
+        take_keys(line);
+      } else {
+        out.skip(lines, i, "neither a frame, a key nor a count");
+        if (first == i) first = npos;
+      }
+    }
+    if (first != npos) out.cut_off(first, lines[first]);
+  }
+
+ private:
+  void take_keys(std::string_view line) {
+    while (!(line = trim_left(line)).empty()) {
+      const std::size_t end = std::min(line.size(), line.find("  "));
+      stack_.add_key(line.substr(0, end));
+      line.remove_prefix(end);
+    }
+  }
+
+  FrameId frame_for(std::string_view text) {
+    return known_.get(Fingerprint::of(text), [&] {
+      const std::string_view module = contains(text, "`") ? take_until(text, '`') : "";
+      const bool is_unknown = !module.empty() && text.starts_with("0x");
+      return symbols_.intern(
+          FrameText{is_unknown ? '[' + std::string(module) + ']' : function_of(text), module});
+    });
+  }
+
+  Symbols& symbols_;
+  CountedStack stack_;
+  FingerprintCache<FrameId> known_;
+};
+
+class Reader final : public RecordReader {
+ public:
+  explicit Reader(const Dialect& dialect) : dialect_(dialect) {}
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
+    return line.empty() && is_digits(trim_left(previous));
+  }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
+    return std::make_unique<Parser>(dialect_);
+  }
+
+ private:
+  Dialect dialect_;
+};
+
+Likeness sniff(const Head& head) {
+  const Lines& lines = head.lines();
+  bool has_module = false;
+  for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 2000); ++i) {
+    has_module = has_module || contains(lines[i], "`") || lines[i].starts_with("dtrace:");
+    std::string_view frame = lines[i];
+    const bool is_before_count =
+        is_digits(trim_left(lines[i + 1])) && is_frame(frame) && !parse_decimal(take_last_word(frame));
+    if (is_before_count && (has_module || trim_left(lines[i]).starts_with("0x"))) return Likeness::certain;
+  }
+  return Likeness::none;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  const Contents contents = counted_contents(request, "dtrace");
+  return {contents, std::make_unique<Reader>(
+                        Dialect{request.symbols, request.first_source, contents.default_metric != 0})};
+}
+
+}  // namespace
+}  // namespace stackpipe::tracers
+
+stackpipe::ReaderType stackpipe::dtrace_reader() {
+  return {.about = {.name = "dtrace",
+                    .summary = "A DTrace aggregation with stacks in its keys, such as @[ustack()] = count()",
+                    .example = "dtrace: stacks.txt",
+                    .options = {tracers::unit_option()}},
+          .sniff = tracers::sniff,
+          .open = tracers::open,
+          .sample =
+              "              app`parse+0x21\n              app`main+0x118\n               12\n\n             "
+              " app`main+0x12d\n                3\n"};
+}

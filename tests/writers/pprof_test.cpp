@@ -1,0 +1,89 @@
+#include <protozero/pbf_writer.hpp>
+
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+/// Without the lines about the file and the time of recording, which are not kept.
+std::string go_pprof(const Folder& folder, const std::string& arguments) {
+  const Folder::Exit exit =
+      folder.shell("HOME=$PWD go tool pprof -symbolize=none -nodefraction=0 " + arguments);
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  return exit.out.substr(std::min(exit.out.size(), exit.out.find("Showing nodes")));
+}
+
+std::string message(const std::vector<std::pair<std::uint32_t, std::uint64_t>>& numbers) {
+  std::string bytes;
+  protozero::pbf_writer writer(bytes);
+  for (const auto& [field, number] : numbers) writer.add_uint64(field, number);
+  return bytes;
+}
+
+/// Repeated fields are not packed, the texts come first, and ids are addresses.
+std::string hand_made_profile(const std::vector<std::string>& samples, std::uint64_t drop_frames = 0) {
+  std::string bytes;
+  protozero::pbf_writer profile(bytes);
+  for (const char* text : {"", "wall", "milliseconds", "ns::f(int)", "malloc"}) profile.add_string(6, text);
+  profile.add_message(1, message({{1, 1}, {2, 2}}));
+  for (const std::uint64_t id : {3, 4}) {
+    profile.add_message(5, message({{1, id}, {2, id}}));
+    profile.add_message(4, message({{1, id << 40}}) + "\x22\x02" + message({{1, id}}));
+  }
+  profile.add_message(4, message({{1, 9}, {3, 0xabc}}));
+  for (const std::string& sample : samples) profile.add_message(2, sample);
+  profile.add_uint64(7, drop_frames);
+  return bytes;
+}
+
+TEST(BinaryPprof, ReadsAsItsRawTextDoes) {
+  for (const std::string name : {"pprof/cpu", "pprof/heap"})
+    EXPECT_EQ(fold(data(name + ".pb.gz")), fold(data(name + ".raw.txt"))) << name;
+  EXPECT_THAT(fold(data("pprof/cpu.pb.gz"), "pprof", "samples"),
+              AllOf(HasSubstr(R"("labels":{)"), HasSubstr(R"("inlined":true)"), HasSubstr(R"("line":)")));
+}
+
+TEST(BinaryPprof, TakesEveryEncodingAndCountsBadSamples) {
+  const std::string deep = message({{1, 9}, {1, 4ULL << 40}, {1, 3ULL << 40}, {2, 2}});
+  const Outcome outcome = convert(
+      {hand_made_profile({deep, message({{1, 5}, {2, 1}}), message({{2, UINT64_MAX}}), message({{1, 9}})})});
+  EXPECT_EQ(outcome.output, "ns::f;malloc;0xabc 2000000\n");
+  EXPECT_THAT(outcome.summary,
+              AllOf(HasSubstr("in0:2: a location"), HasSubstr("in0:3: this sample has a value below 0"),
+                    HasSubstr("in0:4: this sample has not one value")));
+  EXPECT_EQ(fold(hand_made_profile({deep}, 4)), "ns::f 2000000\n");
+  EXPECT_THAT(failure_of({hand_made_profile({deep}, 99)}), HasSubstr("text 99 of 5"));
+  EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz").substr(0, 2000)}), HasSubstr("cut off"));
+  EXPECT_THAT(
+      failure_of({.input = hand_made_profile(std::vector(60'000, deep)), .from = "auto={max_mebibytes: 1}"}),
+      HasSubstr("max_mebibytes raises it"));
+}
+
+TEST(PprofWriter, GoShowsTheSameAfterATrip) {
+  const Folder folder;
+  for (const auto& [name, views] : std::map<std::string, std::vector<std::string>>{
+           {"cpu", {"-top", "-top -lines -sample_index=samples", "-top -tagfocus=/"}},
+           {"heap", {"-top", "-top -cum -sample_index=alloc_objects", "-top -tagfocus=bytes=1kb:"}}}) {
+    folder.write("old.pb.gz", data("pprof/" + name + ".pb.gz"));
+    ASSERT_EQ(folder.shell("stackpipe convert old.pb.gz -o new.pb.gz").status, 0);
+    for (const std::string& view : views)
+      EXPECT_THAT(go_pprof(folder, view + " new.pb.gz"),
+                  AllOf(HasSubstr(" main."), go_pprof(folder, view + " old.pb.gz")))
+          << view;
+  }
+  folder.shell("stackpipe convert '" SOURCE_DIR "/examples/ledger.perf' --to pprof > perf.prof");
+  EXPECT_THAT(go_pprof(folder, "-top perf.prof"),
+              AllOf(HasSubstr("of 326.65ms total"), HasSubstr("(anonymous namespace)::checksum")));
+}
+
+TEST(PprofWriter, KeepsTotalsThroughRounding) {
+  const Outcome outcome = convert({.input = "a 0.4\nb 0.4\nc 0.4\nd 0.8\n", .to = "pprof"});
+  EXPECT_THAT(outcome.summary, HasSubstr("rounded"));
+  EXPECT_EQ(total_of(fold(outcome.output)), 2);
+  EXPECT_THAT(
+      failure_of({.input = "a 18446744073709551615\n", .from = "folded={unit: samples}", .to = "pprof"}),
+      HasSubstr("63 bits"));
+}
+
+}  // namespace
+}  // namespace stackpipe::test

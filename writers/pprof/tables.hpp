@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <protozero/pbf_builder.hpp>
+
+#include "core/io/pprof_fields.hpp"
+#include "core/model/profile.hpp"
+
+namespace stackpipe::pprof {
+
+template <typename Fields>
+using Builder = protozero::pbf_builder<Fields>;
+
+/// Numbers a profile's texts, mappings, functions and locations as they are first used, and encodes them.
+class TableBuilder {
+ public:
+  explicit TableBuilder(const Profile& profile) : profile_(profile) { text(""); }
+
+  std::int64_t text(std::string_view value);
+
+  /// The ids of a stack's locations, innermost first. A frame and those inlined in it are one location.
+  void locate(std::span<const FrameId> frames, std::vector<std::uint64_t>& locations);
+
+  /// All of the tables, as fields of a Profile message.
+  std::string finish();
+
+ private:
+  enum class Group : std::uint32_t {};
+
+  std::uint64_t location_of(std::span<const FrameId> frames);
+  std::uint64_t function_of(const FrameText& frame);
+  std::uint64_t mapping_of(std::string_view module);
+
+  const Profile& profile_;
+  std::string encoded_;
+  std::deque<std::string> texts_;
+  tsl::robin_map<std::string_view, std::int64_t> text_numbers_;
+  PrefixTree<Group, FrameId> groups_;
+  IdMap<Group, std::uint64_t> locations_;
+  std::uint64_t location_count_ = 0;
+  std::map<std::pair<std::int64_t, std::int64_t>, std::uint64_t> functions_;
+  std::vector<std::string_view> modules_;
+  std::map<std::string_view, std::uint64_t> mappings_;
+};
+
+}  // namespace stackpipe::pprof

@@ -1,0 +1,211 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/io/compression.hpp"
+#include "core/text/units.hpp"
+#include "core/version.hpp"
+#include "writers/builtin.hpp"
+#include "writers/pprof/tables.hpp"
+
+namespace stackpipe::pprof {
+namespace {
+
+/// A metric as a sample type, whose values are whole.
+struct Column {
+  std::size_t metric;
+  std::string name;
+  std::string unit;
+  std::int64_t scale;
+  Int128 carried = 0;  ///< Billionths lost to rounding so far, so that the total stays right.
+};
+
+class PprofWriter final : public Writer {
+ public:
+  explicit PprofWriter(const WriterContext& context)
+      : context_(context), profile_(context.profile), tables_(profile_) {
+    refuse_terminal(context);
+    const std::string path = to_lower(context.options.text("path"));
+    packer_ = packer_for(without_packing_ending(path) == path && !path.ends_with(".pb") ? ".gz" : "");
+    // A count of records is no sample type, and pprof merges only profiles whose types agree.
+    labels_records_ = profile_.unit_of(0) != "samples" && profile_.metrics.size() > 1 && context.metric != 0;
+    for (std::size_t metric = labels_records_ ? 1 : 0; metric < profile_.metrics.size(); ++metric) {
+      const auto& [name, unit] = profile_.metrics[metric];
+      const auto time = nanoseconds_in(unit);
+      const auto size = bytes_in(unit);
+      columns_.push_back({metric, name,
+                          time           ? "nanoseconds"
+                          : size         ? "bytes"
+                          : unit.empty() ? "count"
+                                         : unit,
+                          time.value_or(size.value_or(1))});
+    }
+  }
+
+  void write(const Sample& sample) override {
+    if (sample.is_absent) return;
+    const auto [place, is_new] = places_.try_emplace({sample.stack, context_of(sample)}, sums_.size());
+    if (is_new) sums_.push_back({sample.stack, place->first.second, Values(profile_.metrics.size())});
+    for (std::size_t i = 0; i < sample.values.size(); ++i) sums_[place->second].values[i] += sample.values[i];
+  }
+
+  void finish() override {
+    write_preamble();
+    sort_sums();
+    for (const Sum& sum : sums_) write_sample(sum);
+    packer_->write(buffer_ + tables_.finish(), true, sink_);
+  }
+
+ private:
+  struct Sum {
+    StackId stack;
+    const Labels* labels;
+    Values values;
+  };
+
+  using Key = std::pair<StackId, const Labels*>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const {
+      return mix_ids(index_of(key.first), reinterpret_cast<std::uintptr_t>(key.second));
+    }
+  };
+
+  /// A sample's labels with those that stand for its thread.
+  const Labels* context_of(const Sample& sample) {
+    const Labels*& known = contexts_[{sample.thread, sample.labels}];
+    if (known != nullptr) return known;
+    Labels labels = profile_.symbols.labels(sample.labels);
+    const ThreadText thread = profile_.symbols.thread(sample.thread);
+    if (!thread.name.empty()) labels.emplace_back(thread_label, thread.name);
+    if (thread.pid != unknown_id) labels.emplace_back(pid_label, std::to_string(thread.pid));
+    if (thread.tid != unknown_id) labels.emplace_back(tid_label, std::to_string(thread.tid));
+    return known = &*label_sets_.insert(std::move(labels)).first;
+  }
+
+  /// By their texts, as ids differ from run to run.
+  void sort_sums() {
+    const auto text_of = [&](FrameId id) {
+      const FrameText frame = profile_.symbols.frame(id);
+      return std::tuple(frame.name, frame.module, frame.file, frame.line, frame.inlined, frame.kind,
+                        frame.unfinished);
+    };
+    const auto& stacks = profile_.stacks;
+    std::vector<StackId> siblings(stacks.size() - 1);
+    for (std::size_t i = 0; i < siblings.size(); ++i) siblings[i] = id_at<StackId>(i + 1);
+    std::ranges::sort(siblings, [&](StackId a, StackId b) {
+      return stacks.parent(a) != stacks.parent(b) ? stacks.parent(a) < stacks.parent(b)
+                                                  : text_of(stacks.key(a)) < text_of(stacks.key(b));
+    });
+    // A stack's rank is its place in a walk of the tree: after its parent and all under its earlier siblings.
+    std::vector<std::uint32_t> sizes(stacks.size(), 1);
+    for (std::size_t i = stacks.size(); i-- > 1;)
+      sizes[index_of(stacks.parent(id_at<StackId>(i)))] += sizes[i];
+    std::vector<std::uint32_t> ranks(stacks.size());
+    std::vector<std::uint32_t> taken(stacks.size(), 1);
+    for (const StackId stack : siblings) {
+      const std::uint32_t parent = index_of(stacks.parent(stack));
+      ranks[index_of(stack)] =
+          ranks[parent] + std::exchange(taken[parent], taken[parent] + sizes[index_of(stack)]);
+    }
+    std::ranges::sort(sums_, [&](const Sum& a, const Sum& b) {
+      return std::tie(ranks[index_of(a.stack)], *a.labels) < std::tie(ranks[index_of(b.stack)], *b.labels);
+    });
+  }
+
+  void write_preamble() {
+    Builder<ProfileField> profile(buffer_);
+    const auto add_type = [&](ProfileField field, std::string_view name, std::string_view unit) {
+      Builder<ValueTypeField> type(profile, field);
+      type.add_int64(ValueTypeField::type, tables_.text(name));
+      type.add_int64(ValueTypeField::unit, tables_.text(unit));
+    };
+    for (const Column& column : columns_) add_type(ProfileField::sample_type, column.name, column.unit);
+    profile.add_int64(ProfileField::default_sample_type,
+                      tables_.text(profile_.metrics[context_.metric].name));
+    profile.add_int64(ProfileField::comment,
+                      tables_.text(fmt::format("{}{}, pipeline hash {}", own_comment, program_version(),
+                                               context_.pipeline_hash)));
+    const Time period = profile_.sources[0].period;
+    const bool has_period = period > 0 && std::ranges::all_of(profile_.sources, [&](const Source& source) {
+                              return source.period_origin == PeriodOrigin::stated && source.period == period;
+                            });
+    add_type(ProfileField::period_type, has_period ? "cpu" : columns_.back().name,
+             has_period ? "nanoseconds" : columns_.back().unit);
+    if (has_period) profile.add_int64(ProfileField::period, period);
+  }
+
+  void write_sample(const Sum& sum) {
+    profile_.stacks.path(sum.stack, frames_);
+    tables_.locate(frames_, locations_);
+    boost::container::small_vector<std::int64_t, 8> values;
+    for (Column& column : columns_) values.push_back(whole_value(sum.values[column.metric], column));
+    {
+      Builder<ProfileField> profile(buffer_);
+      Builder<SampleField> sample(profile, ProfileField::sample);
+      sample.add_packed_uint64(SampleField::location_id, locations_.begin(), locations_.end());
+      sample.add_packed_int64(SampleField::value, values.begin(), values.end());
+      for (const auto& [key, value] : *sum.labels) add_label(sample, key, value);
+      if (labels_records_ && sum.values[0] != Value::whole(1))
+        add_label(sample, records_label, sum.values[0].to_string());
+    }
+    if (buffer_.size() < 1 << 16) return;
+    packer_->write(buffer_, false, sink_);
+    buffer_.clear();
+  }
+
+  /// The reader gives a number with a unit as `10 ms`, and Go's sizes under the key `bytes`.
+  void add_label(Builder<SampleField>& sample, std::string_view key, std::string_view value) {
+    Builder<LabelField> label(sample, SampleField::label);
+    label.add_int64(LabelField::key, tables_.text(key));
+    std::string_view unit = value;
+    const std::string_view digits = take_until(unit, ' ');
+    const auto number = parse_integer<std::int64_t>(digits);
+    const bool has_unit = nanoseconds_in(unit) || bytes_in(unit);
+    if (!number || std::to_string(*number) != digits ||
+        !(has_unit || (digits == value && (key == "bytes" || key == records_label))))
+      return label.add_int64(LabelField::str, tables_.text(value));
+    label.add_int64(LabelField::num, *number);
+    if (has_unit) label.add_int64(LabelField::num_unit, tables_.text(unit));
+  }
+
+  std::int64_t whole_value(Value value, Column& column) {
+    Int128 exact = 0;
+    if (__builtin_mul_overflow(value.billionths(), column.scale, &exact) || exact / billion >= INT64_MAX)
+      throw RunError(fmt::format("a value of {} is too large for pprof, which has 63 bits",
+                                 describe(profile_.metrics[column.metric])));
+    if (exact % billion != 0 && column.unit != "nanoseconds")
+      context_.notes.warn("pprof has no fractions, so values of " +
+                          describe(profile_.metrics[column.metric]) +
+                          " are rounded, in a way that keeps their total");
+    const Int128 whole = (exact + column.carried + billion / 2) / billion;
+    column.carried += exact - whole * billion;
+    return static_cast<std::int64_t>(whole);
+  }
+
+  WriterContext context_;
+  const Profile& profile_;
+  TableBuilder tables_;
+  std::unique_ptr<Packer> packer_;
+  ByteSink sink_ = [this](std::string_view bytes) { context_.out << bytes; };
+  bool labels_records_;
+  std::vector<Column> columns_;
+  std::set<Labels> label_sets_;
+  std::map<std::pair<ThreadId, LabelsId>, const Labels*> contexts_;
+  tsl::robin_map<Key, std::size_t, KeyHash> places_;
+  std::vector<Sum> sums_;
+  std::string buffer_;
+  std::vector<FrameId> frames_;
+  std::vector<std::uint64_t> locations_;
+};
+
+}  // namespace
+}  // namespace stackpipe::pprof
+
+stackpipe::WriterType stackpipe::pprof_writer() {
+  return {.about = {.name = "pprof",
+                    .summary = "pprof's gzipped protobuf, with all metrics, labels, lines and inlining",
+                    .example = "pprof: out/cpu.pb.gz"},
+          .endings = {".pb", ".pprof"},
+          .needs = [](const Options&) { return Needs{.labels = true}; },
+          .make = [](const WriterContext& context) { return std::make_unique<pprof::PprofWriter>(context); }};
+}

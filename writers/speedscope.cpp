@@ -1,0 +1,234 @@
+#include <fmt/format.h>
+
+#include "core/store/shelves.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+#include "core/timeline/timeline.hpp"
+#include "core/timeline/tracks.hpp"
+#include "core/version.hpp"
+#include "writers/builtin.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// What both kinds of file share. A profile's lists must stand together, so they are shelved until the end.
+/// Members called `stackpipe`, which viewers pass over, keep what the format has no place for.
+class SpeedscopeWriter : public Writer {
+ public:
+  explicit SpeedscopeWriter(const WriterContext& context)
+      : context(context), threads(context.profile), shelves(context.temp_dir) {}
+
+ protected:
+  struct Amounts {
+    Value samples;
+    Value weight;
+  };
+
+  struct Thread {
+    std::size_t items = 0;
+    Amounts unwritten{};
+    Int128 start = 0;
+    Int128 end = 0;
+  };
+
+  /// By name: to speedscope, two entries are two functions.
+  std::size_t index_of_frame(FrameId frame) {
+    std::size_t& number = numbers_[context.profile.symbols.name_id(frame)];
+    if (number == 0) {
+      frames_.push_back(frame);
+      number = frames_.size();
+    }
+    return number - 1;
+  }
+
+  /// `write_lists` adds the last members of a thread, whose start and end have `places` decimals.
+  void write_file(std::string_view type, std::string_view unit, int places, bool names_metric,
+                  const std::function<void(std::size_t)>& write_lists) {
+    Output& out = context.out;
+    out << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"stackpipe@)"
+        << program_version() << "\",";
+    const Metric& metric = context.profile.metrics[context.metric];
+    if (names_metric)
+      out << R"("stackpipe":{"metric":)" << lossless_json_string(metric.name) << R"(,"metric_unit":)"
+          << lossless_json_string(metric.unit) << "},";
+    out << "\n\"profiles\":[";
+    for (const auto& entry : threads.all()) {
+      out << fmt::format(
+          R"({}{{"type":"{}","unit":"{}","name":{},"startValue":{},"endValue":{},"stackpipe":{},)",
+          entry.index == 0 ? "\n" : ",\n", type, unit,
+          json_string(thread_title(context.profile, entry.thread)), format_decimal(entry.state.start, places),
+          format_decimal(entry.state.end, places), extras_of(entry));
+      write_lists(entry.index);
+      out << '}';
+    }
+    out << "\n],\"shared\":{\"frames\":[";
+    for (const FrameId& id : frames_) {
+      const FrameText frame = context.profile.symbols.frame(id);
+      out << (&id == frames_.data() ? "\n" : ",\n") << "{\"name\":" << lossless_json_string(frame.name);
+      if (!frame.file.empty()) out << ",\"file\":" << lossless_json_string(frame.file);
+      if (frame.line != 0) out << ",\"line\":" << std::int64_t{frame.line};
+      out << '}';
+    }
+    out << "\n]}}\n";
+  }
+
+  void write_list(std::string_view key, std::size_t shelf) {
+    context.out << "\n\"" << key << "\":[";
+    Shelves::Cursor cursor(shelves, shelf);
+    for (std::string_view block; !(block = cursor.next_block()).empty();) context.out << block;
+    context.out << ']';
+  }
+
+  static std::string members_for(const Amounts& amounts) {
+    if (amounts.samples.is_zero() && amounts.weight.is_zero()) return "";
+    return ",\"samples\":" + amounts.samples.to_string() +
+           (amounts.weight.is_zero() ? "" : ",\"weight\":" + amounts.weight.to_string());
+  }
+
+  WriterContext context;
+  PerThread<Thread> threads;
+  Shelves shelves;
+
+ private:
+  [[nodiscard]] std::string extras_of(const PerThread<Thread>::Entry& entry) const {
+    const ThreadText thread = context.profile.symbols.thread(entry.thread);
+    const auto id = [](std::string_view key, std::int64_t value) {
+      return value == unknown_id ? "" : fmt::format(",\"{}\":{}", key, value);
+    };
+    return "{\"thread\":" + lossless_json_string(thread.name) + id("pid", thread.pid) +
+           id("tid", thread.tid) + members_for(entry.state.unwritten) + '}';
+  }
+
+  IdMap<TextId, std::size_t> numbers_;
+  std::vector<FrameId> frames_;
+};
+
+/// Each sample is as wide as its value, one after the other.
+class SampledWriter final : public SpeedscopeWriter {
+ public:
+  using SpeedscopeWriter::SpeedscopeWriter;
+
+  void write(const Sample& sample) override {
+    const Value weight = sample.value(context.metric);
+    if (weight.is_zero()) return;
+    auto& entry = threads.of(sample.thread);
+    const std::string_view comma = entry.state.items++ == 0 ? "" : ",";
+    entry.state.end += weight.billionths();
+    context.profile.stacks.path(sample.stack, path_);
+    indexes_.clear();
+    for (const FrameId frame : path_) indexes_.push_back(index_of_frame(frame));
+    shelves.append(2 * entry.index, fmt::format("{}\n[{}]", comma, fmt::join(indexes_, ",")));
+    shelves.append(2 * entry.index + 1, std::string(comma) + weight.to_string());
+  }
+
+  void finish() override {
+    const std::string unit = context.profile.unit_of(context.metric);
+    const std::map<std::int64_t, std::string_view> times{
+        {1, "nanoseconds"}, {1000, "microseconds"}, {1'000'000, "milliseconds"}, {billion, "seconds"}};
+    const auto time = times.find(nanoseconds_in(unit).value_or(0));
+    write_file("sampled",
+               time != times.end()   ? time->second
+               : bytes_in(unit) == 1 ? "bytes"
+                                     : "none",
+               9, true, [&](std::size_t thread) {
+                 write_list("samples", 2 * thread);
+                 context.out << ',';
+                 write_list("weights", 2 * thread + 1);
+               });
+  }
+
+ private:
+  std::vector<FrameId> path_;
+  std::vector<std::size_t> indexes_;
+};
+
+/// The timeline's spans, from 0. An event also has the amounts of the stack that it ends, as their sum is not
+/// that of the spans' lengths.
+class EventedWriter final : public SpeedscopeWriter, private SpanSink {
+ public:
+  explicit EventedWriter(const WriterContext& context)
+      : SpeedscopeWriter(context),
+        timeline_(context.profile, context.metric, *this, context.notes),
+        is_exact_(context.profile.is_exact()) {
+    const auto& sources = context.profile.sources;
+    if (std::ranges::all_of(sources, [](const Source& source) { return source.timing == Timing::clock; }))
+      origin_ = context.profile.earliest();
+  }
+
+  void write(const Sample& sample) override {
+    threads.of(sample.thread);
+    timeline_.add(sample);
+    if (is_exact_) return;
+    Amounts& unwritten = threads.of(sample.thread).state.unwritten;
+    unwritten.samples += sample.count();
+    if (context.metric != 0) unwritten.weight += sample.value(context.metric);
+  }
+
+  void finish() override {
+    timeline_.finish();
+    write_file("evented", "microseconds", 3, !is_exact_,
+               [&](std::size_t thread) { write_list("events", thread); });
+  }
+
+ private:
+  void begin(std::size_t track, FrameId frame, std::size_t /*depth*/, Time time) override {
+    add_event(track, 'O', frame, time);
+  }
+  void end(std::size_t track, FrameId frame, std::size_t /*depth*/, Time /*start*/, Time time) override {
+    add_event(track, 'C', frame, time);
+  }
+  void open_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
+  void close_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
+
+  void add_event(std::size_t track, char type, FrameId frame, Time time) {
+    Thread& thread = threads.all()[track].state;
+    thread.end = Int128{time} - origin_;
+    if (thread.items == 0) thread.start = thread.end;
+    shelves.append(
+        track, fmt::format("{}\n{{\"type\":\"{}\",\"frame\":{},\"at\":{}{}}}", thread.items++ == 0 ? "" : ",",
+                           type, index_of_frame(frame), format_decimal(thread.end, 3),
+                           members_for(std::exchange(thread.unwritten, {}))));
+  }
+
+  Timeline timeline_;
+  bool is_exact_;
+  Time origin_ = 0;
+};
+
+std::unique_ptr<Writer> make(const WriterContext& context) {
+  const std::string& type = context.options.text("type");
+  const auto& sources = context.profile.sources;
+  const bool has_times =
+      std::ranges::all_of(sources, [](const Source& source) { return source.timing == Timing::clock; });
+  if (type == "evented" &&
+      std::ranges::any_of(sources, [](const Source& source) { return source.timing == Timing::none; }))
+    context.options.reject("evented needs samples in time order, and the input has merged them; use sampled",
+                           "type");
+  if (type == "evented" || (type == "auto" && has_times && !context.options.is_given("metric")))
+    return std::make_unique<EventedWriter>(context);
+  return std::make_unique<SampledWriter>(context);
+}
+
+}  // namespace
+
+WriterType speedscope_writer() {
+  return {
+      .about =
+          {.name = "speedscope",
+           .summary = "speedscope's own JSON, with a profile for each thread",
+           .example = "speedscope: out/app.speedscope.json",
+           .options = {{.name = "type",
+                        .type = OptionType::choice,
+                        .fallback = "auto",
+                        .help = "evented has spans at their true times, and sampled has each stack as wide "
+                                "as its value. auto is evented for input with times, unless metric is given.",
+                        .choices = {"auto", "evented", "sampled"}}}},
+      .endings = {".speedscope.json", ".speedscope"},
+      .needs =
+          [](const Options& options) {
+            return Needs{.order = Order::per_thread, .timeline = options.text("type") == "evented"};
+          },
+      .make = make};
+}
+
+}  // namespace stackpipe
