@@ -16,7 +16,7 @@ Command program() {
               "Exit status: 0 done, 1 the run failed, 2 bad command line or pipeline, 3 over budget.",
           .subcommands = {run_command(), convert_command(), top_command(), diff_command(), init_command(),
                           check_command(), test_command(), list_command(), explain_command(),
-                          schema_command(), plugin_command(), generate_command()}};
+                          schema_command(), split_command(), plugin_command(), generate_command()}};
 }
 
 int report_failure(const std::string& subject) {

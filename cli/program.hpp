@@ -14,6 +14,7 @@ Command init_command();
 Command check_command();
 Command test_command();
 Command schema_command();
+Command split_command();
 Command list_command();
 Command explain_command();
 Command plugin_command();

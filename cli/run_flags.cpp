@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "cli/progress_bar.hpp"
+#include "core/engine/inputs.hpp"
 #include "core/engine/run.hpp"
 #include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
@@ -31,6 +32,18 @@ Parameter allow_exec_parameter(RunSettings& settings) {
   return {.names = "--allow-exec",
           .help = "Let the pipeline run programs",
           .take = switch_on(settings.allows_exec)};
+}
+
+Parameter inputs_from_parameter(Overrides& overrides) {
+  const auto take = [&overrides](const std::string& list) {
+    for (std::string& path : read_input_list(list)) overrides.inputs.push_back(std::move(path));
+  };
+  return {.names = "--inputs-from",
+          .value = "LIST",
+          .help = "More inputs, one a line; - is standard input",
+          .take = take,
+          .is_repeated = true,
+          .completion = Completion::files};
 }
 
 Parameter set_parameter(Overrides& overrides) {
@@ -73,6 +86,12 @@ std::vector<Parameter> RunFlags::parameters() {
   };
   constexpr Completion files = Completion::files;
   return {set_parameter(overrides),
+          inputs_from_parameter(overrides),
+          {.names = "--partial",
+           .value = "FILE",
+           .help = "Stop at a partial result, which any later run takes as input",
+           .take = store_in(settings.partial_path),
+           .completion = files},
           {"-j,--jobs", "N", "Threads to read with (default: all usable cores)", set_jobs},
           {"--strict", "", "Fail at the first malformed line", switch_on(settings.strict)},
           {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},

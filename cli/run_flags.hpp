@@ -22,6 +22,7 @@ struct RunFlags {
 };
 
 Parameter allow_exec_parameter(RunSettings& settings);
+Parameter inputs_from_parameter(Overrides& overrides);
 Parameter set_parameter(Overrides& overrides);
 Parameter var_parameter(Overrides& overrides);
 Parameter pipelines_parameter(std::vector<std::string>& paths);

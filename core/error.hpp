@@ -17,6 +17,12 @@ class SystemError : public RunError {
   using RunError::RunError;
 };
 
+/// Inputs do not go together. It is the fault of none, so none can be passed over for it.
+class MergeError : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 /// The command line or the pipeline is wrong. The program exits with 2.
 class UsageError : public std::runtime_error {
  public:

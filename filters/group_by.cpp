@@ -80,10 +80,14 @@ FilterType group_by_filter() {
                                 {.name = "label",
                                  .help = "The key of a label, even one called module or input."}},
                     .check = check},
-          .needs = {.labels = true},
-          .make = [](const Options& options, Profile& profile) {
-            return std::make_unique<GroupBy>(options, profile);
-          }};
+          .needs = {},
+          .make = [](const Options& options,
+                     Profile& profile) { return std::make_unique<GroupBy>(options, profile); },
+          .add_needs =
+              [](const Options& options, Needs& needs) {
+                needs.inputs = needs.inputs || options.text("key") == "input";
+                needs.label_keys.push_back(options.text(options.is_given("label") ? "label" : "key"));
+              }};
 }
 
 }  // namespace stackpipe

@@ -82,10 +82,13 @@ FilterType select_filter() {
                                  .fallback = "false",
                                  .help = "Keep all the others."}},
                     .check = check},
-          .needs = {.labels = true},
-          .make = [](const Options& options, Profile& profile) {
-            return std::make_unique<Select>(options, profile);
-          }};
+          .needs = {},
+          .make = [](const Options& options,
+                     Profile& profile) { return std::make_unique<Select>(options, profile); },
+          .add_needs =
+              [](const Options& options, Needs& needs) {
+                if (options.is_given("label")) needs.label_keys.push_back(options.text("label"));
+              }};
 }
 
 }  // namespace stackpipe

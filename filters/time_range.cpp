@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/text/units.hpp"
 #include "core/timeline/pacing.hpp"
 #include "filters/builtin.hpp"

@@ -1,5 +1,6 @@
 #include "library/registry.hpp"
 
+#include "core/partial/partial.hpp"
 #include "filters/builtin.hpp"
 #include "plugins/exec/exec.hpp"
 #include "plugins/native/loader.hpp"
@@ -10,6 +11,7 @@ namespace stackpipe {
 
 Registry make_registry(const std::vector<std::string>& plugins) {
   Registry registry;
+  registry.add(partial::reader());
   add_builtin_readers(registry);
   add_builtin_filters(registry);
   add_builtin_writers(registry);

@@ -11,6 +11,8 @@ target_link_libraries(stackpipe_plugins PUBLIC stackpipe_core stackpipe::plugin 
 stackpipe_embed(stackpipe_plugins ${templates})
 stackpipe_precompile(stackpipe_plugins)
 
+configure_file(dask/stackpipe_dask.py ${PROJECT_BINARY_DIR}/stackpipe-dask COPYONLY)
+
 # It sees the public headers alone, as anyone's plugin does.
 stackpipe_add_plugin(gpu_memory gpu_memory/plugin.cpp)
 set_target_properties(gpu_memory PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)

@@ -32,8 +32,8 @@ OpenedInput open_detected(const OpenRequest& request) {
     request.notes.warn(fmt::format("the option {} does not apply to {} input", name, reader->about.name));
   }
   if (reader->about.check) reader->about.check(options);
-  return reader->open({request.name, request.head, options, request.symbols, request.first_source,
-                       request.notes, request.registry, request.best_match, request.temp_dir});
+  return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
+                       request.best_match, request.temp_dir});
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ ReaderType auto_reader(const Registry& registry) {
     if (!reader.sniff) continue;
     for (const OptionSpec& option : reader.about.options) {
       const auto has_name = [&](const OptionSpec& other) { return other.name == option.name; };
-      const bool is_common = option.name == "path" || option.name == "max_skipped";
+      const bool is_common = is_common_reader_option(option.name);
       const auto earlier = std::find_if(options.begin(), options.end(), has_name);
       if (is_common) continue;
       if (earlier == options.end()) {

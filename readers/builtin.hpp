@@ -27,8 +27,10 @@ void add_foreign_formats(Registry& registry);
 
 /// All but `auto`, which is added after the last of the others.
 inline void add_builtin_readers(Registry& registry) {
-  registry.add(perf_reader());
   registry.add(pprof_reader());
+  // DTrace's stacks can pass for perf's, and not the other way round.
+  registry.add(dtrace_reader());
+  registry.add(perf_reader());
   registry.add(cpuprofile_reader());
   registry.add(speedscope_reader());
   registry.add(samples_reader());
@@ -37,7 +39,6 @@ inline void add_builtin_readers(Registry& registry) {
   registry.add(jstack_reader());
   registry.add(goroutines_reader());
   registry.add(bpftrace_reader());
-  registry.add(dtrace_reader());
   registry.add(calls_reader());
   registry.add(table_reader());
   registry.add(folded_reader());

@@ -109,8 +109,8 @@ OpenedInput open(const OpenRequest& request) {
                           .metrics = {Metric::samples(), {"time", options.text("time_unit")}},
                           .default_metric = 1,
                           .call_log = log};
-  return {contents, std::make_unique<CallsReader>(
-                        request.symbols, request.symbols.intern(ThreadText{request.first_source}), unit)};
+  return {contents,
+          std::make_unique<CallsReader>(request.symbols, request.symbols.intern(ThreadText{}), unit)};
 }
 
 }  // namespace

@@ -47,8 +47,7 @@ std::optional<Time> time_in(const JsonValue& event, std::string_view key) {
 
 class ChromeReader final : public StreamReader {
  public:
-  ChromeReader(const OpenRequest& request, std::size_t offset)
-      : symbols_(request.symbols), source_(request.first_source), offset_(offset) {}
+  ChromeReader(const OpenRequest& request, std::size_t offset) : symbols_(request.symbols), offset_(offset) {}
 
   void read(ByteSource& input, Batch& out) override {
     read_json_records(input, {.mark = R"("ph")", .offset = offset_, .may_stay_open = offset_ == 0}, out,
@@ -62,7 +61,7 @@ class ChromeReader final : public StreamReader {
     for (const auto& [ids, thread] : threads_) {
       const std::string& name = thread.name.empty() ? process_names_[ids.first] : thread.name;
       add_call_event(out, CallEvent::thread_name,
-                     {.thread = symbols_.intern(ThreadText{source_, ids.first, ids.second, name})}, {});
+                     {.thread = symbols_.intern(ThreadText{{}, ids.first, ids.second, name})}, {});
     }
   }
 
@@ -131,14 +130,13 @@ class ChromeReader final : public StreamReader {
   Thread& thread_of(const JsonValue& event) {
     const auto [entry, is_new] = threads_.try_emplace({id_in(event, "pid"), id_in(event, "tid")});
     if (is_new) {
-      entry->second.id = symbols_.intern(ThreadText{source_, entry->first.first, entry->first.second});
+      entry->second.id = symbols_.intern(ThreadText{{}, entry->first.first, entry->first.second});
       if (word_ids_.contains(text_in(&event, "tid"))) entry->second.name = text_in(&event, "tid");
     }
     return entry->second;
   }
 
   Symbols& symbols_;
-  SourceId source_;
   std::size_t offset_;
   JsonParser parser_;
   FingerprintCache<FrameId> known_;

@@ -71,7 +71,7 @@ class CpuProfileReader final : public StreamReader {
   explicit CpuProfileReader(const OpenRequest& request)
       : name_(request.name),
         symbols_(request.symbols),
-        thread_(symbols_.intern(ThreadText{request.first_source})),
+        thread_(symbols_.intern(ThreadText{})),
         shelves_(request.temp_dir) {}
 
   void read(ByteSource& input, Batch& out) override {

@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "core/io/child.hpp"
 #include "core/io/input.hpp"
@@ -29,7 +30,6 @@ std::optional<Time> time_from(std::string_view text) {
 
 struct Dialect {
   Symbols& symbols;
-  SourceId source;
   std::string event;
   Time period = 0;
   Time day_start = 0;  ///< An earlier time of day is of the next day.
@@ -62,7 +62,7 @@ class Parser final : public RecordParser {
  private:
   bool take_event(const Lines& lines, std::size_t first, std::size_t last, Batch& out) {
     std::optional<Time> time;
-    ThreadText thread{dialect_.source};
+    ThreadText thread;
     Labels labels;
     bool is_in_stack = false;
     frames_.clear();
@@ -135,7 +135,8 @@ std::string event_in(const Options& options) {
 void settle_times(const Lines& head, Dialect& dialect) {
   Batch batch;
   Parser(dialect).parse(head, batch);
-  if (!batch.entries().empty()) dialect.day_start = batch.entries()[0].record.time - one_hour;
+  const bool has_dates = !batch.entries().empty() && batch.entries()[0].record.time > 24 * one_hour;
+  if (!batch.entries().empty() && !has_dates) dialect.day_start = batch.entries()[0].record.time - one_hour;
   std::map<ThreadId, Time> last_times;
   std::vector<Time> gaps;
   for (const Batch::Entry& entry : batch.entries()) {
@@ -148,8 +149,10 @@ void settle_times(const Lines& head, Dialect& dialect) {
 }
 
 OpenedInput open(const OpenRequest& request) {
-  Dialect dialect{request.symbols, request.first_source, event_in(request.options)};
+  Dialect dialect{request.symbols, event_in(request.options)};
   settle_times(request.head.lines(), dialect);
+  if (!dialect.event.ends_with("ExecutionSample"))
+    request.notes.remark("each event counts once, whatever its duration or weight");
   Source source{.name = request.name,
                 .timing = Timing::clock,
                 .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,

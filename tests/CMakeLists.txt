@@ -22,6 +22,8 @@ if(NOT STACKPIPE_SANITIZE)
   endforeach()
   # Debian's own Python is the one that sees its packages.
   find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME Dask.Driver COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/plugins/dask_test.py)
+  set_tests_properties(Dask.Driver PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> TIMEOUT 300)
   foreach(part Manual Examples Schema)
     add_test(NAME Docs.${part} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/docs_test.py ${part})
     set_tests_properties(Docs.${part} PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe>)

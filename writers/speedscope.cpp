@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/store/shelves.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -198,8 +200,11 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
 std::unique_ptr<Writer> make(const WriterContext& context) {
   const std::string& type = context.options.text("type");
   const auto& sources = context.profile.sources;
-  const bool has_times =
-      std::ranges::all_of(sources, [](const Source& source) { return source.timing == Timing::clock; });
+  // Without a period, a thread's last sample would have no width, and a lone thread dump none at all.
+  const bool has_times = std::ranges::all_of(sources, [](const Source& source) {
+    return source.timing == Timing::clock &&
+           (source.is_exact || source.period_origin != PeriodOrigin::unknown);
+  });
   if (type == "evented" &&
       std::ranges::any_of(sources, [](const Source& source) { return source.timing == Timing::none; }))
     context.options.reject("evented needs samples in time order, and the input has merged them; use sampled",
@@ -213,16 +218,17 @@ std::unique_ptr<Writer> make(const WriterContext& context) {
 
 WriterType speedscope_writer() {
   return {
-      .about =
-          {.name = "speedscope",
-           .summary = "speedscope's own JSON, with a profile for each thread",
-           .example = "speedscope: out/app.speedscope.json",
-           .options = {{.name = "type",
-                        .type = OptionType::choice,
-                        .fallback = "auto",
-                        .help = "evented has spans at their true times, and sampled has each stack as wide "
-                                "as its value. auto is evented for input with times, unless metric is given.",
-                        .choices = {"auto", "evented", "sampled"}}}},
+      .about = {.name = "speedscope",
+                .summary = "speedscope's own JSON, with a profile for each thread",
+                .example = "speedscope: out/app.speedscope.json",
+                .options = {{.name = "type",
+                             .type = OptionType::choice,
+                             .fallback = "auto",
+                             .help =
+                                 "evented has spans at their true times, and sampled has each stack as wide "
+                                 "as its value. auto is evented for input with times and a period, unless "
+                                 "metric is given.",
+                             .choices = {"auto", "evented", "sampled"}}}},
       .endings = {".speedscope.json", ".speedscope"},
       .needs =
           [](const Options& options) {

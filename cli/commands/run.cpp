@@ -59,7 +59,15 @@ Command run_command() {
                       .completion = Completion::files},
                      flags->inputs("Read these in place of the first reader's path"),
                      {"--each", "", "Run once for each input, side by side", switch_on(flags->is_each)},
-                     var_parameter(flags->overrides)},
+                     var_parameter(flags->overrides),
+                     {.names = "--pieces",
+                      .value = "FILE",
+                      .help = "Read these lines of 'stackpipe split' in place of all readers' paths",
+                      .take = store_in(flags->settings.pieces_path),
+                      .completion = Completion::files},
+                     {"--all-labels", "",
+                      "Keep all labels in a partial result of pieces, and not only those in use",
+                      switch_on(flags->settings.keeps_all_labels)}},
       .run = [flags] {
         const Registry registry = flags->plugins.load();
         if (flags->is_each) return run_for_each_input(*flags, registry);

@@ -91,6 +91,10 @@ class Batch {
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] std::span<const FrameId> frames(std::size_t entry) const;
   [[nodiscard]] std::span<const Value> values(std::size_t entry) const;
+  [[nodiscard]] std::size_t bytes() const {
+    return entries_.size() * sizeof(Entry) + frames_.size() * sizeof(FrameId) +
+           values_.size() * sizeof(Value);
+  }
   [[nodiscard]] std::uint64_t lines() const { return lines_; }
   [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
   [[nodiscard]] const std::vector<SkippedLine>& first_skipped() const { return first_skipped_; }

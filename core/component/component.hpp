@@ -38,6 +38,9 @@ struct Needs {
   bool compares = false;  ///< It gets the baseline's samples too. Other writers get only the profile's.
   bool baseline = false;  ///< It cannot do without one.
   bool replaces = false;  ///< A filter that emits samples of its own making, in any order, for those it gets.
+  bool inputs =
+      false;  ///< It tells inputs apart. Unless one does, or needs order, like ones become one source.
+  std::vector<std::string> label_keys{};  ///< The labels that it needs, if not all.
 };
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.
@@ -49,10 +52,17 @@ struct Notes {
 
   void remark(const std::string& text) { add(remarks, text); }
   void warn(const std::string& text) { add(warnings, text); }
+  void add_all(const Notes& more) {
+    for (const std::string& text : more.remarks) remark(text);
+    for (const std::string& text : more.warnings) warn(text);
+  }
 
  private:
   static void add(std::vector<std::string>& texts, const std::string& text) {
-    if (std::find(texts.begin(), texts.end(), text) == texts.end()) texts.push_back(text);
+    // Each of 100,000 inputs may have something to say.
+    constexpr std::size_t most = 50;
+    if (texts.size() > most || std::find(texts.begin(), texts.end(), text) != texts.end()) return;
+    texts.push_back(texts.size() < most ? text : "there are more than these");
   }
 };
 

@@ -47,6 +47,7 @@ struct FilterType {
   About about;
   Needs needs;
   std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
+  std::function<void(const Options&, Needs&)> add_needs{};  ///< Those that depend on its options.
 };
 
 }  // namespace stackpipe

@@ -29,7 +29,7 @@ std::string explain_options(const std::vector<OptionSpec>& options, std::size_t 
 }
 
 std::string explain_sample(std::string_view sample) {
-  if (sample.empty() || contains(sample, std::string_view("", 1))) return "";
+  if (sample.empty() || sample.find('\0') != npos) return "";
   std::string text = "\nIt reads, for example:\n";
   while (!sample.empty()) {
     std::string line(take_until(sample, '\n'));

@@ -26,6 +26,7 @@ struct OptionSpec {
   bool is_required = false;
   std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
   bool shapes_result = true;         ///< False for one of mere looks, which the pipeline's hash leaves out.
+  bool takes_pairs = false;  ///< A map will do for its list of texts, which are then each `key=value`.
 
   [[nodiscard]] bool takes_list() const {
     return type == OptionType::texts || type == OptionType::paths || type == OptionType::records;

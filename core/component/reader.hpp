@@ -14,13 +14,14 @@
 
 namespace stackpipe {
 
+struct History;
 class Input;
 class Registry;
 
 /// What a reader learned from the head of an input.
 struct Contents {
-  std::string format;  ///< For the summary: "perf", "pprof -raw".
-  std::vector<Source> sources;
+  std::string format;           ///< For the summary: "perf", "pprof -raw".
+  std::vector<Source> sources;  ///< The reader's threads refer to these, from 0.
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
 
@@ -32,6 +33,8 @@ struct Contents {
   /// Warnings to give only if the pipeline depends on sample counts, or on order.
   std::string doubt_about_counts{};
   std::string doubt_about_order{};
+
+  std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
 };
 
 /// Parses pieces of one input on one thread. Each piece starts at a record and holds whole records. Pieces
@@ -54,6 +57,9 @@ class RecordReader {
   /// For formats in which two lines do not tell. Gets whole lines that start at a record, and returns where a
   /// late record starts, or 0 to see more. Called by one thread at a time.
   [[nodiscard]] virtual std::size_t last_record_start(std::string_view lines) const;
+
+  /// False if it needs `last_record_start`, and so cannot be entered in the middle of a file.
+  [[nodiscard]] virtual bool can_start_anywhere() const { return true; }
 
   [[nodiscard]] virtual std::unique_ptr<RecordParser> make_parser() const = 0;
 };
@@ -86,7 +92,6 @@ struct OpenRequest {
   Head& head;
   const Options& options;
   Symbols& symbols;
-  SourceId first_source;  ///< The id that the first of `Contents::sources` will have.
   Notes& notes;
   const Registry& registry;
   Match best_match;  ///< Among the registry's readers.
@@ -104,7 +109,13 @@ struct RawInput {
   bool is_chosen;  ///< The user named this reader. Else the input may be of any format.
 };
 
-/// The registry adds the options `path` and `max_skipped` to every reader.
+/// The options that the registry adds to every reader.
+inline constexpr std::array<std::string_view, 5> common_reader_options{"path", "labels", "path_labels",
+                                                                       "max_skipped", "max_unreadable"};
+
+inline bool is_common_reader_option(std::string_view name) {
+  return std::ranges::find(common_reader_options, name) != common_reader_options.end();
+}
 struct ReaderType {
   About about;
   std::function<Likeness(const Head&)> sniff;  ///< Empty for a reader that content cannot pick.

@@ -59,7 +59,7 @@ std::string component_reference(const Registry& registry) {
   std::string text =
       "# Reference\n\nThis page is what `stackpipe generate reference` prints. To change it, change the "
       "declarations.\n" +
-      section("Readers", registry.readers(), {"path", "max_skipped"}) +
+      section("Readers", registry.readers(), {common_reader_options.begin(), common_reader_options.end()}) +
       section("Filters", registry.filters(), {}) +
       section("Writers", registry.writers(), {"path", "metric"}) +
       "\n## Presets\n\n| Preset | What it does |\n|---|---|\n";

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/io/compression.hpp"
+#include "core/io/path_template.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -32,10 +33,33 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
 
 void Registry::add(ReaderType type) {
   auto& options = type.about.options;
-  options.insert(options.begin(), {.name = "path",
-                                   .type = OptionType::paths,
-                                   .fallback = "-",
-                                   .help = "What to read; - is standard input. Several inputs are merged."});
+  options.insert(
+      options.begin(),
+      {.name = "path",
+       .type = OptionType::paths,
+       .fallback = "-",
+       .help = "What to read and merge: files, folders, globs or templates such as "
+               "'profiles/{service}/{host}.pb.gz', whose parts become labels. - is standard input."});
+  if (std::ranges::count(options, "labels", &OptionSpec::name) == 0 || !type.about.plugin.empty()) {
+    options.push_back({.name = "labels",
+                       .type = OptionType::texts,
+                       .help = "Labels for every sample that lacks them.",
+                       .accepts = [](std::string_view text) { return contains(text, "="); },
+                       .form = "a map such as {version: 2}",
+                       .shapes_result = false,
+                       .takes_pairs = true});
+  }
+  options.push_back({.name = "path_labels",
+                     .help = "Gives labels to inputs whose paths end so. A template in path does that too.",
+                     .accepts = PathTemplate::is_one,
+                     .form = "a template such as '{service}/{host}.pb.gz'",
+                     .shapes_result = false});
+  options.push_back(
+      {.name = "max_unreadable",
+       .type = OptionType::share,
+       .fallback = "0",
+       .help = "The share of files that may be unreadable. Those are left out whole, counted and listed.",
+       .shapes_result = false});
   options.push_back({.name = "max_skipped",
                      .type = OptionType::share,
                      .fallback = "5%",

@@ -117,7 +117,7 @@ class Loader {
       for (const Tree* parent : items_of(*parents)) attempt([&] { extend(parent->data()); });
     }
     open_.pop_back();
-    layers_.all.push_back({document.path, std::move(tree), document.is_preset});
+    layers_.all.push_back({document.path, tree, document.is_preset});
   }
 
   void extend(const Setting& parent) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/config/entries.hpp"
+#include "core/io/path_template.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -100,7 +101,13 @@ void apply_inputs(Tree& pipeline, const std::vector<std::string>& inputs, const 
   Tree paths = make_node(Kind::list, "INPUT");
   for (const std::string& input : inputs) add_child(paths, "", make_node(Kind::scalar, "INPUT", input));
   for_each_entry(pipeline, "readers", registry, mistakes, [&](const Entry& entry) {
-    if (!paths.empty()) put_child(entry.options, "path", paths);
+    if (paths.empty()) return;
+    // A template that the inputs replace still gives them their labels.
+    const Tree* const replaced = find_child(entry.options, "path");
+    if (replaced != nullptr && PathTemplate::is_one(replaced->data().text) &&
+        find_child(entry.options, "path_labels") == nullptr)
+      add_child(entry.options, "path_labels", Tree(*replaced));
+    put_child(entry.options, "path", paths);
     paths.clear();
   });
 }

@@ -1,11 +1,13 @@
 #include "core/config/pipeline.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "core/config/inheritance.hpp"
 #include "core/config/overrides.hpp"
 #include "core/config/validation.hpp"
 #include "core/config/variables.hpp"
+#include "core/io/path_template.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -50,8 +52,8 @@ std::optional<std::string> only_input(Tree& tree, Variables& variables, const Re
     if (paths.size() != 1) return;
     const std::string& text = paths[0]->data().text;
     std::error_code ignored;
-    if (text != "-" && (text.find_first_of("*?[") == npos || std::filesystem::exists(text, ignored)))
-      input = text;
+    const bool names_many = text.find_first_of("*?[") != npos || PathTemplate::is_one(text);
+    if (text != "-" && (!names_many || std::filesystem::exists(text, ignored))) input = text;
   });
   return input;
 }

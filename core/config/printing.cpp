@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/config/variables.hpp"
 #include "core/text/escape.hpp"
 

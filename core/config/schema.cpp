@@ -50,6 +50,10 @@ std::string map_schema(const std::vector<OptionSpec>& specs, Parts properties);
 
 std::string value_schema(const OptionSpec& spec) {
   const auto or_variable = [](const std::string& schema) { return any_of({schema, reference("variable")}); };
+  if (spec.takes_pairs)
+    return any_of(
+        {one_or_more(reference("text")),
+         object({member("type", json_string("object")), member("additionalProperties", reference("text"))})});
   switch (spec.type) {
     case OptionType::texts:
     case OptionType::paths:

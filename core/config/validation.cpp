@@ -60,6 +60,12 @@ class OptionChecker {
   }
 
   std::vector<std::string> checked_values(const OptionSpec& spec, const Tree& node) {
+    if (spec.takes_pairs && is(node, Kind::map) && !node.empty()) {
+      std::vector<std::string> pairs;
+      for (const auto& [key, value] : node)
+        pairs.push_back(key + '=' + checked_value({.name = "the label " + printable(key)}, value.data()));
+      return pairs;
+    }
     if (!spec.takes_list() || !is(node, Kind::list)) return {checked_value(spec, node.data())};
     if (node.empty()) note(node.data().place, spec.name + " is an empty list");
     std::vector<std::string> values;

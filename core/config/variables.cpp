@@ -31,12 +31,6 @@ std::string environment_value(std::string_view reference, const Setting& user) {
 
 }  // namespace
 
-bool is_identifier(std::string_view name) {
-  return !name.empty() && !is_digit(name[0]) && name[0] != '-' &&
-         std::all_of(name.begin(), name.end(),
-                     [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
-}
-
 std::string input_value(std::string_view reference, const std::string& path) {
   if (reference == "input.name") return std::string(base_name(path));
   if (reference == "input.folder")

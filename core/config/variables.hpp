@@ -9,9 +9,6 @@
 
 namespace stackpipe {
 
-/// A letter or _, and then letters, digits, _ or -.
-bool is_identifier(std::string_view name);
-
 /// What is known of an input: for `a/cpu.pb.gz` the stem `cpu`, the name `cpu.pb.gz` and the folder `a`.
 inline constexpr std::array<std::string_view, 3> input_references{"input.stem", "input.name", "input.folder"};
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 
@@ -19,9 +20,8 @@ void check_comparable(const std::string& name, const Contents& contents, const C
     theirs = printable(theirs_first.event);
   }
   if (ours != theirs) {
-    throw RunError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up or compared",
-                               printable(collection.report.inputs.front().name), theirs, printable(name),
-                               ours));
+    throw MergeError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up or compared",
+                                 printable(profile.sources.front().name), theirs, printable(name), ours));
   }
 }
 
@@ -55,6 +55,33 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
   }
 }
 
+void check_history(const std::string& name, const History& history, const Plan& plan) {
+  const auto is_kept = [&](const std::string& key) {
+    return std::ranges::count(history.label_keys, key) > 0;
+  };
+  if (!history.has_all_labels && (plan.needs.labels || !std::ranges::all_of(plan.needs.label_keys, is_kept)))
+    throw UsageError(printable(name) +
+                     " was made of pieces for another pipeline, and lacks labels that this one needs; make "
+                     "it with --all-labels");
+  if (!plan.settings.strict || history.report.first_skipped.empty()) return;
+  const Report::Skip& skip = history.report.first_skipped[0];
+  throw RunError(fmt::format("{}:{}: {}", printable(skip.input), skip.line, skip.complaint));
+}
+
+/// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
+SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sources) {
+  const auto likeness = [](const Source& of) {
+    return std::tuple(of.is_baseline, of.is_exact, of.counting,
+                      of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event));
+  };
+  const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
+  for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
+    if (likeness(sources[i]) == likeness(source)) return id_at<SourceId>(i);
+  }
+  sources.push_back(std::move(source));
+  return id_at<SourceId>(sources.size() - 1);
+}
+
 }  // namespace
 
 OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
@@ -78,12 +105,25 @@ OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
   return type.open(request);
 }
 
+void require_summable(const std::string& name, const Contents& contents) {
+  if (std::ranges::any_of(contents.sources, &Source::is_exact))
+    throw UsageError(printable(name) +
+                     " is a log of calls, whose calls a partial result would lose; read it in one run");
+}
+
 void admit_input(const std::string& name, const Contents& contents, const Plan& plan,
                  Collection& collection) {
   Profile& profile = collection.profile;
   Notes& notes = collection.report.notes;
-  const bool is_first = collection.report.inputs.empty();
-  if (!is_first) check_comparable(name, contents, collection);
+  const std::size_t reader = plan.inputs[collection.position.input].reader;
+  const bool is_baseline = plan.pipeline.readers[reader].is_baseline;
+  if (contents.history) check_history(name, *contents.history, plan);
+  if (!plan.settings.partial_path.empty()) require_summable(name, contents);
+  collection.report.inputs.push_back(
+      {.name = name, .format = contents.format, .is_baseline = is_baseline, .reader = reader});
+  // A partial result of unreadable files has nothing but their account.
+  if (contents.sources.empty()) return;
+  if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
   // A sequence is laid out by its counts.
   const bool lays_out_counts = plan.needs.timeline && contents.sources.front().timing == Timing::sequence;
@@ -100,16 +140,15 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
     }
   }
   profile.default_metric = metric_places(contents, profile)[contents.default_metric];
-  const bool is_baseline = plan.pipeline.readers[plan.inputs[collection.position.input].reader].is_baseline;
-  if (is_baseline && contents.default_metric == 0)
+  if (is_baseline && contents.default_metric == 0 && !profile.sources.empty())
     check_same_period(contents.sources.front(), profile.sources.front(), notes);
-  for (const Source& source : contents.sources)
-    profile.sources.emplace_back(source).is_baseline = is_baseline;
-
-  collection.report.inputs.push_back({.name = name, .format = contents.format, .is_baseline = is_baseline});
+  for (Source source : contents.sources) {
+    source.is_baseline = is_baseline;
+    collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
+  }
 
   // All metrics are known once the last input is open, which is sooner than when it is read.
-  if (collection.report.inputs.size() == plan.inputs.size()) {
+  if (collection.position.input + 1 == plan.inputs.size() && plan.settings.partial_path.empty()) {
     for (const WriterStep& writer : plan.pipeline.writers) metric_for(writer, profile);
   }
 }

@@ -10,6 +10,9 @@ namespace stackpipe {
 /// Opens an input with a reader, unless it is empty or plainly of another format.
 OpenedInput open_input(const ReaderType& type, const OpenRequest& request);
 
+/// Throws a UsageError for a log of calls, which cannot be added up without loss.
+void require_summable(const std::string& name, const Contents& contents);
+
 /// Enters an opened input into the collection, if it fits the pipeline and the inputs before it.
 void admit_input(const std::string& name, const Contents& contents, const Plan& plan, Collection& collection);
 

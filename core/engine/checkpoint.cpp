@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -42,6 +43,7 @@ std::string mark_of(const std::string& path) {
 /// A line for each step, with the options that were given.
 std::string describe_pipeline(const Plan& plan) {
   std::string text = plan.settings.strict ? "--strict\n" : "";
+  if (!plan.settings.partial_path.empty()) text += "--partial\n";
   const auto add = [&](std::string_view kind, const auto& step) {
     text += fmt::format("{} {}{}\n", kind, step.type->about.name, step.options.to_string());
     if (const LoadedPlugin* plugin = plan.registry.plugin(step.type->about.plugin))
@@ -81,11 +83,14 @@ void require_regular_file(const std::string& path, const Options& options, std::
 Checkpoint::Checkpoint(const Plan& plan) : plan_(plan), path_(plan.settings.checkpoint_path) {
   if (is_standard_output(path_) || is_special_file(path_))
     throw UsageError("--checkpoint must name a regular file");
-  for (const Plan::Input& input : plan.inputs)
+  for (const PlannedInput& input : plan.inputs)
     require_regular_file(input.path, plan.pipeline.readers[input.reader].options, "standard input");
-  for (const WriterStep& writer : plan.pipeline.writers)
-    require_regular_file(writer.options.text("path"), writer.options, "standard output");
-  for (const Plan::Input& input : plan.inputs) input_marks_.push_back(mark_of(input.path));
+  for (const WriterStep& writer : plan.pipeline.writers) {
+    if (plan.settings.partial_path.empty())
+      require_regular_file(writer.options.text("path"), writer.options, "standard output");
+  }
+  for (const PlannedInput& input : plan.inputs)
+    input_marks_.push_back(::access(input.path.c_str(), R_OK) == 0 ? mark_of(input.path) : "unreadable");
   const PendingFile can_be_written(path_);
 }
 

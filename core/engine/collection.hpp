@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -19,17 +18,16 @@ struct Collection {
   Report report;
   std::vector<Value> totals{Value{}};  ///< For each metric.
   std::vector<Value> baseline_totals;  ///< The part of them that is the baseline's.
-  std::set<ThreadId> threads;
   std::uint64_t records = 0;
   std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.
 
-  /// The input being read. It has been entered once the report has a row for it.
+  /// The input being read.
   struct Position {
     std::size_t input = 0;
-    SourceId first_source{};
+    bool is_entered = false;          ///< It has the last of the report's rows, and its sources.
+    std::vector<SourceId> sources{};  ///< What each of its own became.
     std::uint64_t text_bytes = 0;
     std::uint64_t lines = 0;
-    std::uint64_t records = 0;       ///< Of the inputs before it.
     std::uint64_t stored_bytes = 0;  ///< About where `text_bytes` is in the file, if that is packed.
   } position;
 };

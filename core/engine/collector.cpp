@@ -1,12 +1,12 @@
 #include "core/engine/collector.hpp"
 
-#include <fmt/core.h>
-
 #include "core/engine/admission.hpp"
 #include "core/engine/call_assembler.hpp"
 #include "core/engine/intake.hpp"
-#include "core/engine/parallel_parse.hpp"
-#include "core/io/input.hpp"
+#include "core/engine/read_ahead.hpp"
+#include "core/engine/rollback.hpp"
+#include "core/engine/thresholds.hpp"
+#include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -17,160 +17,145 @@ class Collector {
   Collector(const Plan& plan, Collection& collection, const std::function<void()>& on_pause)
       : plan_(plan),
         collection_(collection),
+        report_(collection.report),
         position_(collection.position),
         on_pause_(on_pause),
         intake_(collection, plan) {
     const auto& inputs = plan.inputs;
-    if (std::all_of(inputs.begin(), inputs.end(),
-                    [](const Plan::Input& input) { return input.size.has_value(); })) {
-      for (const Plan::Input& input : inputs) total_bytes_ += *input.size;
+    if (std::ranges::all_of(inputs, [](const PlannedInput& input) { return input.size.has_value(); })) {
+      for (const PlannedInput& input : inputs) total_bytes_ += input.size.value_or(0);
     }
   }
 
   void read_all() {
-    while (position_.input < plan_.inputs.size()) {
-      read_input();
-      const std::size_t next = position_.input + 1;
-      if (next == plan_.inputs.size() || plan_.inputs[next].reader != planned().reader) check_skipped_share();
-      position_ = {.input = next,
-                   .first_source = id_at<SourceId>(collection_.profile.sources.size()),
-                   .records = collection_.records};
-      if (on_pause_ && position_.input < plan_.inputs.size()) on_pause_();
+    for (bool suits_ahead = true; position_.input < plan_.inputs.size();) {
+      if (suits_ahead && !position_.is_entered && is_worth_reading_ahead(plan_, position_.input) &&
+          is_worth_reading_ahead(plan_, position_.input + 1)) {
+        read_ahead(plan_, position_.input, collection_.profile.symbols,
+                   [&](const ReadInput& input) { go_through(true, [&] { commit(input); }); });
+        if (position_.input == plan_.inputs.size()) break;
+      }
+      // Logs of calls come in company, and to read each ahead would only be to open it twice.
+      go_through(false, [&] { suits_ahead = !read_alone().call_log; });
     }
   }
 
  private:
-  [[nodiscard]] const Plan::Input& planned() const { return plan_.inputs[position_.input]; }
-  [[nodiscard]] const ReaderStep& step() const { return plan_.pipeline.readers[planned().reader]; }
+  [[nodiscard]] const PlannedInput& planned() const { return plan_.inputs[position_.input]; }
+  [[nodiscard]] const Options& options() const { return plan_.pipeline.readers[planned().reader].options; }
+  [[nodiscard]] bool may_be_unreadable() const {
+    return options().number("max_unreadable") > 0 && !planned().range;
+  }
 
-  void read_input() {
-    Input input(planned().path);
-    if (step().type->claim) step().type->claim({input, step().options, plan_.registry, true});
-    Head head(input.text());
-    if (head.text().empty() && !input.warning().empty())
-      throw RunError(fmt::format("{} is empty; {}", printable(input.name()), input.warning()));
-    const OpenedInput opened =
-        open_input(*step().type, {input.name(), head, step().options, collection_.profile.symbols,
-                                  position_.first_source, collection_.report.notes, plan_.registry,
-                                  plan_.registry.best_reader_for(head), plan_.settings.temp_dir});
-    const bool is_resumed = collection_.report.inputs.size() > position_.input;
-    if (!is_resumed) admit_input(input.name(), opened.contents, plan_, collection_);
-    intake_.use_metrics(metric_places(opened.contents, collection_.profile));
-    if (opened.contents.call_log)
-      calls_.emplace(*opened.contents.call_log, plan_, collection_.profile.symbols);
+  /// Takes one input, all of it or none, and moves on. With `is_parsed`, it has no failure left after its
+  /// first sample is stored.
+  void go_through(bool is_parsed, const std::function<void()>& take_input) {
+    std::optional<Rollback> rollback;
+    if (may_be_unreadable())
+      rollback.emplace(collection_, is_parsed ? nullptr : plan_.make_store(plan_.needs.order));
     try {
-      if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened.reader)) {
-        const bool is_small = head.is_whole_input() && head.text().size() <= 4 * plan_.settings.chunk_size;
-        if (!is_resumed) {
-          position_.lines = opened.contents.preamble_lines;
-          position_.text_bytes = head.lines().text_of_first(position_.lines).size();
-        }
-        read_records(input, **records, is_small ? 1 : plan_.settings.jobs);
-      } else {
-        read_stream(input, *std::get<std::unique_ptr<StreamReader>>(opened.reader));
-      }
-    } catch (const RecordTooLong& error) {
-      throw RunError(fmt::format("{}:{}: {}", printable(input.name()), position_.lines + 1, error.what()));
+      take_input();
+      if (rollback) rollback->keep();
+    } catch (const RunError& error) {
+      const bool is_our_disk = position_.is_entered && dynamic_cast<const SystemError*>(&error) != nullptr;
+      if (!rollback || is_our_disk || dynamic_cast<const MergeError*>(&error) != nullptr) throw;
+      rollback->undo();
+      calls_.reset();
+      std::string_view cause = error.what();
+      report_.unreadable.push_back({planned().path, std::string(take_until(cause, '\n')), planned().reader});
     }
-    if (calls_) assemble_calls();
-    if (!input.warning().empty()) collection_.report.notes.warn(input.warning());
-    if (input.text().is_cut()) {
-      const std::string cause = printable(input.name()) + " is cut off";
-      if (plan_.settings.strict) throw RunError(cause);
-      collection_.report.notes.warn(cause + "; what it holds was read");
+    collection_.stored_bytes += planned().size.value_or(0);
+    const std::size_t next = position_.input + 1;
+    const bool ends_reader = next == plan_.inputs.size() || plan_.inputs[next].reader != planned().reader;
+    // Those of a partial result hold when it is merged.
+    if (ends_reader && plan_.settings.partial_path.empty())
+      check_thresholds(report_, planned().reader, plan_);
+    position_ = {.input = next};
+    show_progress(0);
+    if (on_pause_ && next < plan_.inputs.size()) on_pause_();
+  }
+
+  void commit(const ReadInput& input) {
+    if (input.failure) std::rethrow_exception(input.failure);
+    enter(input.name, input.contents);
+    for (const auto& [batch, first_line] : input.batches) book(batch, first_line);
+    for (const auto& [batch, first_line] : input.batches) intake_.take_samples(batch, first_line);
+    leave(input.contents, input.notes);
+  }
+
+  Contents read_alone() {
+    InputReading reading(plan_, planned(), collection_.profile.symbols);
+    const Contents& contents = reading.contents();
+    const auto from = position_.is_entered
+                          ? std::optional(InputReading::Offset{position_.text_bytes, position_.lines})
+                          : std::nullopt;
+    report_.notes.add_all(reading.notes);
+    enter(reading.name(), contents);
+    if (contents.call_log) calls_.emplace(*contents.call_log, plan_, collection_.profile.symbols);
+    reading.read(plan_.settings.jobs, from,
+                 [&](const Batch& batch, std::uint64_t first_line, std::optional<InputReading::Offset> next) {
+                   book(batch, first_line);
+                   calls_ ? calls_->take_events(batch, first_line) : intake_.take_samples(batch, first_line);
+                   position_.stored_bytes = next && reading.input().is_plain()
+                                                ? next->text_bytes
+                                                : reading.input().stored_bytes_read();
+                   show_progress(position_.stored_bytes);
+                   if (!next || !on_pause_ || calls_ || may_be_unreadable()) return;
+                   position_.text_bytes = next->text_bytes;
+                   position_.lines = next->lines;
+                   on_pause_();
+                 });
+    if (calls_) assemble_calls(*calls_);
+    calls_.reset();
+    leave(contents, reading.notes);
+    return contents;
+  }
+
+  void enter(const std::string& name, const Contents& contents) {
+    if (!position_.is_entered) admit_input(name, contents, plan_, collection_);
+    position_.is_entered = true;
+    intake_.start_input(metric_places(contents, collection_.profile), planned().labels);
+  }
+
+  void book(const Batch& batch, std::uint64_t first_line) {
+    intake_.book_skips(batch, first_line);
+    check_not_plainly_wrong(report_, options());
+  }
+
+  void leave(const Contents& contents, const Notes& notes) {
+    report_.notes.add_all(notes);
+    Report::Input input = std::move(report_.inputs.back());
+    if (input.records == 0 && !contents.history && !planned().range)
+      fail_without_samples(report_, report_.inputs.back() = input);
+    report_.inputs.pop_back();
+    if (contents.history) return report_.absorb(contents.history->report, input.reader, input.is_baseline);
+    if (planned().range) {
+      input.name = planned().path;
+      input.is_piece = true;
     }
-    if (collection_.records == position_.records) fail_without_samples();
-    collection_.stored_bytes += input.stored_bytes_read();
-  }
-
-  [[noreturn]] void fail_without_samples() const {
-    const Report& report = collection_.report;
-    std::string text =
-        fmt::format("{}: no samples were found, reading it as {}{}", printable(report.inputs.back().name),
-                    report.inputs.back().format, list_skipped(report, "  "));
-    for (const auto& [tally, count] : report.tallies)
-      text += (tally.noun.empty() ? "\n  " : "\n  it has ") + tally.in_words(count);
-    for (const std::string& warning : report.notes.warnings) text += "\n  " + warning;
-    throw RunError(text);
-  }
-
-  void read_records(Input& input, const RecordReader& reader, unsigned jobs) {
-    input.skip_text(position_.text_bytes);
-    parse_in_parallel(input.text(), reader, jobs, plan_.settings.chunk_size, [&](const ParsedChunk& chunk) {
-      take(chunk.batch);
-      position_.lines += chunk.lines;
-      position_.text_bytes += chunk.bytes;
-      position_.stored_bytes = input.is_plain() ? position_.text_bytes : input.stored_bytes_read();
-      show_progress(position_.stored_bytes);
-      // Resuming after the last chunk would meet a cut-off end again, and a program may write something else.
-      if (on_pause_ && !chunk.is_last && !calls_ && !input.is_piped()) on_pause_();
-    });
-  }
-
-  void read_stream(Input& input, StreamReader& reader) {
-    Batch batch;
-    batch.drain_with([&](const Batch& full) {
-      take(full);
-      show_progress(input.stored_bytes_read());
-    });
-    reader.read(input.text(), batch);
-    take(batch);
+    report_.add_input(std::move(input));
   }
 
   void show_progress(std::uint64_t bytes_of_input) const {
-    if (!plan_.settings.on_progress) return;
-    plan_.settings.on_progress(
-        {Progress::Phase::reading, collection_.stored_bytes + bytes_of_input, total_bytes_});
+    if (plan_.settings.on_progress)
+      plan_.settings.on_progress(
+          {Progress::Phase::reading, collection_.stored_bytes + bytes_of_input, total_bytes_});
   }
 
-  void assemble_calls() {
+  void assemble_calls(CallAssembler& calls) {
+    const auto take = [&](const Batch& batch) {
+      intake_.book_skips(batch, 0);
+      intake_.take_samples(batch, 0);
+    };
     Batch batch;
-    batch.drain_with([&](const Batch& full) { intake_.take(full, 0); });
-    calls_->assemble(batch);
-    intake_.take(batch, 0);
-    calls_.reset();
-  }
-
-  void take(const Batch& batch) {
-    if (calls_) {
-      intake_.book_skips(batch, position_.lines);
-      calls_->take_events(batch, position_.lines);
-    } else {
-      intake_.take(batch, position_.lines);
-    }
-    // A long file that is plainly wrong is not read to its end.
-    constexpr std::uint64_t plainly_many = 10'000;
-    const Report::Input& input = collection_.report.inputs.back();
-    if (input.skipped >= plainly_many) {
-      fail_past(std::max(0.5, step().options.number("max_skipped")), input.skipped, input.lines,
-                "the first ");
-    }
-  }
-
-  /// The threshold holds for all of a reader's inputs together.
-  void check_skipped_share() const {
-    std::uint64_t skipped = 0;
-    std::uint64_t lines = 0;
-    for (std::size_t i = 0; i <= position_.input; ++i) {
-      if (plan_.inputs[i].reader != planned().reader) continue;
-      skipped += collection_.report.inputs[i].skipped;
-      lines += collection_.report.inputs[i].lines;
-    }
-    if (skipped > Batch::skips_shown) fail_past(step().options.number("max_skipped"), skipped, lines, "");
-  }
-
-  void fail_past(double limit, std::uint64_t skipped, std::uint64_t lines, std::string_view which) const {
-    const double share = static_cast<double>(skipped) / static_cast<double>(std::max(lines, skipped));
-    if (share <= limit) return;
-    throw RunError(fmt::format("{} of {}{} ({}) are malformed as {}, and max_skipped allows {:g}%{}",
-                               group_thousands(std::to_string(skipped)), which, count_of(lines, "line"),
-                               format_share(share), collection_.report.inputs.back().format,
-                               100 * step().options.number("max_skipped"),
-                               list_skipped(collection_.report, "  ")));
+    batch.drain_with(take);
+    calls.assemble(batch);
+    take(batch);
   }
 
   const Plan& plan_;
   Collection& collection_;
+  Report& report_;
   Collection::Position& position_;
   const std::function<void()>& on_pause_;
   Intake intake_;
@@ -181,6 +166,7 @@ class Collector {
 }  // namespace
 
 void collect(const Plan& plan, Collection& collection, const std::function<void()>& on_pause) {
+  collection.report.notes.add_all(plan.notes);
   Collector(plan, collection, on_pause).read_all();
 }
 

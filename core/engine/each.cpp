@@ -29,12 +29,13 @@ std::vector<Run> plan_runs(const Layers& layers, const Overrides& overrides, con
   for (const std::string& pattern : overrides.inputs) {
     if (pattern == "-") throw UsageError("--each takes files, and not standard input");
     // One that is missing is a run that fails, and no reason to stop the others.
-    std::vector<std::string> inputs = matching_paths(pattern);
+    const std::vector<std::string> inputs = matching_paths(pattern);
     if (inputs.empty()) throw RunError("no file matches " + in_quotes(pattern));
     for (const std::string& input : inputs) {
       own.inputs = {input};
-      Run& run = runs.emplace_back(input, resolve_pipeline(layers, own, registry), settings);
-      for (std::string* path : {&run.settings.report_path, &run.settings.checkpoint_path}) {
+      Run& run = runs.emplace_back(Run{input, resolve_pipeline(layers, own, registry), settings});
+      for (std::string* path :
+           {&run.settings.report_path, &run.settings.partial_path, &run.settings.checkpoint_path}) {
         for (const std::string_view reference : input_references)
           *path = replaced(*path, "${" + std::string(reference) + '}', input_value(reference, input));
       }

@@ -14,6 +14,7 @@ void FileUses::read(const std::string& path, const std::string& role) {
 void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, const std::string& whose) {
   for (const std::string& file : pipeline.files) read(file, "the pipeline");
   for (const WriterStep& writer : pipeline.writers) {
+    if (!settings.partial_path.empty()) break;
     const std::string clash = write(writer.options.text("path"), "the output of a writer" + whose);
     if (!clash.empty()) writer.options.reject(clash, "path");
   }
@@ -21,6 +22,7 @@ void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, cons
     const std::string clash = write(path, "the file of " + flag + whose);
     if (!clash.empty()) throw PlacedError(flag, clash);
   };
+  if (!settings.partial_path.empty()) write_for_flag("--partial", settings.partial_path);
   if (!settings.report_path.empty()) write_for_flag("--report", settings.report_path);
   if (!settings.checkpoint_path.empty()) {
     write_for_flag("--checkpoint", settings.checkpoint_path);

@@ -8,16 +8,19 @@
 
 namespace stackpipe {
 
-void Intake::use_metrics(std::vector<std::size_t> places) {
+void Intake::start_input(std::vector<std::size_t> places, const Labels& labels) {
+  ++inputs_started_;
+  input_labels_ = labels;
   metric_places_ = std::move(places);
   collection_.totals.resize(collection_.profile.metrics.size());
   collection_.baseline_totals.resize(collection_.totals.size());
-  sample_.is_exact = collection_.profile.sources.back().is_exact;
+  const std::vector<SourceId>& sources = collection_.position.sources;
+  sample_.is_exact = !sources.empty() && collection_.profile.sources[index_of(sources.back())].is_exact;
   sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
 }
 
-void Intake::take(const Batch& batch, std::uint64_t first_line) {
-  book_skips(batch, first_line);
+void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
+  const std::uint64_t records_before = collection_.records;
   const std::vector<Value> totals_before = collection_.totals;
   Time earliest = INT64_MAX;
   const std::vector<Batch::Entry>& entries = batch.entries();
@@ -31,21 +34,46 @@ void Intake::take(const Batch& batch, std::uint64_t first_line) {
     earliest = std::min(earliest, record.time);
     sample_.period = record.period;
     sample_.ordinal = collection_.records++;
-    sample_.thread = record.thread;
-    sample_.labels = keeps_labels_ ? record.labels : LabelsId::none;
+    sample_.thread = placed(record.thread);
+    sample_.labels = needs_.labels || !needs_.label_keys.empty() ? relabelled(record.labels) : LabelsId::none;
     sample_.stack = known_stacks_.get(entries[i].stack_key, [&] { return intern(batch.frames(i)); });
-    if (std::exchange(known_threads_[record.thread], 1) == 0) collection_.threads.insert(record.thread);
     collection_.store->add(sample_);
   }
   Report::Input& input = collection_.report.inputs.back();
+  input.records += collection_.records - records_before;
   input.samples += collection_.totals[0] - totals_before[0];
   for (std::size_t i = 0; input.is_baseline && i < totals_before.size(); ++i) {
     collection_.baseline_totals[i] += collection_.totals[i] - totals_before[i];
   }
-  for (Source& source :
-       std::span(collection_.profile.sources).subspan(index_of(collection_.position.first_source))) {
+  for (const SourceId id : collection_.position.sources) {
+    Source& source = collection_.profile.sources[index_of(id)];
     source.earliest = std::min(source.earliest, earliest);
   }
+}
+
+ThreadId Intake::placed(ThreadId thread) {
+  Known<ThreadId>& known = known_threads_[thread];
+  if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
+  const auto [id, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
+  Report::Input& input = collection_.report.inputs.back();
+  input.thread_keys.insert(key);
+  input.threads = input.thread_keys.size();
+  return known.id = id;
+}
+
+/// Labels that nothing needs would keep equal stacks from merging.
+LabelsId Intake::relabelled(LabelsId id) {
+  if (needs_.labels && input_labels_.empty()) return id;
+  Known<LabelsId>& known = known_labels_[id];
+  if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
+  Labels labels = collection_.profile.symbols.labels_while_reading(id);
+  for (const auto& label : input_labels_) {
+    if (std::ranges::count(labels, label.first, &Labels::value_type::first) == 0) labels.push_back(label);
+  }
+  std::erase_if(labels, [&](const auto& label) {
+    return !needs_.labels && std::ranges::count(needs_.label_keys, label.first) == 0;
+  });
+  return known.id = collection_.profile.symbols.intern(std::move(labels));
 }
 
 /// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.
@@ -74,15 +102,7 @@ void Intake::book_skips(const Batch& batch, std::uint64_t first_line) {
       report.first_skipped.push_back({input.name, line, skipped.complaint});
     }
   }
-  for (const auto& [tally, count] : batch.tallies()) {
-    // A tally may quote the input, and so there is no end to the kinds.
-    constexpr std::size_t most_kinds = 50;
-    const bool has_room = report.tallies.size() < most_kinds || report.tallies.contains(tally);
-    report.tallies[has_room ? tally
-                            : Tally{tally.kind, tally.noun,
-                                    tally.noun.empty() ? "there are still other warnings"
-                                                       : "of still other kinds"}] += count;
-  }
+  for (const auto& [tally, count] : batch.tallies()) report.add_tally(tally, count);
 }
 
 /// False for a record that weighs nothing at all, such as a folded line with the count 0.
@@ -94,9 +114,9 @@ bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
     sample_.values[metric] = value;
     weighs = weighs || !value.is_zero();
     if ((collection_.totals[metric] += value) > Value::largest()) {
-      throw RunError(fmt::format("{}:{}: the total of {} overflows 64 bits",
-                                 printable(collection_.report.inputs.back().name), line + 1,
-                                 describe(collection_.profile.metrics[metric])));
+      throw MergeError(fmt::format("{}:{}: the total of {} overflows 64 bits",
+                                   printable(collection_.report.inputs.back().name), line + 1,
+                                   describe(collection_.profile.metrics[metric])));
     }
   }
   return weighs;

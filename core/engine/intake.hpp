@@ -13,15 +13,14 @@ namespace stackpipe {
 class Intake {
  public:
   Intake(Collection& collection, const Plan& plan)
-      : collection_(collection), strict_(plan.settings.strict), keeps_labels_(plan.needs.labels) {}
+      : collection_(collection), strict_(plan.settings.strict), needs_(plan.needs) {}
 
-  /// For each metric of the input that is now read, its place in the profile.
-  void use_metrics(std::vector<std::size_t> places);
+  /// `places` has the place in the profile of each of the input's metrics. `labels` are those of its reader
+  /// and path.
+  void start_input(std::vector<std::size_t> places, const Labels& labels);
 
-  /// The line indexes of `batch` count from `first_line`.
-  void take(const Batch& batch, std::uint64_t first_line);
-
-  /// Takes only its counts of lines, skips and tallies.
+  // The line indexes of `batch` count from `first_line`.
+  void take_samples(const Batch& batch, std::uint64_t first_line);
   void book_skips(const Batch& batch, std::uint64_t first_line);
 
  private:
@@ -29,13 +28,26 @@ class Intake {
 
   StackId intern(std::span<const FrameId> frames);
 
+  ThreadId placed(ThreadId thread);
+  LabelsId relabelled(LabelsId id);
+
+  /// What an id stands for in one input.
+  template <typename Id>
+  struct Known {
+    std::uint64_t input = 0;
+    Id id{};
+  };
+
   Collection& collection_;
   bool strict_;
-  bool keeps_labels_;
+  const Needs& needs_;
+  std::uint64_t inputs_started_ = 0;
+  Labels input_labels_;
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;
   std::vector<std::pair<FrameId, StackId>> last_path_;  ///< Of the last stack that was not known.
-  IdMap<ThreadId, char> known_threads_;
+  IdMap<ThreadId, Known<ThreadId>> known_threads_;
+  IdMap<LabelsId, Known<LabelsId>> known_labels_;
   Sample sample_;
 };
 

@@ -5,9 +5,11 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "core/engine/cores.hpp"
 #include "core/engine/file_uses.hpp"
+#include "core/engine/pieces.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
@@ -32,17 +34,11 @@ void fill_in_defaults(RunSettings& settings) {
   if (settings.temp_dir.empty()) settings.temp_dir = usual_temporary_folder();
 }
 
-std::optional<std::uint64_t> size_of(const std::string& input) {
-  std::error_code error;
-  const std::uint64_t size = std::filesystem::file_size(input == "-" ? "/dev/stdin" : input, error);
-  return error ? std::nullopt : std::optional(size);
-}
-
 void check_file_uses(const Plan& plan) {
   FileUses uses;
   const std::vector<std::string>& files = plan.pipeline.files;
   bool reads_standard_input = !files.empty() && files.back() == "-";
-  for (const Plan::Input& input : plan.inputs) {
+  for (const PlannedInput& input : plan.inputs) {
     uses.read(input.path, "an input");
     const ReaderStep& reader = plan.pipeline.readers[input.reader];
     if (input.path == "-" && !reader.needs_no_input() && std::exchange(reads_standard_input, true)) {
@@ -78,6 +74,21 @@ void refuse_programs(const Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) check(writer.filters);
 }
 
+void require_summable(const Pipeline& pipeline) {
+  const auto check = [](const auto& step, const Needs& needs) {
+    if (needs.order == Order::any) return;
+    const bool can_do_without = step.options.is_declared("timeline");
+    step.options.reject(step.type->about.name +
+                        " needs samples in time order, and a partial result has only their sums; " +
+                        (can_do_without ? "set timeline: false" : "run it on one machine, or switch it off"));
+  };
+  for (const FilterStep& filter : pipeline.filters) check(filter, filter.type->needs);
+  for (const WriterStep& writer : pipeline.writers) {
+    check(writer, writer.type->needs(writer.options));
+    for (const FilterStep& filter : writer.filters) check(filter, filter.type->needs);
+  }
+}
+
 void check_without_input(const Pipeline& pipeline) {
   require_baseline(pipeline);
   FileUses uses;
@@ -93,17 +104,22 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     : pipeline(pipeline), settings(std::move(settings)), registry(registry) {
   fill_in_defaults(this->settings);
   if (!this->settings.allows_exec) refuse_programs(pipeline);
-  for (std::size_t reader = 0; reader < pipeline.readers.size(); ++reader) {
-    for (const std::string& pattern : pipeline.readers[reader].options.list("path")) {
-      for (const std::string& path : find_inputs(pattern)) inputs.push_back({path, reader, size_of(path)});
-    }
+  const bool has_pieces = !this->settings.pieces_path.empty();
+  if (!this->settings.partial_path.empty()) {
+    require_summable(pipeline);
+    if (!has_pieces && pipeline.readers.back().is_baseline)
+      throw UsageError("--partial takes no baseline; make a partial result of each side, and compare those");
+    needs.labels = !has_pieces || this->settings.keeps_all_labels;
   }
+  for (const std::string& warning : pipeline.warnings) notes.warn(warning);
+  inputs = has_pieces ? read_pieces(this->settings.pieces_path, pipeline) : list_inputs(pipeline, notes);
   check_file_uses(*this);
   require_baseline(pipeline);
 
   const auto add_filters = [&](const std::vector<FilterStep>& filters) {
     for (const FilterStep& filter : filters) {
       add_needs(needs, filter.type->needs);
+      if (filter.type->add_needs) filter.type->add_needs(filter.options, needs);
       if (filter.type->needs.sample_counts && counting_filter == nullptr) counting_filter = &filter;
       if (filter.type->needs.neighbours && time_filter == nullptr) time_filter = &filter;
     }

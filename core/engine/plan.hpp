@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/config/pipeline.hpp"
+#include "core/engine/inputs.hpp"
 #include "core/engine/settings.hpp"
 #include "core/store/sample_store.hpp"
 
@@ -11,12 +12,6 @@ namespace stackpipe {
 
 /// A pipeline with its files found and its needs added up.
 struct Plan {
-  struct Input {
-    std::string path;
-    std::size_t reader;                 ///< Which of the pipeline's.
-    std::optional<std::uint64_t> size;  ///< Of a regular file.
-  };
-
   /// Throws a UsageError where outputs clash with each other or with an input, and a RunError where an input
   /// is missing.
   Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry);
@@ -29,7 +24,8 @@ struct Plan {
   const Pipeline& pipeline;
   RunSettings settings;  ///< With its defaults worked out.
   const Registry& registry;
-  std::vector<Input> inputs;
+  Notes notes;
+  std::vector<PlannedInput> inputs;
   Needs needs;                                  ///< Of all filters and writers together.
   const FilterStep* counting_filter = nullptr;  ///< The first that needs sample counts.
   const FilterStep* time_filter = nullptr;      ///< The first that needs neighbours.
@@ -37,6 +33,9 @@ struct Plan {
 
 /// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.
 std::size_t metric_for(const WriterStep& writer, const Profile& profile);
+
+/// Throws a PlacedError at the first component that needs more than sums of samples.
+void require_summable(const Pipeline& pipeline);
 
 /// Throws a PlacedError at the first component that would run a program.
 void refuse_programs(const Pipeline& pipeline);

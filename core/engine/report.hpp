@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,20 @@ struct Report {
     std::string name;
     std::string format;
     Value samples{};
+    std::uint64_t records = 0;
     std::uint64_t lines = 0;  ///< Those that are not blank.
     std::uint64_t skipped = 0;
     bool is_baseline = false;
+    std::size_t reader = 0;
+    std::uint64_t threads = 0;
+    bool is_piece = false;                  ///< It is of some ranges of the file, and others may be added.
+    std::set<std::uint64_t> thread_keys{};  ///< While more of it may come.
+  };
+
+  struct Unreadable {
+    std::string name;
+    std::string cause;  ///< It names the file, and is safe to print.
+    std::size_t reader;
   };
 
   struct Skip {
@@ -56,21 +68,30 @@ struct Report {
 
   std::string pipeline_hash;
   std::vector<Input> inputs;
+  std::vector<Unreadable> unreadable;
   std::vector<Skip> first_skipped;
   std::map<Tally, std::uint64_t> tallies;
   std::vector<Total> totals;  ///< One for each metric. The first is `samples`.
   std::size_t default_metric = 0;
-  std::uint64_t threads = 0;
   std::uint64_t resumed_at = 0;  ///< The bytes of input that a checkpoint stood in for.
   std::vector<FilterEffect> filters;
   std::vector<Output> outputs;
   Notes notes;
 
   [[nodiscard]] std::uint64_t skipped() const;
+  [[nodiscard]] std::uint64_t threads() const;
+
+  /// For one that has been read. Pieces of one file become one row.
+  void add_input(Input input);
+  void add_tally(const Tally& tally, std::uint64_t count);
+  /// Adds what an earlier run read, as if `reader` had read it now.
+  void absorb(const Report& earlier, std::size_t reader, bool is_baseline);
 };
 
 /// The first skipped lines, one to a line, each after `indent`.
 std::string list_skipped(const Report& report, std::string_view indent);
+
+std::string list_unreadable(const Report& report, std::string_view indent);
 
 /// The lines for standard error. With `quiet`, only what was lost and what may mislead.
 std::string summarize(const Report& report, bool quiet);

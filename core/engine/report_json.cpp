@@ -68,11 +68,15 @@ std::string to_json(const Report& report) {
   add("pipeline_hash", json_string(report.pipeline_hash));
   add("samples", report.totals[0].value.to_string());
   add("skipped", std::to_string(report.skipped()));
-  add("threads", std::to_string(report.threads));
+  add("threads", std::to_string(report.threads()));
   add("resumed_at", std::to_string(report.resumed_at));
   add("default_metric", json_string(report.totals[report.default_metric].metric.name));
   add("metrics", json_list(report.totals, total_json));
   add("inputs", json_list(report.inputs, input_json));
+  add("unreadable", json_list(report.unreadable, [](const Report::Unreadable& input) {
+        return fmt::format(R"({{"path": {}, "cause": {}}})", json_string(input.name),
+                           json_string(input.cause));
+      }));
   add("first_skipped", json_list(report.first_skipped, skip_json));
   add("left_out", json_list(left_out, [](const std::string& entry) { return entry; }));
   add("filters", json_list(report.filters, [&](const auto& effect) { return effect_json(report, effect); }));

@@ -4,12 +4,14 @@
 #include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
 #include "core/engine/delivery.hpp"
+#include "core/partial/partial.hpp"
 
 namespace stackpipe {
 namespace {
 
 void report_totals(Collection& collection) {
   const Profile& profile = collection.profile;
+  collection.baseline_totals.resize(profile.metrics.size());
   Report& report = collection.report;
   for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
     report.totals.push_back({profile.metrics[i], profile.unit_of(i),
@@ -17,11 +19,6 @@ void report_totals(Collection& collection) {
                              collection.baseline_totals[i]});
   }
   report.default_metric = profile.default_metric;
-  std::set<TrackId> tracks;
-  for (const ThreadId thread : collection.threads) {
-    if (!profile.source_of(thread).is_baseline) tracks.insert(profile.symbols.track(thread));
-  }
-  report.threads = tracks.size();
 }
 
 /// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.
@@ -29,16 +26,25 @@ std::deque<Output> open_outputs(const Plan& plan) {
   const std::string& report_path = plan.settings.report_path;
   const bool has_several = plan.pipeline.writers.size() > 1 || !report_path.empty();
   std::deque<Output> outputs;
-  for (const WriterStep& writer : plan.pipeline.writers)
-    outputs.emplace_back(writer.options.text("path"), has_several);
+  if (!plan.settings.partial_path.empty()) {
+    if (outputs.emplace_back(plan.settings.partial_path, has_several).terminal_columns() > 0)
+      throw UsageError("--partial is binary, and would garble the terminal");
+  } else {
+    for (const WriterStep& writer : plan.pipeline.writers)
+      outputs.emplace_back(writer.options.text("path"), has_several);
+  }
   if (!report_path.empty()) outputs.emplace_back(report_path, has_several);
   return outputs;
 }
 
-Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
-  for (const std::string& warning : plan.pipeline.warnings) collection.report.notes.warn(warning);
-  collection.report.pipeline_hash = hash_of(plan.pipeline, plan.registry);
-  report_totals(collection);
+void write_partial(const Plan& plan, Collection& collection, Output& output) {
+  (output << partial::encode(collection, plan.needs)).finish();
+  collection.report.outputs.push_back({"partial", plan.settings.partial_path, output.size()});
+  if (!plan.pipeline.filters.empty())
+    collection.report.notes.remark("a partial result is unfiltered; the filters run when it is read");
+}
+
+void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   deliver(plan, collection, outputs);
 
   const Pipeline& pipeline = plan.pipeline;
@@ -58,6 +64,14 @@ Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output
     }
     report.outputs.push_back({writer.type->about.name, writer.options.text("path"), outputs[i].size()});
   }
+}
+
+Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
+  Report& report = collection.report;
+  report.pipeline_hash = hash_of(plan.pipeline, plan.registry);
+  report_totals(collection);
+  plan.settings.partial_path.empty() ? run_writers(plan, collection, outputs)
+                                     : write_partial(plan, collection, outputs[0]);
   if (!plan.settings.report_path.empty()) (outputs.back() << to_json(report)).finish();
   for (Output& output : outputs) output.publish();
   return std::move(report);

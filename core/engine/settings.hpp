@@ -25,6 +25,11 @@ struct RunSettings {
   std::string temp_dir;     ///< Empty for $TMPDIR, else /tmp.
   std::string report_path;  ///< Where to write the report as JSON, if anywhere.
 
+  std::string partial_path;  ///< If it is set, the run stops at a partial result there.
+  std::string pieces_path;   ///< If it is set, it lists what to read, in place of the readers' paths.
+  bool keeps_all_labels =
+      false;  ///< A partial result of pieces otherwise has only those that the pipeline uses.
+
   std::string checkpoint_path;  ///< Empty for none.
   std::chrono::nanoseconds checkpoint_interval = std::chrono::seconds(30);
 

@@ -27,9 +27,8 @@ Findings look_at(const std::string& path, const Registry& registry) {
   const Match match = registry.best_reader_for(head);
   Symbols symbols;
   Notes notes;
-  Findings found{
-      match.reader, nullptr,
-      open_input(any, {input.name(), head, options, symbols, SourceId{}, notes, registry, match}).contents};
+  Findings found{match.reader, nullptr,
+                 open_input(any, {input.name(), head, options, symbols, notes, registry, match}).contents};
   for (const Preset& preset : registry.presets()) {
     if (found.preset == nullptr && !preset.telltale.empty() && Pattern(preset.telltale).matches(head.text()))
       found.preset = &preset;

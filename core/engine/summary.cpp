@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/engine/report.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -28,7 +30,7 @@ std::string describe_inputs(const Report& report, bool of_baseline) {
   std::string text = fmt::format(
       "{} ({}): {}", names.size() == 1 ? names[0] : count_of(names.size(), "input"),
       list_in_words(formats, "and"), format_amount(report.totals[0].*value, report.totals[0].unit));
-  if (!of_baseline) text += " in " + count_of(report.threads, "thread");
+  if (!of_baseline) text += " in " + count_of(report.threads(), "thread");
   if (report.default_metric != 0) {
     const Report::Total& total = report.totals[report.default_metric];
     const std::string amount = format_amount(total.*value, total.unit);
@@ -56,10 +58,16 @@ std::string describe_effect(const Report& report, const Report::FilterEffect& ef
 
 }  // namespace
 
-std::uint64_t Report::skipped() const {
-  std::uint64_t lines = 0;
-  for (const Input& input : inputs) lines += input.skipped;
-  return lines;
+std::string list_unreadable(const Report& report, std::string_view indent) {
+  constexpr std::size_t most_shown = 10;
+  std::string text;
+  for (const Report::Unreadable& input :
+       std::span(report.unreadable).first(std::min(most_shown, report.unreadable.size())))
+    text += fmt::format("\n{}{}", indent, input.cause);
+  return report.unreadable.size() <= most_shown
+             ? text
+             : text + fmt::format("\n{}and {}; --report lists all", indent,
+                                  count_of(report.unreadable.size() - most_shown, "other"));
 }
 
 std::string list_skipped(const Report& report, std::string_view indent) {
@@ -85,7 +93,11 @@ Account account_for(const Report& report, const std::string& path) {
   }
   if (report.skipped() > 0)
     account.losses.push_back("Skipped " + count_of(report.skipped(), "malformed line") + ':');
-  const std::string skipped = list_skipped(report, "");
+  const std::string unreadable = report.unreadable.empty()
+                                     ? ""
+                                     : "\nLeft out " + count_of(report.unreadable.size(), "unreadable file") +
+                                           ':' + list_unreadable(report, "");
+  const std::string skipped = list_skipped(report, "") + unreadable;
   for (std::string_view rest = skipped; !rest.empty();) {
     if (const std::string_view line = take_until(rest, '\n'); !line.empty())
       account.losses.emplace_back(line);
@@ -98,8 +110,14 @@ Account account_for(const Report& report, const std::string& path) {
 }
 
 std::string summarize(const Report& report, bool quiet) {
-  std::string text = quiet ? "" : row("read", describe_inputs(report, false));
-  if (!quiet && report.inputs.back().is_baseline) text += row("baseline", describe_inputs(report, true));
+  const auto has = [&](bool is_baseline) {
+    return std::ranges::count(report.inputs, is_baseline, &Report::Input::is_baseline) > 0;
+  };
+  std::string text = !quiet && has(false) ? row("read", describe_inputs(report, false)) : "";
+  if (!quiet && has(true)) text += row("baseline", describe_inputs(report, true));
+  if (!report.unreadable.empty())
+    text += row("left out",
+                count_of(report.unreadable.size(), "unreadable file") + list_unreadable(report, "         "));
   if (!quiet && report.resumed_at > 0) {
     text += row("resumed", fmt::format("from the checkpoint, after {} of input",
                                        format_size(static_cast<double>(report.resumed_at))));

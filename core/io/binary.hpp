@@ -38,6 +38,11 @@ class Encoder {
   std::string bytes_;
 };
 
+class DamagedData : public RunError {
+ public:
+  DamagedData() : RunError("stored data is damaged") {}
+};
+
 /// Reads what an Encoder wrote, and never past its end.
 class Decoder {
  public:
@@ -73,7 +78,7 @@ class Decoder {
   }
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
-  [[noreturn]] static void fail() { throw RunError("stored data is damaged"); }
+  [[noreturn]] static void fail() { throw DamagedData(); }
 
  private:
   template <typename Unsigned>

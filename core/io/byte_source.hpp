@@ -19,6 +19,9 @@ class ByteSource {
   /// At the end: whether the bytes are known to stop short, as those of a cut-off archive do.
   [[nodiscard]] virtual bool is_cut() const = 0;
 
+  /// At the end: whether these bytes are only a piece of an input, with more after them.
+  [[nodiscard]] virtual bool goes_on() const { return false; }
+
   /// Reads `size` bytes, or fewer only at the end.
   std::size_t fill(char* buffer, std::size_t size);
 };

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"

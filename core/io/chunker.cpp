@@ -26,7 +26,7 @@ bool Chunker::next(Chunk& chunk) {
     if (chunk.size > longest_record) throw RecordTooLong();
   }
   ended_ = true;
-  chunk.is_last = true;
+  chunk.is_last = !source_.goes_on();
   chunk.is_cut = source_.is_cut();
   if (chunk.is_cut) {
     const std::size_t whole = line_start(chunk.text(), chunk.size);

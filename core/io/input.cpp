@@ -135,4 +135,12 @@ void Input::skip_text(std::uint64_t size) {
   }
 }
 
+std::string read_text_file(const std::string& path) {
+  constexpr std::size_t largest = 1 << 28;
+  Input input(path);
+  std::string text(input.text().peek(largest));
+  if (text.size() == largest) throw RunError(printable(input.name()) + " is past the limit of 256 MiB");
+  return text;
+}
+
 }  // namespace stackpipe

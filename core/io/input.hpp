@@ -60,4 +60,7 @@ class Input {
   bool keeps_bytes_ = false;
 };
 
+/// All the text of a list or another small input.
+std::string read_text_file(const std::string& path);
+
 }  // namespace stackpipe

@@ -5,6 +5,7 @@
 #include <rapidjson/reader.h>
 
 #include <deque>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
@@ -194,9 +195,10 @@ std::string_view first_json_member(std::string_view text, std::string_view key) 
     std::string_view rest = after_space(text.substr(at + quoted.size()));
     if (!consume_prefix(rest, ":")) continue;
     rest = after_space(rest);
-    return consume_prefix(rest, "\"")
-               ? take_until(rest, '"')
-               : rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(",]} \t\r\n")));
+    return consume_prefix(rest, "\"") ? take_until(rest, '"')
+                                      : rest.substr(0, rest.starts_with('[') || rest.starts_with('{')
+                                                           ? 1
+                                                           : rest.find_first_of(",]} \t\r\n"));
   }
   return {};
 }

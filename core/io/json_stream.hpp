@@ -33,7 +33,8 @@ class JsonStream {
   std::uint64_t line_ = 0;
 };
 
-/// The first scalar that follows `"key":` in some JSON, without its quotes; empty if there is none.
+/// The first scalar that follows `"key":` in some JSON, without its quotes, or the bracket that opens more;
+/// empty if there is none.
 std::string_view first_json_member(std::string_view text, std::string_view key);
 
 /// Whether a text starts as a JSON object does.

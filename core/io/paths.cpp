@@ -28,6 +28,24 @@ std::vector<std::string> expand_glob(const std::string& pattern) {
   return paths;
 }
 
+/// Links to folders are not followed, so there is no cycle. A link that leads nowhere is listed, to be
+/// reported.
+void add_files_under(const fs::path& folder, std::vector<std::string>& files) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error)
+    throw SystemError(fmt::format("cannot read {}: {}", printable(folder.string()), error.message()));
+  std::sort(entries.begin(), entries.end());
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (entry.is_regular_file(error) || !entry.exists(error)) {
+      files.push_back(entry.path());
+    } else if (entry.is_directory(error) && !entry.is_symlink(error)) {
+      add_files_under(entry.path(), files);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> matching_paths(const std::string& pattern) {
@@ -40,14 +58,17 @@ std::vector<std::string> find_inputs(const std::string& pattern) {
   if (pattern == "-") return {pattern};
   std::vector<std::string> paths = matching_paths(pattern);
   if (paths.empty()) throw RunError(fmt::format("no file matches {}", in_quotes(pattern)));
-  for (const std::string& path : paths) {
-    if (::access(path.c_str(), R_OK) != 0) throw_system_error("read", path);
-    if (std::error_code ignored; fs::is_directory(path, ignored)) {
-      errno = EISDIR;
-      throw_system_error("read", path);
-    }
+  std::vector<std::string> files;
+  for (std::string& path : paths) {
+    std::error_code ignored;
+    fs::is_directory(path, ignored) ? add_files_under(path, files) : files.push_back(std::move(path));
   }
-  return paths;
+  if (files.empty()) throw RunError(fmt::format("the folder {} has no files", printable(pattern)));
+  return files;
+}
+
+void require_readable(const std::string& input) {
+  if (input != "-" && ::access(input.c_str(), R_OK) != 0) throw_system_error("read", input);
 }
 
 std::string resolve_path(const std::string& path) {

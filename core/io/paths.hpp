@@ -5,11 +5,14 @@
 
 namespace stackpipe {
 
-/// The files that a path or a glob names, sorted. A file whose own name holds `*`, `?` or `[` wins over the
-/// pattern. Throws a RunError where there is none, or one is a folder or cannot be read.
+/// The files that a path, a glob or a folder names, sorted. A file whose own name holds `*`, `?` or `[` wins
+/// over the pattern. Of a folder, it is all regular files at any depth that are not hidden. Throws a RunError
+/// for a glob or a folder without any.
 std::vector<std::string> find_inputs(const std::string& pattern);
 
-/// The same without the checks. A glob may match none.
+void require_readable(const std::string& input);
+
+/// Folders stay as they are, and a glob may match none.
 std::vector<std::string> matching_paths(const std::string& pattern);
 
 /// An absolute path with links followed, the last one too where its target does not exist yet.

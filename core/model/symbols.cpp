@@ -103,6 +103,22 @@ ThreadId Symbols::rename(ThreadId thread, std::string_view name) {
   return tables_->threads.intern({tables_->threads[thread].track, tables_->intern(name)});
 }
 
+Symbols::Placed Symbols::place(ThreadId thread, std::span<const SourceId> sources) {
+  const std::scoped_lock lock(tables_->mutex);
+  const Thread own = tables_->threads[thread];
+  Track track = tables_->tracks[own.track];
+  const std::array<std::int64_t, 3> ids{track.pid, track.tid, index_of(track.source)};
+  const std::uint64_t key =
+      hash_text(std::string(bytes_of<std::int64_t>(ids)).append(tables_->texts[track.name_in_place_of_tid]));
+  track.source = sources[index_of(track.source)];
+  return {tables_->threads.intern({tables_->tracks.intern(track), own.name}), key};
+}
+
+Labels Symbols::labels_while_reading(LabelsId id) const {
+  const std::scoped_lock lock(tables_->mutex);
+  return labels(id);
+}
+
 void Symbols::save(Encoder& out) const {
   const std::scoped_lock lock(tables_->mutex);
   const auto put_each = [&](std::size_t count, auto put) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,6 +59,17 @@ class Symbols {
 
   /// The same thread under another name.
   ThreadId rename(ThreadId thread, std::string_view name);
+
+  struct Placed {
+    ThreadId thread;
+    std::uint64_t key;  ///< A hash that is equal for all names of one thread of one input, in any run.
+  };
+
+  /// A reader's thread, under the source that the reader's own became. Safe while others intern.
+  Placed place(ThreadId thread, std::span<const SourceId> sources);
+
+  /// As `labels`, but safe while others intern.
+  [[nodiscard]] Labels labels_while_reading(LabelsId id) const;
 
   /// For checkpoints. Saving is safe while others intern. Loading, into new symbols, gives the same ids.
   void save(Encoder& out) const;

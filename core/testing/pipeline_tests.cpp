@@ -78,14 +78,6 @@ void isolate(Tree& tree, const Tree& test, const std::string& output, const Regi
               make_node(Kind::scalar, place, "auto"));
 }
 
-std::string read_text(const std::string& path) {
-  constexpr std::size_t largest = 1 << 28;
-  Input input(path);
-  std::string text(input.text().peek(largest));
-  if (text.size() == largest) throw RunError(printable(path) + " is past the limit of 256 MiB");
-  return text;
-}
-
 }  // namespace
 
 void check_tests(const Layer& layer, Mistakes& mistakes) {
@@ -134,13 +126,13 @@ TestResult run_test(const PipelineTest& test, const RunSettings& settings, const
     std::erase_if(report.notes.warnings,
                   [](const std::string& warning) { return warning.ends_with(" matches nothing"); });
     result.warnings = without_scratch(summarize(report, true));
-    result.stacks = read_text(test.pipeline.writers[0].options.text("path"));
+    result.stacks = read_text_file(test.pipeline.writers[0].options.text("path"));
     const bool has_expectation =
         test.expected || (!test.expect_file.empty() && std::filesystem::exists(test.expect_file));
     result.complaint =
-        has_expectation
-            ? stack_difference(test.expected ? *test.expected : read_text(test.expect_file), *result.stacks)
-            : "it expects nothing yet; --update fills that in\n";
+        has_expectation ? stack_difference(test.expected ? *test.expected : read_text_file(test.expect_file),
+                                           *result.stacks)
+                        : "it expects nothing yet; --update fills that in\n";
   } catch (const RunError& error) {
     result.complaint = without_scratch(error.what()) + '\n';
   }

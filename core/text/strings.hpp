@@ -91,6 +91,13 @@ constexpr std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
+/// A letter or _, and then letters, digits, _ or -.
+constexpr bool is_identifier(std::string_view name) {
+  return !name.empty() && !is_digit(name[0]) && name[0] != '-' &&
+         std::all_of(name.begin(), name.end(),
+                     [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
+}
+
 constexpr std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string to_lower(std::string_view text);

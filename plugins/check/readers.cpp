@@ -53,7 +53,7 @@ class ReaderTests {
   }
 
   [[nodiscard]] bool is_binary() const {
-    return contains(sample_, std::string_view("", 1)) || (type_.claim && !type_.about.plugin.empty());
+    return sample_.find('\0') != npos || (type_.claim && !type_.about.plugin.empty());
   }
 
   void read_sample() {

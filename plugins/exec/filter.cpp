@@ -15,7 +15,6 @@ OpenedInput open_on(std::string_view header, const ReaderType& samples, Profile&
                        head,
                        defaults_of(samples.about),
                        profile.symbols,
-                       SourceId{},
                        notes,
                        Registry(),
                        {}});

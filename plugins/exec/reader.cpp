@@ -7,7 +7,7 @@ ReaderType reader(const ReaderType& samples) {
   About about = exec::about("Runs a program that gets the input and writes samples as JSON Lines",
                             "exec: {path: app.log, command: [python3, examples/exec/read_gdb.py]}");
   for (const OptionSpec& option : samples.about.options) {
-    if (option.name != "path" && option.name != "max_skipped") about.options.push_back(option);
+    if (!is_common_reader_option(option.name)) about.options.push_back(option);
   }
   return {.about = about, .sniff = nullptr, .open = samples.open, .claim = [](const RawInput& raw) {
             ChildSetup setup = child_for(raw.options);

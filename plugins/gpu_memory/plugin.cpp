@@ -1,4 +1,5 @@
 #include <stackpipe/plugin.hpp>
+#include <utility>
 
 #include "boundary.hpp"
 #include "interleaving.hpp"

@@ -1,5 +1,7 @@
 #include "plugins/native/consumer.hpp"
 
+#include <utility>
+
 namespace stackpipe::native {
 
 Consumer::Consumer(const Declaration& declaration, const Options& options, const Profile& profile)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <utility>
 
 #include "core/text/fingerprint_cache.hpp"
 #include "plugins/native/declaration.hpp"

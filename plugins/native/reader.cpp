@@ -15,7 +15,6 @@ struct Opening {
   std::string name;
   std::string head;
   Symbols& symbols;
-  SourceId source;
 };
 
 class ReaderInstance final : public Instance, public RecordParser {
@@ -140,7 +139,7 @@ class ReaderInstance final : public Instance, public RecordParser {
   sp_id on_intern_thread(const sp_thread* given) {
     required(required(given).name.data, given->name.size);
     return thread_ids.issue(
-        opening_->symbols.intern(ThreadText{opening_->source, given->pid, given->tid, view(given->name)}));
+        opening_->symbols.intern(ThreadText{{}, given->pid, given->tid, view(given->name)}));
   }
 
   sp_id on_intern_labels(const sp_label* given, std::size_t count) {
@@ -181,7 +180,7 @@ class ReaderInstance final : public Instance, public RecordParser {
     if (sample.period < 0) throw Fault("a sample has a negative period");
     if (sample.time != 0 && source.timing != Timing::clock)
       throw Fault("a sample has a time, and the flag SP_HAS_TIMES is not set");
-    if (sample.thread == 0 && !nameless_) nameless_ = opening_->symbols.intern(ThreadText{opening_->source});
+    if (sample.thread == 0 && !nameless_) nameless_ = opening_->symbols.intern(ThreadText{});
     return {.line = first_line_,
             .time = sample.time,
             .period = sample.period == 0 || has_frequency_ ? source.period : sample.period,
@@ -232,6 +231,9 @@ class SplitReader final : public RecordReader {
   [[nodiscard]] std::size_t last_record_start(std::string_view lines) const override {
     return cutter_->find_cut(lines);
   }
+  [[nodiscard]] bool can_start_anywhere() const override {
+    return opening_->declaration.component.cut == nullptr;
+  }
   [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
     return std::make_unique<ReaderInstance>(opening_);
   }
@@ -251,9 +253,8 @@ class WholeReader final : public StreamReader {
 };
 
 OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
-  const auto opening = std::make_shared<const Opening>(Opening{declaration, request.options, request.name,
-                                                               std::string(request.head.text()),
-                                                               request.symbols, request.first_source});
+  const auto opening = std::make_shared<const Opening>(
+      Opening{declaration, request.options, request.name, std::string(request.head.text()), request.symbols});
   auto instance = std::make_unique<ReaderInstance>(opening);
   const Contents contents = instance->contents();
   if (instance->may_split()) return {contents, std::make_unique<SplitReader>(opening, std::move(instance))};

@@ -29,7 +29,7 @@ bool read_place(std::string_view line, FrameText& frame) {
 
 class Parser final : public RecordParser {
  public:
-  Parser(Symbols& symbols, SourceId source) : symbols_(symbols), source_(source) {}
+  explicit Parser(Symbols& symbols) : symbols_(symbols) {}
 
   void parse(const Lines& lines, Batch& out) override {
     for (std::size_t i = 0; i < lines.size();) {
@@ -59,8 +59,22 @@ class Parser final : public RecordParser {
         frames_.push_back(symbols_.intern(FrameText{"[truncated]"}));
         continue;
       }
+      if (line.starts_with("non-Go function") || (i + 1 < lines.size() && lines[i + 1].starts_with("\t") &&
+                                                  contains(lines[i + 1], "pc=0x") && !line.ends_with(')'))) {
+        frames_.push_back(
+            symbols_.intern(FrameText{line.starts_with("non-Go") ? "[non-Go function]" : line}));
+        if (i + 1 < lines.size() && lines[i + 1].starts_with("\t")) ++i;
+        continue;
+      }
       const bool is_creator = consume_prefix(line, "created by ");
-      if (!is_creator && (!line.ends_with(')') || !contains(line, "("))) break;
+      if (!is_creator && (!line.ends_with(')') || !contains(line, "("))) {
+        // Another goroutine's logging can land in the middle.
+        if (FrameText unused; lines[i - 1].empty() || i + 2 >= lines.size() ||
+                              !lines[i + 2].starts_with("\t") || !read_place(lines[i + 2], unused))
+          break;
+        out.skip(i, "not a frame", line);
+        continue;
+      }
       FrameText frame{.name = line.substr(0, is_creator ? line.find(" in goroutine ") : line.rfind('(')),
                       .inlined = line.ends_with("(...)")};
       std::size_t next = i + 1;
@@ -80,30 +94,28 @@ class Parser final : public RecordParser {
     }
     std::reverse(frames_.begin(), frames_.end());
     out.add({.line = first,
-             .thread = symbols_.intern(ThreadText{.source = source_, .tid = header.id}),
+             .thread = symbols_.intern(ThreadText{.tid = header.id}),
              .labels = symbols_.intern(labels)},
             frames_, std::array{Value::whole(1)});
     return i;
   }
 
   Symbols& symbols_;
-  SourceId source_;
   std::vector<FrameId> frames_;
 };
 
 class Reader final : public RecordReader {
  public:
-  Reader(Symbols& symbols, SourceId source) : symbols_(symbols), source_(source) {}
+  explicit Reader(Symbols& symbols) : symbols_(symbols) {}
   [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
     return parse_header(line).has_value();
   }
   [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(symbols_, source_);
+    return std::make_unique<Parser>(symbols_);
   }
 
  private:
   Symbols& symbols_;
-  SourceId source_;
 };
 
 Likeness sniff(const Head& head) {
@@ -117,7 +129,7 @@ Likeness sniff(const Head& head) {
 OpenedInput open(const OpenRequest& request) {
   // It lists every goroutine, and so is no sample of them.
   return {{.format = "goroutines", .sources = {{.name = request.name, .counting = Counting::records}}},
-          std::make_unique<Reader>(request.symbols, request.first_source)};
+          std::make_unique<Reader>(request.symbols)};
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ bool is_chatter(std::string_view line) {
 class JstackReader final : public StreamReader {
  public:
   JstackReader(const OpenRequest& request, Source source)
-      : symbols_(request.symbols), id_(request.first_source), source_(std::move(source)) {}
+      : symbols_(request.symbols), source_(std::move(source)) {}
 
   void read(ByteSource& input, Batch& out) override {
     for_each_piece(input, out, [&](const Lines& lines, std::uint64_t first) {
@@ -90,6 +90,8 @@ class JstackReader final : public StreamReader {
         } else if (thread_ && is_blank(lines[i][0]) && !is_after_blank_) {
           out.skip(first + i, "neither a frame nor a lock", lines[i]);
         } else {
+          // What follows, such as an exception's trace in a log, is not of the last thread.
+          if (is_after_blank_) end_thread(out);
           out.tally({Tally::Kind::left_out, "line", "outside any thread's stack"});
         }
       }
@@ -101,15 +103,16 @@ class JstackReader final : public StreamReader {
   bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
     std::string_view text = trim_left(line);
     is_after_blank_ = is_after_blank_ || text.empty();
-    if (auto header = parse_header(line)) {
+    if (const auto header = parse_header(line)) {
       end_thread(out);
-      header->source = id_;
       thread_ =
           Record{.line = index, .time = time_, .period = source_.period, .thread = symbols_.intern(*header)};
       is_after_blank_ = is_in_report_ = false;
       for (const std::string_view state : {"RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"}) {
         if (contains(line.substr(line.rfind('"')), state)) state_ = state;
       }
+    } else if (text.starts_with("JNI global")) {
+      end_thread(out);
     } else if (const auto time = time_of(line)) {
       end_thread(out);
       if (source_.timing == Timing::clock) time_ = *time;
@@ -146,7 +149,6 @@ class JstackReader final : public StreamReader {
   }
 
   Symbols& symbols_;
-  SourceId id_;
   Source source_;
   Time time_ = 0;
   std::optional<Record> thread_;

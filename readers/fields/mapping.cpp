@@ -95,7 +95,6 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
     : mapping(std::move(fields)),
       contents{.format = format, .sources = {{.name = request.name}}},
       symbols(request.symbols),
-      source(request.first_source),
       separator(request.options.text("separator")),
       is_leaf_first(request.options.flag("leaf_first")),
       time_unit(nanoseconds_in(request.options.text("time_unit")).value()) {
@@ -209,8 +208,7 @@ Time RowDecoder::time_in(const Field& field, const Row& row, Batch& out) const {
 ThreadId RowDecoder::thread_called(std::string_view name) {
   return known_threads_.get(Fingerprint::of(name), [&] {
     const auto tid = is_digits(name) ? parse_integer<std::int64_t>(name) : std::nullopt;
-    return layout_.symbols.intern(
-        ThreadText{.source = layout_.source, .tid = tid.value_or(unknown_id), .name = tid ? "" : name});
+    return layout_.symbols.intern(ThreadText{.tid = tid.value_or(unknown_id), .name = tid ? "" : name});
   });
 }
 

@@ -37,7 +37,6 @@ struct Layout {
   Mapping mapping;
   Contents contents;
   Symbols& symbols;
-  SourceId source;
   std::string separator;
   bool is_leaf_first;
   std::int64_t time_unit;

@@ -77,6 +77,8 @@ class TableReader final : public RecordReader {
     }
   }
 
+  [[nodiscard]] bool can_start_anywhere() const override { return false; }
+
   [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
     return std::make_unique<TableParser>(shape_, layout_);
   }
@@ -153,14 +155,14 @@ Likeness sniff(const Head& head) {
 
 std::vector<OptionSpec> options() {
   const auto column = [](const std::string& role, OptionType type, const std::string& help) {
-    return OptionSpec{
-        .name = role,
-        .type = type,
-        .help = help + (role == "labels"
-                            ? ""
-                            : " By default, one called " + list_in_words(usual_names(role), "or") + '.'),
-        .form = type == OptionType::text ? "a column's name or number, or none"
-                                         : "a column's name or number, a list of them, or none"};
+    return OptionSpec{.name = role,
+                      .type = type,
+                      .help = help + (role == "labels" ? ""
+                                                       : " By default, one called " +
+                                                             list_in_words(usual_names(role), "or") + '.'),
+                      .form = type == OptionType::text ? "a column's name or number, or none"
+                                                       : "a column's name or number, a list of them, or none",
+                      .takes_pairs = role == "labels"};
   };
   std::vector<OptionSpec> all{
       column("stack", OptionType::texts, "The column of stacks; several are joined, the outermost first."),
@@ -170,7 +172,8 @@ std::vector<OptionSpec> options() {
       column("weight", OptionType::texts,
              "Amounts, each of which becomes a metric; the first is the default."),
       column("count", OptionType::text, "How many samples a row stands for."),
-      column("labels", OptionType::texts, "Columns to keep as labels, for select and group_by."),
+      column("labels", OptionType::texts,
+             "Columns to keep as labels, for select and group_by. KEY=VALUE gives one to every row."),
       {.name = "delimiter",
        .help = "What parts the fields, in place of the tab, comma, semicolon or bar that the header shows.",
        .accepts =

@@ -49,6 +49,7 @@ class ColumnPicker {
     std::vector<Field> columns;
     if (!options_.is_given(role) || options_.text(role) == "none") return columns;
     for (const std::string& name : options_.list(role)) {
+      if (role == "labels" && contains(name, "=")) continue;
       const std::vector<Field> found = shape_.called(name);
       if (found.empty())
         request_.fail(fmt::format("there is no column {} for {}; {}", in_quotes(name), role,

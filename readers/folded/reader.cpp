@@ -151,7 +151,7 @@ OpenedInput open(const OpenRequest& request) {
                         .counts_are_samples = unit.empty() || unit == "samples",
                         .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
                         .period = source.period,
-                        .thread = request.symbols.intern(ThreadText{request.first_source})};
+                        .thread = request.symbols.intern(ThreadText{})};
 
   Contents contents{.format = "folded", .sources = {}};
   if (!dialect.counts_are_samples) {

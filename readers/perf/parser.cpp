@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "core/text/escape.hpp"
 #include "readers/perf/frame_table.hpp"
@@ -185,9 +186,7 @@ class Parser final : public RecordParser {
   }
 
   Who who_is(const Header& header) {
-    const auto intern = [&] {
-      return symbols_.intern(ThreadText{dialect_.source, header.pid, header.tid, header.comm});
-    };
+    const auto intern = [&] { return symbols_.intern(ThreadText{{}, header.pid, header.tid, header.comm}); };
     return {threads_.get(Fingerprint::of(header.thread_text), intern),
             header.cpu ? cpu_label(*header.cpu) : LabelsId::none};
   }

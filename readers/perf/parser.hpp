@@ -11,7 +11,6 @@ namespace stackpipe::perf {
 /// What is settled about a file before it is parsed.
 struct Dialect {
   Layout layout;
-  SourceId source{};
   std::string event;              ///< The one to read.
   bool event_is_plain = false;    ///< It stands for that event with any modifiers.
   bool sums_periods = false;      ///< There is a second metric, of the printed periods.

@@ -85,7 +85,6 @@ void settle_period(const OpenRequest& request, const Survey& found, Dialect& dia
 
 OpenedInput open(const OpenRequest& request) {
   Dialect dialect;
-  dialect.source = request.first_source;
   const Survey found = survey_for_event(request, dialect);
   if (found.likeness == Likeness::none && !found.layout.has_time) {
     request.fail("this does not look like the output of 'perf script': it has neither times nor frames");

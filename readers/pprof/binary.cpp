@@ -35,7 +35,6 @@ class BinaryReader final : public StreamReader {
       : name_(request.name),
         bytes_(bytes),
         symbols_(request.symbols),
-        source_(request.first_source),
         tables_(std::move(tables)),
         typed_(std::move(typed)) {}
 
@@ -97,7 +96,7 @@ class BinaryReader final : public StreamReader {
 
   Context context_of_labels() {
     Context context;
-    ThreadText thread{source_};
+    ThreadText thread;
     Labels labels;
     for (const std::string_view message : labels_) {
       const Numbers<5> label(message);
@@ -125,7 +124,6 @@ class BinaryReader final : public StreamReader {
   std::string name_;
   std::string_view bytes_;
   Symbols& symbols_;
-  SourceId source_;
   std::unique_ptr<Tables> tables_;
   TypedContents typed_;
   FingerprintCache<Context> contexts_;

@@ -2,6 +2,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <optional>
+#include <span>
 #include <stdexcept>
 
 #include "core/model/symbols.hpp"

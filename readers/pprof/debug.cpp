@@ -37,7 +37,8 @@ class DebugParser final : public RecordParser {
     bool is_closed = true;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       std::string_view line = trim_left(lines[i]);
-      is_closed = line.empty();
+      // A heap profile ends in comments of its own, after a blank line.
+      is_closed = line.empty() || (is_closed && line.starts_with("# "));
       if (opens_record(line)) {
         end_record(out);
         begin_record(lines, i, out);
@@ -149,7 +150,7 @@ bool marks_debug(std::string_view line) { return DebugScale::is_title(line); }
 OpenedInput open_debug(const OpenRequest& request) {
   const DebugScale scale(request.head.lines());
   const Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
-  const ThreadId thread = request.symbols.intern(ThreadText{request.first_source});
+  const ThreadId thread = request.symbols.intern(ThreadText{});
   const bool counts_records = contents.sources[0].counting == Counting::records;
   return {contents, std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records,
                                                                contains(request.head.text(), "#\t0x")})};

@@ -2,6 +2,7 @@
 
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
+#include <utility>
 
 namespace stackpipe::pprof {
 

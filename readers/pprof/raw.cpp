@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "core/model/prefix_tree.hpp"
 #include "core/text/escape.hpp"
@@ -46,7 +47,7 @@ class RawReader final : public StreamReader {
   RawReader(const OpenRequest& request, std::vector<Column> columns, const Contents& contents)
       : name_(request.name),
         symbols_(request.symbols),
-        thread_(symbols_.intern(ThreadText{request.first_source})),
+        thread_(symbols_.intern(ThreadText{})),
         columns_(std::move(columns)),
         metric_count_(contents.metrics.size()),
         counts_records_(contents.sources[0].counting == Counting::records) {}

@@ -83,7 +83,7 @@ bool is_amount(std::string_view word) {
 
 ReportText::ReportText(const OpenRequest& request, const std::string& format,
                        std::string_view (*first_amount)(std::string_view line))
-    : symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{request.first_source})) {
+    : symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{})) {
   const Lines& lines = request.head.lines();
   std::string_view unit;
   for (std::size_t i = 0; i < lines.size() && unit.empty(); ++i) {

@@ -69,7 +69,7 @@ void RecordDecoder::decode_sample(const JsonValue& fields, std::uint64_t line, B
 
   std::string thread_name;
   const ThreadText thread = thread_of(fields.find("thread"), thread_name);
-  const Source& source = schema_.contents.sources[index_of(thread.source) - index_of(schema_.first_source)];
+  const Source& source = schema_.contents.sources[index_of(thread.source)];
   Record record{.line = line, .period = source.period, .thread = symbols_.intern(thread)};
   const JsonValue* const time = fields.find("ts");
   if (source.timing == Timing::clock) {
@@ -118,7 +118,7 @@ FrameId RecordDecoder::frame_of(const JsonValue& frame) {
 }
 
 ThreadText RecordDecoder::thread_of(const JsonValue* thread, std::string& name) const {
-  ThreadText text{schema_.first_source};
+  ThreadText text;
   if (thread == nullptr) return text;
   if (thread->kind == Kind::number) {
     text.tid = integer_of<std::int64_t>(*thread);
@@ -130,7 +130,7 @@ ThreadText RecordDecoder::thread_of(const JsonValue* thread, std::string& name) 
       const auto place = integer_of<std::uint32_t>(*input);
       if (place >= schema_.contents.sources.size())
         throw BadField(*input, "a place in the header's inputs, from 0");
-      text.source = id_at<SourceId>(index_of(schema_.first_source) + place);
+      text.source = id_at<SourceId>(place);
     }
   } else {
     name = text_of(expect(*thread, Kind::string, "a name, a tid or an object"));

@@ -115,7 +115,6 @@ void infer_from_records(const std::vector<std::string>& records, Schema& schema)
 Schema settle_schema(const OpenRequest& request, const std::vector<std::string>& first_records) {
   Schema schema{
       .contents = {.format = "samples", .sources = {{.name = request.name, .timing = Timing::sequence}}},
-      .first_source = request.first_source,
       .time_unit = nanoseconds_in(request.options.text("time_unit")).value(),
       .header = {}};
   infer_from_records(first_records, schema);

@@ -11,7 +11,6 @@ namespace stackpipe::samples {
 /// What the records of a file mean: from its header, else from the first of them.
 struct Schema {
   Contents contents;
-  SourceId first_source{};
   std::int64_t time_unit = billion;
   bool has_frequency = false;
   std::string header;  ///< As it stands in the file; empty if there is none.

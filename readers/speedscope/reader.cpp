@@ -21,7 +21,6 @@ class SpeedscopeReader final : public StreamReader {
   SpeedscopeReader(const OpenRequest& request, Reading reading, std::string unit, std::size_t metrics)
       : document_(request.name, request.symbols, request.temp_dir),
         symbols_(request.symbols),
-        source_(request.first_source),
         name_(request.name),
         reading_(reading),
         unit_(std::move(unit)),
@@ -46,6 +45,9 @@ class SpeedscopeReader final : public StreamReader {
           if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
           last.time = record.time + record.period;
         }
+        if (reading_ == Reading::calls && !profile.is_evented && frames.empty())
+          out.tally({Tally::Kind::left_out, "sample",
+                     "without frames, as the first profile makes this a log of calls"});
         reading_ == Reading::calls ? move_calls(record, frames, out)
                                    : add_sample(record, stretch, frames, profile.is_evented, out);
       });
@@ -55,8 +57,8 @@ class SpeedscopeReader final : public StreamReader {
 
  private:
   ThreadId thread_of(const Document::Profile& profile, std::size_t index) {
-    ThreadText thread{source_, profile.pid, profile.tid,
-                      profile.thread_name ? *profile.thread_name : profile.name};
+    ThreadText thread{
+        {}, profile.pid, profile.tid, profile.thread_name ? *profile.thread_name : profile.name};
     // py-spy's are such as: Thread 18065 "MainThread"
     std::string_view rest = profile.name;
     if (!profile.thread_name && consume_prefix(rest, "Process "))
@@ -112,7 +114,6 @@ class SpeedscopeReader final : public StreamReader {
 
   Document document_;
   Symbols& symbols_;
-  SourceId source_;
   std::string name_;
   Reading reading_;
   std::string unit_;
@@ -149,10 +150,13 @@ std::optional<Metric> own_metric(const Head& head) {
 
 OpenedInput open(const OpenRequest& request) {
   const auto is_evented = [&] {
-    return request.head.text().find("\"evented\"") < request.head.text().find("\"sampled\"");
+    return first_json_member(request.head.text(), "events") == "[" &&
+           (first_json_member(request.head.text(), "weights").empty() ||
+            request.head.text().find("\"events\"") < request.head.text().find("\"weights\""));
   };
   while (first_json_member(request.head.text(), "unit").empty() ||
-         !(is_evented() || contains(request.head.text(), "\"sampled\""))) {
+         !(is_evented() || first_json_member(request.head.text(), "samples") == "[" ||
+           first_json_member(request.head.text(), "weights") == "[")) {
     if (!request.head.grow()) request.fail("no profile with a type and a unit was found; is it cut off?");
   }
   const std::string unit(first_json_member(request.head.text(), "unit"));

@@ -26,25 +26,15 @@ std::optional<Decimal> take_amount(std::string_view& line) {
   return amount;
 }
 
-/// Where a kernel stack starts. A key may have its stacks in either order.
-bool is_kernel_entry(std::string_view name) {
-  constexpr std::array<std::string_view, 10> starts{
-      "entry_SYSCALL",     "entry_SYSENTER", "asm_",          "ret_from_fork", "el0",
-      "secondary_startup", "common_startup", "do_syscall_64", "page_fault",    "0xffff"};
-  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
-}
-
 struct Dialect {
   Symbols& symbols;
-  SourceId source;
   bool has_unit;
   std::string map;
 };
 
 class Parser final : public RecordParser {
  public:
-  explicit Parser(const Dialect& dialect)
-      : dialect_(dialect), stack_(dialect.symbols, dialect.source, dialect.has_unit) {}
+  explicit Parser(const Dialect& dialect) : dialect_(dialect), stack_(dialect.symbols, dialect.has_unit) {}
 
   void parse(const Lines& lines, Batch& out) override {
     for (std::size_t i = 0; i < lines.size();) {
@@ -67,11 +57,15 @@ class Parser final : public RecordParser {
   std::size_t take_entry(const Lines& lines, std::size_t first, Batch& out) {
     const std::string_view map = map_opened_by(lines[first]).value_or("");
     stack_.clear();
-    stack_start_ = 0;
     std::size_t i = first;
     for (; i < lines.size() && (i == first || !map_opened_by(lines[i])); ++i) {
       std::string_view line = trim_left(lines[i]).substr(i == first ? map.size() + 1 : 0);
       const auto amount = take_amount(line);
+      if (!amount && (line.ends_with("]:") || contains(line, "]: "))) {
+        out.skip(first, "the value is no count or sum, but a hist(), a stats() or negative", lines[first]);
+        for (++i; i < lines.size() && !lines[i].empty() && !lines[i].starts_with('@');) ++i;
+        return i;
+      }
       if (i == first || amount || line.starts_with(',')) {
         take_keys(line);
       } else if (!line.empty()) {
@@ -95,15 +89,12 @@ class Parser final : public RecordParser {
   }
 
   void take_keys(std::string_view line) {
-    std::vector<FrameId>& frames = stack_.frames();
-    if (frames.size() > stack_start_ && ends_in_kernel_entry_)
-      std::rotate(frames.begin(), frames.begin() + static_cast<std::ptrdiff_t>(stack_start_), frames.end());
-    stack_start_ = frames.size();
+    stack_.end_stack();
     while (!line.empty()) stack_.add_key(trim(take_until(line, ',')));
   }
 
   void take_frame(std::string_view line) {
-    const Known known = known_.get(Fingerprint::of(line), [&] {
+    stack_.add_frame(known_.get(Fingerprint::of(line), [&] {
       // In perf mode it is `address symbol (module)`.
       std::string_view symbol = line;
       std::string_view module;
@@ -114,22 +105,13 @@ class Parser final : public RecordParser {
           module = symbol.substr(opening + 2, symbol.size() - opening - 3);
         if (!module.empty()) symbol = symbol.substr(0, opening);
       }
-      return Known{dialect_.symbols.intern(FrameText{function_of(symbol), module}), is_kernel_entry(symbol)};
-    });
-    stack_.add_frame(known.frame);
-    ends_in_kernel_entry_ = known.is_kernel_entry;
+      return stack_.frame_for(function_of(symbol), module, line.starts_with("ffff"));
+    }));
   }
-
-  struct Known {
-    FrameId frame;
-    bool is_kernel_entry;
-  };
 
   const Dialect& dialect_;
   CountedStack stack_;
-  FingerprintCache<Known> known_;
-  std::size_t stack_start_ = 0;
-  bool ends_in_kernel_entry_ = false;
+  FingerprintCache<CountedStack::Frame> known_;
 };
 
 class Reader final : public RecordReader {
@@ -160,8 +142,7 @@ OpenedInput open(const OpenRequest& request) {
   if (const std::string& given = request.options.text("map"); !given.empty())
     map = given.starts_with('@') ? given : '@' + given;
   const Contents contents = counted_contents(request, "bpftrace");
-  return {contents, std::make_unique<Reader>(
-                        Dialect{request.symbols, request.first_source, contents.default_metric != 0, map})};
+  return {contents, std::make_unique<Reader>(Dialect{request.symbols, contents.default_metric != 0, map})};
 }
 
 }  // namespace

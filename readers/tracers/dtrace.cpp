@@ -1,3 +1,6 @@
+#include <utility>
+
+#include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
 #include "readers/tracers/stack_counts.hpp"
@@ -9,7 +12,7 @@ namespace {
 bool is_frame(std::string_view line) {
   const std::string_view text = trim_left(line);
   return contains(text, "`") || text.starts_with("0x") ||
-         (line.size() - text.size() >= 8 && !is_digits(text));
+         (line.size() - text.size() >= 12 && !parse_decimal(text) && !contains(text, "    "));
 }
 
 /// What DTrace says of itself and of the probe that printed: `CPU ID FUNCTION:NAME`, and a row under it.
@@ -22,27 +25,38 @@ bool is_chatter(std::string_view line) {
 
 struct Dialect {
   Symbols& symbols;
-  SourceId source;
   bool has_unit;
 };
 
 class Parser final : public RecordParser {
  public:
-  explicit Parser(const Dialect& dialect)
-      : symbols_(dialect.symbols), stack_(dialect.symbols, dialect.source, dialect.has_unit) {}
+  explicit Parser(const Dialect& dialect) : stack_(dialect.symbols, dialect.has_unit) {}
 
   void parse(const Lines& lines, Batch& out) override {
     std::size_t first = npos;
     stack_.clear();
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const std::string_view line = lines[i];
+      if (line.empty()) stack_.end_stack();
+      if (line.starts_with("dtrace:") && contains(line, "drop"))
+        out.warn("samples were lost: " + printable(line));
       if (is_blank_or_comment(line) || is_chatter(line)) continue;
+      if (contains(line, "--- Distribution ---")) {
+        out.skip(std::min(i, std::exchange(first, npos)), "the value is no count or sum, but a quantize()",
+                 "");
+        stack_.clear();
+        while (i + 1 < lines.size() && contains(lines[i + 1], "|")) ++i;
+        continue;
+      }
+      // A number before a frame is a key, such as a pid. DTrace pads a value to 17 columns, and a key to
+      // fewer.
       const bool is_before_blank = i + 1 == lines.size() || lines[i + 1].empty();
       std::string_view keys = line;
       const std::string_view last_word = take_last_word(keys);
+      const bool ends_entry =
+          is_before_blank || !is_frame(lines[i + 1]) || (keys.empty() && line.size() >= 17);
       const bool is_count =
-          is_digits(last_word) && !is_frame(keys) &&
-          (keys.empty() ? !stack_.frames().empty() || is_before_blank : is_before_blank && is_blank(line[0]));
+          is_digits(last_word) && !is_frame(keys) && is_blank(line[0]) && (stack_.has_frames() || ends_entry);
       first = std::min(first, i);
       if (is_count) {
         take_keys(keys);
@@ -68,18 +82,19 @@ class Parser final : public RecordParser {
     }
   }
 
-  FrameId frame_for(std::string_view text) {
+  CountedStack::Frame frame_for(std::string_view text) {
     return known_.get(Fingerprint::of(text), [&] {
       const std::string_view module = contains(text, "`") ? take_until(text, '`') : "";
       const bool is_unknown = !module.empty() && text.starts_with("0x");
-      return symbols_.intern(
-          FrameText{is_unknown ? '[' + std::string(module) + ']' : function_of(text), module});
+      const bool is_kernel = module == "unix" || module == "genunix" || module == "kernel" ||
+                             module == "mach_kernel" || module.starts_with("kernel.");
+      return stack_.frame_for(is_unknown ? '[' + std::string(module) + ']' : function_of(text), module,
+                              is_kernel);
     });
   }
 
-  Symbols& symbols_;
   CountedStack stack_;
-  FingerprintCache<FrameId> known_;
+  FingerprintCache<CountedStack::Frame> known_;
 };
 
 class Reader final : public RecordReader {
@@ -102,17 +117,19 @@ Likeness sniff(const Head& head) {
   for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 2000); ++i) {
     has_module = has_module || contains(lines[i], "`") || lines[i].starts_with("dtrace:");
     std::string_view frame = lines[i];
-    const bool is_before_count =
-        is_digits(trim_left(lines[i + 1])) && is_frame(frame) && !parse_decimal(take_last_word(frame));
-    if (is_before_count && (has_module || trim_left(lines[i]).starts_with("0x"))) return Likeness::certain;
+    std::string_view next = lines[i + 1];
+    const bool is_before_count = is_digits(take_last_word(next)) && !is_frame(next) && is_frame(frame) &&
+                                 !parse_decimal(take_last_word(frame));
+    const bool is_bare = contains(lines[i], "`") ? !contains(lines[i], " (/") : next.empty();
+    if (is_before_count && is_bare && (has_module || trim_left(lines[i]).starts_with("0x")))
+      return Likeness::certain;
   }
   return Likeness::none;
 }
 
 OpenedInput open(const OpenRequest& request) {
   const Contents contents = counted_contents(request, "dtrace");
-  return {contents, std::make_unique<Reader>(
-                        Dialect{request.symbols, request.first_source, contents.default_metric != 0})};
+  return {contents, std::make_unique<Reader>(Dialect{request.symbols, contents.default_metric != 0})};
 }
 
 }  // namespace

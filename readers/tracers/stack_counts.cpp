@@ -1,5 +1,7 @@
 #include "readers/tracers/stack_counts.hpp"
 
+#include <utility>
+
 #include "core/text/signatures.hpp"
 
 namespace stackpipe::tracers {
@@ -36,11 +38,33 @@ void CountedStack::add_key(std::string_view key) {
   }
 }
 
+CountedStack::Frame CountedStack::frame_for(std::string_view name, std::string_view module, bool is_kernel) {
+  constexpr std::array<std::string_view, 12> entries{
+      "entry_SYSCALL",        "entry_SYSENTER", "asm_exc_",      "asm_sysvec_",
+      "asm_common_interrupt", "ret_from_fork",  "el0t_",         "el0_",
+      "secondary_startup",    "common_startup", "do_syscall_64", "0xffff"};
+  return {symbols_.intern(FrameText{name, module}),
+          is_kernel ||
+              std::ranges::any_of(entries, [&](std::string_view start) { return name.starts_with(start); })};
+}
+
+void CountedStack::add_frame(Frame frame) {
+  frames_.push_back(frame.id);
+  is_in_kernel_ = frame.is_kernel_entry;
+}
+
+void CountedStack::end_stack() {
+  if (std::exchange(is_in_kernel_, false))
+    std::rotate(frames_.begin(), frames_.begin() + static_cast<std::ptrdiff_t>(stack_start_), frames_.end());
+  stack_start_ = frames_.size();
+}
+
 void CountedStack::finish(std::uint64_t line, const Decimal& amount, Batch& out) {
+  end_stack();
   std::reverse(frames_.begin(), frames_.end());
   const std::array values{Value::whole(1), out.to_value(amount)};
   out.add({.line = line,
-           .thread = symbols_.intern(ThreadText{.source = source_, .name = thread_name_}),
+           .thread = symbols_.intern(ThreadText{.name = thread_name_}),
            .labels = symbols_.intern(labels_)},
           frames_, std::span(values).last(has_unit_ ? 2 : 1));
   clear();
@@ -49,7 +73,8 @@ void CountedStack::finish(std::uint64_t line, const Decimal& amount, Batch& out)
 void CountedStack::clear() {
   thread_name_.clear();
   labels_.clear();
-  keys_ = 0;
+  keys_ = stack_start_ = 0;
+  is_in_kernel_ = false;
   frames_.clear();
 }
 

@@ -16,26 +16,35 @@ std::string function_of(std::string_view symbol);
 /// One key of an aggregation while it is read.
 class CountedStack {
  public:
-  CountedStack(Symbols& symbols, SourceId source, bool has_unit)
-      : symbols_(symbols), source_(source), has_unit_(has_unit) {}
+  CountedStack(Symbols& symbols, bool has_unit) : symbols_(symbols), has_unit_(has_unit) {}
 
   /// The first that is no number is taken as the thread's name, and the others become labels.
   void add_key(std::string_view key);
 
+  struct Frame {
+    FrameId id;
+    bool is_kernel_entry;  ///< A kernel stack can start there.
+  };
+
+  Frame frame_for(std::string_view name, std::string_view module, bool is_kernel);
+
   /// Innermost first.
-  void add_frame(FrameId frame) { frames_.push_back(frame); }
-  [[nodiscard]] std::vector<FrameId>& frames() { return frames_; }
+  void add_frame(Frame frame);
+  /// A key may have a kernel and a user stack, in either order. This puts a kernel stack on top.
+  void end_stack();
+  [[nodiscard]] bool has_frames() const { return !frames_.empty(); }
 
   void finish(std::uint64_t line, const Decimal& amount, Batch& out);
   void clear();
 
  private:
   Symbols& symbols_;
-  SourceId source_;
   bool has_unit_;
   std::string thread_name_;
   Labels labels_;
   std::size_t keys_ = 0;
+  std::size_t stack_start_ = 0;
+  bool is_in_kernel_ = false;
   std::vector<FrameId> frames_;
 };
 

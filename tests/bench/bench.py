@@ -103,6 +103,24 @@ def bench_pprof(recording: Path, convert: str, rounds: int, folder: Path) -> Non
     print(measure(Work(f"its pprof, {size:.1f} MB, to folded", profile, "", peers), convert, rounds, folder))
 
 
+def bench_fleet(convert: str, files: int, rounds: int, folder: Path) -> None:
+    """Copies of one real Go CPU profile of 253 samples, so the merged result is no larger than one."""
+    fleet = folder / "fleet"
+    fleet.mkdir()
+    for number in range(files):
+        shutil.copy(Path(__file__).parents[1] / "data/pprof/cpu.pb.gz", fleet / f"{number}.pb.gz")
+    inputs = shlex.quote(str(fleet))
+    commands = {"ours": f"{convert} {inputs} --to pprof"}
+    if shutil.which("go"):
+        commands["go"] = f"cd {inputs} && go tool pprof -symbolize=none -proto *.pb.gz 2>/dev/null"
+    peak = peak_megabytes(commands["ours"], folder)
+    times = [{name: seconds_for(command) for name, command in commands.items()} for _ in range(rounds)]
+    ratio = statistics.median(one.get("go", 0) / one["ours"] for one in times)
+    print(f"{files:,} small pprof files\n  {'merged to pprof':<32}"
+          f"{statistics.median(one['ours'] for one in times):7.3f} s{peak:6.0f} MB"
+          + (f"  {ratio:.1f} x as fast as go tool pprof -proto" if ratio else ""))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
@@ -124,6 +142,7 @@ def main() -> None:
             recording.unlink()
         if not given.recordings:
             bench_gpu_trace(convert, given.megabytes * 10**6, given.rounds, folder)
+            bench_fleet(convert, 10_000, min(given.rounds, 3), folder)
 
 
 if __name__ == "__main__":

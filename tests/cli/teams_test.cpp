@@ -13,13 +13,13 @@ class Teams : public testing::Test, protected Folder {
           "2]\n    path: out/${input.stem}.folded\n");
   }
 
-  std::string updated(const std::string& yaml) const {
+  [[nodiscard]] std::string updated(const std::string& yaml) const {
     write("p.yaml", yaml);
     const Exit exit = shell("stackpipe test --update p.yaml && stackpipe test p.yaml");
     return exit.status == 0 ? read("p.yaml") : exit.err + exit.out;
   }
 
-  std::string through(const std::string& preset, const std::string& input) const {
+  [[nodiscard]] std::string through(const std::string& preset, const std::string& input) const {
     return shell("stackpipe run " + preset, input).out;
   }
 };
@@ -89,7 +89,7 @@ TEST_F(Teams, UpdateChangesNothingElse) {
             "tests:\n- input: a 1\n  expect: | # why\n    a 1\n");
   EXPECT_THAT(updated("filters: [hide: b]\ntests: [{input_file: b.txt, expect_file: b.txt}]"),
               HasSubstr("is an input as well"));
-  updated("tests: [{input_file: b.txt, expect_file: new/b.expected}]");
+  EXPECT_THAT(updated("tests: [{input_file: b.txt, expect_file: new/b.expected}]"), StartsWith("tests:"));
   EXPECT_EQ(read("new/b.expected"), "m;b 3\n");
 }
 

@@ -94,7 +94,7 @@ TEST(Inputs, MergeByMetricAndKeepThreadsApart) {
   const std::string perf = data("cases/last-sample.perf");
   const Outcome outcome = convert({.input = perf, .more_inputs = {perf}});
   EXPECT_EQ(outcome.output, "mill;main;grind 2000\nmill;main;sift 2000\n");
-  EXPECT_EQ(outcome.report.threads, 2);
+  EXPECT_EQ(outcome.report.threads(), 2);
   EXPECT_EQ(
       total_of(convert({.input = data("pprof/cpu.raw.txt"), .more_inputs = {data("pprof/cpu.traces.txt")}})
                    .output),

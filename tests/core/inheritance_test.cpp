@@ -18,7 +18,7 @@ class Inheritance : public testing::Test, protected Folder {
   }
 
   /// The resolved pipeline on one line, or the complaint.
-  std::string resolved(const std::string& yaml, const Overrides& overrides = {}) const {
+  [[nodiscard]] std::string resolved(const std::string& yaml, const Overrides& overrides = {}) const {
     write("p.yaml", yaml);
     try {
       std::string text = print_pipeline(load_pipeline(path("p.yaml"), overrides, registry()));
@@ -29,7 +29,7 @@ class Inheritance : public testing::Test, protected Folder {
     }
   }
 
-  std::string title(const std::string& value, const Overrides& overrides = {}) const {
+  [[nodiscard]] std::string title(const std::string& value, const Overrides& overrides = {}) const {
     write("p.yaml", "extends: shared/base.yaml\nchange:\n  svg:\n    title: " + value + '\n');
     return load_pipeline(path("p.yaml"), overrides, registry()).writers[0].options.text("title");
   }

@@ -26,6 +26,9 @@ chmod +x bin/perf dev
 for name in app cpu before after; do cp examples/ledger.perf $name.perf; done
 zstd -q app.perf -o huge.perf.zst
 cp examples/ledger.yaml pipeline.yaml
+for host in cart/a cart/b pay/a; do
+  mkdir -p "profiles/${host%/*}" && cp "$ROOT/tests/data/pprof/cpu.pb.gz" "profiles/$host.pb.gz"
+done
 cp "$ROOT"/tests/data/pprof/heap.* .
 """
 

@@ -41,8 +41,10 @@ TEST(GpuMemory, CountsDistinctBytesAndSectors) {
     const std::uint64_t step = random() % 80;
     const auto width = static_cast<std::uint32_t>(1 + random() % 70);
     for (std::uint32_t lane = 0, lanes = 1 + random() % 32; lane < lanes; ++lane) {
-      const Touch& touch = round % 2 == 0 ? touches.emplace_back(round + lane * step, lane, width)
-                                          : touches.emplace_back(random() % 900, lane, 1 + random() % 70);
+      const Touch& touch = round % 2 == 0
+                               ? touches.emplace_back(Touch{round + lane * step, lane, width})
+                               : touches.emplace_back(Touch{random() % 900, lane,
+                                                            static_cast<std::uint32_t>(1 + random() % 70)});
       for (std::uint64_t at = touch.address; at <= touch.last_byte(); ++at)
         sectors.insert(*bytes.insert(at).first / 32);
     }

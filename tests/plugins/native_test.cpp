@@ -171,7 +171,7 @@ TEST(NativePlugin, MakesAmountsOfAnyNumber) {
   EXPECT_EQ(sp::Amount(2.5).to_string(), "2.5");
   EXPECT_EQ(sp::Amount(0.9999999999).to_string(), "1");
   EXPECT_TRUE(sp::Amount(2) < sp::Amount(2.5F));
-  EXPECT_THROW(sp::Amount(-5).to_string(), std::out_of_range);
+  EXPECT_THROW(static_cast<void>(sp::Amount(-5)), std::out_of_range);
 }
 
 TEST(NativePlugin, ReadsBytesAsTheyAre) {

@@ -102,6 +102,28 @@ TEST(Dtrace, ReadsStacksWithTheirKeys) {
   EXPECT_EQ(outcome.report.skipped(), 0);
 }
 
+TEST(Dtrace, TakesEveryShapeOfKey) {
+  const std::string frame = "              ";
+  EXPECT_EQ(fold("  sched\n               50\n  app\n" + frame + "app`g+0x1\n                9\n"),
+            "app;g 9\nsched;[empty] 50\n");
+  EXPECT_EQ(fold("\n" + frame + "app`f+0x1\n" + frame + "app`main+0x2\n     1234                7\n\n" +
+                 frame + "app`g+0x1\n     1234               9\n"),
+            "g 9\nmain;f 7\n");
+  EXPECT_EQ(fold(frame + "app`read\n\n" + frame + "unix`sys_syscall+0x1\n                5\n"),
+            "read;sys_syscall 5\n");
+}
+
+TEST(Jstack, LeavesALaterExceptionOut) {
+  EXPECT_EQ(fold("\"m\" nid=0x1 runnable\n\tat A.f(A.java:1)\n\njava.lang.Error: x\n\tat B.g(B.java:1)\n"),
+            "m;A.f 1\n");
+}
+
+TEST(Goroutines, GoOnPastCAndStrayLines) {
+  EXPECT_EQ(fold("goroutine 1 [syscall]:\nnon-Go function at pc=0x7f\nr.cgocall(0x1)\n\t/c.go:1 +0x5c\nsome "
+                 "log\nmain.main()\n\t/m.go:9\n"),
+            "main.main;r.cgocall;[non-Go function] 1\n");
+}
+
 TEST(Jstack, ReadsSeveralRealDumps) {
   const Outcome outcome = convert({data("other/jstack.txt")});
   EXPECT_EQ(total_of(outcome.output), 45);

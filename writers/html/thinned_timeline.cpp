@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/text/escape.hpp"
 #include "core/timeline/tracks.hpp"
 #include "writers/flamegraph/palette.hpp"

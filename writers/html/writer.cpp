@@ -82,7 +82,7 @@ class HtmlWriter final : public Writer {
       return source.is_baseline || source.timing == Timing::clock ||
              (source.timing == Timing::sequence && source.period_origin == PeriodOrigin::stated);
     });
-    if (has_time) timeline_.emplace(context.profile, context.metric);
+    if (has_time && context.options.flag("timeline")) timeline_.emplace(context.profile, context.metric);
   }
 
   void write(const Sample& sample) override {
@@ -149,12 +149,18 @@ stackpipe::WriterType stackpipe::html_writer() {
                  .help = "Frames narrower than so many pixels are drawn together. Less makes a larger and "
                          "slower page.",
                  .most = 1'000'000},
+                {.name = "timeline",
+                 .type = OptionType::flag,
+                 .fallback = "true",
+                 .help = "Without one, samples need no sorting, and the run can be shared out."},
                 root_option(),
                 normalize_option()}},
       .endings = {".html", ".htm"},
       .needs =
           [](const Options& options) {
-            return Needs{.order = Order::per_thread, .compares = true, .baseline = options.flag("normalize")};
+            return Needs{.order = options.flag("timeline") ? Order::per_thread : Order::any,
+                         .compares = true,
+                         .baseline = options.flag("normalize")};
           },
       .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); }};
 }

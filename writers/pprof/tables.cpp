@@ -22,7 +22,7 @@ void TableBuilder::locate(std::span<const FrameId> frames, std::vector<std::uint
 
 std::string TableBuilder::finish() {
   // pprof takes the first mapping as the program, and names the profile after it.
-  std::ranges::stable_partition(modules_, [](std::string_view module) {
+  std::stable_partition(modules_.begin(), modules_.end(), [](std::string_view module) {
     return !module.starts_with('[') && !contains(module, ".so") && !module.ends_with(".map");
   });
   Builder<ProfileField> profile(encoded_);

@@ -430,7 +430,7 @@ struct Callbacks {
     if constexpr (is_reader) {
       if (&Own::sniff != &Reader::sniff) component.sniff = sniff;
       component.read = read;
-      component.cut = cut;
+      if (!std::is_same_v<decltype(&Own::cut), decltype(&Reader::cut)>) component.cut = cut;
     } else {
       if (!std::is_same_v<decltype(&Own::survey), decltype(&Consumer::survey)>) component.survey = survey;
       component.take = take;

@@ -1,0 +1,120 @@
+#include "core/engine/input_reading.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/engine/admission.hpp"
+#include "core/partial/partial.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe {
+namespace {
+
+class FirstBytes final : public ByteSource {
+ public:
+  FirstBytes(ByteSource& source, std::uint64_t count) : source_(source), left_(count) {}
+
+  std::size_t read(char* buffer, std::size_t size) override {
+    const std::size_t got = left_ == 0 ? 0 : source_.read(buffer, std::min<std::uint64_t>(size, left_));
+    left_ -= got;
+    return got;
+  }
+  [[nodiscard]] bool is_cut() const override { return source_.is_cut(); }
+  [[nodiscard]] bool goes_on() const override { return left_ == 0; }
+
+ private:
+  ByteSource& source_;
+  std::uint64_t left_;
+};
+
+/// The first record that starts after two line ends in `text`, which starts anywhere.
+std::optional<std::size_t> first_record_start(const RecordReader& reader, std::string_view text) {
+  std::string_view rest = text.substr(0, line_start(text, text.size()));
+  const std::size_t size = rest.size();
+  take_until(rest, '\n');
+  for (std::string_view previous = take_until(rest, '\n'); !rest.empty();) {
+    const std::size_t start = size - rest.size();
+    const std::string_view line = take_until(rest, '\n');
+    if (reader.starts_record(trim_right(line), trim_right(std::exchange(previous, line)))) return start;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+InputReading::InputReading(const Plan& plan, const PlannedInput& planned, Symbols& symbols)
+    : plan_(plan), planned_(planned), input_(planned.path) {
+  const ReaderStep& step = plan.pipeline.readers[planned.reader];
+  // A partial result stands for inputs that this reader has read, whichever it is.
+  const bool is_partial = !step.needs_no_input() && partial::starts_one(input_.bytes());
+  const ReaderType& type = is_partial ? *plan.registry.readers().find("partial") : *step.type;
+  if (type.claim) type.claim({input_, step.options, plan.registry, true});
+  head_ = std::make_unique<Head>(input_.text());
+  name_ = input_.name();
+  if (head_->text().empty() && !input_.warning().empty())
+    throw RunError(fmt::format("{} is empty; {}", printable(name_), input_.warning()));
+  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan.registry,
+                              plan.registry.best_reader_for(*head_), plan.settings.temp_dir});
+  if (planned.range && planned.range->start > 0)
+    name_ += fmt::format(" (from byte {})", planned.range->start);
+}
+
+void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& take) {
+  if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened_.reader)) {
+    const bool is_small = head_->is_whole_input() && head_->text().size() <= 4 * plan_.settings.chunk_size;
+    Offset start{head_->lines().text_of_first(contents().preamble_lines).size(), contents().preamble_lines};
+    if (planned_.range && planned_.range->start > 0) start = {planned_.range->start, 0};
+    read_records(**records, is_small ? 1 : jobs, from.value_or(start), take);
+  } else {
+    if (planned_.range)
+      throw RunError(printable(input_.name()) + " cannot be read in pieces; has it changed?");
+    Batch batch;
+    batch.drain_with([&](const Batch& full) { take(full, 0, std::nullopt); });
+    try {
+      std::get<std::unique_ptr<StreamReader>>(opened_.reader)->read(input_.text(), batch);
+    } catch (const RecordTooLong& error) {
+      throw RunError(fmt::format("{}: {}", printable(name_), error.what()));
+    }
+    take(batch, 0, std::nullopt);
+  }
+  if (!input_.warning().empty()) notes.warn(input_.warning());
+  if (!input_.text().is_cut()) return;
+  const std::string cause = printable(name_) + " is cut off";
+  if (plan_.settings.strict) throw RunError(cause);
+  notes.warn(cause + "; what it holds was read");
+}
+
+void InputReading::read_records(const RecordReader& reader, unsigned jobs, Offset offset, const Take& take) {
+  input_.skip_text(offset.text_bytes);
+  FirstBytes text(input_.text(), (planned_.range ? planned_.range->end : UINT64_MAX) - offset.text_bytes);
+  try {
+    parse_in_parallel(text, reader, jobs, plan_.settings.chunk_size, [&](const ParsedChunk& chunk) {
+      const std::uint64_t first_line = offset.lines;
+      offset = {offset.text_bytes + chunk.bytes, offset.lines + chunk.lines};
+      // After the last chunk it would meet a cut-off end again, and a program may write something else.
+      take(chunk.batch, first_line,
+           chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
+    });
+  } catch (const RecordTooLong& error) {
+    throw RunError(fmt::format("{}:{}: {}", printable(name_), offset.lines + 1, error.what()));
+  }
+}
+
+std::vector<std::uint64_t> InputReading::find_boundaries(std::uint64_t distance) {
+  const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened_.reader);
+  std::vector<std::uint64_t> boundaries;
+  if (records == nullptr || !(*records)->can_start_anywhere() || !input_.is_plain() || contents().call_log)
+    return boundaries;
+  constexpr std::size_t window = 1 << 18;
+  // The margin is for a BOM, which is not part of the text.
+  for (std::uint64_t offset = distance; offset + 16 < planned_.size.value_or(0); offset += distance) {
+    input_.skip_text(distance);
+    const auto start = first_record_start(**records, input_.text().peek(window));
+    if (start && (boundaries.empty() || boundaries.back() < offset + *start))
+      boundaries.push_back(offset + *start);
+  }
+  return boundaries;
+}
+
+}  // namespace stackpipe

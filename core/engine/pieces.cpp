@@ -1,0 +1,116 @@
+#include "core/engine/pieces.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/config/printing.hpp"
+#include "core/engine/admission.hpp"
+#include "core/engine/input_reading.hpp"
+#include "core/io/paths.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/json.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::string line_for(const PlannedInput& input) {
+  std::vector<std::string> labels;
+  for (const auto& [key, value] : input.labels)
+    labels.push_back(lossless_json_string(key) + ':' + lossless_json_string(value));
+  std::string line = fmt::format(R"({{"reader":{},"path":{},"labels":{{{}}})", input.reader,
+                                 lossless_json_string(input.path), fmt::join(labels, ","));
+  if (input.range)
+    line += fmt::format(R"(,"file_size":{},"start":{})", input.size.value_or(0), input.range->start);
+  if (input.range && input.range->end != UINT64_MAX) line += fmt::format(R"(,"end":{})", input.range->end);
+  const PlannedInput::Range range = input.range.value_or(PlannedInput::Range{0, UINT64_MAX});
+  return line + fmt::format(",\"bytes\":{}}}\n", std::min(range.end, input.size.value_or(0)) - range.start);
+}
+
+/// An input that cannot be opened is left to the worker, who reports it as any run does.
+std::vector<std::uint64_t> boundaries_in(const Plan& plan, const PlannedInput& input,
+                                         std::uint64_t piece_size) {
+  try {
+    Symbols symbols;
+    InputReading reading(plan, input, symbols);
+    require_summable(reading.name(), reading.contents());
+    return input.size > piece_size ? reading.find_boundaries(piece_size) : std::vector<std::uint64_t>{};
+  } catch (const RunError&) {
+    return {};
+  }
+}
+
+std::uint64_t number_in(const JsonValue& piece, std::string_view key, std::uint64_t fallback) {
+  const JsonValue* const field = piece.find(key);
+  return field != nullptr ? parse_integer<std::uint64_t>(field->text).value_or(fallback) : fallback;
+}
+
+}  // namespace
+
+std::string split_into_pieces(const Pipeline& pipeline, RunSettings settings, const Registry& registry,
+                              std::uint64_t piece_size) {
+  require_summable(pipeline);
+  const Plan plan(pipeline, std::move(settings), registry);
+  Pipeline for_workers = pipeline;
+  // A list of all inputs would be past the limit on a pipeline's size, and the pieces stand in for it.
+  for (ReaderStep& reader : for_workers.readers) reader.options.set("path", {"pieces"}, "");
+  std::vector<std::string> warnings;
+  for (const std::string& warning : plan.notes.warnings) warnings.push_back(json_string(warning));
+  std::string text = fmt::format("{{\"pipeline\":{},\"warnings\":[{}]}}\n",
+                                 json_string(print_pipeline(for_workers)), fmt::join(warnings, ","));
+
+  std::size_t last_reader = npos;
+  for (PlannedInput input : plan.inputs) {
+    if (input.path == "-" || is_special_file(input.path))
+      pipeline.readers[input.reader].options.reject(
+          "workers can read only files, and not standard input or a pipe", "path");
+    // The first of each reader is opened too, to refuse a format that will not do before any work is shared
+    // out.
+    const bool is_first = std::exchange(last_reader, input.reader) != input.reader;
+    const bool is_opened =
+        (is_first || input.size > piece_size) && !pipeline.readers[input.reader].type->about.runs_programs;
+    std::uint64_t start = 0;
+    for (const std::uint64_t boundary :
+         is_opened ? boundaries_in(plan, input, piece_size) : std::vector<std::uint64_t>{}) {
+      input.range = {std::exchange(start, boundary), boundary};
+      text += line_for(input);
+    }
+    if (input.range) input.range = {start, UINT64_MAX};
+    text += line_for(input);
+  }
+  return text;
+}
+
+std::vector<PlannedInput> read_pieces(const std::string& path, const Pipeline& pipeline) {
+  const std::string text = read_text_file(path);
+  std::vector<PlannedInput> inputs;
+  JsonParser parser;
+  std::size_t line = 0;
+  for (std::string_view rest = text; !rest.empty(); ++line) {
+    const JsonValue* const piece = parser.parse(take_until(rest, '\n'));
+    if (piece != nullptr && piece->find("pipeline") != nullptr) continue;
+    const bool is_piece = piece != nullptr && piece->find("path") != nullptr &&
+                          number_in(*piece, "reader", npos) < pipeline.readers.size() &&
+                          number_in(*piece, "start", 0) <= number_in(*piece, "end", UINT64_MAX);
+    if (!is_piece)
+      throw UsageError(fmt::format("{}:{}: this is no piece that 'stackpipe split' gives for this pipeline",
+                                   printable(path), line + 1));
+    PlannedInput& input = inputs.emplace_back(
+        PlannedInput{restore_bytes(piece->find("path")->text), number_in(*piece, "reader", 0), {}});
+    input.size = size_of_input(input.path);
+    if (const JsonValue* labels = piece->find("labels")) {
+      for (const JsonValue& label : *labels)
+        input.labels.emplace_back(restore_bytes(label.key), restore_bytes(label.text));
+    }
+    if (piece->find("start") == nullptr) continue;
+    input.range = {number_in(*piece, "start", 0), number_in(*piece, "end", UINT64_MAX)};
+    require_readable(input.path);
+    if (input.size != number_in(*piece, "file_size", 0))
+      throw RunError(printable(input.path) + " has changed since it was split");
+  }
+  if (inputs.empty()) throw UsageError(printable(path) + " lists no pieces");
+  std::ranges::stable_sort(inputs, {}, &PlannedInput::reader);
+  return inputs;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,57 @@
+#include "core/engine/report.hpp"
+
+namespace stackpipe {
+
+std::uint64_t Report::skipped() const {
+  std::uint64_t lines = 0;
+  for (const Input& input : inputs) lines += input.skipped;
+  return lines;
+}
+
+std::uint64_t Report::threads() const {
+  std::uint64_t count = 0;
+  for (const Input& input : inputs) count += input.is_baseline ? 0 : input.threads;
+  return count;
+}
+
+void Report::add_input(Input input) {
+  const auto is_same_file = [&](const Input& other) {
+    return other.is_piece && other.name == input.name && other.reader == input.reader;
+  };
+  const auto earlier =
+      input.is_piece ? std::find_if(inputs.rbegin(), inputs.rend(), is_same_file) : inputs.rend();
+  if (!input.is_piece) input.thread_keys.clear();
+  if (earlier == inputs.rend()) return inputs.push_back(std::move(input));
+  earlier->samples += input.samples;
+  earlier->records += input.records;
+  earlier->lines += input.lines;
+  earlier->skipped += input.skipped;
+  earlier->thread_keys.merge(input.thread_keys);
+  earlier->threads = earlier->thread_keys.size();
+}
+
+void Report::add_tally(const Tally& tally, std::uint64_t count) {
+  // A tally may quote the input, and so there is no end to the kinds.
+  constexpr std::size_t most_kinds = 50;
+  const bool has_room = tallies.size() < most_kinds || tallies.contains(tally);
+  tallies[has_room ? tally
+                   : Tally{tally.kind, tally.noun,
+                           tally.noun.empty() ? "there are still other warnings" : "of still other kinds"}] +=
+      count;
+}
+
+void Report::absorb(const Report& earlier, std::size_t reader, bool is_baseline) {
+  for (Input input : earlier.inputs) {
+    input.reader = reader;
+    input.is_baseline = is_baseline;
+    add_input(std::move(input));
+  }
+  for (const Unreadable& input : earlier.unreadable) unreadable.emplace_back(input).reader = reader;
+  for (const Skip& skip : earlier.first_skipped) {
+    if (first_skipped.size() < Batch::skips_shown) first_skipped.push_back(skip);
+  }
+  for (const auto& [tally, count] : earlier.tallies) add_tally(tally, count);
+  notes.add_all(earlier.notes);
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/engine/report.hpp"
+#include "core/io/record_codec.hpp"
+
+namespace stackpipe {
+
+/// What a report knows once reading is over. It is part of checkpoints and of partial results, which users
+/// store.
+template <typename Codec, typename AnyReport>
+void transfer_reading(Codec& codec, AnyReport& report) {
+  codec.list(report.inputs, [&](auto& input) {
+    fields(codec, input.name, input.format, input.samples, input.records, input.lines, input.skipped,
+           input.threads, input.reader, input.is_baseline, input.is_piece);
+    codec.list(input.thread_keys, [&](auto& key) { codec.field(key); });
+  });
+  codec.list(report.unreadable, [&](auto& input) { fields(codec, input.name, input.cause, input.reader); });
+  codec.list(report.first_skipped, [&](auto& skip) { fields(codec, skip.input, skip.line, skip.complaint); });
+  codec.list(report.tallies, [&](auto& tally) {
+    fields(codec, tally.first.kind, tally.first.noun, tally.first.rest, tally.second);
+  });
+  codec.list(report.notes.remarks, [&](auto& text) { codec.field(text); });
+  codec.list(report.notes.warnings, [&](auto& text) { codec.field(text); });
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,76 @@
+// For stored formats whose fields are listed once, in a function that a Saver or a Loader goes through.
+#pragma once
+
+#include <map>
+
+#include "core/io/binary.hpp"
+#include "core/model/value.hpp"
+
+namespace stackpipe {
+
+class Saver {
+ public:
+  explicit Saver(Encoder& out) : out_(out) {}
+
+  void field(const std::string& text) { out_.put_text(text); }
+  void field(Int128 number) { out_.put_wide(static_cast<Uint128>(number)); }
+  void field(Value value) { field(value.billionths()); }
+
+  template <typename Number>
+  void field(Number number) {
+    out_.put_number(static_cast<std::uint64_t>(number));
+  }
+
+  template <typename Items, typename Each>
+  void list(const Items& items, Each each) {
+    out_.put_number(items.size());
+    for (const auto& item : items) each(item);
+  }
+
+ private:
+  Encoder& out_;
+};
+
+class Loader {
+ public:
+  explicit Loader(Decoder& in) : in_(in) {}
+
+  void field(std::string& text) { text = in_.text(); }
+  void field(Int128& number) { number = static_cast<Int128>(in_.wide()); }
+  void field(Value& value) { value = Value::from_billionths(static_cast<Int128>(in_.wide())); }
+
+  template <typename Number>
+  void field(Number& number) {
+    number = static_cast<Number>(in_.number());
+  }
+
+  template <typename Items, typename Each>
+  void list(Items& items, Each each) {
+    items.clear();
+    for (std::size_t count = in_.count(); count > 0; --count) {
+      auto item = blank_item(items);
+      each(item);
+      items.insert(items.end(), std::move(item));
+    }
+  }
+
+ private:
+  template <typename Items>
+  static typename Items::value_type blank_item(const Items& /*items*/) {
+    return {};
+  }
+
+  template <typename Key, typename Mapped>
+  static std::pair<Key, Mapped> blank_item(const std::map<Key, Mapped>& /*items*/) {
+    return {};
+  }
+
+  Decoder& in_;
+};
+
+template <typename Codec, typename... Fields>
+void fields(Codec& codec, Fields&... all) {
+  (codec.field(all), ...);
+}
+
+}  // namespace stackpipe

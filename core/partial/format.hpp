@@ -1,0 +1,30 @@
+// Users store partial results, so a change here needs a new version, and the old one must still be read.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "core/engine/report_codec.hpp"
+#include "core/partial/partial.hpp"
+#include "core/text/hash.hpp"
+
+namespace stackpipe::partial {
+
+inline constexpr std::string_view magic{"stackpipe partial\n\0", 19};
+inline constexpr std::uint64_t version = 1;
+inline constexpr std::size_t seal_size = 16;
+
+inline std::string seal_of(std::string_view bytes) { return fmt::format("{:016x}", hash_text(bytes)); }
+
+/// All before the frames.
+template <typename Codec, typename AnyHistory, typename AnyContents>
+void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
+  codec.list(contents.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
+  codec.field(contents.default_metric);
+  codec.list(contents.sources,
+             [&](auto& source) { fields(codec, source.name, source.counting, source.period, source.event); });
+  codec.field(history.has_all_labels);
+  codec.list(history.label_keys, [&](auto& key) { codec.field(key); });
+  transfer_reading(codec, history.report);
+}
+
+}  // namespace stackpipe::partial

@@ -1,0 +1,28 @@
+// Partial results: samples added up by stack, thread and labels, with the account of their reading. Nothing
+// else is lost, so they merge in any order. docs/fleet.md has the format.
+#pragma once
+
+#include "core/component/reader.hpp"
+#include "core/engine/collection.hpp"
+#include "core/io/output.hpp"
+
+namespace stackpipe {
+
+/// What a partial result knows of the run that made it.
+struct History {
+  Report report;
+  bool has_all_labels = true;
+  std::vector<std::string> label_keys{};  ///< If not all, those that it has.
+};
+
+namespace partial {
+
+bool starts_one(Lookahead& bytes);
+
+/// Equal inputs give equal bytes. It uses up the collection's store.
+std::string encode(Collection& collection, const Needs& needs);
+
+ReaderType reader();
+
+}  // namespace partial
+}  // namespace stackpipe

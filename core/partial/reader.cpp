@@ -1,0 +1,139 @@
+#include "core/io/input.hpp"
+#include "core/partial/format.hpp"
+#include "core/text/escape.hpp"
+
+namespace stackpipe::partial {
+namespace {
+
+class PartialReader final : public StreamReader {
+ public:
+  PartialReader(const OpenRequest& request, Decoder in, Contents contents)
+      : name_(request.name), symbols_(request.symbols), in_(in), contents_(std::move(contents)) {}
+
+  void read(ByteSource& /*input*/, Batch& out) override {
+    try {
+      read_tables();
+      read_rows(out);
+    } catch (const DamagedData&) {
+      throw RunError(printable(name_) + ": this partial result is damaged");
+    }
+  }
+
+ private:
+  void read_tables() {
+    // The items in braces are read from left to right.
+    for (std::size_t count = in_.count(); count > 0; --count) {
+      frames_.push_back(symbols_.intern(FrameText{in_.text(), in_.text(), in_.text(),
+                                                  static_cast<std::uint32_t>(in_.number()),
+                                                  id_at<CodeKind>(in_.number_below(3)), in_.number() != 0}));
+    }
+    for (std::size_t count = in_.count(); count > 0; --count) {
+      Decoder context(in_.text());
+      const ThreadText thread{id_at<SourceId>(context.number_below(contents_.sources.size())),
+                              context.signed_number(), context.signed_number(), context.text()};
+      Labels labels;
+      Loader loader(context);
+      loader.list(labels, [&](auto& label) { fields(loader, label.first, label.second); });
+      records_.push_back({.period = contents_.sources[index_of(thread.source)].period,
+                          .thread = symbols_.intern(thread),
+                          .labels = symbols_.intern(std::move(labels))});
+    }
+  }
+
+  void read_rows(Batch& out) {
+    std::vector<FrameId> stack;
+    std::vector<Value> values(contents_.metrics.size());
+    for (std::size_t rows = in_.count(); rows > 0; --rows) {
+      stack.resize(in_.number_below(stack.size() + 1));
+      for (std::size_t more = in_.count(); more > 0; --more)
+        stack.push_back(frames_[in_.number_below(frames_.size())]);
+      const Record& record = records_[in_.number_below(records_.size())];
+      for (Value& value : values) {
+        const Uint128 number = in_.wide();
+        if (number / 2 > (number % 2 == 0 ? UINT64_MAX : static_cast<Uint128>(Value::largest().billionths())))
+          Decoder::fail();
+        value = Value::from_billionths(static_cast<Int128>(number / 2) * (number % 2 == 0 ? billion : 1));
+      }
+      out.add(record, stack, values);
+    }
+    if (!in_.is_done()) Decoder::fail();
+  }
+
+  std::string name_;
+  Symbols& symbols_;
+  Decoder in_;
+  Contents contents_;
+  std::vector<FrameId> frames_;
+  std::vector<Record> records_;
+};
+
+Contents read_head(Decoder& in, const std::string& name) {
+  const auto history = std::make_shared<History>();
+  Contents contents{.format = "partial", .sources = {}};
+  Loader loader(in);
+  transfer_head(loader, *history, contents);
+  if (contents.default_metric >= contents.metrics.size() || contents.metrics[0] != Metric::samples())
+    Decoder::fail();
+  for (Source& source : contents.sources) {
+    if (source.counting > Counting::unknown || source.period < 0) Decoder::fail();
+    if (source.name.empty()) source.name = name;
+    if (source.period > 0) source.period_origin = PeriodOrigin::stated;
+  }
+  contents.history = history;
+  return contents;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  const std::string_view bytes = request.head.whole(SIZE_MAX - 1).value_or("");
+  if (!bytes.starts_with(magic)) request.fail("this is no partial result; --partial makes one");
+  const std::string_view sealed = bytes.substr(0, std::max(magic.size(), bytes.size() - seal_size));
+  try {
+    Decoder in(sealed.substr(magic.size()));
+    if (seal_of(sealed) != bytes.substr(sealed.size()))
+      request.fail("this partial result is cut off or damaged, as its checksum does not match");
+    if (const std::uint64_t found = in.number(); found != version)
+      request.fail(fmt::format("this partial result is of version {}, and this stackpipe reads version {}",
+                               found, version));
+    const Contents contents = read_head(in, request.name);
+    return {contents, std::make_unique<PartialReader>(request, in, contents)};
+  } catch (const DamagedData&) {
+    request.fail("this partial result is damaged");
+  }
+}
+
+std::string sample() {
+  Collection collection;
+  Profile& profile = collection.profile;
+  profile.sources.emplace_back();
+  collection.report.inputs.push_back(
+      {.name = "app.folded", .format = "folded", .samples = Value::whole(12), .records = 1});
+  collection.store = make_summed_store("", 16);
+  collection.store->add(
+      {.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
+       .thread = profile.symbols.intern(ThreadText{}),
+       .values = {Value::whole(12)}});
+  return encode(collection, {.labels = true});
+}
+
+}  // namespace
+
+bool starts_one(Lookahead& bytes) { return bytes.peek(magic.size()) == magic; }
+
+ReaderType reader() {
+  return {.about = {.name = "partial",
+                    .summary = "What --partial stored; every other reader takes it too",
+                    .example = "partial: hours/*.partial"},
+          .sniff =
+              [](const Head& head) {
+                return head.text().starts_with(magic) ? Likeness::certain : Likeness::none;
+              },
+          .open = open,
+          .claim =
+              [](const RawInput& raw) {
+                if (starts_one(raw.input.bytes())) raw.input.keep_bytes();
+                return starts_one(raw.input.bytes());
+              },
+          .sample = sample()};
+}
+
+}  // namespace stackpipe::partial

@@ -1,0 +1,109 @@
+"""Runs stackpipe-dask on real clusters, all on loopback."""
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ["STACKPIPE"]
+DRIVER = [sys.executable, PROGRAM + "-dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PIPELINE = """
+vars: {out: out}
+readers:
+  - auto: {path: 'fleet/{service}/{host}.perf', max_unreadable: 5%}
+baseline:
+  - perf: {path: before.perf, labels: {service: old}}
+filters: [group_by: service, min_samples: 40, max_depth: 6]
+writers:
+  - flamegraph: ${out}/flame.svg
+  - html: {path: '${out}/page.html', timeline: false}
+  - pprof: ${out}/all.pb.gz
+  - top: {path: '${out}/top.csv', limit: 0, by_thread: true}
+"""
+
+
+class Driver(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        samples = (ROOT / "examples/ledger.perf").read_text().split("\n\n")[:-1]
+        dice = random.Random(1)
+        for host in range(120):
+            path = self.folder / f"fleet/service{host % 3}/host{host}.perf"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("".join(sample + "\n\n" for sample in dice.choices(samples, k=20 if host else 5000)))
+        (self.folder / "fleet/service1/broken.perf").write_text("")
+        shutil.copy(ROOT / "examples/ledger-next.perf", self.folder / "before.perf")
+        (self.folder / "p.yaml").write_text(PIPELINE)
+
+    def start(self, command, **options):
+        process = subprocess.Popen(command, cwd=self.folder, text=True, **options)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def run_to_end(self, *command):
+        return subprocess.run(command, cwd=self.folder, text=True, capture_output=True)
+
+    def assert_same_as_one_machine(self):
+        self.assertEqual(self.run_to_end(PROGRAM, "run", "p.yaml", "--var", "out=one").returncode, 0)
+        self.assertEqual(self.run_to_end("diff", "-rq", "one", "out").stdout, "")
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 4)
+
+    def start_cluster(self):
+        dask = [sys.executable, "-m"]
+        card = self.folder / "scheduler.json"
+        self.start([*dask, "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", card],
+                   stderr=subprocess.DEVNULL)
+        workers = [self.start([*dask, "distributed.cli.dask_worker", *LOOPBACK, "--scheduler-file", card,
+                               "--no-nanny", "--nthreads", "1", "--local-directory", self.folder],
+                              stderr=subprocess.PIPE) for _ in range(2)]
+        for worker in workers:
+            self.assertTrue(any("Registered to" in line for line in worker.stderr))
+        while not card.read_text().endswith("}"):
+            time.sleep(0.1)
+        return json.loads(card.read_text())["address"], workers
+
+    def test_a_worker_dies_part_way(self):
+        address, workers = self.start_cluster()
+        driver = self.start([*DRIVER, "p.yaml", "--scheduler", address, "--files-per-task", "1",
+                             "--piece-size", "100kB"], stderr=subprocess.PIPE)
+        progress = [driver.stderr.readline() for _ in range(2)][-1].split()
+        workers[0].kill()
+        self.assertLess(int(progress[0]), int(progress[2]) / 2)
+        self.assertIn("left out 1 unreadable file", driver.stderr.read())
+        self.assertEqual(driver.wait(), 0)
+        self.assert_same_as_one_machine()
+
+    def test_it_starts_a_cluster_of_its_own(self):
+        done = self.run_to_end(*DRIVER, "p.yaml", "--piece-size", "1MB")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assert_same_as_one_machine()
+
+    def test_its_own_cluster_stays_on_loopback(self):
+        done = self.run_to_end("strace", "-f", "-e", "trace=bind,connect", *DRIVER, "cpp", "before.perf")
+        self.assertEqual(set(re.findall(r'(?:inet_addr\(|AF_INET6, )"(.*?)"', done.stderr)), {"127.0.0.1"})
+        self.assertNotIn("htons(8787)", done.stderr)
+
+    def test_it_passes_failures_on(self):
+        for arguments, status, message in [
+                (["--set", "readers.0.max_unreadable=0"], 1, "broken.perf: it is empty"),
+                (["--set", "readers.0.max_unreadable=0.1%"], 1, "1 of 121 inputs"),
+                (["--set", "filters=[smooth]"], 2, "smooth needs samples in time order"),
+                (["-"], 2, "not standard input")]:
+            done = self.run_to_end(*DRIVER, "p.yaml", *arguments)
+            self.assertEqual(done.returncode, status, done.stderr)
+            self.assertIn(message, done.stderr)
+            self.assertFalse((self.folder / "out").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
