@@ -29,7 +29,7 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    """All that a worker needs but its pieces. It travels with the code below, so workers need no copy of it."""
+    """All that a worker needs but its pieces. It travels with its code, so workers need no copy."""
 
     program: str
     folder: str
@@ -42,7 +42,8 @@ class Job:
 
     def merge(self, reader: int, *partials: bytes) -> bytes:
         with tempfile.TemporaryDirectory() as scratch:
-            return self.make_partial(stored([(reader, data) for data in partials], Path(scratch)), Path(scratch))
+            pieces = stored([(reader, data) for data in partials], Path(scratch))
+            return self.make_partial(pieces, Path(scratch))
 
     def make_partial(self, pieces: list[Piece], scratch: Path) -> bytes:
         pipeline, result = scratch / "pipeline.yaml", scratch / "result.partial.zst"
@@ -50,8 +51,8 @@ class Job:
         program = shutil.which(self.program) or shutil.which("stackpipe")
         if program is None or not os.path.isdir(self.folder):
             raise Failure(f"stackpipe-dask: a worker has no {self.folder if program else self.program}\n", 1)
-        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch), "--partial", str(result),
-                   "--jobs", "1", *self.flags], self.folder, subprocess.DEVNULL)
+        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch),
+                   "--partial", str(result), "--jobs", "1", *self.flags], self.folder, subprocess.DEVNULL)
         return result.read_bytes()
 
 
@@ -96,7 +97,8 @@ def show_progress(tasks: Any, total: int, quiet: bool) -> None:
         if task.status in ("error", "cancelled"):
             task.result()
         if not quiet and sys.stderr.isatty():
-            print(f"\r{count:,} of {total:,} tasks done", end="\r\x1b[K" if count == total else "", file=sys.stderr)
+            wipe = "\r\x1b[K" if count == total else ""
+            print(f"\r{count:,} of {total:,} tasks done", end=wipe, file=sys.stderr)
         elif not quiet and 10 * count // total > 10 * (count - 1) // total:
             print(f"{count:,} of {total:,} tasks done", file=sys.stderr, flush=True)
 
@@ -134,7 +136,7 @@ def connected(scheduler: str | None, scratch: str) -> Iterator[Any]:
     warnings.filterwarnings("ignore", "Setting `dashboard` is discouraged")
     with contextlib.ExitStack() as stack:
         # Left to itself, Dask looks for a route to a public host, and serves a dashboard on port 8787. Even
-        # without one it has an HTTP port, so that is put on loopback too. The work is done by child processes.
+        # without one it has HTTP ports, so those are put on loopback too. Child processes do the work.
         cluster = scheduler or stack.enter_context(LocalCluster(
             host="127.0.0.1", protocol="tcp://", processes=False, n_workers=1,
             threads_per_worker=len(os.sched_getaffinity(0)), local_directory=scratch,
@@ -147,11 +149,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="stackpipe-dask", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("pipeline", metavar="PIPELINE")
-    add("inputs", metavar="INPUT", nargs="*", default=[], help="read these in place of the first reader's path")
+    add("inputs", metavar="INPUT", nargs="*", default=[], help="in place of the first reader's path")
     add("--scheduler", metavar="ADDRESS", help="of a running cluster (default: start one on this machine)")
     add("--program", default=str(Path(__file__).resolve().with_name("stackpipe")), metavar="PATH",
         help="of stackpipe; a worker that lacks it takes the one on its PATH (default: beside this)")
-    add("--piece-size", default="256MB", metavar="SIZE", help="larger files are read in ranges (default: 256MB)")
+    add("--piece-size", default="256MB", metavar="SIZE", help="of a large file's ranges (default: 256MB)")
     add("--files-per-task", type=int, default=500, metavar="N", help="at most (default: 500)")
     add("--retries", type=int, default=2, metavar="N", help="of a task that fails (default: 2)")
     for flag in ("--inputs-from", "--var", "--set", "--plugin", "--report", "--partial"):
@@ -175,8 +177,8 @@ def flags_from(given: argparse.Namespace, *names: str) -> list[str]:
 def run(given: argparse.Namespace) -> int:
     pipeline = [*flags_from(given, "var", "set", "plugin", "allow-exec"), "--", given.pipeline, *given.inputs]
     whole = ["--all-labels"] if given.partial else []
-    lines = output_of([given.program, "split", f"--piece-size={given.piece_size}", *flags_from(given, "inputs-from"),
-                       *pipeline], ".").split("\n")
+    lines = output_of([given.program, "split", f"--piece-size={given.piece_size}",
+                       *flags_from(given, "inputs-from"), *pipeline], ".").split("\n")
     header, *pieces = (json.loads(line) for line in lines if line)
     for warning in header["warnings"]:
         print("warning  " + warning, file=sys.stderr)
@@ -211,7 +213,7 @@ def main() -> int:
         return int(failure.args[1])
     except KeyboardInterrupt:
         return 130
-    except Exception as error:  # Dask's own, such as for a scheduler that does not answer or workers that died.
+    except Exception as error:  # Dask's own, as for a scheduler that does not answer or dead workers.
         print(f"stackpipe-dask: {error}", file=sys.stderr)
         return 1
 

@@ -137,7 +137,7 @@ class Schema(InFolder):
         self.validator = jsonschema.Draft7Validator(schema)
 
     def test_takes_every_pipeline_that_ships(self):
-        texts = [path.read_text() for path in [*ROOT.glob("filters/presets/*"), *map(ROOT.joinpath, EXAMPLES)]]
+        texts = [(ROOT / path).read_text() for path in [*ROOT.glob("filters/presets/*"), *EXAMPLES]]
         texts += [text for page in PAGES for language, text in blocks_in(page) if language == "yaml"]
         texts += [self.run_ok("stackpipe init app.perf"), self.run_ok("stackpipe check --print java")]
         for text in texts:

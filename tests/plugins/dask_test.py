@@ -39,7 +39,7 @@ class Driver(unittest.TestCase):
         for host in range(120):
             path = self.folder / f"fleet/service{host % 3}/host{host}.perf"
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join(sample + "\n\n" for sample in dice.choices(samples, k=20 if host else 5000)))
+            path.write_text("\n\n".join(dice.choices(samples, k=20 if host else 5000)) + "\n\n")
         (self.folder / "fleet/service1/broken.perf").write_text("")
         shutil.copy(ROOT / "examples/ledger-next.perf", self.folder / "before.perf")
         (self.folder / "p.yaml").write_text(PIPELINE)
@@ -61,8 +61,8 @@ class Driver(unittest.TestCase):
     def start_cluster(self):
         dask = [sys.executable, "-m"]
         card = self.folder / "scheduler.json"
-        self.start([*dask, "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", card],
-                   stderr=subprocess.DEVNULL)
+        self.start([*dask, "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "0",
+                    "--scheduler-file", card], stderr=subprocess.DEVNULL)
         workers = [self.start([*dask, "distributed.cli.dask_worker", *LOOPBACK, "--scheduler-file", card,
                                "--no-nanny", "--nthreads", "1", "--local-directory", self.folder],
                               stderr=subprocess.PIPE) for _ in range(2)]
