@@ -17,7 +17,7 @@ class SystemError : public RunError {
   using RunError::RunError;
 };
 
-/// Inputs do not go together. It is the fault of none, so none can be passed over for it.
+/// Inputs cannot be merged, and to pass over one as unreadable would not mend that.
 class MergeError : public RunError {
  public:
   using RunError::RunError;

@@ -9,6 +9,13 @@
 namespace stackpipe {
 namespace {
 
+/// A partial result's own name may be a temporary one.
+std::string with_first_input(const std::string& name, const Report& report) {
+  const bool is_other = !report.inputs.empty() && report.inputs[0].name != name;
+  return is_other ? fmt::format("{} (in {})", printable(report.inputs[0].name), printable(name))
+                  : printable(name);
+}
+
 void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
   const Profile& profile = collection.profile;
   std::string ours = describe(contents.metrics[contents.default_metric]);
@@ -20,8 +27,10 @@ void check_comparable(const std::string& name, const Contents& contents, const C
     theirs = printable(theirs_first.event);
   }
   if (ours != theirs) {
-    throw MergeError(fmt::format("{} measures {}, but {} measures {}; they cannot be added up or compared",
-                                 printable(profile.sources.front().name), theirs, printable(name), ours));
+    throw MergeError(fmt::format(
+        "{} measures {}, but {} measures {}; they cannot be added up or compared",
+        with_first_input(theirs_first.name, collection.report), theirs,
+        contents.history ? with_first_input(name, contents.history->report) : printable(name), ours));
   }
 }
 

@@ -44,7 +44,8 @@ class Collector {
   [[nodiscard]] const PlannedInput& planned() const { return plan_.inputs[position_.input]; }
   [[nodiscard]] const Options& options() const { return plan_.pipeline.readers[planned().reader].options; }
   [[nodiscard]] bool may_be_unreadable() const {
-    return options().number("max_unreadable") > 0 && !planned().range;
+    return options().number("max_unreadable") > 0 && !planned().range &&
+           !partial::is_named_so(planned().path);
   }
 
   /// Takes one input, all of it or none, and moves on. With `is_parsed`, it has no failure left after its
@@ -129,9 +130,10 @@ class Collector {
       fail_without_samples(report_, report_.inputs.back() = input);
     report_.inputs.pop_back();
     if (contents.history) return report_.absorb(contents.history->report, input.reader, input.is_baseline);
-    if (planned().range) {
+    if (const auto& range = planned().range) {
       input.name = planned().path;
       input.is_piece = true;
+      if (range->start < range->end) input.range_edges = {{range->start, 1}, {range->end, -1}};
     }
     report_.add_input(std::move(input));
   }

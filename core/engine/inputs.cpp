@@ -3,14 +3,43 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <span>
+#include <unordered_set>
 
 #include "core/io/input.hpp"
 #include "core/io/path_template.hpp"
 #include "core/io/paths.hpp"
+#include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
 
 namespace stackpipe {
 namespace {
+
+bool exists(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+/// So that labels do not depend on how a path is spelled. Links stay, as their names may be the labels.
+std::string spelled_in_full(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path full = std::filesystem::absolute(path, error);
+  return path == "-" || error ? path : full.lexically_normal().string();
+}
+
+void warn_of_repeats(std::span<const PlannedInput> inputs, Notes& notes) {
+  std::unordered_set<std::uint64_t> seen;
+  std::vector<std::string_view> repeats;
+  for (const PlannedInput& input : inputs) {
+    if (input.size && !seen.insert(hash_text(file_identity(input.path, Stream::input))).second)
+      repeats.emplace_back(input.path);
+  }
+  if (!repeats.empty()) {
+    notes.warn(fmt::format("a file that is named or linked twice counts twice: {}, such as {}",
+                           count_of(repeats.size(), "input"), printable(repeats[0])));
+  }
+}
 
 void list_inputs_of(const Options& options, std::size_t reader, std::vector<PlannedInput>& inputs,
                     Notes& notes) {
@@ -24,17 +53,20 @@ void list_inputs_of(const Options& options, std::size_t reader, std::vector<Plan
                                                 ? std::optional(PathTemplate(options.text("path_labels")))
                                                 : std::nullopt;
   std::vector<std::string> unmatched;
+  std::vector<std::string> passed_over;
+  const std::size_t first = inputs.size();
   for (const std::string& pattern : options.list("path")) {
-    std::error_code ignored;
-    const bool is_template = PathTemplate::is_one(pattern) && !std::filesystem::exists(pattern, ignored);
+    const bool is_template = PathTemplate::is_one(pattern) && !exists(pattern);
     const std::optional<PathTemplate> own = is_template ? std::optional(PathTemplate(pattern)) : std::nullopt;
-    for (const std::string& path : find_inputs(own ? own->glob() : pattern)) {
+    for (const std::string& path : find_inputs(own ? own->glob() : pattern, passed_over)) {
       if (options.number("max_unreadable") == 0) require_readable(path);
       PlannedInput& input = inputs.emplace_back(PlannedInput{path, reader, size_of_input(path), constants});
       const std::optional<PathTemplate>& labeller = own ? own : given;
-      if (const auto values = labeller ? labeller->match(path) : Labels{}) {
+      auto values = labeller ? labeller->match(spelled_in_full(path)) : Labels{};
+      if (labeller && !values) values = labeller->match(path);
+      if (values) {
         input.labels.insert(input.labels.end(), values->begin(), values->end());
-      } else if (!contains(path, ".partial")) {
+      } else if (!partial::is_named_so(path)) {
         unmatched.push_back(path);
       }
     }
@@ -43,6 +75,11 @@ void list_inputs_of(const Options& options, std::size_t reader, std::vector<Plan
     notes.warn(fmt::format("the template of paths gives no labels to {}, such as {}",
                            count_of(unmatched.size(), "input"), printable(unmatched[0])));
   }
+  if (!passed_over.empty()) {
+    notes.warn(fmt::format("links to folders, pipes and devices in a folder are passed over: {}, such as {}",
+                           count_of(passed_over.size(), "name"), printable(passed_over[0])));
+  }
+  warn_of_repeats(std::span(inputs).subspan(first), notes);
 }
 
 }  // namespace
@@ -66,7 +103,7 @@ std::vector<std::string> read_input_list(const std::string& path) {
   std::vector<std::string> paths;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view line = take_until(rest, separator);
-    if (separator == '\0' ? !line.empty() : !is_blank_or_comment(line))
+    if (separator == '\0' ? !line.empty() : !is_blank_or_comment(line) || exists(trim_right(line)))
       paths.emplace_back(separator == '\0' ? line : trim_right(line));
   }
   if (paths.empty()) throw RunError(printable(path == "-" ? "standard input" : path) + " lists no inputs");

@@ -34,7 +34,10 @@ std::vector<std::uint64_t> boundaries_in(const Plan& plan, const PlannedInput& i
     Symbols symbols;
     InputReading reading(plan, input, symbols);
     require_summable(reading.name(), reading.contents());
-    return input.size > piece_size ? reading.find_boundaries(piece_size) : std::vector<std::uint64_t>{};
+    // A file is left out whole or not at all, which only one worker can decide.
+    const bool may_be_left_out = plan.pipeline.readers[input.reader].options.number("max_unreadable") > 0;
+    return input.size > piece_size && !may_be_left_out ? reading.find_boundaries(piece_size)
+                                                       : std::vector<std::uint64_t>{};
   } catch (const RunError&) {
     return {};
   }

@@ -2,6 +2,11 @@
 
 namespace stackpipe {
 
+bool Report::Input::is_whole() const {
+  return std::ranges::all_of(range_edges,
+                             [](const auto& edge) { return edge.first == 0 || edge.first == UINT64_MAX; });
+}
+
 std::uint64_t Report::skipped() const {
   std::uint64_t lines = 0;
   for (const Input& input : inputs) lines += input.skipped;
@@ -28,6 +33,9 @@ void Report::add_input(Input input) {
   earlier->skipped += input.skipped;
   earlier->thread_keys.merge(input.thread_keys);
   earlier->threads = earlier->thread_keys.size();
+  for (const auto& [offset, change] : input.range_edges) {
+    if ((earlier->range_edges[offset] += change) == 0) earlier->range_edges.erase(offset);
+  }
 }
 
 void Report::add_tally(const Tally& tally, std::uint64_t count) {

@@ -27,6 +27,11 @@ struct Report {
     std::uint64_t threads = 0;
     bool is_piece = false;                  ///< It is of some ranges of the file, and others may be added.
     std::set<std::uint64_t> thread_keys{};  ///< While more of it may come.
+    /// At each offset, the ranges that start there less those that end there, unless that is 0.
+    std::map<std::uint64_t, std::int64_t> range_edges{};
+
+    /// No range of it is missing, and none came more often than the rest.
+    [[nodiscard]] bool is_whole() const;
   };
 
   struct Unreadable {

@@ -13,6 +13,8 @@ void transfer_reading(Codec& codec, AnyReport& report) {
     fields(codec, input.name, input.format, input.samples, input.records, input.lines, input.skipped,
            input.threads, input.reader, input.is_baseline, input.is_piece);
     codec.list(input.thread_keys, [&](auto& key) { codec.field(key); });
+    if (input.is_piece)
+      codec.list(input.range_edges, [&](auto& edge) { fields(codec, edge.first, edge.second); });
   });
   codec.list(report.unreadable, [&](auto& input) { fields(codec, input.name, input.cause, input.reader); });
   codec.list(report.first_skipped, [&](auto& skip) { fields(codec, skip.input, skip.line, skip.complaint); });

@@ -26,6 +26,7 @@ std::string describe_inputs(const Report& report, bool of_baseline) {
     if (std::find(formats.begin(), formats.end(), input.format) == formats.end())
       formats.push_back(input.format);
   }
+  std::ranges::sort(formats);
   const auto value = of_baseline ? &Report::Total::in_baseline : &Report::Total::value;
   std::string text = fmt::format(
       "{} ({}): {}", names.size() == 1 ? names[0] : count_of(names.size(), "input"),

@@ -48,6 +48,11 @@ void check_thresholds(const Report& report, std::size_t reader, const Plan& plan
   std::size_t read = 0;
   for (const Report::Input& input : report.inputs) {
     if (input.reader != reader) continue;
+    if (!input.is_whole()) {
+      const std::uint64_t offset = input.range_edges.upper_bound(0)->first;
+      throw RunError(fmt::format("{}: a piece that starts or ends at byte {} is missing, or was merged twice",
+                                 printable(input.name), offset));
+    }
     if (input.records == 0) fail_without_samples(report, input);
     ++read;
     sum.skipped += input.skipped;

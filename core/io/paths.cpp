@@ -30,7 +30,8 @@ std::vector<std::string> expand_glob(const std::string& pattern) {
 
 /// Links to folders are not followed, so there is no cycle. A link that leads nowhere is listed, to be
 /// reported.
-void add_files_under(const fs::path& folder, std::vector<std::string>& files) {
+void add_files_under(const fs::path& folder, std::vector<std::string>& files,
+                     std::vector<std::string>& passed_over) {
   std::error_code error;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
   if (error)
@@ -41,7 +42,9 @@ void add_files_under(const fs::path& folder, std::vector<std::string>& files) {
     if (entry.is_regular_file(error) || !entry.exists(error)) {
       files.push_back(entry.path());
     } else if (entry.is_directory(error) && !entry.is_symlink(error)) {
-      add_files_under(entry.path(), files);
+      add_files_under(entry.path(), files, passed_over);
+    } else {
+      passed_over.push_back(entry.path());
     }
   }
 }
@@ -54,14 +57,15 @@ std::vector<std::string> matching_paths(const std::string& pattern) {
   return is_glob ? expand_glob(pattern) : std::vector{pattern};
 }
 
-std::vector<std::string> find_inputs(const std::string& pattern) {
+std::vector<std::string> find_inputs(const std::string& pattern, std::vector<std::string>& passed_over) {
   if (pattern == "-") return {pattern};
   std::vector<std::string> paths = matching_paths(pattern);
   if (paths.empty()) throw RunError(fmt::format("no file matches {}", in_quotes(pattern)));
   std::vector<std::string> files;
   for (std::string& path : paths) {
     std::error_code ignored;
-    fs::is_directory(path, ignored) ? add_files_under(path, files) : files.push_back(std::move(path));
+    fs::is_directory(path, ignored) ? add_files_under(path, files, passed_over)
+                                    : files.push_back(std::move(path));
   }
   if (files.empty()) throw RunError(fmt::format("the folder {} has no files", printable(pattern)));
   return files;

@@ -7,8 +7,8 @@ namespace stackpipe {
 
 /// The files that a path, a glob or a folder names, sorted. A file whose own name holds `*`, `?` or `[` wins
 /// over the pattern. Of a folder, it is all regular files at any depth that are not hidden. Throws a RunError
-/// for a glob or a folder without any.
-std::vector<std::string> find_inputs(const std::string& pattern);
+/// for a glob or a folder without any. `passed_over` gains the folders' links to folders, pipes and devices.
+std::vector<std::string> find_inputs(const std::string& pattern, std::vector<std::string>& passed_over);
 
 void require_readable(const std::string& input);
 

@@ -19,6 +19,9 @@ namespace partial {
 
 bool starts_one(Lookahead& bytes);
 
+/// As `x.partial` or `x.partial.zst`. It is all that tells one that is empty or does not unpack.
+bool is_named_so(const std::string& path);
+
 /// Equal inputs give equal bytes. It uses up the collection's store.
 std::string encode(Collection& collection, const Needs& needs);
 

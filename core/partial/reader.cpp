@@ -1,9 +1,16 @@
+#include <filesystem>
+
 #include "core/io/input.hpp"
 #include "core/partial/format.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::partial {
 namespace {
+
+/// It stands for an unknown number of inputs, so no share of unreadable ones allows for it.
+[[noreturn]] void fail_as(const std::string& name, std::string_view state) {
+  throw MergeError(fmt::format("{}: this partial result is {}", printable(name), state));
+}
 
 class PartialReader final : public StreamReader {
  public:
@@ -15,7 +22,7 @@ class PartialReader final : public StreamReader {
       read_tables();
       read_rows(out);
     } catch (const DamagedData&) {
-      throw RunError(printable(name_) + ": this partial result is damaged");
+      fail_as(name_, "damaged");
     }
   }
 
@@ -90,14 +97,14 @@ OpenedInput open(const OpenRequest& request) {
   try {
     Decoder in(sealed.substr(magic.size()));
     if (seal_of(sealed) != bytes.substr(sealed.size()))
-      request.fail("this partial result is cut off or damaged, as its checksum does not match");
+      fail_as(request.name, "cut off or damaged, as its checksum does not match");
     if (const std::uint64_t found = in.number(); found != version)
-      request.fail(fmt::format("this partial result is of version {}, and this stackpipe reads version {}",
-                               found, version));
+      fail_as(request.name,
+              fmt::format("of version {}, and this stackpipe reads version {}", found, version));
     const Contents contents = read_head(in, request.name);
     return {contents, std::make_unique<PartialReader>(request, in, contents)};
   } catch (const DamagedData&) {
-    request.fail("this partial result is damaged");
+    fail_as(request.name, "damaged");
   }
 }
 
@@ -118,6 +125,11 @@ std::string sample() {
 }  // namespace
 
 bool starts_one(Lookahead& bytes) { return bytes.peek(magic.size()) == magic; }
+
+bool is_named_so(const std::string& path) {
+  const std::filesystem::path name(path);
+  return name.extension() == ".partial" || name.stem().extension() == ".partial";
+}
 
 ReaderType reader() {
   return {.about = {.name = "partial",

@@ -29,6 +29,29 @@ TEST_F(Fleet, TakesFoldersGlobsAndLists) {
   EXPECT_THAT(out("mkdir none; stackpipe convert none"), HasSubstr("the folder none has no files"));
 }
 
+TEST_F(Fleet, NoFileIsDoubledOrDroppedInSilence) {
+  EXPECT_THAT(shell("stackpipe convert -q p p/pay").err,
+              HasSubstr("counts twice: 1 input, such as p/pay/a.txt"));
+  EXPECT_THAT(shell("ln -s ../pay p/cart/more; stackpipe convert -q p/cart").err,
+              HasSubstr("passed over: 1 name, such as p/cart/more"));
+  write("#1", "n;n 1\n");
+  EXPECT_EQ(shell("stackpipe convert --inputs-from -", "# hosts\n#1\np/pay\n").out, "m;y 8\nn;n 1\n");
+}
+
+TEST_F(Fleet, ADamagedPartialResultIsNeverLeftOut) {
+  shell("stackpipe convert p --partial whole; head -c 60 whole > cut; : > empty.partial.zst");
+  for (const std::string name : {"cut", "empty.partial.zst"})
+    EXPECT_THAT(out("stackpipe convert --from 'auto={max_unreadable: 90%}' whole " + name),
+                AllOf(StartsWith("1: "), HasSubstr(name)));
+}
+
+TEST_F(Fleet, PartialResultsThatDoNotGoTogetherNameTheirInputs) {
+  write("heap", data("pprof/heap.pb.gz"));
+  EXPECT_THAT(
+      out("stackpipe convert p --partial 1 && stackpipe convert heap --partial 2 && stackpipe convert 1 2"),
+      AllOf(HasSubstr("p/cart/a.txt (in 1) measures"), HasSubstr("but heap (in 2) measures")));
+}
+
 TEST_F(Fleet, LabelsComeFromThePathAndTheReader) {
   write("p.yaml",
         "readers: [auto: {path: 'p/{service}/{host}.txt', labels: {version: 2}}]\nfilters: [select: {label: "
@@ -36,6 +59,9 @@ TEST_F(Fleet, LabelsComeFromThePathAndTheReader) {
   EXPECT_EQ(out("stackpipe run p.yaml"),
             "version=2;service=cart;m;x 1\nversion=2;service=cart;m;y 2\nversion=2;service=pay;m;y 8\n");
   EXPECT_EQ(out("stackpipe run p.yaml $PWD/p/pay"), "version=2;service=pay;m;y 8\n");
+  for (const std::string script :
+       {"cd p/pay; stackpipe run ../../p.yaml .", "stackpipe run p.yaml p/pay/.//a.txt"})
+    EXPECT_EQ(out(script), "version=2;service=pay;m;y 8\n") << script;
   EXPECT_THAT(shell("stackpipe run p.yaml p/pay -", "a;b 1\n").err, HasSubstr("gives no labels to 1 input"));
 }
 
@@ -133,6 +159,13 @@ TEST_F(Fleet, PiecesOfAFileAddUpToIt) {
         "stackpipe run p.yaml *.partial");
     EXPECT_EQ(pieces.out + pieces.err, whole.out + whole.err);
   }
+  for (const std::string edit : {"1d", "2d", "$d", "2p"})
+    EXPECT_THAT(
+        out("sed '" + edit + "' all | stackpipe run p.yaml --pieces - --partial x && stackpipe run p.yaml x"),
+        HasSubstr("is missing, or was merged twice"))
+        << edit;
+  EXPECT_THAT(out("stackpipe split p.yaml --piece-size 700 --set readers.0.max_unreadable=1% | wc -l"),
+              "2\n");
   EXPECT_THAT(out("echo >> in; stackpipe run p.yaml --pieces all"),
               HasSubstr("has changed since it was split"));
 }

@@ -39,9 +39,11 @@ class Driver(unittest.TestCase):
         for host in range(120):
             path = self.folder / f"fleet/service{host % 3}/host{host}.perf"
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("\n\n".join(dice.choices(samples, k=20 if host else 5000)) + "\n\n")
+            path.write_text("\n\n".join(dice.choices(samples, k=20)) + "\n\n")
         (self.folder / "fleet/service1/broken.perf").write_text("")
-        shutil.copy(ROOT / "examples/ledger-next.perf", self.folder / "before.perf")
+        later = (ROOT / "examples/ledger-next.perf").read_text().split("\n\n")[:-1]
+        # It is the one that is read in ranges: no file that may be left out is.
+        (self.folder / "before.perf").write_text("\n\n".join(dice.choices(later, k=5000)) + "\n\n")
         (self.folder / "p.yaml").write_text(PIPELINE)
 
     def start(self, command, **options):
