@@ -1,0 +1,37 @@
+// What users have stored or built must work in every later version. Never change the files under
+// data/promised.
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+const std::string promised = SOURCE_DIR "/tests/data/promised/";
+
+TEST(Promises, APipelineOfVersion1Runs) {
+  EXPECT_EQ(Folder().shell("stackpipe run '" + promised + "version1.yaml' --var depth=3").out,
+            "team=a;main;parse 5\nteam=a;main;work 2\n");
+}
+
+TEST(Promises, APartialResultOfVersion1OpensWhole) {
+  const Outcome outcome = convert({.input = data("promised/version1.partial"), .to = "samples"});
+  EXPECT_THAT(
+      outcome.output,
+      AllOf(
+          HasSubstr(R"({"name":"cpu","unit":"ns","default":true})"), HasSubstr(R"("period":0.01,)"),
+          HasSubstr(
+              R"({"thread":{"name":"io","pid":1,"tid":2},"count":2,"weight":2.5,"labels":{"route":"/cart"},)"
+              R"("stack":["main",{"name":"f","module":"app","file":"a.c","line":3,"kind":"jit","inlined":true}]})")));
+  EXPECT_THAT(outcome.summary, HasSubstr("skipped  1 line\n         standard input:3:"));
+}
+
+TEST(Promises, APluginOfTheFirstInterfaceLoadsAndPasses) {
+  const Folder folder;
+  ASSERT_EQ(
+      folder.shell("cc -shared -fPIC -I '" + promised + "' '" + promised + "interface1.c' -o old.so").status,
+      0);
+  EXPECT_EQ(folder.shell("stackpipe convert --plugin old.so --from paths", "12\ta/b\n").out, "a;b 12\n");
+  EXPECT_EQ(folder.shell("stackpipe plugin check old.so").status, 0);
+}
+
+}  // namespace
+}  // namespace stackpipe::test
