@@ -41,14 +41,20 @@ void warn_of_repeats(std::span<const PlannedInput> inputs, Notes& notes) {
   }
 }
 
-void list_inputs_of(const Options& options, std::size_t reader, std::vector<PlannedInput>& inputs,
-                    Notes& notes) {
-  Labels constants;
+/// Each `key=value` of the reader's `labels`.
+Labels constant_labels(const Options& options) {
+  Labels labels;
   for (std::string_view pair : options.list("labels")) {
     if (!contains(pair, "=")) continue;
     const std::string_view key = take_until(pair, '=');
-    constants.emplace_back(key, pair);
+    labels.emplace_back(key, pair);
   }
+  return labels;
+}
+
+void list_inputs_of(const Options& options, std::size_t reader, std::vector<PlannedInput>& inputs,
+                    Notes& notes) {
+  const Labels constants = constant_labels(options);
   const std::optional<PathTemplate> given = options.is_given("path_labels")
                                                 ? std::optional(PathTemplate(options.text("path_labels")))
                                                 : std::nullopt;

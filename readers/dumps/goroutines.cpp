@@ -27,6 +27,36 @@ bool read_place(std::string_view line, FrameText& frame) {
   return number.has_value();
 }
 
+/// The name of a frame that cgo's traceback gives, which has no arguments. `i` moves on to its last line.
+std::optional<std::string_view> take_foreign_frame(const Lines& lines, std::size_t& i) {
+  const std::string_view line = trim_left(lines[i]);
+  const bool has_place = i + 1 < lines.size() && lines[i + 1].starts_with("\t");
+  if (!line.starts_with("non-Go function") &&
+      !(has_place && contains(lines[i + 1], "pc=0x") && !line.ends_with(')')))
+    return std::nullopt;
+  if (has_place) ++i;
+  return line.starts_with("non-Go") ? "[non-Go function]" : line;
+}
+
+/// Another goroutine's logging can land in the middle of a stack.
+bool stack_goes_on_after(const Lines& lines, std::size_t i) {
+  FrameText unused;
+  return !lines[i - 1].empty() && i + 2 < lines.size() && lines[i + 2].starts_with("\t") &&
+         read_place(lines[i + 2], unused);
+}
+
+/// Whether a stack that could be read only up to line `i` is cut off there.
+bool is_cut_at(const Lines& lines, std::size_t i) {
+  if (i >= lines.size() || lines[i - 1].empty() || parse_header(lines[i])) return false;
+  return lines.may_be_cut(i) || lines.may_be_cut(i + 1) ||
+         (i + 1 == lines.size() && lines[i].ends_with(')') && lines.ending() != Lines::Ending::more_follows);
+}
+
+std::size_t next_with_text(const Lines& lines, std::size_t i) {
+  while (i < lines.size() && lines[i].empty()) ++i;
+  return i;
+}
+
 class Parser final : public RecordParser {
  public:
   explicit Parser(Symbols& symbols) : symbols_(symbols) {}
@@ -59,36 +89,25 @@ class Parser final : public RecordParser {
         frames_.push_back(symbols_.intern(FrameText{"[truncated]"}));
         continue;
       }
-      if (line.starts_with("non-Go function") || (i + 1 < lines.size() && lines[i + 1].starts_with("\t") &&
-                                                  contains(lines[i + 1], "pc=0x") && !line.ends_with(')'))) {
-        frames_.push_back(
-            symbols_.intern(FrameText{line.starts_with("non-Go") ? "[non-Go function]" : line}));
-        if (i + 1 < lines.size() && lines[i + 1].starts_with("\t")) ++i;
+      if (const auto name = take_foreign_frame(lines, i)) {
+        frames_.push_back(symbols_.intern(FrameText{*name}));
         continue;
       }
       const bool is_creator = consume_prefix(line, "created by ");
       if (!is_creator && (!line.ends_with(')') || !contains(line, "("))) {
-        // Another goroutine's logging can land in the middle.
-        if (FrameText unused; lines[i - 1].empty() || i + 2 >= lines.size() ||
-                              !lines[i + 2].starts_with("\t") || !read_place(lines[i + 2], unused))
-          break;
+        if (!stack_goes_on_after(lines, i)) break;
         out.skip(i, "not a frame", line);
         continue;
       }
       FrameText frame{.name = line.substr(0, is_creator ? line.find(" in goroutine ") : line.rfind('(')),
                       .inlined = line.ends_with("(...)")};
-      std::size_t next = i + 1;
-      while (next < lines.size() && lines[next].empty()) ++next;
+      const std::size_t next = next_with_text(lines, i + 1);
       if (next == lines.size() || !read_place(lines[next], frame)) break;
       i = next;
       if (!is_creator) frames_.push_back(symbols_.intern(frame));
       if (is_creator) labels.emplace_back("created_by", frame.name);
     }
-    const bool is_cut =
-        i < lines.size() &&
-        (lines.may_be_cut(i) || lines.may_be_cut(i + 1) ||
-         (i + 1 == lines.size() && lines[i].ends_with(')') && lines.ending() != Lines::Ending::more_follows));
-    if (is_cut && !lines[i - 1].empty() && !parse_header(lines[i])) {
+    if (is_cut_at(lines, i)) {
       out.cut_off(first, lines[first]);
       return lines.size();
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/container/small_vector.hpp>
+
 #include "core/io/pprof_fields.hpp"
 #include "core/text/signatures.hpp"
 #include "core/text/strings.hpp"
