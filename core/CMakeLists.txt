@@ -27,3 +27,9 @@ target_link_libraries(stackpipe_core
     PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS STACKPIPE_VERSION="${PROJECT_VERSION}")
 stackpipe_precompile(stackpipe_core)
+
+# RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.
+if(STACKPIPE_SANITIZE MATCHES undefined)
+  set_source_files_properties(io/json_stream.cpp text/json.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
+endif()

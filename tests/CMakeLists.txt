@@ -13,7 +13,21 @@ stackpipe_precompile(stackpipe_tests <gmock/gmock.h>)
 add_library(no_plugin MODULE plugins/no_plugin.cpp)
 set_target_properties(no_plugin PROPERTIES PREFIX "")
 add_dependencies(stackpipe_tests stackpipe no_plugin)
-gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+set(timeout 120)
+if(STACKPIPE_SANITIZE)
+  set(timeout 600) # Instrumented code is many times slower.
+endif()
+gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${timeout})
+
+# Without libFuzzer it is only compiled, so that it cannot go stale.
+if(STACKPIPE_SANITIZE MATCHES fuzzer)
+  add_executable(stackpipe_fuzz fuzz/fuzz.cpp)
+  target_link_options(stackpipe_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(stackpipe_fuzz OBJECT fuzz/fuzz.cpp)
+endif()
+target_link_libraries(stackpipe_fuzz PRIVATE stackpipe_assembled)
+target_compile_definitions(stackpipe_fuzz PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 # What builds plugins with the compiler would not build them with our sanitizers.
 if(NOT STACKPIPE_SANITIZE)

@@ -1,0 +1,25 @@
+#!/bin/sh
+# run.sh BUILD SECONDS TARGET: fuzzes one target, from seeds that are made of the tests' data and the examples.
+set -eu
+build=$1 seconds=$2 target=$3
+corpus=$build/corpus/$target
+mkdir -p "$corpus"
+
+seed() { for file; do gzip -dcf "$file" | head -c 6000 >"$corpus/seed-$(basename "$file")"; done; }
+
+if [ "$target" = pipeline ]; then
+  seed examples/*.yaml filters/presets/* examples/teams/platform/base.yaml
+elif [ "$target" != checkpoint ]; then
+  "$build/stackpipe" explain "$target" | sed -n '/^It reads, for example/,/^[a-z]/s/^  //p' >"$corpus/seed-sample"
+  for file in tests/data/*/*.*; do
+    if [ "$target" = auto ] || "$build/stackpipe" convert -q "$file" --from "$target" >/dev/null 2>&1; then seed "$file"; fi
+  done
+fi
+
+if FUZZ_TARGET=$target "$build/tests/stackpipe_fuzz" "$corpus" -max_total_time="$seconds" -max_len=6000 -timeout=10 \
+  -artifact_prefix="$build/finding-$target-" >"$build/$target.log" 2>&1; then
+  echo "$target: $(tail -n 1 "$build/$target.log")"
+else
+  echo "$target: FOUND a fault; see $build/$target.log"
+  exit 1
+fi
