@@ -11,8 +11,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import uuid
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,10 +24,15 @@ Piece = dict[str, Any]
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 MERGED_AT_ONCE = 8
+PATIENCE_SECONDS = 3
 
 
 class Failure(Exception):
     """The arguments are what to print, and the exit status."""
+
+    def __str__(self) -> str:
+        # Dask replaces the arguments of an error whose text is past its max-error-length.
+        return str(self.args[0])[:500]
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,21 @@ def batches(pieces: list[Piece], most_files: int) -> Iterator[list[Piece]]:
     yield batch
 
 
+def watched(client: Any, tasks: Any) -> Iterator[Any]:
+    """The tasks as they end. Dask waits for workers without limit and without a word, as more may come."""
+    has_workers, last_news = True, time.monotonic()
+    while not tasks.is_empty():
+        if tasks.has_ready():
+            yield next(tasks)
+            has_workers, last_news = True, time.monotonic()
+        elif time.monotonic() < last_news + PATIENCE_SECONDS:
+            time.sleep(0.05)
+        else:
+            had_workers, has_workers, last_news = has_workers, bool(client.nthreads()), time.monotonic()
+            if had_workers and not has_workers:
+                print("warning  the cluster has no workers; waiting for one", file=sys.stderr, flush=True)
+
+
 def show_progress(tasks: Any, total: int, quiet: bool) -> None:
     """Raises the error of the first task that has failed for good."""
     for count, task in enumerate(tasks, 1):
@@ -109,8 +132,10 @@ def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespac
 
     tasks = as_completed()
 
-    def submit(function: Any, *arguments: Any) -> Any:
-        task = client.submit(function, *arguments, retries=given.retries, pure=False)
+    def submit(kind: str, subject: str, function: Any, *arguments: Any) -> Any:
+        # The key is all that Dask says of a task that kills its workers. No other run may share it.
+        key = f"{kind}-{uuid.uuid4().hex} ({subject})"
+        task = client.submit(function, *arguments, key=key, retries=given.retries)
         tasks.add(task)
         return task
 
@@ -118,14 +143,16 @@ def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespac
     for reader in sorted({piece["reader"] for piece in pieces}):
         own = [piece for piece in pieces if piece["reader"] == reader]
         # Bound, a batch is no argument for Dask to search for tasks.
-        level = [submit(lambda batch=batch: job.read(batch)) for batch in batches(own, given.files_per_task)]
+        level = [submit("read", f"inputs from {batch[0]['path']}", lambda batch=batch: job.read(batch))
+                 for batch in batches(own, given.files_per_task)]
         total += len(level)
         while len(level) > 1:
             starts = range(0, len(level), MERGED_AT_ONCE)
-            level = [submit(job.merge, reader, *level[start:start + MERGED_AT_ONCE]) for start in starts]
+            level = [submit("merge", f"reader {reader}", job.merge, reader,
+                            *level[start:start + MERGED_AT_ONCE]) for start in starts]
             total += len(level)
         roots[reader] = level[0]
-    show_progress(tasks, total, given.quiet)
+    show_progress(watched(client, tasks), total, given.quiet)
     return [(reader, root.result()) for reader, root in roots.items()]
 
 
@@ -213,6 +240,9 @@ def main() -> int:
         return int(failure.args[1])
     except KeyboardInterrupt:
         return 130
+    except CancelledError:
+        print("stackpipe-dask: the scheduler went away, or the tasks were cancelled there", file=sys.stderr)
+        return 1
     except Exception as error:  # Dask's own, as for a scheduler that does not answer or dead workers.
         print(f"stackpipe-dask: {error}", file=sys.stderr)
         return 1

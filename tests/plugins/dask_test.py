@@ -3,6 +3,8 @@ import json
 import os
 import random
 import re
+import select
+import shlex
 import shutil
 import subprocess
 import sys
@@ -60,19 +62,48 @@ class Driver(unittest.TestCase):
         self.assertEqual(self.run_to_end("diff", "-rq", "one", "out").stdout, "")
         self.assertEqual(len(list((self.folder / "out").iterdir())), 4)
 
-    def start_cluster(self):
+    def start_cluster(self, size=2, **environment):
         dask = [sys.executable, "-m"]
         card = self.folder / "scheduler.json"
-        self.start([*dask, "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "0",
-                    "--scheduler-file", card], stderr=subprocess.DEVNULL)
+        self.scheduler = self.start([*dask, "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "0",
+                                     "--scheduler-file", card], stderr=subprocess.DEVNULL,
+                                    env=os.environ | environment)
         workers = [self.start([*dask, "distributed.cli.dask_worker", *LOOPBACK, "--scheduler-file", card,
                                "--no-nanny", "--nthreads", "1", "--local-directory", self.folder],
-                              stderr=subprocess.PIPE) for _ in range(2)]
+                              stderr=subprocess.PIPE) for _ in range(size)]
         for worker in workers:
             self.assertTrue(any("Registered to" in line for line in worker.stderr))
-        while not card.read_text().endswith("}"):
+        while not (card.exists() and card.read_text().endswith("}")):
             time.sleep(0.1)
         return json.loads(card.read_text())["address"], workers
+
+    def program_whose_tasks(self, script):
+        path = self.folder / "stand-in"
+        path.write_text(f'#!/bin/sh\n[ "$1" = split ] && exec {shlex.quote(PROGRAM)} "$@"\n{script}\n')
+        path.chmod(0o755)
+        return path
+
+    def test_it_passes_a_long_message_on(self):
+        program = self.program_whose_tasks("seq 5000 >&2; exit 2")
+        done = self.run_to_end(*DRIVER, "p.yaml", "--program", program, "--retries", "0")
+        self.assertEqual(done.returncode, 2, done.stderr[-300:])
+        self.assertIn("".join(f"{number}\n" for number in range(1, 5001)), done.stderr)
+
+    def test_it_names_the_input_that_kills_workers(self):
+        address, _ = self.start_cluster(1, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0")
+        program = self.program_whose_tasks("kill -KILL $PPID")
+        done = self.run_to_end(*DRIVER, "cpp", "before.perf", "--scheduler", address, "--program", program)
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, "inputs from before.perf.*workers died")
+
+    def test_it_says_that_it_has_no_workers_and_then_no_scheduler(self):
+        address, _ = self.start_cluster(0)
+        driver = self.start([*DRIVER, "p.yaml", "--scheduler", address], stderr=subprocess.PIPE)
+        self.assertTrue(select.select([driver.stderr], [], [], 30)[0])
+        self.assertIn("the cluster has no workers", driver.stderr.readline())
+        self.scheduler.kill()
+        self.assertEqual(driver.wait(60), 1)
+        self.assertIn("the scheduler went away", driver.stderr.read())
 
     def test_a_worker_dies_part_way(self):
         address, workers = self.start_cluster()
