@@ -15,6 +15,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 # The shared library is made of the same objects as the program, and shows only what it exports.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -24,6 +26,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 and 13 raise these, wrongly, inside std::string and Boost's small_vector.
   add_compile_options(-Wno-restrict -Wno-stringop-overread)
+  if(CMAKE_UNITY_BUILD)
+    # It would take each source file for a header.
+    add_compile_options(-Wno-subobject-linkage)
+  endif()
 endif()
 if(STACKPIPE_WERROR)
   add_compile_options(-Werror)
@@ -38,6 +44,17 @@ function(stackpipe_precompile target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <deque> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
     <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
+endfunction()
+
+# With CMAKE_UNITY_BUILD, the sources of each folder are compiled as one, so their private names must differ.
+function(stackpipe_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(group ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Lets a source file say #include "folder/file.js.inc" for the text of folder/file.js as a string.

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/version.hpp"
+#include "core/component/version.hpp"
 
 namespace stackpipe::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
+#include "core/component/version.hpp"
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
-#include "core/version.hpp"
 
 namespace stackpipe::cli {
 namespace {

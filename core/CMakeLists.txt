@@ -25,11 +25,12 @@ target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::re2
     PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
-set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS STACKPIPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(stackpipe_core PRIVATE STACKPIPE_VERSION="${PROJECT_VERSION}" ZLIB_CONST)
+stackpipe_group_by_folder(stackpipe_core)
 stackpipe_precompile(stackpipe_core)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.
 if(STACKPIPE_SANITIZE MATCHES undefined)
-  set_source_files_properties(io/json_stream.cpp text/json.cpp PROPERTIES
+  set_source_files_properties(json/parser.cpp json/stream.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -65,7 +65,7 @@ class GroupBy final : public Filter {
   bool has_matched_ = false;
 };
 
-void check(const Options& options) {
+void check_grouping(const Options& options) {
   if (options.is_given("key") == options.is_given("label"))
     options.reject("group_by needs one of key and label");
 }
@@ -79,7 +79,7 @@ FilterType group_by_filter() {
                     .options = {{.name = "key", .help = "module, input, or else the key of a label."},
                                 {.name = "label",
                                  .help = "The key of a label, even one called module or input."}},
-                    .check = check},
+                    .check = check_grouping},
           .needs = {},
           .make = [](const Options& options,
                      Profile& profile) { return std::make_unique<GroupBy>(options, profile); },

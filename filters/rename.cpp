@@ -29,7 +29,7 @@ Renaming renaming_in(const Options& options) {
   return {"", options.text("match"), options.text("to"), options.text("field")};
 }
 
-void check(const Options& options) {
+void check_renaming(const Options& options) {
   if (options.is_given("preset")) {
     for (const std::string name : {"match", "to", "field"}) {
       if (options.is_given(name)) options.reject("a preset brings its own " + name, name);
@@ -95,7 +95,7 @@ FilterType rename_filter() {
                              .type = OptionType::choice,
                              .help = "A ready-made match and to.",
                              .choices = preset_names}},
-                .check = check},
+                .check = check_renaming},
       .needs = {},
       .make = make};
 }

@@ -54,7 +54,7 @@ class Select final : public Filter {
   bool has_matched_ = false;
 };
 
-void check(const Options& options) {
+void check_selection(const Options& options) {
   if (options.is_given("value") && !options.is_given("label")) options.reject("value needs label", "value");
   for (const std::string_view name : {"thread", "pid", "tid", "label"}) {
     if (options.is_given(name)) return;
@@ -81,7 +81,7 @@ FilterType select_filter() {
                                  .type = OptionType::flag,
                                  .fallback = "false",
                                  .help = "Keep all the others."}},
-                    .check = check},
+                    .check = check_selection},
           .needs = {},
           .make = [](const Options& options,
                      Profile& profile) { return std::make_unique<Select>(options, profile); },

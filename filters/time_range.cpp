@@ -75,7 +75,7 @@ class TimeRange final : public Filter {
   bool has_matched_ = false;
 };
 
-void check(const Options& options) {
+void check_range(const Options& options) {
   if (!options.is_given("from") && !options.is_given("to"))
     options.reject("time_range needs from, to or both");
   if (options.is_given("to") && parse_duration(options.text("to")) <= parse_duration(options.text("from"))) {
@@ -104,7 +104,7 @@ FilterType time_range_filter() {
                              .type = OptionType::flag,
                              .fallback = "false",
                              .help = "Both are times as the input gives them."}},
-                .check = check},
+                .check = check_range},
       .needs = {.order = Order::per_thread, .neighbours = true},
       .make = [](const Options& options, Profile& profile) {
         return std::make_unique<TimeRange>(options, profile);

@@ -68,7 +68,8 @@ std::vector<TraceEvent> samples_to_trace(const std::vector<TraceSample>& samples
   }
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto* a, const auto* b) { return a->ts < b->ts; });
 
-  Profile profile;
+  // The caller holds it all already.
+  Profile profile(Limits::highest());
   profile.sources.push_back({.name = "samples", .timing = Timing::clock});
   const FilterType type = min_count_filter();
   Options options(type.about.options, "samples_to_trace");

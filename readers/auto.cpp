@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
 #include "readers/builtin.hpp"
 
 namespace stackpipe {
@@ -22,9 +23,11 @@ OpenedInput open_detected(const OpenRequest& request) {
     }
     std::string_view start = request.head.text();
     start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
-    request.fail(
-        fmt::format("this does not look like {}; it starts {}. To read it all the same, name a reader",
-                    list_in_words(known, "or"), in_quotes(trim(take_until(start, '\n')))));
+    const std::string_view line = trim(take_until(start, '\n'));
+    const std::string_view invisible = invisible_part_of(line);
+    request.fail(fmt::format(
+        "this does not look like {}; it starts {}{}{}. To read it all the same, name a reader",
+        list_in_words(known, "or"), in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible));
   }
   std::vector<std::string> unused;
   const Options options = request.options.adapted_to(reader->about.options, unused);
@@ -33,7 +36,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
-                       request.best_match, request.temp_dir});
+                       request.best_match, request.temp_dir, request.limits});
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::calls {
 namespace {
 
 struct CallLine {
@@ -114,8 +114,9 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
+}  // namespace stackpipe::calls
 
-ReaderType calls_reader() {
+stackpipe::ReaderType stackpipe::calls_reader() {
   return {
       .about = {.name = "calls",
                 .summary = "A log of 'NAME TIME b' and 'NAME TIME e' lines, from instrumented code",
@@ -129,9 +130,7 @@ ReaderType calls_reader() {
                              .type = OptionType::flag,
                              .fallback = "false",
                              .help = "A call still runs during the tick of its end."}}},
-      .sniff = sniff,
-      .open = open,
+      .sniff = calls::sniff,
+      .open = calls::open,
       .sample = "main 0 b\nparse 10 b\nparse 40 e\nmain 50 e\n"};
 }
-
-}  // namespace stackpipe

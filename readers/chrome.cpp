@@ -3,15 +3,14 @@
 #include <map>
 
 #include "core/component/json_records.hpp"
+#include "core/json/parser.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/json.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::chrome {
 namespace {
 
-constexpr std::string_view json_space = " \t\r\n";
 constexpr std::int64_t microsecond = 1000;
 
 /// Comment lines count as space.
@@ -35,29 +34,45 @@ std::size_t events_offset(std::string_view text) {
   return npos;
 }
 
-std::string_view text_in(const JsonValue* object, std::string_view key) {
-  const JsonValue* const field = object != nullptr ? object->find(key) : nullptr;
-  return field != nullptr ? field->text : "";
-}
-
 std::optional<Time> time_in(const JsonValue& event, std::string_view key) {
   const auto number = parse_decimal(text_in(&event, key));
   return number ? scale_to_whole(*number, microsecond) : std::nullopt;
 }
 
+/// The end is rounded and not the length, or a call could overlap the next by a nanosecond and become its
+/// caller.
+std::optional<Time> length_of(const JsonValue& event, Time start) {
+  const auto begin = parse_decimal(text_in(&event, "ts"));
+  const auto length = parse_decimal(text_in(&event, "dur"));
+  if (!begin || !length || length->billionths < 0 || !scale_to_whole(*length, microsecond))
+    return std::nullopt;
+  const auto end = scale_to_whole(Decimal{begin->billionths + length->billionths}, microsecond);
+  return end ? static_cast<Time>(std::min<Int128>(Int128{*end} - start, INT64_MAX))
+             : scale_to_whole(*length, microsecond);
+}
+
 class ChromeReader final : public StreamReader {
  public:
-  ChromeReader(const OpenRequest& request, std::size_t offset) : symbols_(request.symbols), offset_(offset) {}
+  ChromeReader(const OpenRequest& request, std::size_t offset)
+      : symbols_(request.symbols), limits_(request.limits), offset_(offset) {}
 
   void read(ByteSource& input, Batch& out) override {
-    read_json_records(input, {.mark = R"("ph")", .offset = offset_, .may_stay_open = offset_ == 0}, out,
-                      [&](std::string_view text, std::uint64_t line) {
-                        const JsonValue* const event = parser_.parse(text);
-                        const std::string complaint =
-                            event == nullptr ? parser_.complaint() : take_event(*event, line, out);
-                        if (!complaint.empty()) out.skip(line, complaint, text);
-                        return event != nullptr;
-                      });
+    const JsonRecords records{
+        .mark = R"("ph")",
+        .offset = offset_,
+        .may_stay_open = offset_ == 0,
+        .lost_keys = {
+            {R"("ph":)",
+             {Tally::Kind::left_out, "event",
+              "outside the first traceEvents; give each trace as an input of its own"}},
+            {R"("sf":)",
+             {Tally::Kind::left_out, "sample", "outside traceEvents; only B, E and X events are read"}}}};
+    read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
+      const JsonValue* const event = parser_.parse(text);
+      const std::string complaint = event == nullptr ? parser_.complaint() : take_event(*event, line, out);
+      if (!complaint.empty()) out.skip(line, complaint, text);
+      return event != nullptr;
+    });
     for (const auto& [ids, thread] : threads_) {
       const std::string& name = thread.name.empty() ? process_names_[ids.first] : thread.name;
       add_call_event(out, CallEvent::thread_name,
@@ -69,6 +84,7 @@ class ChromeReader final : public StreamReader {
   struct Thread {
     ThreadId id{};
     std::string name;
+    Time latest = INT64_MIN;  ///< Of its B and E events.
   };
 
   /// Returns what is wrong with it, if anything.
@@ -97,7 +113,12 @@ class ChromeReader final : public StreamReader {
   std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
     const auto time = time_in(event, "ts");
     if (!time) return "'ts' must be a number of microseconds";
-    Record record{.line = line, .time = *time, .thread = thread_of(event).id};
+    Thread& thread = thread_of(event);
+    Record record{.line = line, .time = *time, .thread = thread.id};
+    if (phase == 'E' && *time < thread.latest && event.find("name") == nullptr)
+      out.tally({Tally::Kind::warning, "E event",
+                 "out of time order and without a name, and so perhaps paired with the wrong B"});
+    if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     const std::string_view name = text_in(&event, "name");
     const FrameId frame = known_.get(
         Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
@@ -107,7 +128,7 @@ class ChromeReader final : public StreamReader {
     }
     // Chrome leaves the length out of a call that was still running.
     const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
-    if (phase == 'X') record.period = is_whole ? time_in(event, "dur").value_or(-1) : 0;
+    if (phase == 'X') record.period = is_whole ? length_of(event, *time).value_or(-1) : 0;
     if (record.period < 0) return "'dur' must be a number of microseconds from 0 up";
     const CallEvent kind = phase == 'B' ? CallEvent::begin
                            : is_whole   ? CallEvent::whole_call
@@ -116,7 +137,7 @@ class ChromeReader final : public StreamReader {
     return "";
   }
 
-  /// An id that is a word gets a number below 0.
+  /// An id that is a word gets a number far below 0.
   std::int64_t id_in(const JsonValue& event, std::string_view key) {
     const std::string_view text = text_in(&event, key);
     if (text.empty()) return 0;
@@ -124,7 +145,7 @@ class ChromeReader final : public StreamReader {
     // Addresses serve as thread ids, and wrap around.
     if (number && number->billionths % billion == 0)
       return static_cast<std::int64_t>(number->billionths / billion);
-    return word_ids_.try_emplace(std::string(text), -2 - std::ssize(word_ids_)).first->second;
+    return word_ids_.try_emplace(std::string(text), INT32_MIN + std::ssize(word_ids_)).first->second;
   }
 
   Thread& thread_of(const JsonValue& event) {
@@ -137,8 +158,9 @@ class ChromeReader final : public StreamReader {
   }
 
   Symbols& symbols_;
+  Limits limits_;
   std::size_t offset_;
-  JsonParser parser_;
+  JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;
   std::map<std::pair<std::int64_t, std::int64_t>, Thread> threads_;
   std::map<std::int64_t, std::string> process_names_;
@@ -168,17 +190,16 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
+}  // namespace stackpipe::chrome
 
-ReaderType chrome_reader() {
+stackpipe::ReaderType stackpipe::chrome_reader() {
   return {.about = {.name = "chrome",
                     .summary =
                         "Trace Event JSON with B, E and X events, as from Chrome, Node or clang -ftime-trace",
                     .example = "chrome: trace.json"},
-          .sniff = sniff,
-          .open = open,
+          .sniff = chrome::sniff,
+          .open = chrome::open,
           .sample = R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 50},
  {"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10, "dur": 30}]
 )"};
 }
-
-}  // namespace stackpipe

@@ -2,22 +2,17 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "core/io/json_stream.hpp"
+#include "core/json/stream.hpp"
 #include "core/store/shelves.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::cpuprofile {
 namespace {
 
 constexpr std::int64_t microsecond = 1000;
 constexpr std::int64_t no_number = INT64_MIN;
-
-std::string_view text_in(const JsonValue* object, std::string_view key) {
-  const JsonValue* const field = object != nullptr ? object->find(key) : nullptr;
-  return field != nullptr ? field->text : "";
-}
 
 std::int64_t id_from(std::string_view text) { return parse_integer<std::int64_t>(text).value_or(no_number); }
 
@@ -72,11 +67,14 @@ class CpuProfileReader final : public StreamReader {
       : name_(request.name),
         symbols_(request.symbols),
         thread_(symbols_.intern(ThreadText{})),
-        shelves_(request.temp_dir) {}
+        json_(request.limits),
+        shelves_(request.temp_dir),
+        tree_(std::make_shared<CallTree>(request.limits.stacks)),
+        most_nodes_(request.limits.stacks) {}
 
   void read(ByteSource& input, Batch& out) override {
     // The inspector's reply has it all under "profile".
-    for (const std::string top : {"", "profile."}) {
+    for (const std::string top : {"", "profile.", "result.profile."}) {
       json_.on_value(top + "nodes[]", [&](const JsonValue& node) { take_node(node, out); });
       json_.on_value(top + "samples[]",
                      [&](const JsonValue& id) { shelves_.put(nodes_shelf, id_from(id.text)); });
@@ -96,11 +94,14 @@ class CpuProfileReader final : public StreamReader {
     bool is_listed = false;
     std::optional<FrameId> frame{};
     std::int64_t parent = no_number;
+    bool is_placed = false;
+    std::optional<NodeId> stack{};  ///< Once it is placed, unless it or a caller is not listed.
   };
 
   void take_node(const JsonValue& fields, Batch& out) {
     const std::int64_t id = id_from(text_in(&fields, "id"));
     const JsonValue* const call = fields.find("callFrame");
+    most_nodes_.check(nodes_.size());
     out.count_lines(1);
     if (id == no_number || call == nullptr || nodes_[id].is_listed)
       return out.skip(json_.line(), "a node needs an id of its own and a callFrame", "");
@@ -121,26 +122,35 @@ class CpuProfileReader final : public StreamReader {
     }
   }
 
-  bool find_frames(std::int64_t id) {
-    frames_.clear();
-    for (std::size_t steps = 0; steps == 0 || id != no_number; ++steps) {
-      const auto node = nodes_.find(id);
-      if (node == nodes_.end() || !node->second.is_listed) return false;
-      if (steps > nodes_.size()) throw RunError(printable(name_) + ": its nodes go in a cycle");
-      if (const auto& frame = node->second.frame) frames_.push_back(*frame);
-      id = node->second.parent;
+  std::optional<NodeId> stack_of(std::int64_t id) {
+    std::optional<NodeId> stack;
+    std::vector<Node*> pending;
+    for (auto found = nodes_.find(id); found != nodes_.end() && found->second.is_listed;
+         found = nodes_.find(found->second.parent)) {
+      Node& node = found->second;
+      if (!node.is_placed) pending.push_back(&node);
+      if (pending.size() > nodes_.size()) throw RunError(printable(name_) + ": its nodes go in a cycle");
+      if (!node.is_placed && node.parent != no_number) continue;
+      stack = node.is_placed ? node.stack : NodeId::root;
+      break;
     }
-    std::reverse(frames_.begin(), frames_.end());
-    return true;
+    for (; !pending.empty(); pending.pop_back()) {
+      Node& node = *pending.back();
+      if (stack && node.frame) stack = tree_->child(*stack, *node.frame);
+      node.is_placed = true;
+      node.stack = stack;
+    }
+    return stack;
   }
 
   void hand_over(Batch& out) {
     Pacer pacer([&](const Pacer::Tick& tick, Time length) {
       out.count_lines(1);
-      if (!find_frames(tick.node))
+      const std::optional<NodeId> stack = stack_of(tick.node);
+      if (!stack)
         return out.skip(json_.line(),
                         "sample " + std::to_string(tick.index + 1) + " is of a node that is not listed", "");
-      out.add({.line = json_.line(), .time = tick.time, .period = length, .thread = thread_}, frames_,
+      out.add({.line = json_.line(), .time = tick.time, .period = length, .thread = thread_}, tree_, *stack,
               std::array{Value::whole(1), Value::from_billionths(Int128{length} * billion / microsecond)});
     });
     Shelves::Cursor nodes(shelves_, nodes_shelf);
@@ -149,7 +159,11 @@ class CpuProfileReader final : public StreamReader {
     for (Time delta = 0;; ++tick.index) {
       const bool has_node = nodes.get(tick.node);
       if (has_node != deltas.get(delta))
-        throw RunError(printable(name_) + ": samples and timeDeltas differ in length");
+        throw RunError(printable(name_) + (tick.index > 0
+                                               ? ": samples and timeDeltas differ in length"
+                                               : ": it needs both samples and timeDeltas, and has only one"));
+      if (!has_node && tick.index == 0 && !nodes_.empty())
+        out.warn("its list of samples is missing or empty, and hitCount is not read");
       if (!has_node) break;
       if (delta == no_number || __builtin_add_overflow(tick.time, delta, &tick.time))
         throw RunError(printable(name_) + ": item " + std::to_string(tick.index + 1) +
@@ -164,16 +178,17 @@ class CpuProfileReader final : public StreamReader {
   ThreadId thread_;
   JsonStream json_;
   Shelves shelves_;
+  std::shared_ptr<CallTree> tree_;
+  Limit most_nodes_;
   std::unordered_map<std::int64_t, Node> nodes_;
   Time start_ = 0;
   Time end_ = no_number;
-  std::vector<FrameId> frames_;
 };
 
 Likeness sniff(const Head& head) {
   const std::string_view text = head.text();
   // A Chrome trace can hold such profiles among its events.
-  if (!starts_json_object(text) || contains(text, "\"traceEvents\"")) return Likeness::none;
+  if (!starts_json_object(text) || first_json_member(text, "traceEvents") == "[") return Likeness::none;
   const bool has_nodes =
       !first_json_member(text, "callFrame").empty() && !first_json_member(text, "nodes").empty();
   return has_nodes || !first_json_member(text, "timeDeltas").empty() ? Likeness::certain : Likeness::none;
@@ -193,18 +208,17 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
+}  // namespace stackpipe::cpuprofile
 
-ReaderType cpuprofile_reader() {
+stackpipe::ReaderType stackpipe::cpuprofile_reader() {
   return {.about = {.name = "cpuprofile",
                     .aliases = {"v8"},
                     .summary = "V8's .cpuprofile, from node --cpu-prof, Deno or Chrome DevTools",
                     .example = "cpuprofile: app.cpuprofile"},
-          .sniff = sniff,
-          .open = open,
+          .sniff = cpuprofile::sniff,
+          .open = cpuprofile::open,
           .sample = R"j({"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
            {"id": 2, "callFrame": {"functionName": "main", "url": "app.js", "lineNumber": 0}}],
  "startTime": 0, "endTime": 2500, "samples": [2, 2], "timeDeltas": [500, 1000]}
 )j"};
 }
-
-}  // namespace stackpipe

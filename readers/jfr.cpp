@@ -8,7 +8,7 @@
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::jfr {
 namespace {
 
 constexpr std::string_view usual_event = "jdk.ExecutionSample";
@@ -189,8 +189,9 @@ Likeness sniff(const Head& head) {
 }
 
 }  // namespace
+}  // namespace stackpipe::jfr
 
-ReaderType jfr_reader() {
+stackpipe::ReaderType stackpipe::jfr_reader() {
   return {.about = {.name = "jfr",
                     .summary = "A Java Flight Recorder file, through the JDK's 'jfr print', or that text",
                     .example = "jfr: app.jfr",
@@ -198,13 +199,11 @@ ReaderType jfr_reader() {
                                  .help = "The type of event to count, in place of jdk.ExecutionSample."},
                                 frequency_option(),
                                 max_gap_option()}},
-          .sniff = sniff,
-          .open = open,
-          .claim = claim,
+          .sniff = jfr::sniff,
+          .open = jfr::open,
+          .claim = jfr::claim,
           .sample =
               "jdk.ExecutionSample {\n  startTime = 12:30:05.478\n  sampledThread = \"main\" (javaThreadId = "
               "1)\n  state = \"STATE_RUNNABLE\"\n"
               "  stackTrace = [\n    Cart.total(int) line: 9\n    Cart.main(String[]) line: 17\n  ]\n}\n"};
 }
-
-}  // namespace stackpipe

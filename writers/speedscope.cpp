@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "core/component/version.hpp"
 #include "core/store/shelves.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "core/timeline/timeline.hpp"
 #include "core/timeline/tracks.hpp"
-#include "core/version.hpp"
 #include "writers/builtin.hpp"
 
 namespace stackpipe {

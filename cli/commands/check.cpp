@@ -12,13 +12,13 @@
 namespace stackpipe::cli {
 namespace {
 
-struct Flags : PluginFlags {
+struct CheckFlags : PluginFlags {
   std::vector<std::string> pipelines;
   Overrides overrides{.leaves_input_open = true};
   bool prints = false;
 };
 
-void check(const std::string& path, const Flags& flags, const Registry& registry) {
+void check(const std::string& path, const CheckFlags& flags, const Registry& registry) {
   Layers layers = load_layers(path, flags.overrides.vars, registry);
   check_tests(layers.all.back(), layers.mistakes);
   const Pipeline pipeline = resolve_pipeline(layers, flags.overrides, registry);
@@ -37,7 +37,7 @@ void check(const std::string& path, const Flags& flags, const Registry& registry
 }  // namespace
 
 Command check_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CheckFlags>();
   Command command{.name = "check",
                   .summary = "Find all mistakes in pipeline files, without reading any input",
                   .parameters = {pipelines_parameter(flags->pipelines),

@@ -10,12 +10,12 @@
 namespace stackpipe::cli {
 namespace {
 
-struct Flags : RunFlags {
+struct PipelineFlags : RunFlags {
   std::string pipeline;
   bool is_each = false;
 };
 
-int run_for_each_input(const Flags& flags, const Registry& registry) {
+int run_for_each_input(const PipelineFlags& flags, const Registry& registry) {
   std::size_t runs = 0;
   std::vector<std::string> failed;
   std::vector<std::string> over;
@@ -48,7 +48,7 @@ int run_for_each_input(const Flags& flags, const Registry& registry) {
 }  // namespace
 
 Command run_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<PipelineFlags>();
   Command command{
       .name = "run",
       .summary = "Run a pipeline file",

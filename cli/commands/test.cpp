@@ -10,7 +10,7 @@
 namespace stackpipe::cli {
 namespace {
 
-struct Flags : RunFlags {
+struct TestFlags : RunFlags {
   std::vector<std::string> pipelines;
   bool updates = false;
 };
@@ -27,7 +27,7 @@ std::string indented(std::string_view lines) {
   return text;
 }
 
-int test(const std::string& path, const Flags& flags, const Registry& registry, Counts& counts) {
+int test(const std::string& path, const TestFlags& flags, const Registry& registry, Counts& counts) {
   const Layers layers = load_layers(path, flags.overrides.vars, registry);
   const TemporaryFolder scratch;
   const std::vector<PipelineTest> tests = prepare_tests(layers, flags.overrides, scratch.path(), registry);
@@ -55,7 +55,7 @@ int test(const std::string& path, const Flags& flags, const Registry& registry, 
 }  // namespace
 
 Command test_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<TestFlags>();
   Command command{.name = "test",
                   .summary = "Run the tests in pipeline files; it writes none of their outputs",
                   .parameters = {pipelines_parameter(flags->pipelines),

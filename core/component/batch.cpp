@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
 
 namespace stackpipe {
 
@@ -16,6 +17,19 @@ void Batch::add(const Record& record, std::span<const FrameId> frames, std::span
   drain_if_large();
 }
 
+void Batch::add(const Record& record, const std::shared_ptr<CallTree>& tree, NodeId node,
+                std::span<const Value> values) {
+  if (node == NodeId::root) return add(record, {}, values);
+  if (!tree_) tree_ = tree;
+  values_.insert(values_.end(), values.begin(), values.end());
+  entries_.push_back({record,
+                      {},
+                      static_cast<std::uint32_t>(frames_.size()),
+                      static_cast<std::uint32_t>(values_.size()),
+                      node});
+  drain_if_large();
+}
+
 void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view text) {
   ++skipped_;
   // A record that spans lines is judged at its end, so skips do not always come in order.
@@ -23,8 +37,10 @@ void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view te
                                   [&](const SkippedLine& other) { return other.line > line; });
   if (later != first_skipped_.end() || first_skipped_.size() < skips_shown) {
     text = trim(text);
-    first_skipped_.insert(
-        later, {line, text.empty() ? std::string(cause) : fmt::format("{}: {}", cause, in_quotes(text))});
+    std::string complaint = text.empty() ? std::string(cause) : fmt::format("{}: {}", cause, in_quotes(text));
+    if (const std::string_view part = invisible_part_of(text); !part.empty())
+      complaint += fmt::format(" (it holds {})", part);
+    first_skipped_.insert(later, {line, std::move(complaint)});
     if (first_skipped_.size() > skips_shown) first_skipped_.pop_back();
   }
   drain_if_large();

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/model/prefix_tree.hpp"
 #include "core/model/sample.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "core/text/lines.hpp"
@@ -23,6 +25,11 @@ struct Record {
   LabelsId labels = LabelsId::none;
   bool is_absent = false;  ///< See Sample.
 };
+
+/// For formats that give each stack as a change of another, or as a node. To spell each out would take time
+/// in the square of the depth.
+enum class NodeId : std::uint32_t { root = 0 };
+using CallTree = PrefixTree<NodeId, FrameId>;
 
 struct SkippedLine {
   std::uint64_t line = 0;
@@ -50,6 +57,10 @@ class Batch {
 
   /// `frames` are outermost first. `values` follow the reader's metrics, and none is negative.
   void add(const Record& record, std::span<const FrameId> frames, std::span<const Value> values);
+
+  /// For a stream reader that keeps its stacks in a tree, the same one throughout.
+  void add(const Record& record, const std::shared_ptr<CallTree>& tree, NodeId node,
+           std::span<const Value> values);
 
   /// Counts a malformed line.
   void skip(std::uint64_t line, std::string_view cause, std::string_view text);
@@ -82,6 +93,7 @@ class Batch {
     Fingerprint stack_key;
     std::uint32_t frames_end;
     std::uint32_t values_end;
+    NodeId node = NodeId::root;  ///< Unless it is the root, it stands in for the frames.
   };
 
   /// Has `drain` called, and the batch cleared, whenever it has grown large.
@@ -91,6 +103,7 @@ class Batch {
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] std::span<const FrameId> frames(std::size_t entry) const;
   [[nodiscard]] std::span<const Value> values(std::size_t entry) const;
+  [[nodiscard]] const CallTree& tree() const { return *tree_; }
   [[nodiscard]] std::size_t bytes() const {
     return entries_.size() * sizeof(Entry) + frames_.size() * sizeof(FrameId) +
            values_.size() * sizeof(Value);
@@ -106,6 +119,7 @@ class Batch {
   std::vector<Entry> entries_;
   std::vector<FrameId> frames_;
   std::vector<Value> values_;
+  std::shared_ptr<const CallTree> tree_;
   std::uint64_t lines_ = 0;
   std::uint64_t skipped_ = 0;
   bool is_cut_off_ = false;

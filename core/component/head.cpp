@@ -1,5 +1,7 @@
 #include "core/component/head.hpp"
 
+#include <utility>
+
 namespace stackpipe {
 namespace {
 
@@ -8,21 +10,23 @@ constexpr std::size_t largest_size = 1 << 28;
 
 }  // namespace
 
-Head::Head(Lookahead& source) : source_(source) { take(first_size); }
+Head::Head(Lookahead& source, const Limits& limits) : source_(source), limits_(limits) { take(first_size); }
 
 bool Head::grow() {
-  if (is_whole_input_ || text_.size() >= largest_size) return false;
+  if (is_whole_input_) return false;
+  if (lines_.size() == 0 && text_.size() >= limits_.record_mib.bytes()) limits_.record_mib.refuse();
+  if (text_.size() >= std::max(largest_size, limits_.record_mib.bytes())) return false;
   take(4 * text_.size());
   return true;
 }
 
-std::optional<std::string_view> Head::whole(std::size_t limit) {
-  if (!is_whole_input_) {
-    text_ = source_.peek(limit + 1);
-    is_whole_input_ = text_.size() <= limit;
+std::string_view Head::whole() {
+  if (!std::exchange(is_whole_input_, true)) {
+    text_ = source_.peek(limits_.whole_mib.bytes() + 1);
     lines_.assign("");
   }
-  return text_.size() <= limit ? std::optional(text_) : std::nullopt;
+  limits_.whole_mib.check_bytes(text_.size());
+  return text_;
 }
 
 void Head::take(std::size_t size) {

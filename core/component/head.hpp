@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/io/byte_source.hpp"
+#include "core/limits.hpp"
 #include "core/text/lines.hpp"
 
 namespace stackpipe {
@@ -12,7 +13,7 @@ namespace stackpipe {
 /// the work is shared out.
 class Head {
  public:
-  explicit Head(Lookahead& source);
+  explicit Head(Lookahead& source, const Limits& limits = {});
 
   [[nodiscard]] std::string_view text() const { return text_; }
 
@@ -21,12 +22,11 @@ class Head {
   [[nodiscard]] bool is_whole_input() const { return is_whole_input_; }
 
   /// Takes in more, for a file that has not yet shown what is needed. False if there is no more or the head
-  /// is at its limit. Earlier views end here.
+  /// is as large as it gets. Earlier views end here. Throws a LimitError for a first line that is too long.
   bool grow();
 
-  /// All of the input, or nothing if it is larger than `limit`. Earlier views end here, and this one lasts
-  /// until the input is read.
-  std::optional<std::string_view> whole(std::size_t limit);
+  /// All of the input, or a LimitError. Earlier views end here, and this one lasts until the input is read.
+  std::string_view whole();
   /// Once all is here: whether it is known to stop short.
   [[nodiscard]] bool is_cut() const { return source_.is_cut(); }
 
@@ -34,6 +34,7 @@ class Head {
   void take(std::size_t size);
 
   Lookahead& source_;
+  Limits limits_;
   std::string_view text_;
   Lines lines_;
   bool is_whole_input_ = false;

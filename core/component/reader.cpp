@@ -64,9 +64,10 @@ void apply_max_gap(const Options& options, Source& source) {
   if (options.is_given("max_gap")) source.max_gap = MaxGap::parse(options.text("max_gap")).value();
 }
 
-void for_each_piece(ByteSource& input, Batch& out,
+void for_each_piece(ByteSource& input, const Limits& limits, Batch& out,
                     const std::function<void(const Lines&, std::uint64_t)>& visit) {
-  Chunker chunker(input, [](std::string_view lines) { return line_start(lines, lines.size() - 1); });
+  Chunker chunker(
+      input, [](std::string_view lines) { return line_start(lines, lines.size() - 1); }, limits.record_mib);
   Lines lines;
   std::uint64_t first = 0;
   for (Chunk chunk; chunker.next(chunk); first += lines.size()) {

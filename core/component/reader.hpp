@@ -96,6 +96,7 @@ struct OpenRequest {
   const Registry& registry;
   Match best_match;  ///< Among the registry's readers.
   std::string temp_dir{};
+  Limits limits{};
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;
@@ -136,7 +137,7 @@ bool apply_frequency(const Options& options, Source& source);
 void apply_max_gap(const Options& options, Source& source);
 
 /// Calls `visit(lines, index of the first)` for all of a stream, a piece at a time, and counts the lines.
-void for_each_piece(ByteSource& input, Batch& out,
+void for_each_piece(ByteSource& input, const Limits& limits, Batch& out,
                     const std::function<void(const Lines&, std::uint64_t)>& visit);
 
 }  // namespace stackpipe

@@ -10,14 +10,33 @@
 
 namespace stackpipe {
 
+namespace {
+
+/// The built-in names of the first release. This list never grows.
+bool is_reserved(const std::string& name) {
+  constexpr std::string_view names =
+      " auto bpftrace budget calls chrome collapse_recursion collapsed cpuprofile demangle dtrace exec "
+      "flamegraph focus folded goroutines group_by hide html ignore jfr jstack max_depth min_count "
+      "min_duration min_samples partial perf perfetto pprof regex rename reroot samples select smooth "
+      "speedscope table time_range top v8 ";
+  return contains(names, ' ' + name + ' ');
+}
+
+}  // namespace
+
 template <typename Type>
 void Registry::enter(Catalog<Type>& catalog, Type type) {
   std::vector<std::string> names = type.about.aliases;
   names.push_back(type.about.name);
+  const Type* replaced = nullptr;
   for (const std::string& name : names) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
     const bool is_built_in = other->about.plugin.empty();
+    if (is_built_in && !type.about.plugin.empty() && !is_reserved(name)) {
+      replaced = other;
+      continue;
+    }
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name),
                                  is_built_in ? "a built-in component" : "the plugin " + other->about.plugin));
   }
@@ -28,7 +47,9 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
                                    in_quotes(option.name)));
     }
   }
-  catalog.types_.push_back(std::move(type));
+  const auto place =
+      std::ranges::find_if(catalog.types_, [&](const Type& other) { return &other == replaced; });
+  (place != catalog.types_.end() ? *place : catalog.types_.emplace_back()) = std::move(type);
 }
 
 void Registry::add(ReaderType type) {

@@ -64,7 +64,8 @@ class Catalog {
 /// Every component that a pipeline can name. Built-in ones are added as any other is.
 class Registry {
  public:
-  /// Each throws a UsageError if the name is taken by a component of the same kind.
+  /// Each throws a UsageError if the name is taken by a component of the same kind. A plugin takes the place
+  /// of a built-in component that is newer than the first release, as it may well have had the name first.
   void add(ReaderType type);
   void add(FilterType type);
   void add(WriterType type);

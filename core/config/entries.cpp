@@ -152,7 +152,8 @@ void EntriesById::add(const Entry& entry, Mistakes& mistakes) {
   const Tree* const id = find_child(entry.options, "id");
   if (id == nullptr) return;
   const std::string& name = id->data().text;
-  if (!is_identifier(name) || std::find(sections.begin(), sections.end(), name) != sections.end())
+  if (!is_identifier(name) || name == "limits" ||
+      std::find(sections.begin(), sections.end(), name) != sections.end())
     return mistakes.add(
         id->data().place,
         "an id is of letters, digits, _ and -, starts with a letter, and is no section's name");

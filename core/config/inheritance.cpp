@@ -78,11 +78,19 @@ void apply_changes(Tree& pipeline, const Tree& changes, const Registry& registry
   }
 }
 
+void add_limits(Tree& merged, const Tree& limits, Mistakes& mistakes) {
+  if (!is(limits, Kind::map) && !is(limits, Kind::nothing))
+    return mistakes.add(limits.data().place, "limits is a map, such as {record_mib: 256}");
+  for (const auto& [name, value] : limits) put_child(merged, name, value);
+}
+
 }  // namespace
 
 Tree merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mistakes& mistakes) {
   Tree pipeline = make_node(Kind::map, layers.back().tree.data().place);
+  Tree& limits = add_child(pipeline, "limits", make_node(Kind::map, pipeline.data().place));
   for (const Layer& layer : layers) {
+    if (const Tree* given = find_child(layer.tree, "limits")) add_limits(limits, *given, mistakes);
     for (const std::string section : sections) {
       const Tree* const given = find_child(layer.tree, section);
       if (given == nullptr) continue;

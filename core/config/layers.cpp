@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
+#include "core/component/version.hpp"
 #include "core/config/variables.hpp"
 #include "core/io/input.hpp"
 #include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
-#include "core/version.hpp"
 
 namespace stackpipe {
 namespace {
@@ -39,6 +39,7 @@ Document read_document(const std::string& path) {
                     std::string(input.text().peek(largest_file + 1))};
   if (document.text.size() > largest_file)
     reject_at(document.origin, "a pipeline is at most 1 MiB; to convert a profile, use 'stackpipe convert'");
+  if (input.text().is_cut()) reject_at(document.origin, "this pipeline is cut off");
   return document;
 }
 
@@ -79,9 +80,10 @@ void check_keys(const Tree& tree, Mistakes& mistakes) {
   }
 }
 
-class Loader {
+class LayerLoader {
  public:
-  Loader(const std::vector<std::string>& vars, const Registry& registry) : vars_(vars), registry_(registry) {}
+  LayerLoader(const std::vector<std::string>& vars, const Registry& registry)
+      : vars_(vars), registry_(registry) {}
 
   Layers load(const std::function<Document()>& top) {
     attempt([&] { add(top()); });
@@ -196,12 +198,13 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
       {"filters", "Applied in order, for every writer, after those that are inherited."},
       {"writers", "What to write. They replace those that are inherited."},
       {"change", "New options for inherited entries, by their ids; off switches one off."},
+      {"limits", "Bounds on what input can make a run hold, for the rare profile that needs more."},
       {"tests", "Small inputs with the stacks that they must give, for 'stackpipe test'."}};
   return keys;
 }
 
 Layers load_layers(const std::string& path, const std::vector<std::string>& vars, const Registry& registry) {
-  return Loader(vars, registry).load([&] {
+  return LayerLoader(vars, registry).load([&] {
     if (const Preset* preset = registry.preset(path)) return document_of(*preset);
     try {
       return read_document(path);
@@ -213,7 +216,7 @@ Layers load_layers(const std::string& path, const std::vector<std::string>& vars
 
 Layers parse_layers(std::string_view yaml, const std::string& origin, const std::vector<std::string>& vars,
                     const Registry& registry) {
-  return Loader(vars, registry).load([&] {
+  return LayerLoader(vars, registry).load([&] {
     return Document{"", origin, "", fs::current_path(), std::string(yaml)};
   });
 }

@@ -22,6 +22,9 @@ class Assignment {
   }
 
   void apply(Tree& pipeline, Mistakes& mistakes) {
+    if (consume_prefix(path_, "limits."))
+      return assign(*find_child(pipeline, "limits"), std::string(path_),
+                    make_node(Kind::scalar, place_, value_));
     Tree* holder = &pipeline;
     while (holder != nullptr) {
       const std::string key = next_key();

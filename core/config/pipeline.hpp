@@ -37,6 +37,7 @@ struct Pipeline {
   std::vector<WriterStep> writers{};
   std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
   std::vector<std::string> warnings{};
+  Limits limits{};
 };
 
 /// What the command line changes in a pipeline.

@@ -38,7 +38,7 @@ std::string step_text(const Step<Type>& step, const Registry& registry) {
   return options_text(about, about.options, step.options) + (plugin != nullptr ? '@' + plugin->version : "");
 }
 
-std::string filters_text(const std::vector<FilterStep>& filters, const Registry& registry) {
+std::string chain_text(const std::vector<FilterStep>& filters, const Registry& registry) {
   std::string text;
   for (const FilterStep& filter : filters)
     text += filter.type->about.name + '(' + step_text(filter, registry) + ')';
@@ -55,10 +55,10 @@ std::string hash_of(const Pipeline& pipeline, const Registry& registry) {
       ends.insert((reader.is_baseline ? "baseline " : "reader ") + text);
   }
   for (const WriterStep& writer : pipeline.writers) {
-    const std::string text = step_text(writer, registry) + filters_text(writer.filters, registry);
+    const std::string text = step_text(writer, registry) + chain_text(writer.filters, registry);
     if (!text.empty()) ends.insert("writer " + writer.type->about.name + ' ' + text);
   }
-  return fmt::format("{:016x}", hash_text(fmt::format("{}\n{}", filters_text(pipeline.filters, registry),
+  return fmt::format("{:016x}", hash_text(fmt::format("{}\n{}", chain_text(pipeline.filters, registry),
                                                       fmt::join(ends, "\n"))));
 }
 

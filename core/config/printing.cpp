@@ -50,6 +50,16 @@ std::string filters_text(const std::vector<FilterStep>& filters, const std::stri
   return text;
 }
 
+std::string limits_text(const Limits& limits) {
+  std::vector<std::string> changed;
+  for (const auto member : Limits::all) {
+    const Limit& limit = limits.*member;
+    if (limit.most != (Limits{}.*member).most)
+      changed.push_back(fmt::format("{}: {}", limit.name, limit.most));
+  }
+  return changed.empty() ? "" : fmt::format("limits: {{{}}}\n", fmt::join(changed, ", "));
+}
+
 }  // namespace
 
 std::string yaml_scalar(std::string_view text) {
@@ -90,7 +100,7 @@ std::string pipeline_scalar(std::string_view text) {
 std::string print_pipeline(const Pipeline& pipeline) {
   std::string text = "version: 1\n";
   if (!pipeline.plugins.empty()) text += fmt::format("plugins: [{}]\n", fmt::join(pipeline.plugins, ", "));
-  text += "readers:\n";
+  text += limits_text(pipeline.limits) + "readers:\n";
   bool is_baseline = false;
   for (const ReaderStep& reader : pipeline.readers) {
     if (reader.is_baseline && !std::exchange(is_baseline, true)) text += "baseline:\n";

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/component/limit_options.hpp"
 #include "core/config/layers.hpp"
 #include "core/text/escape.hpp"
 
@@ -147,6 +148,7 @@ std::string pipeline_schema(const Registry& registry) {
       {"plugins", any_of({R"({"type": "string"})", list_of(R"({"type": "string"})", 0)})},
       {"extends", one_or_more(fmt::format(R"({{"type": "string", "examples": {}}})", texts(presets)))},
       {"baseline", reference("readers")},
+      {"limits", any_of({nothing, map_schema(limit_options(), {})})},
       {"change", fmt::format(R"({{"type": ["object", "null"], "additionalProperties": {}}})",
                              any_of({reference("flag"), R"({"type": "object"})"}))},
       {"tests", any_of({nothing, list_of(test_schema(), 0)})}};

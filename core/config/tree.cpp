@@ -86,7 +86,11 @@ class TreeBuilder final : public YAML::EventHandler {
     if (weight_ > most_weight)
       reject_at(place(mark), "with its aliases, the pipeline is past the limit of 16 MiB");
     if (open_.size() + height > deepest_nesting) {
-      reject_at(place(mark), fmt::format("nesting is past the limit of {} levels", deepest_nesting));
+      reject_at(
+          place(mark),
+          fmt::format(
+              "nesting is past the limit of {} levels, and no pipeline needs more; is a bracket left open?",
+              deepest_nesting));
     }
   }
 

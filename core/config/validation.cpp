@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/component/limit_options.hpp"
 #include "core/config/entries.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
@@ -41,6 +42,11 @@ class OptionChecker {
     Options options = checked_map(entry.about.name, entry.about.options, entry.options, others);
     if (is_sound_ && entry.about.check) mistakes_.attempt([&] { entry.about.check(options); });
     return options;
+  }
+
+  Limits check_limits(const Tree& map) {
+    const Options options = checked_map("limits", limit_options(), map, {});
+    return is_sound_ ? limits_from(options) : Limits{};
   }
 
  private:
@@ -172,7 +178,8 @@ void check_dormant(const Entry& entry, bool is_writer, Mistakes& mistakes) {
 }
 
 Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes) {
-  Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes)};
+  Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes),
+                    .limits = OptionChecker(mistakes).check_limits(*find_child(tree, "limits"))};
   for (const std::string section : {"readers", "baseline"}) {
     for_each_entry(tree, section, registry, mistakes, [&](const Entry& entry) {
       pipeline.readers.push_back({checked_step(entry, registry.readers(), mistakes), section == "baseline"});

@@ -145,6 +145,8 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
 
   for (const Metric& metric : contents.metrics) {
     if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {
+      if (profile.metrics.size() == profile.limits.metrics.most)
+        throw LimitError(profile.limits.metrics).at(printable(name));
       profile.metrics.push_back(metric);
     }
   }

@@ -48,8 +48,8 @@ std::uint64_t between(Time start, Time end) {
 /// Pairs begins with ends, which come in time order.
 class Pairing {
  public:
-  Pairing(const CallLog& log, Symbols& symbols, SampleStore& calls, Batch& out)
-      : log_(log), symbols_(symbols), calls_(calls), out_(out) {}
+  Pairing(const CallLog& log, const Limit& depth, Symbols& symbols, SampleStore& calls, Batch& out)
+      : log_(log), depth_(depth), symbols_(symbols), calls_(calls), out_(out) {}
 
   void add(Call event) {
     Thread& thread = threads_[event.thread];
@@ -63,6 +63,7 @@ class Pairing {
     event.start = thread.now;
     event.number = begun_++;
     event.detail = thread.open.size();
+    depth_.check(thread.open.size());
     if (kind == CallEvent::begin) return thread.open.push_back(event);
     if (kind == CallEvent::endless_call) return endless_.push_back(event);
     calls_.add(event.packed(log_.nests_by_length));
@@ -127,6 +128,7 @@ class Pairing {
   }
 
   const CallLog& log_;
+  const Limit& depth_;
   Symbols& symbols_;
   SampleStore& calls_;
   Batch& out_;
@@ -139,7 +141,10 @@ class Pairing {
 /// Follows one thread's stack through its calls, which come in the order of their starts.
 class Nesting {
  public:
-  Nesting(const CallLog& log, ThreadId thread, Batch& out) : log_(log), out_(out) { record_.thread = thread; }
+  Nesting(const CallLog& log, ThreadId thread, std::shared_ptr<CallTree> tree, Batch& out)
+      : log_(log), tree_(std::move(tree)), out_(out) {
+    record_.thread = thread;
+  }
 
   void add(const Call& call) {
     const auto has_ended = [&] {
@@ -153,7 +158,7 @@ class Nesting {
       out_.tally({Tally::Kind::warning, "call", "cut short at the end of the call that it starts in"});
     }
     ends_.push_back(ends_.empty() ? call.end() : std::min(call.end(), ends_.back()));
-    frames_.push_back(call.frame.value());
+    node_ = tree_->child(node_, call.frame.value());
   }
 
   void finish() {
@@ -164,24 +169,25 @@ class Nesting {
   void end_innermost() {
     pass_time_until(ends_.back());
     ends_.pop_back();
-    frames_.pop_back();
+    node_ = tree_->parent(node_);
   }
 
   /// A gap of no length is a sample too: it keeps two calls back to back apart.
   void pass_time_until(Time time) {
     const std::uint64_t gap = between(record_.time, time);
     record_.period = static_cast<Time>(std::min<std::uint64_t>(gap, INT64_MAX));
-    record_.is_absent = frames_.empty();
+    record_.is_absent = ends_.empty();
     const std::array values{Value::whole(1), Value::from_billionths(Int128{gap} * billion / log_.unit)};
-    out_.add(record_, frames_, std::span(values).first(record_.is_absent ? 0 : 2));
+    out_.add(record_, tree_, node_, std::span(values).first(record_.is_absent ? 0 : 2));
     record_.time = time;
   }
 
   const CallLog& log_;
+  std::shared_ptr<CallTree> tree_;
   Batch& out_;
   Record record_;
   bool has_begun_ = false;
-  std::vector<FrameId> frames_;
+  NodeId node_ = NodeId::root;
   std::vector<Time> ends_;
 };
 
@@ -209,19 +215,20 @@ void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
 
 void CallAssembler::assemble(Batch& out) {
   const std::unique_ptr<SampleStore> calls = plan_.make_store(Order::global);
-  Pairing pairing(log_, symbols_, *calls, out);
+  Pairing pairing(log_, plan_.pipeline.limits.depth, symbols_, *calls, out);
   events_->replay([&](const Sample& event) { pairing.add(Call::from(event)); });
   events_.reset();
   pairing.finish();
 
   std::map<TrackId, ThreadId> names;
   for (const ThreadId thread : named_threads_) names[symbols_.track(thread)] = thread;
+  const auto tree = std::make_shared<CallTree>(plan_.pipeline.limits.stacks);
   std::map<TrackId, Nesting> nestings;
   std::vector<Nesting*> by_first_call;
   calls->replay([&](const Sample& call) {
     const TrackId track = symbols_.track(call.thread);
     const auto [entry, is_new] =
-        nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, out);
+        nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
     if (is_new) by_first_call.push_back(&entry->second);
     entry->second.add(Call::from(call));
   });

@@ -6,9 +6,11 @@
 
 #include <filesystem>
 
+#include "core/engine/collection_check.hpp"
 #include "core/engine/collection_codec.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/pending_file.hpp"
+#include "core/store/seal.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -18,9 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view first_line = "stackpipe checkpoint\n";
 constexpr std::uint64_t version = 1;
-constexpr std::size_t seal_size = 16;
-
-std::string seal_of(std::string_view bytes) { return fmt::format("{:016x}", hash_text(bytes)); }
 
 /// The size, the time of the last change, and a hash of pieces from all over the file. To hash all of it
 /// would cost much of what resuming saves.
@@ -37,7 +36,7 @@ std::string mark_of(const std::string& path) {
       file.read_at((size - piece_size) * i / (pieces - 1), probed.data() + i * piece_size, piece_size);
     }
   }
-  return fmt::format("{} {} {}", size, file.modified_at(), seal_of(probed));
+  return fmt::format("{} {} {}", size, file.status().modified_at, seal_of(probed));
 }
 
 /// A line for each step, with the options that were given.
@@ -118,17 +117,16 @@ void Checkpoint::restore(Collection& collection) {
 }
 
 void Checkpoint::load(std::string_view bytes, Collection& collection) const {
-  const std::string_view sealed = bytes.substr(0, bytes.size() - std::min(bytes.size(), seal_size));
-  if (sealed.size() < first_line.size() || seal_of(sealed) != bytes.substr(sealed.size())) {
-    refuse("it is damaged, as its checksum does not match");
-  }
-  Decoder in(sealed.substr(first_line.size()));
+  const std::optional<std::string_view> body = unsealed(bytes, first_line);
+  if (!body) refuse("it is damaged, as its checksum does not match");
+  Decoder in(*body);
   if (const std::uint64_t found = in.number(); found != version) {
     refuse(fmt::format("it is of version {}, and this stackpipe reads version {}", found, version));
   }
   check_unchanged(in);
   load_collection(in, collection);
-  collection.store->load(in, plan_.settings.checkpoint_spool_path());
+  check_collection(collection, plan_);
+  collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection));
 }
 
 void Checkpoint::check_unchanged(Decoder& in) const {
@@ -169,7 +167,9 @@ void Checkpoint::save(Collection& collection) {
   pending.file().write(sealed);
   pending.file().write(seal_of(sealed));
   pending.file().sync();
-  pending.publish();
+  Publication publication;
+  pending.add_to(publication);
+  publication.commit();
   // Counted from now, so that a slow disk cannot leave no time for reading.
   saved_ = Clock::now();
 }

@@ -5,14 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/report.hpp"
 #include "core/model/profile.hpp"
+#include "core/report/report.hpp"
 #include "core/store/sample_store.hpp"
 
 namespace stackpipe {
 
 /// All that reading has gathered so far, and how far it has come.
 struct Collection {
+  explicit Collection(const Limits& limits) : profile(limits) {}
+
   Profile profile;
   std::unique_ptr<SampleStore> store;
   Report report;

@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "core/engine/report_codec.hpp"
+#include "core/report/codec.hpp"
 
 namespace stackpipe {
 namespace {
@@ -44,8 +44,6 @@ void load_collection(Decoder& in, Collection& collection) {
   Loader loader(in);
   transfer(loader, collection);
   Profile& profile = collection.profile;
-  if (profile.default_metric >= profile.metrics.size() || collection.totals.size() != profile.metrics.size())
-    Decoder::fail();
   profile.symbols.load(in);
   for (std::size_t count = in.count(); count > 0; --count) {
     const std::size_t size = profile.stacks.size();

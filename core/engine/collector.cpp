@@ -59,7 +59,10 @@ class Collector {
       if (rollback) rollback->keep();
     } catch (const RunError& error) {
       const bool is_our_disk = position_.is_entered && dynamic_cast<const SystemError*>(&error) != nullptr;
-      if (!rollback || is_our_disk || dynamic_cast<const MergeError*>(&error) != nullptr) throw;
+      const auto* const limit = dynamic_cast<const LimitError*>(&error);
+      if (!rollback || is_our_disk || (limit != nullptr && limit->is_of_run()) ||
+          dynamic_cast<const MergeError*>(&error) != nullptr)
+        throw;
       rollback->undo();
       calls_.reset();
       std::string_view cause = error.what();
@@ -115,7 +118,12 @@ class Collector {
   void enter(const std::string& name, const Contents& contents) {
     if (!position_.is_entered) admit_input(name, contents, plan_, collection_);
     position_.is_entered = true;
-    intake_.start_input(metric_places(contents, collection_.profile), planned().labels);
+    std::vector<std::size_t> places = metric_places(contents, collection_.profile);
+    // What a checkpoint says of an input must fit it.
+    if (!contents.sources.empty())
+      Decoder::require(position_.sources.size() == contents.sources.size() &&
+                       std::ranges::max(places) < collection_.profile.metrics.size());
+    intake_.start_input(std::move(places), planned().labels);
   }
 
   void book(const Batch& batch, std::uint64_t first_line) {
@@ -151,7 +159,11 @@ class Collector {
     };
     Batch batch;
     batch.drain_with(take);
-    calls.assemble(batch);
+    try {
+      calls.assemble(batch);
+    } catch (const LimitError& error) {
+      throw error.at(printable(report_.inputs.back().name));
+    }
     take(batch);
   }
 

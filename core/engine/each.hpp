@@ -3,8 +3,8 @@
 #include <exception>
 
 #include "core/config/pipeline.hpp"
-#include "core/engine/report.hpp"
 #include "core/engine/settings.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/engine/report.hpp"
 #include "core/model/profile.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe {
 

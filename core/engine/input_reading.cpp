@@ -7,6 +7,7 @@
 #include "core/engine/admission.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
 
 namespace stackpipe {
 namespace {
@@ -44,23 +45,49 @@ std::optional<std::size_t> first_record_start(const RecordReader& reader, std::s
 }  // namespace
 
 InputReading::InputReading(const Plan& plan, const PlannedInput& planned, Symbols& symbols)
-    : plan_(plan), planned_(planned), input_(planned.path) {
-  const ReaderStep& step = plan.pipeline.readers[planned.reader];
-  // A partial result stands for inputs that this reader has read, whichever it is.
-  const bool is_partial = !step.needs_no_input() && partial::starts_one(input_.bytes());
-  const ReaderType& type = is_partial ? *plan.registry.readers().find("partial") : *step.type;
-  if (type.claim) type.claim({input_, step.options, plan.registry, true});
-  head_ = std::make_unique<Head>(input_.text());
-  name_ = input_.name();
-  if (head_->text().empty() && !input_.warning().empty())
-    throw RunError(fmt::format("{} is empty; {}", printable(name_), input_.warning()));
-  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan.registry,
-                              plan.registry.best_reader_for(*head_), plan.settings.temp_dir});
+    : plan_(plan), planned_(planned), input_(planned.path, plan.settings.temp_dir) {
+  try {
+    open(symbols);
+  } catch (const LimitError& error) {
+    throw error.at(printable(input_.name()));
+  }
   if (planned.range && planned.range->start > 0)
     name_ += fmt::format(" (from byte {})", planned.range->start);
 }
 
+void InputReading::open(Symbols& symbols) {
+  const Limits& limits = plan_.pipeline.limits;
+  const ReaderStep& step = plan_.pipeline.readers[planned_.reader];
+  // A partial result stands for inputs that this reader has read, whichever it is.
+  const bool is_partial = !step.needs_no_input() && partial::starts_one(input_.bytes());
+  const ReaderType& type = is_partial ? *plan_.registry.readers().find("partial") : *step.type;
+  if (type.claim) type.claim({input_, step.options, plan_.registry, true});
+  head_ = std::make_unique<Head>(input_.text(), limits);
+  name_ = input_.name();
+  if (const std::string_view start = head_->text().substr(0, 1024); start.find('\0') == npos)
+    invisible_ = invisible_part_of(start);
+  if (head_->text().empty() && !input_.warning().empty())
+    throw RunError(fmt::format("{} is empty; {}", printable(name_), input_.warning()));
+  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan_.registry,
+                              plan_.registry.best_reader_for(*head_), plan_.settings.temp_dir, limits});
+}
+
 void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& take) {
+  bool may_have_samples = from || planned_.range;
+  read_all(jobs, from, [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
+    may_have_samples = may_have_samples || !batch.entries().empty();
+    take(batch, first_line, next);
+  });
+  if (!may_have_samples && !invisible_.empty()) notes.warn(fmt::format("it holds {}", invisible_));
+  input_.check_unchanged();
+  if (!input_.warning().empty()) notes.warn(input_.warning());
+  if (!input_.text().is_cut()) return;
+  const std::string cause = printable(name_) + " is cut off";
+  if (plan_.settings.strict) throw RunError(cause);
+  notes.warn(cause + "; what it holds was read");
+}
+
+void InputReading::read_all(unsigned jobs, std::optional<Offset> from, const Take& take) {
   if (const auto* records = std::get_if<std::unique_ptr<RecordReader>>(&opened_.reader)) {
     const bool is_small = head_->is_whole_input() && head_->text().size() <= 4 * plan_.settings.chunk_size;
     Offset start{head_->lines().text_of_first(contents().preamble_lines).size(), contents().preamble_lines};
@@ -73,31 +100,29 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
     batch.drain_with([&](const Batch& full) { take(full, 0, std::nullopt); });
     try {
       std::get<std::unique_ptr<StreamReader>>(opened_.reader)->read(input_.text(), batch);
-    } catch (const RecordTooLong& error) {
-      throw RunError(fmt::format("{}: {}", printable(name_), error.what()));
+    } catch (const LimitError& error) {
+      throw error.at(printable(name_));
     }
     take(batch, 0, std::nullopt);
   }
-  if (!input_.warning().empty()) notes.warn(input_.warning());
-  if (!input_.text().is_cut()) return;
-  const std::string cause = printable(name_) + " is cut off";
-  if (plan_.settings.strict) throw RunError(cause);
-  notes.warn(cause + "; what it holds was read");
 }
 
 void InputReading::read_records(const RecordReader& reader, unsigned jobs, Offset offset, const Take& take) {
   input_.skip_text(offset.text_bytes);
   FirstBytes text(input_.text(), (planned_.range ? planned_.range->end : UINT64_MAX) - offset.text_bytes);
   try {
-    parse_in_parallel(text, reader, jobs, plan_.settings.chunk_size, [&](const ParsedChunk& chunk) {
-      const std::uint64_t first_line = offset.lines;
-      offset = {offset.text_bytes + chunk.bytes, offset.lines + chunk.lines};
-      // After the last chunk it would meet a cut-off end again, and a program may write something else.
-      take(chunk.batch, first_line,
-           chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
-    });
-  } catch (const RecordTooLong& error) {
-    throw RunError(fmt::format("{}:{}: {}", printable(name_), offset.lines + 1, error.what()));
+    parse_in_parallel(text, reader, jobs, plan_.settings.chunk_size, plan_.pipeline.limits,
+                      [&](const ParsedChunk& chunk) {
+                        const std::uint64_t first_line = offset.lines;
+                        offset = {offset.text_bytes + chunk.bytes, offset.lines + chunk.lines};
+                        // After the last chunk it would meet a cut-off end again, and a program may write
+                        // something else.
+                        take(chunk.batch, first_line,
+                             chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
+                      });
+  } catch (const LimitError& error) {
+    throw error.at(error.is_of_run() ? printable(name_)
+                                     : fmt::format("{}:{}", printable(name_), offset.lines + 1));
   }
 }
 

@@ -33,6 +33,8 @@ class InputReading {
   Notes notes;
 
  private:
+  void open(Symbols& symbols);
+  void read_all(unsigned jobs, std::optional<Offset> from, const Take& take);
   void read_records(const RecordReader& reader, unsigned jobs, Offset offset, const Take& take);
 
   const Plan& plan_;
@@ -41,6 +43,7 @@ class InputReading {
   std::string name_;
   std::unique_ptr<Head> head_;
   OpenedInput opened_;
+  std::string_view invisible_;  ///< What the start of the text holds that cannot be seen.
 };
 
 }  // namespace stackpipe

@@ -11,6 +11,7 @@ namespace stackpipe {
 void Intake::start_input(std::vector<std::size_t> places, const Labels& labels) {
   ++inputs_started_;
   input_labels_ = labels;
+  known_nodes_ = {};
   metric_places_ = std::move(places);
   collection_.totals.resize(collection_.profile.metrics.size());
   collection_.baseline_totals.resize(collection_.totals.size());
@@ -36,7 +37,7 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.ordinal = collection_.records++;
     sample_.thread = placed(record.thread);
     sample_.labels = needs_.labels || !needs_.label_keys.empty() ? relabelled(record.labels) : LabelsId::none;
-    sample_.stack = known_stacks_.get(entries[i].stack_key, [&] { return intern(batch.frames(i)); });
+    sample_.stack = stack_of(batch, i, first_line + record.line);
     collection_.store->add(sample_);
   }
   Report::Input& input = collection_.report.inputs.back();
@@ -76,8 +77,36 @@ LabelsId Intake::relabelled(LabelsId id) {
   return known.id = collection_.profile.symbols.intern(std::move(labels));
 }
 
+StackId Intake::stack_of(const Batch& batch, std::size_t entry, std::uint64_t line) {
+  const Batch::Entry& found = batch.entries()[entry];
+  try {
+    if (found.node != NodeId::root) return intern(batch.tree(), found.node);
+    return known_stacks_.get(found.stack_key, [&] { return intern(batch.frames(entry)); });
+  } catch (const LimitError& error) {
+    throw error.at(place_of(line));
+  }
+}
+
+StackId Intake::intern(const CallTree& tree, NodeId node) {
+  collection_.profile.limits.depth.check(tree.depth(node));
+  for (pending_nodes_.clear(); node != NodeId::root && known_nodes_[node] == StackId::empty;
+       node = tree.parent(node))
+    pending_nodes_.push_back(node);
+  StackId stack = known_nodes_[node];
+  for (; !pending_nodes_.empty(); pending_nodes_.pop_back()) {
+    stack = collection_.profile.stacks.child(stack, tree.key(pending_nodes_.back()));
+    known_nodes_[pending_nodes_.back()] = stack;
+  }
+  return stack;
+}
+
+std::string Intake::place_of(std::uint64_t line) const {
+  return fmt::format("{}:{}", printable(collection_.report.inputs.back().name), line + 1);
+}
+
 /// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.
 StackId Intake::intern(std::span<const FrameId> frames) {
+  collection_.profile.limits.depth.check(frames.size());
   std::size_t shared = 0;
   while (shared < frames.size() && shared < last_path_.size() && last_path_[shared].first == frames[shared])
     ++shared;
@@ -114,8 +143,7 @@ bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
     sample_.values[metric] = value;
     weighs = weighs || !value.is_zero();
     if ((collection_.totals[metric] += value) > Value::largest()) {
-      throw MergeError(fmt::format("{}:{}: the total of {} overflows 64 bits",
-                                   printable(collection_.report.inputs.back().name), line + 1,
+      throw MergeError(fmt::format("{}: the total of {} overflows 64 bits", place_of(line),
                                    describe(collection_.profile.metrics[metric])));
     }
   }

@@ -26,7 +26,10 @@ class Intake {
  private:
   bool take_values(std::span<const Value> values, std::uint64_t line);
 
+  StackId stack_of(const Batch& batch, std::size_t entry, std::uint64_t line);
   StackId intern(std::span<const FrameId> frames);
+  StackId intern(const CallTree& tree, NodeId node);
+  [[nodiscard]] std::string place_of(std::uint64_t line) const;
 
   ThreadId placed(ThreadId thread);
   LabelsId relabelled(LabelsId id);
@@ -46,6 +49,8 @@ class Intake {
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;
   std::vector<std::pair<FrameId, StackId>> last_path_;  ///< Of the last stack that was not known.
+  IdMap<NodeId, StackId> known_nodes_;  ///< Of the input's own tree. Empty stands for not known.
+  std::vector<NodeId> pending_nodes_;
   IdMap<ThreadId, Known<ThreadId>> known_threads_;
   IdMap<LabelsId, Known<LabelsId>> known_labels_;
   Sample sample_;

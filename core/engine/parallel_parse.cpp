@@ -14,14 +14,15 @@ namespace {
 
 /// Each worker reads a chunk, parses it while it is in its core's cache, and puts the result in a ring of
 /// slots. Whoever finds the oldest slot ready commits it, so no worker waits for its turn.
-class Workers {
+class ChunkWorkers {
  public:
-  Workers(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
-          const std::function<void(const ParsedChunk&)>& commit)
+  ChunkWorkers(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
+               const Limits& limits, const std::function<void(const ParsedChunk&)>& commit)
       : reader_(reader),
         commit_(commit),
         chunker_(
-            text, [&reader](std::string_view lines) { return reader.last_record_start(lines); }, chunk_size),
+            text, [&reader](std::string_view lines) { return reader.last_record_start(lines); },
+            limits.record_mib, chunk_size),
         slots_(jobs == 1 ? 1 : 4 * std::size_t{jobs}) {}
 
   void work() noexcept {
@@ -123,8 +124,8 @@ class Workers {
 }  // namespace
 
 void parse_in_parallel(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
-                       const std::function<void(const ParsedChunk&)>& commit) {
-  Workers workers(text, reader, jobs, chunk_size, commit);
+                       const Limits& limits, const std::function<void(const ParsedChunk&)>& commit) {
+  ChunkWorkers workers(text, reader, jobs, chunk_size, limits, commit);
   run_on_threads(jobs, [&] { workers.work(); });
   workers.rethrow_failure();
 }

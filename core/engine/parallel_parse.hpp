@@ -18,6 +18,6 @@ struct ParsedChunk {
 /// Parses all of `text` on `jobs` threads, this one among them. `commit` gets the chunks in their order and
 /// one at a time, on any of the threads. Whatever fails is thrown here, once all before it is committed.
 void parse_in_parallel(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
-                       const std::function<void(const ParsedChunk&)>& commit);
+                       const Limits& limits, const std::function<void(const ParsedChunk&)>& commit);
 
 }  // namespace stackpipe

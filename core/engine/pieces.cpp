@@ -8,8 +8,8 @@
 #include "core/engine/admission.hpp"
 #include "core/engine/input_reading.hpp"
 #include "core/io/paths.hpp"
+#include "core/json/parser.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/json.hpp"
 
 namespace stackpipe {
 namespace {
@@ -31,7 +31,7 @@ std::string line_for(const PlannedInput& input) {
 std::vector<std::uint64_t> boundaries_in(const Plan& plan, const PlannedInput& input,
                                          std::uint64_t piece_size) {
   try {
-    Symbols symbols;
+    Symbols symbols(plan.pipeline.limits);
     InputReading reading(plan, input, symbols);
     require_summable(reading.name(), reading.contents());
     // A file is left out whole or not at all, which only one worker can decide.

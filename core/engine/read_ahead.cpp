@@ -40,10 +40,10 @@ std::optional<ReadInput> read_whole(const Plan& plan, const PlannedInput& planne
   return read;
 }
 
-class Workers {
+class FileWorkers {
  public:
-  Workers(const Plan& plan, std::size_t first, Symbols& symbols,
-          const std::function<void(const ReadInput&)>& commit)
+  FileWorkers(const Plan& plan, std::size_t first, Symbols& symbols,
+              const std::function<void(const ReadInput&)>& commit)
       : plan_(plan), symbols_(symbols), commit_(commit), claimed_(first), committed_(first) {}
 
   void work() noexcept {
@@ -116,7 +116,7 @@ bool is_worth_reading_ahead(const Plan& plan, std::size_t input) {
 
 void read_ahead(const Plan& plan, std::size_t first, Symbols& symbols,
                 const std::function<void(const ReadInput&)>& commit) {
-  Workers workers(plan, first, symbols, commit);
+  FileWorkers workers(plan, first, symbols, commit);
   run_on_threads(static_cast<unsigned>(std::min<std::size_t>(plan.settings.jobs, plan.inputs.size() - first)),
                  [&] { workers.work(); });
   workers.rethrow_failure();

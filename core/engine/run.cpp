@@ -4,6 +4,8 @@
 #include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
 #include "core/engine/delivery.hpp"
+#include "core/engine/odd_names.hpp"
+#include "core/io/publication.hpp"
 #include "core/partial/partial.hpp"
 
 namespace stackpipe {
@@ -38,13 +40,14 @@ std::deque<Output> open_outputs(const Plan& plan) {
 }
 
 void write_partial(const Plan& plan, Collection& collection, Output& output) {
-  (output << partial::encode(collection, plan.needs)).finish();
+  (output << partial::encode(collection.profile, *collection.store, collection.report, plan.needs)).finish();
   collection.report.outputs.push_back({"partial", plan.settings.partial_path, output.size()});
   if (!plan.pipeline.filters.empty())
     collection.report.notes.remark("a partial result is unfiltered; the filters run when it is read");
 }
 
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
+  warn_of_odd_names(collection.profile, collection.report.notes);
   deliver(plan, collection, outputs);
 
   const Pipeline& pipeline = plan.pipeline;
@@ -73,14 +76,16 @@ Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output
   plan.settings.partial_path.empty() ? run_writers(plan, collection, outputs)
                                      : write_partial(plan, collection, outputs[0]);
   if (!plan.settings.report_path.empty()) (outputs.back() << to_json(report)).finish();
-  for (Output& output : outputs) output.publish();
+  Publication publication;
+  for (const Output& output : outputs) output.add_to(publication);
+  publication.commit();
   return std::move(report);
 }
 
 Report run_with_checkpoint(const Plan& plan) {
   Checkpoint checkpoint(plan);
   std::deque<Output> outputs = open_outputs(plan);
-  Collection collection;
+  Collection collection(plan.pipeline.limits);
   checkpoint.restore(collection);
   try {
     collect(plan, collection, [&] { checkpoint.save_if_due(collection); });
@@ -89,6 +94,9 @@ Report run_with_checkpoint(const Plan& plan) {
     checkpoint.remove();
     return report;
   } catch (const SystemError&) {
+    throw;
+  } catch (const LimitError&) {
+    // It can go on from there once the limit is raised.
     throw;
   } catch (const std::runtime_error&) {
     // The same input and pipeline would fail again, and with any other the checkpoint is refused.
@@ -103,7 +111,7 @@ Report run_pipeline(const Pipeline& pipeline, const RunSettings& settings, const
   const Plan plan(pipeline, settings, registry);
   if (!settings.checkpoint_path.empty()) return run_with_checkpoint(plan);
   std::deque<Output> outputs = open_outputs(plan);
-  Collection collection;
+  Collection collection(pipeline.limits);
   collection.store = plan.make_store(plan.needs.order);
   collect(plan, collection);
   return write_outputs(plan, collection, outputs);

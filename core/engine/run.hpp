@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/config/pipeline.hpp"
-#include "core/engine/report.hpp"
 #include "core/engine/settings.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe {
 

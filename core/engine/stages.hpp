@@ -5,7 +5,7 @@
 
 #include "core/config/pipeline.hpp"
 #include "core/engine/exchange.hpp"
-#include "core/engine/report.hpp"
+#include "core/report/report.hpp"
 #include "core/store/sample_store.hpp"
 #include "core/text/escape.hpp"
 #include "core/timeline/pacing.hpp"

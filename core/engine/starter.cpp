@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/component/version.hpp"
 #include "core/config/printing.hpp"
 #include "core/engine/admission.hpp"
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
-#include "core/version.hpp"
 
 namespace stackpipe {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/engine/plan.hpp"
-#include "core/engine/report.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe {
 

@@ -79,6 +79,9 @@ class Decoder {
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
   [[noreturn]] static void fail() { throw DamagedData(); }
+  static void require(bool holds) {
+    if (!holds) fail();
+  }
 
  private:
   template <typename Unsigned>

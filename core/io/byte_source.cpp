@@ -22,7 +22,8 @@ std::string_view Lookahead::peek(std::size_t size) {
   // Growing by steps keeps a small file from paying for a large buffer.
   while (!ended_ && held_.size() - start_ < size) {
     const std::size_t had = held_.size();
-    const std::size_t wanted = std::min(size - had, std::max<std::size_t>(3 * had, 1 << 16));
+    const std::size_t wanted =
+        size - had <= 8 * had ? size - had : std::min(size - had, std::max<std::size_t>(3 * had, 1 << 16));
     held_.resize(had + wanted);
     const std::size_t got = source_->fill(held_.data() + had, wanted);
     held_.resize(had + got);

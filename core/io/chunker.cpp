@@ -12,8 +12,13 @@ bool Chunker::next(Chunk& chunk) {
   chunk.buffer.resize(std::max(chunk.buffer.size(), carried_.size()));
   chunk.size = carried_.copy(chunk.buffer.data(), carried_.size());
   for (;;) {
-    const std::size_t wanted = std::max(size_, chunk.size);
-    if (chunk.buffer.size() < chunk.size + wanted) chunk.buffer.resize(chunk.size + wanted + size_ / 8);
+    const std::size_t wanted =
+        std::max(size_, std::min(chunk.size, record_.bytes() - std::min(record_.bytes(), chunk.size)));
+    if (chunk.buffer.size() < chunk.size + wanted) {
+      const std::size_t room = chunk.size + wanted + size_ + size_ / 8;
+      chunk.buffer.reserve(chunk.size > size_ ? room : 0);
+      chunk.buffer.resize(chunk.size + wanted + size_ / 8);
+    }
     const std::size_t got = source_.fill(chunk.buffer.data() + chunk.size, wanted);
     chunk.size += got;
     if (got < wanted) break;
@@ -23,7 +28,7 @@ bool Chunker::next(Chunk& chunk) {
       chunk.size = cut;
       return true;
     }
-    if (chunk.size > longest_record) throw RecordTooLong();
+    record_.check_bytes(chunk.size);
   }
   ended_ = true;
   chunk.is_last = !source_.goes_on();

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/io/byte_source.hpp"
+#include "core/limits.hpp"
 
 namespace stackpipe {
 
@@ -20,14 +21,6 @@ struct Chunk {
   std::string broken_line;  ///< If so, the start of a line that it did not finish.
 
   [[nodiscard]] std::string_view text() const { return {buffer.data(), size}; }
-};
-
-inline constexpr std::size_t longest_record = 1 << 28;
-
-/// Thrown without a place, for the engine to add.
-class RecordTooLong : public RunError {
- public:
-  RecordTooLong() : RunError("a record is longer than the limit of 256 MiB") {}
 };
 
 /// Where the line starts that ends with the line feed at `end`.
@@ -44,8 +37,8 @@ class Chunker {
   /// Small enough to be parsed while it is still in the processor's cache.
   static constexpr std::size_t usual_size = 1 << 18;
 
-  Chunker(ByteSource& source, FindCut find_cut, std::size_t size = usual_size)
-      : source_(source), find_cut_(std::move(find_cut)), size_(size) {}
+  Chunker(ByteSource& source, FindCut find_cut, const Limit& record, std::size_t size = usual_size)
+      : source_(source), find_cut_(std::move(find_cut)), record_(record), size_(size) {}
 
   /// False when the text is used up.
   bool next(Chunk& chunk);
@@ -53,6 +46,7 @@ class Chunker {
  private:
   ByteSource& source_;
   FindCut find_cut_;
+  Limit record_;
   std::size_t size_;
   std::string carried_;
   bool ended_ = false;

@@ -1,6 +1,5 @@
 #include "core/io/compression.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 

@@ -1,7 +1,6 @@
 #include "core/io/decompression.hpp"
 
 #include <fmt/core.h>
-#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 

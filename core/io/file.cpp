@@ -129,16 +129,12 @@ void File::sync() {
   if (::fdatasync(descriptor_) != 0) throw_system_error("write", name_);
 }
 
-std::int64_t File::modified_at() const {
-  struct stat status {};
-  if (::fstat(descriptor_, &status) != 0) throw_system_error("examine", name_);
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-}
-
-std::optional<std::uint64_t> File::size() const {
-  struct stat status {};
-  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return static_cast<std::uint64_t>(status.st_size);
+File::Status File::status() const {
+  struct stat found {};
+  if (::fstat(descriptor_, &found) != 0) throw_system_error("examine", name_);
+  return {S_ISREG(found.st_mode) ? std::optional<std::uint64_t>(found.st_size) : std::nullopt,
+          static_cast<std::int64_t>(static_cast<std::uint64_t>(found.st_mtim.tv_sec) * 1'000'000'000 +
+                                    found.st_mtim.tv_nsec)};
 }
 
 }  // namespace stackpipe

@@ -47,11 +47,14 @@ class File {
   void truncate(std::uint64_t size);
   void sync();
 
-  /// In nanoseconds since 1970.
-  [[nodiscard]] std::int64_t modified_at() const;
+  struct Status {
+    std::optional<std::uint64_t> size;  ///< Of a regular file.
+    std::int64_t modified_at;           ///< In nanoseconds since 1970.
 
-  /// The size of a regular file.
-  [[nodiscard]] std::optional<std::uint64_t> size() const;
+    friend bool operator==(const Status&, const Status&) = default;
+  };
+  [[nodiscard]] Status status() const;
+  [[nodiscard]] std::optional<std::uint64_t> size() const { return status().size; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 

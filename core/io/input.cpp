@@ -1,15 +1,16 @@
 #include "core/io/input.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
+#include "core/io/change_watch.hpp"
 #include "core/io/child.hpp"
 #include "core/io/decompression.hpp"
 #include "core/io/file.hpp"
-#include "core/io/output.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
@@ -19,27 +20,37 @@ namespace stackpipe {
 
 class Input::Stored final : public ByteSource {
  public:
-  explicit Stored(File file) : file_(std::move(file)), size_at_start_(file_.size()) {
+  Stored(File file, bool is_shared) : file_(std::move(file)), watch_(file_) {
     // A larger pipe means fewer turns between its writer and us. Failure costs only speed.
-    if (!size_at_start_) ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
+    if (!watch_.is_regular()) ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
+    // Standard input may be a file of which a script has read the first part.
+    if (is_shared && watch_.is_regular())
+      start_ = static_cast<std::uint64_t>(::lseek(file_.descriptor(), 0, SEEK_CUR));
   }
 
   std::size_t read(char* buffer, std::size_t size) override {
     const std::size_t got = file_.read(buffer, size);
+    watch_.note(start_ + position_, {buffer, got});
     position_ += got;
-    if (got == 0 && file_.size() < size_at_start_) {
-      throw RunError(printable(file_.name()) + " got shorter while it was read");
-    }
+    if (got == 0) check_unchanged();
     return got;
   }
 
-  void advance(std::uint64_t size) { file_.seek(position_ += size); }
+  void advance(std::uint64_t size) { file_.seek(start_ + (position_ += size)); }
+
+  /// Once: what happens after its end has been read does no harm.
+  void check_unchanged() {
+    if (!std::exchange(is_checked_, true)) watch_.check();
+  }
+  [[nodiscard]] bool has_grown() const { return watch_.has_grown(); }
   [[nodiscard]] bool is_cut() const override { return false; }
   [[nodiscard]] std::uint64_t position() const { return position_; }
 
  private:
   File file_;
-  std::optional<std::uint64_t> size_at_start_;
+  ChangeWatch watch_;
+  bool is_checked_ = false;
+  std::uint64_t start_ = 0;
   std::atomic<std::uint64_t> position_ = 0;
 };
 
@@ -76,10 +87,10 @@ class Input::Piped final : public ByteSource {
   std::string_view output_;
 };
 
-Input::Input(const std::string& path) : path_(path) {
+Input::Input(const std::string& path, std::string temp_dir) : path_(path), temp_dir_(std::move(temp_dir)) {
   File file = path == "-" ? File::standard_input() : File::open(path, O_RDONLY);
   name_ = file.name();
-  auto stored = std::make_unique<Stored>(std::move(file));
+  auto stored = std::make_unique<Stored>(std::move(file), path == "-");
   stored_ = stored.get();
   text_ = std::make_unique<Lookahead>(std::move(stored));
   untouched_ = text_.get();
@@ -91,18 +102,18 @@ Lookahead& Input::bytes() {
 }
 
 std::string Input::plain_file(const std::string& ending) {
-  if (&bytes() == untouched_ && path_ != "-" && !is_special_file(path_)) {
-    std::string path = resolve_path(path_);
-    if (path.ends_with(ending)) return path;
+  std::string path = resolve_path(path_);
+  if (&bytes() != untouched_ || path_ == "-" || is_special_file(path_)) {
+    // Without a name, so that no way of ending leaves it behind.
+    File& copy = copy_.emplace(File::temporary(temp_dir_));
+    std::string block(1 << 18, '\0');
+    while (const std::size_t size = text_->read(block.data(), block.size())) copy.write({block.data(), size});
+    path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(copy.descriptor());
   }
-  std::string path = copy_folder_.emplace().path("input" + ending);
-  Output copy(path);
-  std::string block(1 << 18, '\0');
-  while (const std::size_t size = text_->read(block.data(), block.size()))
-    copy << std::string_view(block.data(), size);
-  copy.finish();
-  copy.publish();
-  return path;
+  if (path.ends_with(ending)) return path;
+  std::string link = link_folder_.emplace(resolve_path(temp_dir_)).path("input" + ending);
+  if (::symlink(path.c_str(), link.c_str()) != 0) throw_system_error("create", link);
+  return link;
 }
 
 void Input::pipe_through(const ChildSetup& setup) {
@@ -121,7 +132,12 @@ Lookahead& Input::text() {
   return *text_;
 }
 
-std::string Input::warning() const { return piped_ != nullptr ? piped_->child().warning() : ""; }
+void Input::check_unchanged() { stored_->check_unchanged(); }
+
+std::string Input::warning() const {
+  if (stored_->has_grown()) return printable(name_) + " grew while it was read, so its end may be missing";
+  return piped_ != nullptr ? piped_->child().warning() : "";
+}
 
 std::uint64_t Input::stored_bytes_read() const { return stored_->position(); }
 
@@ -140,6 +156,7 @@ std::string read_text_file(const std::string& path) {
   Input input(path);
   std::string text(input.text().peek(largest));
   if (text.size() == largest) throw RunError(printable(input.name()) + " is past the limit of 256 MiB");
+  if (input.text().is_cut()) throw RunError(printable(input.name()) + " is cut off");
   return text;
 }
 

@@ -48,8 +48,8 @@ void Output::flush(bool is_last) {
 
 void Output::finish() { flush(true); }
 
-void Output::publish() {
-  if (file_) file_->publish();
+void Output::add_to(Publication& publication) const {
+  if (file_) file_->add_to(publication);
 }
 
 std::size_t Output::terminal_columns() const {
@@ -61,7 +61,9 @@ std::uint64_t Output::size() const { return is_stream_ ? flushed_ : file_->file(
 void write_whole_file(const std::string& path, std::string_view content) {
   Output out(path);
   (out << content).finish();
-  out.publish();
+  Publication publication;
+  out.add_to(publication);
+  publication.commit();
 }
 
 }  // namespace stackpipe

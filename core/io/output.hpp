@@ -13,6 +13,7 @@ namespace stackpipe {
 
 class Packer;
 class PendingFile;
+class Publication;
 
 /// Where a writer's bytes go: buffered, packed as the path's ending says, and visible only once published.
 class Output {
@@ -36,7 +37,7 @@ class Output {
 
   /// Writes all that is left. Do so for every output before any is published, as this is what can fail.
   void finish();
-  void publish();
+  void add_to(Publication& publication) const;
 
   /// 0 unless it is a terminal.
   [[nodiscard]] std::size_t terminal_columns() const;

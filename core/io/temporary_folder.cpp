@@ -12,8 +12,8 @@ std::string usual_temporary_folder() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
 }
 
-TemporaryFolder::TemporaryFolder() : path_(usual_temporary_folder() + "/stackpipe-XXXXXX") {
-  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create a folder in", usual_temporary_folder());
+TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(parent + "/stackpipe-XXXXXX") {
+  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create a folder in", parent);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -136,8 +136,7 @@ std::unique_ptr<Lookahead> decode_text(std::unique_ptr<Lookahead> source) {
   if (const auto encoding = take_wide_encoding(*source)) {
     source = std::make_unique<Lookahead>(std::make_unique<WideText>(std::move(source), *encoding));
   }
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  while (source->peek(mark.size()) == mark) source->skip(mark.size());
+  while (source->peek(byte_order_mark.size()) == byte_order_mark) source->skip(byte_order_mark.size());
   if (has_only_carriage_returns(source->peek(block_size))) {
     source = std::make_unique<Lookahead>(std::make_unique<CarriageReturnsAsLineFeeds>(std::move(source)));
   }

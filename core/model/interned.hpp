@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "core/model/ids.hpp"
 #include "core/text/hash.hpp"
 
@@ -16,16 +17,20 @@ namespace stackpipe {
 template <typename Id, typename Item>
 class Interned {
  public:
+  explicit Interned(const Limit& limit) : limit_(limit) {}
+
   Id intern(const Item& item) {
-    const auto [entry, is_new] = ids_.try_emplace(item, id_at<Id>(items_.size()));
-    if (is_new) items_.push_back(item);
-    return entry->second;
+    if (const auto known = ids_.find(item); known != ids_.end()) return known->second;
+    limit_.check(items_.size() + 1);
+    items_.push_back(item);
+    return ids_.emplace(item, id_at<Id>(items_.size() - 1)).first->second;
   }
 
   const Item& operator[](Id id) const { return items_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return items_.size(); }
 
  private:
+  Limit limit_;
   std::vector<Item> items_;
   tsl::robin_map<Item, Id, Hash> ids_;
 };
@@ -34,12 +39,13 @@ class Interned {
 template <typename Id>
 class InternedTexts {
  public:
-  InternedTexts() { intern(""); }
+  explicit InternedTexts(const Limit& limit = Limits::highest().names) : limit_(limit) { intern(""); }
   InternedTexts(const InternedTexts&) = delete;
   InternedTexts& operator=(const InternedTexts&) = delete;
 
   Id intern(std::string_view text) {
     if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
+    limit_.check(views_.size());
     const Id id = id_at<Id>(views_.size());
     views_.emplace_back(storage_.emplace_back(text));
     ids_.emplace(views_.back(), id);
@@ -53,6 +59,7 @@ class InternedTexts {
   using Entry = std::pair<std::string_view, Id>;
   static constexpr bool store_hashes = true;
 
+  Limit limit_;
   std::deque<std::string> storage_;
   std::vector<std::string_view> views_;
   tsl::robin_map<std::string_view, Id, Hash, std::equal_to<>, std::allocator<Entry>, store_hashes> ids_;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/error.hpp"
+#include "core/limits.hpp"
 #include "core/model/ids.hpp"
 
 namespace stackpipe {
@@ -17,6 +17,9 @@ template <typename Node, typename Key>
 class PrefixTree {
  public:
   static constexpr Node root{};
+
+  /// It throws a LimitError rather than grow past `limit`.
+  explicit PrefixTree(const Limit& limit = Limits::highest().stacks) : limit_(limit) {}
 
   Node child(Node parent, Key key) {
     // Paths are added a run of nodes at a time, so most children directly follow their parent and need no
@@ -45,9 +48,15 @@ class PrefixTree {
     return node;
   }
 
-  /// Replaces `keys` with those that lead to `node`, outermost first.
-  void path(Node node, std::vector<Key>& keys) const {
-    keys.resize(depth(node));
+  [[nodiscard]] Node common_ancestor(Node a, Node b) const {
+    // A parent's id is below its children's, so the higher of two is never an ancestor of the other.
+    while (a != b) a > b ? a = parent(a) : b = parent(b);
+    return a;
+  }
+
+  /// Replaces `keys` with those that lead to `node` from one of its ancestors, outermost first.
+  void path(Node node, std::vector<Key>& keys, Node from = root) const {
+    keys.resize(depth(node) - depth(from));
     for (std::size_t at = keys.size(); at-- > 0; node = parent(node)) keys[at] = key(node);
   }
 
@@ -65,13 +74,15 @@ class PrefixTree {
   };
 
   Node append(Node parent, Key key) {
-    if (nodes_.size() == UINT32_MAX) throw RunError("the profile has more than 2^32 distinct call paths");
-    // Room that is never used costs no memory, and each move to more costs a copy.
-    if (nodes_.size() == nodes_.capacity()) nodes_.reserve(8 * nodes_.size());
+    limit_.check(nodes_.size());
+    // Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
+    if (nodes_.size() == nodes_.capacity())
+      nodes_.reserve(std::min(limit_.most + 1, (nodes_.size() < (1U << 20) ? 8 : 2) * nodes_.size()));
     nodes_.push_back({parent, key, depth(parent) + 1});
     return id_at<Node>(nodes_.size() - 1);
   }
 
+  Limit limit_;
   LargeVector<Entry> nodes_{Entry{}};
   tsl::robin_map<Edge, Node, EdgeHash, std::equal_to<>, TableAllocator<std::pair<Edge, Node>>> branches_;
 };

@@ -14,6 +14,9 @@ namespace stackpipe {
 
 /// All that the ids in samples refer to. It grows with the profiled program, not with the length of the run.
 struct Profile {
+  explicit Profile(const Limits& limits = {}) : limits(limits), symbols(limits), stacks(limits.stacks) {}
+
+  Limits limits;
   Symbols symbols;
   PrefixTree<StackId, FrameId> stacks;
   std::vector<Source> sources;

@@ -1,5 +1,6 @@
 #include "core/model/source.hpp"
 
+#include "core/model/ids.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe {
@@ -21,6 +22,13 @@ std::string MaxGap::to_string() const {
 bool MaxGap::is_exceeded_by(Int128 gap, Time period) const {
   if (kind == Kind::none) return false;
   return kind == Kind::periods ? gap * billion > amount * period : gap > amount;
+}
+
+bool Source::is_sound() const {
+  const auto is_within = [](auto value, auto last) { return index_of(value) <= index_of(last); };
+  return is_within(timing, Timing::clock) && is_within(counting, Counting::unknown) &&
+         is_within(period_origin, PeriodOrigin::stated) && is_within(max_gap.kind, MaxGap::Kind::none) &&
+         period >= 0 && max_gap.amount >= 0 && max_gap.amount <= INT64_MAX;
 }
 
 }  // namespace stackpipe

@@ -52,6 +52,9 @@ struct Source {
   bool is_exact = false;  ///< A log of calls, with a sample for each gap between two events.
   bool is_baseline = false;
   Time earliest = INT64_MAX;  ///< The time of its first sample.
+
+  /// For one that was stored: whether each field is within its range.
+  [[nodiscard]] bool is_sound() const;
 };
 
 }  // namespace stackpipe

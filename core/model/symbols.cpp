@@ -44,6 +44,9 @@ using Label = std::array<TextId, 2>;
 }  // namespace
 
 struct Symbols::Tables {
+  explicit Tables(const Limit& limit)
+      : texts(limit), frames(limit), tracks(limit), threads(limit), label_sets(limit) {}
+
   std::mutex mutex;
   InternedTexts<TextId> texts;
   Interned<FrameId, Frame> frames;
@@ -60,7 +63,7 @@ struct Symbols::Tables {
   }
 };
 
-Symbols::Symbols() : tables_(std::make_unique<Tables>()) {}
+Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits.names)) {}
 
 Symbols::~Symbols() = default;
 
@@ -173,6 +176,9 @@ void Symbols::load(Decoder& in) {
     intern(std::move(pairs));
   });
 }
+
+bool Symbols::has(ThreadId id) const { return index_of(id) < tables_->threads.size(); }
+bool Symbols::has(LabelsId id) const { return index_of(id) < tables_->label_sets.size(); }
 
 FrameText Symbols::frame(FrameId id) const {
   const Frame& frame = tables_->frames[id];

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "core/model/ids.hpp"
 
 namespace stackpipe {
@@ -47,7 +48,7 @@ using Labels = std::vector<std::pair<std::string, std::string>>;
 /// Any number of threads may intern at once. Lookups take no lock, and are for when reading is over.
 class Symbols {
  public:
-  Symbols();
+  explicit Symbols(const Limits& limits = {});
   ~Symbols();
 
   FrameId intern(const FrameText& frame);
@@ -76,6 +77,8 @@ class Symbols {
   void load(Decoder& in);
 
   [[nodiscard]] std::size_t frame_count() const { return frame_names_.size(); }
+  [[nodiscard]] bool has(ThreadId id) const;
+  [[nodiscard]] bool has(LabelsId id) const;
   [[nodiscard]] FrameText frame(FrameId id) const;
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;

@@ -62,16 +62,15 @@ struct Sums {
   std::vector<Row> rows;
 };
 
-Sums add_up(Collection& collection) {
+Sums add_up(const Profile& profile, SampleStore& store) {
   using Key = std::pair<std::uint32_t, std::uint32_t>;
   struct KeyHash {
     std::size_t operator()(Key key) const { return mix_ids(key.first, key.second); }
   };
   tsl::robin_map<Key, std::size_t, KeyHash> contexts;
   tsl::robin_map<Key, std::size_t, KeyHash> rows;
-  const Profile& profile = collection.profile;
   Sums sums;
-  collection.store->replay([&](const Sample& sample) {
+  store.replay([&](const Sample& sample) {
     const auto [context, is_new_context] =
         contexts.try_emplace({index_of(sample.thread), index_of(sample.labels)}, contexts.size());
     if (is_new_context)
@@ -92,9 +91,8 @@ Sums add_up(Collection& collection) {
   return sums;
 }
 
-std::string encode_head(const Collection& collection, const Needs& needs) {
-  const Profile& profile = collection.profile;
-  const History history{collection.report, needs.labels, needs.label_keys};
+std::string encode_head(const Profile& profile, const Report& report, const Needs& needs) {
+  const History history{report, needs.labels, needs.label_keys};
   Contents contents{.format = "",
                     .sources = profile.sources,
                     .metrics = profile.metrics,
@@ -112,21 +110,20 @@ std::string encode_head(const Collection& collection, const Needs& needs) {
 
 }  // namespace
 
-std::string encode(Collection& collection, const Needs& needs) {
-  const Profile& profile = collection.profile;
-  const Sums sums = add_up(collection);
+std::string encode(const Profile& profile, SampleStore& store, const Report& report, const Needs& needs) {
+  const Sums sums = add_up(profile, store);
   Table<FrameId> frames;
   Table<ContextId> contexts;
   Encoder rows;
   rows.put_number(sums.rows.size());
-  std::vector<FrameId> last;
-  std::vector<FrameId> path;
+  StackId last = StackId::empty;
+  std::vector<FrameId> added;
   for (const Sums::Row& row : sums.rows) {
-    profile.stacks.path(row.stack, path);
-    const auto shared = static_cast<std::size_t>(std::ranges::mismatch(last, path).in1 - last.begin());
-    rows.put_number(shared);
-    rows.put_number(path.size() - shared);
-    for (const FrameId id : std::span(path).subspan(shared)) {
+    const StackId shared = profile.stacks.common_ancestor(std::exchange(last, row.stack), row.stack);
+    profile.stacks.path(row.stack, added, shared);
+    rows.put_number(profile.stacks.depth(shared));
+    rows.put_number(added.size());
+    for (const FrameId id : added) {
       rows.put_number(frames.number_of(id, [&](Encoder& out) {
         const FrameText frame = profile.symbols.frame(id);
         for (const std::string_view text : {frame.name, frame.module, frame.file}) out.put_text(text);
@@ -142,9 +139,8 @@ std::string encode(Collection& collection, const Needs& needs) {
       rows.put_wide(
           static_cast<Uint128>(is_whole ? 2 * (value.billionths() / billion) : 2 * value.billionths() + 1));
     }
-    last.swap(path);
   }
-  std::string bytes = encode_head(collection, needs);
+  std::string bytes = encode_head(profile, report, needs);
   frames.append_to(bytes);
   contexts.append_to(bytes);
   bytes += rows.bytes();

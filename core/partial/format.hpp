@@ -3,17 +3,15 @@
 
 #include <fmt/core.h>
 
-#include "core/engine/report_codec.hpp"
 #include "core/partial/partial.hpp"
+#include "core/report/codec.hpp"
+#include "core/store/seal.hpp"
 #include "core/text/hash.hpp"
 
 namespace stackpipe::partial {
 
 inline constexpr std::string_view magic{"stackpipe partial\n\0", 19};
 inline constexpr std::uint64_t version = 1;
-inline constexpr std::size_t seal_size = 16;
-
-inline std::string seal_of(std::string_view bytes) { return fmt::format("{:016x}", hash_text(bytes)); }
 
 /// All before the frames.
 template <typename Codec, typename AnyHistory, typename AnyContents>

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "core/component/reader.hpp"
-#include "core/engine/collection.hpp"
 #include "core/io/output.hpp"
+#include "core/model/profile.hpp"
+#include "core/report/report.hpp"
+#include "core/store/sample_store.hpp"
 
 namespace stackpipe {
 
@@ -22,8 +24,8 @@ bool starts_one(Lookahead& bytes);
 /// As `x.partial` or `x.partial.zst`. It is all that tells one that is empty or does not unpack.
 bool is_named_so(const std::string& path);
 
-/// Equal inputs give equal bytes. It uses up the collection's store.
-std::string encode(Collection& collection, const Needs& needs);
+/// Equal inputs give equal bytes. It uses up the store.
+std::string encode(const Profile& profile, SampleStore& store, const Report& report, const Needs& needs);
 
 ReaderType reader();
 

@@ -15,7 +15,11 @@ namespace {
 class PartialReader final : public StreamReader {
  public:
   PartialReader(const OpenRequest& request, Decoder in, Contents contents)
-      : name_(request.name), symbols_(request.symbols), in_(in), contents_(std::move(contents)) {}
+      : name_(request.name),
+        symbols_(request.symbols),
+        in_(in),
+        contents_(std::move(contents)),
+        tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
   void read(ByteSource& /*input*/, Batch& out) override {
     try {
@@ -48,12 +52,12 @@ class PartialReader final : public StreamReader {
   }
 
   void read_rows(Batch& out) {
-    std::vector<FrameId> stack;
+    NodeId stack = NodeId::root;
     std::vector<Value> values(contents_.metrics.size());
     for (std::size_t rows = in_.count(); rows > 0; --rows) {
-      stack.resize(in_.number_below(stack.size() + 1));
+      stack = tree_->ancestor(stack, static_cast<std::uint32_t>(in_.number_below(tree_->depth(stack) + 1)));
       for (std::size_t more = in_.count(); more > 0; --more)
-        stack.push_back(frames_[in_.number_below(frames_.size())]);
+        stack = tree_->child(stack, frames_[in_.number_below(frames_.size())]);
       const Record& record = records_[in_.number_below(records_.size())];
       for (Value& value : values) {
         const Uint128 number = in_.wide();
@@ -61,7 +65,7 @@ class PartialReader final : public StreamReader {
           Decoder::fail();
         value = Value::from_billionths(static_cast<Int128>(number / 2) * (number % 2 == 0 ? billion : 1));
       }
-      out.add(record, stack, values);
+      out.add(record, tree_, stack, values);
     }
     if (!in_.is_done()) Decoder::fail();
   }
@@ -70,6 +74,7 @@ class PartialReader final : public StreamReader {
   Symbols& symbols_;
   Decoder in_;
   Contents contents_;
+  std::shared_ptr<CallTree> tree_;
   std::vector<FrameId> frames_;
   std::vector<Record> records_;
 };
@@ -82,7 +87,7 @@ Contents read_head(Decoder& in, const std::string& name) {
   if (contents.default_metric >= contents.metrics.size() || contents.metrics[0] != Metric::samples())
     Decoder::fail();
   for (Source& source : contents.sources) {
-    if (source.counting > Counting::unknown || source.period < 0) Decoder::fail();
+    Decoder::require(source.is_sound());
     if (source.name.empty()) source.name = name;
     if (source.period > 0) source.period_origin = PeriodOrigin::stated;
   }
@@ -91,13 +96,12 @@ Contents read_head(Decoder& in, const std::string& name) {
 }
 
 OpenedInput open(const OpenRequest& request) {
-  const std::string_view bytes = request.head.whole(SIZE_MAX - 1).value_or("");
+  const std::string_view bytes = request.head.whole();
   if (!bytes.starts_with(magic)) request.fail("this is no partial result; --partial makes one");
-  const std::string_view sealed = bytes.substr(0, std::max(magic.size(), bytes.size() - seal_size));
+  const std::optional<std::string_view> body = unsealed(bytes, magic);
+  if (!body) fail_as(request.name, "cut off or damaged, as its checksum does not match");
   try {
-    Decoder in(sealed.substr(magic.size()));
-    if (seal_of(sealed) != bytes.substr(sealed.size()))
-      fail_as(request.name, "cut off or damaged, as its checksum does not match");
+    Decoder in(*body);
     if (const std::uint64_t found = in.number(); found != version)
       fail_as(request.name,
               fmt::format("of version {}, and this stackpipe reads version {}", found, version));
@@ -109,17 +113,16 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 std::string sample() {
-  Collection collection;
-  Profile& profile = collection.profile;
+  Profile profile;
   profile.sources.emplace_back();
-  collection.report.inputs.push_back(
+  Report report;
+  report.inputs.push_back(
       {.name = "app.folded", .format = "folded", .samples = Value::whole(12), .records = 1});
-  collection.store = make_summed_store("", 16);
-  collection.store->add(
-      {.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
-       .thread = profile.symbols.intern(ThreadText{}),
-       .values = {Value::whole(12)}});
-  return encode(collection, {.labels = true});
+  const std::unique_ptr<SampleStore> store = make_summed_store("", 16);
+  store->add({.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
+              .thread = profile.symbols.intern(ThreadText{}),
+              .values = {Value::whole(12)}});
+  return encode(profile, *store, report, {.labels = true});
 }
 
 }  // namespace

@@ -18,17 +18,19 @@ class SampleStore {
   /// Hands over all that was added. To be called once.
   virtual void replay(const Visit& visit) = 0;
 
-  /// For checkpoints. What is not in memory is kept at `spool_path`. `load` is for a new store.
+  /// For checkpoints. What is not in memory is kept at `spool_path`. `load` is for a new store, and shows
+  /// each sample to `check` first.
   virtual void save(Encoder& out, const std::string& spool_path) = 0;
-  virtual void load(Decoder& in, const std::string& spool_path) = 0;
+  virtual void load(Decoder& in, const std::string& spool_path, const Visit& check) = 0;
 
  protected:
   /// Adds samples that `save` wrote with one codec, after their number.
-  void add_saved(Decoder& in) {
+  void add_saved(Decoder& in, const Visit& check) {
     SampleCodec codec;
     Sample sample;
     for (std::size_t count = in.count(); count > 0; --count) {
       codec.decode(in, sample);
+      check(sample);
       add(sample);
     }
   }

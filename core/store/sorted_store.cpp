@@ -56,11 +56,16 @@ class SortedStore final : public SampleStore {
     for (const Sample& sample : held_) codec.encode(sample, out);
   }
 
-  void load(Decoder& in, const std::string& spool_path) override {
-    spool_.load(in, spool_path);
-    for (std::size_t count = in.count(); count > 0; --count) runs_.push_back({in.number(), in.number()});
+  void load(Decoder& in, const std::string& spool_path, const Visit& check) override {
+    spool_.load(in, spool_path, check);
+    for (std::size_t count = in.count(); count > 0; --count) {
+      const std::uint64_t start = runs_.empty() ? 0 : runs_.back().end;
+      runs_.push_back({in.number(), in.number()});
+      Decoder::require(runs_.back().start == start && runs_.back().end > start);
+    }
+    Decoder::require((runs_.empty() ? 0 : runs_.back().end) == spool_.flush());
     last_spilled_ = {in.signed_number(), in.number(), in.signed_number()};
-    add_saved(in);
+    add_saved(in, check);
   }
 
  private:

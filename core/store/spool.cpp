@@ -5,7 +5,7 @@
 #include <array>
 #include <boost/endian/conversion.hpp>
 
-#include "core/io/pending_file.hpp"
+#include "core/io/publication.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
 
@@ -96,15 +96,17 @@ void Spool::save(Encoder& out, const std::string& path) {
   if (!file_) return;
   file_->sync();
   if (has_name_) return;
-  publish_file(*file_, path);
+  Publication publication;
+  publication.add(*file_, path);
+  publication.commit();
   open_at_end(path);
 }
 
-void Spool::load(Decoder& in, const std::string& path) {
+void Spool::load(Decoder& in, const std::string& path, const std::function<void(const Sample&)>& check) {
   size_ = in.number();
   if (size_ == 0) return;
   open_at_end(path);
-  for (Cursor cursor(*this, {0, size_}); cursor.rest_.start < size_;) cursor.load_block();
+  for (Cursor cursor(*this, {0, size_}); cursor.advance();) check(cursor.sample());
   file_->truncate(size_);
 }
 

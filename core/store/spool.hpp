@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -43,7 +44,7 @@ class Spool {
   void save(Encoder& out, const std::string& path);
 
   /// Checks what was saved, and drops what came after it.
-  void load(Decoder& in, const std::string& path);
+  void load(Decoder& in, const std::string& path, const std::function<void(const Sample&)>& check);
 
   /// Reads the samples between two offsets that `flush` gave.
   class Cursor {
@@ -57,8 +58,6 @@ class Spool {
     [[nodiscard]] const Sample& sample() const { return sample_; }
 
    private:
-    friend class Spool;
-
     void load_block();
 
     const Spool& spool_;

@@ -42,9 +42,9 @@ class SummedStore final : public SampleStore {
     visit_sums([&](const Sample& sum) { codec.encode(sum, out); });
   }
 
-  void load(Decoder& in, const std::string& spool_path) override {
-    spool_.load(in, spool_path);
-    add_saved(in);
+  void load(Decoder& in, const std::string& spool_path, const Visit& check) override {
+    spool_.load(in, spool_path, check);
+    add_saved(in, check);
   }
 
  private:

@@ -36,10 +36,6 @@ bool is_unprintable(std::uint32_t code) {
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
 }
 
-bool is_plain_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
-}
-
 void append_json_character(std::string& out, std::uint32_t code, std::string_view bytes) {
   if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
     out += code == '\n' ? "\\n" : fmt::format("\\u{:04x}", code);

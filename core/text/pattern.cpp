@@ -15,7 +15,8 @@ namespace {
 std::string with_python_groups(std::string_view expression) {
   std::string respelled;
   while (!expression.empty()) {
-    if (expression.size() > 3 && expression.starts_with("(?<") && !contains("=!", expression.substr(3, 1))) {
+    if (std::string_view rest = expression;
+        consume_prefix(rest, "(?<") && contains(rest, ">") && is_identifier(take_until(rest, '>'))) {
       respelled += "(?P";
       expression.remove_prefix(2);
     }

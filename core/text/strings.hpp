@@ -9,6 +9,8 @@ namespace stackpipe {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_hex_digit(char c) {
@@ -20,6 +22,10 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 
 constexpr bool is_digits(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+}
+
+constexpr bool is_plain_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 constexpr bool is_hex(std::string_view text) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/report.hpp"
 #include "core/io/temporary_folder.hpp"
+#include "core/report/report.hpp"
 #include "plugins/check/check.hpp"
 
 namespace stackpipe::check {

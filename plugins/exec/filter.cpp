@@ -17,7 +17,9 @@ OpenedInput open_on(std::string_view header, const ReaderType& samples, Profile&
                        profile.symbols,
                        notes,
                        Registry(),
-                       {}});
+                       {},
+                       "",
+                       profile.limits});
 }
 
 class ExecFilter final : public Filter {
@@ -62,8 +64,8 @@ class ExecFilter final : public Filter {
 
   void take(std::string_view bytes) {
     pending_ += bytes;
-    if (pending_.size() > longest_record)
-      child_.fail("wrote a line that is longer than the limit of 256 MiB");
+    if (const Limit& limit = profile_.limits.record_mib; pending_.size() > limit.bytes())
+      child_.fail("wrote too much at once: " + limit.complaint());
     if (!contains(bytes, "\n")) return;
     const std::size_t whole = line_start(pending_, pending_.size());
     decode(std::string_view(pending_).substr(0, whole));

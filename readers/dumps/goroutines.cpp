@@ -1,11 +1,12 @@
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::goroutines {
 namespace {
 
 struct Header {
   std::int64_t id;
   std::string_view status;  ///< `chan receive, 5 minutes, locked to thread`
+  std::string_view labels;  ///< What stands between braces: `"a": "x"`, or `a: x`.
 };
 
 /// `goroutine 7 [running]:`, perhaps with more before and after the brackets.
@@ -14,12 +15,41 @@ std::optional<Header> parse_header(std::string_view line) {
   if (!consume_prefix(line, "goroutine ") || !line.ends_with(':')) return std::nullopt;
   const auto id = parse_integer<std::int64_t>(take_word(line));
   take_until(line, '[');
-  return id && contains(line, "]") ? std::optional(Header{*id, take_until(line, ']')}) : std::nullopt;
+  if (!id || !contains(line, "]")) return std::nullopt;
+  const std::size_t open = line.find('{');
+  const std::size_t close = line.rfind('}');
+  return Header{*id, line.substr(0, std::min(line.find(']'), line.find(" labels:{"))),
+                open < close && close != npos ? line.substr(open + 1, close - open - 1) : ""};
+}
+
+/// Takes a text that may be in quotes, and the `separator` after it.
+std::string take_quoted(std::string_view& text, char separator) {
+  text = trim_left(text);
+  if (!consume_prefix(text, "\"")) return std::string(take_until(text, separator));
+  std::string plain;
+  for (; !text.empty() && text.front() != '"'; text.remove_prefix(1)) {
+    if (text.starts_with("\\\"") || text.starts_with("\\\\")) text.remove_prefix(1);
+    plain += text.front();
+  }
+  take_until(text, separator);
+  return plain;
+}
+
+Labels labels_of(Header header) {
+  Labels labels{{"state", std::string(take_until(header.status, ','))}};
+  if (const std::size_t end = header.status.find(" minutes"); end != npos)
+    labels.emplace_back("minutes", trim(header.status.substr(0, end)));
+  while (!header.labels.empty()) {
+    const std::string key = take_quoted(header.labels, ':');
+    labels.emplace_back(key, take_quoted(header.labels, ','));
+  }
+  return labels;
 }
 
 /// `/app/main.go:21 +0x65`
 bool read_place(std::string_view line, FrameText& frame) {
-  line = trim_left(line.substr(0, std::min(line.rfind(" +0x"), line.rfind(" fp=0x"))));
+  line =
+      trim_left(line.substr(0, std::min({line.rfind(" +0x"), line.rfind(" fp=0x"), line.rfind(" pc=0x")})));
   const std::size_t colon = line.rfind(':');
   const auto number = colon != npos ? parse_integer<std::uint32_t>(line.substr(colon + 1)) : std::nullopt;
   frame.file = line.substr(0, colon);
@@ -32,7 +62,8 @@ std::optional<std::string_view> take_foreign_frame(const Lines& lines, std::size
   const std::string_view line = trim_left(lines[i]);
   const bool has_place = i + 1 < lines.size() && lines[i + 1].starts_with("\t");
   if (!line.starts_with("non-Go function") &&
-      !(has_place && contains(lines[i + 1], "pc=0x") && !line.ends_with(')')))
+      !(has_place && contains(lines[i + 1], "pc=0x") &&
+        (!line.ends_with(')') || lines[i + 1].starts_with("\tpc=0x"))))
     return std::nullopt;
   if (has_place) ++i;
   return line.starts_with("non-Go") ? "[non-Go function]" : line;
@@ -77,12 +108,11 @@ class Parser final : public RecordParser {
  private:
   /// Returns the index of the line after it.
   std::size_t take_goroutine(Header header, const Lines& lines, std::size_t first, Batch& out) {
-    Labels labels{{"state", std::string(take_until(header.status, ','))}};
-    if (const std::size_t end = header.status.find(" minutes"); end != npos)
-      labels.emplace_back("minutes", trim(header.status.substr(0, end)));
+    Labels labels = labels_of(header);
     frames_.clear();
     std::size_t i = first + 1;
-    for (; i < lines.size() && !parse_header(lines[i]); ++i) {
+    // Under GODEBUG=tracebackancestors, the stacks that started it follow. They are not its callers.
+    for (; i < lines.size() && !parse_header(lines[i]) && !lines[i].starts_with("[originating from "); ++i) {
       std::string_view line = trim_left(lines[i]);
       if (is_blank_or_comment(line) || line.starts_with("goroutine running on other thread")) continue;
       if (line.starts_with("...") && line.ends_with("elided...")) {
@@ -152,17 +182,16 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
+}  // namespace stackpipe::goroutines
 
-ReaderType goroutines_reader() {
+stackpipe::ReaderType stackpipe::goroutines_reader() {
   return {.about = {.name = "goroutines",
                     .summary = "A Go goroutine dump, from a panic, SIGQUIT or /debug/pprof/goroutine?debug=2",
                     .example = "goroutines: dump.txt"},
-          .sniff = sniff,
-          .open = open,
+          .sniff = goroutines::sniff,
+          .open = goroutines::open,
           .sample =
               "goroutine 1 [running]:\nmain.main()\n\t/app/main.go:9 +0x1d\n\ngoroutine 7 [chan "
               "receive]:\nmain.(*Pool).work(0xc000010000)\n\t/app/pool.go:21 +0x65\n"
               "created by main.main in goroutine 1\n\t/app/main.go:8 +0x17\n"};
 }
-
-}  // namespace stackpipe

@@ -1,7 +1,7 @@
 #include "core/text/clock_time.hpp"
 #include "readers/builtin.hpp"
 
-namespace stackpipe {
+namespace stackpipe::jstack {
 namespace {
 
 /// `"main" #1 prio=5 nid=0x47ac runnable`, or from Thread.dump_to_file `#1 "main"`.
@@ -78,10 +78,10 @@ bool is_chatter(std::string_view line) {
 class JstackReader final : public StreamReader {
  public:
   JstackReader(const OpenRequest& request, Source source)
-      : symbols_(request.symbols), source_(std::move(source)) {}
+      : symbols_(request.symbols), limits_(request.limits), source_(std::move(source)) {}
 
   void read(ByteSource& input, Batch& out) override {
-    for_each_piece(input, out, [&](const Lines& lines, std::uint64_t first) {
+    for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) {
         if (take_line(lines[i], first + i, out)) continue;
         if (lines.may_be_cut(i) && thread_) {
@@ -149,6 +149,7 @@ class JstackReader final : public StreamReader {
   }
 
   Symbols& symbols_;
+  Limits limits_;
   Source source_;
   Time time_ = 0;
   std::optional<Record> thread_;
@@ -185,18 +186,17 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
+}  // namespace stackpipe::jstack
 
-ReaderType jstack_reader() {
+stackpipe::ReaderType stackpipe::jstack_reader() {
   return {.about = {.name = "jstack",
                     .summary = "Java thread dumps, one or many, from jstack or jcmd",
                     .example = "jstack: dumps.txt",
                     .options = {frequency_option(), max_gap_option()}},
-          .sniff = sniff,
-          .open = open,
+          .sniff = jstack::sniff,
+          .open = jstack::open,
           .sample =
               "2026-01-31 12:30:05\nFull thread dump OpenJDK 64-Bit Server VM:\n\n\"main\" #1 prio=5 "
               "nid=0x47ac runnable\n   java.lang.Thread.State: RUNNABLE\n"
               "\tat Cart.total(Cart.java:9)\n\tat Cart.main(Cart.java:17)\n\n"};
 }
-
-}  // namespace stackpipe

@@ -5,7 +5,7 @@
 #include "readers/builtin.hpp"
 #include "readers/fields/mapping.hpp"
 
-namespace stackpipe::fields {
+namespace stackpipe::fields::regex {
 namespace {
 
 Mapping map_groups(const Options& options) {
@@ -122,7 +122,7 @@ std::vector<OptionSpec> options() {
 }
 
 }  // namespace
-}  // namespace stackpipe::fields
+}  // namespace stackpipe::fields::regex
 
 stackpipe::ReaderType stackpipe::regex_reader() {
   return {
@@ -131,9 +131,9 @@ stackpipe::ReaderType stackpipe::regex_reader() {
            .summary = "Lines of a log, taken apart by the named groups of a pattern",
            .example =
                R"(regex: {path: app.log, pattern: '^(?<time>\S+) (?<stack>\S+) took (?<weight>\d+)', unit: ms})",
-           .options = fields::options(),
-           .check = fields::map_groups},
+           .options = fields::regex::options(),
+           .check = fields::regex::map_groups},
       .sniff = nullptr,
-      .open = fields::open,
+      .open = fields::regex::open,
       .sample = "12:30:05.250 main;query took 12 ms\n12:30:05.900 main;render took 3 ms\n"};
 }

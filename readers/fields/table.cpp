@@ -6,7 +6,7 @@
 #include "readers/fields/row_scanner.hpp"
 #include "readers/fields/table_columns.hpp"
 
-namespace stackpipe::fields {
+namespace stackpipe::fields::table {
 namespace {
 
 using Status = RowScanner::Status;
@@ -190,15 +190,15 @@ std::vector<OptionSpec> options() {
 }
 
 }  // namespace
-}  // namespace stackpipe::fields
+}  // namespace stackpipe::fields::table
 
 stackpipe::ReaderType stackpipe::table_reader() {
   return {
       .about = {.name = "table",
                 .summary = "CSV or TSV, with columns for the stack, time, thread, weight and labels",
                 .example = "table: {path: queries.csv, weight: Elapsed, labels: [Route]}",
-                .options = fields::options()},
-      .sniff = fields::sniff,
-      .open = fields::open,
+                .options = fields::table::options()},
+      .sniff = fields::table::sniff,
+      .open = fields::table::open,
       .sample = "Time,Route,Stack,Elapsed (ms)\n0.5,/cart,main;query,12.5\n0.9,/pay,\"main;lock<a, b>\",3\n"};
 }

@@ -43,7 +43,7 @@ class Parser final : public RecordParser {
   void parse(const Lines& lines, Batch& out) override {
     last_stack_ = {};
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string_view line = without_byte_order_mark(trim_left(lines[i]));
+      const std::string_view line = trim_left(lines[i]);
       if (line.empty()) continue;
       if (dialect_.has_counts) {
         parse_counted(lines, i, line, out);
@@ -54,12 +54,6 @@ class Parser final : public RecordParser {
   }
 
  private:
-  /// Files that were joined with `cat` have one at each seam.
-  static std::string_view without_byte_order_mark(std::string_view line) {
-    consume_prefix(line, "\xEF\xBB\xBF");
-    return line;
-  }
-
   void parse_counted(const Lines& lines, std::size_t index, std::string_view line, Batch& out) {
     const Fields fields = split_last_field(line);
     const auto count = parse_decimal(fields.last);

@@ -84,9 +84,12 @@ bool take_id(Words& words, const Layout& layout, Header& header) {
   return true;
 }
 
-void take_cpu(Words& words, Header& header) {
+void take_cpu(Words& words, const Layout& layout, Header& header) {
   std::string_view word = words.word();
-  if (!consume_prefix(word, "[") || !consume_suffix(word, "]") || word.size() < 3) return;
+  // Under --Latency it has no brackets, and the id before it is padded as no word of a name is.
+  const bool is_bare = words.width() == 4 && word.size() < 3 && header.id_is_in_its_column &&
+                       parse_time(words.next().word(), layout);
+  if (!is_bare && (!consume_prefix(word, "[") || !consume_suffix(word, "]") || word.size() < 3)) return;
   const auto cpu = parse_integer<std::int16_t>(word);
   if (!cpu) return;
   if (*cpu >= 0) header.cpu = *cpu;
@@ -129,8 +132,13 @@ std::optional<Header> parse_fields(std::string_view line, std::string_view field
   const bool has_id = take_id(words, layout, header);
   if (!has_id && layout.id == Layout::Id::present) return std::nullopt;
   header.comm = trim(line.substr(0, line.size() - fields.size()));
+  if (std::string_view rest = header.comm; consume_prefix(rest, "VM:") && contains(rest, " VCPU:")) {
+    header.guest = take_word(rest);
+    take_word(rest);
+    header.comm = trim_left(rest);
+  }
   header.thread_text = line.substr(0, line.size() - words.remainder().size());
-  if (layout.may_have_cpu) take_cpu(words, header);
+  if (layout.may_have_cpu) take_cpu(words, layout, header);
   take_time(words, layout, header);
   if (layout.has_time && !header.time) return std::nullopt;
   header.is_side_band = words.word().starts_with("PERF_RECORD_");
@@ -179,9 +187,31 @@ std::optional<Header> parse_header(std::string_view line, const Layout& layout) 
   return best;
 }
 
+std::string_view without_later_fields(std::string_view text) {
+  for (const std::string_view field : {" ilen: ", " insn: ", " ABI:", " \t IPC: "})
+    text = text.substr(0, text.find(field));
+  for (text = trim_right(text); !text.empty();) {
+    std::string_view before = text;
+    const std::string_view word = take_last_word(before);
+    const bool is_page_size = word == "N/A" || (contains("BKMGT", word.substr(word.size() - 1)) &&
+                                                is_digits(word.substr(0, word.size() - 1)));
+    const bool is_physical_address =
+        text.size() - before.size() == address_width - 1 && word.size() < 16 && is_hex(word);
+    const bool is_branch = contains(word, "/-/") && !word.ends_with(')');
+    // No blank parts the first branch of brstacksym from the module.
+    if (is_branch && word.starts_with('('))
+      return text.substr(0, text.size() - word.size() + word.find(')') + 1);
+    if (!is_page_size && !is_physical_address && !is_branch) break;
+    text = before;
+  }
+  return text;
+}
+
 std::string_view frame_in_tail(std::string_view tail) {
-  for (const std::string_view later_field : {" ilen: ", " insn: ", " ABI:"})
-    tail = tail.substr(0, tail.find(later_field));
+  // A branch's target follows its source. An address alone, without a symbol, may look like a physical one.
+  tail = tail.substr(0, tail.find(" => "));
+  if (const std::string_view shorter = without_later_fields(tail); !shorter.empty() || !is_hex(trim(tail)))
+    tail = shorter;
   // A data address is printed like a frame, and before it.
   std::string_view frame;
   for (Words words(tail); !words.word().empty(); words.advance()) {

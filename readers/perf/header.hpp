@@ -17,6 +17,7 @@ struct Header {
   std::int64_t pid = unknown_id;
   std::int64_t tid = unknown_id;
   bool id_is_in_its_column = false;  ///< As a number that ends a thread's name is not.
+  std::string_view guest;            ///< The number of its virtual machine.
   std::optional<std::uint32_t> cpu;
   std::optional<Time> time;
   std::optional<std::uint64_t> period;
@@ -27,6 +28,10 @@ struct Header {
 };
 
 std::optional<Header> parse_header(std::string_view line, const Layout& layout);
+
+/// `text` without the fields that perf prints after a sample's frames: registers, branches, the instruction,
+/// the physical address, page sizes and the IPC.
+std::string_view without_later_fields(std::string_view text);
 
 /// The part of a header's tail that is a frame, or nothing.
 std::string_view frame_in_tail(std::string_view tail);

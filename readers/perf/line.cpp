@@ -52,12 +52,21 @@ std::optional<SourceLine> parse_source_line(std::string_view line) {
 
 /// What other `-F` fields and `--show-*` options print on lines of their own.
 bool is_other_field(std::string_view line) {
-  if (line.starts_with("\t\t[")) return true;
+  if (line.starts_with("\t\t[") || (line.starts_with("\t\t ") && contains(line, "/0x"))) return true;
   line = trim_left(line);
   const bool is_source_code = line.size() > 1 && line[0] == '|' && is_digit(line[1]);
   const bool is_branch_stack = line.starts_with("0x") && contains(line, "/0x");
-  return is_source_code || is_branch_stack || line.starts_with("ABI:") || line.starts_with("ilen:") ||
-         line.starts_with("insn:");
+  return is_source_code || is_branch_stack || line.starts_with("=> ") || line.starts_with("ABI:") ||
+         line.starts_with("ilen:") || line.starts_with("insn:");
+}
+
+/// What brstackinsn prints: `symbol+4:`, and under it addresses that a tab parts from their instructions.
+bool is_instruction(std::string_view line) {
+  if (!consume_prefix(line, "\t")) return false;
+  if (line.ends_with(':')) return line.find_first_of(" \t") == npos;
+  const std::string_view address = take_until(line, '\t');
+  return address.size() == 16 && is_hex(address) &&
+         (line.starts_with("insn: ") || line.starts_with("ilen: "));
 }
 
 /// A line that lost its tab must show more than a first word in hex, as "add" or "cafe" are that too.
@@ -92,6 +101,7 @@ std::optional<FrameLine> parse_frame(std::string_view text, const Layout& layout
 }
 
 Line classify(std::string_view line, const Layout& layout) {
+  if (is_instruction(line)) return OtherLine{};
   if (line.front() == '\t' && layout.has_callchains) {
     if (const auto frame = parse_frame(line, layout)) return *frame;
   }
@@ -100,6 +110,9 @@ Line classify(std::string_view line, const Layout& layout) {
     if (const auto header = parse_header(line, layout)) return *header;
   }
   if (line.starts_with("PERF_RECORD_")) return Header{.tail = line, .is_side_band = true};
+  if (layout.has_callchains && layout.frames_have_tabs && line.front() == ' ' &&
+      without_later_fields(line).empty())
+    return OtherLine{.ends_sample = true};
   if (is_other_field(line)) return OtherLine{};
   if (layout.has_callchains || line.front() == '\t') {
     if (const auto frame = parse_untabbed_frame(line, layout)) return *frame;

@@ -25,7 +25,9 @@ struct SourceLine {
 };
 
 /// A comment, registers, source code or the like.
-struct OtherLine {};
+struct OtherLine {
+  bool ends_sample = false;  ///< It stands in place of the blank line after a call chain.
+};
 struct MalformedLine {};
 
 using Line = std::variant<MalformedLine, Header, FrameLine, SourceLine, OtherLine>;

@@ -103,7 +103,9 @@ class Parser final : public RecordParser {
     } else if (const auto* source = std::get_if<SourceLine>(&line)) {
       if (state_ == State::in_sample && !frames_.empty())
         frames_.back() = table_.locate(frames_.back(), *source, text);
-    } else if (std::holds_alternative<MalformedLine>(line)) {
+    } else if (const auto* other = std::get_if<OtherLine>(&line)) {
+      after_blank_ = after_blank_ || other->ends_sample;
+    } else {
       take_malformed(index, text);
     }
   }
@@ -186,7 +188,12 @@ class Parser final : public RecordParser {
   }
 
   Who who_is(const Header& header) {
-    const auto intern = [&] { return symbols_.intern(ThreadText{{}, header.pid, header.tid, header.comm}); };
+    const auto intern = [&] {
+      // Guests have ids of their own, so the machine stands in for the process.
+      const std::int64_t pid =
+          header.guest.empty() ? header.pid : parse_integer<std::int64_t>(header.guest).value_or(header.pid);
+      return symbols_.intern(ThreadText{{}, pid, header.tid, header.comm});
+    };
     return {threads_.get(Fingerprint::of(header.thread_text), intern),
             header.cpu ? cpu_label(*header.cpu) : LabelsId::none};
   }

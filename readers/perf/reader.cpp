@@ -66,6 +66,13 @@ Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
   }
 }
 
+/// What --deltatime prints starts at 0, and then goes down about as often as up.
+bool are_times_gaps(const std::vector<Header>& samples) {
+  std::size_t falls = 0;
+  for (std::size_t i = 1; i < samples.size(); ++i) falls += samples[i].time < samples[i - 1].time ? 1 : 0;
+  return samples.size() > 2 && samples.front().time == 0 && 4 * falls > samples.size();
+}
+
 void settle_period(const OpenRequest& request, const Survey& found, Dialect& dialect, Source& source) {
   if (!apply_frequency(request.options, source)) {
     dialect.periods_are_time = dialect.sums_periods && is_clock_event(dialect.event);
@@ -98,6 +105,9 @@ OpenedInput open(const OpenRequest& request) {
                                          [](const Header& h) { return h.period.has_value(); });
   dialect.sums_periods = 2 * with_period > std::ssize(found.samples);
 
+  if (are_times_gaps(found.samples))
+    request.notes.warn(
+        "the times look like the gaps that --deltatime prints; if so, the order and any timeline are wrong");
   Source source{.name = request.name, .timing = found.layout.has_time ? Timing::clock : Timing::sequence};
   settle_period(request, found, dialect, source);
   source.event = plain_event_name(dialect.event);

@@ -169,27 +169,15 @@ bool is_binary_profile(std::string_view start) {
 
 OpenedInput open_binary(const OpenRequest& request) {
   // The names of the sample types lie in a table that mostly comes last.
-  const std::uint64_t limit = request.options.integer("max_mebibytes");
-  const std::optional<std::string_view> bytes = request.head.whole(limit << 20);
-  if (!bytes)
-    request.fail(
-        fmt::format("a binary pprof profile is held whole, and this is past the limit of {} MiB; the option "
-                    "max_mebibytes raises it",
-                    limit));
+  const std::string_view bytes = request.head.whole();
   if (request.head.is_cut()) request.fail("this pprof profile is cut off, and cannot be read in part");
   auto tables =
-      explaining_damage(request.name, [&] { return std::make_unique<Tables>(*bytes, request.symbols); });
+      explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request.symbols); });
   if (tables->sample_types.empty()) request.fail("this pprof profile has no sample types");
   TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type);
-  Source& source = typed.contents.sources[0];
-  const auto tick = nanoseconds_in(tables->period_unit);
-  if (tick && source.counting == Counting::samples && tables->period > 0 &&
-      tables->period <= static_cast<std::uint64_t>(INT64_MAX / *tick)) {
-    source.period = static_cast<Time>(tables->period) * *tick;
-    source.period_origin = PeriodOrigin::stated;
-  }
+  apply_period(tables->period, tables->period_unit, typed.contents.sources[0]);
   const Contents contents = typed.contents;
-  return {contents, std::make_unique<BinaryReader>(request, *bytes, std::move(tables), std::move(typed))};
+  return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};
 }
 
 }  // namespace stackpipe::pprof

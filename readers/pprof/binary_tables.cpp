@@ -5,9 +5,9 @@
 #include <boost/container/small_vector.hpp>
 
 #include "core/io/pprof_fields.hpp"
-#include "core/text/signatures.hpp"
 #include "core/text/strings.hpp"
 #include "readers/pprof/message.hpp"
+#include "readers/pprof/report_text.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -15,6 +15,17 @@ namespace {
 /// Ids can be addresses, whose low bits are all alike, and the tables' hash is the identity.
 std::uint64_t key_of(std::uint64_t id) {
   return id < (1U << 24) ? id : (id ^ id >> 29) * 0x9E3779B97F4A7C15 >> 1 | std::uint64_t{1} << 63;
+}
+
+/// As pprof has it: without a leading dot, and up to the first argument list.
+std::string_view name_for_dropping(std::string_view name) {
+  consume_prefix(name, ".");
+  std::size_t open = name.find('(');
+  while (open != npos &&
+         (name.substr(open).starts_with("(anonymous namespace)") ||
+          (name.substr(0, open).ends_with("operator") && name.substr(open).starts_with("()"))))
+    open = name.find('(', open + 1);
+  return name.substr(0, open);
 }
 
 std::uint64_t id_of(std::string_view message) {
@@ -126,9 +137,9 @@ void Tables::name_frames(Location& location) {
     std::string_view name = text(function[FunctionField::name]);
     if (name.empty()) name = text(function[FunctionField::system_name]);
     if (name.empty()) continue;
-    const std::string plain = !is_own && contains(name, "::") ? without_arguments(name) : "";
+    const std::string plain = is_own ? std::string(name) : shown_name(name);
     const std::uint64_t number = (*line)[LineField::line];
-    add_frame({.name = plain.empty() ? name : plain,
+    add_frame({.name = plain,
                .module = module,
                .file = text(function[FunctionField::filename]),
                .line = number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0,
@@ -144,7 +155,7 @@ void Tables::name_frames(Location& location) {
 void Tables::add_frame(const FrameText& frame) {
   frames_.push_back(symbols_.intern(frame));
   if (!drop_) return;
-  const std::string name = without_arguments(frame.name);
+  const std::string_view name = name_for_dropping(frame.name);
   is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));
 }
 

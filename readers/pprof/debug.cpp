@@ -1,4 +1,4 @@
-#include "core/text/json.hpp"
+#include "core/json/parser.hpp"
 #include "readers/pprof/debug_scale.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/report_text.hpp"
@@ -149,6 +149,7 @@ bool marks_debug(std::string_view line) { return DebugScale::is_title(line); }
 
 OpenedInput open_debug(const OpenRequest& request) {
   const DebugScale scale(request.head.lines());
+  if (!scale.doubt().empty()) request.notes.warn(scale.doubt());
   const Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
   const ThreadId thread = request.symbols.intern(ThreadText{});
   const bool counts_records = contents.sources[0].counting == Counting::records;

@@ -57,6 +57,7 @@ DebugScale::DebugScale(const Lines& head) {
     take_heap_title(title);
   } else if (is_contention_title(title)) {
     kind_ = Kind::contention;
+    is_of_mutexes_ = title == "--- mutex:";
     for (++at; at < head.size() && !contains(head[at], "@"); ++at) {
       std::string_view value = head[at];
       const std::string_view key = trim(take_until(value, '='));
@@ -68,6 +69,12 @@ DebugScale::DebugScale(const Lines& head) {
   } else {
     metrics_ = {{std::string(counted_thing(title)), ""}};
   }
+}
+
+std::string DebugScale::doubt() const {
+  if (!is_of_mutexes_ || period_ <= 1) return "";
+  return "the values were multiplied by the sampling period, " + std::to_string(period_) +
+         ", as pprof does, but a recent Go has done that already; the binary profile leaves no doubt";
 }
 
 void DebugScale::take_heap_title(std::string_view line) {

@@ -22,6 +22,9 @@ class DebugScale {
   /// From the title and the settings under it.
   explicit DebugScale(const Lines& head);
 
+  /// Empty unless the scale is in doubt.
+  [[nodiscard]] std::string doubt() const;
+
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
   /// Appends a value for each metric, and any label that the numbers give. False if they are malformed.
@@ -37,6 +40,7 @@ class DebugScale {
   std::vector<Metric> metrics_;
   std::uint64_t period_ = 1;  ///< Mean bytes between heap samples, or contentions for each one recorded.
   bool has_allocations_ = false;
+  bool is_of_mutexes_ = false;
   std::uint64_t cycles_a_second_ = 0;
 };
 

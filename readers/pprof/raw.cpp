@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
-#include <deque>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "core/model/prefix_tree.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/pprof/forms.hpp"
+#include "readers/pprof/raw_locations.hpp"
 #include "readers/pprof/report_text.hpp"
 
 namespace stackpipe::pprof {
@@ -30,16 +29,6 @@ std::optional<Labels> parse_labels(std::string_view line) {
   return labels;
 }
 
-/// Takes `12:` off a line of the Locations or the Mappings.
-std::optional<std::uint64_t> take_number(std::string_view& line) {
-  std::string_view rest = line;
-  std::string_view word = take_word(rest);
-  const auto number = consume_suffix(word, ":") ? parse_integer<std::uint64_t>(word) : std::nullopt;
-  if (!number || !trim_left(rest).starts_with("0x")) return std::nullopt;
-  line = rest;
-  return number;
-}
-
 /// The samples come before the locations that they refer to. They wait, added up by stack and labels, so
 /// memory follows the distinct stacks.
 class RawReader final : public StreamReader {
@@ -47,19 +36,21 @@ class RawReader final : public StreamReader {
   RawReader(const OpenRequest& request, std::vector<Column> columns, const Contents& contents)
       : name_(request.name),
         symbols_(request.symbols),
+        limits_(request.limits),
         thread_(symbols_.intern(ThreadText{})),
         columns_(std::move(columns)),
         metric_count_(contents.metrics.size()),
+        period_(contents.sources[0].period),
         counts_records_(contents.sources[0].counting == Counting::records) {}
 
   void read(ByteSource& input, Batch& out) override {
-    for_each_piece(input, out, [&](const Lines& lines, std::uint64_t first) {
+    for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::string_view line = trim_left(lines[i]);
         if (line.empty() || take_line(line, first + i) || is_blank_or_comment(line)) continue;
         if (lines.may_be_cut(i)) {
           out.cut_off(first + i, line);
-          if (section_ == Section::locations && location_ != nullptr) location_->is_whole = false;
+          if (section_ == Section::locations) locations_.doubt_last_location();
         } else {
           out.skip(first + i, complaint(), line);
         }
@@ -72,21 +63,13 @@ class RawReader final : public StreamReader {
  private:
   enum class Section { preamble, types, samples, locations, mappings };
   enum class Path : std::uint32_t {};
-  enum class Place : std::uint32_t {};
+  using Place = RawLocations::Place;
 
   struct Sum {
     Path path;
     LabelsId labels;
     std::uint64_t line;
     Values values;
-  };
-
-  struct Location {
-    std::string address;
-    std::uint64_t mapping = 0;
-    std::vector<std::string> functions;  ///< The innermost first.
-    bool is_whole = false;
-    std::vector<FrameId> frames;
   };
 
   [[nodiscard]] std::string_view complaint() const {
@@ -106,8 +89,8 @@ class RawReader final : public StreamReader {
       return true;
     }
     if (section_ == Section::samples) return take_sample(line, index) || take_labels(line);
-    if (section_ == Section::locations) return take_location(line);
-    if (section_ == Section::mappings) return take_mapping(line);
+    if (section_ == Section::locations) return locations_.take_location(line);
+    if (section_ == Section::mappings) return locations_.take_mapping(line);
     if (section_ == Section::types && !is_blank_or_comment(line)) section_ = Section::samples;
     return true;
   }
@@ -130,7 +113,7 @@ class RawReader final : public StreamReader {
     while (!trim(line).empty()) {
       const auto number = parse_integer<std::uint64_t>(take_last_word(line));
       if (!number) return false;
-      path = paths_.child(path, place_of(*number));
+      path = paths_.child(path, locations_.place_of(*number));
     }
     sample_ = Sum{path, LabelsId::none, index, values};
     return true;
@@ -153,78 +136,17 @@ class RawReader final : public StreamReader {
     sample_.reset();
   }
 
-  Place place_of(std::uint64_t number) {
-    const auto [entry, is_new] = places_.try_emplace(number, id_at<Place>(locations_.size()));
-    if (is_new) locations_.emplace_back();
-    return entry->second;
-  }
-
-  /// `id: address [M=mapping] [[F]] [function]`, and a line for each function that the first is inlined in.
-  bool take_location(std::string_view line) {
-    if (const auto number = take_number(line)) {
-      location_ = &locations_[index_of(place_of(*number))];
-      *location_ = {};
-      location_->address = take_word(line);
-      location_->is_whole = true;
-      if (line = trim_left(line); consume_prefix(line, "M="))
-        location_->mapping = parse_integer<std::uint64_t>(take_word(line)).value_or(0);
-      line = trim_left(line);
-      consume_prefix(line, "[F]");
-      if (line.empty()) return true;
-    }
-    const std::size_t start_line = line.rfind(" s=");
-    if (location_ == nullptr || (start_line == npos && trim(line) != "??")) return false;
-    location_->functions.emplace_back(trim(line.substr(0, start_line)));
-    return true;
-  }
-
-  /// `id: start/limit/offset file build-id [FN]`, where the last three may be empty.
-  bool take_mapping(std::string_view line) {
-    const auto number = take_number(line);
-    if (!number) return false;
-    take_word(line);
-    const auto drop_last_word_if = [&](auto test) {
-      if (std::string_view rest = line; test(take_last_word(rest))) line = rest;
-    };
-    drop_last_word_if([](std::string_view word) {
-      return word.ends_with(']') && word.find_first_not_of("[]FNLI") == npos;
-    });
-    drop_last_word_if([](std::string_view word) { return word.size() >= 8 && is_hex(word); });
-    modules_[*number] = trim(line);
-    return true;
-  }
-
-  void name_frames(Location& location) {
-    const std::string& module = modules_[location.mapping];
-    for (auto function = location.functions.rbegin(); function != location.functions.rend(); ++function) {
-      std::string_view text = *function;
-      FrameText frame{.name = {}, .module = module, .inlined = !location.frames.empty()};
-      take_source_place(text, frame);
-      frame.name = text;
-      if (!text.empty() && !text.starts_with(":0") && text != "??")
-        location.frames.push_back(symbols_.intern(frame));
-    }
-    if (!location.frames.empty()) return;
-    const std::string name = module.empty() ? location.address : fmt::format("[{}]", base_name(module));
-    location.frames.push_back(symbols_.intern(FrameText{name, module}));
-  }
-
   void hand_over(Batch& out) {
-    for (Location& location : locations_) {
-      if (location.is_whole) name_frames(location);
-    }
+    locations_.finish(symbols_);
     std::vector<Place> places;
     std::vector<FrameId> frames;
     for (const Sum& sum : sums_) {
       paths_.path(sum.path, places);
       frames.clear();
-      const bool is_whole = std::all_of(places.begin(), places.end(), [&](Place place) {
-        const Location& location = locations_[index_of(place)];
-        frames.insert(frames.end(), location.frames.begin(), location.frames.end());
-        return location.is_whole;
-      });
+      const bool is_whole = std::all_of(places.begin(), places.end(),
+                                        [&](Place place) { return locations_.append_frames(place, frames); });
       if (is_whole) {
-        out.add({.line = sum.line, .thread = thread_, .labels = sum.labels}, frames,
+        out.add({.line = sum.line, .period = period_, .thread = thread_, .labels = sum.labels}, frames,
                 {sum.values.data(), sum.values.size()});
       } else {
         out.skip(sum.line, "a location of this sample is not listed; is the file cut off?", "");
@@ -234,22 +156,29 @@ class RawReader final : public StreamReader {
 
   std::string name_;
   Symbols& symbols_;
+  Limits limits_;
   ThreadId thread_;
   std::vector<Column> columns_;
   std::size_t metric_count_;
+  Time period_;
   bool counts_records_;
 
   Section section_ = Section::preamble;
   std::optional<Sum> sample_;
   Labels labels_;
-  PrefixTree<Path, Place> paths_;
+  PrefixTree<Path, Place> paths_{limits_.stacks};
   std::vector<Sum> sums_;
   std::map<std::pair<Path, LabelsId>, std::size_t> sum_numbers_;
-  std::unordered_map<std::uint64_t, Place> places_;
-  std::deque<Location> locations_;
-  Location* location_ = nullptr;
-  std::map<std::uint64_t, std::string> modules_;
+  RawLocations locations_;
 };
+
+/// The last word of the preamble's line that starts with `key`.
+std::string_view setting_in(const Lines& lines, std::string_view key) {
+  for (std::size_t i = 0; i < lines.size() && trim_left(lines[i]) != "Samples:"; ++i) {
+    if (std::string_view line = trim_left(lines[i]); consume_prefix(line, key)) return take_last_word(line);
+  }
+  return {};
+}
 
 /// `samples/count cpu/nanoseconds[dflt]`, under `Samples:`.
 std::string_view types_line(const Lines& lines) {
@@ -278,7 +207,10 @@ OpenedInput open_raw(const OpenRequest& request) {
   if (types.empty())
     request.fail("no samples were found: the line 'Samples:' or the types under it are missing");
 
-  const auto [contents, columns] = typed_contents(request, "pprof -raw", types, default_type);
+  auto [contents, columns] = typed_contents(request, "pprof -raw", types, default_type);
+  const Lines& lines = request.head.lines();
+  apply_period(parse_integer<std::uint64_t>(setting_in(lines, "Period:")).value_or(0),
+               setting_in(lines, "PeriodType:"), contents.sources[0]);
   return {contents, std::make_unique<RawReader>(request, columns, contents)};
 }
 

@@ -48,14 +48,7 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
   return {.about = {.name = "pprof",
                     .summary =
                         "pprof's protobuf, the text of its -raw, -traces and -top, and Go's debug=1 profiles",
-                    .example = "pprof: heap.pb.gz",
-                    .options = {{.name = "max_mebibytes",
-                                 .type = OptionType::integer,
-                                 .fallback = "2048",
-                                 .help = "How large a binary profile may be once unpacked. It is held whole.",
-                                 .least = 1,
-                                 .most = 1 << 24,
-                                 .shapes_result = false}}},
+                    .example = "pprof: heap.pb.gz"},
           .sniff =
               [](const Head& head) {
                 return pprof::is_binary_profile(head.text()) || pprof::form_of(head) != nullptr

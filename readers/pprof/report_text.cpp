@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/signatures.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe::pprof {
@@ -38,6 +39,7 @@ Contents merged_contents(const OpenRequest& request, std::string format, const s
 TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
                              std::string_view default_type) {
+  request.limits.metrics.check(types.size());
   std::vector<Metric> metrics;
   for (const auto& [name, unit] : types) {
     const Metric metric = sample_type(name, unit).metric;
@@ -54,6 +56,19 @@ TypedContents typed_contents(const OpenRequest& request, std::string format,
     if (!name.empty() && name == default_type) typed.contents.default_metric = place;
   }
   return typed;
+}
+
+void apply_period(std::uint64_t period, std::string_view unit, Source& source) {
+  const auto tick = nanoseconds_in(unit);
+  if (!tick || source.counting != Counting::samples || period == 0 ||
+      period > static_cast<std::uint64_t>(INT64_MAX / *tick))
+    return;
+  source.period = static_cast<Time>(period) * *tick;
+  source.period_origin = PeriodOrigin::stated;
+}
+
+std::string shown_name(std::string_view name) {
+  return contains(name, "::") ? without_arguments(name) : std::string(name);
 }
 
 void take_source_place(std::string_view& text, FrameText& frame) {
@@ -82,14 +97,15 @@ bool is_amount(std::string_view word) {
 }
 
 ReportText::ReportText(const OpenRequest& request, const std::string& format,
-                       std::string_view (*first_amount)(std::string_view line))
+                       std::string_view (*first_amount)(std::string_view line), std::size_t preamble)
     : symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{})) {
   const Lines& lines = request.head.lines();
   std::string_view unit;
   for (std::size_t i = 0; i < lines.size() && unit.empty(); ++i) {
     if (std::string_view line = trim_left(lines[i]); type_name_.empty() && consume_prefix(line, "Type:"))
       type_name_ = trim(line);
-    if (const auto amount = parse_quantity(first_amount(lines[i]))) unit = amount->unit;
+    if (const auto amount = parse_quantity(first_amount(lines[i])); amount && i >= preamble)
+      unit = amount->unit;
   }
   if (unit.empty() && type_name_.ends_with("space")) unit = "B";
   const Metric metric = sample_type(type_name_.empty() ? "value" : type_name_, unit).metric;

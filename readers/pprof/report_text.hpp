@@ -41,15 +41,21 @@ TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
                              std::string_view default_type);
 
+/// Sets how long a sample lasts, if `unit` is one of time and the profile counts samples.
+void apply_period(std::uint64_t period, std::string_view unit, Source& source);
+
+/// The name of a function without a C++ argument list, as pprof shows it.
+std::string shown_name(std::string_view name);
+
 /// Takes a last `file:line` or `file:line:column` off `text`, into `frame`.
 void take_source_place(std::string_view& text, FrameText& frame);
 
 /// What the reports `-traces` and `-top` share: a preamble, and rounded amounts of one sample type.
 class ReportText {
  public:
-  /// `first_amount` gives a line's amount, if it has one.
+  /// `first_amount` gives a line's amount, if it has one. None is looked for in the first `preamble` lines.
   ReportText(const OpenRequest& request, const std::string& format,
-             std::string_view (*first_amount)(std::string_view line));
+             std::string_view (*first_amount)(std::string_view line), std::size_t preamble = 0);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
 

@@ -92,8 +92,22 @@ bool marks_traces(std::string_view line) {
 }
 
 OpenedInput open_traces(const OpenRequest& request) {
-  const ReportText report(request, "pprof -traces", leading_amount);
-  return {report.contents(), std::make_unique<TracesReader>(report)};
+  // The profile's own comments stand above the first separator, and may hold anything.
+  const Lines& lines = request.head.lines();
+  std::size_t preamble = 0;
+  while (preamble < lines.size() && !marks_traces(trim_left(lines[preamble]))) ++preamble;
+  // Unless the file's start is missing, and so what stands there is a stack.
+  const auto has_type = [&] {
+    for (std::size_t i = 0; i < preamble; ++i) {
+      if (trim_left(lines[i]).starts_with("Type:")) return true;
+    }
+    return false;
+  };
+  if (!has_type()) preamble = 0;
+  const ReportText report(request, "pprof -traces", leading_amount, preamble);
+  Contents contents = report.contents();
+  contents.preamble_lines = preamble;
+  return {contents, std::make_unique<TracesReader>(report)};
 }
 
 }  // namespace stackpipe::pprof

@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/json/parser.hpp"
 #include "core/model/vocabulary.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/json.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe::samples {

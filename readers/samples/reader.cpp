@@ -82,9 +82,9 @@ class ArrayReader final : public StreamReader {
   ArrayReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), decoder_(schema_, symbols) {}
 
   void read(ByteSource& input, Batch& out) override {
-    read_json_records(input, {.mark = R"("stack")"}, out, [&](std::string_view item, std::uint64_t line) {
-      return decoder_.decode(item, line, false, out);
-    });
+    read_json_records(
+        input, {.mark = R"("stack")"}, schema_.limits, out,
+        [&](std::string_view item, std::uint64_t line) { return decoder_.decode(item, line, false, out); });
   }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/text/json.hpp"
+#include "core/json/parser.hpp"
 #include "readers/samples/schema.hpp"
 
 namespace stackpipe::samples {
@@ -23,7 +23,7 @@ class RecordDecoder {
 
   const Schema& schema_;
   Symbols& symbols_;
-  JsonParser parser_;
+  JsonParser parser_{schema_.limits};
   FingerprintCache<FrameId> known_frames_;
   std::string frame_key_;
   std::vector<FrameId> frames_;

@@ -90,7 +90,7 @@ void add_metric(std::string_view name, Contents& contents) {
 }
 
 void infer_from_records(const std::vector<std::string>& records, Schema& schema) {
-  JsonParser parser;
+  JsonParser parser(schema.limits);
   Source& source = schema.contents.sources[0];
   for (const std::string& text : records) {
     const JsonValue* const record = parser.parse(text);
@@ -106,6 +106,7 @@ void infer_from_records(const std::vector<std::string>& records, Schema& schema)
     if (weight->kind != Kind::object) add_metric("weight", schema.contents);
     for (const JsonValue& part : *weight) {
       if (!part.key.empty()) add_metric(part.key, schema.contents);
+      schema.limits.metrics.check(schema.contents.metrics.size());
     }
   }
 }
@@ -116,10 +117,11 @@ Schema settle_schema(const OpenRequest& request, const std::vector<std::string>&
   Schema schema{
       .contents = {.format = "samples", .sources = {{.name = request.name, .timing = Timing::sequence}}},
       .time_unit = nanoseconds_in(request.options.text("time_unit")).value(),
-      .header = {}};
+      .header = {},
+      .limits = request.limits};
   infer_from_records(first_records, schema);
   try {
-    JsonParser parser;
+    JsonParser parser(request.limits);
     if (!schema.header.empty()) read_header(*parser.parse(schema.header), request.options, schema);
   } catch (const BadField& error) {
     request.fail(std::string("in the header record, ") + error.what());

@@ -14,6 +14,7 @@ struct Schema {
   std::int64_t time_unit = billion;
   bool has_frequency = false;
   std::string header;  ///< As it stands in the file; empty if there is none.
+  Limits limits;
 };
 
 Schema settle_schema(const OpenRequest& request, const std::vector<std::string>& first_records);

@@ -17,8 +17,7 @@ Value amount_in(const JsonValue& object, std::string_view key) {
 }
 
 std::string text_in(const JsonValue& object, std::string_view key) {
-  const JsonValue* const field = object.find(key);
-  return field != nullptr ? restore_bytes(field->text) : "";
+  return restore_bytes(text_in(&object, key));
 }
 
 }  // namespace
@@ -81,20 +80,29 @@ void Document::take_extras(const JsonValue& extras) {
   profile.last_weight = amount_in(extras, "weight");
 }
 
-void Document::replay(std::size_t profile, Batch& out,
-                      const std::function<void(const Stretch&, std::span<const FrameId>)>& visit) {
-  std::vector<FrameIndex> indexes;
-  std::vector<FrameId> frames;
-  const auto emit = [&](const Stretch& stretch) {
-    paths_.path(stretch.path, indexes);
-    frames.clear();
-    for (const FrameIndex index : indexes) {
-      if (index_of(index) >= frames_.size())
-        return out.skip(stretch.line,
-                        "a stack has frame " + std::to_string(index_of(index)) + ", which is not listed", "");
-      frames.push_back(frames_[index_of(index)]);
+std::variant<NodeId, Document::FrameIndex> Document::node_of(Path path) {
+  while (nodes_.size() <= index_of(path)) {
+    const auto next = id_at<Path>(nodes_.size());
+    const FrameIndex frame = paths_.key(next);
+    auto node = nodes_[index_of(paths_.parent(next))];
+    if (const NodeId* caller = std::get_if<NodeId>(&node)) {
+      index_of(frame) < frames_.size() ? node = tree_->child(*caller, frames_[index_of(frame)])
+                                       : node = frame;
     }
-    visit(stretch, frames);
+    nodes_.push_back(node);
+  }
+  return nodes_[index_of(path)];
+}
+
+void Document::replay(std::size_t profile, Batch& out,
+                      const std::function<void(const Stretch&, NodeId)>& visit) {
+  const auto emit = [&](const Stretch& stretch) {
+    const auto node = node_of(stretch.path);
+    if (const FrameIndex* missing = std::get_if<FrameIndex>(&node))
+      return out.skip(stretch.line,
+                      "a stack has frame " + std::to_string(index_of(*missing)) + ", which is not listed",
+                      "");
+    visit(stretch, std::get<NodeId>(node));
   };
   profiles_[profile].is_evented ? replay_events(profile, out, emit) : replay_samples(profile, out, emit);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/component/batch.hpp"
-#include "core/io/json_stream.hpp"
+#include "core/component/reader.hpp"
+#include "core/json/stream.hpp"
 #include "core/model/prefix_tree.hpp"
 #include "core/model/symbols.hpp"
 #include "core/store/shelves.hpp"
@@ -38,8 +39,13 @@ class Document {
     Value last_weight{};
   };
 
-  Document(std::string name, Symbols& symbols, const std::string& temp_dir)
-      : name_(std::move(name)), symbols_(symbols), shelves_(temp_dir) {}
+  explicit Document(const OpenRequest& request)
+      : name_(request.name),
+        symbols_(request.symbols),
+        json_(request.limits),
+        shelves_(request.temp_dir),
+        paths_(request.limits.stacks),
+        tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
   void read(ByteSource& input);
 
@@ -48,8 +54,10 @@ class Document {
   }
 
   /// Visits a profile's stretches in order. What is malformed is skipped in `out`.
-  void replay(std::size_t profile, Batch& out,
-              const std::function<void(const Stretch&, std::span<const FrameId>)>& visit);
+  void replay(std::size_t profile, Batch& out, const std::function<void(const Stretch&, NodeId)>& visit);
+
+  /// Of the nodes that `replay` gives.
+  [[nodiscard]] const std::shared_ptr<CallTree>& tree() const { return tree_; }
 
  private:
   struct Stack {
@@ -77,6 +85,8 @@ class Document {
   void take_event(const JsonValue& event);
   void take_extras(const JsonValue& extras);
 
+  std::variant<NodeId, FrameIndex> node_of(Path path);
+
   using Emit = std::function<void(const Stretch&)>;
   void replay_samples(std::size_t profile, Batch& out, const Emit& emit) const;
   void replay_events(std::size_t profile, Batch& out, const Emit& emit);
@@ -87,6 +97,9 @@ class Document {
   Shelves shelves_;
   std::vector<FrameId> frames_;
   PrefixTree<Path, FrameIndex> paths_;
+  std::shared_ptr<CallTree> tree_;
+  std::vector<std::variant<NodeId, FrameIndex>> nodes_{
+      NodeId::root};               ///< For each path, or its first frame that is not listed.
   std::vector<Profile> profiles_;  ///< The last is the one being read.
 };
 

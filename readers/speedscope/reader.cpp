@@ -19,7 +19,7 @@ enum class Reading {
 class SpeedscopeReader final : public StreamReader {
  public:
   SpeedscopeReader(const OpenRequest& request, Reading reading, std::string unit, std::size_t metrics)
-      : document_(request.name, request.symbols, request.temp_dir),
+      : document_(request),
         symbols_(request.symbols),
         name_(request.name),
         reading_(reading),
@@ -38,18 +38,21 @@ class SpeedscopeReader final : public StreamReader {
       tick_ = nanoseconds_in(profile.unit).value_or(1000);
       const ThreadId thread = thread_of(profile, i);
       Record last{.thread = thread};
-      document_.replay(i, out, [&](const Document::Stretch& stretch, std::span<const FrameId> frames) {
+      document_.replay(i, out, [&](const Document::Stretch& stretch, NodeId stack) {
         Record record{.line = stretch.line, .thread = thread};
         if (reading_ != Reading::amounts) {
           record.time = time_of(stretch.from);
           if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
           last.time = record.time + record.period;
         }
-        if (reading_ == Reading::calls && !profile.is_evented && frames.empty())
+        if (reading_ == Reading::calls && !nanoseconds_in(profile.unit) &&
+            stretch.to % (billion / tick_) != 0)
+          out.tally({Tally::Kind::warning, "value", "rounded to three decimals"});
+        if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
           out.tally({Tally::Kind::left_out, "sample",
                      "without frames, as the first profile makes this a log of calls"});
-        reading_ == Reading::calls ? move_calls(record, frames, out)
-                                   : add_sample(record, stretch, frames, profile.is_evented, out);
+        reading_ == Reading::calls ? move_calls(record, stack, out)
+                                   : add_sample(record, stretch, stack, profile.is_evented, out);
       });
       move_calls(last, {}, out);
     }
@@ -88,16 +91,19 @@ class SpeedscopeReader final : public StreamReader {
     return *time;
   }
 
-  void move_calls(const Record& record, std::span<const FrameId> frames, Batch& out) {
-    const auto shared = static_cast<std::size_t>(std::ranges::mismatch(open_, frames).in1 - open_.begin());
+  void move_calls(const Record& record, NodeId stack, Batch& out) {
+    const CallTree& tree = *document_.tree();
+    const NodeId shared = tree.common_ancestor(open_, stack);
     const Record moment{.line = record.line, .time = record.time, .thread = record.thread};
-    for (; open_.size() > shared; open_.pop_back()) add_call_event(out, CallEvent::end, moment, open_.back());
-    for (const FrameId frame : frames.subspan(shared))
-      add_call_event(out, CallEvent::begin, moment, open_.emplace_back(frame));
+    for (; open_ != shared; open_ = tree.parent(open_))
+      add_call_event(out, CallEvent::end, moment, tree.key(open_));
+    tree.path(stack, begun_, shared);
+    for (const FrameId frame : begun_) add_call_event(out, CallEvent::begin, moment, frame);
+    open_ = stack;
   }
 
-  void add_sample(Record record, const Document::Stretch& stretch, std::span<const FrameId> frames,
-                  bool is_evented, Batch& out) const {
+  void add_sample(Record record, const Document::Stretch& stretch, NodeId stack, bool is_evented,
+                  Batch& out) const {
     const Int128 length = stretch.to - stretch.from;
     const std::int64_t own_tick = nanoseconds_in(unit_).value_or(tick_);
     std::array values{
@@ -105,11 +111,12 @@ class SpeedscopeReader final : public StreamReader {
         Value::from_billionths(tick_ == own_tick ? length : Int128{record.period} * billion / own_tick)};
     if (metrics_ == 1) values[0] = values[1];
     if (reading_ == Reading::own_events) values = {stretch.samples, stretch.weight};
-    const bool is_nothing = reading_ == Reading::own_events ? values == std::array<Value, 2>{}
-                                                            : is_evented && (length == 0 || frames.empty());
+    const bool is_nothing = reading_ == Reading::own_events
+                                ? values == std::array<Value, 2>{}
+                                : is_evented && (length == 0 || stack == NodeId::root);
     if (is_nothing && (length == 0 || reading_ == Reading::amounts)) return;
     record.is_absent = is_nothing;
-    out.add(record, frames, std::span(values).first(is_nothing ? 0 : metrics_));
+    out.add(record, document_.tree(), stack, std::span(values).first(is_nothing ? 0 : metrics_));
   }
 
   Document document_;
@@ -120,7 +127,8 @@ class SpeedscopeReader final : public StreamReader {
   std::size_t metrics_;
   std::int64_t tick_ = 1;  ///< The nanoseconds in the unit of the profile at hand.
   std::set<TrackId> threads_;
-  std::vector<FrameId> open_;
+  NodeId open_ = NodeId::root;
+  std::vector<FrameId> begun_;
 };
 
 Likeness sniff(const Head& head) {

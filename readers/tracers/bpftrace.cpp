@@ -3,7 +3,7 @@
 #include "readers/builtin.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
-namespace stackpipe::tracers {
+namespace stackpipe::tracers::bpftrace {
 namespace {
 
 /// `@name` of a line that starts `@name[`.
@@ -24,6 +24,33 @@ std::optional<Decimal> take_amount(std::string_view& line) {
   if (!amount || amount->billionths < 0 || !consume_suffix(rest, "]:")) return std::nullopt;
   line = rest;
   return amount;
+}
+
+/// `symbol+offset@file:line`, which in perf mode stands between an address and `(module)`.
+FrameText parse_frame(std::string_view line) {
+  FrameText frame;
+  frame.inlined = consume_prefix(line, "[inlined] ") || consume_suffix(line, " (inlined)");
+  std::string_view rest = line;
+  // A longer one is a build id, and all that tells one library's offsets from another's.
+  if (const std::string_view address = take_word(rest);
+      address.size() <= 16 && is_hex(address) && !rest.empty()) {
+    line = trim_left(rest);
+    if (const std::size_t opening = std::min(line.rfind(" (/"), line.rfind(" (["));
+        opening != npos && line.ends_with(')')) {
+      frame.module = line.substr(opening + 2, line.size() - opening - 3);
+      line = line.substr(0, opening);
+    }
+  }
+  const std::size_t at = std::min(line.find("@/"), line.rfind('@'));
+  const std::size_t colon = line.rfind(':');
+  if (const auto number = parse_integer<std::uint32_t>(line.substr(colon + 1));
+      number && at < colon && colon != npos) {
+    frame.file = line.substr(at + 1, colon - at - 1);
+    frame.line = *number;
+    line = line.substr(0, at);
+  }
+  frame.name = line;
+  return frame;
 }
 
 struct Dialect {
@@ -95,17 +122,10 @@ class Parser final : public RecordParser {
 
   void take_frame(std::string_view line) {
     stack_.add_frame(known_.get(Fingerprint::of(line), [&] {
-      // In perf mode it is `address symbol (module)`.
-      std::string_view symbol = line;
-      std::string_view module;
-      if (std::string_view rest = line; is_hex(take_word(rest)) && !rest.empty()) {
-        symbol = trim_left(rest);
-        const std::size_t opening = std::min(symbol.rfind(" (/"), symbol.rfind(" (["));
-        if (opening != npos && symbol.ends_with(')'))
-          module = symbol.substr(opening + 2, symbol.size() - opening - 3);
-        if (!module.empty()) symbol = symbol.substr(0, opening);
-      }
-      return stack_.frame_for(function_of(symbol), module, line.starts_with("ffff"));
+      FrameText frame = parse_frame(line);
+      const std::string name = function_of(frame.name);
+      frame.name = name;
+      return stack_.frame_for(frame, line.starts_with("ffff"));
     }));
   }
 
@@ -146,7 +166,7 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
-}  // namespace stackpipe::tracers
+}  // namespace stackpipe::tracers::bpftrace
 
 stackpipe::ReaderType stackpipe::bpftrace_reader() {
   return {
@@ -159,11 +179,11 @@ stackpipe::ReaderType stackpipe::bpftrace_reader() {
                             tracers::unit_option()}},
       .sniff =
           [](const Head& head) {
-            return contains(head.text(), "@") && tracers::first_map_of_stacks(head.lines())
+            return contains(head.text(), "@") && tracers::bpftrace::first_map_of_stacks(head.lines())
                        ? Likeness::certain
                        : Likeness::none;
           },
-      .open = tracers::open,
+      .open = tracers::bpftrace::open,
       .sample =
           "Attaching 1 probe...\n@[\n    parse+33\n    main+280\n, app]: 12\n@[\n    main+301\n, app]: 3\n"};
 }

@@ -5,7 +5,7 @@
 #include "readers/builtin.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
-namespace stackpipe::tracers {
+namespace stackpipe::tracers::dtrace {
 namespace {
 
 /// DTrace indents a frame by 14 spaces and other keys by 2. A helper's frames have no module.
@@ -88,7 +88,7 @@ class Parser final : public RecordParser {
       const bool is_unknown = !module.empty() && text.starts_with("0x");
       const bool is_kernel = module == "unix" || module == "genunix" || module == "kernel" ||
                              module == "mach_kernel" || module.starts_with("kernel.");
-      return stack_.frame_for(is_unknown ? '[' + std::string(module) + ']' : function_of(text), module,
+      return stack_.frame_for({is_unknown ? '[' + std::string(module) + ']' : function_of(text), module},
                               is_kernel);
     });
   }
@@ -133,15 +133,15 @@ OpenedInput open(const OpenRequest& request) {
 }
 
 }  // namespace
-}  // namespace stackpipe::tracers
+}  // namespace stackpipe::tracers::dtrace
 
 stackpipe::ReaderType stackpipe::dtrace_reader() {
   return {.about = {.name = "dtrace",
                     .summary = "A DTrace aggregation with stacks in its keys, such as @[ustack()] = count()",
                     .example = "dtrace: stacks.txt",
                     .options = {tracers::unit_option()}},
-          .sniff = tracers::sniff,
-          .open = tracers::open,
+          .sniff = tracers::dtrace::sniff,
+          .open = tracers::dtrace::open,
           .sample =
               "              app`parse+0x21\n              app`main+0x118\n               12\n\n             "
               " app`main+0x12d\n                3\n"};

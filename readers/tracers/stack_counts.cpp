@@ -38,14 +38,14 @@ void CountedStack::add_key(std::string_view key) {
   }
 }
 
-CountedStack::Frame CountedStack::frame_for(std::string_view name, std::string_view module, bool is_kernel) {
+CountedStack::Frame CountedStack::frame_for(const FrameText& frame, bool is_kernel) {
   constexpr std::array<std::string_view, 12> entries{
       "entry_SYSCALL",        "entry_SYSENTER", "asm_exc_",      "asm_sysvec_",
       "asm_common_interrupt", "ret_from_fork",  "el0t_",         "el0_",
       "secondary_startup",    "common_startup", "do_syscall_64", "0xffff"};
-  return {symbols_.intern(FrameText{name, module}),
-          is_kernel ||
-              std::ranges::any_of(entries, [&](std::string_view start) { return name.starts_with(start); })};
+  return {symbols_.intern(frame), is_kernel || std::ranges::any_of(entries, [&](std::string_view start) {
+                                    return frame.name.starts_with(start);
+                                  })};
 }
 
 void CountedStack::add_frame(Frame frame) {

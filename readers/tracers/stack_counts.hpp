@@ -26,7 +26,7 @@ class CountedStack {
     bool is_kernel_entry;  ///< A kernel stack can start there.
   };
 
-  Frame frame_for(std::string_view name, std::string_view module, bool is_kernel);
+  Frame frame_for(const FrameText& frame, bool is_kernel);
 
   /// Innermost first.
   void add_frame(Frame frame);

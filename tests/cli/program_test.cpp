@@ -1,4 +1,4 @@
-#include "core/text/json.hpp"
+#include "core/json/parser.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "core/engine/run.hpp"
+#include "core/store/seal.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -45,6 +46,28 @@ class Checkpoints : public testing::Test, protected Folder {
  private:
   std::mt19937 random_{16};
 };
+
+TEST_F(Checkpoints, NonsenseUnderARightChecksumIsRefused) {
+  write("in", "app 7 1.000000: 1 cycles:\n\t1 f (/a)\n\n");
+  ASSERT_THROW(run(simple, 2), Stopped);
+  const std::string body = read("state").substr(0, read("state").size() - seal_size);
+  // It ends in its one sample: stack, thread, labels, the number of values, and those two.
+  for (std::size_t back = 1; back <= 6; ++back) {
+    std::string changed = body;
+    changed[body.size() - back] = 100;
+    write("state", changed + seal_of(changed));
+    EXPECT_THAT(refusal(simple), HasSubstr("stored data is damaged")) << back;
+  }
+}
+
+TEST_F(Checkpoints, OneIsKeptPastALimitAndGoesOnUnderAHigher) {
+  run(simple, -1, false);
+  const std::string expected = read("out");
+  leave_a_checkpoint();
+  EXPECT_THROW(run(simple + "\nlimits: {depth: 1}"), LimitError);
+  EXPECT_GT(run(simple + "\nlimits: {depth: 100}").resumed_at, 0);
+  EXPECT_TRUE(read("out") == expected);
+}
 
 TEST_F(Checkpoints, ResumingAnywhereGivesTheSameBytesAndSummary) {
   write("bad", replaced(read("in"), "lib1.so)\n\nworker 2", "lib1.so)\n!\n\nworker 2"));

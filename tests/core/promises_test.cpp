@@ -24,6 +24,15 @@ TEST(Promises, APartialResultOfVersion1OpensWhole) {
   EXPECT_THAT(outcome.summary, HasSubstr("skipped  1 line\n         standard input:3:"));
 }
 
+TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {
+  Registry registry;
+  for (const std::string name : {"later", "smooth"}) registry.add(FilterType{.about = {.name = name}});
+  registry.add(FilterType{.about = {.name = "later", .plugin = "ours"}});
+  EXPECT_EQ(registry.filters().find("later")->about.plugin, "ours");
+  EXPECT_THAT(registry.filters().names(), ElementsAre("later", "smooth"));
+  EXPECT_THROW(registry.add(FilterType{.about = {.name = "smooth", .plugin = "ours"}}), UsageError);
+}
+
 TEST(Promises, APluginOfTheFirstInterfaceLoadsAndPasses) {
   const Folder folder;
   ASSERT_EQ(

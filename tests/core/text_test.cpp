@@ -1,6 +1,6 @@
+#include "core/json/parser.hpp"
 #include "core/text/byte_search.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/json.hpp"
 #include "core/text/units.hpp"
 #include "tests/support/support.hpp"
 

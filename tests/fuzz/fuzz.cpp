@@ -8,7 +8,7 @@
 #include "core/engine/run.hpp"
 #include "core/io/file.hpp"
 #include "core/io/temporary_folder.hpp"
-#include "core/partial/format.hpp"
+#include "core/store/seal.hpp"
 #include "library/registry.hpp"
 
 namespace stackpipe {
@@ -30,19 +30,29 @@ std::string file_of(std::string_view bytes) {
 
 /// With a checksum that matches, or no change would get past that.
 std::string resealed(std::string_view bytes) {
-  const std::string_view body = bytes.substr(0, bytes.size() - std::min(bytes.size(), partial::seal_size));
-  return std::string(body) + partial::seal_of(body);
+  const std::string_view body = bytes.substr(0, bytes.size() - std::min(bytes.size(), seal_size));
+  return std::string(body) + seal_of(body);
 }
 
 /// What a reader makes of the bytes goes on through writers, another for each size.
 void fuzz_reader(const std::string& name, std::string_view bytes) {
-  static const std::string reader = name == "regex" ? registry().readers().find(name)->about.example : name;
-  constexpr std::array writers{"folded",     "chrome",   "flamegraph", "pprof",
-                               "speedscope", "perfetto", "top",        "samples"};
-  const Overrides overrides{{file_of(name == "partial" ? resealed(bytes) : bytes)}};
-  const std::string yaml = fmt::format("readers:\n- {}\nwriters:\n- {}: /dev/null", reader,
-                                       writers.at(bytes.size() % writers.size()));
-  run_pipeline(parse_pipeline(yaml, "fuzz", overrides, registry()), {.jobs = 1, .chunk_size = 200},
+  static const std::vector<Pipeline> pipelines = [&] {
+    const std::string reader = name == "regex" ? registry().readers().find(name)->about.example : name;
+    std::vector<Pipeline> all;
+    for (const char* rest :
+         {"writers: [folded: /dev/null]", "writers: [chrome: /dev/null]", "writers: [flamegraph: /dev/null]",
+          "writers: [pprof: /dev/null]", "writers: [speedscope: /dev/null]", "writers: [perfetto: /dev/null]",
+          "writers: [top: /dev/null]", "writers: [samples: /dev/null]", "writers: [html: /dev/null]",
+          "writers: [flamegraph: {path: /dev/null, layout: chart}]",
+          "filters: [demangle, collapse_recursion, min_samples: 2, smooth, min_count]\nwriters: [chrome: "
+          "/dev/null]"}) {
+      all.push_back(parse_pipeline(fmt::format("readers:\n- {}\n{}", reader, rest), "fuzz", {{file_of("")}},
+                                   registry()));
+    }
+    return all;
+  }();
+  file_of(name == "partial" ? resealed(bytes) : bytes);
+  run_pipeline(pipelines[bytes.size() % pipelines.size()], {.jobs = 1, .chunk_size = 200, .samples_held = 20},
                registry());
 }
 

@@ -1,5 +1,5 @@
 #include "core/engine/run.hpp"
-#include "core/text/json.hpp"
+#include "core/json/parser.hpp"
 #include "library/registry.hpp"
 #include "tests/support/support.hpp"
 

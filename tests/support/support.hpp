@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/component/registry.hpp"
-#include "core/engine/report.hpp"
 #include "core/engine/settings.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe::test {
 

@@ -31,7 +31,7 @@ std::vector<Box> boxes(const std::string& input, const std::string& options) {
 }
 
 /// The rows from the top down, each as "name:from-to" in percent.
-std::vector<std::string> rows(const std::string& input, const std::string& options = "") {
+std::vector<std::string> drawn_rows(const std::string& input, const std::string& options = "") {
   std::map<int, std::map<double, std::string>> cells;
   for (const Box& box : boxes(input, options))
     cells[box.y][box.from] = fmt::format("{}:{:g}-{:g}", box.name, 100 * box.from, 100 * box.to);
@@ -43,28 +43,30 @@ std::vector<std::string> rows(const std::string& input, const std::string& optio
   return all;
 }
 
-const std::string stacks = "m;z 3\nm;a 2\nm;z 4\nm 1\n";
+const std::string few_stacks = "m;z 3\nm;a 2\nm;z 4\nm 1\n";
 
 TEST(FlameGraph, DrawsEachLayout) {
-  EXPECT_THAT(rows(stacks), ElementsAre("a:0-20 z:20-90", "m:0-100", "all:0-100"));
-  EXPECT_THAT(rows(stacks, "layout: icicle, sort: width"),
+  EXPECT_THAT(drawn_rows(few_stacks), ElementsAre("a:0-20 z:20-90", "m:0-100", "all:0-100"));
+  EXPECT_THAT(drawn_rows(few_stacks, "layout: icicle, sort: width"),
               ElementsAre("all:0-100", "m:0-100", "z:0-70 a:70-90"));
-  EXPECT_THAT(rows(stacks, "layout: chart"), ElementsAre("all:0-100", "m:0-100", "z:0-30 a:30-50 z:50-90"));
-  EXPECT_THAT(rows(stacks, "reverse: true"),
+  EXPECT_THAT(drawn_rows(few_stacks, "layout: chart"),
+              ElementsAre("all:0-100", "m:0-100", "z:0-30 a:30-50 z:50-90"));
+  EXPECT_THAT(drawn_rows(few_stacks, "reverse: true"),
               ElementsAre("m:0-20 m:30-100", "a:0-20 m:20-30 z:30-100", "all:0-100"));
 }
 
 TEST(FlameGraph, ChartsThreadsSideBySide) {
   const std::string input =
       R"([{"ts": 1, "thread": "y", "stack": ["f"]}, {"ts": 2, "thread": "x", "stack": ["g"], "count": 2}, {"ts": 3, "thread": "y", "stack": ["f"]}])";
-  EXPECT_THAT(rows(input, "layout: chart"), ElementsAre("all:0-100", "y:0-50 x:50-100", "f:0-50 g:50-100"));
+  EXPECT_THAT(drawn_rows(input, "layout: chart"),
+              ElementsAre("all:0-100", "y:0-50 x:50-100", "f:0-50 g:50-100"));
 }
 
 TEST(FlameGraph, WhatIsTooNarrowDoesNotLookLikeSelfTime) {
   const std::string input = "m;a;x 1\nm;b 1\nm;c 48\nm 50\n";
-  EXPECT_THAT(rows(input, "layout: icicle, min_width: 30"),
+  EXPECT_THAT(drawn_rows(input, "layout: icicle, min_width: 30"),
               ElementsAre("all:0-100", "m:0-100", "c:0-48 ...:48-50"));
-  EXPECT_THAT(rows(input, "layout: chart, min_width: 30"),
+  EXPECT_THAT(drawn_rows(input, "layout: chart, min_width: 30"),
               ElementsAre("all:0-100", "m:0-100", "...:0-2 c:2-50"));
 }
 
@@ -98,7 +100,7 @@ TEST(FlameGraph, PalettesTellKindsAndModulesApart) {
 TEST(FlameGraph, AChartNeedsTimeOrder) {
   EXPECT_THAT(convert({data("pprof/cpu.raw.txt"), "auto", {}, "flamegraph={layout: chart}"}).summary,
               HasSubstr("shows merged stacks"));
-  EXPECT_THAT(failure_of({stacks, "auto", {}, "flamegraph={layout: chart, reverse: true}"}),
+  EXPECT_THAT(failure_of({few_stacks, "auto", {}, "flamegraph={layout: chart, reverse: true}"}),
               HasSubstr("cannot be reversed"));
 }
 

@@ -54,9 +54,6 @@ TEST(BinaryPprof, TakesEveryEncodingAndCountsBadSamples) {
   EXPECT_EQ(fold(hand_made_profile({deep}, 4)), "ns::f 2000000\n");
   EXPECT_THAT(failure_of({hand_made_profile({deep}, 99)}), HasSubstr("text 99 of 5"));
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz").substr(0, 2000)}), HasSubstr("cut off"));
-  EXPECT_THAT(
-      failure_of({.input = hand_made_profile(std::vector(60'000, deep)), .from = "auto={max_mebibytes: 1}"}),
-      HasSubstr("max_mebibytes raises it"));
 }
 
 TEST(PprofWriter, GoShowsTheSameAfterATrip) {

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "core/component/version.hpp"
 #include "core/text/escape.hpp"
-#include "core/version.hpp"
 
 namespace stackpipe::chrome {
 

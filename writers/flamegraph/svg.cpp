@@ -4,9 +4,9 @@
 
 #include <cmath>
 
+#include "core/component/version.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
-#include "core/version.hpp"
 #include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {

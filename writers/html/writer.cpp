@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "core/component/version.hpp"
 #include "core/text/escape.hpp"
-#include "core/version.hpp"
 #include "writers/builtin.hpp"
 #include "writers/html/thinned_timeline.hpp"
 #include "writers/top/report.hpp"

@@ -68,7 +68,7 @@ std::uint64_t TableBuilder::function_of(const FrameText& frame) {
   function.add_uint64(FunctionField::id, entry->second);
   function.add_int64(FunctionField::name, name);
   // pprof cuts all in brackets from a name that equals its system name, which would mangle C++ and Python's.
-  if (frame.name.find_first_of(":< ") == npos) function.add_int64(FunctionField::system_name, name);
+  if (frame.name.find_first_of(":<>[] ") == npos) function.add_int64(FunctionField::system_name, name);
   if (file != 0) function.add_int64(FunctionField::filename, file);
   return entry->second;
 }

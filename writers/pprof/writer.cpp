@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "core/component/version.hpp"
 #include "core/io/compression.hpp"
 #include "core/stacks/stack_ranks.hpp"
 #include "core/text/units.hpp"
-#include "core/version.hpp"
 #include "writers/builtin.hpp"
 #include "writers/pprof/tables.hpp"
 

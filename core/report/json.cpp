@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "core/engine/report.hpp"
+#include "core/component/version.hpp"
+#include "core/report/report.hpp"
 #include "core/text/escape.hpp"
-#include "core/version.hpp"
 
 namespace stackpipe {
 namespace {

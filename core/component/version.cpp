@@ -1,4 +1,4 @@
-#include "core/version.hpp"
+#include "core/component/version.hpp"
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"

@@ -1,21 +1,18 @@
-#include "core/io/json_stream.hpp"
+#include "core/json/stream.hpp"
 
 #include <fmt/core.h>
-#include <rapidjson/error/en.h>
-#include <rapidjson/reader.h>
 
 #include <deque>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/json/events.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
-
-constexpr std::size_t deepest_nesting = 1000;
-constexpr std::string_view json_space = " \t\r\n";
 
 std::string_view after_space(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(json_space)));
@@ -28,7 +25,10 @@ class JsonStream::Text {
  public:
   using Ch = char;
 
-  Text(ByteSource& input, std::uint64_t& line) : input_(input), line_(line) { refill(); }
+  Text(ByteSource& input, std::uint64_t& line, const Limit& record)
+      : input_(input), line_(line), record_(record) {
+    refill();
+  }
 
   [[nodiscard]] char Peek() const { return block_[at_]; }
   char Take() {
@@ -48,7 +48,11 @@ class JsonStream::Text {
   static void Put(char /*c*/) {}
   static std::size_t PutEnd(char* /*begin*/) { return 0; }
 
+  /// Nothing before here is held any longer.
+  void end_record() { record_start_ = Tell(); }
+
   [[nodiscard]] bool is_at_end() const { return block_.empty(); }
+  [[nodiscard]] std::string_view next_bytes() const { return std::string_view(block_).substr(at_, 4); }
   [[nodiscard]] std::size_t column() const { return Tell() - line_start_ + 1; }
 
  private:
@@ -56,6 +60,7 @@ class JsonStream::Text {
   void refill() {
     constexpr std::size_t size = 1 << 16;
     passed_ += std::exchange(at_, 0);
+    record_.check_bytes(passed_ - record_start_);
     block_ = std::exchange(carried_, {});
     const std::size_t start = block_.size();
     block_.resize(start + size);
@@ -69,6 +74,8 @@ class JsonStream::Text {
 
   ByteSource& input_;
   std::uint64_t& line_;
+  const Limit& record_;
+  std::size_t record_start_ = 0;
   std::string block_;
   std::string carried_;
   std::size_t at_ = 0;
@@ -76,30 +83,51 @@ class JsonStream::Text {
   std::size_t line_start_ = 0;
 };
 
-class JsonStream::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+// NOLINTEND(readability-identifier-naming)
+
+class JsonStream::Handler : public JsonEvents<Handler> {
  public:
-  using Kind = JsonValue::Kind;
-  using Size = rapidjson::SizeType;
+  Handler(const JsonStream& stream, Text& text) : stream_(stream), text_(text) {}
 
-  explicit Handler(const JsonStream& stream) : stream_(stream) {}
-
-  bool Null() { return add(Kind::null, ""); }
-  bool Bool(bool value) { return add(Kind::boolean, value ? "true" : "false"); }
-  bool RawNumber(const char* text, Size size, bool /*copy*/) { return add(Kind::number, {text, size}); }
-  bool String(const char* text, Size size, bool /*copy*/) { return add(Kind::string, {text, size}); }
-  bool StartArray() { return open(Kind::array); }
-  bool StartObject() { return open(Kind::object); }
-  bool EndArray(Size /*count*/) { return close(); }
-  bool EndObject(Size /*count*/) { return close(); }
-
-  bool Key(const char* text, Size size, bool /*copy*/) {
-    if (!open_.empty()) {
-      key_ = keep({text, size});
-      return true;
-    }
+  void take_key(std::string_view key) {
+    if (is_gathering()) return gathered_.take_key(keep(key));
     path_.resize(levels_.back().path_size);
-    path_.append(path_.empty() ? "" : ".").append(text, size);
-    return find_visitor();
+    path_.append(path_.empty() ? "" : ".").append(key);
+    find_visitor();
+  }
+
+  void add(Kind kind, std::string_view text) {
+    if (is_gathering()) return gathered_.add(kind, keep(text));
+    if (visitor_ != nullptr) (*visitor_)(JsonValue{kind, {}, text});
+    text_.end_record();
+  }
+
+  bool open(Kind kind) {
+    if (visitor_ != nullptr) {
+      gathered_.open(kind);
+    } else {
+      levels_.push_back({path_.size(), visitor_});
+      if (kind == Kind::array) path_ += "[]";
+      if (kind == Kind::array) find_visitor();
+    }
+    return levels_.size() + gathered_.depth() <= stream_.limits_.json_depth.most;
+  }
+
+  void close() {
+    if (is_gathering()) {
+      gathered_.close();
+      if (is_gathering()) return;
+      (*visitor_)(gathered_.value());
+      gathered_.clear();
+      kept_ = 0;
+    } else {
+      path_.resize(levels_.back().path_size);
+      visitor_ = levels_.back().visitor;
+      levels_.pop_back();
+      if (const auto closer = stream_.closers_.find(path_); closer != stream_.closers_.end())
+        closer->second();
+    }
+    text_.end_record();
   }
 
  private:
@@ -108,10 +136,11 @@ class JsonStream::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
     const Visit* visitor;
   };
 
-  bool find_visitor() {
+  [[nodiscard]] bool is_gathering() const { return gathered_.depth() > 0; }
+
+  void find_visitor() {
     const auto found = stream_.visitors_.find(path_);
     visitor_ = found != stream_.visitors_.end() ? &found->second : nullptr;
-    return true;
   }
 
   std::string_view keep(std::string_view text) {
@@ -119,74 +148,29 @@ class JsonStream::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
     return texts_[kept_++] = text;
   }
 
-  bool add(Kind kind, std::string_view text) {
-    if (!open_.empty()) {
-      values_.push_back({kind, std::exchange(key_, {}), keep(text)});
-    } else if (visitor_ != nullptr) {
-      (*visitor_)(JsonValue{kind, {}, text});
-    }
-    return true;
-  }
-
-  bool open(Kind kind) {
-    if (visitor_ != nullptr) {
-      open_.push_back(values_.size());
-      values_.push_back({kind, std::exchange(key_, {}), {}});
-    } else {
-      levels_.push_back({path_.size(), visitor_});
-      if (kind == Kind::array) path_ += "[]";
-      if (kind == Kind::array) find_visitor();
-    }
-    return levels_.size() + open_.size() <= deepest_nesting;
-  }
-
-  bool close() {
-    if (open_.empty()) {
-      path_.resize(levels_.back().path_size);
-      visitor_ = levels_.back().visitor;
-      levels_.pop_back();
-      if (const auto closer = stream_.closers_.find(path_); closer != stream_.closers_.end())
-        closer->second();
-      return true;
-    }
-    values_[open_.back()].extent = values_.size() - open_.back();
-    open_.pop_back();
-    if (!open_.empty()) return true;
-    (*visitor_)(values_[0]);
-    values_.clear();
-    kept_ = 0;
-    return true;
-  }
-
   const JsonStream& stream_;
+  Text& text_;
   std::string path_;
   std::vector<Level> levels_;
   const Visit* visitor_ = nullptr;
 
-  // The value that is being gathered for the visitor.
-  std::vector<JsonValue> values_;
-  std::vector<std::size_t> open_;
-  std::string_view key_;
+  JsonBuilder gathered_;  ///< For the visitor.
   std::deque<std::string> texts_;
   std::size_t kept_ = 0;
 };
-// NOLINTEND(readability-identifier-naming)
 
 void JsonStream::read(ByteSource& input, const std::string& name) {
-  Text text(input, line_);
-  Handler handler(*this);
-  const rapidjson::ParseResult result =
-      rapidjson::Reader().Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag>(
-          text, handler);
+  Text text(input, line_, limits_.record_mib);
+  Handler handler(*this, text);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<json_flags>(text, handler);
   if (!result.IsError() && text.is_at_end()) return;
-  std::string cause =
-      "this is not valid JSON: " +
-      (result.IsError() ? to_lower(rapidjson::GetParseError_En(result.Code())) : "a NUL byte");
-  if (cause.ends_with('.')) cause.pop_back();
-  if (text.is_at_end()) cause = "the JSON is cut off, and this format cannot be read in part";
-  if (result.Code() == rapidjson::kParseErrorTermination)
-    cause = fmt::format("JSON nesting is past the limit of {} levels", deepest_nesting);
-  throw RunError(fmt::format("{}:{}:{}: {}", printable(name), line_ + 1, text.column(), cause));
+  const std::string place = fmt::format("{}:{}:{}", printable(name), line_ + 1, text.column());
+  if (result.Code() == rapidjson::kParseErrorTermination) throw LimitError(limits_.json_depth).at(place);
+  if (text.is_at_end())
+    throw RunError(place + ": the JSON is cut off, and this format cannot be read in part");
+  const std::string_view invisible = invisible_part_of(text.next_bytes());
+  throw RunError(
+      place + ": this is not valid JSON: " + (invisible.empty() ? cause_of(result) : std::string(invisible)));
 }
 
 std::string_view first_json_member(std::string_view text, std::string_view key) {

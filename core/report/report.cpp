@@ -1,4 +1,4 @@
-#include "core/engine/report.hpp"
+#include "core/report/report.hpp"
 
 namespace stackpipe {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/engine/report.hpp"
+#include "core/report/report.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 

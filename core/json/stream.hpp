@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/io/byte_source.hpp"
-#include "core/text/json.hpp"
+#include "core/json/parser.hpp"
 
 namespace stackpipe {
 
@@ -13,6 +13,8 @@ namespace stackpipe {
 class JsonStream {
  public:
   using Visit = std::function<void(const JsonValue&)>;
+
+  explicit JsonStream(const Limits& limits) : limits_(limits) {}
 
   void on_value(const std::string& path, Visit visit) { visitors_[path] = std::move(visit); }
   /// At the end of each object at `path`.
@@ -28,6 +30,7 @@ class JsonStream {
   class Text;
   class Handler;
 
+  Limits limits_;
   std::map<std::string, Visit, std::less<>> visitors_;
   std::map<std::string, std::function<void()>, std::less<>> closers_;
   std::uint64_t line_ = 0;

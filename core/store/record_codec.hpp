@@ -37,7 +37,10 @@ class Loader {
 
   void field(std::string& text) { text = in_.text(); }
   void field(Int128& number) { number = static_cast<Int128>(in_.wide()); }
-  void field(Value& value) { value = Value::from_billionths(static_cast<Int128>(in_.wide())); }
+  void field(Value& value) {
+    value = Value::from_billionths(static_cast<Int128>(in_.wide()));
+    Decoder::require(value >= Value{} && value <= Value::largest());
+  }
 
   template <typename Number>
   void field(Number& number) {

@@ -17,7 +17,8 @@ class ArraySplitter {
   explicit ArraySplitter(Visit visit, bool stops_at_close = false)
       : visit_(std::move(visit)), stops_at_close_(stops_at_close) {}
 
-  void feed(std::string_view text);
+  /// Returns what it passed over.
+  std::string_view feed(std::string_view text);
 
   /// At the end of the text: whether the array was closed, and what there is of an item that was not.
   [[nodiscard]] bool is_closed() const { return depth_ == 0; }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/report.hpp"
-#include "core/io/record_codec.hpp"
+#include "core/report/report.hpp"
+#include "core/store/record_codec.hpp"
 
 namespace stackpipe {
 

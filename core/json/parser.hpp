@@ -4,7 +4,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "core/limits.hpp"
 
 namespace stackpipe {
 
@@ -36,22 +39,59 @@ struct JsonValue {
   [[nodiscard]] const JsonValue* find(std::string_view name) const;
 };
 
+inline constexpr std::string_view json_space = " \t\r\n";
+
+/// The text of a member. Empty if it is not there, or `object` is null.
+inline std::string_view text_in(const JsonValue* object, std::string_view key) {
+  const JsonValue* const member = object != nullptr ? object->find(key) : nullptr;
+  return member != nullptr ? member->text : "";
+}
+
+/// Lays out a value as its parts come. It does not own their texts.
+class JsonBuilder {
+ public:
+  void take_key(std::string_view key) { key_ = key; }
+  void add(JsonValue::Kind kind, std::string_view text) {
+    values_.push_back({kind, std::exchange(key_, {}), text});
+  }
+  void open(JsonValue::Kind kind) {
+    open_.push_back(values_.size());
+    add(kind, {});
+  }
+  void close() {
+    values_[open_.back()].extent = values_.size() - open_.back();
+    open_.pop_back();
+  }
+  void clear() {
+    values_.clear();
+    open_.clear();
+    key_ = {};
+  }
+
+  [[nodiscard]] std::size_t depth() const { return open_.size(); }
+  [[nodiscard]] const JsonValue& value() const { return values_.front(); }
+
+ private:
+  std::vector<JsonValue> values_;
+  std::vector<std::size_t> open_;
+  std::string_view key_;
+};
+
 /// JavaScript writes half a surrogate pair for a name that it cut short, and RapidJSON refuses that.
 void replace_lone_surrogates(std::string& json);
 
-/// Parses one small JSON text after another, at any nesting depth, in the same memory.
+/// Parses one small JSON text after another, in the same memory.
 class JsonParser {
  public:
+  explicit JsonParser(const Limits& limits = {}) : depth_(limits.json_depth) {}
   /// Null if `text` is not one JSON value; then see `complaint`. The result lasts until the next call.
   const JsonValue* parse(std::string_view text);
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
  private:
-  class Builder;
-
+  Limit depth_;
   std::string copy_;
-  std::vector<JsonValue> values_;
-  std::vector<std::size_t> open_;
+  JsonBuilder builder_;
   std::string complaint_;
 };
 

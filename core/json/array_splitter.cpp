@@ -1,15 +1,14 @@
-#include "core/text/json_array.hpp"
+#include "core/json/array_splitter.hpp"
 
 #include <utility>
 
-#include "core/io/chunker.hpp"
 #include "core/text/lines.hpp"
 
 namespace stackpipe {
 
-void ArraySplitter::feed(std::string_view text) {
-  for (const char c : text) {
-    if (has_stopped_) return;
+std::string_view ArraySplitter::feed(std::string_view text) {
+  for (; !text.empty() && !has_stopped_; text.remove_prefix(1)) {
+    const char c = text.front();
     if (c == '\n') {
       ++line_;
       // No JSON string holds a line break, so a missing quote does not swallow the rest.
@@ -26,7 +25,7 @@ void ArraySplitter::feed(std::string_view text) {
       take_outside_string(c);
     }
   }
-  if (item_.size() > longest_record) throw RecordTooLong();
+  return text;
 }
 
 void ArraySplitter::take_outside_string(char c) {

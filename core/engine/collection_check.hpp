@@ -1,0 +1,16 @@
+// A checkpoint's checksum shows that it is as it was written, and these that it makes sense. Both throw
+// DamagedData.
+#pragma once
+
+#include "core/engine/collection.hpp"
+#include "core/engine/plan.hpp"
+
+namespace stackpipe {
+
+/// All but the store.
+void check_collection(const Collection& collection, const Plan& plan);
+
+/// To be called for each stored sample.
+SampleStore::Visit sample_check(const Collection& collection);
+
+}  // namespace stackpipe

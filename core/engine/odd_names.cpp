@@ -1,0 +1,34 @@
+#include "core/engine/odd_names.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
+
+namespace stackpipe {
+
+void warn_of_odd_names(const Profile& profile, Notes& notes) {
+  std::vector<bool> is_odd(profile.symbols.frame_count());
+  const auto name_of = [&](FrameId id) { return profile.symbols.frame(id).name; };
+  for (std::size_t i = 0; i < is_odd.size(); ++i)
+    is_odd[i] = !invisible_part_of(name_of(id_at<FrameId>(i))).empty();
+  if (std::find(is_odd.begin(), is_odd.end(), true) == is_odd.end()) return;
+
+  // Of those that are in a stack, the first by name, so that ids do not matter.
+  std::map<std::string_view, std::string_view> examples;
+  for (std::size_t i = 1; i < profile.stacks.size(); ++i) {
+    const FrameId frame = profile.stacks.key(id_at<StackId>(i));
+    if (!is_odd[index_of(frame)]) continue;
+    is_odd[index_of(frame)] = false;
+    std::string_view& example =
+        examples.try_emplace(invisible_part_of(name_of(frame)), name_of(frame)).first->second;
+    example = std::min(example, name_of(frame));
+  }
+  for (const auto& [part, example] : examples)
+    notes.warn(
+        fmt::format("names such as {} hold {}, which was kept as part of them", in_quotes(example), part));
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,14 @@
+#include "core/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace stackpipe {
+
+std::string Limit::complaint() const {
+  return fmt::format("{} is past the limit of {} {}; --set limits.{}=N raises it, or limits: in the pipeline",
+                     subject, most, unit, name);
+}
+
+void Limit::refuse() const { throw LimitError(*this); }
+
+}  // namespace stackpipe

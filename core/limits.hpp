@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace stackpipe {
+
+/// A bound on something that input could make grow without end.
+struct Limit {
+  const char* name;        ///< Its key under `limits:`.
+  const char* subject;     ///< What passes it: "a stack".
+  const char* unit;        ///< What it counts: "frames".
+  std::uint64_t most;      ///< In that unit.
+  std::uint64_t ceiling;   ///< What the option can raise it to.
+  bool is_of_run = false;  ///< All inputs add to it, so to leave one out is no remedy.
+
+  /// For a limit in MiB.
+  [[nodiscard]] constexpr std::uint64_t bytes() const { return most << 20; }
+
+  /// Names the limit and the option that raises it.
+  [[nodiscard]] std::string complaint() const;
+
+  // These throw a LimitError.
+  [[noreturn]] void refuse() const;
+  void check(std::uint64_t count) const {
+    if (count > most) refuse();
+  }
+  void check_bytes(std::uint64_t size) const {
+    if (size > bytes()) refuse();
+  }
+};
+
+/// The ceilings follow from offsets and ids of 32 bits.
+struct Limits {
+  Limit record_mib{"record_mib", "a line or record", "MiB", 64, 1024};
+  Limit whole_mib{"whole_mib", "a file that must be held whole", "MiB", 512, 1 << 24};
+  Limit depth{"depth", "a stack", "frames", 1'000'000, 1 << 30};
+  Limit json_depth{"json_depth", "JSON nesting", "levels", 1000, 1 << 30};
+  Limit metrics{"metrics", "the profile", "metrics", 1000, 1 << 20};
+  Limit names{"names",   "the profile", "distinct names, frames, threads or sets of labels",
+              5'000'000, 1 << 30,       true};
+  Limit stacks{"stacks", "the profile", "distinct call paths", 50'000'000, UINT32_MAX - 1, true};
+
+  static constexpr std::array all{&Limits::record_mib, &Limits::whole_mib, &Limits::depth,
+                                  &Limits::json_depth, &Limits::metrics,   &Limits::names,
+                                  &Limits::stacks};
+
+  static constexpr Limits highest() {
+    Limits limits;
+    for (const auto member : all) (limits.*member).most = (limits.*member).ceiling;
+    return limits;
+  }
+};
+
+/// It is thrown without a place, and whoever knows one adds it.
+class LimitError : public RunError {
+ public:
+  explicit LimitError(const Limit& limit) : RunError(limit.complaint()), is_of_run_(limit.is_of_run) {}
+
+  /// With `place` in front, unless it has one.
+  [[nodiscard]] LimitError at(const std::string& place) const {
+    return has_place_ ? *this : LimitError(place + ": " + what(), is_of_run_);
+  }
+  [[nodiscard]] bool is_of_run() const { return is_of_run_; }
+
+ private:
+  LimitError(const std::string& placed, bool is_of_run)
+      : RunError(placed), is_of_run_(is_of_run), has_place_(true) {}
+
+  bool is_of_run_;
+  bool has_place_ = false;
+};
+
+}  // namespace stackpipe

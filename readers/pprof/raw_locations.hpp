@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "core/model/symbols.hpp"
+
+namespace stackpipe::pprof {
+
+/// The sections Locations and Mappings of `pprof -raw`.
+class RawLocations {
+ public:
+  enum class Place : std::uint32_t {};
+
+  /// Of a location's number, whether or not it has been listed yet.
+  Place place_of(std::uint64_t number);
+
+  // False for a line that is none.
+  bool take_location(std::string_view line);
+  bool take_mapping(std::string_view line);
+  void doubt_last_location() {
+    if (location_ != nullptr) location_->is_whole = false;
+  }
+
+  /// Once all lines are in. Then `append_frames` works, which is false for a location that is not listed.
+  void finish(Symbols& symbols);
+  bool append_frames(Place place, std::vector<FrameId>& frames) const;
+
+ private:
+  struct Location {
+    std::string address;
+    std::uint64_t mapping = 0;
+    std::vector<std::string> functions;  ///< The innermost first.
+    bool is_whole = false;
+    std::vector<FrameId> frames;
+  };
+
+  void name_frames(Location& location, Symbols& symbols);
+
+  std::unordered_map<std::uint64_t, Place> places_;
+  std::deque<Location> locations_;
+  Location* location_ = nullptr;
+  std::map<std::uint64_t, std::string> modules_;
+};
+
+}  // namespace stackpipe::pprof
