@@ -41,7 +41,7 @@ struct Limits {
   Limit json_depth{"json_depth", "JSON nesting", "levels", 1000, 1 << 30};
   Limit metrics{"metrics", "the profile", "metrics", 1000, 1 << 20};
   Limit names{"names",   "the profile", "distinct names, frames, threads or sets of labels",
-              5'000'000, 1 << 30,       true};
+              4'000'000, 1 << 30,       true};
   Limit stacks{"stacks", "the profile", "distinct call paths", 50'000'000, UINT32_MAX - 1, true};
 
   static constexpr std::array all{&Limits::record_mib, &Limits::whole_mib, &Limits::depth,

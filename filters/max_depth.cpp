@@ -1,3 +1,4 @@
+#include "core/model/stack_map.hpp"
 #include "filters/builtin.hpp"
 
 namespace stackpipe {
@@ -6,15 +7,18 @@ namespace {
 class MaxDepth final : public Filter {
  public:
   MaxDepth(const Profile& profile, std::uint64_t depth)
-      : profile_(profile), depth_(static_cast<std::uint32_t>(depth)) {}
+      : profile_(profile), depth_(static_cast<std::uint32_t>(depth)), results_(profile, StackId::empty) {}
 
   void push(const Sample& sample, Outlet& out) override {
-    out.pass(sample, profile_.stacks.ancestor(sample.stack, depth_));
+    out.pass(sample, results_.get(sample.stack, [&](StackId caller, StackId stack) {
+      return profile_.stacks.depth(stack) > depth_ ? caller : stack;
+    }));
   }
 
  private:
   const Profile& profile_;
   std::uint32_t depth_;
+  StackMap<StackId> results_;
 };
 
 }  // namespace

@@ -14,9 +14,21 @@ bool offer_to_all(const RawInput& raw) {
   });
 }
 
+void refuse_text_above_json(const OpenRequest& request) {
+  const Lines& lines = request.head.lines();
+  for (std::size_t i = 0; i < std::min<std::size_t>(lines.size(), 30); ++i) {
+    const std::string_view line = trim_left(lines[i]);
+    if (line != "{" && line != "[" && !line.starts_with("{\"") && !line.starts_with("[{")) continue;
+    const std::string_view above = lines.text_of_first(i);
+    if (above.find_first_not_of(" \t\r\n") == npos || above.find_first_of("{[") != npos) return;
+    request.fail(fmt::format("JSON starts in line {}, and other text stands above it; remove that", i + 1));
+  }
+}
+
 OpenedInput open_detected(const OpenRequest& request) {
   const ReaderType* const reader = request.best_match.reader;
   if (reader == nullptr) {
+    refuse_text_above_json(request);
     std::vector<std::string> known;
     for (const ReaderType& type : request.registry.readers()) {
       if (type.sniff) known.push_back(type.about.name);

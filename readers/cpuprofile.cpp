@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t microsecond = 1000;
 constexpr std::int64_t no_number = INT64_MIN;
 
-std::int64_t id_from(std::string_view text) { return parse_integer<std::int64_t>(text).value_or(no_number); }
+std::int64_t id_from(std::string_view text) { return parse_whole<std::int64_t>(text).value_or(no_number); }
 
 Time time_from(const JsonValue& value) {
   const auto number = parse_decimal(value.text);
@@ -109,7 +109,7 @@ class CpuProfileReader final : public StreamReader {
     node.is_listed = true;
     const std::string_view name = text_in(call, "functionName");
     const std::string_view url = text_in(call, "url");
-    const auto line = parse_integer<std::uint32_t>(text_in(call, "lineNumber"));
+    const auto line = parse_whole<std::uint32_t>(text_in(call, "lineNumber"));
     if (name != "(root)") {
       node.frame = symbols_.intern(FrameText{.name = name.empty() ? "(anonymous)" : name,
                                              .file = url,

@@ -120,9 +120,10 @@ void InputReading::read_records(const RecordReader& reader, unsigned jobs, Offse
                         take(chunk.batch, first_line,
                              chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
                       });
+  } catch (const LongRecord& error) {
+    throw error.at(fmt::format("{}:{}", printable(name_), offset.lines + error.line + 1));
   } catch (const LimitError& error) {
-    throw error.at(error.is_of_run() ? printable(name_)
-                                     : fmt::format("{}:{}", printable(name_), offset.lines + 1));
+    throw error.at(printable(name_));
   }
 }
 

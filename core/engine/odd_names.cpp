@@ -6,14 +6,24 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/invisible.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
+namespace {
+
+/// A tab is at home in a line, but in a name it mostly stands where a space was.
+std::string_view odd_part_of(std::string_view name) {
+  if (is_plain_ascii(name)) return {};
+  return contains(name, "\t") ? "a tab" : invisible_part_of(name);
+}
+
+}  // namespace
 
 void warn_of_odd_names(const Profile& profile, Notes& notes) {
   std::vector<bool> is_odd(profile.symbols.frame_count());
   const auto name_of = [&](FrameId id) { return profile.symbols.frame(id).name; };
   for (std::size_t i = 0; i < is_odd.size(); ++i)
-    is_odd[i] = !invisible_part_of(name_of(id_at<FrameId>(i))).empty();
+    is_odd[i] = !odd_part_of(name_of(id_at<FrameId>(i))).empty();
   if (std::find(is_odd.begin(), is_odd.end(), true) == is_odd.end()) return;
 
   // Of those that are in a stack, the first by name, so that ids do not matter.
@@ -23,7 +33,7 @@ void warn_of_odd_names(const Profile& profile, Notes& notes) {
     if (!is_odd[index_of(frame)]) continue;
     is_odd[index_of(frame)] = false;
     std::string_view& example =
-        examples.try_emplace(invisible_part_of(name_of(frame)), name_of(frame)).first->second;
+        examples.try_emplace(odd_part_of(name_of(frame)), name_of(frame)).first->second;
     example = std::min(example, name_of(frame));
   }
   for (const auto& [part, example] : examples)

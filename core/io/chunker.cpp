@@ -28,7 +28,9 @@ bool Chunker::next(Chunk& chunk) {
       chunk.size = cut;
       return true;
     }
-    record_.check_bytes(chunk.size);
+    if (chunk.size <= record_.bytes()) continue;
+    const bool is_one_line = lines.size() < chunk.size / 2;
+    throw LongRecord(record_, is_one_line ? std::count(lines.begin(), lines.end(), '\n') : 0);
   }
   ended_ = true;
   chunk.is_last = !source_.goes_on();

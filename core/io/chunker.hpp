@@ -23,6 +23,13 @@ struct Chunk {
   [[nodiscard]] std::string_view text() const { return {buffer.data(), size}; }
 };
 
+class LongRecord : public LimitError {
+ public:
+  LongRecord(const Limit& limit, std::uint64_t line) : LimitError(limit), line(line) {}
+
+  std::uint64_t line;  ///< Its index, counted from the end of the last chunk.
+};
+
 /// Where the line starts that ends with the line feed at `end`.
 inline std::size_t line_start(std::string_view text, std::size_t end) {
   return text.substr(0, end).rfind('\n') + 1;

@@ -50,8 +50,12 @@ inline std::string_view text_in(const JsonValue* object, std::string_view key) {
 /// Lays out a value as its parts come. It does not own their texts.
 class JsonBuilder {
  public:
+  explicit JsonBuilder(const Limit& record) : record_(record) {}
+
   void take_key(std::string_view key) { key_ = key; }
   void add(JsonValue::Kind kind, std::string_view text) {
+    // A value takes far more room here than its text may, so each counts as eight bytes at least.
+    record_.check_bytes(8 * (values_.size() + 1));
     values_.push_back({kind, std::exchange(key_, {}), text});
   }
   void open(JsonValue::Kind kind) {
@@ -72,6 +76,7 @@ class JsonBuilder {
   [[nodiscard]] const JsonValue& value() const { return values_.front(); }
 
  private:
+  Limit record_;
   std::vector<JsonValue> values_;
   std::vector<std::size_t> open_;
   std::string_view key_;
@@ -83,7 +88,7 @@ void replace_lone_surrogates(std::string& json);
 /// Parses one small JSON text after another, in the same memory.
 class JsonParser {
  public:
-  explicit JsonParser(const Limits& limits = {}) : depth_(limits.json_depth) {}
+  explicit JsonParser(const Limits& limits = {}) : depth_(limits.json_depth), builder_(limits.record_mib) {}
   /// Null if `text` is not one JSON value; then see `complaint`. The result lasts until the next call.
   const JsonValue* parse(std::string_view text);
   [[nodiscard]] const std::string& complaint() const { return complaint_; }

@@ -87,7 +87,8 @@ class JsonStream::Text {
 
 class JsonStream::Handler : public JsonEvents<Handler> {
  public:
-  Handler(const JsonStream& stream, Text& text) : stream_(stream), text_(text) {}
+  Handler(const JsonStream& stream, Text& text)
+      : stream_(stream), text_(text), gathered_(stream.limits_.record_mib) {}
 
   void take_key(std::string_view key) {
     if (is_gathering()) return gathered_.take_key(keep(key));

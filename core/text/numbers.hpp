@@ -36,6 +36,15 @@ std::optional<Decimal> parse_decimal(std::string_view text);
 /// `scaled` / 10^`places`, exactly, with no trailing zeros.
 std::string format_decimal(Int128 scaled, int places);
 
+/// As `parse_integer`, but also as `12.0` or `1e3`, which is how some JSON libraries write any number.
+template <typename Integer>
+std::optional<Integer> parse_whole(std::string_view text) {
+  if (const auto plain = parse_integer<Integer>(text)) return plain;
+  const auto decimal = parse_decimal(text);
+  return decimal && !decimal->rounded ? parse_integer<Integer>(format_decimal(decimal->billionths, 9))
+                                      : std::nullopt;
+}
+
 /// Puts commas between the thousands of a formatted number.
 std::string group_thousands(std::string number);
 

@@ -83,6 +83,7 @@ class JstackReader final : public StreamReader {
   void read(ByteSource& input, Batch& out) override {
     for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) {
+        limits_.depth.check(frames_.size());
         if (take_line(lines[i], first + i, out)) continue;
         if (lines.may_be_cut(i) && thread_) {
           out.cut_off(first + i, lines[i]);

@@ -1,6 +1,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 #include "readers/folded/line.hpp"
@@ -167,6 +168,9 @@ OpenedInput open(const OpenRequest& request) {
     request.notes.warn(
         "every folded line ends in two numbers; only the last is the count, and the other is part of a name");
   }
+  if (!found.likely_title.empty())
+    request.notes.warn("the first line, " + in_quotes(found.likely_title) +
+                       ", was read as a stack and its count; if it is a title, remove it");
   contents.sources.push_back(source);
   return {contents, std::make_unique<Reader>(dialect, request.symbols)};
 }

@@ -41,6 +41,15 @@ bool none_repeats(std::vector<std::uint64_t> hashes) {
   return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
 }
 
+/// Words that end in a number, above stacks of which none has them as its root.
+bool starts_with_title(const std::vector<std::string_view>& records) {
+  const Fields first = split_last_field(records.front());
+  const auto is_its_root = [&](std::string_view line) { return line.starts_with(first.stack); };
+  return looks_like_count(first.last) && contains(trim(first.stack), " ") &&
+         first.stack.find_first_of(";([<") == npos &&
+         std::none_of(records.begin() + 1, records.end(), is_its_root);
+}
+
 }  // namespace
 
 Survey survey(const Head& head, std::size_t most_records) {
@@ -74,6 +83,7 @@ Survey survey(const Head& head, std::size_t most_records) {
                .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
   if (2 * counted_and_nested > records.size()) {
     found.likeness = Likeness::likely;
+    if (starts_with_title(records)) found.likely_title = records.front();
   } else if (counted_and_nested > 0 || 2 * counted > records.size() ||
              (nested > 0 && 3 * nested >= records.size())) {
     found.likeness = Likeness::possible;

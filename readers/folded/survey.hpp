@@ -13,6 +13,7 @@ struct Survey {
   bool counts_like_periods = false;
   bool looks_merged = false;
   Likeness likeness = Likeness::none;
+  std::string_view likely_title{};  ///< A first line that passes for a stack of one frame with its count.
 };
 
 /// Looks at no more than `most_records`.

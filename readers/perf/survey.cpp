@@ -146,7 +146,11 @@ Likeness likeness_of(const Survey& found, const Sorting& sorted) {
       layout.has_callchains
           ? 3 * sorted.frames_with_symbols >= std::max(sorted.frames, sorted.other_lines.size())
           : most(found.samples, [](const Header& h) { return contains(frame_in_tail(h.tail), " "); });
-  return has_symbols ? Likeness::likely : Likeness::possible;
+  if (has_symbols) return Likeness::likely;
+  const bool are_counts = !layout.has_callchains && most(found.samples, [](const Header& h) {
+    return is_digits(frame_in_tail(h.tail)) && frame_in_tail(h.tail).size() >= 16;
+  });
+  return are_counts ? Likeness::none : Likeness::possible;
 }
 
 }  // namespace

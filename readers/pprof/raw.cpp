@@ -169,7 +169,7 @@ class RawReader final : public StreamReader {
   PrefixTree<Path, Place> paths_{limits_.stacks};
   std::vector<Sum> sums_;
   std::map<std::pair<Path, LabelsId>, std::size_t> sum_numbers_;
-  RawLocations locations_;
+  RawLocations locations_{limits_.names};
 };
 
 /// The last word of the preamble's line that starts with `key`.

@@ -23,6 +23,7 @@ std::optional<std::uint64_t> take_number(std::string_view& line) {
 RawLocations::Place RawLocations::place_of(std::uint64_t number) {
   const auto [entry, is_new] = places_.try_emplace(number, id_at<Place>(locations_.size()));
   if (is_new) locations_.emplace_back();
+  names_.check(locations_.size());
   return entry->second;
 }
 

@@ -13,6 +13,8 @@ class RawLocations {
  public:
   enum class Place : std::uint32_t {};
 
+  explicit RawLocations(const Limit& names) : names_(names) {}
+
   /// Of a location's number, whether or not it has been listed yet.
   Place place_of(std::uint64_t number);
 
@@ -38,6 +40,7 @@ class RawLocations {
 
   void name_frames(Location& location, Symbols& symbols);
 
+  Limit names_;
   std::unordered_map<std::uint64_t, Place> places_;
   std::deque<Location> locations_;
   Location* location_ = nullptr;

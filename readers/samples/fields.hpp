@@ -37,9 +37,7 @@ inline Decimal amount_of(const JsonValue& field) {
 
 template <typename Integer>
 Integer integer_of(const JsonValue& field) {
-  // Tools that keep every number as a double write 12.0.
-  const auto decimal = parse_decimal(field.text);
-  const auto number = decimal ? parse_integer<Integer>(format_decimal(decimal->billionths, 9)) : std::nullopt;
+  const auto number = parse_whole<Integer>(field.text);
   if (!number) throw BadField(field, "a whole number");
   return *number;
 }

@@ -36,7 +36,7 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
   }
 }
 
-void read_metrics(const JsonValue& header, Contents& contents) {
+void read_metrics(const JsonValue& header, const Limit& limit, Contents& contents) {
   const JsonValue* const list = header.find("metrics");
   if (list == nullptr) return;
   contents.metrics = {Metric::samples()};
@@ -50,6 +50,7 @@ void read_metrics(const JsonValue& header, Contents& contents) {
     const auto place = static_cast<std::size_t>(
         std::find(contents.metrics.begin(), contents.metrics.end(), metric) - contents.metrics.begin());
     if (place == contents.metrics.size()) contents.metrics.push_back(metric);
+    limit.check(contents.metrics.size());
     if (&entry == &*list->begin() || (is_default != nullptr && is_default->text == "true"))
       contents.default_metric = place;
   }
@@ -69,7 +70,7 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
     if (!size) throw BadField(*unit, "s, ms, us or ns");
     schema.time_unit = *size;
   }
-  read_metrics(header, schema.contents);
+  read_metrics(header, schema.limits.metrics, schema.contents);
   std::vector<Source>& sources = schema.contents.sources;
   read_source(header, schema.time_unit, sources[0]);
   if (const JsonValue* inputs = header.find("inputs"); inputs != nullptr && inputs->extent > 1) {

@@ -49,13 +49,13 @@ void Document::take_frame(const JsonValue& frame) {
   frames_.push_back(
       symbols_.intern(FrameText{.name = name.empty() ? "(anonymous)" : std::string_view(name),
                                 .file = text_in(frame, "file"),
-                                .line = parse_integer<std::uint32_t>(text_in(frame, "line")).value_or(0)}));
+                                .line = parse_whole<std::uint32_t>(text_in(frame, "line")).value_or(0)}));
 }
 
 void Document::take_stack(const JsonValue& stack) {
   Stack taken{json_.line(), {}, stack.kind == JsonValue::Kind::array};
   for (const JsonValue& frame : stack) {
-    const auto index = parse_integer<std::uint32_t>(frame.text);
+    const auto index = parse_whole<std::uint32_t>(frame.text);
     taken.is_valid = taken.is_valid && index;
     if (taken.is_valid) taken.path = paths_.child(taken.path, id_at<FrameIndex>(index.value_or(0)));
   }
@@ -64,7 +64,7 @@ void Document::take_stack(const JsonValue& stack) {
 
 void Document::take_event(const JsonValue& event) {
   const std::string type = text_in(event, "type");
-  const auto frame = parse_integer<std::uint32_t>(text_in(event, "frame"));
+  const auto frame = parse_whole<std::uint32_t>(text_in(event, "frame"));
   const Int128 at = number_from(event.find("at"));
   const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
   shelves_.put(shelf(events), Event{at, amount_in(event, "samples"), amount_in(event, "weight"), json_.line(),
@@ -74,8 +74,8 @@ void Document::take_event(const JsonValue& event) {
 void Document::take_extras(const JsonValue& extras) {
   Profile& profile = profiles_.back();
   profile.thread_name = text_in(extras, "thread");
-  profile.pid = parse_integer<std::int64_t>(text_in(extras, "pid")).value_or(unknown_id);
-  profile.tid = parse_integer<std::int64_t>(text_in(extras, "tid")).value_or(unknown_id);
+  profile.pid = parse_whole<std::int64_t>(text_in(extras, "pid")).value_or(unknown_id);
+  profile.tid = parse_whole<std::int64_t>(text_in(extras, "tid")).value_or(unknown_id);
   profile.last_samples = amount_in(extras, "samples");
   profile.last_weight = amount_in(extras, "weight");
 }

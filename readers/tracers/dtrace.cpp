@@ -115,9 +115,11 @@ Likeness sniff(const Head& head) {
   const Lines& lines = head.lines();
   bool has_module = false;
   for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 2000); ++i) {
+    if (lines[i].starts_with("```")) continue;
     has_module = has_module || contains(lines[i], "`") || lines[i].starts_with("dtrace:");
     std::string_view frame = lines[i];
-    std::string_view next = lines[i + 1];
+    std::string_view next =
+        lines[lines[i + 1].empty() && i + 2 < lines.size() && contains(frame, "`") ? i + 2 : i + 1];
     const bool is_before_count = is_digits(take_last_word(next)) && !is_frame(next) && is_frame(frame) &&
                                  !parse_decimal(take_last_word(frame));
     const bool is_bare = contains(lines[i], "`") ? !contains(lines[i], " (/") : next.empty();

@@ -24,13 +24,14 @@ std::string cpuprofile_with(const std::string& member) {
 
 TEST(Limits, OnALineOrRecord) {
   const std::string name(1'500'000, 'x');
-  expect_limit("a;b 1\na;c 1\na;" + name + " 1\n", "record_mib", 1, 2, "in");
+  expect_limit("a;b 1\na;c 1\na;" + name + " 1\n", "record_mib", 1, 2, "in:3");
   expect_limit("a;" + name + " 1\n", "record_mib", 1, 2);
   expect_limit(R"([{"ph":"X","ts":0,"dur":1,"name":"a"},)"
                "\n"
                R"({"ph":"X","ts":0,"dur":1,"name":")" +
                    name + "\"}]",
                "record_mib", 1, 2);
+  expect_limit(cpuprofile_with(R"("startTime":[)" + repeated("1,", 140'000) + "1]"), "record_mib", 1, 2);
   expect_limit(cpuprofile_with("\n\"x\":\"" + name + '"'), "record_mib", 1, 2);
 }
 

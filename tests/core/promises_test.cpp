@@ -24,6 +24,24 @@ TEST(Promises, APartialResultOfVersion1OpensWhole) {
   EXPECT_THAT(outcome.summary, HasSubstr("skipped  1 line\n         standard input:3:"));
 }
 
+TEST(Promises, ACheckpointOfVersion1Resumes) {
+  const Folder folder;
+  folder.write("a", R"({"ts":1,"stack":["main","f"],"thread":"io","labels":{"route":"/cart"}})"
+                    "\nbad\n"
+                    R"({"ts":2,"stack":["main"],"count":2})"
+                    "\n");
+  folder.write("b", R"({"ts":3,"stack":["main","f","g"]})"
+                    "\n");
+  folder.shell("touch -d @1000000000 a b");
+  for (const std::string writer : {"folded", "chrome"}) {
+    const std::string command = "stackpipe convert a b --to " + writer;
+    folder.write("state", data("promised/version1-" + writer + ".checkpoint"));
+    EXPECT_THAT(folder.shell(command + " -o out --checkpoint state").err,
+                AllOf(HasSubstr("after 111 B of input"), HasSubstr("a:2: not valid JSON")));
+    EXPECT_EQ(folder.read("out"), folder.shell(command).out);
+  }
+}
+
 TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {
   Registry registry;
   for (const std::string name : {"later", "smooth"}) registry.add(FilterType{.about = {.name = name}});

@@ -5,7 +5,7 @@ build=$1 seconds=$2 target=$3
 corpus=$build/corpus/$target
 mkdir -p "$corpus"
 
-seed() { for file; do gzip -dcf "$file" | head -c 6000 >"$corpus/seed-$(basename "$file")"; done; }
+seed() { for file; do gzip -dcf "$file" | head -c 2000 >"$corpus/seed-$(basename "$file")"; done; }
 
 if [ "$target" = pipeline ]; then
   seed examples/*.yaml filters/presets/* examples/teams/platform/base.yaml
@@ -16,7 +16,8 @@ elif [ "$target" != checkpoint ]; then
   done
 fi
 
-if FUZZ_TARGET=$target "$build/tests/stackpipe_fuzz" "$corpus" -max_total_time="$seconds" -max_len=6000 -timeout=10 \
+# With a whole pipeline instrumented, libFuzzer's entropic schedule would take most of the time.
+if FUZZ_TARGET=$target "$build/tests/stackpipe_fuzz" "$corpus" -max_total_time="$seconds" -max_len=2500 -timeout=10 -entropic=0 \
   -artifact_prefix="$build/finding-$target-" >"$build/$target.log" 2>&1; then
   echo "$target: $(tail -n 1 "$build/$target.log")"
 else

@@ -43,6 +43,28 @@ TEST_P(AsSaved, WhatCannotBeSeenChangesNothingOrIsNamed) {
 INSTANTIATE_TEST_SUITE_P(Readers, AsSaved, testing::ValuesIn(text_readers()),
                          [](const auto& info) { return info.param; });
 
+TEST_P(AsSaved, ATitleChangesNothingOrIsNamed) {
+  const std::string saved = "Profile of checkout, run 3\n" + clean;
+  const std::string failure = failure_of({saved});
+  if (failure != "no failure") {
+    EXPECT_THAT(failure, HasSubstr("other text stands above it"));
+  } else if (fold(saved) != expected) {
+    EXPECT_THAT(convert({saved}).summary, HasSubstr("if it is a title"));
+  }
+}
+
+TEST(Spellings, OfNumbersAndBlanks) {
+  EXPECT_EQ(
+      fold(
+          R"({"nodes":[{"id":1.0,"callFrame":{"functionName":"f"}}],"endTime":5,"samples":[1e0],"timeDeltas":[1]})"),
+      "f 4\n");
+  EXPECT_EQ(fold("a 18446744073709551615\n"), "a 18446744073709551615\n");
+  EXPECT_EQ(fold("```\na;b 1\na;c 2\n```\n"), "a;b 1\na;c 2\n");
+  EXPECT_EQ(fold(replaced(registry().readers().find("dtrace")->sample, "\n", "\n\n")),
+            "main 3\nmain;parse 12\n");
+  EXPECT_THAT(convert({"a;f(int,\tint) 1\n"}).summary, HasSubstr("hold a tab"));
+}
+
 TEST(Joined, FilesHaveABomAtEachSeam) {
   const std::string mark(byte_order_mark);
   EXPECT_EQ(fold(repeated(mark + "stack,count\na;b,2\n", 2)), "a;b 4\n");

@@ -13,22 +13,29 @@ void FunctionTotals::add(const Sample& sample) {
   ++samples_added_;
   const NameId group = group_of(sample.thread);
   StackId stack = sample.stack;
+  std::size_t functions = 0;
+  std::size_t frames = 0;
+  bool is_recursion = false;
   do {
     const NameId name =
         stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack));
     Figures& figures = figures_of(group, name, is_before);
     if (stack == sample.stack) figures.self += amount;
-    if (std::exchange(figures.last_sample, samples_added_) != samples_added_) figures.total += amount;
-    stack = next_to_count(profile_.stacks.parent(stack));
+    if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
+      figures.total += amount;
+      ++functions;
+    }
+    stack = profile_.stacks.parent(stack);
+    // Finding the repeats costs more than it saves, unless most frames are such.
+    is_recursion = is_recursion || ++frames > 128 + 4 * functions;
+    if (is_recursion) stack = next_to_count(stack);
   } while (stack != StackId::empty);
 }
 
 /// In a deep recursion, passes over frames whose function comes again further out, or the time would grow
-/// with the square of the depth. Finding those costs more than it saves in a usual stack.
+/// with the square of the depth.
 StackId FunctionTotals::next_to_count(StackId stack) {
-  constexpr std::uint32_t usual_depth = 256;
   const auto& stacks = profile_.stacks;
-  if (stacks.depth(stack) <= usual_depth) return stack;
   const auto name_at = [&](StackId at) { return profile_.symbols.name_id(stacks.key(at)); };
   return innermost_firsts_.get(stack, [&](StackId callers_first, StackId callee) {
     for (StackId first = callers_first; first != StackId::empty;
