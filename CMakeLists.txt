@@ -15,6 +15,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Each library is compiled as one file, in half the time. Turn that off to rebuild quickly after small edits.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 # The shared library is made of the same objects as the program, and shows only what it exports.
@@ -41,12 +45,15 @@ endif()
 
 # Parsing these again for each file would be half of the build's time.
 function(stackpipe_precompile target)
+  if(CMAKE_UNITY_BUILD)
+    return()
+  endif()
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <deque> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
     <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
 endfunction()
 
-# With CMAKE_UNITY_BUILD, the sources of each folder are compiled as one, so their private names must differ.
+# For a library that is too large to be compiled as one file.
 function(stackpipe_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)

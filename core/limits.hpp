@@ -74,4 +74,11 @@ class LimitError : public RunError {
   bool has_place_ = false;
 };
 
+class LimitAtLine : public LimitError {
+ public:
+  LimitAtLine(const Limit& limit, std::uint64_t line) : LimitError(limit), line(line) {}
+
+  std::uint64_t line;  ///< An index into the lines that the thrower was given.
+};
+
 }  // namespace stackpipe

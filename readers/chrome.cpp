@@ -68,7 +68,7 @@ class ChromeReader final : public StreamReader {
             {R"("sf":)",
              {Tally::Kind::left_out, "sample", "outside traceEvents; only B, E and X events are read"}}}};
     read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
-      const JsonValue* const event = parser_.parse(text);
+      const JsonValue* const event = parser_.parse(text, line);
       const std::string complaint = event == nullptr ? parser_.complaint() : take_event(*event, line, out);
       if (!complaint.empty()) out.skip(line, complaint, text);
       return event != nullptr;

@@ -38,7 +38,8 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   block.resize(1 << 16);
   while (const std::size_t size = input.read(block.data(), block.size())) {
     pass_over(splitter.feed({block.data(), size}));
-    limits.record_mib.check_bytes(splitter.unfinished_item().size());
+    if (splitter.unfinished_item().size() > limits.record_mib.bytes())
+      throw LimitAtLine(limits.record_mib, first_line + splitter.item_line());
   }
   splitter.feed("\n");
   if (!splitter.unfinished_item().empty()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -85,6 +86,8 @@ std::string explain_component(const Registry& registry, std::string_view name) {
       if (kind == "reader") text += explain_sample(registry.readers().find(name)->sample);
     }
   });
+  if (name == "limits")
+    text += "limits (a key of the pipeline; or --set limits.NAME=N)\n" + explain_options(limit_options(), 2);
   if (const Preset* preset = registry.preset(name))
     text += fmt::format("{0} (preset; use it with 'extends: {0}')\n{1}\n{2}", name,
                         wrap(preset->summary, columns, 2), preset->yaml);

@@ -70,7 +70,15 @@ void for_each_piece(ByteSource& input, const Limits& limits, Batch& out,
       input, [](std::string_view lines) { return line_start(lines, lines.size() - 1); }, limits.record_mib);
   Lines lines;
   std::uint64_t first = 0;
-  for (Chunk chunk; chunker.next(chunk); first += lines.size()) {
+  const auto next = [&](Chunk& chunk) {
+    try {
+      return chunker.next(chunk);
+    } catch (LimitAtLine& error) {
+      error.line += first;
+      throw;
+    }
+  };
+  for (Chunk chunk; next(chunk); first += lines.size()) {
     lines.assign(chunk.text(), chunk.is_last, chunk.is_cut);
     out.count_lines(lines.count_filled());
     visit(lines, first);

@@ -100,6 +100,8 @@ void InputReading::read_all(unsigned jobs, std::optional<Offset> from, const Tak
     batch.drain_with([&](const Batch& full) { take(full, 0, std::nullopt); });
     try {
       std::get<std::unique_ptr<StreamReader>>(opened_.reader)->read(input_.text(), batch);
+    } catch (const LimitAtLine& error) {
+      throw error.at(fmt::format("{}:{}", printable(name_), error.line + 1));
     } catch (const LimitError& error) {
       throw error.at(printable(name_));
     }
@@ -120,7 +122,7 @@ void InputReading::read_records(const RecordReader& reader, unsigned jobs, Offse
                         take(chunk.batch, first_line,
                              chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
                       });
-  } catch (const LongRecord& error) {
+  } catch (const LimitAtLine& error) {
     throw error.at(fmt::format("{}:{}", printable(name_), offset.lines + error.line + 1));
   } catch (const LimitError& error) {
     throw error.at(printable(name_));

@@ -30,7 +30,7 @@ bool Chunker::next(Chunk& chunk) {
     }
     if (chunk.size <= record_.bytes()) continue;
     const bool is_one_line = lines.size() < chunk.size / 2;
-    throw LongRecord(record_, is_one_line ? std::count(lines.begin(), lines.end(), '\n') : 0);
+    throw LimitAtLine(record_, is_one_line ? std::count(lines.begin(), lines.end(), '\n') : 0);
   }
   ended_ = true;
   chunk.is_last = !source_.goes_on();

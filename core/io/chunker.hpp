@@ -23,13 +23,6 @@ struct Chunk {
   [[nodiscard]] std::string_view text() const { return {buffer.data(), size}; }
 };
 
-class LongRecord : public LimitError {
- public:
-  LongRecord(const Limit& limit, std::uint64_t line) : LimitError(limit), line(line) {}
-
-  std::uint64_t line;  ///< Its index, counted from the end of the last chunk.
-};
-
 /// Where the line starts that ends with the line feed at `end`.
 inline std::size_t line_start(std::string_view text, std::size_t end) {
   return text.substr(0, end).rfind('\n') + 1;
@@ -47,7 +40,8 @@ class Chunker {
   Chunker(ByteSource& source, FindCut find_cut, const Limit& record, std::size_t size = usual_size)
       : source_(source), find_cut_(std::move(find_cut)), record_(record), size_(size) {}
 
-  /// False when the text is used up.
+  /// False when the text is used up. For a record that is too long it throws a LimitAtLine, counted from the
+  /// end of the last chunk.
   bool next(Chunk& chunk);
 
  private:

@@ -40,7 +40,7 @@ void replace_lone_surrogates(std::string& json) {
   }
 }
 
-const JsonValue* JsonParser::parse(std::string_view text) {
+const JsonValue* JsonParser::parse(std::string_view text, std::uint64_t line) {
   copy_ = text;
   replace_lone_surrogates(copy_);
   builder_.clear();
@@ -49,9 +49,8 @@ const JsonValue* JsonParser::parse(std::string_view text) {
   const rapidjson::ParseResult result =
       rapidjson::Reader().Parse<json_flags | rapidjson::kParseInsituFlag>(stream, handler);
   if (!result.IsError() && stream.Tell() == text.size()) return &builder_.value();
-  complaint_ = result.Code() == rapidjson::kParseErrorTermination
-                   ? depth_.complaint()
-                   : "not valid JSON (" + cause_of(result) + ')';
+  if (result.Code() == rapidjson::kParseErrorTermination) throw LimitAtLine(depth_, line);
+  complaint_ = "not valid JSON (" + cause_of(result) + ')';
   return nullptr;
 }
 

@@ -88,9 +88,11 @@ void replace_lone_surrogates(std::string& json);
 /// Parses one small JSON text after another, in the same memory.
 class JsonParser {
  public:
-  explicit JsonParser(const Limits& limits = {}) : depth_(limits.json_depth), builder_(limits.record_mib) {}
-  /// Null if `text` is not one JSON value; then see `complaint`. The result lasts until the next call.
-  const JsonValue* parse(std::string_view text);
+  explicit JsonParser(const Limits& limits = Limits::highest())
+      : depth_(limits.json_depth), builder_(limits.record_mib) {}
+  /// Null if `text` is not one JSON value; then see `complaint`. The result lasts until the next call. `line`
+  /// is for a LimitAtLine.
+  const JsonValue* parse(std::string_view text, std::uint64_t line = 0);
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
  private:

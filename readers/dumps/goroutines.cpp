@@ -41,7 +41,8 @@ Labels labels_of(Header header) {
     labels.emplace_back("minutes", trim(header.status.substr(0, end)));
   while (!header.labels.empty()) {
     const std::string key = take_quoted(header.labels, ':');
-    labels.emplace_back(key, take_quoted(header.labels, ','));
+    const bool is_ours = key == "state" || key == "minutes" || key == "created_by";
+    labels.emplace_back(is_ours ? "label_" + key : key, take_quoted(header.labels, ','));
   }
   return labels;
 }

@@ -41,11 +41,12 @@ bool none_repeats(std::vector<std::uint64_t> hashes) {
   return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
 }
 
-/// Words that end in a number, above stacks of which none has them as its root.
+/// A phrase that ends in a number, above stacks of which none has them as its root.
 bool starts_with_title(const std::vector<std::string_view>& records) {
   const Fields first = split_last_field(records.front());
   const auto is_its_root = [&](std::string_view line) { return line.starts_with(first.stack); };
-  return looks_like_count(first.last) && contains(trim(first.stack), " ") &&
+  return looks_like_count(first.last) &&
+         (contains(records.front(), ", ") || contains(records.front(), ": ")) &&
          first.stack.find_first_of(";([<") == npos &&
          std::none_of(records.begin() + 1, records.end(), is_its_root);
 }

@@ -208,8 +208,12 @@ std::string_view without_later_fields(std::string_view text) {
 }
 
 std::string_view frame_in_tail(std::string_view tail) {
-  // A branch's target follows its source. An address alone, without a symbol, may look like a physical one.
-  tail = tail.substr(0, tail.find(" => "));
+  // A branch's target follows its source.
+  for (std::size_t arrow = tail.find(" => "); arrow != npos; arrow = tail.find(" => ", arrow + 1)) {
+    const Words target(tail.substr(arrow + 3));
+    if (target.width() >= address_width && is_hex(target.word())) tail = tail.substr(0, arrow);
+  }
+  // An address alone, without a symbol, may look like a physical one.
   if (const std::string_view shorter = without_later_fields(tail); !shorter.empty() || !is_hex(trim(tail)))
     tail = shorter;
   // A data address is printed like a frame, and before it.

@@ -23,7 +23,6 @@ class Message {
   [[nodiscard]] bool has_bytes() const {
     return reader_.wire_type() == protozero::pbf_wire_type::length_delimited;
   }
-  [[nodiscard]] std::size_t bytes_left() const { return reader_.length(); }
 
   std::uint64_t number() {
     expect(reader_.wire_type() == protozero::pbf_wire_type::varint);

@@ -34,7 +34,7 @@ std::string optional_text(const JsonValue& object, std::string_view key) {
 }  // namespace
 
 bool RecordDecoder::decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out) {
-  const JsonValue* const record = parser_.parse(text);
+  const JsonValue* const record = parser_.parse(text, line);
   if (record != nullptr) {
     decode_json(*record, text, line, out);
   } else if (may_be_cut) {

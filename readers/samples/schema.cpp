@@ -91,7 +91,10 @@ void add_metric(std::string_view name, Contents& contents) {
 }
 
 void infer_from_records(const std::vector<std::string>& records, Schema& schema) {
-  JsonParser parser(schema.limits);
+  // Nesting is judged when a record is read, as its line is known then.
+  Limits limits = schema.limits;
+  limits.json_depth = Limits::highest().json_depth;
+  JsonParser parser(limits);
   Source& source = schema.contents.sources[0];
   for (const std::string& text : records) {
     const JsonValue* const record = parser.parse(text);

@@ -41,7 +41,13 @@ FrameText parse_frame(std::string_view line) {
       line = line.substr(0, opening);
     }
   }
-  const std::size_t at = std::min(line.find("@/"), line.rfind('@'));
+  // Names and paths may hold an @ too.
+  const auto follows_offset = [&](std::size_t at) {
+    const std::size_t plus = line.rfind('+', at);
+    return plus != npos && is_digits(line.substr(plus + 1, at - plus - 1));
+  };
+  std::size_t at = line.find('@');
+  while (at != npos && !frame.inlined && !follows_offset(at)) at = line.find('@', at + 1);
   const std::size_t colon = line.rfind(':');
   if (const auto number = parse_integer<std::uint32_t>(line.substr(colon + 1));
       number && at < colon && colon != npos) {

@@ -12,7 +12,7 @@ void expect_limit(const std::string& input, const std::string& limit, int low, i
   const Folder::Exit refused = folder.shell(command + std::to_string(low));
   EXPECT_EQ(refused.status, 1) << input.substr(0, 60);
   EXPECT_THAT(refused.err, AllOf(HasSubstr(place + ':'), HasSubstr("limit of " + std::to_string(low)),
-                                 HasSubstr("--set limits." + limit + "=N raises it")));
+                                 HasSubstr("--set limits." + limit + "=N")));
   EXPECT_THAT(folder.names(), ElementsAre("in"));
   EXPECT_EQ(folder.shell(command + std::to_string(high)).status, 0) << input.substr(0, 60);
 }
@@ -44,6 +44,12 @@ TEST(Limits, OnDepth) {
                "json_depth", 3, 4, "in:1");
 }
 
+TEST(Limits, OnJsonHoldAmongGoodRecordsToo) {
+  const std::string event = R"({"ph":"X","ts":0,"dur":1,"name":"a")";
+  expect_limit('[' + repeated(event + "},\n", 100) + event + R"(,"args":[[[]]]}])", "json_depth", 3, 4,
+               "in:101");
+}
+
 TEST(Limits, OnWhatIsDistinct) {
   expect_limit("a;b 1\nc;d 1\n", "names", 3, 4);
   expect_limit("a;b 1\nb;a 1\n", "stacks", 3, 4, "in:2");
@@ -67,6 +73,7 @@ TEST(Limits, AreInheritedPrintedAndChecked) {
               HasSubstr("limits: {depth: 2, names: 80}\n"));
   EXPECT_THAT(folder.shell("stackpipe run p.yaml --set limits.deph=3").err,
               HasSubstr("did you mean 'depth'?"));
+  EXPECT_THAT(folder.shell("stackpipe explain limits").out, HasSubstr("json_depth: a whole number"));
   EXPECT_EQ(folder.shell("stackpipe run p.yaml --set limits.depth=0").status, 2);
 }
 

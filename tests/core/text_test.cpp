@@ -68,7 +68,7 @@ TEST(Suggest, NamesTheNearestOrAll) {
 }
 
 TEST(Json, ParsesDeepNestingWithoutRecursion) {
-  JsonParser parser(Limits::highest());
+  JsonParser parser;
   const JsonValue* const deep = parser.parse(repeated("[", 200'000) + repeated("]", 200'000));
   ASSERT_NE(deep, nullptr);
   EXPECT_EQ(deep->extent, 200'000);

@@ -28,6 +28,15 @@ TEST(Definitions, PerfFieldsAfterTheFrameAreNoPartOfIt) {
                  "app;parse 2000\n");
 }
 
+TEST(Definitions, NamesThatOnlyLookLikeMoreFieldsStayWhole) {
+  expect_clean(perf_header + "          4004a1 RegExp:a => b+0x10 (/tmp/perf-7.map)\n",
+               "app;RegExp:a => b 1000\n");
+  expect_clean("@[\n run /app/@babel/x.js:12\n]: 2\n", "run /app/@babel/x.js:12 2\n");
+  expect_clean("GC Thread 3\na;b 1\na;c 1\n", "GC Thread 3\na;b 1\na;c 1\n");
+  EXPECT_THAT(fold("goroutine 7 [select] {state: CA}:\nmain.f()\n\t/a.go:3\n", "auto", "samples"),
+              HasSubstr(R"({"label_state":"CA","state":"select"})"));
+}
+
 TEST(Definitions, PerfThreadsOfGuestsAndOfLatencyFormat) {
   const std::string rest = "     1.000000:       1000 cycles:            4004a1 f+0x10 (/bin/app)\n";
   const auto threads = [](const std::string& input) { return convert({input}).report.threads(); };
