@@ -12,7 +12,7 @@ namespace {
 class Faults : public testing::Test, public Folder {
  protected:
   Faults() {
-    write("in", repeated("main;first 1\n", 200'000));
+    write("in", repeated("main;first" + padding + " 1\n", 20'000));
     write("old.folded", "old 1\n");
   }
 
@@ -34,6 +34,9 @@ class Faults : public testing::Test, public Folder {
     }
   }
 
+  /// It makes the input longer than what is read at once.
+  const std::string padding = std::string(120, ' ');
+
   void expect_no_trace() const {
     EXPECT_THAT(names(), ElementsAre("in", "old.folded"));
     EXPECT_EQ(read("old.folded"), "old 1\n");
@@ -47,10 +50,10 @@ TEST_F(Faults, AnInputThatShrinksFailsTheRun) {
 }
 
 TEST_F(Faults, AnInputThatIsWrittenOverFailsTheRun) {
-  for (const std::string lines : {"200000", "300000"}) {
+  for (const std::string lines : {"20000", "30000"}) {
     shell("touch -d yesterday in");
     EXPECT_EQ(run_during(Progress::Phase::reading,
-                         "yes 'main;" + lines.substr(0, 5) + " 1' | head -n " + lines + " > in"),
+                         "yes 'main;" + lines + padding + " 1' | head -n " + lines + " > in"),
               "in was changed while it was read");
     expect_no_trace();
   }
@@ -59,13 +62,13 @@ TEST_F(Faults, AnInputThatIsWrittenOverFailsTheRun) {
 TEST_F(Faults, AnInputThatIsReplacedIsReadAsItWas) {
   EXPECT_THAT(run_during(Progress::Phase::reading, "echo 'other 1' > new; mv new in"),
               Not(HasSubstr("warning")));
-  EXPECT_EQ(read("old.folded"), "main;first 200000\n");
+  EXPECT_EQ(read("old.folded"), "main;first 20000\n");
 }
 
 TEST_F(Faults, AnInputThatGrowsIsReadWithAWarning) {
   EXPECT_THAT(run_during(Progress::Phase::reading, "echo 'more 1' >> in"),
               HasSubstr("in grew while it was read"));
-  EXPECT_EQ(read("old.folded"), "main;first 200000\nmore 1\n");
+  EXPECT_EQ(read("old.folded"), "main;first 20000\nmore 1\n");
 }
 
 TEST_F(Faults, IfOneOutputCannotBePlacedNoneIs) {
@@ -106,7 +109,7 @@ TEST_F(Faults, PipesLinksAndDevicesStayWhatTheyAre) {
       "cat pipe.folded; wait; cat old.folded nowhere/yet; stat -c %F pipe.folded link.folded /dev/null; stat "
       "-c %a old.folded");
   EXPECT_EQ(exit.out,
-            repeated("main;first 200000\n", 3) + "fifo\nsymbolic link\ncharacter special file\n640\n");
+            repeated("main;first 20000\n", 3) + "fifo\nsymbolic link\ncharacter special file\n640\n");
 }
 
 TEST_F(Faults, AKillAtAnyTimeLeavesEachOutputOldOrWhole) {

@@ -71,7 +71,7 @@ TEST_F(Fleet, AnUnreadableFileFailsTheRunOrIsLeftOutWhole) {
   std::string lines;
   while (lines.size() < 12'000'000)
     lines += fmt::format("bad;{:x}{:x} 1\n", random() % 99, 0) +
-             fmt::format("# {:x}{:x}{:x}{:x}\n", random(), random(), random(), random());
+             fmt::format("# x{:x}{:x}{:x}{:x}\n", random(), random(), random(), random());
   shell(
       "gzip -1 | head -c -8 > p/cart/large; printf 12345678 >> p/cart/large; : > p/empty; ln -s gone p/link",
       lines);
