@@ -34,8 +34,8 @@ if(NOT STACKPIPE_SANITIZE)
   foreach(kind reader filter writer)
     add_test(NAME Scaffold.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/scaffold.sh $<TARGET_FILE:stackpipe> ${kind})
   endforeach()
-  # Debian's own Python is the one that sees its packages.
-  find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+  # Debian's own Python is the one that sees its packages. Without one, these tests fail, and all else still builds.
+  find_program(PYTHON python3 HINTS /usr/bin)
   add_test(NAME Dask.Driver COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/plugins/dask_test.py)
   set_tests_properties(Dask.Driver PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> TIMEOUT 300)
   add_test(NAME Layers.PointOneWay COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/layers_test.py)
