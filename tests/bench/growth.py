@@ -1,4 +1,4 @@
-"""Shows how time and memory grow when one thing about a job is ten times as large. Run it through ./dev growth."""
+"""Shows how time and memory grow when one thing about a job is ten times as large. See ./dev growth."""
 import json
 import random
 import subprocess
@@ -7,14 +7,20 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-WRITERS = ["folded", "flamegraph", "flamegraph={layout: chart}", "flamegraph={reverse: true}", "html", "chrome",
-           "perfetto", "speedscope", "pprof", "samples", "top"]
+WRITERS = ["folded", "flamegraph", "flamegraph={layout: chart}", "flamegraph={reverse: true}", "html",
+           "chrome", "perfetto", "speedscope", "pprof", "samples", "top"]
 FILTERS = ["smooth", "min_count", "min_samples=2", "hide=7$", "focus=7$", "collapse_recursion", "demangle",
            "rename={match: f, to: g}", "group_by=thread", "max_depth=50"]
-EVERYTHING = [["--to", writer] for writer in WRITERS] + [["--filter", name, "--to", "top"] for name in FILTERS]
+
+
+def ways(writers: list[str], filters: list[str]) -> list[list[str]]:
+    return [["--to", name] for name in writers] + [["--filter", name, "--to", "top"] for name in filters]
+
+
+EVERYTHING = ways(WRITERS, FILTERS)
 # The other writers spell out each stack, so for a recursion their output grows with the square of its depth.
-OF_SPANS = [["--to", writer] for writer in ["flamegraph", "flamegraph={layout: chart}", "chrome", "perfetto", "top"]]
-OF_SPANS += [["--filter", name, "--to", "top"] for name in ["hide=7$", "collapse_recursion", "max_depth=50"]]
+OF_SPANS = ways(["flamegraph", "flamegraph={layout: chart}", "chrome", "perfetto", "top"],
+                ["hide=7$", "collapse_recursion", "max_depth=50"])
 
 
 def perf_text(samples: int, depth: int = 20, name_length: int = 1, threads: int = 4) -> str:
@@ -26,7 +32,8 @@ def perf_text(samples: int, depth: int = 20, name_length: int = 1, threads: int 
         thread = number % threads
         stack = stacks[thread % len(stacks)]
         stack[int(depth * dice.random() ** 3)] = dice.choice(frames)
-        records.append(f"app {1000 + thread} {1 + number // threads / 1000:.6f}: 1000000 cpu-clock:\n{''.join(stack)}\n")
+        time = 1 + number // threads / 1000
+        records.append(f"app {1000 + thread} {time:.6f}: 1000000 cpu-clock:\n{''.join(stack)}\n")
     return "".join(records)
 
 
@@ -36,7 +43,8 @@ def call_log(depth: int) -> str:
 
 
 def cpuprofile(depth: int) -> str:
-    nodes = [{"id": n, "callFrame": {"functionName": f"f{n % 100}"}, "children": [n + 1]} for n in range(depth)]
+    nodes = [{"id": n, "callFrame": {"functionName": f"f{n % 100}"}, "children": [n + 1]}
+             for n in range(depth)]
     return json.dumps({"nodes": nodes, "samples": list(range(depth)), "timeDeltas": [1] * depth})
 
 
@@ -51,7 +59,7 @@ Job = tuple[list[str], list[list[str]]]  # The inputs' texts, and each way to co
 
 
 def windows(size: int) -> list[list[str]]:
-    return [["--filter", f"{name}={size}", "--to", "chrome"] for name in ["smooth", "min_count", "min_samples"]]
+    return [["--filter", f"{name}={size}", "--to", "chrome"] for name in ["smooth", "min_count"]]
 
 
 DIMENSIONS: dict[str, tuple[int, Callable[[int], Job]]] = {
@@ -61,22 +69,23 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "levels of recursion, speedscope": (20_000, lambda n: ([speedscope(n)], OF_SPANS)),
     "bytes in a name": (100, lambda n: ([perf_text(4000, name_length=n)], EVERYTHING)),
     "threads": (2000, lambda n: ([perf_text(5 * n, threads=n)], EVERYTHING)),
-    "inputs": (500, lambda n: ([perf_text(20)] * n, EVERYTHING)),
+    "inputs": (200, lambda n: ([perf_text(20)] * n, EVERYTHING)),
     "samples in a filter's window": (100, lambda n: ([perf_text(100_000)], windows(n))),
 }
 
 
 def costs(program: str, job: Job) -> Iterator[tuple[float, float]]:
-    """For each way, the least processor time of three runs, and the peak memory."""
+    """For each way, the least processor time of two runs, and the peak memory."""
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "in").mkdir()
         for number, text in enumerate(job[0]):
             (Path(folder) / "in" / str(number)).write_text(text)
         for arguments in job[1]:
             # The shell's timer is finer, and a child of Python would be charged with Python's own memory.
-            command = ["bash", "-c", 'TIMEFORMAT="%3U %3S"; time env time -f %M "$@"', "", program, "convert", "-q", "in"]
-            runs = [subprocess.run(command + arguments, cwd=folder, check=True, text=True, stdout=subprocess.DEVNULL,
-                                   stderr=subprocess.PIPE).stderr.split()[-3:] for _ in range(3)]
+            command = ["bash", "-c", 'TIMEFORMAT="%3U %3S"; time env time -f %M "$@" >/dev/null', "",
+                       program, "convert", "-q", "in", *arguments]
+            runs = [subprocess.run(command, cwd=folder, check=True, capture_output=True).stderr.split()[-3:]
+                    for _ in range(2)]
             yield min(float(user) + float(system) for _, user, system in runs), float(runs[0][0])
 
 
@@ -89,9 +98,9 @@ def main(program: str, wanted: list[str]) -> None:
         pairs = list(zip(costs(program, small), costs(program, large)))
         print(f"{usual:,} {title}: {sum(map(len, large[0])) / sum(map(len, small[0])):.1f} x the input")
         for index, what in enumerate(["time", "memory"]):
-            growth = sorted((after[index] / before[index], way) for (before, after), way in zip(pairs, large[1]))
-            print(f"  {what:<8}{growth[len(growth) // 2][0]:5.1f} x{growth[-1][0]:7.1f} x, for {' '.join(growth[-1][1])}",
-                  flush=True)
+            growth = sorted((b[index] / a[index], " ".join(way)) for (a, b), way in zip(pairs, large[1]))
+            (median, _), (worst, way) = growth[len(growth) // 2], growth[-1]
+            print(f"  {what:<8}{median:5.1f} x{worst:7.1f} x, for {way}", flush=True)
 
 
 if __name__ == "__main__":

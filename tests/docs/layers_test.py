@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 class Layers(unittest.TestCase):
     def test_includes_point_one_way(self):
         table = (ROOT / "docs/architecture.md").read_text().split("\n## ")[0]
-        order = [name for cell in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall("`(.*?)`", cell)]
+        order = re.findall("`(.*?)`", " ".join(re.findall(r"^\| (`.*?) \|", table, re.M)))
 
         def layer_of(path):
             return max((name for name in order if path.startswith(name + "/")), key=len)
