@@ -39,15 +39,14 @@ void fuzz_reader(const std::string& name, std::string_view bytes) {
   static const std::vector<Pipeline> pipelines = [&] {
     const std::string reader = name == "regex" ? registry().readers().find(name)->about.example : name;
     std::vector<Pipeline> all;
-    for (const char* rest :
-         {"writers: [folded: /dev/null]", "writers: [chrome: /dev/null]", "writers: [flamegraph: /dev/null]",
-          "writers: [pprof: /dev/null]", "writers: [speedscope: /dev/null]", "writers: [perfetto: /dev/null]",
-          "writers: [top: /dev/null]", "writers: [samples: /dev/null]", "writers: [html: /dev/null]",
-          "writers: [flamegraph: {path: /dev/null, layout: chart}]",
-          "filters: [demangle, collapse_recursion, min_samples: 2, smooth, min_count]\nwriters: [chrome: "
-          "/dev/null]"}) {
-      all.push_back(parse_pipeline(fmt::format("readers:\n- {}\n{}", reader, rest), "fuzz", {{file_of("")}},
-                                   registry()));
+    const char* const filtered =
+        "chrome: {path: /dev/null, filters: [demangle, min_samples, smooth, min_count]}";
+    for (const char* writer :
+         {"folded: /dev/null", "chrome: /dev/null", "flamegraph: /dev/null", "pprof: /dev/null",
+          "speedscope: /dev/null", "perfetto: /dev/null", "top: /dev/null", "samples: /dev/null",
+          "html: /dev/null", "flamegraph: {path: /dev/null, layout: chart}", filtered}) {
+      all.push_back(parse_pipeline(fmt::format("readers:\n- {}\nwriters:\n- {}", reader, writer), "fuzz",
+                                   {{file_of("")}}, registry()));
     }
     return all;
   }();
