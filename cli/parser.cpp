@@ -9,6 +9,8 @@
 namespace stackpipe::cli {
 namespace {
 
+std::string as_typed(const std::string& argument) { return argument.substr(0, argument.find('\0')); }
+
 void declare(const Parameter& parameter, CLI::App& app) {
   if (!parameter.is_positional() && parameter.value.empty()) {
     app.add_flag_callback(
@@ -16,7 +18,8 @@ void declare(const Parameter& parameter, CLI::App& app) {
     return;
   }
   const auto take_all = [&](const CLI::results_t& values) {
-    for (const std::string& value : values) {
+    for (const std::string& given : values) {
+      const std::string value = as_typed(given);
       const auto& choices = parameter.choices;
       if (!choices.empty() && std::find(choices.begin(), choices.end(), value) == choices.end())
         throw UsageError(parameter.long_name() + " cannot be " + in_quotes(value) + "; " +
@@ -70,12 +73,13 @@ std::string advice_on(const std::string& extra, const Command& command) {
   return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
 }
 
-/// CLI11 takes its arguments backwards, and would split `[a,b]`, which can only be a file's name here.
+/// CLI11 takes its arguments backwards, and would split `[a,b]` into a list. A NUL after it, which no
+/// argument can hold, prevents that, and `as_typed` takes it off again.
 std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) {
   std::vector<std::string> arguments;
   for (int i = argc - 1; i > 0; --i) {
     std::string& argument = arguments.emplace_back(argv[i]);
-    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+    if (argument.ends_with(']')) argument += '\0';
   }
   return arguments;
 }
@@ -93,7 +97,7 @@ int parse_and_run(const Command& program, int argc, const char* const* argv) {
     return app.exit(request);
   } catch (const CLI::ExtrasError&) {
     const bool is_before_command = !app.remaining(false).empty();
-    throw UsageError(advice_on(app.remaining(true).front(),
+    throw UsageError(advice_on(as_typed(app.remaining(true).front()),
                                is_before_command ? program : innermost_chosen(program, app).command));
   } catch (const CLI::ParseError& error) {
     throw UsageError(printable(error.what()) + "; see --help");

@@ -36,6 +36,7 @@ Parameter allow_exec_parameter(RunSettings& settings) {
 
 Parameter inputs_from_parameter(Overrides& overrides) {
   const auto take = [&overrides](const std::string& list) {
+    overrides.input_lists.push_back(list);
     for (std::string& path : read_input_list(list)) overrides.inputs.push_back(std::move(path));
   };
   return {.names = "--inputs-from",

@@ -22,6 +22,8 @@ FilterType group_by_filter();
 
 void add_presets(Registry& registry);
 
+inline constexpr const char* min_samples_advice = "min_samples removes rare frames from any input";
+
 inline void add_builtin_filters(Registry& registry) {
   add_presets(registry);
   for (const auto declare :

@@ -86,7 +86,9 @@ FilterType group_by_filter() {
           .add_needs =
               [](const Options& options, Needs& needs) {
                 needs.inputs = needs.inputs || options.text("key") == "input";
-                needs.label_keys.push_back(options.text(options.is_given("label") ? "label" : "key"));
+                const std::string& key = options.text("key");
+                if (key != "input" && key != "module")
+                  needs.label_keys.push_back(options.is_given("label") ? options.text("label") : key);
               }};
 }
 

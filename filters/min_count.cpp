@@ -30,10 +30,12 @@ FilterType min_count_filter() {
                                  .help = "The consecutive samples of its thread that a frame must be in.",
                                  .least = 1}}},
           .needs = thread_window_needs,
-          .make = [](const Options& options, Profile& profile) {
-            return std::make_unique<ThreadWindowFilter<MinCountRule>>(profile,
-                                                                      Value::whole(options.integer("count")));
-          }};
+          .make =
+              [](const Options& options, Profile& profile) {
+                return std::make_unique<ThreadWindowFilter<MinCountRule>>(
+                    profile, Value::whole(options.integer("count")));
+              },
+          .advice_without_order = min_samples_advice};
 }
 
 }  // namespace stackpipe

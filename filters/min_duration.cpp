@@ -50,10 +50,12 @@ FilterType min_duration_filter() {
                              .form = "a duration above 0, such as 50us",
                              .is_required = true}}},
       .needs = {.order = Order::per_thread, .neighbours = true},
-      .make = [](const Options& options, Profile& profile) {
-        return std::make_unique<ThreadWindowFilter<MinDurationRule>>(
-            profile, parse_duration(options.text("duration")).value());
-      }};
+      .make =
+          [](const Options& options, Profile& profile) {
+            return std::make_unique<ThreadWindowFilter<MinDurationRule>>(
+                profile, parse_duration(options.text("duration")).value());
+          },
+      .advice_without_order = min_samples_advice};
 }
 
 }  // namespace stackpipe

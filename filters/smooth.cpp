@@ -73,10 +73,13 @@ FilterType smooth_filter() {
                       .help =
                           "Also overwrite samples that show other frames there, not only cut-short ones."}}},
       .needs = thread_window_needs,
-      .make = [](const Options& options, Profile& profile) {
-        return std::make_unique<ThreadWindowFilter<SmoothRule>>(
-            profile, SmoothRule::Settings{Value::whole(options.integer("window")), options.flag("replace")});
-      }};
+      .make =
+          [](const Options& options, Profile& profile) {
+            return std::make_unique<ThreadWindowFilter<SmoothRule>>(
+                profile,
+                SmoothRule::Settings{Value::whole(options.integer("window")), options.flag("replace")});
+          },
+      .advice_without_order = min_samples_advice};
 }
 
 }  // namespace stackpipe

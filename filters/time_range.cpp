@@ -56,6 +56,7 @@ class TimeRange final : public Filter {
     for (std::size_t i = 0; i < 3; ++i) {
       if (edges[i] == edges[i + 1]) continue;
       Sample piece = sample;
+      piece.squares = {};
       if (source.timing == Timing::clock)
         piece.time = static_cast<Time>(std::min<Int128>(sample.time + edges[i], INT64_MAX));
       for (Value& value : piece.values)
@@ -106,9 +107,9 @@ FilterType time_range_filter() {
                              .help = "Both are times as the input gives them."}},
                 .check = check_range},
       .needs = {.order = Order::per_thread, .neighbours = true},
-      .make = [](const Options& options, Profile& profile) {
-        return std::make_unique<TimeRange>(options, profile);
-      }};
+      .make = [](const Options& options,
+                 Profile& profile) { return std::make_unique<TimeRange>(options, profile); },
+      .advice_without_order = "use a recording that has times, or record only the stretch that you want"};
 }
 
 }  // namespace stackpipe

@@ -25,22 +25,32 @@ void refuse_text_above_json(const OpenRequest& request) {
   }
 }
 
+[[noreturn]] void refuse_undetected(const OpenRequest& request) {
+  refuse_text_above_json(request);
+  std::string_view start = request.head.text();
+  start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
+  const std::string_view line = trim(take_until(start, '\n'));
+  const std::string_view invisible = invisible_part_of(line);
+  const std::string first_line =
+      fmt::format("it starts {}{}{}", in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible);
+  if (const ReaderType* const nearest = request.best_match.reader) {
+    request.fail(
+        fmt::format("too little of it shows that it is a profile; {0}. If its format is {1}, read it with "
+                    "--from {1}, or name that reader in the pipeline",
+                    first_line, nearest->about.name));
+  }
+  std::vector<std::string> known;
+  for (const ReaderType& type : request.registry.readers()) {
+    if (type.sniff) known.push_back(type.about.name);
+  }
+  request.fail(
+      fmt::format("this does not look like {}; {}. To read it all the same, name a reader with --from",
+                  list_in_words(known, "or"), first_line));
+}
+
 OpenedInput open_detected(const OpenRequest& request) {
   const ReaderType* const reader = request.best_match.reader;
-  if (reader == nullptr) {
-    refuse_text_above_json(request);
-    std::vector<std::string> known;
-    for (const ReaderType& type : request.registry.readers()) {
-      if (type.sniff) known.push_back(type.about.name);
-    }
-    std::string_view start = request.head.text();
-    start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
-    const std::string_view line = trim(take_until(start, '\n'));
-    const std::string_view invisible = invisible_part_of(line);
-    request.fail(fmt::format(
-        "this does not look like {}; it starts {}{}{}. To read it all the same, name a reader",
-        list_in_words(known, "or"), in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible));
-  }
+  if (request.best_match.likeness < Likeness::possible) refuse_undetected(request);
   std::vector<std::string> unused;
   const Options options = request.options.adapted_to(reader->about.options, unused);
   for (const std::string& name : unused) {

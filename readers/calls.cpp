@@ -1,5 +1,6 @@
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 
 namespace stackpipe::calls {
 namespace {
@@ -88,12 +89,11 @@ class CallsReader final : public RecordReader {
 };
 
 Likeness sniff(const Head& head) {
-  std::size_t calls = 0;
-  std::size_t others = 0;
+  Evidence evidence;
   for (std::size_t i = 0; i < std::min<std::size_t>(head.lines().size(), 200); ++i) {
-    if (!is_blank_or_comment(head.lines()[i])) ++(parse_call(head.lines()[i]) ? calls : others);
+    if (!is_blank_or_comment(head.lines()[i])) evidence.add(parse_call(head.lines()[i]).has_value());
   }
-  return calls > others ? Likeness::certain : Likeness::none;
+  return evidence.likeness();
 }
 
 OpenedInput open(const OpenRequest& request) {

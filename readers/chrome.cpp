@@ -7,6 +7,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 
 namespace stackpipe::chrome {
 namespace {
@@ -60,7 +61,7 @@ class ChromeReader final : public StreamReader {
     const JsonRecords records{
         .mark = R"("ph")",
         .offset = offset_,
-        .may_stay_open = offset_ == 0,
+        .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
         .lost_keys = {
             {R"("ph":)",
              {Tally::Kind::left_out, "event",
@@ -98,6 +99,9 @@ class ChromeReader final : public StreamReader {
     if (phase == "M") {
       if (name == "thread_name") thread_of(event).name = text_in(arguments, "name");
       if (name == "process_name") process_names_[id_in(event, "pid")] = text_in(arguments, "name");
+    } else if ((phase == "b" || phase == "e") && name == "Source" && text_in(&event, "cat") == "Source") {
+      // From version 19, clang gives the time spent in a header as an async pair.
+      return take_call(event, phase == "b" ? 'B' : 'E', line, out);
     } else if (phase != "B" && phase != "E" && phase != "X") {
       out.tally({Tally::Kind::left_out, "event",
                  fmt::format("of the phase {}; only B, E and X are calls", in_quotes(phase))});
@@ -128,6 +132,7 @@ class ChromeReader final : public StreamReader {
     }
     // Chrome leaves the length out of a call that was still running.
     const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
+    has_whole_calls_ = has_whole_calls_ || is_whole;
     if (phase == 'X') record.period = is_whole ? length_of(event, *time).value_or(-1) : 0;
     if (record.period < 0) return "'dur' must be a number of microseconds from 0 up";
     const CallEvent kind = phase == 'B' ? CallEvent::begin
@@ -160,6 +165,7 @@ class ChromeReader final : public StreamReader {
   Symbols& symbols_;
   Limits limits_;
   std::size_t offset_;
+  bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
   JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;
   std::map<std::pair<std::int64_t, std::int64_t>, Thread> threads_;
@@ -170,10 +176,21 @@ class ChromeReader final : public StreamReader {
 Likeness sniff(const Head& head) {
   const std::size_t offset = events_offset(head.text());
   if (offset == npos) return Likeness::none;
-  if (offset > 0) return Likeness::certain;
-  return after_space(after_space(head.text()).substr(1)).starts_with('{') && contains(head.text(), R"("ph")")
-             ? Likeness::certain
-             : Likeness::none;
+  Evidence evidence;
+  JsonParser parser;
+  ArraySplitter splitter(
+      [&](std::string_view item, std::uint64_t /*line*/) {
+        const JsonValue* const event = parser.parse(item);
+        // A broken event, or the empty one that takes the last comma, says nothing either way.
+        if (event != nullptr && (event->extent > 1 || event->kind != JsonValue::Kind::object))
+          evidence.add(text_in(event, "ph").size() == 1);
+      },
+      true);
+  constexpr std::size_t step = 1 << 12;
+  for (std::size_t at = offset; at < head.text().size() && evidence.fitting + evidence.others < 100;
+       at += step)
+    splitter.feed(head.text().substr(at, step));
+  return offset > 0 && evidence.others == 0 ? Likeness::certain : evidence.likeness();
 }
 
 OpenedInput open(const OpenRequest& request) {

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::int64_t microsecond = 1000;
 constexpr std::int64_t no_number = INT64_MIN;
+/// The inspector's reply has it all under "profile".
+constexpr std::array wrappers{"", "profile.", "result.profile."};
 
 std::int64_t id_from(std::string_view text) { return parse_whole<std::int64_t>(text).value_or(no_number); }
 
@@ -73,8 +75,7 @@ class CpuProfileReader final : public StreamReader {
         most_nodes_(request.limits.stacks) {}
 
   void read(ByteSource& input, Batch& out) override {
-    // The inspector's reply has it all under "profile".
-    for (const std::string top : {"", "profile.", "result.profile."}) {
+    for (const std::string top : wrappers) {
       json_.on_value(top + "nodes[]", [&](const JsonValue& node) { take_node(node, out); });
       json_.on_value(top + "samples[]",
                      [&](const JsonValue& id) { shelves_.put(nodes_shelf, id_from(id.text)); });
@@ -187,11 +188,12 @@ class CpuProfileReader final : public StreamReader {
 
 Likeness sniff(const Head& head) {
   const std::string_view text = head.text();
-  // A Chrome trace can hold such profiles among its events.
-  if (!starts_json_object(text) || first_json_member(text, "traceEvents") == "[") return Likeness::none;
-  const bool has_nodes =
-      !first_json_member(text, "callFrame").empty() && !first_json_member(text, "nodes").empty();
-  return has_nodes || !first_json_member(text, "timeDeltas").empty() ? Likeness::certain : Likeness::none;
+  if (!starts_json_object(text) || !(contains(text, "callFrame") || contains(text, "timeDeltas")))
+    return Likeness::none;
+  std::vector<std::string> paths;
+  for (const std::string top : wrappers)
+    paths.insert(paths.end(), {top + "nodes[].callFrame", top + "timeDeltas[]"});
+  return first_json_value(text, paths) ? Likeness::certain : Likeness::none;
 }
 
 OpenedInput open(const OpenRequest& request) {

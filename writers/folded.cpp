@@ -1,4 +1,5 @@
 #include "core/stacks/merged_stacks.hpp"
+#include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
 
 namespace stackpipe {
@@ -13,11 +14,17 @@ std::string spell_for_folded(std::string_view name) {
   return text;
 }
 
+StackNames::Spelling spelling_for(const Output& out) {
+  if (out.terminal_columns() == 0) return spell_for_folded;
+  // A terminal would obey the escape codes in a name.
+  return [](std::string_view name) { return printable(spell_for_folded(name)); };
+}
+
 class MergedWriter final : public Writer {
  public:
   explicit MergedWriter(const WriterContext& context)
       : context_(context),
-        names_(context.profile, context.options.text("root"), spell_for_folded),
+        names_(context.profile, context.options.text("root"), spelling_for(context.out)),
         merged_(context.profile, names_, {}) {}
 
   void write(const Sample& sample) override { merged_.add(sample, sample.value(context_.metric)); }
@@ -90,7 +97,7 @@ class MergedWriter final : public Writer {
 class OrderedWriter final : public Writer {
  public:
   explicit OrderedWriter(const WriterContext& context)
-      : context_(context), names_(context.profile, context.options.text("root"), spell_for_folded) {}
+      : context_(context), names_(context.profile, context.options.text("root"), spelling_for(context.out)) {}
 
   void write(const Sample& sample) override {
     const Value value = sample.value(context_.metric);

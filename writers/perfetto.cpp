@@ -31,6 +31,10 @@ enum class Thread : std::uint32_t { pid = 1, tid, name = 5 };
 enum EventType { slice_begin = 1, slice_end };
 enum SequenceFlags { state_cleared = 1, needs_state };
 
+/// Perfetto ignores the begin of a slice that is nested deeper, and takes its end for that of an ancestor.
+/// Later versions allow 512.
+constexpr std::size_t most_levels = 255;
+
 template <typename Fields>
 using Builder = protozero::pbf_builder<Fields>;
 
@@ -39,6 +43,7 @@ class PerfettoWriter final : public Writer, private SpanSink {
   explicit PerfettoWriter(const WriterContext& context)
       : profile_(context.profile),
         out_(context.out),
+        notes_(context.notes),
         tracks_(profile_),
         timeline_(profile_, context.metric, *this, context.notes),
         origin_(std::min<Time>(0, profile_.earliest())) {
@@ -54,6 +59,12 @@ class PerfettoWriter final : public Writer, private SpanSink {
   /// Names come last, as a track has the last name of its thread.
   void finish() override {
     timeline_.finish();
+    if (too_deep_ > 0) {
+      notes_.warn(
+          fmt::format("Perfetto shows {} levels of calls, so the trace leaves out {} below those; their time "
+                      "goes to their callers",
+                      most_levels, count_of(too_deep_, "span")));
+    }
     for (std::size_t track = 0; track < tracks_.all().size(); ++track)
       describe_thread(track, tracks_.thread_name(tracks_.all()[track]));
     std::uint64_t uuid = tracks_.all().size();
@@ -99,7 +110,8 @@ class PerfettoWriter final : public Writer, private SpanSink {
 
   void close_track(std::size_t track, ThreadId thread) override { tracks_.rename(track, thread); }
 
-  void begin(std::size_t track, FrameId frame, std::size_t /*depth*/, Time time) override {
+  void begin(std::size_t track, FrameId frame, std::size_t depth, Time time) override {
+    if (depth >= most_levels) return void(++too_deep_);
     const FrameText text = profile_.symbols.frame(frame);
     std::uint64_t& iid = iids_[profile_.symbols.name_id(frame)];
     write_packet([&](Builder<Packet>& packet) {
@@ -122,7 +134,8 @@ class PerfettoWriter final : public Writer, private SpanSink {
     });
   }
 
-  void end(std::size_t track, FrameId /*frame*/, std::size_t /*depth*/, Time /*start*/, Time time) override {
+  void end(std::size_t track, FrameId /*frame*/, std::size_t depth, Time /*start*/, Time time) override {
+    if (depth >= most_levels) return;
     write_packet([&](Builder<Packet>& packet) {
       packet.add_uint64(Packet::timestamp, since_origin(time));
       Builder<TrackEvent> event(packet, Packet::track_event);
@@ -137,11 +150,13 @@ class PerfettoWriter final : public Writer, private SpanSink {
 
   const Profile& profile_;
   Output& out_;
+  Notes& notes_;
   Tracks tracks_;
   Timeline timeline_;
   Time origin_;
   IdMap<TextId, std::uint64_t> iids_;
   std::uint64_t names_ = 0;
+  std::uint64_t too_deep_ = 0;
   std::string buffer_;
 };
 

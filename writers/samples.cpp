@@ -51,10 +51,21 @@ std::string header_json(const Profile& profile, std::size_t default_metric) {
         .add_text("counting", word_for(source.counting));
     input.add("period", seconds(source.period), source.period != 0)
         .add_text("period_origin", word_for(source.period_origin));
+    const PeriodType& type = source.period_type;
+    input.add("period_type",
+              JsonObject()
+                  .add_text("name", type.name)
+                  .add_text("unit", type.unit)
+                  .add("period", std::to_string(type.period))
+                  .str(),
+              !type.name.empty());
     append_item(inputs, input.add_text("max_gap", source.max_gap.to_string()).str());
   }
+  // The lowest version that will do, so that older programs read what they can.
+  const bool needs_version_2 = std::ranges::any_of(
+      profile.sources, [](const Source& source) { return !source.period_type.name.empty(); });
   return JsonObject()
-      .add("stackpipe", "1")
+      .add("stackpipe", needs_version_2 ? "2" : "1")
       .add("metrics", '[' + metrics + ']')
       .add("inputs", '[' + inputs + ']')
       .str();
@@ -162,12 +173,14 @@ class SamplesWriter final : public Writer {
 }  // namespace
 
 WriterType samples_writer() {
-  return {.about = {.name = "samples",
-                    .summary = "JSON Lines that hold all of every sample, for scripts or to read back",
-                    .example = "samples: out/cpu.jsonl.zst"},
-          .endings = {".jsonl", ".ndjson"},
-          .needs = [](const Options&) { return Needs{.order = Order::global, .labels = true}; },
-          .make = [](const WriterContext& context) { return std::make_unique<SamplesWriter>(context); }};
+  return {
+      .about = {.name = "samples",
+                .summary = "JSON Lines that hold all of every sample, for scripts or to read back",
+                .example = "samples: out/cpu.jsonl.zst"},
+      .endings = {".jsonl", ".ndjson"},
+      .needs =
+          [](const Options&) { return Needs{.order = Order::global, .labels = true, .all_metrics = true}; },
+      .make = [](const WriterContext& context) { return std::make_unique<SamplesWriter>(context); }};
 }
 
 }  // namespace stackpipe

@@ -33,9 +33,9 @@ class SpeedscopeWriter : public Writer {
     Int128 end = 0;
   };
 
-  /// By name: to speedscope, two entries are two functions.
-  std::size_t index_of_frame(FrameId frame) {
-    std::size_t& number = numbers_[context.profile.symbols.name_id(frame)];
+  /// By name: to speedscope, two entries are two functions. No frame stands for an empty stack.
+  std::size_t index_of_frame(std::optional<FrameId> frame) {
+    std::size_t& number = frame ? numbers_[context.profile.symbols.name_id(*frame)] : number_of_empty_;
     if (number == 0) {
       frames_.push_back(frame);
       number = frames_.size();
@@ -64,8 +64,8 @@ class SpeedscopeWriter : public Writer {
       out << '}';
     }
     out << "\n],\"shared\":{\"frames\":[";
-    for (const FrameId& id : frames_) {
-      const FrameText frame = context.profile.symbols.frame(id);
+    for (const std::optional<FrameId>& id : frames_) {
+      const FrameText frame = id ? context.profile.symbols.frame(*id) : FrameText{"[empty]"};
       out << (&id == frames_.data() ? "\n" : ",\n") << "{\"name\":" << lossless_json_string(frame.name);
       if (!frame.file.empty()) out << ",\"file\":" << lossless_json_string(frame.file);
       if (frame.line != 0) out << ",\"line\":" << std::int64_t{frame.line};
@@ -102,7 +102,8 @@ class SpeedscopeWriter : public Writer {
   }
 
   IdMap<TextId, std::size_t> numbers_;
-  std::vector<FrameId> frames_;
+  std::size_t number_of_empty_ = 0;
+  std::vector<std::optional<FrameId>> frames_;
 };
 
 /// Each sample is as wide as its value, one after the other.
@@ -119,6 +120,7 @@ class SampledWriter final : public SpeedscopeWriter {
     context.profile.stacks.path(sample.stack, path_);
     indexes_.clear();
     for (const FrameId frame : path_) indexes_.push_back(index_of_frame(frame));
+    if (path_.empty()) indexes_.push_back(index_of_frame(std::nullopt));
     shelves.append(2 * entry.index, fmt::format("{}\n[{}]", comma, fmt::join(indexes_, ",")));
     shelves.append(2 * entry.index + 1, std::string(comma) + weight.to_string());
   }
@@ -179,10 +181,14 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
   void end(std::size_t track, FrameId frame, std::size_t /*depth*/, Time /*start*/, Time time) override {
     add_event(track, 'C', frame, time);
   }
+  // speedscope counts only the time that is inside a frame.
+  void begin_empty(std::size_t track, Time time) override { add_event(track, 'O', std::nullopt, time); }
+  void end_empty(std::size_t track, Time time) override { add_event(track, 'C', std::nullopt, time); }
+
   void open_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
   void close_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
 
-  void add_event(std::size_t track, char type, FrameId frame, Time time) {
+  void add_event(std::size_t track, char type, std::optional<FrameId> frame, Time time) {
     Thread& thread = threads.all()[track].state;
     thread.end = Int128{time} - origin_;
     if (thread.items == 0) thread.start = thread.end;

@@ -68,6 +68,7 @@ void Batch::clear() {
   frames_.clear();
   values_.clear();
   lines_ = 0;
+  found_total_ = {};
   skipped_ = 0;
   is_cut_off_ = false;
   first_skipped_.clear();

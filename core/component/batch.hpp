@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -11,6 +13,7 @@
 
 #include "core/model/prefix_tree.hpp"
 #include "core/model/sample.hpp"
+#include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "core/text/lines.hpp"
 
@@ -24,6 +27,7 @@ struct Record {
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
   bool is_absent = false;  ///< See Sample.
+  Squares squares{};       ///< Only for a sum of samples whose weights are known to differ.
 };
 
 /// For formats that give each stack as a change of another, or as a node. To spell each out would take time
@@ -38,13 +42,20 @@ struct SkippedLine {
 
 /// Something counted while reading, worded to follow its count: 3 "sample"s "of the event cycles".
 struct Tally {
-  enum class Kind { left_out, warning };
+  enum class Kind {
+    left_out,
+    warning,
+    negative_values,  ///< They count as 0. `rest` is the name of their metric.
+  };
 
   Kind kind;
   std::string noun;
   std::string rest;
 
   [[nodiscard]] std::string in_words(std::uint64_t count) const {
+    if (kind == Kind::negative_values)
+      return fmt::format("{} of {}, as in a difference of two profiles, counted as 0; its sums are too large",
+                         count_of(count, "negative value"), printable(rest));
     return noun.empty() ? rest : count_of(count, noun) + ' ' + rest;
   }
   friend auto operator<=>(const Tally&, const Tally&) = default;
@@ -75,6 +86,12 @@ class Batch {
            "at the end of the input without its closing line, and so perhaps cut short"});
   }
 
+  /// Warns that the input ends in a name without a line end, which is kept.
+  void doubt_last_line() {
+    tally({Tally::Kind::warning, "stack",
+           "at the end of the input without a line end, and so perhaps cut short"});
+  }
+
   void tally(Tally tally, std::uint64_t count = 1) { tallies_[std::move(tally)] += count; }
 
   /// For what has no count. `text` is safe to print.
@@ -85,6 +102,9 @@ class Batch {
 
   /// Adds to the lines that the share of skipped ones is taken of. Only stream readers need to call it.
   void count_lines(std::uint64_t lines) { lines_ += lines; }
+
+  /// Adds to the sum that is held against the input's `stated_total`.
+  void count_toward_total(Value amount) { found_total_ += amount; }
 
   // The rest is for the engine.
 
@@ -109,6 +129,7 @@ class Batch {
            values_.size() * sizeof(Value);
   }
   [[nodiscard]] std::uint64_t lines() const { return lines_; }
+  [[nodiscard]] Value found_total() const { return found_total_; }
   [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
   [[nodiscard]] const std::vector<SkippedLine>& first_skipped() const { return first_skipped_; }
   [[nodiscard]] const std::map<Tally, std::uint64_t>& tallies() const { return tallies_; }
@@ -121,6 +142,7 @@ class Batch {
   std::vector<Value> values_;
   std::shared_ptr<const CallTree> tree_;
   std::uint64_t lines_ = 0;
+  Value found_total_;
   std::uint64_t skipped_ = 0;
   bool is_cut_off_ = false;
   std::vector<SkippedLine> first_skipped_;

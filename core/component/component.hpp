@@ -41,6 +41,8 @@ struct Needs {
   bool inputs =
       false;  ///< It tells inputs apart. Unless one does, or needs order, like ones become one source.
   std::vector<std::string> label_keys{};  ///< The labels that it needs, if not all.
+  bool all_metrics = false;               ///< A writer that shows every metric, and not only the chosen one.
+  bool squares = false;                   ///< It needs `Sample::squares`.
 };
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.

@@ -48,6 +48,7 @@ struct FilterType {
   Needs needs;
   std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
   std::function<void(const Options&, Needs&)> add_needs{};  ///< Those that depend on its options.
+  std::string advice_without_order{};                       ///< What to use on input that has no time order.
 };
 
 }  // namespace stackpipe

@@ -45,7 +45,7 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   if (!splitter.unfinished_item().empty()) {
     out.cut_off(first_line + splitter.item_line(), splitter.unfinished_item());
     skip_swallowed(splitter.unfinished_item(), first_line + splitter.item_line());
-  } else if (!splitter.is_closed() && !records.may_stay_open) {
+  } else if (!splitter.is_closed() && !(records.may_stay_open && records.may_stay_open())) {
     out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
   }
 }

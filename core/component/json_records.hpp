@@ -11,7 +11,8 @@ namespace stackpipe {
 struct JsonRecords {
   std::string_view mark;   ///< A key, in its quotes, that each record has once.
   std::size_t offset = 0;  ///< Where the array starts, if it is inside an object, whose rest is passed over.
-  bool may_stay_open = false;  ///< The format allows for a missing last bracket.
+  /// Asked at the end: whether a missing last bracket is harmless.
+  std::function<bool()> may_stay_open{};
   /// Keys, in their quotes, that are counted where they stand in that rest.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
 };

@@ -18,6 +18,13 @@ struct History;
 class Input;
 class Registry;
 
+/// What a header says that the records add up to. The user is warned if they add up to less.
+struct StatedTotal {
+  Value amount;
+  std::string unit;
+  double tolerance = 0;  ///< The share that may be missing because the numbers are rounded.
+};
+
 /// What a reader learned from the head of an input.
 struct Contents {
   std::string format;           ///< For the summary: "perf", "pprof -raw".
@@ -35,6 +42,7 @@ struct Contents {
   std::string doubt_about_order{};
 
   std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
+  std::optional<StatedTotal> stated_total{};
 };
 
 /// Parses pieces of one input on one thread. Each piece starts at a record and holds whole records. Pieces
@@ -77,7 +85,13 @@ struct OpenedInput {
 };
 
 /// How much the head of an input looks like a format.
-enum class Likeness { none, possible, likely, certain };
+enum class Likeness {
+  none,
+  ambiguous,  ///< The reader would take it, but it could as well be no profile. `auto` refuses it.
+  possible,
+  likely,
+  certain,
+};
 
 struct ReaderType;
 
@@ -124,6 +138,7 @@ struct ReaderType {
   /// For what is not text: it may keep the bytes, or pipe them through a program. Says whether it did.
   std::function<bool(const RawInput&)> claim{};
   std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
+  bool has_custom_format = false;  ///< The user's options or program say what the format is.
 };
 
 /// The options `frequency` and `max_gap`, for readers of input in time order.

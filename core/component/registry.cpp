@@ -118,15 +118,17 @@ Match Registry::best_reader_for(const Head& head) const {
   Match best;
   for (const ReaderType& reader : readers_) {
     const Likeness likeness = reader.sniff ? reader.sniff(head) : Likeness::none;
-    if (likeness > best.likeness) best = {&reader, likeness};
+    // The readers that take the most come last, and are the best guess for a bare file.
+    if (likeness > best.likeness || (likeness == best.likeness && likeness == Likeness::ambiguous))
+      best = {&reader, likeness};
     if (best.likeness == Likeness::certain) break;
   }
   return best;
 }
 
-const ForeignFormat* Registry::foreign_format_of(const Head& head) const {
+const ForeignFormat* Registry::foreign_format_of(const Head& head, bool includes_profiles) const {
   for (const ForeignFormat& format : foreign_formats_) {
-    if (format.matches(head)) return &format;
+    if ((includes_profiles || !format.is_profile) && format.matches(head)) return &format;
   }
   return nullptr;
 }

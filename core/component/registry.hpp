@@ -17,6 +17,7 @@ struct ForeignFormat {
   std::string name;    ///< "a perf.data recording".
   std::string advice;  ///< What to do with it, or empty.
   std::function<bool(const Head&)> matches;
+  bool is_profile = false;  ///< A reader with a custom format may be meant for it, and is not refused.
 };
 
 struct LoadedPlugin {
@@ -85,7 +86,7 @@ class Registry {
 
   /// The reader whose format a head is most like; of equals, the first that was added.
   [[nodiscard]] Match best_reader_for(const Head& head) const;
-  [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head) const;
+  [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head, bool includes_profiles) const;
 
   /// The writer with the longest ending that `path` has, before any `.gz` or `.zst`.
   [[nodiscard]] const WriterType* writer_for(std::string_view path) const;

@@ -89,6 +89,7 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
 
   Pipeline pipeline = validate_pipeline(tree, registry, mistakes);
   mistakes.throw_if_any(layers.texts);
+  pipeline.input_lists = overrides.input_lists;
   pipeline.warnings = variables.likely_slips(layers.texts);
   for (const Layer& layer : layers.all) {
     if (!layer.path.empty()) pipeline.files.push_back(layer.path);

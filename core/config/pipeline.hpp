@@ -38,15 +38,17 @@ struct Pipeline {
   std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
   std::vector<std::string> warnings{};
   Limits limits{};
+  std::vector<std::string> input_lists{};  ///< As in Overrides.
 };
 
 /// What the command line changes in a pipeline.
 struct Overrides {
-  std::vector<std::string> inputs{};    ///< If any, they replace the first reader's path.
-  std::vector<std::string> settings{};  ///< Each such as `writers.0.title=X`.
-  std::vector<std::string> vars{};      ///< Each such as `name=value`.
-  const Tree* more_vars = nullptr;      ///< A map whose `vars` come after those of the files.
-  bool leaves_input_open = false;       ///< ${input.stem} and its like stay as they are.
+  std::vector<std::string> inputs{};       ///< If any, they replace the first reader's path.
+  std::vector<std::string> settings{};     ///< Each such as `writers.0.title=X`.
+  std::vector<std::string> vars{};         ///< Each such as `name=value`.
+  const Tree* more_vars = nullptr;         ///< A map whose `vars` come after those of the files.
+  bool leaves_input_open = false;          ///< ${input.stem} and its like stay as they are.
+  std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
 };
 
 /// The arguments of `convert`. Components are `name` or `name=YAML`.

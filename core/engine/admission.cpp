@@ -52,10 +52,9 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
                     plan.counting_filter->type->about.name, printable(name)));
   }
   if (source.timing == Timing::none && plan.time_filter != nullptr) {
-    plan.time_filter->options.reject(
-        fmt::format("{} needs samples in time order, and {} has merged them; min_samples removes rare frames "
-                    "from any input",
-                    plan.time_filter->type->about.name, printable(name)));
+    plan.time_filter->options.reject(fmt::format("{} needs samples in time order, and {} has merged them; {}",
+                                                 plan.time_filter->type->about.name, printable(name),
+                                                 plan.time_filter->type->advice_without_order));
   }
   if (source.period_origin == PeriodOrigin::estimated && (plan.needs.timeline || plan.needs.neighbours)) {
     notes.remark(fmt::format(
@@ -81,7 +80,8 @@ void check_history(const std::string& name, const History& history, const Plan& 
 SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
     return std::tuple(of.is_baseline, of.is_exact, of.counting,
-                      of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event));
+                      of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event),
+                      std::tie(of.period_type.name, of.period_type.unit, of.period_type.period));
   };
   const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
   for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
@@ -99,8 +99,11 @@ OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
     request.fail("it is empty, and so holds no samples");
   }
   const Match& best = request.best_match;
+  const bool has_custom_format =
+      type.has_custom_format ||
+      (!type.sniff && best.likeness >= Likeness::possible && best.reader->has_custom_format);
   if (best.likeness < Likeness::certain) {
-    if (const ForeignFormat* format = request.registry.foreign_format_of(head)) {
+    if (const ForeignFormat* format = request.registry.foreign_format_of(head, !has_custom_format)) {
       request.fail(fmt::format("this is {}, which {} does not read{}{}", format->name,
                                type.sniff ? type.about.name : "stackpipe", format->advice.empty() ? "" : "; ",
                                format->advice));

@@ -54,12 +54,11 @@ class Pairing {
   void add(Call event) {
     Thread& thread = threads_[event.thread];
     const auto kind = id_at<CallEvent>(event.detail);
-    if (kind == CallEvent::end && !ends_innermost(thread, event)) return;
-    if (kind == CallEvent::end) event.length = static_cast<std::uint64_t>(log_.end_tick);
+    if (!thread.early_ends.empty() && event.start > thread.early_ends[0].start) settle_early_ends(thread);
+    if (kind == CallEvent::end) return take_end(thread, event);
     last_time_ = std::max(last_time_, event.end());
     // An end that counts its own tick may pass the next event, which then waits for it.
-    thread.now = std::max(thread.now, kind == CallEvent::end ? event.end() : event.start);
-    if (kind == CallEvent::end) return close(thread, thread.now);
+    thread.now = std::max(thread.now, event.start);
     event.start = thread.now;
     event.number = begun_++;
     event.detail = thread.open.size();
@@ -70,6 +69,7 @@ class Pairing {
   }
 
   void finish() {
+    for (auto& [id, thread] : threads_) settle_early_ends(thread);
     if (log_.closing_time && Int128{*log_.closing_time} + log_.end_tick < last_time_) {
       out_.tally(
           {Tally::Kind::warning, "log", "with events after its trace_end, which were read all the same"});
@@ -88,36 +88,67 @@ class Pairing {
   }
 
  private:
+  /// Bounds the search among the events of one instant, so that no input takes quadratic time.
+  static constexpr std::size_t most_passes = 1000;
+
   struct Thread {
     std::vector<Call> open;
     Time now = INT64_MIN;
+    std::vector<Call> early_ends;  ///< Of one instant. Each waits for the other events of that instant.
   };
 
-  /// In unsorted input, a call's end may come after the begins of those that follow it at the same instant.
-  void bring_up_named_call(std::vector<Call>& open, const Call& end) const {
-    const auto has_name = [&](const Call& call) {
-      return symbols_.name_id(*call.frame) == symbols_.name_id(*end.frame);
-    };
-    const auto found = std::find_if(open.rbegin(), open.rend(), [&](const Call& call) {
-      return has_name(call) || call.start < end.start;
-    });
-    if (found != open.rend() && has_name(*found)) std::rotate(found.base() - 1, found.base(), open.end());
+  void take_end(Thread& thread, const Call& end) {
+    if (!log_.nests_by_length || bring_up_call(thread.open, end)) return end_innermost(thread, end);
+    thread.early_ends.push_back(end);
+    depth_.check(thread.early_ends.size());
   }
 
-  bool ends_innermost(Thread& thread, const Call& end) {
-    const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
-    if (thread.open.empty()) {
-      out_.skip(end.line, "an end without a begin", name);
-    } else if (log_.nests_by_length) {
-      if (end.frame) bring_up_named_call(thread.open, end);
-      return true;
-    } else if (end.frame &&
-               symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame.value())) {
-      out_.skip(end.line, "an end that does not match the innermost call", name);
-    } else {
+  void settle_early_ends(Thread& thread) {
+    std::vector<Call> ends = std::exchange(thread.early_ends, {});
+    // Swapped ends of nested calls come outermost first.
+    std::reverse(ends.begin(), ends.end());
+    for (std::size_t passes = 0, before = 0; before != ends.size() && passes < most_passes; ++passes) {
+      before = ends.size();
+      std::erase_if(ends, [&](const Call& end) {
+        const bool has_call = bring_up_call(thread.open, end);
+        if (has_call) end_innermost(thread, end);
+        return has_call;
+      });
+    }
+    for (const Call& end : ends) {
+      if (!thread.open.empty())
+        out_.tally({Tally::Kind::warning, "end",
+                    "named otherwise than the innermost call, and taken to end it all the same"});
+      end_innermost(thread, end);
+    }
+  }
+
+  /// Makes the call that `end` is for the innermost, if there is one. Events of one instant may be listed in
+  /// any order, so it may lie under calls that begin as it ends, and under calls that began together with it.
+  bool bring_up_call(std::vector<Call>& open, const Call& end) const {
+    if (!end.frame) return !open.empty();
+    std::optional<Time> innermost_start;
+    for (std::size_t i = open.size(); i-- > 0 && open.size() - i <= most_passes;) {
+      if (open[i].start < end.start && !innermost_start) innermost_start = open[i].start;
+      if (innermost_start && open[i].start != *innermost_start) break;
+      if (symbols_.name_id(open[i].frame.value()) != symbols_.name_id(*end.frame)) continue;
+      std::rotate(open.begin() + static_cast<std::ptrdiff_t>(i),
+                  open.begin() + static_cast<std::ptrdiff_t>(i + 1), open.end());
       return true;
     }
     return false;
+  }
+
+  void end_innermost(Thread& thread, Call end) {
+    const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
+    if (thread.open.empty()) return out_.skip(end.line, "an end without a begin", name);
+    if (!log_.nests_by_length && end.frame &&
+        symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame.value()))
+      return out_.skip(end.line, "an end that does not match the innermost call", name);
+    end.length = static_cast<std::uint64_t>(log_.end_tick);
+    last_time_ = std::max(last_time_, end.end());
+    thread.now = std::max(thread.now, end.end());
+    close(thread, thread.now);
   }
 
   void close(Thread& thread, Time time) {

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view first_line = "stackpipe checkpoint\n";
-constexpr std::uint64_t version = 1;
+constexpr std::uint64_t version = 2;
 
 /// The size, the time of the last change, and a hash of pieces from all over the file. To hash all of it
 /// would cost much of what resuming saves.
@@ -71,7 +71,8 @@ std::string first_difference(std::string_view before, std::string_view now) {
 }
 
 void require_regular_file(const std::string& path, const Options& options, std::string_view stream) {
-  if (path != "-" && !is_standard_output(path) && !is_special_file(path)) return;
+  if (path != "-" && !is_standard_output(path) && !is_special_file(path) && !descriptor_named_by(path))
+    return;
   options.reject(fmt::format("--checkpoint needs regular files, and a run with {} cannot be resumed",
                              path == "-" ? std::string(stream) : printable(path)),
                  "path");
@@ -80,7 +81,7 @@ void require_regular_file(const std::string& path, const Options& options, std::
 }  // namespace
 
 Checkpoint::Checkpoint(const Plan& plan) : plan_(plan), path_(plan.settings.checkpoint_path) {
-  if (is_standard_output(path_) || is_special_file(path_))
+  if (is_standard_output(path_) || is_special_file(path_) || descriptor_named_by(path_))
     throw UsageError("--checkpoint must name a regular file");
   for (const PlannedInput& input : plan.inputs)
     require_regular_file(input.path, plan.pipeline.readers[input.reader].options, "standard input");
@@ -97,7 +98,7 @@ void Checkpoint::restore(Collection& collection) {
   collection.store = plan_.make_store(plan_.needs.order, nearest_existing_folder(resolve_path(path_)));
   std::error_code ignored;
   // An empty file is what mktemp leaves.
-  if (!fs::exists(path_, ignored) || fs::is_empty(path_, ignored)) return;
+  if (!fs::exists(path_, ignored) || fs::is_empty(path_, ignored)) return require_free_spool_path();
   const File file = File::open(path_, O_RDONLY);
   const std::uint64_t size = file.size().value_or(0);
   std::string bytes(std::min<std::uint64_t>(size, first_line.size()), '\0');
@@ -113,18 +114,30 @@ void Checkpoint::restore(Collection& collection) {
   } catch (const RunError& error) {
     refuse(error.what());
   }
+  require_free_spool_path();
   collection.report.resumed_at = collection.stored_bytes + collection.position.stored_bytes;
+}
+
+void Checkpoint::require_free_spool_path() const {
+  const std::string spool = plan_.settings.checkpoint_spool_path();
+  if (std::error_code ignored; !fs::exists(fs::symlink_status(spool, ignored)) || Spool::is_one(spool))
+    return;
+  throw UsageError(
+      fmt::format("--checkpoint keeps samples in {}, and another file is there; move that, or give the "
+                  "checkpoint another name",
+                  printable(spool)));
 }
 
 void Checkpoint::load(std::string_view bytes, Collection& collection) const {
   const std::optional<std::string_view> body = unsealed(bytes, first_line);
   if (!body) refuse("it is damaged, as its checksum does not match");
   Decoder in(*body);
-  if (const std::uint64_t found = in.number(); found != version) {
-    refuse(fmt::format("it is of version {}, and this stackpipe reads version {}", found, version));
+  const std::uint64_t found = in.number();
+  if (found < 1 || found > version) {
+    refuse(fmt::format("it is of version {}, and this stackpipe reads versions up to {}", found, version));
   }
   check_unchanged(in);
-  load_collection(in, collection);
+  load_collection(in, found, collection);
   check_collection(collection, plan_);
   collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection));
 }
@@ -176,7 +189,8 @@ void Checkpoint::save(Collection& collection) {
 
 void Checkpoint::remove() const {
   discard_file(path_);
-  discard_file(plan_.settings.checkpoint_spool_path());
+  if (const std::string spool = plan_.settings.checkpoint_spool_path(); Spool::is_one(spool))
+    discard_file(spool);
 }
 
 void Checkpoint::refuse(std::string_view cause) const {

@@ -33,6 +33,7 @@ class Checkpoint {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void require_free_spool_path() const;
   void load(std::string_view bytes, Collection& collection) const;
   void check_unchanged(Decoder& in) const;
   void save(Collection& collection);

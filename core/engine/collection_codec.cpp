@@ -15,6 +15,8 @@ void transfer(Codec& codec, AnyCollection& collection) {
     fields(codec, source.name, source.timing, source.counting, source.period_origin, source.period,
            source.max_gap.kind, source.max_gap.amount, source.event, source.is_exact, source.is_baseline,
            source.earliest);
+    if (codec.version >= 2)
+      fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
@@ -40,8 +42,8 @@ void save_collection(const Collection& collection, Encoder& out) {
   }
 }
 
-void load_collection(Decoder& in, Collection& collection) {
-  Loader loader(in);
+void load_collection(Decoder& in, std::uint64_t version, Collection& collection) {
+  Loader loader(in, version);
   transfer(loader, collection);
   Profile& profile = collection.profile;
   profile.symbols.load(in);

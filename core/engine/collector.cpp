@@ -181,7 +181,10 @@ class Collector {
 
 void collect(const Plan& plan, Collection& collection, const std::function<void()>& on_pause) {
   collection.report.notes.add_all(plan.notes);
+  // Labels that nothing needs would fill memory, and keep equal stacks from merging.
+  if (!plan.needs.labels) collection.profile.symbols.keep_only_labels(plan.needs.label_keys);
   Collector(plan, collection, on_pause).read_all();
+  collection.profile.symbols.keep_only_labels(std::nullopt);
 }
 
 }  // namespace stackpipe

@@ -1,6 +1,7 @@
 #include "core/engine/file_uses.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
@@ -13,6 +14,8 @@ void FileUses::read(const std::string& path, const std::string& role) {
 
 void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, const std::string& whose) {
   for (const std::string& file : pipeline.files) read(file, "the pipeline");
+  for (const std::string& list : pipeline.input_lists) read(list, "the list of inputs");
+  if (!settings.pieces_path.empty()) read(settings.pieces_path, "the list of pieces");
   for (const WriterStep& writer : pipeline.writers) {
     if (!settings.partial_path.empty()) break;
     const std::string clash = write(writer.options.text("path"), "the output of a writer" + whose);
@@ -31,6 +34,8 @@ void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, cons
 }
 
 std::string FileUses::write(const std::string& path, const std::string& role) {
+  // Later, one of our own files could have that number.
+  if (descriptor_named_by(path) && ::access(path.c_str(), F_OK) != 0) return printable(path) + " is not open";
   const std::string identity = file_identity(path, Stream::output);
   const auto [use, is_first] = uses_.try_emplace(identity, role);
   if (is_first || identity.empty()) return {};

@@ -68,21 +68,38 @@ void InputReading::open(Symbols& symbols) {
     invisible_ = invisible_part_of(start);
   if (head_->text().empty() && !input_.warning().empty())
     throw RunError(fmt::format("{} is empty; {}", printable(name_), input_.warning()));
-  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan_.registry,
-                              plan_.registry.best_reader_for(*head_), plan_.settings.temp_dir, limits});
+  Match match = plan_.registry.best_reader_for(*head_);
+  if (plan_.settings.accepts_bare_input && match.likeness == Likeness::ambiguous)
+    match.likeness = Likeness::possible;
+  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan_.registry, match,
+                              plan_.settings.temp_dir, limits});
 }
 
 void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& take) {
   bool may_have_samples = from || planned_.range;
+  Value found_total;
   read_all(jobs, from, [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
+    found_total += batch.found_total();
     may_have_samples = may_have_samples || !batch.entries().empty();
     take(batch, first_line, next);
   });
-  if (!may_have_samples && !invisible_.empty()) notes.warn(fmt::format("it holds {}", invisible_));
+  // Colour codes wrap whole fields, so they can cost a column or a line without any other sign.
+  if (!invisible_.empty() && (!may_have_samples || invisible_ == invisible_part_of("\x1B[0m")))
+    notes.warn(fmt::format("it holds {}", invisible_));
   input_.check_unchanged();
   if (!input_.warning().empty()) notes.warn(input_.warning());
-  if (!input_.text().is_cut()) return;
-  const std::string cause = printable(name_) + " is cut off";
+  if (input_.text().is_cut()) return report_missing_part(printable(name_) + " is cut off");
+  // A piece, or the rest after a checkpoint, has only some of the records.
+  const std::optional<StatedTotal>& stated = contents().stated_total;
+  if (!stated || from || planned_.range || found_total >= stated->amount ||
+      found_total.share_of(stated->amount) > 1 - stated->tolerance)
+    return;
+  report_missing_part(fmt::format("{} is cut off or filtered, as it holds {} and its header says {}",
+                                  printable(name_), format_amount(found_total, stated->unit),
+                                  format_amount(stated->amount, stated->unit)));
+}
+
+void InputReading::report_missing_part(const std::string& cause) {
   if (plan_.settings.strict) throw RunError(cause);
   notes.warn(cause + "; what it holds was read");
 }

@@ -34,6 +34,7 @@ class InputReading {
 
  private:
   void open(Symbols& symbols);
+  void report_missing_part(const std::string& cause);
   void read_all(unsigned jobs, std::optional<Offset> from, const Take& take);
   void read_records(const RecordReader& reader, unsigned jobs, Offset offset, const Take& take);
 

@@ -34,6 +34,7 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.time = record.time;
     earliest = std::min(earliest, record.time);
     sample_.period = record.period;
+    if (needs_.squares) sample_.squares = squares_of(record);
     sample_.ordinal = collection_.records++;
     sample_.thread = placed(record.thread);
     sample_.labels = needs_.labels || !needs_.label_keys.empty() ? relabelled(record.labels) : LabelsId::none;
@@ -52,6 +53,12 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   }
 }
 
+Squares Intake::squares_of(const Record& record) const {
+  const std::size_t metric = collection_.profile.default_metric;
+  return metric == 0 || !record.squares.is_zero() ? record.squares
+                                                  : Squares::of(sample_.value(metric), sample_.count());
+}
+
 ThreadId Intake::placed(ThreadId thread) {
   Known<ThreadId>& known = known_threads_[thread];
   if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
@@ -62,18 +69,16 @@ ThreadId Intake::placed(ThreadId thread) {
   return known.id = id;
 }
 
-/// Labels that nothing needs would keep equal stacks from merging.
+/// Adds the labels of the input's reader and path.
 LabelsId Intake::relabelled(LabelsId id) {
-  if (needs_.labels && input_labels_.empty()) return id;
+  if (input_labels_.empty()) return id;
   Known<LabelsId>& known = known_labels_[id];
   if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
   Labels labels = collection_.profile.symbols.labels_while_reading(id);
   for (const auto& label : input_labels_) {
     if (std::ranges::count(labels, label.first, &Labels::value_type::first) == 0) labels.push_back(label);
   }
-  std::erase_if(labels, [&](const auto& label) {
-    return !needs_.labels && std::ranges::count(needs_.label_keys, label.first) == 0;
-  });
+
   return known.id = collection_.profile.symbols.intern(std::move(labels));
 }
 

@@ -31,6 +31,7 @@ class Intake {
   StackId intern(const CallTree& tree, NodeId node);
   [[nodiscard]] std::string place_of(std::uint64_t line) const;
 
+  [[nodiscard]] Squares squares_of(const Record& record) const;
   ThreadId placed(ThreadId thread);
   LabelsId relabelled(LabelsId id);
 

@@ -22,6 +22,7 @@ void add_needs(Needs& all, const Needs& more) {
   all.neighbours = all.neighbours || more.neighbours;
   all.timeline = all.timeline || more.timeline;
   all.labels = all.labels || more.labels;
+  all.squares = all.squares || more.squares;
   all.sample_counts = all.sample_counts || more.sample_counts;
 }
 
@@ -45,6 +46,7 @@ void check_file_uses(const Plan& plan) {
       reader.options.reject("standard input can be read only once", "path");
     }
   }
+  for (const LoadedPlugin& plugin : plan.registry.plugins()) uses.read(plugin.path, "a plugin");
   uses.write(plan.pipeline, plan.settings);
 }
 
@@ -110,6 +112,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     if (!has_pieces && pipeline.readers.back().is_baseline)
       throw UsageError("--partial takes no baseline; make a partial result of each side, and compare those");
     needs.labels = !has_pieces || this->settings.keeps_all_labels;
+    needs.squares = true;
   }
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
   inputs = has_pieces ? read_pieces(this->settings.pieces_path, pipeline) : list_inputs(pipeline, notes);

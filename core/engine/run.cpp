@@ -46,8 +46,25 @@ void write_partial(const Plan& plan, Collection& collection, Output& output) {
     collection.report.notes.remark("a partial result is unfiltered; the filters run when it is read");
 }
 
+/// Negative values mislead only where a writer shows their metric.
+void report_negative_values(const Pipeline& pipeline, Collection& collection) {
+  Report& report = collection.report;
+  std::erase_if(report.tallies, [&](const auto& entry) {
+    const Tally& tally = entry.first;
+    if (tally.kind != Tally::Kind::negative_values) return false;
+    const bool is_shown = std::ranges::any_of(pipeline.writers, [&](const WriterStep& writer) {
+      return writer.type->needs(writer.options).all_metrics ||
+             collection.profile.metrics[metric_for(writer, collection.profile)].name == tally.rest;
+    });
+    is_shown ? report.notes.warn(tally.in_words(entry.second))
+             : report.notes.remark(tally.in_words(entry.second));
+    return true;
+  });
+}
+
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   warn_of_odd_names(collection.profile, collection.report.notes);
+  report_negative_values(plan.pipeline, collection);
   deliver(plan, collection, outputs);
 
   const Pipeline& pipeline = plan.pipeline;

@@ -22,8 +22,9 @@ struct RunSettings {
   unsigned jobs = 0;  ///< 0 for as many as the process may use.
   bool strict = false;
   bool allows_exec = false;
-  std::string temp_dir;     ///< Empty for $TMPDIR, else /tmp.
-  std::string report_path;  ///< Where to write the report as JSON, if anywhere.
+  bool accepts_bare_input = false;  ///< The input is known to be a profile, so `auto` needs less evidence.
+  std::string temp_dir;             ///< Empty for $TMPDIR, else /tmp.
+  std::string report_path;          ///< Where to write the report as JSON, if anywhere.
 
   std::string partial_path;  ///< If it is set, the run stops at a partial result there.
   std::string pieces_path;   ///< If it is set, it lists what to read, in place of the readers' paths.

@@ -48,6 +48,7 @@ class FilterStage final : public Stage, private Outlet {
 
   void push(const Sample& sample) override {
     effect_.value_in += sample.value(effect_.metric);
+    if (has_baseline_ && profile_.source_of(sample.thread).is_baseline) effect_.includes_baseline = true;
     if (step_.type->needs.replaces) exchange_.take_out(sample);
     filter_->push(sample, *this);
   }
@@ -85,6 +86,7 @@ class FilterStage final : public Stage, private Outlet {
         static_cast<Time>(std::min<Int128>(length_of(sample, profile_.source_of(sample.thread)), INT64_MAX));
     changed_.is_absent = true;
     changed_.values.assign(1, Value{});
+    changed_.squares = {};
     // A call log's stack stays, to tell the rest of one call from the next.
     if (!sample.is_exact) changed_.stack = StackId::empty;
     next_->push(changed_);
@@ -108,6 +110,7 @@ class FilterStage final : public Stage, private Outlet {
   Notes& notes_;
   StagePointer next_;
   Sample changed_;
+  bool has_baseline_ = profile_.has_baseline();
   Exchange exchange_{profile_, effect_.metric};
 };
 

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -44,7 +45,7 @@ File without_blocking(File file) {
 }
 
 /// `streams` are its standard input, output and error, or -1 for our own. Returns an error number.
-int spawn(pid_t& pid, std::vector<std::string> command, std::array<int, 3> streams) {
+int spawn(pid_t& pid, ChildSetup setup, std::array<int, 3> streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; stream < 3; ++stream) {
@@ -59,9 +60,19 @@ int spawn(pid_t& pid, std::vector<std::string> command, std::array<int, 3> strea
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   std::vector<char*> arguments;
-  for (std::string& argument : command) arguments.push_back(argument.data());
+  for (std::string& argument : setup.command) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
-  const int error = ::posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
+  std::vector<char*> environment;
+  for (std::string& variable : setup.environment) environment.push_back(variable.data());
+  for (char** ours = environ; *ours != nullptr; ++ours) {
+    const std::string_view name(*ours, std::strcspn(*ours, "=") + 1);
+    if (std::ranges::none_of(setup.environment,
+                             [&](const std::string& set) { return set.starts_with(name); }))
+      environment.push_back(*ours);
+  }
+  environment.push_back(nullptr);
+  const int error =
+      ::posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
@@ -96,7 +107,7 @@ Child::Child(ChildSetup setup) : setup_(std::move(setup)), output_(1 << 18, '\0'
   Pipe in = make_pipe(program);
   Pipe out = make_pipe(program);
   Pipe err = make_pipe(program);
-  const int error = spawn(pid_, setup_.command,
+  const int error = spawn(pid_, setup_,
                           {setup_.is_fed ? in.read_end.descriptor() : -1, out.write_end.descriptor(),
                            err.write_end.descriptor()});
   if (error != 0) {
@@ -227,6 +238,12 @@ std::string Child::quoted_errors() const {
     if (!line.empty()) text += "\n  | " + printable(line);
   }
   return text;
+}
+
+std::string output_of(ChildSetup setup) {
+  std::string output;
+  Child(std::move(setup)).finish([&](std::string_view bytes) { output += bytes; });
+  return output;
 }
 
 }  // namespace stackpipe

@@ -18,6 +18,7 @@ struct ChildSetup {
   /// How long it may leave input unread while it writes nothing.
   std::optional<std::chrono::nanoseconds> patience{};
   std::string advice_if_missing{};
+  std::vector<std::string> environment{};  ///< Each `NAME=value` replaces ours of that name.
 };
 
 /// A program that we run, feed and read. Its three pipes are always served together, so neither side can wait
@@ -69,5 +70,8 @@ class Child {
   std::string output_;
   std::string errors_;
 };
+
+/// Runs a program without input, and returns its standard output.
+std::string output_of(ChildSetup setup);
 
 }  // namespace stackpipe

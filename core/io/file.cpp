@@ -28,12 +28,6 @@ ssize_t persist(int descriptor, short readiness, Call call) {
   }
 }
 
-File duplicate(int descriptor, const std::string& name) {
-  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (copy < 0) throw_system_error("open", name);
-  return {copy, name};
-}
-
 }  // namespace
 
 void throw_system_error(std::string_view action, std::string_view name) {
@@ -72,6 +66,12 @@ File File::open(const std::string& path, int flags) {
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
   if (descriptor < 0) throw_system_error("open", path);
   return {descriptor, path};
+}
+
+File File::duplicate(int descriptor, const std::string& name) {
+  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0) throw_system_error("open", name);
+  return {copy, name};
 }
 
 File File::standard_input() { return duplicate(STDIN_FILENO, "standard input"); }

@@ -36,6 +36,10 @@ class File {
   static File standard_input();
   static File standard_output();
 
+  /// A second descriptor for a file that is open already.
+  static File duplicate(int descriptor, const std::string& name);
+  [[nodiscard]] File duplicate() const { return duplicate(descriptor_, name_); }
+
   /// A file in `folder` that has no name, and so is gone when the process is, however that ends.
   static File temporary(const std::string& folder);
 

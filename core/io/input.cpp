@@ -103,7 +103,7 @@ Lookahead& Input::bytes() {
 
 std::string Input::plain_file(const std::string& ending) {
   std::string path = resolve_path(path_);
-  if (&bytes() != untouched_ || path_ == "-" || is_special_file(path_)) {
+  if (&bytes() != untouched_ || path_ == "-" || is_special_file(path_) || descriptor_named_by(path_)) {
     // Without a name, so that no way of ending leaves it behind.
     File& copy = copy_.emplace(File::temporary(temp_dir_));
     std::string block(1 << 18, '\0');

@@ -13,7 +13,7 @@ Output::Output(const std::string& path, bool may_close)
       sink_([this](std::string_view bytes) { file_->file().write(bytes); }),
       packer_(packer_for(path)),
       buffer_(1 << 18),
-      is_stream_(is_standard_output(path)),
+      is_stream_(is_standard_output(path) || descriptor_named_by(path)),
       may_close_(may_close) {}
 
 Output::Output(ByteSink sink) : sink_(std::move(sink)), packer_(packer_for("")), buffer_(1 << 18) {}

@@ -11,11 +11,14 @@
 
 #include "core/io/file.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/numbers.hpp"
 
 namespace stackpipe {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int most_links = 40;
 
 std::vector<std::string> expand_glob(const std::string& pattern) {
   glob_t found{};
@@ -76,7 +79,6 @@ void require_readable(const std::string& input) {
 }
 
 std::string resolve_path(const std::string& path) {
-  constexpr int most_links = 40;
   std::error_code error;
   fs::path target = fs::absolute(path, error);
   for (int links = 0; links < most_links && fs::is_symlink(target, error); ++links) {
@@ -95,6 +97,21 @@ std::string nearest_existing_folder(const std::string& path) {
 
 bool is_standard_output(const std::string& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+std::optional<Descriptor> descriptor_named_by(const std::string& path) {
+  std::error_code error;
+  fs::path link = fs::absolute(path, error);
+  for (int links = 0; links < most_links; ++links) {
+    if (const auto number = parse_integer<int>(link.filename().string())) {
+      const std::string folder = fs::canonical(link.parent_path(), error);
+      if (folder.starts_with("/proc/") && folder.ends_with("/fd"))
+        return Descriptor{*number, folder.starts_with(fs::canonical("/proc/self", error).string() + '/')};
+    }
+    if (!fs::is_symlink(link, error)) break;
+    link = link.parent_path() / fs::read_symlink(link, error);
+  }
+  return std::nullopt;
 }
 
 bool is_special_file(const std::string& path) {

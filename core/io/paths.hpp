@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ std::string nearest_existing_folder(const std::string& path);
 
 /// `-`, or a path such as /dev/stdout that stands for it.
 bool is_standard_output(const std::string& path);
+
+/// An open file, as /dev/fd/3 or /proc/PID/fd/3 names one. It may have no other name.
+struct Descriptor {
+  int number;
+  bool is_ours;
+};
+
+/// Follows links. The descriptor need not be open.
+std::optional<Descriptor> descriptor_named_by(const std::string& path);
 
 /// Whether something other than a regular file is there: a pipe, a device, a folder.
 bool is_special_file(const std::string& path);

@@ -12,6 +12,11 @@ PendingFile::PendingFile(const std::string& path) {
     file_ = File::standard_output();
     return;
   }
+  if (const auto descriptor = descriptor_named_by(path)) {
+    file_ = descriptor->is_ours ? File::duplicate(descriptor->number, path)
+                                : File::open(path, O_WRONLY | O_TRUNC);
+    return;
+  }
   if (is_special_file(path)) {
     file_ = File::open(path, O_WRONLY);
     return;

@@ -8,8 +8,8 @@
 namespace stackpipe {
 
 /// A file that appears at its path whole, when it is published, or not at all. Until then it has no name, so
-/// a run that fails or is killed leaves nothing behind. Standard output (`-`), pipes and devices are written
-/// directly.
+/// a run that fails or is killed leaves nothing behind. Standard output (`-`), other descriptors, pipes and
+/// devices are written directly.
 class PendingFile {
  public:
   explicit PendingFile(const std::string& path);

@@ -23,11 +23,21 @@ class Publication {
   void commit();
 
  private:
+  struct Entry {
+    File file;
+    std::string path;  ///< Where it is: at `target` if that was free, else under a hidden name beside it.
+    std::string target;
+  };
+
+  /// False if another run is using the name `staged`. `path` is for messages.
+  bool stage(const File& unnamed, const std::string& staged, const std::string& target,
+             const std::string& path);
   void make_folder(const std::filesystem::path& folder, const std::string& path);
 
   sigset_t signals_before_{};
-  std::vector<std::filesystem::path> made_;  ///< Folders and files, in the order of their making.
-  std::vector<std::pair<std::string, std::string>> renames_;  ///< From and to.
+  std::vector<std::filesystem::path> folders_;  ///< Those that it made, in that order.
+  std::vector<Entry> entries_;
+  bool is_committed_ = false;
 };
 
 /// Removes a file that was published at `path`, if there is one.

@@ -188,6 +188,24 @@ std::string_view first_json_member(std::string_view text, std::string_view key) 
   return {};
 }
 
+std::optional<std::string> first_json_value(std::string_view text, const std::vector<std::string>& paths) {
+  struct Found {
+    std::string text;
+  };
+  JsonStream stream{Limits{}};
+  for (const std::string& path : paths)
+    stream.on_value(path, [](const JsonValue& value) { throw Found{std::string(value.text)}; });
+  try {
+    MemorySource source(text);
+    stream.read(source, "");
+  } catch (const Found& found) {
+    return found.text;
+  } catch (const RunError&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
 bool starts_json_object(std::string_view text) {
   text = after_space(text);
   return consume_prefix(text, "{") && after_space(text).starts_with('"');

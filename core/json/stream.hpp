@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <vector>
 
 #include "core/io/byte_source.hpp"
 #include "core/json/parser.hpp"
@@ -39,6 +41,10 @@ class JsonStream {
 /// The first scalar that follows `"key":` in some JSON, without its quotes, or the bracket that opens more;
 /// empty if there is none.
 std::string_view first_json_member(std::string_view text, std::string_view key);
+
+/// The text of the first value at one of `paths`, which is empty for an array or an object. `text` is the
+/// start of a document, and the search ends where it stops being valid.
+std::optional<std::string> first_json_value(std::string_view text, const std::vector<std::string>& paths);
 
 /// Whether a text starts as a JSON object does.
 bool starts_json_object(std::string_view text);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/model/ids.hpp"
+#include "core/model/squares.hpp"
 #include "core/model/value.hpp"
 
 namespace stackpipe {
@@ -26,6 +27,7 @@ struct Sample {
   bool is_absent =
       false;  ///< It was dropped, or no call was open. It weighs nothing, and keeps its time free.
   Values values;
+  Squares squares{};  ///< Of the default metric, if a component needs them. 0 where they are not known.
 
   [[nodiscard]] Value count() const { return values[0]; }
   [[nodiscard]] Value value(std::size_t metric) const {

@@ -40,6 +40,15 @@ struct MaxGap {
   [[nodiscard]] bool is_exceeded_by(Int128 gap, Time period) const;
 };
 
+/// What passes between two samples, as a format states it: `wall` `nanoseconds`, or `space` `bytes`.
+struct PeriodType {
+  std::string name;  ///< Empty where it is not stated, or is the processor time in `Source::period`.
+  std::string unit;
+  std::uint64_t period = 0;
+
+  friend bool operator==(const PeriodType&, const PeriodType&) = default;
+};
+
 /// One recording. Threads of different sources stay apart.
 struct Source {
   std::string name;
@@ -52,6 +61,7 @@ struct Source {
   bool is_exact = false;  ///< A log of calls, with a sample for each gap between two events.
   bool is_baseline = false;
   Time earliest = INT64_MAX;  ///< The time of its first sample.
+  PeriodType period_type{};
 
   /// For one that was stored: whether each field is within its range.
   [[nodiscard]] bool is_sound() const;

@@ -83,6 +83,9 @@ ThreadId Symbols::intern(const ThreadText& thread) {
 }
 
 LabelsId Symbols::intern(Labels labels) {
+  if (label_keys_)
+    std::erase_if(labels,
+                  [&](const auto& label) { return std::ranges::count(*label_keys_, label.first) == 0; });
   if (labels.empty()) return LabelsId::none;
   std::stable_sort(labels.begin(), labels.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });

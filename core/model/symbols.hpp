@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,6 +56,9 @@ class Symbols {
   ThreadId intern(const ThreadText& thread);
   LabelsId intern(Labels labels);
 
+  /// Makes `intern` drop all labels but those with these keys, or none. Not to be called while others intern.
+  void keep_only_labels(std::optional<std::vector<std::string>> keys) { label_keys_ = std::move(keys); }
+
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
 
@@ -94,6 +98,7 @@ class Symbols {
 
   std::unique_ptr<Tables> tables_;
   std::vector<TextId> frame_names_;
+  std::optional<std::vector<std::string>> label_keys_;
 };
 
 }  // namespace stackpipe

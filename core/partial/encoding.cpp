@@ -56,6 +56,7 @@ struct Sums {
     StackId stack;
     ContextId context;
     Values values;
+    Squares squares{};
   };
 
   std::vector<std::string> contexts;
@@ -80,6 +81,7 @@ Sums add_up(const Profile& profile, SampleStore& store) {
         rows.try_emplace({index_of(sample.stack), static_cast<std::uint32_t>(context->second)}, rows.size());
     if (is_new)
       sums.rows.push_back({sample.stack, id_at<ContextId>(context->second), Values(profile.metrics.size())});
+    sums.rows[row->second].squares += sample.squares;
     for (std::size_t i = 0; i < sample.values.size(); ++i)
       sums.rows[row->second].values[i] += sample.values[i];
   });
@@ -139,6 +141,7 @@ std::string encode(const Profile& profile, SampleStore& store, const Report& rep
       rows.put_wide(
           static_cast<Uint128>(is_whole ? 2 * (value.billionths() / billion) : 2 * value.billionths() + 1));
     }
+    if (profile.default_metric != 0) rows.put_wide(row.squares.encode());
   }
   std::string bytes = encode_head(profile, report, needs);
   frames.append_to(bytes);

@@ -11,15 +11,18 @@
 namespace stackpipe::partial {
 
 inline constexpr std::string_view magic{"stackpipe partial\n\0", 19};
-inline constexpr std::uint64_t version = 1;
+inline constexpr std::uint64_t version = 2;
 
 /// All before the frames.
 template <typename Codec, typename AnyHistory, typename AnyContents>
 void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
   codec.list(contents.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.field(contents.default_metric);
-  codec.list(contents.sources,
-             [&](auto& source) { fields(codec, source.name, source.counting, source.period, source.event); });
+  codec.list(contents.sources, [&](auto& source) {
+    fields(codec, source.name, source.counting, source.period, source.event);
+    if (codec.version >= 2)
+      fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
+  });
   codec.field(history.has_all_labels);
   codec.list(history.label_keys, [&](auto& key) { codec.field(key); });
   transfer_reading(codec, history.report);

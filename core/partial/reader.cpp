@@ -14,10 +14,11 @@ namespace {
 
 class PartialReader final : public StreamReader {
  public:
-  PartialReader(const OpenRequest& request, Decoder in, Contents contents)
+  PartialReader(const OpenRequest& request, Decoder in, std::uint64_t version, Contents contents)
       : name_(request.name),
         symbols_(request.symbols),
         in_(in),
+        has_squares_(version >= 2 && contents.default_metric != 0),
         contents_(std::move(contents)),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
@@ -58,13 +59,14 @@ class PartialReader final : public StreamReader {
       stack = tree_->ancestor(stack, static_cast<std::uint32_t>(in_.number_below(tree_->depth(stack) + 1)));
       for (std::size_t more = in_.count(); more > 0; --more)
         stack = tree_->child(stack, frames_[in_.number_below(frames_.size())]);
-      const Record& record = records_[in_.number_below(records_.size())];
+      Record record = records_[in_.number_below(records_.size())];
       for (Value& value : values) {
         const Uint128 number = in_.wide();
         if (number / 2 > (number % 2 == 0 ? UINT64_MAX : static_cast<Uint128>(Value::largest().billionths())))
           Decoder::fail();
         value = Value::from_billionths(static_cast<Int128>(number / 2) * (number % 2 == 0 ? billion : 1));
       }
+      if (has_squares_) record.squares = Squares::decode(in_.wide());
       out.add(record, tree_, stack, values);
     }
     if (!in_.is_done()) Decoder::fail();
@@ -73,16 +75,17 @@ class PartialReader final : public StreamReader {
   std::string name_;
   Symbols& symbols_;
   Decoder in_;
+  bool has_squares_;
   Contents contents_;
   std::shared_ptr<CallTree> tree_;
   std::vector<FrameId> frames_;
   std::vector<Record> records_;
 };
 
-Contents read_head(Decoder& in, const std::string& name) {
+Contents read_head(Decoder& in, std::uint64_t version, const std::string& name) {
   const auto history = std::make_shared<History>();
   Contents contents{.format = "partial", .sources = {}};
-  Loader loader(in);
+  Loader loader(in, version);
   transfer_head(loader, *history, contents);
   if (contents.default_metric >= contents.metrics.size() || contents.metrics[0] != Metric::samples())
     Decoder::fail();
@@ -102,11 +105,12 @@ OpenedInput open(const OpenRequest& request) {
   if (!body) fail_as(request.name, "cut off or damaged, as its checksum does not match");
   try {
     Decoder in(*body);
-    if (const std::uint64_t found = in.number(); found != version)
+    const std::uint64_t found = in.number();
+    if (found < 1 || found > version)
       fail_as(request.name,
-              fmt::format("of version {}, and this stackpipe reads version {}", found, version));
-    const Contents contents = read_head(in, request.name);
-    return {contents, std::make_unique<PartialReader>(request, in, contents)};
+              fmt::format("of version {}, and this stackpipe reads versions up to {}", found, version));
+    const Contents contents = read_head(in, found, request.name);
+    return {contents, std::make_unique<PartialReader>(request, in, found, contents)};
   } catch (const DamagedData&) {
     fail_as(request.name, "damaged");
   }

@@ -32,12 +32,12 @@ std::string skip_json(const Report::Skip& skip) {
 
 std::string effect_json(const Report& report, const Report::FilterEffect& effect) {
   return fmt::format(
-      R"({{"name": {}, "id": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}}})",
+      R"({{"name": {}, "id": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}, "includes_baseline": {}}})",
       json_string(effect.name), effect.id.empty() ? "null" : json_string(effect.id),
       effect.writer.empty() ? "null" : json_string(effect.writer), effect.samples_changed.to_string(),
       json_string(report.totals[effect.metric].metric.name), effect.value_moved.to_string(),
       effect.value_moved.share_of(effect.value_in), effect.samples_dropped.to_string(),
-      effect.value_dropped.to_string());
+      effect.value_dropped.to_string(), effect.includes_baseline);
 }
 
 std::string output_json(const Report::Output& output) {
@@ -52,7 +52,7 @@ std::string to_json(const Report& report) {
   std::vector<std::string> warnings;
   for (const auto& [tally, count] : report.tallies) {
     const std::string text = tally.in_words(count);
-    if (tally.kind == Tally::Kind::warning) {
+    if (tally.kind != Tally::Kind::left_out) {
       warnings.push_back(text);
     } else {
       left_out.push_back(fmt::format(R"({{"count": {}, "what": {}}})", count, json_string(text)));

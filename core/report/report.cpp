@@ -41,7 +41,8 @@ void Report::add_input(Input input) {
 void Report::add_tally(const Tally& tally, std::uint64_t count) {
   // A tally may quote the input, and so there is no end to the kinds.
   constexpr std::size_t most_kinds = 50;
-  const bool has_room = tallies.size() < most_kinds || tallies.contains(tally);
+  const bool has_room =
+      tallies.size() < most_kinds || tallies.contains(tally) || tally.kind == Tally::Kind::negative_values;
   tallies[has_room ? tally
                    : Tally{tally.kind, tally.noun,
                            tally.noun.empty() ? "there are still other warnings" : "of still other kinds"}] +=

@@ -63,6 +63,7 @@ struct Report {
     Value samples_changed{};
     Value value_dropped{};
     Value samples_dropped{};
+    bool includes_baseline = false;
   };
 
   struct Output {

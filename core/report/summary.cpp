@@ -54,7 +54,8 @@ std::string describe_effect(const Report& report, const Report::FilterEffect& ef
   add("dropped {}, {} of {}", effect.samples_dropped, effect.value_dropped);
   add("rewrote the stacks of {}, moving {} of {}", effect.samples_changed, effect.value_moved);
   return effect.name + (effect.id.empty() ? "" : " '" + effect.id + '\'') + scope + ' ' +
-         (deeds.empty() ? "changed nothing" : list_in_words(deeds, "and"));
+         (deeds.empty() ? "changed nothing" : list_in_words(deeds, "and")) +
+         (effect.includes_baseline && !deeds.empty() ? ", in the baseline and the profile together" : "");
 }
 
 }  // namespace

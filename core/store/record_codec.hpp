@@ -12,6 +12,9 @@ class Saver {
  public:
   explicit Saver(Encoder& out) : out_(out) {}
 
+  /// It always writes the latest version.
+  static constexpr std::uint64_t version = UINT64_MAX;
+
   void field(const std::string& text) { out_.put_text(text); }
   void field(Int128 number) { out_.put_wide(static_cast<Uint128>(number)); }
   void field(Value value) { field(value.billionths()); }
@@ -33,7 +36,9 @@ class Saver {
 
 class Loader {
  public:
-  explicit Loader(Decoder& in) : in_(in) {}
+  explicit Loader(Decoder& in, std::uint64_t version = UINT64_MAX) : version(version), in_(in) {}
+
+  const std::uint64_t version;  ///< Of what it reads.
 
   void field(std::string& text) { text = in_.text(); }
   void field(Int128& number) { number = static_cast<Int128>(in_.wide()); }

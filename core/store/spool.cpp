@@ -54,6 +54,11 @@ void SampleCodec::encode(const Sample& sample, Encoder& out) {
   out.put_number(index_of(sample.thread));
   out.put_number(std::uint64_t{index_of(sample.labels)} << 2 | (sample.is_exact ? 2U : 0U) |
                  (sample.is_absent ? 1U : 0U));
+  // No sample has 0 values, so that number can announce the squares.
+  if (!sample.squares.is_zero()) {
+    out.put_number(0);
+    out.put_wide(sample.squares.encode());
+  }
   out.put_number(sample.values.size());
   for (const Value value : sample.values) put_value(out, value);
 }
@@ -68,8 +73,20 @@ void SampleCodec::decode(Decoder& in, Sample& sample) {
   sample.labels = id_at<LabelsId>(labels_and_flags >> 2);
   sample.is_exact = (labels_and_flags & 2) != 0;
   sample.is_absent = (labels_and_flags & 1) != 0;
-  sample.values.resize(in.count());
+  const std::size_t count = in.count();
+  sample.squares = count == 0 ? Squares::decode(in.wide()) : Squares{};
+  sample.values.resize(count == 0 ? in.count() : count);
   for (Value& value : sample.values) value = get_value(in);
+}
+
+bool Spool::is_one(const std::string& path) {
+  try {
+    Spool spool("");
+    const File& file = spool.file_.emplace(File::open(path, O_RDONLY | O_NONBLOCK));
+    return Cursor(spool, {0, std::min<std::uint64_t>(file.size().value_or(0), 4 * block_size)}).advance();
+  } catch (const RunError&) {
+    return false;
+  }
 }
 
 void Spool::append(const Sample& sample) {

@@ -35,6 +35,9 @@ class Spool {
  public:
   explicit Spool(std::string folder) : folder_(std::move(folder)) {}
 
+  /// Whether a file starts with a sound block, as one that `save` left does.
+  static bool is_one(const std::string& path);
+
   void append(const Sample& sample);
 
   /// Writes out what is buffered, and returns the offset at which the next sample will be.

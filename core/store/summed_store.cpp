@@ -22,6 +22,7 @@ class SummedStore final : public SampleStore {
       spill();
       columns_ = sample.values.size();
     }
+    if (!sample.squares.is_zero()) waiting_squares_.emplace_back(waiting_keys_.size(), sample.squares);
     waiting_keys_.push_back({sample.stack, sample.thread, sample.labels});
     for (std::size_t column = 0; column < columns_; ++column) waiting_values_.push_back(sample.value(column));
     if (waiting_keys_.size() == most_waiting) add_up_waiting();
@@ -81,6 +82,9 @@ class SummedStore final : public SampleStore {
       for (std::size_t column = 0; column < columns_; ++column)
         sums_[places[i] * columns_ + column] += *value++;
     }
+    if (!waiting_squares_.empty()) squares_.resize(keys_.size());
+    for (const auto& [index, squares] : waiting_squares_) squares_[places[index]] += squares;
+    waiting_squares_.clear();
     waiting_keys_.clear();
     waiting_values_.clear();
   }
@@ -107,6 +111,7 @@ class SummedStore final : public SampleStore {
     rows_.clear();
     keys_.clear();
     sums_.clear();
+    squares_.clear();
   }
 
   void visit_sums(const Visit& visit) const {
@@ -118,6 +123,8 @@ class SummedStore final : public SampleStore {
       sample.labels = key.labels;
       sample.values.assign(row, row + columns_);
       row += columns_;
+      const auto index = static_cast<std::size_t>(&key - keys_.data());
+      sample.squares = index < squares_.size() ? squares_[index] : Squares{};
       visit(sample);
     }
   }
@@ -128,8 +135,10 @@ class SummedStore final : public SampleStore {
   Rows rows_;
   LargeVector<Key> keys_;
   LargeVector<Value> sums_;
+  LargeVector<Squares> squares_;  ///< Rows past its end have none.
   std::vector<Key> waiting_keys_;
   std::vector<Value> waiting_values_;
+  std::vector<std::pair<std::size_t, Squares>> waiting_squares_;
 };
 
 }  // namespace

@@ -121,7 +121,9 @@ TestResult run_test(const PipelineTest& test, const RunSettings& settings, const
   TestResult result;
   try {
     if (test.input) write_whole_file(input, *test.input);
-    Report report = run_pipeline(test.pipeline, settings, registry);
+    RunSettings own = settings;
+    own.accepts_bare_input = true;
+    Report report = run_pipeline(test.pipeline, own, registry);
     // A small input rarely has something for every filter.
     std::erase_if(report.notes.warnings,
                   [](const std::string& warning) { return warning.ends_with(" matches nothing"); });

@@ -34,7 +34,7 @@ std::optional<int> read_zone(std::string_view text) {
   text.remove_prefix(2);
   consume_prefix(text, ":");
   const auto minutes = parse_integer<std::uint8_t>(text.empty() ? "0" : text);
-  if (!hours || !minutes) return std::nullopt;
+  if (!hours || !minutes || *hours > 23 || *minutes > 59) return std::nullopt;
   return (is_west ? -60 : 60) * (60 * *hours + *minutes);
 }
 
@@ -55,6 +55,11 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
   const auto fraction = parse_decimal(has_fraction ? '.' + std::string(take_digits(text)) : "0");
   const auto zone = read_zone(trim(text));
   if (!hour || !minute || !second || !fraction || !zone) return std::nullopt;
+  // A time that has elapsed may have any number of hours. A time of day ends at 24:00:00.
+  const bool is_past_midnight = *hour > 24 || (*hour == 24 && *minute + *second + fraction->billionths > 0);
+  if (is_past_midnight && (has_date || !trim(text).empty())) return std::nullopt;
+  const bool is_in_last_minute = *hour < 24 && (*minute - *zone / 60 - 59) % 60 == 0;
+  if (*second == 60 && !is_in_last_minute) return std::nullopt;
   seconds += Int128{*hour} * 3600 + *minute * 60 + *second - *zone;
   const Int128 time = seconds * billion + fraction->billionths;
   return time == static_cast<std::int64_t>(time) ? std::optional(static_cast<std::int64_t>(time))

@@ -32,6 +32,10 @@ class Lines {
   [[nodiscard]] bool may_be_cut(std::size_t index) const {
     return ending_ == Ending::no_newline && index + 1 == size_;
   }
+  /// Whether the input ends in this line, and it has only blanks.
+  [[nodiscard]] bool is_cut_in_indentation(std::size_t index) const {
+    return may_be_cut(index) && (*this)[index].empty() && text_[ends_[index] - 1] != '\r';
+  }
 
   std::string_view operator[](std::size_t index) const {
     const std::size_t start = index == 0 ? 0 : ends_[index - 1] + 1;

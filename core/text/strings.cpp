@@ -29,10 +29,13 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t at = 0; (at = text.find(from)) != npos; text.remove_prefix(at + from.size()))
+    result.append(text.substr(0, at)).append(to);
+  result.append(text);
+  return result;
 }
 
 std::string_view line_at(std::string_view text, std::size_t index) {

@@ -109,7 +109,7 @@ constexpr std::string_view base_name(std::string_view path) { return path.substr
 std::string to_lower(std::string_view text);
 
 /// With every `from`, which is not empty, as `to`.
-std::string replaced(std::string text, std::string_view from, std::string_view to);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
 /// The line with this index from 0, without its end; empty if there is none.
 std::string_view line_at(std::string_view text, std::size_t index);

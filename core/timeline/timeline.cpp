@@ -42,12 +42,12 @@ Timeline::Timeline(const Profile& profile, std::size_t metric, SpanSink& sink, N
 void Timeline::add(const Sample& sample) {
   Entry& entry = tracks_.of(sample.thread);
   Track& track = entry.state;
-  const StackId stack = sample.is_absent ? StackId::empty : sample.stack;
+  const auto stack = sample.is_absent ? std::nullopt : std::optional(sample.stack);
   if (entry.index == tracks_opened_) sink_.open_track(tracks_opened_++, sample.thread);
   switch (entry.source->timing) {
     case Timing::clock:
       if (track.idle.follows_gap(sample, *entry.source)) {
-        move(entry, StackId::empty, std::min<Int128>(track.next_time, sample.time));
+        move(entry, std::nullopt, std::min<Int128>(track.next_time, sample.time));
       }
       move(entry, stack, sample.time);
       track.next_time = track.idle.end();
@@ -67,7 +67,7 @@ void Timeline::finish() {
   for (Entry& entry : tracks_.all()) {
     if (entry.source->timing == Timing::none) lay_out_merged(entry);
     sink_.close_track(entry.index, entry.thread);
-    move(entry, StackId::empty, entry.state.next_time);
+    move(entry, std::nullopt, entry.state.next_time);
   }
   if (has_assumed_period_) {
     notes_.remark(
@@ -75,7 +75,7 @@ void Timeline::finish() {
   }
 }
 
-void Timeline::move(Entry& track, StackId stack, Int128 time) {
+void Timeline::move(Entry& track, std::optional<StackId> stack, Int128 time) {
   if (time > std::numeric_limits<Time>::max()) {
     throw RunError(
         fmt::format("{}: the counts are too large for a timeline, which ends after 292 years; if they are "
@@ -83,7 +83,11 @@ void Timeline::move(Entry& track, StackId stack, Int128 time) {
                     printable(track.source->name)));
   }
   TrackSink sink{sink_, track.index};
-  track.state.spans.move_to(profile_, stack, static_cast<Time>(time), sink);
+  const bool is_empty = stack == StackId::empty;
+  const bool was_empty = std::exchange(track.state.is_in_empty_stack, is_empty);
+  if (was_empty && !is_empty) sink_.end_empty(track.index, static_cast<Time>(time));
+  track.state.spans.move_to(profile_, stack.value_or(StackId::empty), static_cast<Time>(time), sink);
+  if (is_empty && !was_empty) sink_.begin_empty(track.index, static_cast<Time>(time));
 }
 
 void Timeline::lay_out_merged(Entry& track) {

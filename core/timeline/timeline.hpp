@@ -20,6 +20,10 @@ class SpanSink {
 
   /// All that is left of the track is the end of its open spans. `thread` has its last name.
   virtual void close_track(std::size_t track, ThreadId thread) = 0;
+
+  /// These enclose samples that have no frames. No span is open between them.
+  virtual void begin_empty(std::size_t /*track*/, Time /*time*/) {}
+  virtual void end_empty(std::size_t /*track*/, Time /*time*/) {}
 };
 
 /// Lays samples out in time, one track a thread. They must come in order for each thread.
@@ -38,11 +42,13 @@ class Timeline {
     OpenSpans<Time> spans;
     IdleWatch idle;
     Int128 next_time = 0;
+    bool is_in_empty_stack = false;
     std::map<StackId, Value> merged;
   };
   using Entry = PerThread<Track>::Entry;
 
-  void move(Entry& track, StackId stack, Int128 time);
+  /// Without a stack, the thread is idle.
+  void move(Entry& track, std::optional<StackId> stack, Int128 time);
   void lay_out_merged(Entry& track);
 
   const Profile& profile_;

@@ -7,13 +7,13 @@ import contextlib
 import json
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -126,6 +126,12 @@ def show_progress(tasks: Any, total: int, quiet: bool) -> None:
             print(f"{count:,} of {total:,} tasks done", file=sys.stderr, flush=True)
 
 
+def short(path: str) -> str:
+    """For a task's key. Dask quotes that into the name of a spill file, which has at most 255 bytes."""
+    plain = re.sub(r"[^A-Za-z0-9_./-]", "_", path)
+    return plain if len(plain) <= 50 else "..." + plain[-47:]
+
+
 def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespace) -> list[tuple[int, bytes]]:
     """One partial result for each reader, merged in the order of the inputs."""
     from distributed import as_completed
@@ -143,7 +149,7 @@ def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespac
     for reader in sorted({piece["reader"] for piece in pieces}):
         own = [piece for piece in pieces if piece["reader"] == reader]
         # Bound, a batch is no argument for Dask to search for tasks.
-        level = [submit("read", f"inputs from {batch[0]['path']}", lambda batch=batch: job.read(batch))
+        level = [submit("read", "inputs from " + short(batch[0]["path"]), lambda batch=batch: job.read(batch))
                  for batch in batches(own, given.files_per_task)]
         total += len(level)
         while len(level) > 1:
@@ -158,16 +164,21 @@ def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespac
 
 @contextlib.contextmanager
 def connected(scheduler: str | None, scratch: str) -> Iterator[Any]:
-    from distributed import Client, LocalCluster
+    from distributed import Client, LocalCluster, Worker
 
-    warnings.filterwarnings("ignore", "Setting `dashboard` is discouraged")
+    class PlainWorker(Worker):  # type: ignore[misc]
+        """LocalCluster switches a worker's dashboard on whenever its HTTP port is given an address."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **{**options, "dashboard": False})
+
     with contextlib.ExitStack() as stack:
         # Left to itself, Dask looks for a route to a public host, and serves a dashboard on port 8787. Even
         # without one it has HTTP ports, so those are put on loopback too. Child processes do the work.
         cluster = scheduler or stack.enter_context(LocalCluster(
             host="127.0.0.1", protocol="tcp://", processes=False, n_workers=1,
             threads_per_worker=len(os.sched_getaffinity(0)), local_directory=scratch,
-            dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0", dashboard=False,
+            dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0", worker_class=PlainWorker,
             scheduler_kwargs={"dashboard": False}, silence_logs=logging.CRITICAL))
         yield stack.enter_context(Client(cluster))
 

@@ -9,12 +9,17 @@ ReaderType reader(const ReaderType& samples) {
   for (const OptionSpec& option : samples.about.options) {
     if (!is_common_reader_option(option.name)) about.options.push_back(option);
   }
-  return {.about = about, .sniff = nullptr, .open = samples.open, .claim = [](const RawInput& raw) {
-            ChildSetup setup = child_for(raw.options);
-            setup.is_fed = raw.options.is_given("path");
-            raw.input.pipe_through(setup);
-            return true;
-          }};
+  return {.about = about,
+          .sniff = nullptr,
+          .open = samples.open,
+          .claim =
+              [](const RawInput& raw) {
+                ChildSetup setup = child_for(raw.options);
+                setup.is_fed = raw.options.is_given("path");
+                raw.input.pipe_through(setup);
+                return true;
+              },
+          .has_custom_format = true};
 }
 
 }  // namespace stackpipe::exec

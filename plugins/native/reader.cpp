@@ -45,7 +45,8 @@ OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
 
 Likeness sniff(const Declaration& declaration, std::string_view head) {
   const int likeness = Instance(declaration, nullptr).call(declaration.component.sniff, text_of(head));
-  return static_cast<Likeness>(std::clamp<int>(likeness, SP_UNLIKE, SP_CERTAIN));
+  constexpr std::array levels{Likeness::none, Likeness::possible, Likeness::likely, Likeness::certain};
+  return levels[std::clamp<int>(likeness, SP_UNLIKE, SP_CERTAIN)];
 }
 
 bool claim_bytes(const Declaration& declaration, const RawInput& raw) {
@@ -60,7 +61,8 @@ ReaderType reader_type(const SharedDeclaration& declaration) {
   ReaderType type{.about = about_of(declaration),
                   .sniff = nullptr,
                   .open = [declaration](const OpenRequest& request) { return open(*declaration, request); },
-                  .sample = std::string(view(declaration->component.sample))};
+                  .sample = std::string(view(declaration->component.sample)),
+                  .has_custom_format = true};
   if (declaration->has(SP_IN_ORDER | SP_HAS_TIMES)) type.about.options.push_back(frequency_option());
   if (declaration->has(SP_HAS_TIMES)) type.about.options.push_back(max_gap_option());
   if (declaration->component.sniff != nullptr)

@@ -58,7 +58,12 @@ class PluginWriter final : public Writer {
 WriterType writer_type(const SharedDeclaration& declaration) {
   WriterType type{.about = about_of(declaration),
                   .endings = {},
-                  .needs = [declaration](const Options&) { return declaration->needs(); },
+                  .needs =
+                      [declaration](const Options&) {
+                        Needs needs = declaration->needs();
+                        needs.all_metrics = true;
+                        return needs;
+                      },
                   .make =
                       [declaration](const WriterContext& context) {
                         return std::make_unique<PluginWriter>(*declaration, context);

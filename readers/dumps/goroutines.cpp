@@ -1,4 +1,5 @@
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 
 namespace stackpipe::goroutines {
 namespace {
@@ -70,6 +71,11 @@ std::optional<std::string_view> take_foreign_frame(const Lines& lines, std::size
   return line.starts_with("non-Go") ? "[non-Go function]" : line;
 }
 
+/// Whether a stack without a `created by` can start there.
+bool is_root_function(std::string_view name) {
+  return name == "main.main" || name == "runtime.main" || name == "runtime.goexit";
+}
+
 /// Another goroutine's logging can land in the middle of a stack.
 bool stack_goes_on_after(const Lines& lines, std::size_t i) {
   FrameText unused;
@@ -111,6 +117,7 @@ class Parser final : public RecordParser {
   std::size_t take_goroutine(Header header, const Lines& lines, std::size_t first, Batch& out) {
     Labels labels = labels_of(header);
     frames_.clear();
+    bool has_root = false;
     std::size_t i = first + 1;
     // Under GODEBUG=tracebackancestors, the stacks that started it follow. They are not its callers.
     for (; i < lines.size() && !parse_header(lines[i]) && !lines[i].starts_with("[originating from "); ++i) {
@@ -135,10 +142,17 @@ class Parser final : public RecordParser {
       const std::size_t next = next_with_text(lines, i + 1);
       if (next == lines.size() || !read_place(lines[next], frame)) break;
       i = next;
+      has_root = is_creator || is_root_function(frame.name);
       if (!is_creator) frames_.push_back(symbols_.intern(frame));
       if (is_creator) labels.emplace_back("created_by", frame.name);
     }
-    if (is_cut_at(lines, i)) {
+    // Go closes the last stack with nothing, so only its outermost frame shows that it is whole.
+    const bool is_open = !has_root && i == lines.size() && lines.ending() != Lines::Ending::more_follows &&
+                         (!lines[i - 1].empty() || lines.may_be_cut(i - 1));
+    if (is_open && !frames_.empty() && lines.ending() == Lines::Ending::newline) {
+      out.tally({Tally::Kind::warning, "stack",
+                 "at the end of the input without its 'created by', and so perhaps cut short"});
+    } else if (is_open || is_cut_at(lines, i)) {
       out.cut_off(first, lines[first]);
       return lines.size();
     }
@@ -170,10 +184,29 @@ class Reader final : public RecordReader {
 
 Likeness sniff(const Head& head) {
   if (!contains(head.text(), "goroutine ")) return Likeness::none;
-  for (std::size_t i = 0; i < head.lines().size(); ++i) {
-    if (parse_header(head.lines()[i])) return Likeness::certain;
+  const Lines& lines = head.lines();
+  Evidence evidence;
+  bool has_banner = false;
+  bool is_in_stack = false;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = trim_left(lines[i]);
+    if (is_blank_or_comment(line)) continue;
+    for (const std::string_view banner : {"panic: ", "fatal error: ", "SIGQUIT", "SIGSEGV", "SIGABRT"})
+      has_banner = has_banner ||
+                   (contains(line, banner) && !is_in_stack && !contains(line, "\"" + std::string(banner)));
+    FrameText unused;
+    const std::size_t next = next_with_text(lines, i + 1);
+    if (is_in_stack && next < lines.size() && read_place(lines[next], unused)) {
+      evidence.fitting += 2;
+      i = next;
+    } else if (parse_header(line)) {
+      is_in_stack = true;
+    } else {
+      ++evidence.others;
+    }
   }
-  return Likeness::none;
+  return is_in_stack && evidence.fitting == 0 ? Likeness::ambiguous
+                                              : likeness_of_dump(head, evidence, has_banner);
 }
 
 OpenedInput open(const OpenRequest& request) {

@@ -1,5 +1,6 @@
 #include "core/text/clock_time.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 
 namespace stackpipe::jstack {
 namespace {
@@ -17,6 +18,9 @@ std::optional<ThreadText> parse_header(std::string_view line) {
   thread.name = line.substr(0, line.rfind('"'));
   line.remove_prefix(thread.name.size() + 1);
   for (std::string_view word; !(word = take_word(line)).empty();) {
+    // A carrier has no nid, and gives that number only in brackets.
+    if (word.size() > 2 && word.front() == '[' && word.back() == ']')
+      thread.tid = parse_integer<std::int64_t>(word.substr(1, word.size() - 2)).value_or(thread.tid);
     if (!consume_prefix(word, "nid=") && !consume_prefix(word, "Id=") && !consume_prefix(word, "t@"))
       continue;
     const int base = consume_prefix(word, "0x") ? 16 : 10;
@@ -52,7 +56,7 @@ std::optional<Time> time_of(std::string_view line) {
 
 /// What a dump says beside its stacks.
 bool is_chatter(std::string_view line) {
-  constexpr std::array<std::string_view, 16> starts{"- ",
+  constexpr std::array<std::string_view, 15> starts{"- ",
                                                     "0x",
                                                     "}",
                                                     "_java_thread_list",
@@ -64,7 +68,7 @@ bool is_chatter(std::string_view line) {
                                                     "No compile task",
                                                     "Compiling:",
                                                     "Number of locked",
-                                                    "Carrying virtual",
+
                                                     "Heap",
                                                     "<",
                                                     "..."};
@@ -84,10 +88,10 @@ class JstackReader final : public StreamReader {
     for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) {
         limits_.depth.check(frames_.size());
-        if (take_line(lines[i], first + i, out)) continue;
-        if (lines.may_be_cut(i) && thread_) {
-          out.cut_off(first + i, lines[i]);
-          frames_.clear();
+        if (lines.may_be_cut(i) && thread_ && !is_after_blank_ && is_cut_short(lines, i)) {
+          drop_cut_thread(out);
+        } else if (take_line(lines[i], first + i, out)) {
+          continue;
         } else if (thread_ && is_blank(lines[i][0]) && !is_after_blank_) {
           out.skip(first + i, "neither a frame nor a lock", lines[i]);
         } else {
@@ -96,11 +100,24 @@ class JstackReader final : public StreamReader {
           out.tally({Tally::Kind::left_out, "line", "outside any thread's stack"});
         }
       }
+      if (lines.ending() == Lines::Ending::cut && thread_ && !is_after_blank_) drop_cut_thread(out);
     });
+    if (thread_ && !is_after_blank_) out.doubt_last_record();
     end_thread(out);
   }
 
  private:
+  /// For a last line without a line end, inside a thread's stack.
+  static bool is_cut_short(const Lines& lines, std::size_t index) {
+    return lines[index].empty() ? lines.is_cut_in_indentation(index) : !parse_frame(lines[index]);
+  }
+
+  /// Its outer frames are missing, so it would be drawn in the wrong place.
+  void drop_cut_thread(Batch& out) {
+    out.cut_off(thread_.value().line, "");
+    thread_.reset();
+  }
+
   bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
     std::string_view text = trim_left(line);
     is_after_blank_ = is_after_blank_ || text.empty();
@@ -123,10 +140,16 @@ class JstackReader final : public StreamReader {
       out.warn("a dump reports a deadlock");
     } else if (consume_prefix(text, "java.lang.Thread.State:")) {
       state_ = take_word(text);
+    } else if (text.starts_with("Carrying virtual thread")) {
+      // It stands in place of the state. A virtual thread that waits gives up its carrier, unless it is
+      // pinned.
+      if (state_.empty()) state_ = "RUNNABLE";
+      is_carrier_ = true;
     } else if (text.starts_with("Mounted virtual thread")) {
       // Its frames follow those of its carrier, and run on top of them.
       carrier_depth_ = frames_.size();
     } else if (const auto frame = thread_ ? parse_frame(line) : std::nullopt) {
+      if (is_carrier_ && frame->name.ends_with(".parkOnCarrierThread")) state_ = "WAITING";
       frames_.push_back(symbols_.intern(*frame));
       is_after_blank_ = false;
     } else {
@@ -147,6 +170,7 @@ class JstackReader final : public StreamReader {
     frames_.clear();
     state_.clear();
     carrier_depth_ = 0;
+    is_carrier_ = false;
   }
 
   Symbols& symbols_;
@@ -157,6 +181,7 @@ class JstackReader final : public StreamReader {
   std::string state_;
   std::vector<FrameId> frames_;
   std::size_t carrier_depth_ = 0;
+  bool is_carrier_ = false;
   bool is_after_blank_ = false;
   bool is_in_report_ = false;
 };
@@ -164,15 +189,27 @@ class JstackReader final : public StreamReader {
 Likeness sniff(const Head& head) {
   const Lines& lines = head.lines();
   if (!contains(head.text(), "\"")) return Likeness::none;
-  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
-    if (!parse_header(lines[i])) continue;
-    for (std::size_t next = i + 1; next < std::min(lines.size(), i + 3); ++next) {
-      const bool is_indented_frame =
-          lines[next] != trim_left(lines[next]) && parse_frame(lines[next]) && lines[next].ends_with(')');
-      if (is_indented_frame || contains(lines[next], "java.lang.Thread.State:")) return Likeness::certain;
+  Evidence evidence;
+  bool has_banner = false;
+  std::size_t lines_since_header = npos / 2;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = trim_left(lines[i]);
+    if (line.empty()) continue;
+    // The report is free text, and ends the dump.
+    if (line.starts_with("Found ") && contains(line, "deadlock") && evidence.fitting > 0) break;
+    has_banner = has_banner || line.starts_with("Full thread dump");
+    const bool is_frame = line != lines[i] && line.ends_with(')') && parse_frame(line);
+    if (parse_header(line)) {
+      lines_since_header = 0;
+    } else if (lines_since_header < 3 && (is_frame || line.starts_with("java.lang.Thread.State:"))) {
+      ++evidence.fitting;
+      lines_since_header = 0;
+    } else if (!is_chatter(line) && !time_of(line)) {
+      ++evidence.others;
+      ++lines_since_header;
     }
   }
-  return Likeness::none;
+  return likeness_of_dump(head, evidence, has_banner);
 }
 
 OpenedInput open(const OpenRequest& request) {

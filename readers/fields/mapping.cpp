@@ -142,6 +142,10 @@ void RowDecoder::decode(const Row& row, const Lines& lines, std::size_t index, B
   record.thread = thread_called(mapping_.thread ? row[mapping_.thread->place] : "");
   record.labels = labels_in(row);
   read_frames(row);
+  const auto ends_line = [&](const Field& field) {
+    return row[field.place].empty() || row[field.place].end() == lines[index].end();
+  };
+  if (lines.may_be_cut(index) && std::ranges::any_of(mapping_.stack, ends_line)) out.doubt_last_line();
   out.add(record, frames_, values_);
 }
 

@@ -135,5 +135,6 @@ stackpipe::ReaderType stackpipe::regex_reader() {
            .check = fields::regex::map_groups},
       .sniff = nullptr,
       .open = fields::regex::open,
-      .sample = "12:30:05.250 main;query took 12 ms\n12:30:05.900 main;render took 3 ms\n"};
+      .sample = "12:30:05.250 main;query took 12 ms\n12:30:05.900 main;render took 3 ms\n",
+      .has_custom_format = true};
 }

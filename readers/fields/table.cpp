@@ -3,6 +3,7 @@
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 #include "readers/fields/row_scanner.hpp"
 #include "readers/fields/table_columns.hpp"
 
@@ -138,6 +139,40 @@ OpenedInput open(const OpenRequest& request) {
   return {contents, std::make_unique<TableReader>(std::move(shape), std::move(layout))};
 }
 
+struct RowSurvey {
+  Evidence evidence;
+  bool is_about_stacks = false;  ///< They stand first, or one has several frames.
+};
+
+/// A row fits if it is as wide as the header and has names, not a number, in the stack's column.
+RowSurvey survey_rows(const Head& head, const Shape& shape) {
+  std::size_t column = 0;
+  for (const std::string& name : usual_names("stack")) {
+    if (const std::vector<Field> found = shape.called(name); !found.empty()) column = found[0].place;
+  }
+  const Lines& lines = head.lines();
+  RowSurvey found{.evidence = {}, .is_about_stacks = column == 0};
+  // A few lines of titles are usual above a table.
+  constexpr std::size_t title_lines = 10;
+  found.evidence.others = shape.header_line - std::min(shape.header_line, title_lines);
+  RowScanner scanner(shape.delimiter);
+  std::string_view text =
+      lines.text_of_first(lines.size()).substr(lines.text_of_first(shape.header_line + 1).size());
+  while (!text.empty() && !found.evidence.is_enough()) {
+    const auto [status, size] = scanner.scan(text);
+    const std::string_view line = trim(text.substr(0, text.find('\n')));
+    text.remove_prefix(size);
+    if (line.starts_with("|-") || line.starts_with("| -")) return {.evidence = {.others = 1}};  // Markdown.
+    if (is_blank_or_comment(line) || std::ranges::all_of(scanner.fields(), &std::string_view::empty))
+      continue;
+    const bool fits = status == Status::whole && scanner.fit(shape.titles.size()) &&
+                      !read_number(scanner.fields()[column]).is_number();
+    found.evidence.add(fits);
+    if (fits && scanner.fields()[column].find_first_of(";\n") != npos) found.is_about_stacks = true;
+  }
+  return found;
+}
+
 Likeness sniff(const Head& head) {
   const auto shape = shape_with_column(head, usual_names("stack"), usual_delimiters);
   if (!shape || shape->titles.size() < 2) return Likeness::none;
@@ -145,11 +180,16 @@ Likeness sniff(const Head& head) {
   std::string_view header = head.lines()[shape->header_line];
   const bool may_be_folded = shape->delimiter == ';';
   if (may_be_folded && parse_decimal(take_last_word(header))) return Likeness::none;
+  bool has_other_role = false;
   for (const std::string role : {"time", "thread", "weight", "count"}) {
-    for (const std::string& name : usual_names(role)) {
-      if (!shape->called(name).empty()) return Likeness::certain;
-    }
+    for (const std::string& name : usual_names(role))
+      has_other_role = has_other_role || !shape->called(name).empty();
   }
+  const RowSurvey rows = survey_rows(head, *shape);
+  if (rows.evidence.fitting == 0 && rows.evidence.others > 0) return Likeness::none;
+  if (rows.evidence.fitting < rows.evidence.others || (!has_other_role && !rows.is_about_stacks))
+    return Likeness::ambiguous;
+  if (has_other_role) return Likeness::certain;
   return may_be_folded && shape->header_line > 0 ? Likeness::possible : Likeness::likely;
 }
 
@@ -200,5 +240,6 @@ stackpipe::ReaderType stackpipe::table_reader() {
                 .options = fields::table::options()},
       .sniff = fields::table::sniff,
       .open = fields::table::open,
-      .sample = "Time,Route,Stack,Elapsed (ms)\n0.5,/cart,main;query,12.5\n0.9,/pay,\"main;lock<a, b>\",3\n"};
+      .sample = "Time,Route,Stack,Elapsed (ms)\n0.5,/cart,main;query,12.5\n0.9,/pay,\"main;lock<a, b>\",3\n",
+      .has_custom_format = true};
 }

@@ -19,6 +19,22 @@ inline Fields split_last_field(std::string_view line) {
   return {line.substr(0, start == 0 ? 0 : start - 1), line.substr(start)};
 }
 
+/// Whether a text has two frames or more. Prose and source code have semicolons too, but next to a blank or
+/// at the end.
+inline bool is_nested(std::string_view stack) {
+  for (std::size_t at = stack.find(';', 1); at != npos && at + 1 < stack.size();
+       at = stack.find(';', at + 1)) {
+    if (!is_blank(stack[at - 1]) && !is_blank(stack[at + 1])) return true;
+  }
+  return false;
+}
+
+/// `# duration: 478` is a comment, although it ends in a number.
+inline bool is_setting(std::string_view line) {
+  if (!consume_prefix(line, "# ") || contains(line, ";")) return false;
+  return contains(line, ": ");
+}
+
 /// Wider than what is a valid count, so that `1,234` is reported and not taken for part of a name.
 inline bool looks_like_count(std::string_view field) {
   return parse_decimal(field) ||

@@ -50,6 +50,7 @@ class Parser final : public RecordParser {
         parse_counted(lines, i, line, out);
       } else {
         parse_uncounted(i, line, out);
+        if (lines.may_be_cut(i)) out.doubt_last_line();
       }
     }
   }
@@ -68,6 +69,7 @@ class Parser final : public RecordParser {
                           : "no count at the end");
     }
     if (line.starts_with("# ")) {
+      if (is_setting(line)) return;
       out.tally({Tally::Kind::warning, "line",
                  "starting with '# ' and ending in a number, read as a stack and not as a comment"});
     }
@@ -132,12 +134,30 @@ class Reader final : public RecordReader {
   Symbols& symbols_;
 };
 
+/// Austin, a profiler for Python, names itself and its mode in comments above the stacks. Empty for other
+/// files.
+std::string unit_stated_by_austin(const OpenRequest& request) {
+  const Lines& lines = request.head.lines();
+  bool is_austin = false;
+  std::string_view mode;
+  for (std::size_t i = 0; i < lines.size() && is_blank_or_comment(lines[i]); ++i) {
+    std::string_view line = trim_left(lines[i]);
+    is_austin = is_austin || line.starts_with("# austin:");
+    if (consume_prefix(line, "# mode:")) mode = trim(line);
+  }
+  if (!is_austin) return "";
+  if (mode == "full")
+    request.fail("Austin's full mode has three numbers for each stack; record without --full");
+  return mode == "memory" ? "bytes" : "us";
+}
+
 OpenedInput open(const OpenRequest& request) {
   while (request.head.lines().size() == 0 && request.head.grow()) {
   }
   const Survey found = survey(request.head);
   const Options& options = request.options;
-  const std::string& unit = options.text("unit");
+  const std::string austin_unit = options.is_given("unit") ? "" : unit_stated_by_austin(request);
+  const std::string& unit = austin_unit.empty() ? options.text("unit") : austin_unit;
   Source source{.name = request.name, .timing = Timing::sequence};
   const bool has_frequency = apply_frequency(options, source);
   const Dialect dialect{.has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
@@ -152,7 +172,8 @@ OpenedInput open(const OpenRequest& request) {
   if (!dialect.counts_are_samples) {
     contents.metrics.push_back({"weight", unit});
     contents.default_metric = 1;
-    source.counting = Counting::records;
+    // Austin prints each sample on a line of its own.
+    if (austin_unit.empty()) source.counting = Counting::records;
     if (dialect.nanoseconds_a_count) source.period_origin = PeriodOrigin::stated;
   } else if (unit.empty() && dialect.has_counts && found.counts_like_periods) {
     source.counting = Counting::unknown;

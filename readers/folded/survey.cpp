@@ -2,25 +2,20 @@
 
 #include <numeric>
 
+#include "readers/folded/detection.hpp"
 #include "readers/folded/line.hpp"
 
 namespace stackpipe::folded {
 namespace {
-
-/// Prose and source code have semicolons too, but at the end or before a space.
-bool has_frame_separator(std::string_view line) {
-  const std::size_t at = line.find(';');
-  return at != npos && at + 1 < line.size() && !is_blank(line[at + 1]);
-}
 
 std::vector<std::string_view> first_records(const Head& head, std::size_t enough) {
   std::vector<std::string_view> records;
   std::vector<std::string_view> commented;
   for (std::size_t i = 0; i < head.lines().size() && records.size() < enough; ++i) {
     const std::string_view line = trim_left(head.lines()[i]);
-    if (!line.empty())
-      (line.front() != '#' || has_frame_separator(line) ? records : commented).push_back(line);
+    if (!line.empty()) (line.front() != '#' || is_nested(line) ? records : commented).push_back(line);
   }
+  std::erase_if(commented, is_setting);
   if (records.empty()) records = commented;
   if (records.empty() && !head.is_whole_input()) records.push_back(head.text());
   return records;
@@ -58,19 +53,16 @@ Survey survey(const Head& head, std::size_t most_records) {
   std::size_t counted = 0;
   std::size_t counted_twice = 0;
   std::size_t padded = 0;
-  std::size_t nested = 0;
-  std::size_t counted_and_nested = 0;
+
   std::vector<std::uint64_t> counts;
   std::vector<std::uint64_t> stacks;
   for (const std::string_view line : records) {
-    const bool is_nested = has_frame_separator(line);
-    nested += is_nested ? 1 : 0;
     const Fields fields = split_last_field(line);
     const bool is_counted = looks_like_count(fields.last);
     stacks.push_back(hash_text(is_counted ? fields.stack : line));
     if (!is_counted) continue;
     ++counted;
-    counted_and_nested += is_nested ? 1 : 0;
+
     if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
     if (looks_like_count(split_last_field(fields.stack).last)) ++counted_twice;
     if (const auto count = parse_integer<std::uint64_t>(fields.last)) counts.push_back(*count);
@@ -78,17 +70,13 @@ Survey survey(const Head& head, std::size_t most_records) {
 
   constexpr std::size_t long_file = 20;
   Survey found{.has_counts = counted > 0,
-               .mostly_lacks_counts = 2 * counted<records.size(), .is_padded = 2 * padded> counted,
+               .mostly_lacks_counts = (2 * counted < records.size()),
+               .is_padded = (2 * padded > counted),
                .has_two_counts = counted > 1 && counted_twice == counted,
                .counts_like_periods = look_like_periods(std::move(counts)),
                .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
-  if (2 * counted_and_nested > records.size()) {
-    found.likeness = Likeness::likely;
-    if (starts_with_title(records)) found.likely_title = records.front();
-  } else if (counted_and_nested > 0 || 2 * counted > records.size() ||
-             (nested > 0 && 3 * nested >= records.size())) {
-    found.likeness = Likeness::possible;
-  }
+  found.likeness = likeness_of(records);
+  if (found.likeness == Likeness::likely && starts_with_title(records)) found.likely_title = records.front();
   return found;
 }
 

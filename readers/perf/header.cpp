@@ -51,9 +51,9 @@ std::optional<Time> parse_time(std::string_view word, const Layout& layout) {
   const std::string_view whole = take_until(word, '.');
   const auto seconds = parse_integer<std::uint64_t>(whole);
   const auto fraction = parse_integer<std::uint32_t>(word);
-  if (!seconds || !fraction || word.size() < layout.least_time_decimals || word.size() > 9 ||
-      *seconds >= INT64_MAX / billion)
+  if (!seconds || !fraction || word.size() < layout.least_time_decimals || word.size() > 9)
     return std::nullopt;
+  if (*seconds >= INT64_MAX / billion) return Header::end_of_time;
   Time nanoseconds = *fraction;
   for (std::size_t digits = word.size(); digits < 9; ++digits) nanoseconds *= 10;
   return static_cast<Time>(*seconds) * billion + nanoseconds;
@@ -237,6 +237,15 @@ std::string_view plain_event_name(std::string_view event) {
   const std::size_t colon = event.rfind(':');
   const bool has_modifiers = colon != npos && event.find_first_not_of("ukhIGHpPSDWebR", colon + 1) == npos;
   return has_modifiers ? event.substr(0, colon) : event;
+}
+
+std::string_view without_core_type(std::string_view event) {
+  const bool is_of_cores =
+      event.starts_with("cpu_") || event.starts_with("armv") || event.starts_with("apple_");
+  const std::size_t slash = event.find('/');
+  if (!is_of_cores || slash == npos || !event.substr(slash + 1).starts_with(plain_event_name(event)))
+    return {};
+  return event.substr(slash + 1);
 }
 
 }  // namespace stackpipe::perf

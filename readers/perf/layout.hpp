@@ -23,6 +23,7 @@ struct Layout {
   // What editors and mail do to a file.
   bool frames_have_tabs = true;
   bool is_double_spaced = false;
+  bool closes_callchains = true;  ///< The blank line after each is still there.
 };
 
 }  // namespace stackpipe::perf

@@ -29,9 +29,14 @@ class Parser final : public RecordParser {
       if (lines.may_be_cut(first + count - 1)) keys[count - 1] = {};
       for (std::size_t i = 0; i < count; ++i) take_line(first + i, keys[i]);
     }
-    if (lines.ending() != Lines::Ending::more_follows && layout_.has_callchains && !after_blank_)
-      judge_unclosed_sample();
+    if (lines.ending() != Lines::Ending::more_follows && !after_blank_) judge_unclosed_sample();
     end_sample();
+    if (stacks_at_limit_ > 0) {
+      out.tally({Tally::Kind::warning, "stack",
+                 "of exactly 127 frames, perf's default limit, so outer frames may be missing; see "
+                 "kernel.perf_event_max_stack and perf script --max-stack"},
+                std::exchange(stacks_at_limit_, 0));
+    }
     for (const auto& [event, count] : std::exchange(other_events_, {})) {
       const std::string as_yaml = contains(event, ",") ? json_string(event) : std::string(event);
       out.tally({Tally::Kind::left_out, "sample",
@@ -63,6 +68,9 @@ class Parser final : public RecordParser {
     if (const auto* known = has_key ? table_.find_line(key) : nullptr) return take_frame(index, *known);
     const std::string_view line = (*lines_)[index];
     if (line.empty()) {
+      if (lines_->is_cut_in_indentation(index) && (layout_.has_callchains || dialect_.has_one_sample) &&
+          !after_blank_ && !only_tail_frame_)
+        drop_cut_sample();
       after_blank_ = true;
     } else if (line.front() == '\t' || !take_known_header(index, line)) {
       take_unknown_line(index, line, has_key ? std::optional(key) : std::nullopt);
@@ -101,9 +109,13 @@ class Parser final : public RecordParser {
       take_frame(index, meaning);
       if (lines_->may_be_cut(index) && lacks_module(*frame)) drop_cut_sample();
     } else if (const auto* source = std::get_if<SourceLine>(&line)) {
+      end_sample_if_closed();
       if (state_ == State::in_sample && !frames_.empty())
         frames_.back() = table_.locate(frames_.back(), *source, text);
     } else if (const auto* other = std::get_if<OtherLine>(&line)) {
+      // A broken header passes for a comment if its thread's name starts with #.
+      resembles_header(text) && trim_left(text).starts_with('#') ? reject_header(index)
+                                                                 : end_sample_if_closed();
       after_blank_ = after_blank_ || other->ends_sample;
     } else {
       take_malformed(index, text);
@@ -117,9 +129,26 @@ class Parser final : public RecordParser {
   void take_malformed(std::size_t index, std::string_view text) {
     if (lines_->may_be_cut(index) && layout_.has_callchains && !after_blank_ && is_blank(text.front()))
       drop_cut_sample();
-    // After a blank it stands where a header should, and the frames under it are not the last sample's.
-    if (after_blank_) end_sample();
+    // Only inside a call chain that a blank line will close can it be noise, such as one of perf's warnings.
+    const bool is_inside_chain = !after_blank_ && !only_tail_frame_ && layout_.closes_callchains;
+    if (!is_inside_chain || resembles_header(text)) return reject_header(index);
     out_->skip(*lines_, index, "neither a sample's first line nor a frame");
+  }
+
+  /// The frames under it are not the last sample's.
+  void reject_header(std::size_t index) {
+    const bool is_broken_frame = (*lines_)[index].front() == '\t' && !after_blank_ && !only_tail_frame_;
+    if (!is_broken_frame) end_sample();
+    out_->skip(*lines_, index, "neither a sample's first line nor a frame");
+  }
+
+  [[nodiscard]] bool resembles_header(std::string_view text) const {
+    if (text.starts_with("# ")) return false;
+    return (!dialect_.event.empty() && contains(text, ' ' + dialect_.event + ':')) || HeaderParts::of(text);
+  }
+
+  void end_sample_if_closed() {
+    if (after_blank_ && !layout_.is_double_spaced) end_sample();
   }
 
   void take_frame(std::size_t index, FrameTable::Meaning meaning) {
@@ -150,7 +179,7 @@ class Parser final : public RecordParser {
     if (header.is_side_band) return note_side_band(trim_left(header.tail));
     if (lines_->may_be_cut(index) && layout_.has_callchains) return out_->cut_off(index, (*lines_)[index]);
     if (!dialect_.selects(header.event)) {
-      ++other_events_[header.event];
+      ++other_events_[name_to_choose(header.event)];
       return;
     }
     if (dialect_.sums_periods && !header.period)
@@ -163,7 +192,17 @@ class Parser final : public RecordParser {
     const TailFrame tail_frame = frame ? TailFrame(table_.meaning_of(*frame)) : std::nullopt;
     begin_sample(index, who, header.time.value_or(0), header.period);
     take_tail_frame(tail_frame);
+    // A name such as `operator()` can end as a module does.
+    if (lines_->may_be_cut(index) &&
+        !(frame && (frame->module.starts_with('/') || frame->module.starts_with('['))))
+      out_->doubt_last_line();
     remember_header(index, header, who, tail_frame);
+  }
+
+  /// The value of the option `event` that reads an event, on all kinds of core.
+  [[nodiscard]] std::string_view name_to_choose(std::string_view event) const {
+    const bool is_of_other_core = plain_event_name(event) == plain_event_name(dialect_.event);
+    return without_core_type(event).empty() || is_of_other_core ? event : plain_event_name(event);
   }
 
   void note_side_band(std::string_view record) {
@@ -185,6 +224,18 @@ class Parser final : public RecordParser {
                             ? static_cast<Time>(std::min<std::uint64_t>(printed, INT64_MAX))
                             : dialect_.period;
     record_ = {index, time, period, who.thread, who.labels};
+    if (time == Header::end_of_time) [[unlikely]]
+      place_untimed_sample();
+  }
+
+  void place_untimed_sample() {
+    record_.time = 0;
+    if (!dialect_.has_clock) return;
+    // A nanosecond before all else, it takes no room from any sample that has a time.
+    record_.time = dialect_.first_time - 1;
+    record_.period = 1;
+    out_->tally({Tally::Kind::warning, "sample",
+                 "without a usable time, counted in all totals and placed at the very start"});
   }
 
   Who who_is(const Header& header) {
@@ -206,6 +257,7 @@ class Parser final : public RecordParser {
 
   void end_sample() {
     if (state_ == State::in_sample) {
+      if (frames_.size() == default_max_stack && dialect_.may_be_cut_at_127) ++stacks_at_limit_;
       std::reverse(frames_.begin(), frames_.end());
       out_->add(record_, frames_, std::span(values_).first(dialect_.sums_periods ? 2 : 1));
     }
@@ -217,6 +269,8 @@ class Parser final : public RecordParser {
   /// perf ends each call chain with a blank line, but editors and scripts drop the last.
   void judge_unclosed_sample() {
     if (state_ != State::in_sample || only_tail_frame_) return;
+    // The first call chain may be the one that is missing.
+    if (!layout_.has_callchains) return dialect_.has_one_sample ? out_->doubt_last_record() : void();
     if (lines_->ending() == Lines::Ending::cut || frames_.empty()) return drop_cut_sample();
     out_->doubt_last_record();
   }
@@ -239,6 +293,7 @@ class Parser final : public RecordParser {
   const Lines* lines_ = nullptr;
   Batch* out_ = nullptr;
   std::map<std::string_view, std::uint64_t> other_events_;
+  std::uint64_t stacks_at_limit_ = 0;
   State state_ = State::between_samples;
   bool after_blank_ = false;
   bool only_tail_frame_ = false;  ///< `frames_` came from the header, and a call chain would replace them.
@@ -251,7 +306,9 @@ class Parser final : public RecordParser {
 
 bool Dialect::selects(std::string_view printed_event) const {
   if (!layout.has_event || printed_event == event) return true;
-  return event_is_plain && plain_event_name(printed_event) == event;
+  if (event_is_plain) return plain_event_name(printed_event) == event;
+  return stands_for_all_cores && !without_core_type(event).empty() &&
+         without_core_type(event) == without_core_type(printed_event);
 }
 
 std::unique_ptr<RecordParser> make_parser(const Dialect& dialect, Symbols& symbols) {

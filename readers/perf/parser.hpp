@@ -8,6 +8,9 @@
 
 namespace stackpipe::perf {
 
+/// How many frames the kernel records and `perf script` prints, unless they are told otherwise.
+inline constexpr std::size_t default_max_stack = 127;
+
 /// What is settled about a file before it is parsed.
 struct Dialect {
   Layout layout;
@@ -16,6 +19,11 @@ struct Dialect {
   bool sums_periods = false;      ///< There is a second metric, of the printed periods.
   bool periods_are_time = false;  ///< A sample lasts its printed period, and not `period`.
   Time period = 0;
+  bool stands_for_all_cores = false;  ///< The event is read on each kind of core of a hybrid processor.
+  bool has_clock = false;
+  bool has_one_sample = false;
+  Time first_time = 0;
+  bool may_be_cut_at_127 = false;  ///< The head has no stack that is deeper than `default_max_stack`.
 
   [[nodiscard]] bool selects(std::string_view printed_event) const;
 };

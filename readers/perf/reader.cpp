@@ -18,15 +18,35 @@ Likeness sniff(const Head& head) {
   return survey(lines, count).likeness;
 }
 
+/// `perf script` runs without the user's settings, as `call-graph.order = caller` would reverse every stack.
+/// This gives it the one that it needs of them: where copies of the recorded binaries are kept.
+std::vector<std::string> build_id_arguments() {
+  try {
+    const std::string output = output_of({.command = {"perf", "config", "buildid.dir"}});
+    std::string_view folder = line_at(output, 0);
+    if (consume_prefix(folder, "buildid.dir=")) return {"--buildid-dir", std::string(folder)};
+  } catch (const RunError&) {
+    // If perf is missing or broken, the call of `perf script` says so.
+  }
+  return {};
+}
+
 bool claim(const RawInput& raw) {
   const std::string_view magic = raw.input.bytes().peek(8);
   if (magic != "PERFILE2" && magic != "2ELIFREP") return false;
+  std::vector<std::string> command = build_id_arguments();
+  command.insert(command.begin(), "perf");
+  // With any -F, perf prints a tracepoint's call chain only if the frames' fields are named too. A sample has
+  // at most 64 KiB, and so holds fewer frames than this.
+  command.insert(command.end(), {"script", "-i", raw.input.plain_file(""), "--header", "--ns", "-F",
+                                 "+pid,+ip,+sym,+dso", "--max-stack", "16384"});
   raw.input.pipe_through(
-      {.command = {"perf", "script", "-i", raw.input.plain_file(""), "--header", "--ns", "-F", "+pid"},
+      {.command = command,
        .is_fed = false,
        .advice_if_missing =
            "install it to read perf.data (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
-           "'perf script -F +pid' where this was recorded, and give its text"});
+           "'perf script' where this was recorded, and give its text",
+       .environment = {"PERF_CONFIG=/dev/null"}});
   return true;
 }
 
@@ -61,7 +81,17 @@ Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
     dialect.event_is_plain =
         is_chosen && std::none_of(found.samples.begin(), found.samples.end(),
                                   [&](const Header& h) { return h.event == dialect.event; });
+    const auto sums_periods = [&] {
+      const auto has_period = [](const Header& sample) { return sample.period.has_value(); };
+      return 2 * std::ranges::count_if(found.samples, has_period) > std::ssize(found.samples);
+    };
+    // If the event comes only after the head, the other events tell whether periods are printed.
+    dialect.sums_periods = sums_periods();
+    const auto timed = std::ranges::find_if(found.samples, &Header::has_usable_time);
+    dialect.first_time = timed != found.samples.end() ? timed->time.value_or(0) : 0;
+    dialect.stands_for_all_cores = !is_chosen;
     std::erase_if(found.samples, [&](const Header& sample) { return !dialect.selects(sample.event); });
+    if (!found.samples.empty()) dialect.sums_periods = sums_periods();
     if (!found.samples.empty() || !found.layout.has_headers || !request.head.grow()) return found;
   }
 }
@@ -77,7 +107,7 @@ void settle_period(const OpenRequest& request, const Survey& found, Dialect& dia
   if (!apply_frequency(request.options, source)) {
     dialect.periods_are_time = dialect.sums_periods && is_clock_event(dialect.event);
     source.period =
-        dialect.periods_are_time
+        dialect.periods_are_time && !found.samples.empty()
             ? static_cast<Time>(std::min<std::uint64_t>(found.samples.front().period.value_or(0), INT64_MAX))
             : declared_period(request.head.lines(), dialect.event);
     source.period_origin = PeriodOrigin::stated;
@@ -101,20 +131,26 @@ OpenedInput open(const OpenRequest& request) {
         "an event is chosen, but the samples do not name theirs; add event to the fields of 'perf script "
         "-F'");
   }
-  const auto with_period = std::count_if(found.samples.begin(), found.samples.end(),
-                                         [](const Header& h) { return h.period.has_value(); });
-  dialect.sums_periods = 2 * with_period > std::ssize(found.samples);
+  dialect.may_be_cut_at_127 = found.deepest_chain <= default_max_stack;
 
   if (are_times_gaps(found.samples))
     request.notes.warn(
         "the times look like the gaps that --deltatime prints; if so, the order and any timeline are wrong");
   Source source{.name = request.name, .timing = found.layout.has_time ? Timing::clock : Timing::sequence};
+  const bool is_off_cpu = plain_event_name(dialect.event) == "offcpu-time";
+  // Each of its records is the total of many waits.
+  if (is_off_cpu) source.counting = Counting::records;
+  if (found.layout.has_time && std::ranges::none_of(found.samples, &Header::has_usable_time) &&
+      (is_off_cpu || !found.samples.empty()))
+    source.timing = Timing::none;
+  dialect.has_clock = source.timing == Timing::clock;
+  dialect.has_one_sample = found.samples.size() == 1;
   settle_period(request, found, dialect, source);
   source.event = plain_event_name(dialect.event);
   Contents contents{.format = "perf", .sources = {source}};
   if (dialect.sums_periods) {
-    contents.metrics.push_back(
-        {source.event.empty() ? "period" : source.event, is_clock_event(dialect.event) ? "nanoseconds" : ""});
+    contents.metrics.push_back({source.event.empty() ? "period" : source.event,
+                                is_clock_event(dialect.event) || is_off_cpu ? "nanoseconds" : ""});
     contents.default_metric = 1;
   }
   return {contents, std::make_unique<Reader>(dialect, request.symbols)};

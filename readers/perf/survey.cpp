@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "readers/perf/detection.hpp"
 #include "readers/perf/line.hpp"
 
 namespace stackpipe::perf {
@@ -14,7 +15,7 @@ struct Sorting {
   std::vector<std::string_view> lines_before_frames;
   std::size_t frames = 0;
   std::size_t tabbed_frames = 0;
-  std::size_t frames_with_symbols = 0;
+  std::size_t deepest_chain = 0;
   std::size_t frames_with_modules = 0;
   std::size_t frames_after_frames = 0;
   std::size_t frames_after_blanks = 0;
@@ -57,7 +58,8 @@ class LineSorter {
     ++sorted_.frames;
     sorted_.frame_lines.push_back(text);
     if (text.front() == '\t') ++sorted_.tabbed_frames;
-    if (!frame.symbol.empty()) ++sorted_.frames_with_symbols;
+    depth_ = last_ == Last::frame && !follows_blank ? depth_ + 1 : 1;
+    sorted_.deepest_chain = std::max(sorted_.deepest_chain, depth_);
     if (!frame.module.empty()) ++sorted_.frames_with_modules;
     if (last_ == Last::frame) ++(follows_blank ? sorted_.frames_after_blanks : sorted_.frames_after_frames);
     if (last_ == Last::other) sorted_.lines_before_frames.push_back(sorted_.other_lines.back());
@@ -67,6 +69,7 @@ class LineSorter {
   Layout guess_;
   Sorting sorted_;
   Last last_ = Last::nothing;
+  std::size_t depth_ = 0;
   bool after_blank_ = false;
 };
 
@@ -127,32 +130,6 @@ void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
   layout.id = has_id ? Layout::Id::present : Layout::Id::absent;
 }
 
-Likeness likeness_of(const Survey& found, const Sorting& sorted) {
-  const Layout& layout = found.layout;
-  const bool has_frames = layout.has_callchains ||
-                          most(found.samples, [](const Header& h) { return !frame_in_tail(h.tail).empty(); });
-  const bool mostly_parses =
-      2 * (found.samples.size() + sorted.frames) > sorted.other_lines.size() + sorted.frames;
-  if (sorted.has_perf_comments && sorted.other_lines.empty()) return Likeness::certain;
-  if (layout.has_time && !found.samples.empty() && (has_frames || layout.has_event)) {
-    return mostly_parses ? Likeness::certain : Likeness::possible;
-  }
-  if (!mostly_parses) return Likeness::none;
-  if (layout.has_time) return layout.least_time_decimals > 1 ? Likeness::likely : Likeness::possible;
-  if (layout.has_event && layout.id == Layout::Id::present) return Likeness::likely;
-  if (!has_frames) return Likeness::none;
-  // An address alone could as well be a folded count.
-  const bool has_symbols =
-      layout.has_callchains
-          ? 3 * sorted.frames_with_symbols >= std::max(sorted.frames, sorted.other_lines.size())
-          : most(found.samples, [](const Header& h) { return contains(frame_in_tail(h.tail), " "); });
-  if (has_symbols) return Likeness::likely;
-  const bool are_counts = !layout.has_callchains && most(found.samples, [](const Header& h) {
-    return is_digits(frame_in_tail(h.tail)) && frame_in_tail(h.tail).size() >= 16;
-  });
-  return are_counts ? Likeness::none : Likeness::possible;
-}
-
 }  // namespace
 
 Survey survey(const Lines& lines, std::size_t most_lines) {
@@ -167,6 +144,7 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
     // They are headers that start with a number.
     sorted.other_lines.insert(sorted.other_lines.end(), sorted.frame_lines.begin(), sorted.frame_lines.end());
     sorted.frames = 0;
+    sorted.frame_lines.clear();
   }
   layout.has_modules = 2 * sorted.frames_with_modules > sorted.frames;
   // A title above the samples is no header.
@@ -175,6 +153,7 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
                        (sorted.frames_after_frames == 0 && sorted.lines_before_frames.size() > 1);
   layout.is_double_spaced =
       layout.has_headers && sorted.frames_after_frames == 0 && sorted.frames_after_blanks > 0;
+  layout.closes_callchains = sorted.inner_blanks > 0 || sorted.lines_before_frames.size() < 2;
   settle_fields(layout.has_callchains && !layout.has_time ? sorted.lines_before_frames : sorted.other_lines,
                 layout);
 
@@ -188,7 +167,9 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
     layout.has_modules =
         most(found.samples, [](const Header& h) { return frame_in_tail(h.tail).ends_with(')'); });
   }
-  found.likeness = likeness_of(found, sorted);
+  found.likeness = likeness_of({layout, found.samples, sorted.frame_lines, sorted.other_lines.size(),
+                                sorted.lines_before_frames.size(), sorted.has_perf_comments});
+  found.deepest_chain = sorted.deepest_chain;
   return found;
 }
 
@@ -196,7 +177,7 @@ Time median_gap(const std::vector<Header>& samples) {
   using Thread = std::tuple<std::int64_t, std::int64_t, std::string_view>;
   std::vector<std::pair<Thread, Time>> moments;
   for (const Header& sample : samples) {
-    if (sample.time)
+    if (sample.time && sample.has_usable_time())
       moments.push_back(
           {{sample.pid, sample.tid, sample.tid == unknown_id ? sample.comm : ""}, *sample.time});
   }

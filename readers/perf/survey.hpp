@@ -13,6 +13,7 @@ struct Survey {
   Layout layout;
   std::vector<Header> samples;
   Likeness likeness = Likeness::none;
+  std::size_t deepest_chain = 0;  ///< In lines.
 };
 
 /// Looks at no more than `most_lines`.

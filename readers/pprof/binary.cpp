@@ -71,8 +71,7 @@ class BinaryReader final : public StreamReader {
     out.count_lines(1);
     if (amounts_.size() != typed_.columns.size())
       return out.skip(index, "this sample has not one value for each sample type", "");
-    if (std::ranges::any_of(amounts_, [](std::uint64_t amount) { return amount > INT64_MAX; }))
-      return out.skip(index, "this sample has a value below 0, as in a difference of two profiles", "");
+
     frames_.clear();
     for (auto location = locations_.rbegin(); location != locations_.rend(); ++location) {
       const std::span<const FrameId> frames = tables_->frames_at(*location);
@@ -89,7 +88,8 @@ class BinaryReader final : public StreamReader {
     const Source& source = typed_.contents.sources[0];
     if (source.counting == Counting::records) values_[0] = Value::whole(context.records);
     for (std::size_t i = 0; i < amounts_.size(); ++i)
-      values_[typed_.columns[i].metric] = typed_.columns[i].value_of(amounts_[i]);
+      values_[typed_.columns[i].metric] =
+          typed_.columns[i].value_of(static_cast<std::int64_t>(amounts_[i]), out);
     out.add({.line = index, .period = source.period, .thread = context.thread, .labels = context.labels},
             std::span(frames_).first(depth), values_);
   }
@@ -175,7 +175,8 @@ OpenedInput open_binary(const OpenRequest& request) {
       explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request.symbols); });
   if (tables->sample_types.empty()) request.fail("this pprof profile has no sample types");
   TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type);
-  apply_period(tables->period, tables->period_unit, typed.contents.sources[0]);
+  apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period},
+               typed.contents.sources[0]);
   const Contents contents = typed.contents;
   return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};
 }

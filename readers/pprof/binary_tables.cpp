@@ -41,7 +41,7 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
   std::vector<Numbers<3>> types;
   std::vector<std::uint64_t> comments;
   Numbers<static_cast<std::size_t>(ProfileField::doc_url)> plain("");
-  std::uint64_t period_unit_index = 0;
+  Numbers<3> period_type("");
   for (Message<ProfileField> profile(bytes); profile.next();) {
     switch (profile.field()) {
       case ProfileField::sample_type:
@@ -68,7 +68,7 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
         strings_.push_back(profile.bytes());
         break;
       case ProfileField::period_type:
-        period_unit_index = Numbers<3>(profile.bytes())[ValueTypeField::unit];
+        period_type = Numbers<3>(profile.bytes());
         break;
       case ProfileField::comment:
         profile.numbers([&](std::uint64_t index) { comments.push_back(index); });
@@ -87,7 +87,8 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
   for (const Numbers<3>& type : types)
     sample_types.emplace_back(text(type[ValueTypeField::type]), text(type[ValueTypeField::unit]));
   default_type = text(plain[ProfileField::default_sample_type]);
-  period_unit = text(period_unit_index);
+  period_name = text(period_type[ValueTypeField::type]);
+  period_unit = text(period_type[ValueTypeField::unit]);
   period = plain[ProfileField::period];
   for (const std::uint64_t comment : comments) is_own = is_own || text(comment).starts_with(own_comment);
   if (plain[ProfileField::drop_frames] != 0) drop_ = whole_match(text(plain[ProfileField::drop_frames]));

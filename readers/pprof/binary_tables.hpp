@@ -32,6 +32,7 @@ class Tables {
 
   std::vector<std::pair<std::string_view, std::string_view>> sample_types;
   std::string_view default_type;
+  std::string_view period_name;
   std::string_view period_unit;
   std::uint64_t period = 0;
   bool is_own = false;  ///< stackpipe wrote it.

@@ -38,7 +38,8 @@ class DebugParser final : public RecordParser {
     for (std::size_t i = 0; i < lines.size(); ++i) {
       std::string_view line = trim_left(lines[i]);
       // A heap profile ends in comments of its own, after a blank line.
-      is_closed = line.empty() || (is_closed && line.starts_with("# "));
+      is_closed = line.empty() || (is_closed && line.starts_with("# ")) ||
+                  (!profile_.names_frames && is_memory_map(line));
       if (opens_record(line)) {
         end_record(out);
         begin_record(lines, i, out);
@@ -52,9 +53,8 @@ class DebugParser final : public RecordParser {
       }
     }
     if (lines.ending() == Lines::Ending::cut && !is_closed) drop_cut_record(lines, out);
-    // Go closes each record with a blank line. gperftools, whose records are one line each, does not.
-    if (start_ && lines.ending() != Lines::Ending::more_follows && !is_closed && profile_.names_frames)
-      out.doubt_last_record();
+    // Go closes each record with a blank line, and gperftools the last with the memory map.
+    if (start_ && lines.ending() != Lines::Ending::more_follows && !is_closed) out.doubt_last_record();
     end_record(out);
   }
 
@@ -62,9 +62,12 @@ class DebugParser final : public RecordParser {
   void begin_record(const Lines& lines, std::size_t index, Batch& out) {
     addresses_ = lines[index];
     values_.assign(profile_.counts_records ? 1 : 0, Value::whole(1));
-    if (!profile_.scale.read(take_until(addresses_, '@'), values_, labels_)) {
+    if (lines.may_be_cut(index) && profile_.names_frames) return out.cut_off(index, lines[index]);
+    const std::string_view numbers = take_until(addresses_, '@');
+    if (!profile_.scale.read(numbers, values_, labels_)) {
       return out.skip(lines, index, "the numbers do not fit this kind of profile");
     }
+    out.count_toward_total(profile_.scale.part_of_total(numbers));
     start_ = index;
   }
 
@@ -147,10 +150,17 @@ class DebugReader final : public RecordReader {
 
 bool marks_debug(std::string_view line) { return DebugScale::is_title(line); }
 
+bool fits_debug(std::string_view line) {
+  return opens_record(line) || line.starts_with("#\t0x") || DebugScale::is_setting(line) ||
+         is_memory_map(line);
+}
+
 OpenedInput open_debug(const OpenRequest& request) {
   const DebugScale scale(request.head.lines());
   if (!scale.doubt().empty()) request.notes.warn(scale.doubt());
-  const Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
+  Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
+  contents.stated_total = scale.stated_total();
+  contents.sources[0].period_type = scale.period_type();
   const ThreadId thread = request.symbols.intern(ThreadText{});
   const bool counts_records = contents.sources[0].counting == Counting::records;
   return {contents, std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records,

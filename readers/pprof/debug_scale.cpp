@@ -68,7 +68,21 @@ DebugScale::DebugScale(const Lines& head) {
     metrics_ = {{"contentions", ""}, {"delay", cycles_a_second_ > 0 ? "nanoseconds" : "cycles"}};
   } else {
     metrics_ = {{std::string(counted_thing(title)), ""}};
+    std::string_view rest = title;
+    stated_total_ = {Value::whole(parse_integer<std::uint64_t>(take_last_word(rest)).value_or(0)), "stacks"};
   }
+}
+
+PeriodType DebugScale::period_type() const {
+  if (kind_ == Kind::count) return {metrics_[0].name, "count", 1};
+  return kind_ == Kind::heap ? PeriodType{"space", "bytes", period_}
+                             : PeriodType{"contentions", "count", period_};
+}
+
+Value DebugScale::part_of_total(std::string_view numbers) const {
+  const std::vector<std::uint64_t> given = numbers_in(numbers);
+  const std::size_t place = has_allocations_ ? 2 : 0;
+  return place < given.size() ? Value::whole(given[place]) : Value{};
 }
 
 std::string DebugScale::doubt() const {
@@ -87,6 +101,7 @@ void DebugScale::take_heap_title(std::string_view line) {
   if (sampler == "heap") period_ /= 2;
   has_allocations_ = totals.size() == 4 && ((totals[2] != totals[0] && totals[2] != 0) ||
                                             (totals[3] != totals[1] && totals[3] != 0));
+  if (totals.size() == 4) stated_total_ = {Value::whole(totals[has_allocations_ ? 2 : 0]), "objects"};
   if (has_allocations_) {
     metrics_ = {
         {"alloc_objects", ""}, {"alloc_space", "bytes"}, {"inuse_objects", ""}, {"inuse_space", "bytes"}};

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/component/reader.hpp"
 #include "core/model/metric.hpp"
 #include "core/model/sample.hpp"
 #include "core/model/symbols.hpp"
@@ -27,6 +28,12 @@ class DebugScale {
 
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
+  [[nodiscard]] PeriodType period_type() const;
+
+  /// What the title says of all records, if anything, and a record's part of that. Neither is scaled.
+  [[nodiscard]] const std::optional<StatedTotal>& stated_total() const { return stated_total_; }
+  [[nodiscard]] Value part_of_total(std::string_view numbers) const;
+
   /// Appends a value for each metric, and any label that the numbers give. False if they are malformed.
   bool read(std::string_view numbers, Values& values, Labels& labels) const;
 
@@ -38,6 +45,7 @@ class DebugScale {
 
   Kind kind_ = Kind::count;
   std::vector<Metric> metrics_;
+  std::optional<StatedTotal> stated_total_;
   std::uint64_t period_ = 1;  ///< Mean bytes between heap samples, or contentions for each one recorded.
   bool has_allocations_ = false;
   bool is_of_mutexes_ = false;

@@ -8,18 +8,22 @@ namespace stackpipe::pprof {
 bool is_binary_profile(std::string_view start);
 OpenedInput open_binary(const OpenRequest& request);
 
-// Each text form has a test for a line that only it has, and a way to open a file that has such a line.
+// Each text form has a test for a line that only it has, a test for any line of it, and a way to open it.
 
 bool marks_traces(std::string_view line);
+bool fits_traces(std::string_view line);
 OpenedInput open_traces(const OpenRequest& request);
 
 bool marks_raw(std::string_view line);
+bool fits_raw(std::string_view line);
 OpenedInput open_raw(const OpenRequest& request);
 
 bool marks_top(std::string_view line);
+bool fits_top(std::string_view line);
 OpenedInput open_top(const OpenRequest& request);
 
 bool marks_debug(std::string_view line);
+bool fits_debug(std::string_view line);
 OpenedInput open_debug(const OpenRequest& request);
 
 }  // namespace stackpipe::pprof

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/model/prefix_tree.hpp"
+#include "core/store/shelves.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/pprof/forms.hpp"
@@ -29,14 +30,15 @@ std::optional<Labels> parse_labels(std::string_view line) {
   return labels;
 }
 
-/// The samples come before the locations that they refer to. They wait, added up by stack and labels, so
-/// memory follows the distinct stacks.
+/// The samples come before the locations that they refer to. They wait in a spill file, so memory
+/// follows the distinct stacks.
 class RawReader final : public StreamReader {
  public:
   RawReader(const OpenRequest& request, std::vector<Column> columns, const Contents& contents)
       : name_(request.name),
         symbols_(request.symbols),
         limits_(request.limits),
+        waiting_(request.temp_dir),
         thread_(symbols_.intern(ThreadText{})),
         columns_(std::move(columns)),
         metric_count_(contents.metrics.size()),
@@ -47,7 +49,10 @@ class RawReader final : public StreamReader {
     for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::string_view line = trim_left(lines[i]);
-        if (line.empty() || take_line(line, first + i) || is_blank_or_comment(line)) continue;
+        // The last line's module or function may have lost its end.
+        if (lines.may_be_cut(i) && section_ == Section::mappings && !line.ends_with(']'))
+          out.doubt_last_line();
+        if (line.empty() || take_line(line, first + i, out) || is_blank_or_comment(line)) continue;
         if (lines.may_be_cut(i)) {
           out.cut_off(first + i, line);
           if (section_ == Section::locations) locations_.doubt_last_location();
@@ -57,6 +62,9 @@ class RawReader final : public StreamReader {
       }
     });
     end_sample();
+    // The last location may lack the functions that it is inlined in, and all lack their modules.
+    if (section_ == Section::locations)
+      out.warn("the profile ends before its line 'Mappings', and so is perhaps cut off");
     hand_over(out);
   }
 
@@ -65,19 +73,19 @@ class RawReader final : public StreamReader {
   enum class Path : std::uint32_t {};
   using Place = RawLocations::Place;
 
-  struct Sum {
+  /// A sample less its values, which follow it.
+  struct Waiting {
     Path path;
     LabelsId labels;
     std::uint64_t line;
-    Values values;
   };
 
   [[nodiscard]] std::string_view complaint() const {
-    if (section_ == Section::samples) return "neither a sample, with no value below 0, nor its labels";
+    if (section_ == Section::samples) return "neither a sample nor its labels";
     return section_ == Section::locations ? "not a location" : "not a mapping";
   }
 
-  bool take_line(std::string_view line, std::uint64_t index) {
+  bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
     if (line == "Samples:" && section_ != Section::preamble) {
       throw RunError(fmt::format("{}:{}: a second profile starts here; give each as an input of its own",
                                  printable(name_), index + 1));
@@ -88,14 +96,14 @@ class RawReader final : public StreamReader {
                                        : Section::mappings;
       return true;
     }
-    if (section_ == Section::samples) return take_sample(line, index) || take_labels(line);
+    if (section_ == Section::samples) return take_sample(line, index, out) || take_labels(line);
     if (section_ == Section::locations) return locations_.take_location(line);
     if (section_ == Section::mappings) return locations_.take_mapping(line);
     if (section_ == Section::types && !is_blank_or_comment(line)) section_ = Section::samples;
     return true;
   }
 
-  bool take_sample(std::string_view line, std::uint64_t index) {
+  bool take_sample(std::string_view line, std::uint64_t index, Batch& out) {
     if (!is_digit(line.front()) && line.front() != '-') return false;
     if (contains(line, ":[")) return false;
     end_sample();
@@ -104,9 +112,11 @@ class RawReader final : public StreamReader {
     Values values(metric_count_);
     if (counts_records_) values[0] = Value::whole(1);
     for (const Column& column : columns_) {
-      const auto amount = parse_integer<std::uint64_t>(take_word(amounts));
+      std::string_view word = take_word(amounts);
+      const int sign = consume_prefix(word, "-") ? -1 : 1;
+      const auto amount = parse_integer<std::uint64_t>(word);
       if (!amount) return false;
-      values[column.metric] += column.value_of(*amount);
+      values[column.metric] += column.value_of(sign * Int128{*amount}, out);
     }
     if (!trim(amounts).empty()) return false;
     Path path{};
@@ -115,7 +125,8 @@ class RawReader final : public StreamReader {
       if (!number) return false;
       path = paths_.child(path, locations_.place_of(*number));
     }
-    sample_ = Sum{path, LabelsId::none, index, values};
+    sample_ = Waiting{path, LabelsId::none, index};
+    values_ = values;
     return true;
   }
 
@@ -129,10 +140,8 @@ class RawReader final : public StreamReader {
     const Labels labels = std::exchange(labels_, {});
     if (!sample_) return;
     sample_->labels = symbols_.intern(labels);
-    const auto [entry, is_new] = sum_numbers_.try_emplace({sample_->path, sample_->labels}, sums_.size());
-    if (is_new) sums_.push_back(*sample_);
-    for (std::size_t i = 0; !is_new && i < metric_count_; ++i)
-      sums_[entry->second].values[i] += sample_->values[i];
+    waiting_.put(0, *sample_);
+    for (const Value value : values_) waiting_.put(0, value);
     sample_.reset();
   }
 
@@ -140,16 +149,19 @@ class RawReader final : public StreamReader {
     locations_.finish(symbols_);
     std::vector<Place> places;
     std::vector<FrameId> frames;
-    for (const Sum& sum : sums_) {
-      paths_.path(sum.path, places);
+    Shelves::Cursor cursor(waiting_, 0);
+    values_.resize(metric_count_);
+    for (Waiting sample{}; cursor.get(sample);) {
+      for (Value& value : values_) cursor.get(value);
+      paths_.path(sample.path, places);
       frames.clear();
       const bool is_whole = std::all_of(places.begin(), places.end(),
                                         [&](Place place) { return locations_.append_frames(place, frames); });
       if (is_whole) {
-        out.add({.line = sum.line, .period = period_, .thread = thread_, .labels = sum.labels}, frames,
-                {sum.values.data(), sum.values.size()});
+        out.add({.line = sample.line, .period = period_, .thread = thread_, .labels = sample.labels}, frames,
+                {values_.data(), values_.size()});
       } else {
-        out.skip(sum.line, "a location of this sample is not listed; is the file cut off?", "");
+        out.skip(sample.line, "a location of this sample is not listed; is the file cut off?", "");
       }
     }
   }
@@ -157,6 +169,7 @@ class RawReader final : public StreamReader {
   std::string name_;
   Symbols& symbols_;
   Limits limits_;
+  Shelves waiting_;
   ThreadId thread_;
   std::vector<Column> columns_;
   std::size_t metric_count_;
@@ -164,18 +177,18 @@ class RawReader final : public StreamReader {
   bool counts_records_;
 
   Section section_ = Section::preamble;
-  std::optional<Sum> sample_;
+  std::optional<Waiting> sample_;
+  Values values_;
   Labels labels_;
   PrefixTree<Path, Place> paths_{limits_.stacks};
-  std::vector<Sum> sums_;
-  std::map<std::pair<Path, LabelsId>, std::size_t> sum_numbers_;
+
   RawLocations locations_{limits_.names};
 };
 
-/// The last word of the preamble's line that starts with `key`.
+/// What follows `key` in the preamble.
 std::string_view setting_in(const Lines& lines, std::string_view key) {
   for (std::size_t i = 0; i < lines.size() && trim_left(lines[i]) != "Samples:"; ++i) {
-    if (std::string_view line = trim_left(lines[i]); consume_prefix(line, key)) return take_last_word(line);
+    if (std::string_view line = trim_left(lines[i]); consume_prefix(line, key)) return trim(line);
   }
   return {};
 }
@@ -194,6 +207,16 @@ std::string_view types_line(const Lines& lines) {
 
 bool marks_raw(std::string_view line) { return line.starts_with("PeriodType:") || line == "Samples:"; }
 
+bool fits_raw(std::string_view line) {
+  line = trim_left(line);
+  const bool is_numbered = line.find(':') != npos && line.find(':') > 0 &&
+                           line.find_first_not_of("-0123456789 \t") == line.find(':');
+  const bool is_setting =
+      line.starts_with("Period:") || line.starts_with("Comment:") || is_report_preamble(line);
+  return is_numbered || is_setting || contains(line, " s=") || line == "Locations" || line == "Mappings" ||
+         parse_labels(line);
+}
+
 OpenedInput open_raw(const OpenRequest& request) {
   std::vector<std::pair<std::string_view, std::string_view>> types;
   std::string_view default_type;
@@ -209,8 +232,11 @@ OpenedInput open_raw(const OpenRequest& request) {
 
   auto [contents, columns] = typed_contents(request, "pprof -raw", types, default_type);
   const Lines& lines = request.head.lines();
-  apply_period(parse_integer<std::uint64_t>(setting_in(lines, "Period:")).value_or(0),
-               setting_in(lines, "PeriodType:"), contents.sources[0]);
+  std::string_view period_name = setting_in(lines, "PeriodType:");
+  const std::string_view period_unit = take_last_word(period_name);
+  apply_period({std::string(period_name), std::string(period_unit),
+                parse_integer<std::uint64_t>(setting_in(lines, "Period:")).value_or(0)},
+               contents.sources[0]);
   return {contents, std::make_unique<RawReader>(request, columns, contents)};
 }
 

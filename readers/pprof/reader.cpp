@@ -2,6 +2,7 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 #include "readers/pprof/forms.hpp"
 
 namespace stackpipe::pprof {
@@ -9,20 +10,34 @@ namespace {
 
 struct Form {
   bool (*marks)(std::string_view line);
+  bool (*fits)(std::string_view line);
   OpenedInput (*open)(const OpenRequest& request);
 };
 
-constexpr std::array<Form, 4> forms{
-    {{marks_traces, open_traces}, {marks_raw, open_raw}, {marks_top, open_top}, {marks_debug, open_debug}}};
+constexpr std::array<Form, 4> forms{{{marks_traces, fits_traces, open_traces},
+                                     {marks_raw, fits_raw, open_raw},
+                                     {marks_top, fits_top, open_top},
+                                     {marks_debug, fits_debug, open_debug}}};
 
 const Form* form_of(const Head& head) {
   constexpr std::size_t longest_preamble = 200;
+  // The legacy Java form has the title of a contention profile, and another grammar.
+  if (head.lines().size() > 1 && head.lines()[1] == "format = java") return nullptr;
   for (std::size_t i = 0; i < std::min(head.lines().size(), longest_preamble); ++i) {
     for (const Form& form : forms) {
       if (form.marks(trim_left(head.lines()[i]))) return &form;
     }
   }
   return nullptr;
+}
+
+Likeness sniff(const Head& head) {
+  if (is_binary_profile(head.text())) return Likeness::certain;
+  const Form* const form = form_of(head);
+  if (form == nullptr) return Likeness::none;
+  return weigh_lines(head,
+                     [&](std::string_view line) { return form->marks(trim_left(line)) || form->fits(line); })
+      .likeness();
 }
 
 OpenedInput open(const OpenRequest& request) {
@@ -49,12 +64,7 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
                     .summary =
                         "pprof's protobuf, the text of its -raw, -traces and -top, and Go's debug=1 profiles",
                     .example = "pprof: heap.pb.gz"},
-          .sniff =
-              [](const Head& head) {
-                return pprof::is_binary_profile(head.text()) || pprof::form_of(head) != nullptr
-                           ? Likeness::certain
-                           : Likeness::none;
-              },
+          .sniff = pprof::sniff,
           .open = pprof::open,
           .claim = pprof::claim,
           .sample =

@@ -52,14 +52,17 @@ TypedContents typed_contents(const OpenRequest& request, std::string format,
     const SampleType type = sample_type(name, unit);
     const auto place = static_cast<std::size_t>(std::ranges::find(typed.contents.metrics, type.metric) -
                                                 typed.contents.metrics.begin());
-    typed.columns.push_back({place, type.scale});
+    typed.columns.push_back({place, type.scale, type.metric.name});
     if (!name.empty() && name == default_type) typed.contents.default_metric = place;
   }
   return typed;
 }
 
-void apply_period(std::uint64_t period, std::string_view unit, Source& source) {
-  const auto tick = nanoseconds_in(unit);
+void apply_period(const PeriodType& type, Source& source) {
+  const std::uint64_t period = type.period;
+  const auto tick = nanoseconds_in(type.unit);
+  // CPU time is what a period is taken for anyway.
+  if (type.name != "cpu" || !tick || source.counting != Counting::samples) source.period_type = type;
   if (!tick || source.counting != Counting::samples || period == 0 ||
       period > static_cast<std::uint64_t>(INT64_MAX / *tick))
     return;
@@ -89,6 +92,30 @@ void take_source_place(std::string_view& text, FrameText& frame) {
   text = trim_right(rest.substr(0, gap));
 }
 
+bool is_report_preamble(std::string_view line) {
+  constexpr std::array<std::string_view, 20> starts{"File:",
+                                                    "Build ID:",
+                                                    "Type:",
+                                                    "Time:",
+                                                    "Duration:",
+                                                    "Doc:",
+                                                    "Showing ",
+                                                    "Dropped ",
+                                                    "Active filters:",
+                                                    "focus=",
+                                                    "ignore=",
+                                                    "hide=",
+                                                    "show=",
+                                                    "show_from=",
+                                                    "tagfocus=",
+                                                    "tagignore=",
+                                                    "tagshow=",
+                                                    "taghide=",
+                                                    "Fetching profile",
+                                                    "Saved profile"};
+  return std::ranges::any_of(starts, [&](auto start) { return trim_left(line).starts_with(start); });
+}
+
 bool is_amount(std::string_view word) {
   const auto quantity = parse_quantity(word);
   return quantity && std::all_of(quantity->unit.begin(), quantity->unit.end(), [](char c) {
@@ -98,7 +125,7 @@ bool is_amount(std::string_view word) {
 
 ReportText::ReportText(const OpenRequest& request, const std::string& format,
                        std::string_view (*first_amount)(std::string_view line), std::size_t preamble)
-    : symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{})) {
+    : first_amount_(first_amount), symbols_(request.symbols), thread_(request.symbols.intern(ThreadText{})) {
   const Lines& lines = request.head.lines();
   std::string_view unit;
   for (std::size_t i = 0; i < lines.size() && unit.empty(); ++i) {
@@ -114,6 +141,19 @@ ReportText::ReportText(const OpenRequest& request, const std::string& format,
   if (!unit_.empty()) request.notes.remark(format + " rounds its values; pprof -raw gives them exactly");
 }
 
+void ReportText::take_total(const Lines& head, std::string_view words) {
+  for (std::size_t i = 0; i < head.size() && first_amount_(head[i]).empty(); ++i) {
+    const std::size_t at = head[i].find(words);
+    if (at == npos) continue;
+    std::string_view rest = head[i].substr(at + words.size());
+    std::string_view amount = take_word(rest);
+    consume_suffix(amount, ",");
+    // Amounts have two decimals at least, so each is off by at most 0.5%, and so is the total.
+    if (const auto total = value_of(amount))
+      contents_.stated_total = {*total, unit_.empty() ? type_name_ : unit_, unit_.empty() ? 0 : 0.01};
+  }
+}
+
 bool ReportText::is_preamble(std::string_view line) const {
   line = trim_left(line);
   if (std::string_view type = line; consume_prefix(type, "Type:") && trim(type) != type_name_) {
@@ -121,12 +161,7 @@ bool ReportText::is_preamble(std::string_view line) const {
                                printable(contents_.sources[0].name), in_quotes(type_name_),
                                in_quotes(trim(type))));
   }
-  constexpr std::array<std::string_view, 18> starts{
-      "File:",    "Build ID:",  "Type:",           "Time:",      "Duration:",        "Doc:",
-      "Showing ", "Dropped ",   "Active filters:", "focus=",     "ignore=",          "hide=",
-      "show=",    "show_from=", "tagfocus=",       "tagignore=", "Fetching profile", "Saved profile"};
-  return is_blank_or_comment(line) ||
-         std::any_of(starts.begin(), starts.end(), [&](auto start) { return line.starts_with(start); });
+  return is_blank_or_comment(line) || is_report_preamble(line);
 }
 
 std::optional<Value> ReportText::value_of(std::string_view amount) const {
@@ -156,6 +191,7 @@ FrameId ReportText::frame_for(std::string_view text, FingerprintCache<FrameId>& 
 void ReportText::add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Value value,
                      Batch& out) const {
   const std::array values{Value::whole(1), value};
+  out.count_toward_total(value);
   out.add({.line = line, .thread = thread_, .labels = labels}, frames,
           std::span(values).last(contents_.metrics.size()));
 }

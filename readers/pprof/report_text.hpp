@@ -25,9 +25,13 @@ struct Column {
   std::size_t metric;
   std::int64_t scale;
 
-  /// Capped just past the largest total, so that the overflow is still reported.
-  [[nodiscard]] Value value_of(std::uint64_t amount) const {
-    return Value::from_billionths(std::min(Int128{amount} * scale, Int128{1} << 65) * billion);
+  std::string name;
+
+  /// A negative amount counts as 0, and is tallied. A large one is capped just past the largest total, so
+  /// that the overflow is still reported.
+  [[nodiscard]] Value value_of(Int128 amount, Batch& out) const {
+    if (amount < 0) out.tally({Tally::Kind::negative_values, "", name});
+    return Value::from_billionths(std::clamp<Int128>(amount * scale, 0, Int128{1} << 65) * billion);
   }
 };
 
@@ -41,8 +45,8 @@ TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
                              std::string_view default_type);
 
-/// Sets how long a sample lasts, if `unit` is one of time and the profile counts samples.
-void apply_period(std::uint64_t period, std::string_view unit, Source& source);
+/// Keeps the period type, and sets how long a sample lasts if it is a time and the profile counts samples.
+void apply_period(const PeriodType& type, Source& source);
 
 /// The name of a function without a C++ argument list, as pprof shows it.
 std::string shown_name(std::string_view name);
@@ -57,10 +61,12 @@ class ReportText {
   ReportText(const OpenRequest& request, const std::string& format,
              std::string_view (*first_amount)(std::string_view line), std::size_t preamble = 0);
 
+  /// Takes the amount after `words` in the preamble as the report's total.
+  void take_total(const Lines& head, std::string_view words);
+
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
-  /// Whether a line is one of those that pprof prints above a report. Throws a RunError at a second report
-  /// of another type.
+  /// As `is_report_preamble`, with comments. Throws a RunError at a second report of another type.
   [[nodiscard]] bool is_preamble(std::string_view line) const;
 
   /// Nothing if the amount is negative or in the wrong kind of unit.
@@ -74,12 +80,16 @@ class ReportText {
            Batch& out) const;
 
  private:
+  std::string_view (*first_amount_)(std::string_view line);
   Symbols& symbols_;
   std::string type_name_;
   std::string unit_;
   Contents contents_;
   ThreadId thread_;
 };
+
+/// Whether a line is one of those that pprof prints above a report.
+bool is_report_preamble(std::string_view line);
 
 /// Whether a word is a number with or without a unit, such as `0`, `-20ms` or `1.50MB`.
 bool is_amount(std::string_view word);

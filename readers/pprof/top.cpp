@@ -35,6 +35,7 @@ class TopParser final : public RecordParser {
         out.skip(lines, i, "the amount is negative or in another unit");
       } else if (row && !value->is_zero()) {
         report_.add(i, std::array{report_.frame_for(row->function, known_)}, LabelsId::none, *value, out);
+        if (lines.may_be_cut(i)) out.doubt_last_line();
       } else if (!row && !report_.is_preamble(lines[i]) && !marks_top(lines[i])) {
         out.skip(lines, i, "not a row of the table");
       }
@@ -81,9 +82,12 @@ bool marks_top(std::string_view line) {
   return line.empty();
 }
 
+bool fits_top(std::string_view line) { return parse_row(line) || is_report_preamble(line); }
+
 OpenedInput open_top(const OpenRequest& request) {
-  const ReportText report(request, "pprof -top",
-                          [](std::string_view line) { return parse_row(line).value_or(Row{}).flat; });
+  ReportText report(request, "pprof -top",
+                    [](std::string_view line) { return parse_row(line).value_or(Row{}).flat; });
+  report.take_total(request.head.lines(), "Showing nodes accounting for ");
   request.notes.warn(
       "pprof -top is flat: it has no callers, so each function is a stack of its own; pprof -raw has them");
   warn_of_dropped_rows(request);

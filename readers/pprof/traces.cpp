@@ -88,7 +88,15 @@ class TracesReader final : public RecordReader {
 }  // namespace
 
 bool marks_traces(std::string_view line) {
-  return line.starts_with("-----------+-") && line.find_first_not_of("-+") == npos;
+  return consume_prefix(line, "-----------+-") && line.find_first_not_of('-') == npos;
+}
+
+bool fits_traces(std::string_view line) {
+  // A database's table has such a rule too, and bars under it.
+  const bool is_row = line.size() > 11 && line[11] == '|';
+  const bool is_caller = line.size() - trim_left(line).size() >= 8;
+  return !is_row &&
+         (is_caller || !leading_amount(line).empty() || contains(line, ":  ") || is_report_preamble(line));
 }
 
 OpenedInput open_traces(const OpenRequest& request) {
@@ -104,7 +112,8 @@ OpenedInput open_traces(const OpenRequest& request) {
     return false;
   };
   if (!has_type()) preamble = 0;
-  const ReportText report(request, "pprof -traces", leading_amount, preamble);
+  ReportText report(request, "pprof -traces", leading_amount, preamble);
+  report.take_total(lines, "Total samples = ");
   Contents contents = report.contents();
   contents.preamble_lines = preamble;
   return {contents, std::make_unique<TracesReader>(report)};

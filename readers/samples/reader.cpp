@@ -1,5 +1,7 @@
 #include "core/component/json_records.hpp"
+#include "core/json/stream.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 #include "readers/samples/record.hpp"
 
 namespace stackpipe::samples {
@@ -37,17 +39,34 @@ std::vector<std::string> first_records(const Head& head, std::size_t most_bytes 
 
 Likeness sniff(const Head& head) {
   JsonParser parser;
+  Evidence evidence;
+  bool has_typical_record = false;
   for (const std::string& text : first_records(head, 1 << 18)) {
     const JsonValue* const record = parser.parse(text);
     if (record == nullptr || record->kind != JsonValue::Kind::object) continue;
     // Chrome's trace events can have a stack too, beside their phase.
     if (record->find("ph") != nullptr) return Likeness::none;
-    if (record->find("stackpipe") != nullptr || record->find("stack") != nullptr) return Likeness::certain;
+    const bool is_header = parse_decimal(text_in(record, "stackpipe")).has_value();
+    const JsonValue* const stack = record->find("stack");
+    evidence.add(is_header || (stack != nullptr && stack->kind == JsonValue::Kind::array));
+    if (stack != nullptr && stack->extent + 1 == record->extent) has_typical_record = true;
+    for (const std::string_view key : {"stackpipe", "ts", "thread", "count", "weight", "labels"}) {
+      if (record->find(key) != nullptr) has_typical_record = true;
+    }
   }
-  const std::string_view start = trim_left(head.text().substr(0, 200));
-  return (start.starts_with('{') || start.starts_with("[{")) && contains(start, "\"stack\"")
-             ? Likeness::likely
-             : Likeness::none;
+  if (evidence.fitting == 0 && evidence.others == 0) {
+    // The first record may be longer than the head.
+    const bool has_stack =
+        contains(head.text(), R"("stack")") && first_json_value(head.text(), {"stack[]", "[].stack[]"});
+    return !has_stack ? Likeness::none : head.is_whole_input() ? Likeness::ambiguous : Likeness::likely;
+  }
+  const auto is_json = [](std::string_view line) { return trim_left(line).starts_with('{'); };
+  // A profiler's own messages may stand among the records, and count half.
+  if (!is_array(head.text())) evidence.others += weigh_lines(head, is_json).others / 2;
+  // One object with a list called "stack" is as likely to be settings.
+  if (evidence.fitting == 1 && !has_typical_record) return Likeness::ambiguous;
+  return evidence.fitting > 0 && evidence.fitting == evidence.others ? Likeness::possible
+                                                                     : evidence.likeness();
 }
 
 class LinesParser final : public RecordParser {

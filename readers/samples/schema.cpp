@@ -29,6 +29,12 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
   }
   if (const JsonValue* origin = fields.find("period_origin"))
     source.period_origin = word_of<PeriodOrigin>(*origin);
+  if (const JsonValue* type = fields.find("period_type")) {
+    reject_unknown_keys(expect(*type, Kind::object, "an object"), {"name", "unit", "period"});
+    const JsonValue* const period = type->find("period");
+    source.period_type = {restore_bytes(text_in(type, "name")), restore_bytes(text_in(type, "unit")),
+                          period != nullptr ? integer_of<std::uint64_t>(*period) : 0};
+  }
   if (const JsonValue* gap = fields.find("max_gap")) {
     const auto parsed = MaxGap::parse(gap->text);
     if (!parsed) throw BadField(*gap, max_gap_option().form);
@@ -57,10 +63,10 @@ void read_metrics(const JsonValue& header, const Limit& limit, Contents& content
 }
 
 void read_header(const JsonValue& header, const Options& options, Schema& schema) {
-  if (integer_of<int>(*header.find("stackpipe")) != 1)
-    throw BadField("it is of a later version than 1, which this stackpipe reads");
-  const std::vector<std::string> source_keys{"name",     "event",  "exact",         "timing",
-                                             "counting", "period", "period_origin", "max_gap"};
+  if (const int version = integer_of<int>(*header.find("stackpipe")); version != 1 && version != 2)
+    throw BadField("it is of a later version than 2, which this stackpipe reads");
+  const std::vector<std::string> source_keys{"name",   "event",         "exact",   "timing",     "counting",
+                                             "period", "period_origin", "max_gap", "period_type"};
   std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);

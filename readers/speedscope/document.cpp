@@ -1,6 +1,7 @@
 #include "readers/speedscope/document.hpp"
 
 #include "core/text/escape.hpp"
+#include "readers/speedscope/open_frames.hpp"
 
 namespace stackpipe::speedscope {
 namespace {
@@ -130,28 +131,40 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
 
 void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
   Shelves::Cursor all_events(shelves_, shelves_a_profile * profile + events);
-  std::optional<Stretch> open;
+  OpenFrames frames(paths_);
+  const auto end_instant = [&] {
+    for (const std::uint64_t line : frames.end_instant())
+      out.skip(line, "an event closes a frame that is not the innermost", "");
+  };
+  std::optional<Event> last;
   for (Event event{}; all_events.get(event);) {
     out.count_lines(1);
-    const Path path = open ? open->path : Path{};
-    const bool closes_another = event.type == 'C' && (path == Path{} || paths_.key(path) != event.frame);
-    if (event.type == '\0' || closes_another || (open && event.at < open->from)) {
+    if (event.type == '\0' || (last && event.at < last->at)) {
       out.skip(event.line,
                event.type == '\0' ? "an event needs a type of O or C, a frame and an at"
-               : closes_another   ? "an event closes a frame that is not the innermost"
                                   : "an event goes back in time",
                "");
       continue;
     }
-    emit({open ? open->from : event.at, event.at, path, event.line, event.samples, event.weight});
-    open = Stretch{event.at, event.at,
-                   event.type == 'O' ? paths_.child(path, event.frame) : paths_.parent(path), event.line};
+    const bool is_later = !last || event.at > last->at;
+    if (is_later) end_instant();
+    // Within an instant, only a close that is in order shows that a stack was there: a call of no length, or
+    // the gap between two calls.
+    const bool is_in_order =
+        frames.waiting_closes() == 0 &&
+        (event.type == 'C' ? frames.is_innermost(event.frame) : last && last->type == 'C');
+    if (is_later || is_in_order || !event.samples.is_zero() || !event.weight.is_zero())
+      emit({last ? last->at : event.at, event.at, frames.path(), event.line, event.samples, event.weight});
+    event.type == 'O' ? frames.open(event.frame) : frames.close(event.frame, event.line);
+    depth_.check(frames.waiting_closes());
+    last = event;
   }
+  end_instant();
   const Profile& whole = profiles_[profile];
-  const Stretch last = open.value_or(Stretch{whole.start, whole.start, Path{}, 0});
-  if (last.path != Path{})
+  if (frames.path() != Path{})
     out.tally({Tally::Kind::warning, "profile", "with frames that are never closed; they end with it"});
-  emit({last.from, std::max(last.from, whole.end), last.path, last.line, whole.last_samples,
+  const Int128 from = last ? last->at : whole.start;
+  emit({from, std::max(from, whole.end), frames.path(), last ? last->line : 0, whole.last_samples,
         whole.last_weight});
 }
 

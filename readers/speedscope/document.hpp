@@ -42,6 +42,7 @@ class Document {
   explicit Document(const OpenRequest& request)
       : name_(request.name),
         symbols_(request.symbols),
+        depth_(request.limits.depth),
         json_(request.limits),
         shelves_(request.temp_dir),
         paths_(request.limits.stacks),
@@ -93,6 +94,7 @@ class Document {
 
   std::string name_;
   Symbols& symbols_;
+  Limit depth_;
   JsonStream json_;
   Shelves shelves_;
   std::vector<FrameId> frames_;

@@ -116,11 +116,14 @@ class SpeedscopeReader final : public StreamReader {
                                 : is_evented && (length == 0 || stack == NodeId::root);
     if (is_nothing && (length == 0 || reading_ == Reading::amounts)) return;
     record.is_absent = is_nothing;
+    const CallTree& tree = *document_.tree();
+    if (tree.depth(stack) == 1 && tree.key(stack) == empty_stack_) stack = NodeId::root;
     out.add(record, document_.tree(), stack, std::span(values).first(is_nothing ? 0 : metrics_));
   }
 
   Document document_;
   Symbols& symbols_;
+  FrameId empty_stack_ = symbols_.intern(FrameText{"[empty]"});  ///< What our writer puts in place of one.
   std::string name_;
   Reading reading_;
   std::string unit_;
@@ -134,11 +137,14 @@ class SpeedscopeReader final : public StreamReader {
 Likeness sniff(const Head& head) {
   const std::string_view text = head.text();
   if (!starts_json_object(text)) return Likeness::none;
-  const std::string_view type = first_json_member(text, "type");
-  const bool has_profiles =
-      !first_json_member(text, "profiles").empty() && (type == "sampled" || type == "evented");
-  return has_profiles || contains(first_json_member(text, "$schema"), "speedscope") ? Likeness::certain
-                                                                                    : Likeness::none;
+  if (contains(text, "speedscope") &&
+      contains(first_json_value(text, {"$schema"}).value_or(""), "speedscope"))
+    return Likeness::certain;
+  if (!contains(text, R"("profiles")") && !contains(text, R"("shared")")) return Likeness::none;
+  const auto type = first_json_value(text, {"profiles[].type"});
+  if (type) return type == "sampled" || type == "evented" ? Likeness::certain : Likeness::none;
+  // The frames alone can fill the head.
+  return first_json_value(text, {"shared.frames[].name"}) ? Likeness::likely : Likeness::none;
 }
 
 /// The metric that stackpipe's own file names, in its first line.

@@ -1,6 +1,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
 namespace stackpipe::tracers::bpftrace {
@@ -163,6 +164,26 @@ std::optional<std::string_view> first_map_of_stacks(const Lines& lines) {
   return std::nullopt;
 }
 
+Likeness sniff(const Head& head) {
+  if (!contains(head.text(), "@") || !first_map_of_stacks(head.lines())) return Likeness::none;
+  Evidence evidence;
+  std::size_t open_lines = 0;  // Of the entry that has not yet shown its value.
+  for (std::size_t i = 0; i < head.lines().size(); ++i) {
+    std::string_view line = trim_left(head.lines()[i]);
+    const bool is_histogram_row = line.starts_with('[') && line.ends_with('|');
+    if (is_blank_or_comment(line) || is_histogram_row) continue;
+    if (map_opened_by(line)) {
+      evidence.others += std::exchange(open_lines, 0);
+    } else if (open_lines == 0) {
+      if (!line.starts_with('@') && !line.starts_with("Attach")) ++evidence.others;
+      continue;
+    }
+    ++open_lines;
+    if (line.ends_with("]:") || contains(line, "]: ")) evidence.fitting += std::exchange(open_lines, 0);
+  }
+  return std::max(evidence.likeness(), Likeness::ambiguous);
+}
+
 OpenedInput open(const OpenRequest& request) {
   std::string map(first_map_of_stacks(request.head.lines()).value_or("@"));
   if (const std::string& given = request.options.text("map"); !given.empty())
@@ -183,12 +204,7 @@ stackpipe::ReaderType stackpipe::bpftrace_reader() {
                 .options = {{.name = "map",
                              .help = "The map to read, in place of the first that has stacks."},
                             tracers::unit_option()}},
-      .sniff =
-          [](const Head& head) {
-            return contains(head.text(), "@") && tracers::bpftrace::first_map_of_stacks(head.lines())
-                       ? Likeness::certain
-                       : Likeness::none;
-          },
+      .sniff = tracers::bpftrace::sniff,
       .open = tracers::bpftrace::open,
       .sample =
           "Attaching 1 probe...\n@[\n    parse+33\n    main+280\n, app]: 12\n@[\n    main+301\n, app]: 3\n"};

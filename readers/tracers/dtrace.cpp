@@ -3,6 +3,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
 namespace stackpipe::tracers::dtrace {
@@ -111,8 +112,7 @@ class Reader final : public RecordReader {
   Dialect dialect_;
 };
 
-Likeness sniff(const Head& head) {
-  const Lines& lines = head.lines();
+bool has_counted_stack(const Lines& lines) {
   bool has_module = false;
   for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 2000); ++i) {
     if (lines[i].starts_with("```")) continue;
@@ -123,10 +123,30 @@ Likeness sniff(const Head& head) {
     const bool is_before_count = is_digits(take_last_word(next)) && !is_frame(next) && is_frame(frame) &&
                                  !parse_decimal(take_last_word(frame));
     const bool is_bare = contains(lines[i], "`") ? !contains(lines[i], " (/") : next.empty();
-    if (is_before_count && is_bare && (has_module || trim_left(lines[i]).starts_with("0x")))
-      return Likeness::certain;
+    if (is_before_count && is_bare && (has_module || trim_left(lines[i]).starts_with("0x"))) return true;
   }
-  return Likeness::none;
+  return false;
+}
+
+/// `module`function`, or an address.
+bool is_typical_frame(std::string_view line) {
+  line = trim_left(line);
+  if (consume_prefix(line, "0x")) return is_hex(line);
+  if (std::ranges::count(line, '`') != 1) return false;
+  const std::string_view module = take_until(line, '`');
+  return !module.empty() && !line.empty() && !is_blank(module.back()) && !is_blank(line.front());
+}
+
+Likeness sniff(const Head& head) {
+  if (!has_counted_stack(head.lines())) return Likeness::none;
+  const Evidence frames = weigh_lines(head, is_typical_frame);
+  if (frames.fitting == 0) return Likeness::none;
+  // Keys, counts and a helper's frames are known only by their indentation.
+  const Evidence all = weigh_lines(head, [](std::string_view line) {
+    const bool is_padded = line.size() - trim_left(line).size() >= 12;
+    return is_typical_frame(line) || is_chatter(line) || is_padded || is_digits(trim_left(line));
+  });
+  return 10 * frames.fitting < all.fitting ? Likeness::ambiguous : all.likeness();
 }
 
 OpenedInput open(const OpenRequest& request) {

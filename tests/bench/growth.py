@@ -18,6 +18,7 @@ def ways(writers: list[str], filters: list[str]) -> list[list[str]]:
 
 
 EVERYTHING = ways(WRITERS, FILTERS)
+WITHOUT_LABELS = ways(["folded", "flamegraph", "top"], ["hide=7$", "group_by=route"])
 # The other writers spell out each stack, so for a recursion their output grows with the square of its depth.
 OF_SPANS = ways(["flamegraph", "flamegraph={layout: chart}", "chrome", "perfetto", "top"],
                 ["hide=7$", "collapse_recursion", "max_depth=50"])
@@ -55,6 +56,14 @@ def speedscope(depth: int) -> str:
                        "profiles": [{"type": "evented", "unit": "microseconds", "events": events}]})
 
 
+def distinct_names(count: int) -> str:
+    return "".join(f"main;ns::Type<int>::run{n}<long> 1\n" for n in range(count))
+
+
+def distinct_labels(count: int) -> str:
+    return "".join(f'{{"stack": ["m", "f{n % 100}"], "labels": {{"span": "s{n}"}}}}\n' for n in range(count))
+
+
 Job = tuple[list[str], list[list[str]]]  # The inputs' texts, and each way to convert them.
 
 
@@ -68,6 +77,8 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "levels of recursion, cpuprofile": (20_000, lambda n: ([cpuprofile(n)], OF_SPANS)),
     "levels of recursion, speedscope": (20_000, lambda n: ([speedscope(n)], OF_SPANS)),
     "bytes in a name": (100, lambda n: ([perf_text(4000, name_length=n)], EVERYTHING)),
+    "distinct functions": (20_000, lambda n: ([distinct_names(n)], EVERYTHING)),
+    "distinct labels that nothing uses": (100_000, lambda n: ([distinct_labels(n)], WITHOUT_LABELS)),
     "threads": (2000, lambda n: ([perf_text(5 * n, threads=n)], EVERYTHING)),
     "inputs": (200, lambda n: ([perf_text(20)] * n, EVERYTHING)),
     "samples in a filter's window": (100, lambda n: ([perf_text(100_000)], windows(n))),

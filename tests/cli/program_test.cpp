@@ -129,5 +129,37 @@ TEST_F(Program, RunsTheExample) {
   EXPECT_GT(parse_trace(read("out/trace.json")).size(), 20);
 }
 
+TEST(Arguments, InBracketsStayAsTheyAreTyped) {
+  const Folder folder;
+  folder.write("[a,b]", R"({"stack":["m"],"weight":{"[x]":7}})");
+  EXPECT_THAT(folder.shell("stackpipe top '[a,b]' --metric '[x]' --format json").out,
+              HasSubstr(R"("metric": "[x]")"));
+}
+
+TEST(Diff, SaysThatAFiltersFiguresCountBothSides) {
+  const Folder folder;
+  folder.write("a", "m;x 1\n");
+  folder.write("b", "m;x 2\n");
+  EXPECT_THAT(folder.shell("stackpipe diff a b --filter hide=x --report r").err,
+              HasSubstr("3 samples, moving 100% of samples, in the baseline and the profile together"));
+  EXPECT_THAT(folder.read("r"), HasSubstr(R"("includes_baseline": true)"));
+}
+
+TEST(Pieces, GiveAPartialResultThatCanBeGroupedByModule) {
+  const Folder folder;
+  folder.write("a", "m;x 1\n");
+  folder.write("p.yaml", "readers: [auto: a]\nwriters: [folded]\n");
+  EXPECT_EQ(folder
+                .shell("stackpipe split p.yaml >pieces; stackpipe run p.yaml --pieces pieces --partial r; "
+                       "stackpipe convert r --filter group_by=module")
+                .out,
+            "[no module];m;x 1\n");
+}
+
+TEST(TimeRange, OnMergedInputRecommendsNoOtherFilter) {
+  EXPECT_THAT(failure_of({data("pprof/cpu.raw.txt"), "auto", {"time_range={to: 1s}"}}),
+              AllOf(HasSubstr("a recording that has times"), Not(HasSubstr("min_samples"))));
+}
+
 }  // namespace
 }  // namespace stackpipe::test

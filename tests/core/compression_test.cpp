@@ -17,7 +17,8 @@ TEST_P(Archives, AreReadByContentWithAllTheirMembers) {
       fold(perf));
   EXPECT_EQ(fold(packed(std::string("\xFF\xFE"
                                     "a\0 \0002\0",
-                                    8))),
+                                    8)),
+                 "folded"),
             "a 2\n");
 }
 

@@ -14,7 +14,7 @@ TEST(BadInput, IsSkippedCountedAndLocated) {
 }
 
 TEST(BadInput, IsFatalPastBothThresholds) {
-  EXPECT_EQ(failure_of({good + repeated("oops\n", 5)}), "no failure");
+  EXPECT_EQ(failure_of({good + repeated("oops\n", 5), "folded"}), "no failure");
   EXPECT_EQ(failure_of({repeated(good, 114) + repeated("oops\n", 6)}), "no failure");
   const std::string bad = repeated(good + "\n", 113) + repeated("oops\n", 6);
   EXPECT_THAT(failure_of({bad}), AllOf(StartsWith("run: 6 of 119 lines"), HasSubstr("in0:227:")));

@@ -161,7 +161,7 @@ TEST(PipelineHash, TellsWhetherSamplesAreTreatedAlike) {
 
 TEST(PipelineHash, IsInTheReportAndThePictures) {
   for (const std::string to : {"flamegraph", "chrome"}) {
-    const Outcome outcome = convert({.input = "a 1\n", .to = to});
+    const Outcome outcome = convert({.input = "main 1\n", .to = to});
     ASSERT_EQ(outcome.report.pipeline_hash.size(), 16);
     EXPECT_THAT(outcome.output,
                 AllOf(HasSubstr("PIPELINE-HASH"), testing::ContainsRegex("stackpipe [0-9]+\\.")));

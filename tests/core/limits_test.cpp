@@ -39,7 +39,7 @@ TEST(Limits, OnDepth) {
   expect_limit("a;b 1\na;b;c;d 1\n", "depth", 3, 4, "in:2");
   expect_limit(repeated("f 1 b\n", 4) + repeated("f 2 e\n", 4), "depth", 3, 4);
   expect_limit(cpuprofile_with(R"("x":[[[[]]]])"), "json_depth", 4, 5, "in:1");
-  expect_limit(R"({"stack":["a"],"x":[[[]]]})"
+  expect_limit(R"({"ts":1,"stack":["a"],"x":[[[]]]})"
                "\n",
                "json_depth", 3, 4, "in:1");
 }
@@ -84,6 +84,18 @@ TEST(Limits, LeaveOutAFileOnlyIfItAloneIsPastThem) {
   const std::string command = "stackpipe convert a b --from 'auto={max_unreadable: 50%}' --set limits.";
   EXPECT_EQ(folder.shell(command + "depth=2").out, "a;b 1\n");
   EXPECT_EQ(folder.shell(command + "stacks=4").status, 1);
+}
+
+TEST(Limits, DoNotCountLabelsThatNothingUses) {
+  const Folder folder;
+  std::string rows;
+  for (int i = 0; i < 100; ++i)
+    rows += fmt::format(R"({{"stack":["m"],"labels":{{"span":"s{}","route":"/"}}}})"
+                        "\n",
+                        i);
+  const std::string command = "stackpipe convert --set limits.names=20 --filter group_by=";
+  EXPECT_EQ(folder.shell(command + "route", rows).out, "route=/;m 100\n");
+  EXPECT_THAT(folder.shell(command + "span", rows).err, HasSubstr("limit of 20"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/json/parser.hpp"
 #include "core/text/byte_search.hpp"
+#include "core/text/clock_time.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "tests/support/support.hpp"
@@ -101,6 +102,15 @@ TEST(FingerprintCache, ForgetsWhenFullAndIsNeverWrong) {
   EXPECT_EQ(cache.find(Fingerprint::of("0")), nullptr);
   ASSERT_NE(cache.find(Fingerprint::of("299999")), nullptr);
   EXPECT_EQ(*cache.find(Fingerprint::of("299999")), 299'999);
+}
+
+TEST(ClockTimes, HaveEachPartWithinItsRange) {
+  for (const char* wrong :
+       {"24:59:60+99:99", "12:00:00+24:00", "12:00:00+01:60", "25:00:00Z", "12:30:60", "2026-01-31T24:00:01"})
+    EXPECT_EQ(read_clock_time(wrong), std::nullopt) << wrong;
+  EXPECT_EQ(read_clock_time("100:00:00"), 100 * one_hour);
+  EXPECT_EQ(read_clock_time("05:29:60+05:30"), 0);
+  EXPECT_EQ(read_clock_time("1970-01-01T24:00:00"), 24 * one_hour);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@ import json
 import os
 import random
 import re
+import runpy
 import select
 import shlex
 import shutil
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 import unittest
+import urllib.parse
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -115,6 +117,16 @@ class Driver(unittest.TestCase):
         self.assertIn("left out 1 unreadable file", driver.stderr.read())
         self.assertEqual(driver.wait(), 0)
         self.assert_same_as_one_machine()
+
+    def test_keys_are_short_enough_to_name_spill_files(self):
+        short = runpy.run_path(DRIVER[-1])["short"]
+        self.assertEqual(short("a/b.perf"), "a/b.perf")
+        self.assertLess(len(urllib.parse.quote(short("größe/" * 100), safe="")), 160)
+
+    def test_its_own_worker_has_no_dashboard(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            with runpy.run_path(DRIVER[-1])["connected"](None, scratch) as client:
+                self.assertEqual([worker._dashboard for worker in client.cluster.workers.values()], [False])
 
     def test_it_starts_a_cluster_of_its_own(self):
         done = self.run_to_end(*DRIVER, "p.yaml", "--piece-size", "1MB")

@@ -49,6 +49,7 @@ TEST(Exec, CatChangesNoResult) {
 TEST(Exec, AccountsForWhatAFilterDid) {
   const Outcome outcome =
       convert({.input = "a 1\nb 2\nc 5\n",
+               .from = "folded",
                .filters = {script(R"(grep -v -e stackpipe -e \"b\" | sed s/\"c\"/\"d\"/; echo careful >&2)")},
                .settings = allowed});
   EXPECT_EQ(outcome.output, "a 1\nd 5\n");
@@ -82,23 +83,23 @@ TEST(Exec, ReportsAChildThatFailsInAnyRole) {
 }
 
 TEST(Exec, DoesNotWaitForGoodOnWhatAChildLeftRunning) {
-  EXPECT_THAT(
-      failure_of(
-          {.input = "a 1\n", .filters = {script("sleep 3 & cat", ", timeout: 200ms")}, .settings = allowed}),
-      HasSubstr("something that it started"));
+  EXPECT_THAT(failure_of({.input = "main 1\n",
+                          .filters = {script("sleep 3 & cat", ", timeout: 200ms")},
+                          .settings = allowed}),
+              HasSubstr("something that it started"));
 }
 
 TEST(Exec, RefusesWhatIsNoSample) {
-  EXPECT_THAT(failure_of({.input = "a 1\n", .filters = {script("cat; echo oops")}, .settings = allowed}),
+  EXPECT_THAT(failure_of({.input = "main 1\n", .filters = {script("cat; echo oops")}, .settings = allowed}),
               HasSubstr("no sample in line 3"));
-  EXPECT_THAT(failure_of({.input = "a 1\n",
+  EXPECT_THAT(failure_of({.input = "main 1\n",
                           .filters = {script(R"(sed s/\"name\":\"samples/\"name\":\"x/)")},
                           .settings = allowed}),
               HasSubstr("changed the header"));
 }
 
 TEST(Exec, GivesArgumentsToNoShell) {
-  EXPECT_EQ(convert({.input = "a 1\n",
+  EXPECT_EQ(convert({.input = "main 1\n",
                      .to = R"(exec={command: [sh, -c, 'cat >/dev/null; echo "$0"', '$(id); *']})",
                      .settings = allowed})
                 .output,

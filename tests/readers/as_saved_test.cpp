@@ -14,6 +14,12 @@ std::vector<std::string> text_readers() {
   return names;
 }
 
+/// The error, or else the summary.
+std::string all_that_is_said(const std::string& input) {
+  const std::string failure = failure_of({input});
+  return failure == "no failure" ? convert({input}).summary : failure;
+}
+
 class AsSaved : public testing::TestWithParam<std::string> {
  protected:
   const std::string clean = registry().readers().find(GetParam())->sample;
@@ -28,28 +34,32 @@ TEST_P(AsSaved, OtherEncodingsAndLineEndsGiveTheSame) {
     EXPECT_EQ(fold(saved), expected) << printable(saved);
 }
 
-TEST_P(AsSaved, WhatCannotBeSeenChangesNothingOrIsNamed) {
-  const std::string mark(byte_order_mark);
-  for (const auto& [saved, cause] :
-       {std::pair(replaced(clean, "\n", "\n" + mark), "byte order mark"),
-        std::pair(replaced(clean, " ", "\xC2\xA0"), "no-break space"),
-        std::pair("\x1B[1m" + replaced(clean, "\n", "\x1B[0m\n"), "colour code")}) {
-    const std::string failure = failure_of({saved});
-    if (failure == "no failure" && fold(saved) == expected) continue;
-    EXPECT_THAT(failure == "no failure" ? convert({saved}).summary : failure, HasSubstr(cause));
-  }
+TEST_P(AsSaved, AByteOrderMarkOnEachLineChangesNothingOutsideAJsonDocument) {
+  const std::string saved = replaced(clean, "\n", "\n" + std::string(byte_order_mark));
+  const bool is_document = GetParam() == "cpuprofile" || GetParam() == "speedscope" || GetParam() == "chrome";
+  EXPECT_THAT(is_document ? all_that_is_said(saved) : fold(saved),
+              is_document ? testing::Matcher<std::string>(HasSubstr("byte order mark")) : expected);
+}
+
+TEST_P(AsSaved, OtherInvisibleCharactersAreNamed) {
+  EXPECT_THAT(all_that_is_said(replaced(replaced(clean, " ", "\xC2\xA0"), "main", "ma\xC2\xA0in")),
+              HasSubstr("no-break space"));
+  EXPECT_THAT(all_that_is_said("\x1B[1m" + replaced(clean, "\n", "\x1B[0m\n")), HasSubstr("colour code"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Readers, AsSaved, testing::ValuesIn(text_readers()),
                          [](const auto& info) { return info.param; });
 
-TEST_P(AsSaved, ATitleChangesNothingOrIsNamed) {
+TEST_P(AsSaved, ATitleIsNamedOrChangesNothing) {
   const std::string saved = "Profile of checkout, run 3\n" + clean;
-  const std::string failure = failure_of({saved});
-  if (failure != "no failure") {
-    EXPECT_THAT(failure, HasSubstr("other text stands above it"));
-  } else if (fold(saved) != expected) {
-    EXPECT_THAT(convert({saved}).summary, HasSubstr("if it is a title"));
+  const std::map<std::string, std::string> named{{"cpuprofile", "other text stands above it"},
+                                                 {"speedscope", "other text stands above it"},
+                                                 {"chrome", "other text stands above it"},
+                                                 {"folded", "if it is a title"}};
+  if (named.contains(GetParam())) {
+    EXPECT_THAT(all_that_is_said(saved), HasSubstr(named.at(GetParam())));
+  } else {
+    EXPECT_EQ(fold(saved), expected);
   }
 }
 
@@ -58,7 +68,7 @@ TEST(Spellings, OfNumbersAndBlanks) {
       fold(
           R"({"nodes":[{"id":1.0,"callFrame":{"functionName":"f"}}],"endTime":5,"samples":[1e0],"timeDeltas":[1]})"),
       "f 4\n");
-  EXPECT_EQ(fold("a 18446744073709551615\n"), "a 18446744073709551615\n");
+  EXPECT_EQ(fold("m;a 18446744073709551615\n"), "m;a 18446744073709551615\n");
   EXPECT_EQ(fold("```\na;b 1\na;c 2\n```\n"), "a;b 1\na;c 2\n");
   EXPECT_EQ(fold(replaced(registry().readers().find("dtrace")->sample, "\n", "\n\n")),
             "main 3\nmain;parse 12\n");

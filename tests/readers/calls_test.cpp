@@ -112,5 +112,52 @@ TEST(Property, ATimelineReadsBackAsItWasWritten) {
   EXPECT_EQ(sorted_spans({convert(job).output}), sorted_spans(job));
 }
 
+/// From events such as "B a 0", where a name of - is none.
+std::string chrome_trace(const std::vector<std::string>& events) {
+  std::string text;
+  for (std::string_view event : events) {
+    const std::string_view phase = take_word(event);
+    const std::string_view name = take_word(event);
+    text += fmt::format(R"({}{{"ph":"{}",{}"ts":{}}})", text.empty() ? "[" : ",", phase,
+                        name == "-" ? "" : fmt::format(R"("name":"{}",)", name), event);
+  }
+  return text + ']';
+}
+
+std::string speedscope_events(const std::vector<std::string>& events) {
+  std::string text;
+  for (const std::string& event : events)
+    text += fmt::format(R"({}{{"type":"{}","frame":{},"at":{}}})", text.empty() ? "" : ",",
+                        event[0] == 'B' ? 'O' : 'C', event[2] - 'a', event.substr(4));
+  return R"({"shared":{"frames":[{"name":"a"},{"name":"b"},{"name":"c"},{"name":"d"},{"name":"e"}]},"profiles":[{"type":"evented","unit":"microseconds","events":[)" +
+         text + "]}]}";
+}
+
+TEST(EventsOfOneInstant, GiveTheSameInEveryOrder) {
+  std::vector<std::string> instant{"B d 5", "B e 5", "E b 5", "E c 5", "E e 5"};
+  do {
+    std::vector<std::string> events{"B a 0", "B b 1", "B c 3"};
+    events.insert(events.end(), instant.begin(), instant.end());
+    events.insert(events.end(), {"E d 12", "E a 20"});
+    for (const std::string& text : {chrome_trace(events), speedscope_events(events)}) {
+      const Outcome outcome = convert({text});
+      EXPECT_EQ(outcome.output, "a 9\na;b 2\na;b;c 2\na;d 7\n") << text;
+      EXPECT_THAT(summarize(outcome.report, true), IsEmpty()) << text;
+    }
+  } while (std::ranges::next_permutation(instant).found);
+}
+
+TEST(ChromeReader, TellsCallsThatBeginTogetherByTheirEnds) {
+  EXPECT_EQ(fold(chrome_trace({"B b 0", "B a 0", "E b 4", "E a 10"})), "a 6\na;b 4\n");
+  EXPECT_EQ(fold(chrome_trace({"E - 0", "B b 0", "B a 1", "E - 3"})), "a 2\n");
+  EXPECT_THAT(convert({chrome_trace({"B a 0", "B b 1", "E a 4", "E a 10"})}).summary,
+              HasSubstr("1 end named otherwise than the innermost call"));
+}
+
+TEST(ChromeReader, LeavesOutAsyncEventsOtherThanClangsSources) {
+  EXPECT_THAT(convert({replaced(data("cases/clang19-source.json"), "Source", "Fetch")}).summary,
+              HasSubstr("1 event of the phase 'b'"));
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -9,7 +9,7 @@ std::vector<std::string> case_names() {
   std::vector<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator(SOURCE_DIR "/tests/data/cases")) {
     const std::filesystem::path& path = entry.path();
-    if (path.extension() != ".expected" && path.extension() != ".json") names.push_back(path.filename());
+    if (path.extension() != ".expected" && path.filename() != "spans.json") names.push_back(path.filename());
   }
   std::sort(names.begin(), names.end());
   return names;

@@ -65,7 +65,7 @@ TEST(Definitions, BpftraceFramesWithDebugInformation) {
 
 TEST(Definitions, GoTracebacks) {
   const std::string work = "main.work()\n\t/a.go:3 +0x1\n";
-  expect_clean("goroutine 1 [syscall]:\nmill::grind(int)\n\t/m.cc:4 pc=0x4a1\n" + work,
+  expect_clean("goroutine 1 [syscall]:\nmill::grind(int)\n\t/m.cc:4 pc=0x4a1\n" + work + "\n",
                "main.work;mill::grind 1\n");
   EXPECT_EQ(fold("goroutine 7 [select]:\n" + work +
                  "[originating from goroutine 1]:\nmain.main(...)\n\t/a.go:12\n"),

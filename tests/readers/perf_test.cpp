@@ -107,7 +107,7 @@ TEST(PerfReader, WarnsOfALastSampleThatMayBeShort) {
 }
 
 TEST(PerfReader, TakesFramesWithoutHeaders) {
-  EXPECT_EQ(fold("\n\t  12 leaf\n\t  34 main\n\n\n\t  34 main\n\n"), "main 1\nmain;leaf 1\n");
+  EXPECT_EQ(fold("\n\t  12 leaf\n\t  34 main\n\n\n\t  34 main\n\n", "perf"), "main 1\nmain;leaf 1\n");
   EXPECT_EQ(fold("          401200 f (/bin/a)\n ffffffff816c9c6f g ([kernel.kallsyms])\n"), "f 1\ng 1\n");
 }
 
@@ -176,6 +176,52 @@ TEST(PerfReader, LooksPastALongStartOfSideBandRecords) {
   EXPECT_EQ(
       fold(repeated("app     1     0.000000: PERF_RECORD_COMM: app:1/1\n", 30'000) + header + "\t  12 f\n\n"),
       "app;f 1000\n");
+}
+
+TEST(PerfReader, ABrokenHeaderEndsTheSampleBeforeItInAnyLayout) {
+  const std::string chain = "\t          401200 f (/bin/a)\n";
+  const std::string orphan = "\t          401300 g (/bin/a)\n\n";
+  const std::string good = repeated(header + chain + '\n', 3);
+  const std::string flat = header.substr(0, header.size() - 1) + "           401200 f (/bin/a)\n";
+  for (const std::string& text : {good + header + chain + "app 4101 500.0x: 1000 cpu-clock:\n" + orphan,
+                                  good + flat + "app ?\n" + orphan,
+                                  good + header + chain + "#worker 4101 5x: 1000 cpu-clock:\n" + orphan,
+                                  repeated(header + chain, 4) + "app ?\n" + orphan}) {
+    const Outcome outcome = convert({text});
+    EXPECT_EQ(outcome.output, "app;f 4000\n") << text;
+    EXPECT_EQ(outcome.report.skipped(), 2) << text;
+  }
+  EXPECT_EQ(fold(good + header + chain + "Failed to open /x, continuing without symbols\n" + orphan),
+            "app;f 3000\napp;g;f 1000\n");
+}
+
+TEST(PerfReader, CountsSamplesThatHaveNoUsableTime) {
+  const std::string untimed = data("cases/offcpu-end-of-time.perf");
+  EXPECT_THAT(convert({untimed}).summary,
+              HasSubstr("2 records in 1 thread; offcpu-time (nanoseconds) totals 850 ms"));
+  EXPECT_THAT(failure_of({untimed, "auto", {"time_range={to: 1s}"}}),
+              HasSubstr("needs samples in time order"));
+  const std::string timed = replaced(untimed, "18446744069.", "5.");
+  EXPECT_EQ(total_of(fold(timed + untimed)), 1'700'000'000);
+  EXPECT_THAT(convert({timed + untimed}).summary, HasSubstr("2 samples without a usable time"));
+  const std::string with_cycles = replaced(timed, "offcpu-time", "cycles") + untimed;
+  EXPECT_EQ(fold(with_cycles, "perf={event: offcpu-time}"), fold(untimed));
+}
+
+TEST(PerfReader, TakesAnEventOnAllKindsOfCoreUnlessOneIsChosen) {
+  const std::string text = data("cases/hybrid-cores.perf");
+  EXPECT_EQ(fold(text, "perf={event: cpu_atom/cycles/P}"), "mill;main;sift 1000\n");
+  EXPECT_THAT(convert({text + replaced(text, "cycles", "instructions")}).summary,
+              HasSubstr("4 samples of the event instructions;"));
+  EXPECT_EQ(total_of(fold(replaced(text, "cycles", "event=0x3c"))), 1000);
+}
+
+TEST(PerfReader, WarnsOfStacksAtTheDefaultLimit) {
+  const auto with_depth = [](std::size_t depth) {
+    return header + repeated("\t  12 f (/bin/a)\n", depth) + '\n';
+  };
+  EXPECT_THAT(convert({with_depth(127)}).summary, HasSubstr("1 stack of exactly 127 frames"));
+  EXPECT_THAT(convert({with_depth(127) + with_depth(128)}).summary, Not(HasSubstr("warning")));
 }
 
 }  // namespace

@@ -186,8 +186,8 @@ TEST(Recordings, GoThroughTheirProgramsOrSayWhatToInstall) {
   folder.write("-perf", "PERFILE2....");
   folder.write("flight", std::string("FLR\0....", 8));
   // Each stand-in prints real text, if it is given the recording.
-  folder.write("perf",
-               "#!/bin/sh\ngrep -q PERFILE2 \"$3\" && cat '" SOURCE_DIR "/tests/data/perf/node.perf'");
+  folder.write("perf", "#!/bin/sh\n[ $1 = script ] && grep -q PERFILE2 \"$3\" && cat '" SOURCE_DIR
+                       "/tests/data/perf/node.perf'");
   folder.write("jfr", "#!/bin/sh\ncase $6 in *.jfr) grep -q FLR \"$6\" && cat '" SOURCE_DIR
                       "/tests/data/other/jfr-print.txt';; esac");
   const std::string start = "chmod +x perf jfr; mkdir -p tmp; export PATH=$PWD:$PATH TMPDIR=$PWD/tmp; ";
@@ -215,6 +215,26 @@ TEST(DamagedFiles, GiveAResultOrAClearError) {
       ASSERT_THAT(failure_of({damaged}), testing::AnyOf("no failure", StartsWith("run: "))) << damaged;
     }
   }
+}
+
+TEST(Jstack, ACarrierThreadHasAStateAndItsId) {
+  const std::string dump = data("other/carrier-state.txt");
+  EXPECT_THAT(fold(dump, "auto", "samples"),
+              HasSubstr(R"("thread":{"name":"carrier-1","tid":71},"labels":{"state":"RUNNABLE"})"));
+  EXPECT_THAT(fold(replaced(dump, "shop.Mill.grind", "java.lang.VirtualThread.parkOnCarrierThread"), "auto",
+                   "samples"),
+              HasSubstr(R"("state":"WAITING")"));
+}
+
+TEST(Jfr, ListsTheEventsOfARecordingThatLacksTheChosenOne) {
+  const Folder folder;
+  folder.write("flight", std::string("FLR\0....", 8));
+  folder.write(
+      "jfr",
+      "#!/bin/sh\n[ $1 = print ] || printf ' Chunks: 1\\n jdk.ThreadPark 175 5075\\n jdk.FileRead 0 0\\n'");
+  EXPECT_THAT(folder.shell("chmod +x jfr; PATH=$PWD:$PATH stackpipe convert flight").err,
+              AllOf(HasSubstr("it has no jdk.ExecutionSample events"),
+                    HasSubstr("175 events of the type jdk.ThreadPark"), Not(HasSubstr("FileRead"))));
 }
 
 }  // namespace

@@ -48,9 +48,8 @@ TEST(BinaryPprof, TakesEveryEncodingAndCountsBadSamples) {
   const Outcome outcome = convert(
       {hand_made_profile({deep, message({{1, 5}, {2, 1}}), message({{2, UINT64_MAX}}), message({{1, 9}})})});
   EXPECT_EQ(outcome.output, "ns::f;malloc;0xabc 2000000\n");
-  EXPECT_THAT(outcome.summary,
-              AllOf(HasSubstr("in0:2: a location"), HasSubstr("in0:3: this sample has a value below 0"),
-                    HasSubstr("in0:4: this sample has not one value")));
+  EXPECT_THAT(outcome.summary, AllOf(HasSubstr("in0:2: a location"), HasSubstr("1 negative value of wall"),
+                                     HasSubstr("in0:4: this sample has not one value")));
   EXPECT_EQ(fold(hand_made_profile({deep}, 4)), "ns::f 2000000\n");
   EXPECT_THAT(failure_of({hand_made_profile({deep}, 99)}), HasSubstr("text 99 of 5"));
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz").substr(0, 2000)}), HasSubstr("cut off"));
@@ -74,12 +73,28 @@ TEST(PprofWriter, GoShowsTheSameAfterATrip) {
 }
 
 TEST(PprofWriter, KeepsTotalsThroughRounding) {
-  const Outcome outcome = convert({.input = "a 0.4\nb 0.4\nc 0.4\nd 0.8\n", .to = "pprof"});
+  const Outcome outcome = convert({.input = "a 0.4\nb 0.4\nc 0.4\nd 0.8\n", .from = "folded", .to = "pprof"});
   EXPECT_THAT(outcome.summary, HasSubstr("rounded"));
   EXPECT_EQ(total_of(fold(outcome.output)), 2);
   EXPECT_THAT(
       failure_of({.input = "a 18446744073709551615\n", .from = "folded={unit: samples}", .to = "pprof"}),
       HasSubstr("63 bits"));
+}
+
+TEST(PprofWriter, KeepsThePeriodTypeSoThatGoMergesTheResultWithItsInput) {
+  const Folder folder;
+  folder.write("heap.pb.gz", data("pprof/heap.pb.gz"));
+  folder.write("wall", replaced(data("pprof/cpu.raw.txt"), "cpu", "wall"));
+  for (const std::string route :
+       {"cat wall", "stackpipe convert wall --to samples", "stackpipe convert wall --partial -"}) {
+    EXPECT_THAT(folder.shell(route + " | stackpipe convert -o wall.pb.gz; go tool pprof -raw wall.pb.gz").out,
+                HasSubstr("PeriodType: wall nanoseconds\nPeriod: 10000000\n"))
+        << route;
+  }
+  const Folder::Exit merged =
+      folder.shell("stackpipe convert heap.pb.gz -o ours.pb.gz; go tool pprof -raw heap.pb.gz ours.pb.gz");
+  EXPECT_EQ(merged.status, 0) << merged.err;
+  EXPECT_THAT(merged.out, HasSubstr("PeriodType: space bytes"));
 }
 
 }  // namespace

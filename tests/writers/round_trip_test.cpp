@@ -87,5 +87,21 @@ TEST(Shelves, GiveBackWhatWasSpilled) {
   EXPECT_EQ(expected, 100);
 }
 
+TEST(Perfetto, LeavesOutWhatIsTooDeepForTheViewer) {
+  const auto trace_of = [](std::size_t depth) {
+    return convert({.input = "main" + repeated(";f", depth - 1) + " 2\nmain 8\n", .to = "perfetto"});
+  };
+  EXPECT_EQ(trace_of(600).output, trace_of(255).output);
+  EXPECT_THAT(summarize(trace_of(600).report, true), HasSubstr("leaves out 345 spans"));
+  EXPECT_THAT(summarize(trace_of(255).report, true), IsEmpty());
+}
+
+TEST(RoundTrip, ThroughSpeedscopeKeepsTheTimeOfEmptyStacks) {
+  const std::string log = "main 0 b\nf 10 b\nf 30 e\nmain 100 e\nmain 200 b\nmain 205 e\n";
+  for (const std::string type : {"evented", "sampled"})
+    EXPECT_EQ(fold(convert({log, "calls", {"hide=main"}, "speedscope={type: " + type + '}'}).output),
+              "[empty] 85\nf 20\n");
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -99,5 +99,36 @@ TEST(Statistics, EqualProfilesSeldomRaiseAnAlarm) {
   EXPECT_LE(alarms, 20);
 }
 
+TEST(Statistics, IntervalsCoverTheWeightedShare) {
+  // Weights differ within a function too, which only the sums of their squares show.
+  std::mt19937 random(5);
+  constexpr int functions = 200;
+  std::string rows;
+  for (int i = 0; i < 100 * functions; ++i)
+    rows += fmt::format("f{},{},1\n", random() % functions, random() % 5 == 0 ? 100 : 1);
+  const std::string report = fold("stack,weight,count\n" + rows, "table", "top={format: json, limit: 0}");
+  JsonParser parser;
+  int covered = 0;
+  for (const JsonValue& row : *parser.parse(report)->find("functions")) {
+    const JsonValue* const edges = row.find("self_share_ci95");
+    const double low = std::stod(std::string(edges[1].text));
+    const double high = std::stod(std::string(edges[2].text));
+    EXPECT_THAT(std::stod(std::string(text_in(&row, "self_share"))),
+                AllOf(testing::Ge(low), testing::Le(high)));
+    covered += low <= 1.0 / functions && 1.0 / functions <= high ? 1 : 0;
+  }
+  EXPECT_THAT(covered, AllOf(testing::Ge(180), testing::Le(198)));
+}
+
+TEST(Statistics, IntervalsAreTheSameThroughSpillsAndPartialResults) {
+  const std::string perf = data("perf/two-events-terms.perf");
+  const std::string top = "top={format: json}";
+  const std::string direct = fold(perf, "auto", top);
+  EXPECT_EQ(convert({.input = perf, .to = top, .settings = {.sums_held = 2}}).output, direct);
+  const Folder folder;
+  folder.write("in", perf);
+  EXPECT_EQ(folder.shell("stackpipe convert in --partial p; stackpipe top p --format json").out, direct);
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -160,7 +160,8 @@ stackpipe::WriterType stackpipe::html_writer() {
           [](const Options& options) {
             return Needs{.order = options.flag("timeline") ? Order::per_thread : Order::any,
                          .compares = true,
-                         .baseline = options.flag("normalize")};
+                         .baseline = options.flag("normalize"),
+                         .squares = true};
           },
       .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); }};
 }

@@ -103,13 +103,35 @@ class PprofWriter final : public Writer {
     profile.add_int64(ProfileField::comment,
                       tables_.text(fmt::format("{}{}, pipeline hash {}", own_comment, program_version(),
                                                context_.pipeline_hash)));
-    const Time period = profile_.sources[0].period;
-    const bool has_period = period > 0 && std::ranges::all_of(profile_.sources, [&](const Source& source) {
-                              return source.period_origin == PeriodOrigin::stated && source.period == period;
-                            });
-    add_type(ProfileField::period_type, has_period ? "cpu" : columns_.back().name,
-             has_period ? "nanoseconds" : columns_.back().unit);
-    if (has_period) profile.add_int64(ProfileField::period, period);
+    const PeriodType type = period_type();
+    add_type(ProfileField::period_type, type.name, type.unit);
+    if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);
+  }
+
+  /// pprof merges only profiles whose period types agree, so one that the input states is kept.
+  [[nodiscard]] PeriodType period_type() const {
+    std::vector<Source> sources = profile_.sources;
+    std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
+    const Source& first = sources[0];
+    const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test); };
+    const bool share_a_type = !first.period_type.name.empty() && all_have([&](const Source& source) {
+      return source.period_type.name == first.period_type.name &&
+             source.period_type.unit == first.period_type.unit;
+    });
+    if (share_a_type) {
+      const bool share_a_period =
+          all_have([&](const Source& source) { return source.period_type == first.period_type; });
+      return {first.period_type.name, first.period_type.unit, share_a_period ? first.period_type.period : 0};
+    }
+    const bool has_period =
+        first.period > 0 && all_have([&](const Source& source) {
+          return source.period_origin == PeriodOrigin::stated && source.period == first.period;
+        });
+    if (!has_period) return {columns_.back().name, columns_.back().unit};
+    const auto wall =
+        std::ranges::find_if(columns_, [](const Column& column) { return column.name.starts_with("wall"); });
+    return {wall != columns_.end() ? wall->name : "cpu", "nanoseconds",
+            static_cast<std::uint64_t>(first.period)};
   }
 
   void write_sample(const Sum& sum) {
@@ -184,6 +206,6 @@ stackpipe::WriterType stackpipe::pprof_writer() {
                     .summary = "pprof's gzipped protobuf, with all metrics, labels, lines and inlining",
                     .example = "pprof: out/cpu.pb.gz"},
           .endings = {".pb", ".pprof"},
-          .needs = [](const Options&) { return Needs{.labels = true}; },
+          .needs = [](const Options&) { return Needs{.labels = true, .all_metrics = true}; },
           .make = [](const WriterContext& context) { return std::make_unique<pprof::PprofWriter>(context); }};
 }

@@ -8,7 +8,8 @@ void FunctionTotals::add(const Sample& sample) {
   if (thread.source->is_exact) count_calls(sample, thread.state, is_before);
   if (sample.count().is_zero() && sample.value(metric_).is_zero()) return;
 
-  const Amount amount{sample.value(metric_), sample.count(), clock_.seconds_in(sample)};
+  const Amount amount{sample.value(metric_), sample.count(), clock_.seconds_in(sample),
+                      metric_ == profile_.default_metric ? sample.squares : Squares{}};
   (is_before ? whole_before_ : whole_) += amount;
   ++samples_added_;
   const NameId group = group_of(sample.thread);

@@ -17,11 +17,24 @@ struct Amount {
   Value value;
   Value samples;
   Value seconds;
+  Squares squares{};
 
   void operator+=(const Amount& other) {
     value += other.value;
     samples += other.samples;
     seconds += other.seconds;
+    squares += other.squares;
+  }
+
+  /// The sum of the squares of the samples' weights. Where that is not known, they are taken to be equal.
+  [[nodiscard]] double sum_of_squares() const {
+    if (samples.is_zero()) return 0;
+    return std::max(squares.to_double(), value.to_double() * value.to_double() / samples.to_double());
+  }
+
+  /// How many samples of equal weight would be as certain as these (Kish's effective sample size).
+  [[nodiscard]] double effective_samples() const {
+    return sum_of_squares() == 0 ? 0 : value.to_double() * value.to_double() / sum_of_squares();
   }
 };
 

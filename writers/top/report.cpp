@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "core/text/escape.hpp"
 #include "writers/top/statistics.hpp"
 
@@ -30,7 +32,13 @@ class TableMaker {
         compares_(context.profile.has_baseline()),
         normalizes_(context.options.flag("normalize")),
         is_sampled_(context.profile.unit_of(0) == "samples"),
-        has_calls_(context.profile.is_exact()) {}
+        has_calls_(context.profile.is_exact()) {
+    // Sorted, as a sum of doubles depends on its order.
+    std::vector<double> squares;
+    for (const Function& function : totals.functions()) squares.push_back(function.now.self.sum_of_squares());
+    std::ranges::sort(squares);
+    all_squares_ = std::accumulate(squares.begin(), squares.end(), 0.0);
+  }
 
   Table make() {
     rows_ = worst(context_.options.integer("limit"), sort_);
@@ -114,6 +122,12 @@ class TableMaker {
   }
 
   [[nodiscard]] std::pair<double, double> self_interval(const Function& f) const {
+    if (context_.metric == 0) return sample_interval(f);
+    return weighted_interval({f.now.self.value.to_double(), f.now.self.sum_of_squares()},
+                             {totals_.whole().value.to_double(), all_squares_});
+  }
+
+  [[nodiscard]] std::pair<double, double> sample_interval(const Function& f) const {
     return wilson_interval(f.now.self.samples.to_double(), totals_.whole().samples.to_double());
   }
 
@@ -146,7 +160,8 @@ class TableMaker {
     });
     if (!knows_time) return;
     add("self_seconds_ci95", "self, 95% sure", [&](const Function& f) {
-      const auto edges = self_interval(f);
+      // Unless the metric is a time, seconds come from the number of samples.
+      const auto edges = totals_.clock().metric_is_time() ? self_interval(f) : sample_interval(f);
       const double whole = totals_.whole().seconds.to_double();
       return Cell{fmt::format("{} to {}", format_duration(edges.first * whole * billion),
                               format_duration(edges.second * whole * billion)),
@@ -170,10 +185,11 @@ class TableMaker {
     const auto part = sort_ == "self" ? &Figures::self : &Figures::total;
     const Amount& from = f.before.*part;
     const Amount& to = f.now.*part;
-    return exceeds_noise({before(from.value).to_double(), from.samples.to_double(),
-                          totals_.whole_before().samples.to_double()},
-                         {to.value.to_double(), to.samples.to_double(), totals_.whole().samples.to_double()},
-                         normalizes_, totals_.functions().size());
+    const auto estimate = [](Value value, const Amount& own, const Amount& whole) {
+      return Estimate{value.to_double(), own.effective_samples(), own.samples.share_of(whole.samples)};
+    };
+    return exceeds_noise(estimate(before(from.value), from, totals_.whole_before()),
+                         estimate(to.value, to, totals_.whole()), normalizes_, totals_.functions().size());
   }
 
   void add_changes() {
@@ -262,6 +278,7 @@ class TableMaker {
   bool normalizes_;
   bool is_sampled_;
   bool has_calls_;
+  double all_squares_ = 0;
   std::vector<const Function*> rows_;
   Table table_;
 };

@@ -15,15 +15,33 @@ inline std::pair<double, double> wilson_interval(double hits, double samples) {
   return {hits <= 0 ? 0 : std::max(0.0, centre - reach), hits >= samples ? 1 : std::min(1.0, centre + reach)};
 }
 
-/// A value with the samples behind it, in a profile of `all_samples`.
+/// A sum of weighted samples, with the sum of their squares.
+struct WeightedSum {
+  double value;
+  double squares;
+};
+
+/// The 95% interval for the share of `part` in `whole`. It is Wilson's, for the number of equal samples that
+/// would give the share the same variance.
+inline std::pair<double, double> weighted_interval(WeightedSum part, WeightedSum whole) {
+  if (whole.value <= 0 || whole.squares <= 0) return {0, 1};
+  const double share = part.value / whole.value;
+  const double spread =
+      (1 - share) * (1 - share) * part.squares + share * share * std::max(0.0, whole.squares - part.squares);
+  const double samples = whole.value * whole.value *
+                         (spread > 0 && share < 1 ? share * (1 - share) / spread : 1 / whole.squares);
+  return wilson_interval(share * samples, samples);
+}
+
+/// A value with the samples behind it, and their share of all samples.
 struct Estimate {
   double value;
   double samples;
-  double all_samples;
+  double share;
 
   /// Counts vary as Poisson's do, or binomially once their sum is fixed.
   [[nodiscard]] double variance(bool sum_is_fixed) const {
-    return samples <= 0 ? 0 : value * value / samples * (sum_is_fixed ? 1 - samples / all_samples : 1);
+    return samples <= 0 ? 0 : value * value / samples * (sum_is_fixed ? 1 - share : 1);
   }
 };
 
@@ -33,7 +51,7 @@ inline bool exceeds_noise(const Estimate& before, const Estimate& after, bool su
                           std::size_t comparisons) {
   const double difference = std::abs(after.value - before.value);
   const double spread = std::sqrt(before.variance(sums_are_fixed) + after.variance(sums_are_fixed));
-  if (spread == 0) return difference > 0 && before.samples + after.samples >= 10;
+  if (spread == 0) return difference > 0 && before.samples + after.samples > 9.5;
   return std::erfc(difference / spread / std::sqrt(2.0)) < 0.05 / static_cast<double>(comparisons);
 }
 

@@ -75,7 +75,7 @@ stackpipe::WriterType stackpipe::top_writer() {
       .endings = {".csv", ".md"},
       .needs =
           [](const Options& options) {
-            return Needs{.compares = true, .baseline = options.flag("normalize")};
+            return Needs{.compares = true, .baseline = options.flag("normalize"), .squares = true};
           },
       .make = [](const WriterContext& context) { return std::make_unique<top::TopWriter>(context); }};
 }

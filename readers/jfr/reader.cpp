@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 #include <utility>
 
@@ -6,7 +8,10 @@
 #include "core/text/clock_time.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
+#include "core/text/units.hpp"
 #include "readers/builtin.hpp"
+#include "readers/evidence.hpp"
+#include "readers/jfr/weights.hpp"
 
 namespace stackpipe::jfr {
 namespace {
@@ -33,6 +38,7 @@ struct Dialect {
   std::string event;
   Time period = 0;
   Time day_start = 0;  ///< An earlier time of day is of the next day.
+  std::optional<Weight> weight{};
 };
 
 class Parser final : public RecordParser {
@@ -53,15 +59,18 @@ class Parser final : public RecordParser {
       } else if (*event != dialect_.event) {
         out.tally({Tally::Kind::left_out, "event",
                    "of the type " + printable(*event) + "; the option event reads it"});
-      } else if (lines[i] != "}" || !take_event(lines, first, i, out)) {
-        out.skip(first, "an event needs a startTime and its closing brace", lines[first]);
+      } else if (lines[i] != "}") {
+        out.skip(first, "an event needs its closing brace", lines[first]);
+      } else {
+        take_event(lines, first, i, out);
       }
     }
   }
 
  private:
-  bool take_event(const Lines& lines, std::size_t first, std::size_t last, Batch& out) {
+  void take_event(const Lines& lines, std::size_t first, std::size_t last, Batch& out) {
     std::optional<Time> time;
+    std::optional<std::string_view> weight_text;
     ThreadText thread;
     Labels labels;
     bool is_in_stack = false;
@@ -72,6 +81,8 @@ class Parser final : public RecordParser {
         is_in_stack = line != "]";
       } else if (is_in_stack && !line.empty()) {
         frames_.push_back(frame_for(line));
+      } else if (!weight_text && dialect_.weight && line.starts_with(weight_start_)) {
+        weight_text = line.substr(weight_start_.size());
       } else if (consume_prefix(line, "startTime = ")) {
         time = time_from(line);
       } else if (consume_prefix(line, "sampledThread = \"") || consume_prefix(line, "eventThread = \"")) {
@@ -84,15 +95,31 @@ class Parser final : public RecordParser {
         labels.emplace_back("state", take_until(line, '"'));
       }
     }
-    if (!time) return false;
+    if (!time) return out.skip(first, "an event needs a startTime", lines[first]);
     std::reverse(frames_.begin(), frames_.end());
-    out.add({.line = first,
-             .time = *time + (*time < dialect_.day_start ? 24 * one_hour : 0),
-             .period = dialect_.period,
-             .thread = dialect_.symbols.intern(thread),
-             .labels = dialect_.symbols.intern(labels)},
-            frames_, std::array{Value::whole(1)});
-    return true;
+    add({.line = first,
+         .time = *time + (*time < dialect_.day_start ? 24 * one_hour : 0),
+         .period = dialect_.period,
+         .thread = dialect_.symbols.intern(thread),
+         .labels = dialect_.symbols.intern(labels)},
+        weight_text, out);
+  }
+
+  void add(Record record, std::optional<std::string_view> weight_text, Batch& out) {
+    const Value once = Value::whole(1);
+    if (!dialect_.weight) return out.add(record, frames_, std::array{once});
+    const Weight& weight = *dialect_.weight;
+    // The JDK leaves out a duration of 0.
+    const auto amount = weight_text                             ? weight.parse(*weight_text)
+                        : weight.kind == Weight::Kind::duration ? std::optional(Value{})
+                                                                : std::nullopt;
+    if (!amount)
+      return out.skip(record.line, fmt::format("the event's {} is missing or is no amount", weight.field),
+                      weight_text.value_or(""));
+    if (weight.kind == Weight::Kind::count) return out.add(record, frames_, std::array{*amount});
+    if (weight.kind == Weight::Kind::duration)
+      record.period = static_cast<Time>(std::clamp<Int128>(amount->billionths() / billion, 1, INT64_MAX));
+    out.add(record, frames_, std::array{once, *amount});
   }
 
   /// `java.util.TimSort.mergeLo(int, int) line: 721`
@@ -108,6 +135,7 @@ class Parser final : public RecordParser {
   }
 
   const Dialect& dialect_;
+  std::string weight_start_ = dialect_.weight ? std::string(dialect_.weight->field) + " = " : "";
   FingerprintCache<FrameId> known_;
   std::vector<FrameId> frames_;
 };
@@ -148,20 +176,65 @@ void settle_times(const Lines& head, Dialect& dialect) {
   if (!gaps.empty()) dialect.period = gaps[gaps.size() / 2];
 }
 
+/// Whether the events of a type show a duration; nothing if the head has none of them.
+std::optional<bool> show_duration(const Lines& lines, std::string_view event) {
+  std::optional<bool> found;
+  for (std::size_t i = 0; i < lines.size() && found != true; ++i) {
+    if (event_opened_by(lines[i]) == event)
+      found = i + 2 < lines.size() && trim_left(lines[i + 2]).starts_with("duration = ");
+  }
+  return found;
+}
+
 OpenedInput open(const OpenRequest& request) {
   Dialect dialect{request.symbols, event_in(request.options)};
+  while (!show_duration(request.head.lines(), dialect.event) && request.head.grow()) {
+  }
+  dialect.weight =
+      weight_of(dialect.event, show_duration(request.head.lines(), dialect.event).value_or(false));
   settle_times(request.head.lines(), dialect);
-  if (!dialect.event.ends_with("ExecutionSample"))
-    request.notes.remark("each event counts once, whatever its duration or weight");
-  Source source{.name = request.name,
-                .timing = Timing::clock,
-                .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,
-                .period = dialect.period,
-                .event = dialect.event};
+  Contents contents{
+      .format = "jfr",
+      .sources = {{.name = request.name,
+                   .timing = Timing::clock,
+                   .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,
+                   .period = dialect.period,
+                   .event = dialect.event}}};
+  Source& source = contents.sources[0];
+  if (dialect.weight && dialect.weight->kind != Weight::Kind::count) {
+    contents.metrics.push_back(dialect.weight->metric());
+    contents.default_metric = 1;
+    request.notes.remark("jfr print rounds sizes and durations to about three digits");
+  }
   apply_frequency(request.options, source);
+  if (dialect.weight && dialect.weight->kind == Weight::Kind::duration) {
+    // Each event is a whole wait, which lasts just as long as it says.
+    source.counting = Counting::records;
+    source.period_origin = PeriodOrigin::stated;
+    source.period = 0;
+    source.max_gap.amount = billion;
+  }
   apply_max_gap(request.options, source);
   dialect.period = source.period;
-  return {{.format = "jfr", .sources = {source}}, std::make_unique<Reader>(dialect)};
+  return {contents, std::make_unique<Reader>(dialect)};
+}
+
+/// Lists the types of event that a recording has, from the rows `TYPE COUNT SIZE` of `jfr summary`.
+[[noreturn]] void fail_without_event(const RawInput& raw, const std::string& file) {
+  constexpr std::size_t most_listed = 15;
+  std::vector<std::string> types;
+  const std::string summary = output_of({.command = {"jfr", "summary", file}});
+  for (std::string_view rest = summary; !rest.empty() && types.size() < most_listed;) {
+    std::string_view row = take_until(rest, '\n');
+    const std::string_view type = take_word(row);
+    const std::uint64_t count = parse_integer<std::uint64_t>(take_word(row)).value_or(0);
+    const bool is_bookkeeping = type == "jdk.Metadata" || to_lower(type) == "jdk.checkpoint";
+    if (contains(type, ".") && count > 0 && !is_bookkeeping)
+      types.push_back(fmt::format("\n  it has {} of the type {}", count_of(count, "event"), printable(type)));
+  }
+  throw RunError(fmt::format("{}: it has no {} events; the option event reads another type{}",
+                             printable(raw.input.name()), printable(event_in(raw.options)),
+                             fmt::join(types, "")));
 }
 
 bool claim(const RawInput& raw) {
@@ -169,21 +242,27 @@ bool claim(const RawInput& raw) {
   // Time in native code is asked for too, so that the summary can say how much was left out.
   const std::string events =
       event_in(raw.options) + (event_in(raw.options) == usual_event ? ",jdk.NativeMethodSample" : "");
-  raw.input.pipe_through(
-      {.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", raw.input.plain_file(".jfr")},
-       .is_fed = false,
-       .advice_if_missing = "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
-                            "later (Debian: default-jdk-headless); "
-                            "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
-                            "elsewhere, and give its text"});
+  const std::string file = raw.input.plain_file(".jfr");
+  raw.input.pipe_through({.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", file},
+                          .is_fed = false,
+                          .advice_if_missing =
+                              "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
+                              "later (Debian: default-jdk-headless); "
+                              "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
+                              "elsewhere, and give its text"});
+  if (!contains(raw.input.text().peek(1 << 12), "{")) fail_without_event(raw, file);
   return true;
 }
 
 Likeness sniff(const Head& head) {
   const Lines& lines = head.lines();
   for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 100); ++i) {
-    if (event_opened_by(lines[i]) && trim_left(lines[i + 1]).starts_with("startTime = "))
-      return Likeness::certain;
+    if (!event_opened_by(lines[i]) || !trim_left(lines[i + 1]).starts_with("startTime = ")) continue;
+    bool is_in_event = false;
+    const auto fits = [&](std::string_view line) {
+      return std::exchange(is_in_event, line != "}" && (is_in_event || event_opened_by(line))) || is_in_event;
+    };
+    return weigh_lines(head, fits).likeness();
   }
   return Likeness::none;
 }

@@ -1,0 +1,55 @@
+#include "readers/jfr/weights.hpp"
+
+#include <array>
+
+#include "core/text/strings.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe::jfr {
+
+Metric Weight::metric() const {
+  return {std::string(metric_name), kind == Kind::bytes      ? "bytes"
+                                    : kind == Kind::duration ? "nanoseconds"
+                                                             : ""};
+}
+
+std::optional<Value> Weight::parse(std::string_view text) const {
+  Value sum;
+  do {
+    // The JDK prints its locale's decimal mark, and no mark between thousands.
+    const auto number = parse_decimal(replaced(take_word(text), ",", "."));
+    const std::string_view unit = take_word(text);
+    std::optional<std::int64_t> scale;
+    if (kind == Kind::count && unit.empty()) scale = 1;
+    if (kind == Kind::bytes) scale = bytes_in(unit);
+    if (kind == Kind::duration) scale = unit == "d" ? 86'400 * billion : nanoseconds_in(unit);
+    const auto amount = number && scale ? scale_to_whole(*number, *scale) : std::nullopt;
+    if (!amount || *amount < 0) return std::nullopt;
+    sum += Value::whole(static_cast<std::uint64_t>(*amount));
+  } while (!trim(text).empty());
+  return sum;
+}
+
+std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
+  using enum Weight::Kind;
+  constexpr std::array<std::pair<std::string_view, Weight>, 9> known{{
+      {"jdk.ObjectAllocationSample", {"weight", bytes, "allocated"}},
+      // The one allocation that needed a new buffer is a sample of all that fill it.
+      {"jdk.ObjectAllocationInNewTLAB", {"tlabSize", bytes, "allocated"}},
+      {"jdk.ObjectAllocationOutsideTLAB", {"allocationSize", bytes, "allocated"}},
+      {"jdk.AllocationRequiringGC", {"size", bytes, "allocated"}},
+      {"profiler.Malloc", {"size", bytes, "allocated"}},
+      {"profiler.LiveObject", {"allocationSize", bytes, "allocated"}},
+      {"jdk.JavaMonitorEnter", {"duration", duration, "lock"}},
+      {"jdk.ThreadPark", {"duration", duration, "park"}},
+      {"profiler.WallClockSample", {"samples", count, "samples"}},
+  }};
+  for (const auto& [name, weight] : known) {
+    if (name == event) return weight;
+  }
+  // The duration of this one is the age of its object.
+  if (!has_duration || event == "jdk.OldObjectSample") return std::nullopt;
+  return Weight{"duration", duration, "duration"};
+}
+
+}  // namespace stackpipe::jfr

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "core/model/prefix_tree.hpp"
+
+namespace stackpipe::speedscope {
+
+/// The stack of an evented profile. Events of one instant may be listed in any order, so a close that does
+/// not match the innermost frame waits until the instant is over.
+template <typename Path, typename Frame>
+class OpenFrames {
+ public:
+  explicit OpenFrames(PrefixTree<Path, Frame>& paths) : paths_(paths) {}
+
+  [[nodiscard]] Path path() const { return path_; }
+  [[nodiscard]] bool is_innermost(Frame frame) const { return path_ != Path{} && paths_.key(path_) == frame; }
+  [[nodiscard]] std::size_t waiting_closes() const { return waiting_.size(); }
+
+  void open(Frame frame) {
+    path_ = paths_.child(path_, frame);
+    ++opened_now_;
+  }
+
+  void close(Frame frame, std::uint64_t line) {
+    if (!is_innermost(frame)) return void(waiting_.emplace(frame, line));
+    path_ = paths_.parent(path_);
+    if (opened_now_ > 0) --opened_now_;
+  }
+
+  /// Returns the lines of the closes that match no frame.
+  std::vector<std::uint64_t> end_instant() {
+    const std::uint32_t opened = std::exchange(opened_now_, 0);
+    if (waiting_.empty()) return {};
+    std::vector<Frame> new_frames;
+    const Path older = paths_.ancestor(path_, paths_.depth(path_) - opened);
+    paths_.path(path_, new_frames, older);
+    for (path_ = older; path_ != Path{} && take_close(paths_.key(path_));) path_ = paths_.parent(path_);
+    for (const Frame frame : new_frames) {
+      if (!take_close(frame)) path_ = paths_.child(path_, frame);
+    }
+    std::vector<std::uint64_t> lines;
+    for (const auto& [frame, line] : std::exchange(waiting_, {})) lines.push_back(line);
+    std::ranges::sort(lines);
+    return lines;
+  }
+
+ private:
+  bool take_close(Frame frame) {
+    const auto found = waiting_.find(frame);
+    if (found == waiting_.end()) return false;
+    waiting_.erase(found);
+    return true;
+  }
+
+  PrefixTree<Path, Frame>& paths_;
+  Path path_{};
+  std::uint32_t opened_now_ = 0;  ///< How many of the innermost frames were opened at this instant.
+  std::multimap<Frame, std::uint64_t> waiting_;
+};
+
+}  // namespace stackpipe::speedscope

@@ -1,0 +1,139 @@
+#include <filesystem>
+#include <set>
+
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The reader that `auto` picks, or "none".
+std::string reader_for(const std::string& text) {
+  Lookahead source(std::make_unique<MemorySource>(text));
+  const Match match = registry().best_reader_for(Head(source));
+  return match.likeness >= Likeness::possible ? match.reader->about.name : "none";
+}
+
+TEST(Detection, TakesNoFileOfThisRepositoryForAProfile) {
+  const std::set<std::string> endings_of_profiles{".perf", ".folded", ".expected", ".csv", ".trace"};
+  std::size_t files = 0;
+  for (auto entry = fs::recursive_directory_iterator(SOURCE_DIR); entry != fs::recursive_directory_iterator();
+       ++entry) {
+    const std::string name = entry->path().filename();
+    if (entry->is_directory() && (name.starts_with("build") || name == ".git" || name == "node_modules" ||
+                                  name == "data" || name == "out"))
+      entry.disable_recursion_pending();
+    if (!entry->is_regular_file() || endings_of_profiles.contains(entry->path().extension())) continue;
+    EXPECT_EQ(reader_for(read_file(entry->path())), "none") << entry->path();
+    ++files;
+  }
+  EXPECT_GT(files, 400);
+}
+
+TEST(Detection, TakesEveryStoredRecordingForItsFormat) {
+  for (const std::string format : {"perf", "folded"}) {
+    for (const auto& entry : fs::directory_iterator(SOURCE_DIR "/tests/data/" + format))
+      EXPECT_EQ(reader_for(read_file(entry.path())), format) << entry.path();
+  }
+}
+
+TEST(Detection, RefusesTextThatAParserWouldTolerate) {
+  for (const std::string& text : std::vector<std::string>{
+           data("foreign/prose.txt"),
+           data("foreign/one-line-json.json"),
+           data("foreign/cprofile-report.txt"),
+           "Port 22\nMaxAuthTries 6\n",
+           "12.11\n",
+           "name;age\nbob;3\nann;41\n",
+           "x=1;y=2\nx=1;y=2\n",
+           "0000000000401000 T main\n0000000000401a20 T parse\n",
+           "ffffffff81000000 T _text\nffffffff810001a0 T startup_64\n",
+           "MemTotal:       24000000 kB\nActive:           120000 kB\n",
+           "INFO 12.500000: disk: full\nWARN 13.500000: disk: very full\n",
+           "  bash-123   [000]  123.456789: sched_switch:  prev_comm=bash\n",
+           "Samples:\n\nWe took a few from each batch.\nAll were fine.\n",
+           "    id     | name\n-----------+------\n         1 | mill\n         2 | sift\n",
+           "| Stack | Value |\n|---|---|\n| LAMP | high |\n",
+           "file,frames,duration\na.mp4,250,10\n",
+           "project,stack\nshop,React\n",
+           R"({"name": "shop", "stack": ["react", "node"]})",
+           R"({"level": "error", "stack": "Error: no\n at f"})",
+           R"([{"sample": "river", "ph": 7.1}])",
+           "Use `a` and\n  12\nmore words\nand more\n",
+           "# A bug\n\nIt fails so:\n\n```\npanic: no\n\ngoroutine 1 "
+           "[running]:\nmain.main()\n\t/a.go:3\n```\nWhy?\nPlease help.\n"})
+    EXPECT_EQ(reader_for(text), "none") << text;
+}
+
+TEST(Detection, GoesByTheShapeOfJsonAndNotByItsWords) {
+  for (const std::string label :
+       {R"("timeDeltas": [1])", R"("traceEvents": [1])", R"("nodes": 1, "callFrame": 2)",
+        R"("profiles": 1, "type": "sampled")", R"("$schema": "speedscope")"})
+    EXPECT_EQ(fold(R"({"stack": ["m"], "labels": {)" + label + "}}\n"), "m 1\n") << label;
+  EXPECT_THAT(failure_of({"Run 3; take 2\n" + data("other/node.cpuprofile")}),
+              HasSubstr("other text stands above it"));
+}
+
+TEST(Detection, NamesTheReaderForABareForm) {
+  for (const auto& [text, reader, folded] :
+       std::vector<std::array<std::string, 3>>{{"grind 3\nsift 1\n", "folded", "grind 3\nsift 1\n"},
+                                               {"a;b\na;c\n", "folded", "a;b 1\na;c 1\n"},
+                                               {"\tadd leaf\n\tbad main\n\n", "perf", "main;leaf 1\n"}}) {
+    EXPECT_THAT(failure_of({text}), HasSubstr("--from " + reader));
+    EXPECT_EQ(fold(text, reader), folded);
+  }
+}
+
+TEST(Detection, TakesStacksOfOneFrameByTheirNames) {
+  for (const std::string text : {"main 3\n", "mill::grind 3\nsift 1\n", "grind (mill.py:9) 3\n"})
+    EXPECT_EQ(fold(text), text);
+}
+
+TEST(Detection, FindsADumpInALogByItsBanner) {
+  const std::string log = repeated("12:30:05 served /cart\n", 50);
+  const std::string dump = "goroutine 1 [running]:\nmain.main()\n\t/a.go:3 +0x1\n";
+  EXPECT_EQ(fold(log + "panic: no\n\n" + dump), "main.main 1\n");
+  EXPECT_THAT(failure_of({log + dump}), HasSubstr("--from goroutines"));
+}
+
+TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
+  for (const auto& [text, name, command] : std::vector<std::array<std::string, 3>>{
+           {std::string(8, '\0') + '\3' + std::string(15, '\0') + "\x10\x27", "gperftools", "pprof -proto"},
+           {"v 10400 3\nX ls /\nI 1000 5e26b8\n", "heaptrack", "heaptrack_print"},
+           {"desc: (none)\ncmd: ls\ntime_unit: i\n", "massif", "awk"},
+           {data("foreign/ghc.prof"), "GHC", "inferno-collapse-ghcprof"},
+           {"heap_v2/524288\n  t*: 5: 80 [0: 0]\n@ 0x4a1 0x3f0\n  t*: 5: 80 [0: 0]\n", "jemalloc",
+            "jeprof --collapsed"},
+           {"--- contentionz 1 ---\nformat = java\nresolution = microseconds\n 1 1 @ 0x3 0x4\n", "Java",
+            "pprof -proto"},
+           {"--- threadz 1 ---\n\n--- Thread 7f79 (name: main/14) stack: ---\n  0x0040be31: main\n",
+            "thread profile", "pprof -proto"},
+           {R"({"threadDump": {"processId": "7", "threadContainers": []}})", "jcmd", "-format=plain"},
+           {data("foreign/bcc-profile.txt"), "bcc", "-f"},
+           {data("foreign/cprofile-report.txt"), "cProfile", "py-spy"},
+           {data("foreign/noheader.csv"), "without a header", "header: false"}})
+    EXPECT_THAT(failure_of({text}), AllOf(StartsWith("run: "), HasSubstr(name), HasSubstr(command)));
+}
+
+TEST(Detection, TheAdviceForOtherProfilesWorks) {
+  EXPECT_EQ(fold(data("foreign/noheader.csv"), "table={header: false, stack: 1, count: 2}"),
+            "main;parse 1200\nmain;work 3\n");
+  const std::string massif =
+      "desc: (none)\ncmd: ls\ntime_unit: i\nheap_tree=peak\nn2: 70 (heap allocation functions) malloc\n"
+      " n1: 50 0x4A1: load (io.c:9)\n  n0: 50 0x3F0: main (a.c:3)\n n0: 20 0x3F8: main "
+      "(a.c:4)\nheap_tree=empty\n";
+  const Folder folder;
+  folder.write("FILE", massif);
+  const std::string advice = failure_of({massif});
+  EXPECT_EQ(folder.shell(advice.substr(advice.find("awk"))).out,
+            "main (a.c:3);load (io.c:9) 50\nmain (a.c:4) 20\n");
+}
+
+TEST(Detection, LeavesAKnownFormatToAReaderThatIsMadeForIt) {
+  EXPECT_THAT(fold(data("foreign/ghc.prof"), R"(regex={pattern: '(?<stack>\w+) +Mill', unmatched: ignore})"),
+              StartsWith("grind 2\n"));
+}
+
+}  // namespace
+}  // namespace stackpipe::test
