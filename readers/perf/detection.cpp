@@ -38,9 +38,14 @@ bool is_typical_frame(std::string_view line) {
 
 /// Without a call chain, perf right-aligns the thread's name.
 bool is_in_columns(const Header& header) {
-  if (header.comm.empty() || !header.guest.empty()) return true;
-  const auto comm_end = static_cast<std::size_t>(header.comm.end() - header.thread_text.begin());
-  return comm_end == column_width;
+  std::string_view comm = header.comm;
+  // Unless an id stands between them, the flags of `-F misc` are taken for the end of the name.
+  if (std::string_view rest = comm; take_last_word(rest).find_first_not_of("KUHGgMESp") == npos &&
+                                    header.tid == unknown_id &&
+                                    (rest.empty() || rest.size() + 2 == comm.size()))
+    comm = rest;
+  if (comm.empty() || !header.guest.empty()) return true;
+  return static_cast<std::size_t>(comm.end() - header.thread_text.begin()) == column_width;
 }
 
 bool ends_in_typical_frame(const Header& header) {
