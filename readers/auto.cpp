@@ -35,9 +35,9 @@ void refuse_text_above_json(const OpenRequest& request) {
       fmt::format("it starts {}{}{}", in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible);
   if (const ReaderType* const nearest = request.best_match.reader) {
     request.fail(
-        fmt::format("too little of it shows that it is a profile; {0}. If its format is {1}, read it with "
-                    "--from {1}, or name that reader in the pipeline",
-                    first_line, nearest->about.name));
+        fmt::format("it is not clear that this is a profile; {0}. If it is what the reader {1} reads, use "
+                    "--from {1}, or name that reader in the pipeline\n  {1}: {2}",
+                    first_line, nearest->about.name, nearest->about.summary));
   }
   std::vector<std::string> known;
   for (const ReaderType& type : request.registry.readers()) {

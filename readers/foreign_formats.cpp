@@ -136,6 +136,21 @@ std::vector<ForeignFormat> other_profiles() {
       {"a recording of Safari's Web Inspector", "", has_json_value("recording", "recording.displayName")},
       {"the text report of Python's cProfile", "it has no stacks; record with py-spy", is_cprofile_report},
       {"the output of a bcc tool", "run that with -f, for folded stacks", is_bcc},
+      {"the output of perf stat", "it has no stacks; use 'perf record -g'",
+       [](const Head& head) {
+         return has_early_line(head,
+                               [](auto line) { return line.starts_with("Performance counter stats for "); });
+       }},
+      {"a recording of Austin in its full mode", "record without --full, for time, or with --memory",
+       [](const Head& head) {
+         return line_number(head, 0).starts_with("# austin:") &&
+                has_early_line(head, [](auto line) { return line == "# mode: full"; });
+       }},
+      {"the output of 'jfr print --json'", "give stackpipe the .jfr file itself",
+       [](const Head& head) {
+         return contains(start_of(head), R"("type": "jdk.)") &&
+                start_of(head).substr(0, 40).find(R"("recording")") != npos;
+       }},
       {"the output of ftrace", "record with 'perf record -g -e EVENT'", starts_with("# tracer: ")},
       {"a table of stacks without a header",
        "if each row is a stack and its count, use --from 'table={header: false, stack: 1, count: 2}'",

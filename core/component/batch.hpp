@@ -54,8 +54,9 @@ struct Tally {
 
   [[nodiscard]] std::string in_words(std::uint64_t count) const {
     if (kind == Kind::negative_values)
-      return fmt::format("{} of {}, as in a difference of two profiles, counted as 0; its sums are too large",
-                         count_of(count, "negative value"), printable(rest));
+      return fmt::format(
+          "{} of {}, as in a difference of two profiles, counted as 0, so its totals show only the increases",
+          count_of(count, "negative value"), printable(rest));
     return noun.empty() ? rest : count_of(count, noun) + ' ' + rest;
   }
   friend auto operator<=>(const Tally&, const Tally&) = default;

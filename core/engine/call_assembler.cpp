@@ -186,7 +186,7 @@ class Nesting {
     record_.time = call.start;
     record_.line = call.line;
     if (!ends_.empty() && call.end() > ends_.back()) {
-      out_.tally({Tally::Kind::warning, "call", "cut short at the end of the call that it starts in"});
+      out_.tally({Tally::Kind::warning, "call", "cut short to end with the enclosing call"});
     }
     ends_.push_back(ends_.empty() ? call.end() : std::min(call.end(), ends_.back()));
     node_ = tree_->child(node_, call.frame.value());

@@ -1,6 +1,7 @@
 #include "readers/folded/detection.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "readers/folded/line.hpp"
@@ -18,6 +19,14 @@ bool has_source_place(std::string_view name) {
          !take_digits(name).empty() && (name.starts_with(':') || name == ")");
 }
 
+/// The functions of C's, Go's and Java's own libraries, which few profiles are without.
+bool is_runtime_function(std::string_view name) {
+  constexpr std::array prefixes{"runtime.",   "runtime/", "main.",   "java.lang.",
+                                "java/lang/", "__libc_",  "pthread_"};
+  return name == "main" || name == "malloc" || name == "memcpy" || contains(name, ".(*") ||
+         std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
 /// Whether a stack has a name that only a program's function would have.
 bool has_symbol(std::string_view stack) {
   while (!stack.empty()) {
@@ -26,8 +35,8 @@ bool has_symbol(std::string_view stack) {
     const bool has_arguments = name.ends_with(')') && name.find('(') < name.find(' ') && is_letter(name[0]);
     const bool is_qualified =
         !contains(name, " ") && (contains(name, "::") || std::ranges::count(name, '`') == 1);
-    if (name == "main" || name == "[unknown]" || name == "[empty]" || name.starts_with("_Z") || is_marked ||
-        has_arguments || has_source_place(name) || is_qualified)
+    if (is_runtime_function(name) || name == "[unknown]" || name == "[empty]" || name.starts_with("_Z") ||
+        is_marked || has_arguments || has_source_place(name) || is_qualified)
       return true;
   }
   return false;
@@ -80,6 +89,15 @@ Likeness likeness_without_counts(const std::vector<std::string_view>& records) {
                                                                         : Likeness::ambiguous;
 }
 
+/// A header without a number, above rows with as many semicolons: `host;model` and `web1;PowerEdge 640`.
+bool is_semicolon_table(const std::vector<std::string_view>& records) {
+  const auto separators = [](std::string_view line) { return std::ranges::count(line, ';'); };
+  return records.size() > 1 && separators(records[0]) > 0 &&
+         !looks_like_count(split_last_field(records[0]).last) && std::ranges::all_of(records, [&](auto line) {
+           return separators(line) == separators(records[0]) && !has_symbol(line);
+         });
+}
+
 }  // namespace
 
 Likeness likeness_of(const std::vector<std::string_view>& records) {
@@ -89,7 +107,7 @@ Likeness likeness_of(const std::vector<std::string_view>& records) {
       counted.push_back(fields.stack);
   }
   if (!counted.empty() && 2 * counted.size() >= records.size())
-    return likeness_with_counts(counted, records.size());
+    return is_semicolon_table(records) ? Likeness::ambiguous : likeness_with_counts(counted, records.size());
   const Likeness uncounted = likeness_without_counts(records);
   return std::ranges::any_of(counted, is_nested) ? std::max(uncounted, Likeness::ambiguous) : uncounted;
 }

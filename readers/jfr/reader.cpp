@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -224,13 +226,22 @@ OpenedInput open(const OpenRequest& request) {
   constexpr std::size_t most_listed = 15;
   std::vector<std::string> types;
   const std::string summary = output_of({.command = {"jfr", "summary", file}});
-  for (std::string_view rest = summary; !rest.empty() && types.size() < most_listed;) {
+  for (std::string_view rest = summary; !rest.empty();) {
     std::string_view row = take_until(rest, '\n');
     const std::string_view type = take_word(row);
     const std::uint64_t count = parse_integer<std::uint64_t>(take_word(row)).value_or(0);
     const bool is_bookkeeping = type == "jdk.Metadata" || to_lower(type) == "jdk.checkpoint";
     if (contains(type, ".") && count > 0 && !is_bookkeeping)
       types.push_back(fmt::format("\n  it has {} of the type {}", count_of(count, "event"), printable(type)));
+  }
+  // Most types are settings and statistics, so those that make a profile come first.
+  std::stable_partition(types.begin(), types.end(), [](const std::string& type) {
+    return std::ranges::any_of(std::array{"Sample", "Allocation", "ThreadPark", "JavaMonitor", "ThreadSleep"},
+                               [&](const char* part) { return contains(type, part); });
+  });
+  if (const std::size_t all = types.size(); all > most_listed) {
+    types.resize(most_listed);
+    types.push_back(fmt::format("\n  'jfr summary' lists {}", count_of(all - most_listed, "more type")));
   }
   throw RunError(fmt::format("{}: it has no {} events; the option event reads another type{}",
                              printable(raw.input.name()), printable(event_in(raw.options)),

@@ -144,7 +144,10 @@ class Parser final : public RecordParser {
 
   [[nodiscard]] bool resembles_header(std::string_view text) const {
     if (text.starts_with("# ")) return false;
-    return (!dialect_.event.empty() && contains(text, ' ' + dialect_.event + ':')) || HeaderParts::of(text);
+    // Above a call chain, a header ends in its event, which may be another one than the one that is read.
+    const bool ends_in_event = trim(text).ends_with(':') && std::ranges::any_of(text, is_digit);
+    return ends_in_event || (!dialect_.event.empty() && contains(text, ' ' + dialect_.event + ':')) ||
+           HeaderParts::of(text);
   }
 
   void end_sample_if_closed() {

@@ -52,7 +52,9 @@ class RawReader final : public StreamReader {
         // The last line's module or function may have lost its end.
         if (lines.may_be_cut(i) && section_ == Section::mappings && !line.ends_with(']'))
           out.doubt_last_line();
-        if (line.empty() || take_line(line, first + i, out) || is_blank_or_comment(line)) continue;
+        const bool is_cut_sample = lines.may_be_cut(i) && section_ == Section::samples;
+        if (line.empty() || (!is_cut_sample && take_line(line, first + i, out)) || is_blank_or_comment(line))
+          continue;
         if (lines.may_be_cut(i)) {
           out.cut_off(first + i, line);
           if (section_ == Section::locations) locations_.doubt_last_location();
@@ -63,7 +65,7 @@ class RawReader final : public StreamReader {
     });
     end_sample();
     // The last location may lack the functions that it is inlined in, and all lack their modules.
-    if (section_ == Section::locations)
+    if (section_ != Section::mappings)
       out.warn("the profile ends before its line 'Mappings', and so is perhaps cut off");
     hand_over(out);
   }

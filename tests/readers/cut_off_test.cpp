@@ -105,5 +105,16 @@ TEST(CutOffFiles, FallShortOfTheTotalInTheirHeader) {
   }
 }
 
+TEST(CutOffFiles, GiveNoSampleOfPprofWhoseLocationsAreCutAway) {
+  EXPECT_THAT(failure_of({"PeriodType: cpu nanoseconds\nSamples:\nsamples/count\n   1: "}),
+              HasSubstr("cut off"));
+}
+
+TEST(CutOffFiles, KeepABrokenHeadersFramesFromTheSampleAbove) {
+  const std::string sample = "app 7 1.000000: 1 cycles:\n\t    4005 leaf+0x1 (/bin/x)\n";
+  const std::string broken = "app 7 1.0#@ 1 instructions:\n\t    4006 other+0x1 (/bin/x)\n\n";
+  EXPECT_EQ(fold(sample + broken + sample + "\n"), "app;leaf 2\n");
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -47,6 +47,7 @@ TEST(Detection, RefusesTextThatAParserWouldTolerate) {
            "12.11\n",
            "name;age\nbob;3\nann;41\n",
            "x=1;y=2\nx=1;y=2\n",
+           "host;model\nweb1;PowerEdge 640\nweb2;PowerEdge 740\n",
            "0000000000401000 T main\n0000000000401a20 T parse\n",
            "ffffffff81000000 T _text\nffffffff810001a0 T startup_64\n",
            "MemTotal:       24000000 kB\nActive:           120000 kB\n",
@@ -86,7 +87,8 @@ TEST(Detection, NamesTheReaderForABareForm) {
 }
 
 TEST(Detection, TakesStacksOfOneFrameByTheirNames) {
-  for (const std::string text : {"main 3\n", "mill::grind 3\nsift 1\n", "grind (mill.py:9) 3\n"})
+  for (const std::string text : {"main 3\n", "runtime.epollwait 3\n", "free 1\nmalloc 3\n",
+                                 "mill::grind 3\nsift 1\n", "grind (mill.py:9) 3\n"})
     EXPECT_EQ(fold(text), text);
 }
 
@@ -111,6 +113,10 @@ TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
             "thread profile", "pprof -proto"},
            {R"({"threadDump": {"processId": "7", "threadContainers": []}})", "jcmd", "-format=plain"},
            {data("foreign/bcc-profile.txt"), "bcc", "-f"},
+           {"\n Performance counter stats for 'true':\n\n   50      page-faults\n", "perf stat",
+            "perf record"},
+           {"# austin: 3.6.0\n# mode: full\n\nP1;T0:1;/a.py:f:1 1100,0,4096\n", "Austin", "--memory"},
+           {R"({"recording": {"events": [{"type": "jdk.ThreadPark"}]}})", "jfr print", ".jfr file"},
            {data("foreign/cprofile-report.txt"), "cProfile", "py-spy"},
            {data("foreign/noheader.csv"), "without a header", "header: false"}})
     EXPECT_THAT(failure_of({text}), AllOf(StartsWith("run: "), HasSubstr(name), HasSubstr(command)));
