@@ -4,6 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(stackpipe_cli STATIC ${sources})
 target_link_libraries(stackpipe_cli PUBLIC stackpipe_assembled PRIVATE CLI11::CLI11)
+stackpipe_group_by_folder(stackpipe_cli)
 stackpipe_precompile(stackpipe_cli)
 
 add_executable(stackpipe main.cpp)

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/config/printing.hpp"
+#include "cli/tools/printing.hpp"
 #include "core/error.hpp"
 #include "core/io/file.hpp"
 

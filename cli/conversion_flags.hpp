@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/run_flags.hpp"
+#include "cli/tools/conversion.hpp"
 
 namespace stackpipe::cli {
 

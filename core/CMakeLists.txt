@@ -12,14 +12,14 @@ list(FILTER re2_CFLAGS_OTHER EXCLUDE REGEX "^-std=")
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS ${re2_CFLAGS_OTHER})
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_core STATIC ${sources})
 target_include_directories(stackpipe_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(stackpipe_core SYSTEM
-  PUBLIC ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR}
+  PUBLIC ${XXHASH_INCLUDE_DIR} 
   PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
@@ -31,6 +31,6 @@ stackpipe_precompile(stackpipe_core)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.
 if(STACKPIPE_SANITIZE MATCHES undefined)
-  set_source_files_properties(json/parser.cpp json/stream.cpp PROPERTIES
+  set_source_files_properties(text/json.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -5,9 +5,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/stacks/frame_renamer.hpp"
-#include "core/text/signatures.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/frame_renamer.hpp"
+#include "readers/shared/signatures.hpp"
 
 namespace stackpipe {
 namespace {

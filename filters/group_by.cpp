@@ -51,9 +51,9 @@ class GroupBy final : public Filter {
     return text;
   }
 
-  FrameId frame_for(std::string_view name, std::string_view fallback) {
+  FrameId frame_for(std::string_view name, std::string_view default_value) {
     has_matched_ = has_matched_ || !name.empty();
-    return profile_.symbols.intern(FrameText{name.empty() ? fallback : name});
+    return profile_.symbols.intern(FrameText{name.empty() ? default_value : name});
   }
 
   Profile& profile_;

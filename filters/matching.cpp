@@ -1,6 +1,6 @@
 // The filters that act on the frames that a pattern matches: focus, ignore, hide and reroot.
-#include "core/stacks/frame_matcher.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/frame_matcher.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,6 +1,6 @@
-#include "core/timeline/long_runs.hpp"
-#include "core/timeline/thread_window.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/long_runs.hpp"
+#include "filters/shared/thread_window.hpp"
 
 namespace stackpipe {
 namespace {
@@ -26,7 +26,7 @@ FilterType min_count_filter() {
                     .example = "min_count: 3",
                     .options = {{.name = "count",
                                  .type = OptionType::integer,
-                                 .fallback = "2",
+                                 .default_value = "2",
                                  .help = "The consecutive samples of its thread that a frame must be in.",
                                  .least = 1}}},
           .needs = thread_window_needs,

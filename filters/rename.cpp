@@ -1,8 +1,8 @@
 #include <array>
 
-#include "core/stacks/frame_renamer.hpp"
 #include "core/text/pattern.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/frame_renamer.hpp"
 
 namespace stackpipe {
 namespace {
@@ -88,7 +88,7 @@ FilterType rename_filter() {
                              .help = "What replaces it; $1 is its first group, and $$ a dollar sign."},
                             {.name = "field",
                              .type = OptionType::choice,
-                             .fallback = "function",
+                             .default_value = "function",
                              .help = "What is renamed.",
                              .choices = {"function", "module", "thread"}},
                             {.name = "preset",

@@ -79,7 +79,7 @@ FilterType select_filter() {
                                  .help = "An RE2 pattern for that label's value."},
                                 {.name = "invert",
                                  .type = OptionType::flag,
-                                 .fallback = "false",
+                                 .default_value = "false",
                                  .help = "Keep all the others."}},
                     .check = check_selection},
           .needs = {},

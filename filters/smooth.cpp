@@ -1,5 +1,5 @@
-#include "core/timeline/thread_window.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/thread_window.hpp"
 
 namespace stackpipe {
 namespace {
@@ -64,12 +64,12 @@ FilterType smooth_filter() {
                 .options =
                     {{.name = "window",
                       .type = OptionType::integer,
-                      .fallback = "1",
+                      .default_value = "1",
                       .help = "The most samples in a row that a frame may be missing from.",
                       .least = 1},
                      {.name = "replace",
                       .type = OptionType::flag,
-                      .fallback = "false",
+                      .default_value = "false",
                       .help =
                           "Also overwrite samples that show other frames there, not only cut-short ones."}}},
       .needs = thread_window_needs,

@@ -1,7 +1,7 @@
 #include <utility>
 
+#include "core/model/pacing.hpp"
 #include "core/text/units.hpp"
-#include "core/timeline/pacing.hpp"
 #include "filters/builtin.hpp"
 
 namespace stackpipe {
@@ -84,9 +84,9 @@ void check_range(const Options& options) {
   }
 }
 
-OptionSpec moment_option(const std::string& name, const std::string& fallback, const std::string& help) {
+OptionSpec moment_option(const std::string& name, const std::string& default_value, const std::string& help) {
   return {.name = name,
-          .fallback = fallback,
+          .default_value = default_value,
           .help = help,
           .accepts = [](std::string_view text) { return parse_duration(text).has_value(); },
           .form = "a duration such as 1.5s"};
@@ -103,10 +103,10 @@ FilterType time_range_filter() {
                             moment_option("to", "", "Where it ends. A sample at this very time is dropped."),
                             {.name = "absolute",
                              .type = OptionType::flag,
-                             .fallback = "false",
+                             .default_value = "false",
                              .help = "Both are times as the input gives them."}},
                 .check = check_range},
-      .needs = {.order = Order::per_thread, .neighbours = true},
+      .needs = {.order = Order::per_thread, .consecutive_samples = true},
       .make = [](const Options& options,
                  Profile& profile) { return std::make_unique<TimeRange>(options, profile); },
       .advice_without_order = "use a recording that has times, or record only the stretch that you want"};

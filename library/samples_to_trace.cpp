@@ -5,8 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "core/timeline/timeline.hpp"
 #include "filters/builtin.hpp"
+#include "writers/shared/timeline.hpp"
 
 namespace stackpipe {
 namespace {

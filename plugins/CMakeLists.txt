@@ -7,7 +7,7 @@ target_include_directories(stackpipe_plugin_interface INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS check/*.cpp exec/*.cpp native/*.cpp scaffold/*.cpp)
 file(GLOB templates CONFIGURE_DEPENDS scaffold/templates/*)
 add_library(stackpipe_plugins STATIC ${sources})
-target_link_libraries(stackpipe_plugins PUBLIC stackpipe_core stackpipe::plugin PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(stackpipe_plugins PUBLIC stackpipe_writers stackpipe::plugin PRIVATE ${CMAKE_DL_LIBS})
 stackpipe_embed(stackpipe_plugins ${templates})
 stackpipe_precompile(stackpipe_plugins)
 

@@ -10,7 +10,8 @@ namespace {
 bool offer_to_all(const RawInput& raw) {
   const auto& readers = raw.registry.readers();
   return std::any_of(readers.begin(), readers.end(), [&](const ReaderType& reader) {
-    return reader.sniff && reader.claim && reader.claim({raw.input, raw.options, raw.registry, false});
+    return reader.sniff && reader.prepare_input &&
+           reader.prepare_input({raw.input, raw.options, raw.registry, false});
   });
 }
 
@@ -77,8 +78,8 @@ ReaderType auto_reader(const Registry& registry) {
       } else if (earlier->expectation() != option.expectation()) {
         *earlier = {
             .name = option.name, .type = OptionType::texts, .help = "As the reader that is picked takes it."};
-      } else if (earlier->fallback != option.fallback) {
-        earlier->fallback.clear();
+      } else if (earlier->default_value != option.default_value) {
+        earlier->default_value.clear();
       }
     }
   }
@@ -88,7 +89,7 @@ ReaderType auto_reader(const Registry& registry) {
                     .options = options},
           .sniff = nullptr,
           .open = open_detected,
-          .claim = offer_to_all};
+          .prepare_input = offer_to_all};
 }
 
 }  // namespace stackpipe

@@ -1,6 +1,6 @@
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::calls {
 namespace {
@@ -128,7 +128,7 @@ stackpipe::ReaderType stackpipe::calls_reader() {
                                  "When calls that never end are closed, in place of the last event's time."},
                             {.name = "end_inclusive",
                              .type = OptionType::flag,
-                             .fallback = "false",
+                             .default_value = "false",
                              .help = "A call still runs during the tick of its end."}}},
       .sniff = calls::sniff,
       .open = calls::open,

@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "core/component/json_records.hpp"
-#include "core/json/parser.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/json/parser.hpp"
+#include "readers/json/records.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::chrome {
 namespace {

@@ -2,11 +2,11 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "core/json/stream.hpp"
-#include "core/store/shelves.hpp"
+#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
+#include "readers/json/stream.hpp"
 
 namespace stackpipe::cpuprofile {
 namespace {
@@ -70,7 +70,7 @@ class CpuProfileReader final : public StreamReader {
         symbols_(request.symbols),
         thread_(symbols_.intern(ThreadText{})),
         json_(request.limits),
-        shelves_(request.temp_dir),
+        queues_(request.temp_dir),
         tree_(std::make_shared<CallTree>(request.limits.stacks)),
         most_nodes_(request.limits.stacks) {}
 
@@ -78,9 +78,9 @@ class CpuProfileReader final : public StreamReader {
     for (const std::string top : wrappers) {
       json_.on_value(top + "nodes[]", [&](const JsonValue& node) { take_node(node, out); });
       json_.on_value(top + "samples[]",
-                     [&](const JsonValue& id) { shelves_.put(nodes_shelf, id_from(id.text)); });
+                     [&](const JsonValue& id) { queues_.put(nodes_shelf, id_from(id.text)); });
       json_.on_value(top + "timeDeltas[]",
-                     [&](const JsonValue& delta) { shelves_.put(deltas_shelf, time_from(delta)); });
+                     [&](const JsonValue& delta) { queues_.put(deltas_shelf, time_from(delta)); });
       json_.on_value(top + "startTime", [&](const JsonValue& time) { start_ = time_from(time); });
       json_.on_value(top + "endTime", [&](const JsonValue& time) { end_ = time_from(time); });
     }
@@ -154,8 +154,8 @@ class CpuProfileReader final : public StreamReader {
       out.add({.line = json_.line(), .time = tick.time, .period = length, .thread = thread_}, tree_, *stack,
               std::array{Value::whole(1), Value::from_billionths(Int128{length} * billion / microsecond)});
     });
-    Shelves::Cursor nodes(shelves_, nodes_shelf);
-    Shelves::Cursor deltas(shelves_, deltas_shelf);
+    SpillQueues::Cursor nodes(queues_, nodes_shelf);
+    SpillQueues::Cursor deltas(queues_, deltas_shelf);
     Pacer::Tick tick{start_ == no_number ? 0 : start_, 0, 0};
     for (Time delta = 0;; ++tick.index) {
       const bool has_node = nodes.get(tick.node);
@@ -178,7 +178,7 @@ class CpuProfileReader final : public StreamReader {
   Symbols& symbols_;
   ThreadId thread_;
   JsonStream json_;
-  Shelves shelves_;
+  SpillQueues queues_;
   std::shared_ptr<CallTree> tree_;
   Limit most_nodes_;
   std::unordered_map<std::int64_t, Node> nodes_;

@@ -1,6 +1,6 @@
-#include "core/json/stream.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/json/stream.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe {
 namespace {

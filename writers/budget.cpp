@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "core/stacks/frame_matcher.hpp"
-#include "core/stacks/timekeeper.hpp"
 #include "core/text/escape.hpp"
+#include "filters/shared/frame_matcher.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/timekeeper.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,6 +1,6 @@
-#include "core/stacks/merged_stacks.hpp"
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/merged_stacks.hpp"
 
 namespace stackpipe {
 namespace {
@@ -130,7 +130,7 @@ WriterType folded_writer() {
                     .options = {root_option(),
                                 {.name = "merge",
                                  .type = OptionType::flag,
-                                 .fallback = "true",
+                                 .default_value = "true",
                                  .help = "Add up equal stacks and sort them. With false, a line for each "
                                          "sample, in time order."}}},
           .endings = {".folded", ".collapsed", ".txt"},

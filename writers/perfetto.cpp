@@ -4,9 +4,9 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "core/timeline/timeline.hpp"
-#include "core/timeline/tracks.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/timeline.hpp"
+#include "writers/shared/tracks.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "core/model/vocabulary.hpp"
 #include "core/text/escape.hpp"
+#include "readers/samples/vocabulary.hpp"
 #include "writers/builtin.hpp"
 
 namespace stackpipe {

@@ -3,22 +3,23 @@
 #include <utility>
 
 #include "core/component/version.hpp"
-#include "core/store/shelves.hpp"
+#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/json.hpp"
 #include "core/text/units.hpp"
-#include "core/timeline/timeline.hpp"
-#include "core/timeline/tracks.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/timeline.hpp"
+#include "writers/shared/tracks.hpp"
 
 namespace stackpipe {
 namespace {
 
-/// What both kinds of file share. A profile's lists must stand together, so they are shelved until the end.
-/// Members called `stackpipe`, which viewers pass over, keep what the format has no place for.
+/// What both kinds of file share. Each thread's lists must be contiguous, so they are queued until the end.
+/// speedscope ignores the `stackpipe` keys, which hold what its format has no place for.
 class SpeedscopeWriter : public Writer {
  public:
   explicit SpeedscopeWriter(const WriterContext& context)
-      : context(context), threads(context.profile), shelves(context.temp_dir) {}
+      : context(context), threads(context.profile), queues(context.temp_dir) {}
 
  protected:
   struct Amounts {
@@ -50,9 +51,9 @@ class SpeedscopeWriter : public Writer {
     out << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"stackpipe@)"
         << program_version() << "\",";
     const Metric& metric = context.profile.metrics[context.metric];
-    if (names_metric)
-      out << R"("stackpipe":{"metric":)" << lossless_json_string(metric.name) << R"(,"metric_unit":)"
-          << lossless_json_string(metric.unit) << "},";
+    const Json names =
+        Json::object({{"metric", Json::lossless(metric.name)}, {"metric_unit", Json::lossless(metric.unit)}});
+    if (names_metric) out << R"("stackpipe":)" << names.text() << ',';
     out << "\n\"profiles\":[";
     for (const auto& entry : threads.all()) {
       out << fmt::format(
@@ -66,17 +67,17 @@ class SpeedscopeWriter : public Writer {
     out << "\n],\"shared\":{\"frames\":[";
     for (const std::optional<FrameId>& id : frames_) {
       const FrameText frame = id ? context.profile.symbols.frame(*id) : FrameText{"[empty]"};
-      out << (&id == frames_.data() ? "\n" : ",\n") << "{\"name\":" << lossless_json_string(frame.name);
-      if (!frame.file.empty()) out << ",\"file\":" << lossless_json_string(frame.file);
-      if (frame.line != 0) out << ",\"line\":" << std::int64_t{frame.line};
-      out << '}';
+      const Json entry = Json::object({{"name", Json::lossless(frame.name)},
+                                       {"file", Json::lossless(frame.file).only_if(!frame.file.empty())},
+                                       {"line", Json(frame.line).only_if(frame.line != 0)}});
+      out << (&id == frames_.data() ? "\n" : ",\n") << entry.text();
     }
     out << "\n]}}\n";
   }
 
-  void write_list(std::string_view key, std::size_t shelf) {
+  void write_list(std::string_view key, std::size_t queue) {
     context.out << "\n\"" << key << "\":[";
-    Shelves::Cursor cursor(shelves, shelf);
+    SpillQueues::Cursor cursor(queues, queue);
     for (std::string_view block; !(block = cursor.next_block()).empty();) context.out << block;
     context.out << ']';
   }
@@ -89,16 +90,20 @@ class SpeedscopeWriter : public Writer {
 
   WriterContext context;
   PerThread<Thread> threads;
-  Shelves shelves;
+  SpillQueues queues;
 
  private:
   [[nodiscard]] std::string extras_of(const PerThread<Thread>::Entry& entry) const {
     const ThreadText thread = context.profile.symbols.thread(entry.thread);
-    const auto id = [](std::string_view key, std::int64_t value) {
-      return value == unknown_id ? "" : fmt::format(",\"{}\":{}", key, value);
-    };
-    return "{\"thread\":" + lossless_json_string(thread.name) + id("pid", thread.pid) +
-           id("tid", thread.tid) + members_for(entry.state.unwritten) + '}';
+    const auto [samples, weight] = entry.state.unwritten;
+    return Json::object(
+               {{"thread", Json::lossless(thread.name)},
+                {"pid", Json(thread.pid).only_if(thread.pid != unknown_id)},
+                {"tid", Json(thread.tid).only_if(thread.tid != unknown_id)},
+                {"samples",
+                 Json::verbatim(samples.to_string()).only_if(!samples.is_zero() || !weight.is_zero())},
+                {"weight", Json::verbatim(weight.to_string()).only_if(!weight.is_zero())}})
+        .text();
   }
 
   IdMap<TextId, std::size_t> numbers_;
@@ -121,8 +126,8 @@ class SampledWriter final : public SpeedscopeWriter {
     indexes_.clear();
     for (const FrameId frame : path_) indexes_.push_back(index_of_frame(frame));
     if (path_.empty()) indexes_.push_back(index_of_frame(std::nullopt));
-    shelves.append(2 * entry.index, fmt::format("{}\n[{}]", comma, fmt::join(indexes_, ",")));
-    shelves.append(2 * entry.index + 1, std::string(comma) + weight.to_string());
+    queues.append(2 * entry.index, fmt::format("{}\n[{}]", comma, fmt::join(indexes_, ",")));
+    queues.append(2 * entry.index + 1, std::string(comma) + weight.to_string());
   }
 
   void finish() override {
@@ -192,7 +197,7 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
     Thread& thread = threads.all()[track].state;
     thread.end = Int128{time} - origin_;
     if (thread.items == 0) thread.start = thread.end;
-    shelves.append(
+    queues.append(
         track, fmt::format("{}\n{{\"type\":\"{}\",\"frame\":{},\"at\":{}{}}}", thread.items++ == 0 ? "" : ",",
                            type, index_of_frame(frame), format_decimal(thread.end, 3),
                            members_for(std::exchange(thread.unwritten, {}))));
@@ -229,7 +234,7 @@ WriterType speedscope_writer() {
                 .example = "speedscope: out/app.speedscope.json",
                 .options = {{.name = "type",
                              .type = OptionType::choice,
-                             .fallback = "auto",
+                             .default_value = "auto",
                              .help =
                                  "evented has spans at their true times, and sampled has each stack as wide "
                                  "as its value. auto is evented for input with times and a period, unless "

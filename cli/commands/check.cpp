@@ -2,11 +2,11 @@
 
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
+#include "cli/testing/pipeline_tests.hpp"
+#include "cli/tools/printing.hpp"
 #include "core/config/pipeline_hash.hpp"
-#include "core/config/printing.hpp"
 #include "core/engine/plan.hpp"
 #include "core/io/file.hpp"
-#include "core/testing/pipeline_tests.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::cli {

@@ -4,7 +4,7 @@
 #include "cli/man_page.hpp"
 #include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "core/component/manual.hpp"
+#include "cli/tools/manual.hpp"
 #include "core/io/file.hpp"
 #include "library/registry.hpp"
 

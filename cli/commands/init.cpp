@@ -2,7 +2,7 @@
 
 #include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "core/engine/starter.hpp"
+#include "cli/tools/starter.hpp"
 #include "core/error.hpp"
 #include "core/io/output.hpp"
 #include "core/text/escape.hpp"

@@ -1,6 +1,6 @@
 #include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "core/component/manual.hpp"
+#include "cli/tools/manual.hpp"
 #include "core/io/file.hpp"
 
 namespace stackpipe::cli {

@@ -4,7 +4,8 @@
 
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
-#include "core/engine/each.hpp"
+#include "cli/tools/each.hpp"
+#include "cli/tools/pieces.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::cli {
@@ -70,6 +71,9 @@ Command run_command() {
                       switch_on(flags->settings.keeps_all_labels)}},
       .run = [flags] {
         const Registry registry = flags->plugins.load();
+        flags->settings.list_pieces = [path = flags->settings.pieces_path](const Pipeline& pipeline) {
+          return read_pieces(path, pipeline);
+        };
         if (flags->is_each) return run_for_each_input(*flags, registry);
         return flags->execute(load_pipeline(flags->pipeline, flags->overrides, registry), registry);
       }};

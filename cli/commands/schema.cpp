@@ -1,4 +1,4 @@
-#include "core/config/schema.hpp"
+#include "cli/tools/schema.hpp"
 
 #include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"

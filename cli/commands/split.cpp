@@ -1,6 +1,6 @@
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
-#include "core/engine/pieces.hpp"
+#include "cli/tools/pieces.hpp"
 #include "core/io/file.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"

@@ -2,9 +2,9 @@
 
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
+#include "cli/testing/updating.hpp"
 #include "core/io/file.hpp"
 #include "core/io/temporary_folder.hpp"
-#include "core/testing/updating.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::cli {

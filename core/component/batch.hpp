@@ -82,13 +82,13 @@ class Batch {
   void cut_off(std::uint64_t line, std::string_view text);
 
   /// Warns that the input's last record, which is kept, lacks the line that closes the others.
-  void doubt_last_record() {
+  void warn_of_open_record() {
     tally({Tally::Kind::warning, "stack",
            "at the end of the input without its closing line, and so perhaps cut short"});
   }
 
   /// Warns that the input ends in a name without a line end, which is kept.
-  void doubt_last_line() {
+  void warn_of_open_line() {
     tally({Tally::Kind::warning, "stack",
            "at the end of the input without a line end, and so perhaps cut short"});
   }

@@ -30,8 +30,9 @@ enum class Order {
 /// What a filter or a writer needs of the samples that it gets. The engine plans from this.
 struct Needs {
   Order order = Order::any;
-  bool survey = false;         ///< To see every sample once before it gets the first.
-  bool neighbours = false;     ///< It compares consecutive samples, so input without time order is refused.
+  bool survey = false;  ///< To see every sample once before it gets the first.
+  bool consecutive_samples =
+      false;                   ///< It compares consecutive samples, so input without time order is refused.
   bool timeline = false;       ///< It shows samples along time.
   bool sample_counts = false;  ///< Its result depends on how many samples a record stands for.
   bool labels = false;    ///< Unless one needs them, none gets them: they keep equal stacks from merging.

@@ -13,7 +13,7 @@ inline std::vector<OptionSpec> limit_options() {
     const Limit& limit = usual.*member;
     specs.push_back({.name = limit.name,
                      .type = OptionType::integer,
-                     .fallback = std::to_string(limit.most),
+                     .default_value = std::to_string(limit.most),
                      .help = std::string("The most ") + limit.unit + " in " + limit.subject + '.',
                      .least = 1,
                      .most = static_cast<double>(limit.ceiling)});

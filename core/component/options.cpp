@@ -115,7 +115,8 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
 
 Options::Options(const std::vector<OptionSpec>& specs, std::string place) : place_(std::move(place)) {
   for (const OptionSpec& spec : specs) {
-    entries_[spec.name] = {{spec.fallback.empty() ? "" : spec.normalize(spec.fallback).value()}, place_};
+    entries_[spec.name] = {{spec.default_value.empty() ? "" : spec.normalize(spec.default_value).value()},
+                           place_};
   }
 }
 

@@ -16,7 +16,7 @@ enum class OptionType { text, texts, path, paths, flag, integer, number, share, 
 struct OptionSpec {
   std::string name;
   OptionType type = OptionType::text;
-  std::string fallback{};  ///< The default, as it would be written. Empty where there is none.
+  std::string default_value{};  ///< The default, as it would be written. Empty where there is none.
   std::string help;
   std::vector<std::string> choices{};
   double least = 0;  ///< With `most`, the range of an integer or a number.

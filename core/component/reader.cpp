@@ -39,16 +39,16 @@ OptionSpec frequency_option() {
 
 OptionSpec max_gap_option() {
   return {.name = "max_gap",
-          .fallback = "2.5",
+          .default_value = "2.5",
           .help = "A thread was idle between two samples that are further apart than this.",
           .accepts = [](std::string_view text) { return MaxGap::parse(text).has_value(); },
           .form = "a number of periods from 1 up, a duration such as 10ms, or none"};
 }
 
-OptionSpec time_unit_option(const std::string& fallback) {
+OptionSpec time_unit_option(const std::string& default_value) {
   return {.name = "time_unit",
           .type = OptionType::choice,
-          .fallback = fallback,
+          .default_value = default_value,
           .help = "The unit of the times in the file.",
           .choices = {"s", "ms", "us", "ns"}};
 }

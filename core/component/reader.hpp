@@ -38,8 +38,8 @@ struct Contents {
       0;  ///< Lines of the head that a RecordReader has dealt with, and is not given.
 
   /// Warnings to give only if the pipeline depends on sample counts, or on order.
-  std::string doubt_about_counts{};
-  std::string doubt_about_order{};
+  std::string count_warning{};
+  std::string order_warning{};
 
   std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
   std::optional<StatedTotal> stated_total{};
@@ -136,7 +136,7 @@ struct ReaderType {
   std::function<Likeness(const Head&)> sniff;  ///< Empty for a reader that content cannot pick.
   std::function<OpenedInput(const OpenRequest&)> open;
   /// For what is not text: it may keep the bytes, or pipe them through a program. Says whether it did.
-  std::function<bool(const RawInput&)> claim{};
+  std::function<bool(const RawInput&)> prepare_input{};
   std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
   bool has_custom_format = false;  ///< The user's options or program say what the format is.
 };
@@ -145,7 +145,7 @@ struct ReaderType {
 OptionSpec frequency_option();
 OptionSpec max_gap_option();
 
-OptionSpec time_unit_option(const std::string& fallback);
+OptionSpec time_unit_option(const std::string& default_value);
 
 /// Sets the period from `frequency`, if that is given, and says whether it is.
 bool apply_frequency(const Options& options, Source& source);

@@ -58,7 +58,7 @@ void Registry::add(ReaderType type) {
       options.begin(),
       {.name = "path",
        .type = OptionType::paths,
-       .fallback = "-",
+       .default_value = "-",
        .help = "What to read and merge: files, folders, globs or templates such as "
                "'profiles/{service}/{host}.pb.gz', whose parts become labels. - is standard input."});
   if (std::ranges::count(options, "labels", &OptionSpec::name) == 0 || !type.about.plugin.empty()) {
@@ -78,12 +78,12 @@ void Registry::add(ReaderType type) {
   options.push_back(
       {.name = "max_unreadable",
        .type = OptionType::share,
-       .fallback = "0",
+       .default_value = "0",
        .help = "The share of files that may be unreadable. Those are left out whole, counted and listed.",
        .shapes_result = false});
   options.push_back({.name = "max_skipped",
                      .type = OptionType::share,
-                     .fallback = "5%",
+                     .default_value = "5%",
                      .help = "The run fails if more than five lines and more than this share are malformed.",
                      .shapes_result = false});
   enter(readers_, std::move(type));
@@ -96,7 +96,7 @@ void Registry::add(WriterType type) {
   options.insert(options.begin(),
                  {{.name = "path",
                    .type = OptionType::path,
-                   .fallback = "-",
+                   .default_value = "-",
                    .help = "Where to write; - is standard output. An ending of .gz or .zst compresses."},
                   {.name = "metric", .help = "The metric to show, in place of the input's default."}});
   enter(writers_, std::move(type));
@@ -134,7 +134,7 @@ const ForeignFormat* Registry::foreign_format_of(const Head& head, bool includes
 }
 
 const WriterType* Registry::writer_for(std::string_view path) const {
-  const std::string name = to_lower(without_packing_ending(path));
+  const std::string name = to_lower(without_compression_ending(path));
   const WriterType* best = nullptr;
   std::size_t longest = 0;
   for (const WriterType& writer : writers_) {

@@ -30,7 +30,7 @@ struct LoadedPlugin {
 struct Preset {
   std::string name;
   std::string summary;
-  std::string telltale;  ///< A pattern that profiles which it suits match, for `init`.
+  std::string detect_pattern;  ///< A pattern that profiles which it suits match, for `init`.
   std::string_view yaml;
 };
 

@@ -47,7 +47,7 @@ inline void refuse_terminal(const WriterContext& context) {
 inline OptionSpec normalize_option() {
   return {.name = "normalize",
           .type = OptionType::flag,
-          .fallback = "false",
+          .default_value = "false",
           .help = "Scale the baseline to the same total, for recordings of different lengths."};
 }
 

@@ -51,15 +51,6 @@ struct Overrides {
   std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
 };
 
-/// The arguments of `convert`. Components are `name` or `name=YAML`.
-struct Conversion {
-  std::string from;
-  std::vector<std::string> filters;
-  std::string to;
-  std::vector<std::string> outputs;
-  std::string baseline{};  ///< A path, read as the inputs are.
-};
-
 /// Changes a pipeline once it is merged, before its variables are filled in.
 using Adjust = std::function<void(Tree&, Mistakes&)>;
 
@@ -73,8 +64,5 @@ Pipeline load_pipeline(const std::string& path, const Overrides& overrides, cons
 /// `origin` stands for the file in messages.
 Pipeline parse_pipeline(std::string_view yaml, const std::string& origin, const Overrides& overrides,
                         const Registry& registry);
-
-Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& overrides,
-                             const Registry& registry);
 
 }  // namespace stackpipe

@@ -17,7 +17,8 @@ std::string options_text(const About& about, const std::vector<OptionSpec>& spec
     const bool is_path = spec.type == OptionType::path || spec.type == OptionType::paths;
     if (!options.is_given(spec.name) || is_path || !spec.shapes_result) continue;
     std::vector<std::string> values = options.list(spec.name);
-    if (values == std::vector{spec.normalize(spec.fallback).value_or("")} && !spec.fallback.empty()) continue;
+    if (values == std::vector{spec.normalize(spec.default_value).value_or("")} && !spec.default_value.empty())
+      continue;
     for (std::string& value : values) {
       if (const auto duration = spec.accepts != nullptr ? parse_duration(value) : std::nullopt)
         value = std::to_string(*duration) + "ns";

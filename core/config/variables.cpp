@@ -35,7 +35,7 @@ std::string input_value(std::string_view reference, const std::string& path) {
   if (reference == "input.name") return std::string(base_name(path));
   if (reference == "input.folder")
     return std::filesystem::absolute(path).lexically_normal().parent_path().filename();
-  const std::string_view name = without_packing_ending(base_name(path));
+  const std::string_view name = without_compression_ending(base_name(path));
   const std::size_t dot = name.rfind('.');
   return std::string(dot == 0 ? name : name.substr(0, dot));
 }

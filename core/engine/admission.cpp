@@ -56,7 +56,8 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
                                                  plan.time_filter->type->about.name, printable(name),
                                                  plan.time_filter->type->advice_without_order));
   }
-  if (source.period_origin == PeriodOrigin::estimated && (plan.needs.timeline || plan.needs.neighbours)) {
+  if (source.period_origin == PeriodOrigin::estimated &&
+      (plan.needs.timeline || plan.needs.consecutive_samples)) {
     notes.remark(fmt::format(
         "{} does not give its sampling period, so a sample lasts the median gap, {}; frequency sets it",
         printable(name), format_duration(static_cast<double>(source.period))));
@@ -139,11 +140,11 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
   // A sequence is laid out by its counts.
   const bool lays_out_counts = plan.needs.timeline && contents.sources.front().timing == Timing::sequence;
-  if (!contents.doubt_about_counts.empty() && (plan.needs.sample_counts || lays_out_counts)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.doubt_about_counts));
+  if (!contents.count_warning.empty() && (plan.needs.sample_counts || lays_out_counts)) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.count_warning));
   }
-  if (!contents.doubt_about_order.empty() && (plan.needs.timeline || plan.needs.neighbours)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.doubt_about_order));
+  if (!contents.order_warning.empty() && (plan.needs.timeline || plan.needs.consecutive_samples)) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.order_warning));
   }
 
   for (const Metric& metric : contents.metrics) {

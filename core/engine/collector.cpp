@@ -127,7 +127,7 @@ class Collector {
   }
 
   void book(const Batch& batch, std::uint64_t first_line) {
-    intake_.book_skips(batch, first_line);
+    intake_.record_skips(batch, first_line);
     check_not_plainly_wrong(report_, options());
   }
 
@@ -154,7 +154,7 @@ class Collector {
 
   void assemble_calls(CallAssembler& calls) {
     const auto take = [&](const Batch& batch) {
-      intake_.book_skips(batch, 0);
+      intake_.record_skips(batch, 0);
       intake_.take_samples(batch, 0);
     };
     Batch batch;

@@ -61,7 +61,7 @@ void InputReading::open(Symbols& symbols) {
   // A partial result stands for inputs that this reader has read, whichever it is.
   const bool is_partial = !step.needs_no_input() && partial::starts_one(input_.bytes());
   const ReaderType& type = is_partial ? *plan_.registry.readers().find("partial") : *step.type;
-  if (type.claim) type.claim({input_, step.options, plan_.registry, true});
+  if (type.prepare_input) type.prepare_input({input_, step.options, plan_.registry, true});
   head_ = std::make_unique<Head>(input_.text(), limits);
   name_ = input_.name();
   if (const std::string_view start = head_->text().substr(0, 1024); start.find('\0') == npos)

@@ -124,7 +124,7 @@ StackId Intake::intern(std::span<const FrameId> frames) {
   return stack;
 }
 
-void Intake::book_skips(const Batch& batch, std::uint64_t first_line) {
+void Intake::record_skips(const Batch& batch, std::uint64_t first_line) {
   Report& report = collection_.report;
   Report::Input& input = report.inputs.back();
   input.lines += batch.lines();

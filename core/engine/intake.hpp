@@ -21,7 +21,7 @@ class Intake {
 
   // The line indexes of `batch` count from `first_line`.
   void take_samples(const Batch& batch, std::uint64_t first_line);
-  void book_skips(const Batch& batch, std::uint64_t first_line);
+  void record_skips(const Batch& batch, std::uint64_t first_line);
 
  private:
   bool take_values(std::span<const Value> values, std::uint64_t line);

@@ -9,7 +9,6 @@
 
 #include "core/engine/cores.hpp"
 #include "core/engine/file_uses.hpp"
-#include "core/engine/pieces.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
@@ -19,7 +18,7 @@ namespace {
 
 void add_needs(Needs& all, const Needs& more) {
   all.order = std::max(all.order, more.order);
-  all.neighbours = all.neighbours || more.neighbours;
+  all.consecutive_samples = all.consecutive_samples || more.consecutive_samples;
   all.timeline = all.timeline || more.timeline;
   all.labels = all.labels || more.labels;
   all.squares = all.squares || more.squares;
@@ -115,7 +114,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     needs.squares = true;
   }
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
-  inputs = has_pieces ? read_pieces(this->settings.pieces_path, pipeline) : list_inputs(pipeline, notes);
+  inputs = has_pieces ? this->settings.list_pieces(pipeline) : list_inputs(pipeline, notes);
   check_file_uses(*this);
   require_baseline(pipeline);
 
@@ -124,7 +123,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
       add_needs(needs, filter.type->needs);
       if (filter.type->add_needs) filter.type->add_needs(filter.options, needs);
       if (filter.type->needs.sample_counts && counting_filter == nullptr) counting_filter = &filter;
-      if (filter.type->needs.neighbours && time_filter == nullptr) time_filter = &filter;
+      if (filter.type->needs.consecutive_samples && time_filter == nullptr) time_filter = &filter;
     }
   };
   add_filters(pipeline.filters);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/engine/inputs.hpp"
 #include "core/io/chunker.hpp"
 
 namespace stackpipe {
@@ -27,7 +28,9 @@ struct RunSettings {
   std::string report_path;          ///< Where to write the report as JSON, if anywhere.
 
   std::string partial_path;  ///< If it is set, the run stops at a partial result there.
-  std::string pieces_path;   ///< If it is set, it lists what to read, in place of the readers' paths.
+  /// If it is set, that file lists what to read in place of the readers' paths, and `list_pieces` reads it.
+  std::string pieces_path;
+  std::function<std::vector<PlannedInput>(const Pipeline&)> list_pieces;
   bool keeps_all_labels =
       false;  ///< A partial result of pieces otherwise has only those that the pipeline uses.
 

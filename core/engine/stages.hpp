@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 
 #include "core/config/pipeline.hpp"
-#include "core/engine/exchange.hpp"
+#include "core/engine/filter_delta.hpp"
+#include "core/model/pacing.hpp"
 #include "core/report/report.hpp"
 #include "core/store/sample_store.hpp"
 #include "core/text/escape.hpp"
-#include "core/timeline/pacing.hpp"
 
 namespace stackpipe {
 
@@ -49,7 +49,7 @@ class FilterStage final : public Stage, private Outlet {
   void push(const Sample& sample) override {
     effect_.value_in += sample.value(effect_.metric);
     if (has_baseline_ && profile_.source_of(sample.thread).is_baseline) effect_.includes_baseline = true;
-    if (step_.type->needs.replaces) exchange_.take_out(sample);
+    if (step_.type->needs.replaces) delta_.add_input(sample);
     filter_->push(sample, *this);
   }
 
@@ -60,7 +60,7 @@ class FilterStage final : public Stage, private Outlet {
       notes_.warn(
           printable(fmt::format("the filter {}{} matches nothing", effect_.name, step_.options.to_string())));
     for (const std::string& warning : filter_->warnings()) notes_.warn(warning);
-    if (step_.type->needs.replaces) exchange_.settle(effect_, notes_);
+    if (step_.type->needs.replaces) delta_.finish(effect_, notes_);
     filter_.reset();
     next_->finish();
   }
@@ -93,7 +93,7 @@ class FilterStage final : public Stage, private Outlet {
   }
 
   void emit(const Sample& sample) override {
-    exchange_.put_in(sample);
+    delta_.add_output(sample);
     next_->push(sample);
   }
 
@@ -111,7 +111,7 @@ class FilterStage final : public Stage, private Outlet {
   StagePointer next_;
   Sample changed_;
   bool has_baseline_ = profile_.has_baseline();
-  Exchange exchange_{profile_, effect_.metric};
+  FilterDelta delta_{profile_, effect_.metric};
 };
 
 /// Holds all samples back until the last, to sort them or to let the next stage survey them first.

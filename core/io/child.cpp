@@ -197,14 +197,14 @@ void Child::check_exit() {
 }
 
 void Child::watch_for_stall(bool has_moved, std::chrono::nanoseconds waited) {
-  if ((!in_ && !status_) || !setup_.patience) return;
+  if ((!in_ && !status_) || !setup_.stall_timeout) return;
   const int unread = in_ ? bytes_waiting_in(*in_) : 0;
   stalled_ = std::exchange(unread_, unread) != unread || has_moved ? 0ns : stalled_ + waited;
-  if (stalled_ > *setup_.patience) {
+  if (stalled_ > *setup_.stall_timeout) {
     fail(fmt::format("{} for {}; the option timeout allows more",
                      status_ ? "has exited, and something that it started has held its pipes open"
                              : "stopped reading its input",
-                     format_duration(static_cast<double>(setup_.patience->count()))));
+                     format_duration(static_cast<double>(setup_.stall_timeout->count()))));
   }
 }
 

@@ -16,7 +16,7 @@ struct ChildSetup {
   std::vector<std::string> command;  ///< The program and its arguments. No shell sees them.
   bool is_fed = true;                ///< Else it shares our standard input.
   /// How long it may leave input unread while it writes nothing.
-  std::optional<std::chrono::nanoseconds> patience{};
+  std::optional<std::chrono::nanoseconds> stall_timeout{};
   std::string advice_if_missing{};
   std::vector<std::string> environment{};  ///< Each `NAME=value` replaces ours of that name.
 };

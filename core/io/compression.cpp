@@ -12,12 +12,12 @@ namespace {
 
 using Block = std::array<char, 1 << 16>;
 
-class Plain final : public Packer {
+class Plain final : public Compressor {
  public:
   void write(std::string_view bytes, bool /*is_last*/, const ByteSink& sink) override { sink(bytes); }
 };
 
-class Gzip final : public Packer {
+class Gzip final : public Compressor {
  public:
   Gzip() {
     constexpr int gzip_wrapper = 16;
@@ -47,7 +47,7 @@ class Gzip final : public Packer {
   Block block_{};
 };
 
-class Zstd final : public Packer {
+class Zstd final : public Compressor {
  public:
   Zstd() {
     if (!context_) throw std::bad_alloc();
@@ -73,14 +73,14 @@ class Zstd final : public Packer {
 
 }  // namespace
 
-std::unique_ptr<Packer> packer_for(std::string_view path) {
-  const std::string ending = to_lower(path.substr(without_packing_ending(path).size()));
+std::unique_ptr<Compressor> compressor_for(std::string_view path) {
+  const std::string ending = to_lower(path.substr(without_compression_ending(path).size()));
   if (ending == ".gz") return std::make_unique<Gzip>();
   if (ending == ".zst") return std::make_unique<Zstd>();
   return std::make_unique<Plain>();
 }
 
-std::string_view without_packing_ending(std::string_view path) {
+std::string_view without_compression_ending(std::string_view path) {
   const std::string lower = to_lower(path);
   return lower.ends_with(".gz") || lower.ends_with(".zst") ? path.substr(0, path.rfind('.')) : path;
 }

@@ -9,16 +9,16 @@
 namespace stackpipe {
 
 /// Hands bytes on, packed or as they are.
-class Packer {
+class Compressor {
  public:
-  virtual ~Packer() = default;
+  virtual ~Compressor() = default;
   virtual void write(std::string_view bytes, bool is_last, const ByteSink& sink) = 0;
 };
 
 /// gzip for a path that ends in `.gz`, zstd for `.zst`, else no packing.
-std::unique_ptr<Packer> packer_for(std::string_view path);
+std::unique_ptr<Compressor> compressor_for(std::string_view path);
 
 /// `path` without such an ending.
-std::string_view without_packing_ending(std::string_view path);
+std::string_view without_compression_ending(std::string_view path);
 
 }  // namespace stackpipe

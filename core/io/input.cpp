@@ -97,7 +97,7 @@ Input::Input(const std::string& path, std::string temp_dir) : path_(path), temp_
 }
 
 Lookahead& Input::bytes() {
-  if (!std::exchange(is_unpacked_, true)) text_ = decompress(std::move(text_), name_);
+  if (!std::exchange(is_decompressed_, true)) text_ = decompress(std::move(text_), name_);
   return *text_;
 }
 
@@ -118,7 +118,7 @@ std::string Input::plain_file(const std::string& ending) {
 
 void Input::pipe_through(const ChildSetup& setup) {
   if (setup.is_fed) static_cast<void>(bytes());
-  is_unpacked_ = true;
+  is_decompressed_ = true;
   auto piped = std::make_unique<Piped>(setup, std::move(text_));
   piped_ = piped.get();
   text_ = std::make_unique<Lookahead>(std::move(piped));

@@ -61,7 +61,7 @@ class Input {
   Piped* piped_ = nullptr;
   std::unique_ptr<Lookahead> text_;
   const Lookahead* untouched_;
-  bool is_unpacked_ = false;
+  bool is_decompressed_ = false;
   bool keeps_bytes_ = false;
 };
 

@@ -11,12 +11,12 @@ namespace stackpipe {
 Output::Output(const std::string& path, bool may_close)
     : file_(std::make_unique<PendingFile>(path)),
       sink_([this](std::string_view bytes) { file_->file().write(bytes); }),
-      packer_(packer_for(path)),
+      compressor_(compressor_for(path)),
       buffer_(1 << 18),
       is_stream_(is_standard_output(path) || descriptor_named_by(path)),
       may_close_(may_close) {}
 
-Output::Output(ByteSink sink) : sink_(std::move(sink)), packer_(packer_for("")), buffer_(1 << 18) {}
+Output::Output(ByteSink sink) : sink_(std::move(sink)), compressor_(compressor_for("")), buffer_(1 << 18) {}
 
 Output::~Output() = default;
 
@@ -37,7 +37,7 @@ Output& Output::write_across_blocks(std::string_view text) {
 
 void Output::flush(bool is_last) {
   try {
-    if (!is_closed_) packer_->write({buffer_.data(), used_}, is_last, sink_);
+    if (!is_closed_) compressor_->write({buffer_.data(), used_}, is_last, sink_);
   } catch (const ClosedPipe&) {
     if (!may_close_) throw;
     is_closed_ = true;

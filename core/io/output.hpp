@@ -11,7 +11,7 @@
 
 namespace stackpipe {
 
-class Packer;
+class Compressor;
 class PendingFile;
 class Publication;
 
@@ -51,7 +51,7 @@ class Output {
 
   std::unique_ptr<PendingFile> file_;
   ByteSink sink_;
-  std::unique_ptr<Packer> packer_;
+  std::unique_ptr<Compressor> compressor_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
   std::uint64_t flushed_ = 0;

@@ -1,7 +1,7 @@
 #include <utility>
 
+#include "core/model/stack_ranks.hpp"
 #include "core/partial/format.hpp"
-#include "core/stacks/stack_ranks.hpp"
 
 namespace stackpipe::partial {
 namespace {

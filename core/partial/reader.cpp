@@ -147,7 +147,7 @@ ReaderType reader() {
                 return head.text().starts_with(magic) ? Likeness::certain : Likeness::none;
               },
           .open = open,
-          .claim =
+          .prepare_input =
               [](const RawInput& raw) {
                 if (starts_one(raw.input.bytes())) raw.input.keep_bytes();
                 return starts_one(raw.input.bytes());

@@ -1,90 +1,98 @@
-#include <fmt/core.h>
+#include "core/text/json.hpp"
 
 #include "core/component/version.hpp"
 #include "core/report/report.hpp"
-#include "core/text/escape.hpp"
 
 namespace stackpipe {
 namespace {
 
-template <typename Items, typename Format>
-std::string json_list(const Items& items, Format format) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "\n    " : ",\n    ") + format(item);
-  return text.empty() ? "[]" : '[' + text + "\n  ]";
+constexpr Json::Spacing member_per_line{"\n  ", "\n  ", "\n", " "};
+constexpr Json::Spacing item_per_line{"\n    ", "\n    ", "\n  ", " "};
+
+Json exact(Value value) { return Json::verbatim(value.to_string()); }
+Json text_or_null(const std::string& text) { return text.empty() ? Json::null() : Json(text); }
+
+template <typename Items, typename Describe>
+Json objects(const Items& items, Describe describe) {
+  return Json::array_of(
+      items, [&](const auto& item) { return Json::object(describe(item), Json::spaced); }, item_per_line);
 }
 
-std::string input_json(const Report::Input& input) {
-  return fmt::format(R"({{"path": {}, "format": {}, "samples": {}, "skipped": {}, "baseline": {}}})",
-                     json_string(input.name), json_string(input.format), input.samples.to_string(),
-                     input.skipped, input.is_baseline);
+Json texts(const std::vector<std::string>& items) {
+  return Json::array({items.begin(), items.end()}, item_per_line);
 }
 
-std::string total_json(const Report::Total& total) {
-  return fmt::format(R"({{"name": {}, "unit": {}, "total": {}}})", json_string(total.metric.name),
-                     json_string(total.unit), total.value.to_string());
+Json::Members input_json(const Report::Input& input) {
+  return {{"path", input.name},
+          {"format", input.format},
+          {"samples", exact(input.samples)},
+          {"skipped", input.skipped},
+          {"baseline", input.is_baseline}};
 }
 
-std::string skip_json(const Report::Skip& skip) {
-  return fmt::format(R"({{"path": {}, "line": {}, "cause": {}}})", json_string(skip.input), skip.line,
-                     json_string(skip.complaint));
+Json::Members total_json(const Report::Total& total) {
+  return {{"name", total.metric.name}, {"unit", total.unit}, {"total", exact(total.value)}};
 }
 
-std::string effect_json(const Report& report, const Report::FilterEffect& effect) {
-  return fmt::format(
-      R"({{"name": {}, "id": {}, "writer": {}, "samples_changed": {}, "metric": {}, "moved": {}, "moved_share": {}, "samples_dropped": {}, "dropped": {}, "includes_baseline": {}}})",
-      json_string(effect.name), effect.id.empty() ? "null" : json_string(effect.id),
-      effect.writer.empty() ? "null" : json_string(effect.writer), effect.samples_changed.to_string(),
-      json_string(report.totals[effect.metric].metric.name), effect.value_moved.to_string(),
-      effect.value_moved.share_of(effect.value_in), effect.samples_dropped.to_string(),
-      effect.value_dropped.to_string(), effect.includes_baseline);
+Json::Members unreadable_json(const Report::Unreadable& input) {
+  return {{"path", input.name}, {"cause", input.cause}};
 }
 
-std::string output_json(const Report::Output& output) {
-  return fmt::format(R"({{"path": {}, "writer": {}, "bytes": {}}})", json_string(output.path),
-                     json_string(output.writer), output.bytes);
+Json::Members skip_json(const Report::Skip& skip) {
+  return {{"path", skip.input}, {"line", skip.line}, {"cause", skip.complaint}};
+}
+
+Json::Members effect_json(const Report& report, const Report::FilterEffect& effect) {
+  return {{"name", effect.name},
+          {"id", text_or_null(effect.id)},
+          {"writer", text_or_null(effect.writer)},
+          {"samples_changed", exact(effect.samples_changed)},
+          {"metric", report.totals[effect.metric].metric.name},
+          {"moved", exact(effect.value_moved)},
+          {"moved_share", effect.value_moved.share_of(effect.value_in)},
+          {"samples_dropped", exact(effect.samples_dropped)},
+          {"dropped", exact(effect.value_dropped)},
+          {"includes_baseline", effect.includes_baseline}};
+}
+
+Json::Members output_json(const Report::Output& output) {
+  return {{"path", output.path}, {"writer", output.writer}, {"bytes", output.bytes}};
 }
 
 }  // namespace
 
 std::string to_json(const Report& report) {
-  std::vector<std::string> left_out;
+  Json::Items left_out;
   std::vector<std::string> warnings;
   for (const auto& [tally, count] : report.tallies) {
     const std::string text = tally.in_words(count);
     if (tally.kind != Tally::Kind::left_out) {
       warnings.push_back(text);
     } else {
-      left_out.push_back(fmt::format(R"({{"count": {}, "what": {}}})", count, json_string(text)));
+      left_out.push_back(Json::object({{"count", count}, {"what", text}}, Json::spaced));
     }
   }
   warnings.insert(warnings.end(), report.notes.warnings.begin(), report.notes.warnings.end());
 
-  std::string text;
-  const auto add = [&](std::string_view key, const std::string& value) {
-    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? "{" : ",", key, value);
-  };
-  add("version", json_string(program_version()));
-  add("pipeline_hash", json_string(report.pipeline_hash));
-  add("samples", report.totals[0].value.to_string());
-  add("skipped", std::to_string(report.skipped()));
-  add("threads", std::to_string(report.threads()));
-  add("resumed_at", std::to_string(report.resumed_at));
-  add("default_metric", json_string(report.totals[report.default_metric].metric.name));
-  add("metrics", json_list(report.totals, total_json));
-  add("inputs", json_list(report.inputs, input_json));
-  add("unreadable", json_list(report.unreadable, [](const Report::Unreadable& input) {
-        return fmt::format(R"({{"path": {}, "cause": {}}})", json_string(input.name),
-                           json_string(input.cause));
-      }));
-  add("first_skipped", json_list(report.first_skipped, skip_json));
-  add("left_out", json_list(left_out, [](const std::string& entry) { return entry; }));
-  add("filters", json_list(report.filters, [&](const auto& effect) { return effect_json(report, effect); }));
-  add("outputs", json_list(report.outputs, output_json));
-  add("warnings", json_list(warnings, json_string));
-  add("over_budget", json_list(report.notes.breaches, json_string));
-  add("notes", json_list(report.notes.remarks, json_string));
-  return text + "\n}\n";
+  const Json::Members members{
+      {"version", program_version()},
+      {"pipeline_hash", report.pipeline_hash},
+      {"samples", exact(report.totals[0].value)},
+      {"skipped", report.skipped()},
+      {"threads", report.threads()},
+      {"resumed_at", report.resumed_at},
+      {"default_metric", report.totals[report.default_metric].metric.name},
+      {"metrics", objects(report.totals, total_json)},
+      {"inputs", objects(report.inputs, input_json)},
+      {"unreadable", objects(report.unreadable, unreadable_json)},
+      {"first_skipped", objects(report.first_skipped, skip_json)},
+      {"left_out", Json::array(left_out, item_per_line)},
+      {"filters", objects(report.filters, [&](const auto& effect) { return effect_json(report, effect); })},
+      {"outputs", objects(report.outputs, output_json)},
+      {"warnings", texts(warnings)},
+      {"over_budget", texts(report.notes.breaches)},
+      {"notes", texts(report.notes.remarks)}};
+  return Json::object(members, member_per_line).text() + '\n';
 }
 
 }  // namespace stackpipe

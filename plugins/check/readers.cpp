@@ -53,7 +53,7 @@ class ReaderTests {
   }
 
   [[nodiscard]] bool is_binary() const {
-    return sample_.find('\0') != npos || (type_.claim && !type_.about.plugin.empty());
+    return sample_.find('\0') != npos || (type_.prepare_input && !type_.about.plugin.empty());
   }
 
   void read_sample() {

@@ -23,7 +23,7 @@ About about(const std::string& summary, const std::string& example) {
                        .form = "a list of a program and its arguments",
                        .is_required = true},
                       {.name = "timeout",
-                       .fallback = "60s",
+                       .default_value = "60s",
                        .help = "How long the program may leave its input unread while it writes nothing.",
                        .accepts =
                            [](std::string_view text) { return text == "none" || parse_duration(text) > 0; },
@@ -34,8 +34,8 @@ About about(const std::string& summary, const std::string& example) {
 
 ChildSetup child_for(const Options& options) {
   ChildSetup setup{.command = options.list("command")};
-  if (const auto patience = parse_duration(options.text("timeout")))
-    setup.patience = std::chrono::nanoseconds(*patience);
+  if (const auto stall_timeout = parse_duration(options.text("timeout")))
+    setup.stall_timeout = std::chrono::nanoseconds(*stall_timeout);
   if (contains(setup.command.front(), " "))
     setup.advice_if_missing = "command is a list, such as [python3, script.py], and no shell splits it";
   return setup;

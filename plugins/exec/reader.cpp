@@ -12,7 +12,7 @@ ReaderType reader(const ReaderType& samples) {
   return {.about = about,
           .sniff = nullptr,
           .open = samples.open,
-          .claim =
+          .prepare_input =
               [](const RawInput& raw) {
                 ChildSetup setup = child_for(raw.options);
                 setup.is_fed = raw.options.is_given("path");

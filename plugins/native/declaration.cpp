@@ -11,7 +11,7 @@ OptionSpec option_from(const sp_option& option) {
   constexpr std::array types{OptionType::text,    OptionType::texts,  OptionType::flag,
                              OptionType::integer, OptionType::number, OptionType::choice};
   OptionSpec spec{.name = checked_name(option.name, "an option"),
-                  .fallback = or_empty(option.fallback),
+                  .default_value = or_empty(option.fallback),
                   .help = printable(or_empty(option.help)),
                   .least = option.least,
                   .is_required = option.is_required != 0};
@@ -24,7 +24,7 @@ OptionSpec option_from(const sp_option& option) {
     throw UsageError("the option " + spec.name + " has no choices");
   if (spec.type == OptionType::integer && spec.least < 0)
     throw UsageError("the option " + spec.name + " may be negative, and so must be an SP_NUMBER");
-  if (!spec.fallback.empty() && !spec.normalize(spec.fallback))
+  if (!spec.default_value.empty() && !spec.normalize(spec.default_value))
     throw UsageError(fmt::format("the default of the option {} must be {}", spec.name, spec.expectation()));
   return spec;
 }

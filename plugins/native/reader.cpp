@@ -49,7 +49,7 @@ Likeness sniff(const Declaration& declaration, std::string_view head) {
   return levels[std::clamp<int>(likeness, SP_UNLIKE, SP_CERTAIN)];
 }
 
-bool claim_bytes(const Declaration& declaration, const RawInput& raw) {
+bool prepare_bytes(const Declaration& declaration, const RawInput& raw) {
   if (!raw.is_chosen && sniff(declaration, raw.input.bytes().peek(1 << 20)) < Likeness::likely) return false;
   raw.input.keep_bytes();
   return true;
@@ -68,7 +68,7 @@ ReaderType reader_type(const SharedDeclaration& declaration) {
   if (declaration->component.sniff != nullptr)
     type.sniff = [declaration](const Head& head) { return sniff(*declaration, head.text()); };
   if (declaration->has(SP_READS_BYTES))
-    type.claim = [declaration](const RawInput& raw) { return claim_bytes(*declaration, raw); };
+    type.prepare_input = [declaration](const RawInput& raw) { return prepare_bytes(*declaration, raw); };
   return type;
 }
 

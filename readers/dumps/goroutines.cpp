@@ -1,5 +1,5 @@
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::goroutines {
 namespace {

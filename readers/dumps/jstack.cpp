@@ -1,6 +1,6 @@
-#include "core/text/clock_time.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/shared/clock_time.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::jstack {
 namespace {
@@ -102,7 +102,7 @@ class JstackReader final : public StreamReader {
       }
       if (lines.ending() == Lines::Ending::cut && thread_ && !is_after_blank_) drop_cut_thread(out);
     });
-    if (thread_ && !is_after_blank_) out.doubt_last_record();
+    if (thread_ && !is_after_blank_) out.warn_of_open_record();
     end_thread(out);
   }
 

@@ -71,19 +71,19 @@ void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layo
 
 std::vector<OptionSpec> spelling_options() {
   return {{.name = "separator",
-           .fallback = ";",
+           .default_value = ";",
            .help = "What stands between the frames of a stack. A line break does too.",
            .accepts = [](std::string_view text) { return !text.empty(); },
            .form = "a text that is not empty"},
           {.name = "leaf_first",
            .type = OptionType::flag,
-           .fallback = "false",
+           .default_value = "false",
            .help = "A stack starts with the running function, as a backtrace does."},
           {.name = "unit", .help = "What the first weight is in: ns, ms, bytes, cycles or any other word."},
           time_unit_option("s"),
           {.name = "decimal",
            .type = OptionType::choice,
-           .fallback = "auto",
+           .default_value = "auto",
            .help = "The decimal mark. With auto, numbers that do not show it are an error.",
            .choices = {"auto", "point", "comma"}},
           frequency_option(),
@@ -145,7 +145,7 @@ void RowDecoder::decode(const Row& row, const Lines& lines, std::size_t index, B
   const auto ends_line = [&](const Field& field) {
     return row[field.place].empty() || row[field.place].end() == lines[index].end();
   };
-  if (lines.may_be_cut(index) && std::ranges::any_of(mapping_.stack, ends_line)) out.doubt_last_line();
+  if (lines.may_be_cut(index) && std::ranges::any_of(mapping_.stack, ends_line)) out.warn_of_open_line();
   out.add(record, frames_, values_);
 }
 

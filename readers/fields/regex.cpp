@@ -113,7 +113,7 @@ std::vector<OptionSpec> options() {
        .is_required = true},
       {.name = "unmatched",
        .type = OptionType::choice,
-       .fallback = "skip",
+       .default_value = "skip",
        .help = "Whether a line that does not match is malformed, or only counted, as suits a log of other "
                "things too.",
        .choices = {"skip", "ignore"}}};

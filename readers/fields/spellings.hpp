@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/text/clock_time.hpp"
 #include "core/text/numbers.hpp"
+#include "readers/shared/clock_time.hpp"
 
 namespace stackpipe::fields {
 

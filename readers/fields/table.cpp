@@ -3,9 +3,9 @@
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
 #include "readers/fields/row_scanner.hpp"
 #include "readers/fields/table_columns.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::fields::table {
 namespace {
@@ -223,7 +223,7 @@ std::vector<OptionSpec> options() {
        .form = "one character, or tab"},
       {.name = "header",
        .type = OptionType::flag,
-       .fallback = "true",
+       .default_value = "true",
        .help = "The columns have names. If not, give them by their numbers, from 1."}};
   for (OptionSpec& option : spelling_options()) all.push_back(std::move(option));
   return all;

@@ -50,7 +50,7 @@ class Parser final : public RecordParser {
         parse_counted(lines, i, line, out);
       } else {
         parse_uncounted(i, line, out);
-        if (lines.may_be_cut(i)) out.doubt_last_line();
+        if (lines.may_be_cut(i)) out.warn_of_open_line();
       }
     }
   }
@@ -177,12 +177,12 @@ OpenedInput open(const OpenRequest& request) {
     if (dialect.nanoseconds_a_count) source.period_origin = PeriodOrigin::stated;
   } else if (unit.empty() && dialect.has_counts && found.counts_like_periods) {
     source.counting = Counting::unknown;
-    contents.doubt_about_counts =
+    contents.count_warning =
         "the counts look like perf periods, so the number of samples is unknown; set the reader's unit, "
         "such as ns, cycles or samples";
   }
   if (found.looks_merged && !options.flag("ordered")) {
-    contents.doubt_about_order =
+    contents.order_warning =
         "no stack repeats, so the file looks merged and its order is not time; if it is, set ordered: true";
   }
   if (dialect.has_counts && found.has_two_counts) {
@@ -212,7 +212,7 @@ stackpipe::ReaderType stackpipe::folded_reader() {
                             "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
                        {.name = "ordered",
                         .type = OptionType::flag,
-                        .fallback = "false",
+                        .default_value = "false",
                         .help = "The lines are in time order, even though no stack repeats."},
                        {.name = "counts",
                         .type = OptionType::flag,

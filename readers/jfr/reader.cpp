@@ -7,13 +7,13 @@
 
 #include "core/io/child.hpp"
 #include "core/io/input.hpp"
-#include "core/text/clock_time.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
 #include "readers/jfr/weights.hpp"
+#include "readers/shared/clock_time.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::jfr {
 namespace {
@@ -248,7 +248,7 @@ OpenedInput open(const OpenRequest& request) {
                              fmt::join(types, "")));
 }
 
-bool claim(const RawInput& raw) {
+bool prepare_input(const RawInput& raw) {
   if (raw.input.bytes().peek(4) != std::string_view("FLR\0", 4)) return false;
   // Time in native code is asked for too, so that the summary can say how much was left out.
   const std::string events =
@@ -291,7 +291,7 @@ stackpipe::ReaderType stackpipe::jfr_reader() {
                                 max_gap_option()}},
           .sniff = jfr::sniff,
           .open = jfr::open,
-          .claim = jfr::claim,
+          .prepare_input = jfr::prepare_input,
           .sample =
               "jdk.ExecutionSample {\n  startTime = 12:30:05.478\n  sampledThread = \"main\" (javaThreadId = "
               "1)\n  state = \"STATE_RUNNABLE\"\n"

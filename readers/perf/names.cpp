@@ -1,7 +1,7 @@
 #include "readers/perf/names.hpp"
 
-#include "core/text/signatures.hpp"
 #include "core/text/strings.hpp"
+#include "readers/shared/signatures.hpp"
 
 namespace stackpipe::perf {
 namespace {

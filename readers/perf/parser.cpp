@@ -198,7 +198,7 @@ class Parser final : public RecordParser {
     // A name such as `operator()` can end as a module does.
     if (lines_->may_be_cut(index) &&
         !(frame && (frame->module.starts_with('/') || frame->module.starts_with('['))))
-      out_->doubt_last_line();
+      out_->warn_of_open_line();
     remember_header(index, header, who, tail_frame);
   }
 
@@ -273,9 +273,9 @@ class Parser final : public RecordParser {
   void judge_unclosed_sample() {
     if (state_ != State::in_sample || only_tail_frame_) return;
     // The first call chain may be the one that is missing.
-    if (!layout_.has_callchains) return dialect_.has_one_sample ? out_->doubt_last_record() : void();
+    if (!layout_.has_callchains) return dialect_.has_one_sample ? out_->warn_of_open_record() : void();
     if (lines_->ending() == Lines::Ending::cut || frames_.empty()) return drop_cut_sample();
-    out_->doubt_last_record();
+    out_->warn_of_open_record();
   }
 
   /// Its outer frames are missing, so it would be drawn in the wrong place.

@@ -31,7 +31,7 @@ std::vector<std::string> build_id_arguments() {
   return {};
 }
 
-bool claim(const RawInput& raw) {
+bool prepare_input(const RawInput& raw) {
   const std::string_view magic = raw.input.bytes().peek(8);
   if (magic != "PERFILE2" && magic != "2ELIFREP") return false;
   std::vector<std::string> command = build_id_arguments();
@@ -170,7 +170,7 @@ stackpipe::ReaderType stackpipe::perf_reader() {
                             max_gap_option()}},
       .sniff = perf::sniff,
       .open = perf::open,
-      .claim = perf::claim,
+      .prepare_input = perf::prepare_input,
       .sample =
           "app 7 1.000: 1000 cycles:\n\t4a1 parse+0x10 (/bin/app)\n\t3f0 main+0x20 (/bin/app)\n\n"
           "app 7 1.001: 1000 cycles:\n\t3f8 main+0x28 (/bin/app)\n\n"};

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "core/io/pprof_fields.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/pprof/binary_tables.hpp"
+#include "readers/pprof/fields.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"

@@ -4,8 +4,8 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "core/io/pprof_fields.hpp"
 #include "core/text/strings.hpp"
+#include "readers/pprof/fields.hpp"
 #include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"
 

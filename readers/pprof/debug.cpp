@@ -1,4 +1,4 @@
-#include "core/json/parser.hpp"
+#include "readers/json/parser.hpp"
 #include "readers/pprof/debug_scale.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/report_text.hpp"
@@ -54,7 +54,7 @@ class DebugParser final : public RecordParser {
     }
     if (lines.ending() == Lines::Ending::cut && !is_closed) drop_cut_record(lines, out);
     // Go closes each record with a blank line, and gperftools the last with the memory map.
-    if (start_ && lines.ending() != Lines::Ending::more_follows && !is_closed) out.doubt_last_record();
+    if (start_ && lines.ending() != Lines::Ending::more_follows && !is_closed) out.warn_of_open_record();
     end_record(out);
   }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/model/prefix_tree.hpp"
-#include "core/store/shelves.hpp"
+#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/pprof/forms.hpp"
@@ -51,7 +51,7 @@ class RawReader final : public StreamReader {
         const std::string_view line = trim_left(lines[i]);
         // The last line's module or function may have lost its end.
         if (lines.may_be_cut(i) && section_ == Section::mappings && !line.ends_with(']'))
-          out.doubt_last_line();
+          out.warn_of_open_line();
         const bool is_cut_sample = lines.may_be_cut(i) && section_ == Section::samples;
         if (line.empty() || (!is_cut_sample && take_line(line, first + i, out)) || is_blank_or_comment(line))
           continue;
@@ -151,7 +151,7 @@ class RawReader final : public StreamReader {
     locations_.finish(symbols_);
     std::vector<Place> places;
     std::vector<FrameId> frames;
-    Shelves::Cursor cursor(waiting_, 0);
+    SpillQueues::Cursor cursor(waiting_, 0);
     values_.resize(metric_count_);
     for (Waiting sample{}; cursor.get(sample);) {
       for (Value& value : values_) cursor.get(value);
@@ -171,7 +171,7 @@ class RawReader final : public StreamReader {
   std::string name_;
   Symbols& symbols_;
   Limits limits_;
-  Shelves waiting_;
+  SpillQueues waiting_;
   ThreadId thread_;
   std::vector<Column> columns_;
   std::size_t metric_count_;

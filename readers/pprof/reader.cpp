@@ -2,8 +2,8 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
 #include "readers/pprof/forms.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -50,7 +50,7 @@ OpenedInput open(const OpenRequest& request) {
   return form->open(request);
 }
 
-bool claim(const RawInput& raw) {
+bool prepare_input(const RawInput& raw) {
   if (!is_binary_profile(raw.input.bytes().peek(1 << 20))) return false;
   raw.input.keep_bytes();
   return true;
@@ -66,7 +66,7 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
                     .example = "pprof: heap.pb.gz"},
           .sniff = pprof::sniff,
           .open = pprof::open,
-          .claim = pprof::claim,
+          .prepare_input = pprof::prepare_input,
           .sample =
               "goroutine profile: total 3\n2 @ 0x4a1 0x3f0\n#\t0x4a0\tmain.serve+0x10\t/app/main.go:21\n"
               "#\t0x3ef\tmain.main+0x20\t/app/main.go:9\n\n1 @ "

@@ -6,8 +6,8 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/signatures.hpp"
 #include "core/text/units.hpp"
+#include "readers/shared/signatures.hpp"
 
 namespace stackpipe::pprof {
 
@@ -30,7 +30,7 @@ Contents merged_contents(const OpenRequest& request, std::string format, const s
     }
   }
   if (contents.sources[0].counting == Counting::records) {
-    contents.doubt_about_counts =
+    contents.count_warning =
         "it does not tell how many samples lie behind a record, so each record counts as one";
   }
   return contents;

@@ -35,7 +35,7 @@ class TopParser final : public RecordParser {
         out.skip(lines, i, "the amount is negative or in another unit");
       } else if (row && !value->is_zero()) {
         report_.add(i, std::array{report_.frame_for(row->function, known_)}, LabelsId::none, *value, out);
-        if (lines.may_be_cut(i)) out.doubt_last_line();
+        if (lines.may_be_cut(i)) out.warn_of_open_line();
       } else if (!row && !report_.is_preamble(lines[i]) && !marks_top(lines[i])) {
         out.skip(lines, i, "not a row of the table");
       }

@@ -34,7 +34,7 @@ class TracesParser final : public RecordParser {
       out.cut_off(*start_, lines[*start_]);
       value_.reset();
     } else if (start_) {
-      out.doubt_last_record();
+      out.warn_of_open_record();
     }
     end_record(out);
   }

@@ -3,10 +3,10 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/json/parser.hpp"
-#include "core/model/vocabulary.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
+#include "readers/json/parser.hpp"
+#include "readers/samples/vocabulary.hpp"
 
 namespace stackpipe::samples {
 

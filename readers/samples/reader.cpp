@@ -1,8 +1,8 @@
-#include "core/component/json_records.hpp"
-#include "core/json/stream.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/json/records.hpp"
+#include "readers/json/stream.hpp"
 #include "readers/samples/record.hpp"
+#include "readers/shared/evidence.hpp"
 
 namespace stackpipe::samples {
 namespace {

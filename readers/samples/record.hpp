@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json/parser.hpp"
+#include "readers/json/parser.hpp"
 #include "readers/samples/schema.hpp"
 
 namespace stackpipe::samples {

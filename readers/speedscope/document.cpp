@@ -37,8 +37,7 @@ void Document::read(ByteSource& input) {
   on_member("endValue", [&](const JsonValue& end) { profiles_.back().end = number_from(&end); });
   on_member("stackpipe", [&](const JsonValue& extras) { take_extras(extras); });
   on_member("samples[]", [&](const JsonValue& stack) { take_stack(stack); });
-  on_member("weights[]",
-            [&](const JsonValue& weight) { shelves_.put(shelf(weights), number_from(&weight)); });
+  on_member("weights[]", [&](const JsonValue& weight) { queues_.put(queue(weights), number_from(&weight)); });
   on_member("events[]", [&](const JsonValue& event) { take_event(event); });
   json_.on_close("profiles[]", [&] { profiles_.emplace_back(); });
   profiles_.emplace_back();
@@ -60,7 +59,7 @@ void Document::take_stack(const JsonValue& stack) {
     taken.is_valid = taken.is_valid && index;
     if (taken.is_valid) taken.path = paths_.child(taken.path, id_at<FrameIndex>(index.value_or(0)));
   }
-  shelves_.put(shelf(stacks), taken);
+  queues_.put(queue(stacks), taken);
 }
 
 void Document::take_event(const JsonValue& event) {
@@ -68,8 +67,8 @@ void Document::take_event(const JsonValue& event) {
   const auto frame = parse_whole<std::uint32_t>(text_in(event, "frame"));
   const Int128 at = number_from(event.find("at"));
   const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
-  shelves_.put(shelf(events), Event{at, amount_in(event, "samples"), amount_in(event, "weight"), json_.line(),
-                                    id_at<FrameIndex>(frame.value_or(0)), is_valid ? type[0] : '\0'});
+  queues_.put(queue(events), Event{at, amount_in(event, "samples"), amount_in(event, "weight"), json_.line(),
+                                   id_at<FrameIndex>(frame.value_or(0)), is_valid ? type[0] : '\0'});
 }
 
 void Document::take_extras(const JsonValue& extras) {
@@ -109,8 +108,8 @@ void Document::replay(std::size_t profile, Batch& out,
 }
 
 void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit) const {
-  Shelves::Cursor all_stacks(shelves_, shelves_a_profile * profile + stacks);
-  Shelves::Cursor all_weights(shelves_, shelves_a_profile * profile + weights);
+  SpillQueues::Cursor all_stacks(queues_, shelves_a_profile * profile + stacks);
+  SpillQueues::Cursor all_weights(queues_, shelves_a_profile * profile + weights);
   Int128 at = profiles_[profile].start;
   Stack stack{};
   for (Int128 weight = 0;;) {
@@ -130,7 +129,7 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
 }
 
 void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
-  Shelves::Cursor all_events(shelves_, shelves_a_profile * profile + events);
+  SpillQueues::Cursor all_events(queues_, shelves_a_profile * profile + events);
   OpenFrames frames(paths_);
   const auto end_instant = [&] {
     for (const std::uint64_t line : frames.end_instant())

@@ -2,14 +2,14 @@
 
 #include "core/component/batch.hpp"
 #include "core/component/reader.hpp"
-#include "core/json/stream.hpp"
 #include "core/model/prefix_tree.hpp"
 #include "core/model/symbols.hpp"
-#include "core/store/shelves.hpp"
+#include "core/store/spill_queues.hpp"
+#include "readers/json/stream.hpp"
 
 namespace stackpipe::speedscope {
 
-/// A speedscope file, read to its end: any part of it may come last. What grows with its length is shelved.
+/// A speedscope file, read to its end: any part of it may come last. What grows with its length is queued.
 class Document {
  public:
   enum class Path : std::uint32_t {};
@@ -44,7 +44,7 @@ class Document {
         symbols_(request.symbols),
         depth_(request.limits.depth),
         json_(request.limits),
-        shelves_(request.temp_dir),
+        queues_(request.temp_dir),
         paths_(request.limits.stacks),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
@@ -76,9 +76,9 @@ class Document {
     char type;  ///< 0 for one that is malformed.
   };
 
-  enum Shelf { stacks, weights, events, shelves_a_profile };
+  enum Queue { stacks, weights, events, shelves_a_profile };
 
-  [[nodiscard]] std::size_t shelf(Shelf which) const {
+  [[nodiscard]] std::size_t queue(Queue which) const {
     return shelves_a_profile * (profiles_.size() - 1) + which;
   }
   void take_frame(const JsonValue& frame);
@@ -96,7 +96,7 @@ class Document {
   Symbols& symbols_;
   Limit depth_;
   JsonStream json_;
-  Shelves shelves_;
+  SpillQueues queues_;
   std::vector<FrameId> frames_;
   PrefixTree<Path, FrameIndex> paths_;
   std::shared_ptr<CallTree> tree_;

@@ -1,7 +1,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
-#include "readers/evidence.hpp"
+#include "readers/shared/evidence.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
 namespace stackpipe::tracers::bpftrace {

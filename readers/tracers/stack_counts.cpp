@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/text/signatures.hpp"
+#include "readers/shared/signatures.hpp"
 
 namespace stackpipe::tracers {
 

@@ -1,4 +1,4 @@
-#include "core/json/parser.hpp"
+#include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,6 +1,6 @@
 #include "core/config/pipeline.hpp"
 
-#include "core/component/manual.hpp"
+#include "cli/tools/manual.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,8 +1,8 @@
-#include "core/json/parser.hpp"
 #include "core/text/byte_search.hpp"
-#include "core/text/clock_time.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
+#include "readers/json/parser.hpp"
+#include "readers/shared/clock_time.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,5 +1,5 @@
 
-#include "core/json/parser.hpp"
+#include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

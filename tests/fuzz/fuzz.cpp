@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "core/config/printing.hpp"
+#include "cli/tools/printing.hpp"
 #include "core/engine/run.hpp"
 #include "core/io/file.hpp"
 #include "core/io/temporary_folder.hpp"

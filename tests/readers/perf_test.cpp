@@ -1,4 +1,4 @@
-#include "core/text/signatures.hpp"
+#include "readers/shared/signatures.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,6 +1,6 @@
 #include "core/engine/run.hpp"
-#include "core/json/parser.hpp"
 #include "library/registry.hpp"
+#include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

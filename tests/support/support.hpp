@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/tools/conversion.hpp"
 #include "core/component/registry.hpp"
 #include "core/engine/settings.hpp"
 #include "core/report/report.hpp"

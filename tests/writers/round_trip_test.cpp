@@ -1,6 +1,6 @@
 #include <protozero/pbf_reader.hpp>
 
-#include "core/store/shelves.hpp"
+#include "core/store/spill_queues.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -77,11 +77,11 @@ TEST(Html, ThinsALongTimelineAndSaysSo) {
                     HasSubstr(R"("spans":[180000000,5000,1,0,0,180005000,0,1])")));
 }
 
-TEST(Shelves, GiveBackWhatWasSpilled) {
+TEST(SpillQueues, GiveBackWhatWasSpilled) {
   const Folder folder;
-  Shelves shelves(folder.path(), 30);
-  for (int i = 0; i < 100; ++i) shelves.put(i % 3, i);
-  Shelves::Cursor cursor(shelves, 1);
+  SpillQueues queues(folder.path(), 30);
+  for (int i = 0; i < 100; ++i) queues.put(i % 3, i);
+  SpillQueues::Cursor cursor(queues, 1);
   int expected = 1;
   for (int item = 0; cursor.get(item); expected += 3) EXPECT_EQ(item, expected);
   EXPECT_EQ(expected, 100);

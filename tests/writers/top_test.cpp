@@ -1,5 +1,5 @@
-#include "core/json/parser.hpp"
 #include "core/text/escape.hpp"
+#include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 #include "writers/top/statistics.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/json.hpp"
 
 namespace stackpipe::chrome {
 
@@ -22,8 +23,9 @@ TraceWriter::TraceWriter(const WriterContext& context)
       out_(context.out),
       tracks_(profile_),
       timeline_(profile_, context.metric, *this, context.notes) {
-  out_ << R"({"displayTimeUnit":"ms","otherData":{"version":"stackpipe )" << program_version()
-       << R"(","pipeline_hash":")" << context.pipeline_hash << R"("},"traceEvents":[)";
+  const Json stamp = Json::object({{"version", fmt::format("stackpipe {}", program_version())},
+                                   {"pipeline_hash", context.pipeline_hash}});
+  out_ << R"({"displayTimeUnit":"ms","otherData":)" << stamp.text() << R"(,"traceEvents":[)";
 }
 
 void TraceWriter::finish() {
@@ -31,8 +33,14 @@ void TraceWriter::finish() {
   write_held();
   const auto write_name = [&](std::string_view kind, const Tracks::Track& track, const std::string& name) {
     out_ << std::exchange(separator_, ",\n")
-         << fmt::format(R"({{"name":"{}","cat":"__metadata","ph":"M","ts":0,{},"args":{{"name":{}}}}})", kind,
-                        ids_of(track), json_string(name));
+         << Json::object({{"name", kind},
+                          {"cat", "__metadata"},
+                          {"ph", "M"},
+                          {"ts", 0},
+                          {"pid", track.pid},
+                          {"tid", track.tid},
+                          {"args", Json::object({{"name", name}})}})
+                .text();
   };
   for (const Tracks::Track& track : tracks_.main_tracks())
     write_name("process_name", track, tracks_.process_name(track));

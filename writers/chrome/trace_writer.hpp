@@ -3,8 +3,8 @@
 #include <string>
 
 #include "core/component/writer.hpp"
-#include "core/timeline/timeline.hpp"
-#include "core/timeline/tracks.hpp"
+#include "writers/shared/timeline.hpp"
+#include "writers/shared/tracks.hpp"
 
 namespace stackpipe::chrome {
 

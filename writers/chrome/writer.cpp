@@ -28,7 +28,7 @@ stackpipe::WriterType stackpipe::chrome_writer() {
                     .example = "chrome: {path: out/trace.json, filters: [smooth, min_count]}",
                     .options = {{.name = "events",
                                  .type = OptionType::choice,
-                                 .fallback = "complete",
+                                 .default_value = "complete",
                                  .help = "complete loads right in every viewer, and may move an edge by 1 "
                                          "µs. begin-end is exact.",
                                  .choices = {"complete", "begin-end"}}}},

@@ -1,6 +1,6 @@
-#include "core/timeline/open_spans.hpp"
-#include "core/timeline/pacing.hpp"
+#include "core/model/pacing.hpp"
 #include "writers/flamegraph/layout.hpp"
+#include "writers/shared/open_spans.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {

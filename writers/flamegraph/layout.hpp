@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/stacks/stack_names.hpp"
+#include "writers/shared/stack_names.hpp"
 
 namespace stackpipe::flamegraph {
 

@@ -1,5 +1,5 @@
-#include "core/stacks/merged_stacks.hpp"
 #include "writers/flamegraph/layout.hpp"
+#include "writers/shared/merged_stacks.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "core/text/escape.hpp"
-#include "core/timeline/tracks.hpp"
+#include "core/text/json.hpp"
 #include "writers/flamegraph/palette.hpp"
 #include "writers/flamegraph/short_name.hpp"
+#include "writers/shared/tracks.hpp"
 
 namespace stackpipe::html {
 namespace {
@@ -69,36 +70,37 @@ std::string ThinnedTimeline::finish() {
   std::ranges::stable_sort(tracks_, std::greater<>(), &Track::busy_time);
   Time origin = INT64_MAX;
   for (const Track& track : tracks_) origin = std::min(origin, track.busy[0].first);
-  const auto microseconds = [](Int128 time) { return format_decimal(time, 3); };
+  const auto microseconds = [](Int128 time) { return Json::verbatim(format_decimal(time, 3)); };
 
   IdMap<TextId, std::size_t> numbers;
-  std::vector<std::string> names;
-  std::vector<std::string> threads;
+  Json::Items names;
+  Json::Items threads;
   for (const Track& track : tracks_) {
-    std::vector<std::string> busy;
+    Json::Items busy;
     for (const auto& [start, end] : track.busy)
-      busy.push_back(microseconds(Int128{start} - origin) + ',' + microseconds(end - start));
-    std::vector<std::string> spans;
+      busy.insert(busy.end(), {microseconds(Int128{start} - origin), microseconds(end - start)});
+    Json::Items spans;
     for (const Span& span : track.spans) {
       std::size_t& number = numbers[profile_.symbols.name_id(span.frame)];
       if (number == 0) {
         const FrameText frame = profile_.symbols.frame(span.frame);
         const std::string name = printable(frame.name);
-        names.push_back(fmt::format(R"([{},{},"{}"])", json_string(name),
-                                    json_string(flamegraph::short_name(name)),
-                                    flamegraph::palettes().front().colour_of(frame)));
+        names.push_back(Json::array(
+            {name, flamegraph::short_name(name), flamegraph::palettes().front().colour_of(frame)}));
         number = names.size();
       }
-      spans.push_back(fmt::format("{},{},{},{}", microseconds(Int128{span.start} - origin),
-                                  microseconds(span.end - span.start), span.depth, number - 1));
+      spans.insert(spans.end(), {microseconds(Int128{span.start} - origin),
+                                 microseconds(span.end - span.start), span.depth, number - 1});
     }
-    threads.push_back(fmt::format(R"({{"name":{},"busyTime":{},"busy":[{}],"spans":[{}]}})",
-                                  json_string(printable(thread_title(profile_, track.thread))),
-                                  microseconds(track.busy_time), fmt::join(busy, ","),
-                                  fmt::join(spans, ",")));
+    threads.push_back(Json::object({{"name", printable(thread_title(profile_, track.thread))},
+                                    {"busyTime", microseconds(track.busy_time)},
+                                    {"busy", Json::array(busy)},
+                                    {"spans", Json::array(spans)}}));
   }
-  return fmt::format(R"({{"shortest":{},"names":[{}],"threads":[{}]}})", microseconds(shortest_),
-                     fmt::join(names, ","), fmt::join(threads, ",\n"));
+  return Json::object({{"shortest", microseconds(shortest_)},
+                       {"names", Json::array(names)},
+                       {"threads", Json::array(threads, {.after_comma = "\n"})}})
+      .text();
 }
 
 }  // namespace stackpipe::html

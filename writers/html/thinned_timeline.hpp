@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/timeline/timeline.hpp"
+#include "writers/shared/timeline.hpp"
 
 namespace stackpipe::html {
 

@@ -2,6 +2,7 @@
 
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/json.hpp"
 #include "writers/builtin.hpp"
 #include "writers/html/thinned_timeline.hpp"
 #include "writers/top/report.hpp"
@@ -48,22 +49,23 @@ std::string script_data(const std::string& json) { return replaced(json, "<", "\
 std::string table_json(const top::Table& table) {
   const std::map<std::string, std::string> more{
       {"total_before", "total before"}, {"total", "total after"}, {"total_change", "total change"}};
-  std::vector<std::string> columns;
+  Json::Items columns;
   for (const top::Column& column : table.columns) {
     const std::string heading =
         column.heading.empty() && more.contains(column.key) ? more.at(column.key) : column.heading;
     if (heading.empty()) continue;
-    std::vector<std::string> cells;
-    std::vector<std::string> values;
+    Json::Items cells;
+    Json::Items values;
     for (const top::Cell& cell : column.cells) {
-      cells.push_back(json_string(printable(cell.shown)));
-      if (!cell.exact.empty() && !cell.exact.starts_with('[')) values.push_back(cell.exact);
+      cells.emplace_back(printable(cell.shown));
+      if (!cell.exact.empty() && !cell.exact.starts_with('[')) values.push_back(Json::verbatim(cell.exact));
     }
-    columns.push_back(fmt::format(R"({{"heading":{},"isName":{},"cells":[{}],"values":[{}]}})",
-                                  json_string(heading), column.is_name, fmt::join(cells, ","),
-                                  fmt::join(values, ",")));
+    columns.push_back(Json::object({{"heading", heading},
+                                    {"isName", column.is_name},
+                                    {"cells", Json::array(cells)},
+                                    {"values", Json::array(values)}}));
   }
-  return fmt::format("[{}]", fmt::join(columns, ",\n"));
+  return Json::array(columns, {.after_comma = "\n"}).text();
 }
 
 class HtmlWriter final : public Writer {
@@ -142,16 +144,16 @@ stackpipe::WriterType stackpipe::html_writer() {
                "One page with a summary, the flame graph, a timeline and a table, for a ticket or a CI run",
            .example = "html: {path: out/report.html, title: Checkout CPU}",
            .options =
-               {{.name = "title", .fallback = "Profile", .help = "The heading.", .shapes_result = false},
+               {{.name = "title", .default_value = "Profile", .help = "The heading.", .shapes_result = false},
                 {.name = "min_width",
                  .type = OptionType::number,
-                 .fallback = "0.3",
+                 .default_value = "0.3",
                  .help = "Frames narrower than so many pixels are drawn together. Less makes a larger and "
                          "slower page.",
                  .most = 1'000'000},
                 {.name = "timeline",
                  .type = OptionType::flag,
-                 .fallback = "true",
+                 .default_value = "true",
                  .help = "Without one, samples need no sorting, and the run can be shared out."},
                 root_option(),
                 normalize_option()}},

@@ -4,8 +4,8 @@
 #include <map>
 #include <protozero/pbf_builder.hpp>
 
-#include "core/io/pprof_fields.hpp"
 #include "core/model/profile.hpp"
+#include "readers/pprof/fields.hpp"
 
 namespace stackpipe::pprof {
 

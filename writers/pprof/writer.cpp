@@ -4,7 +4,7 @@
 
 #include "core/component/version.hpp"
 #include "core/io/compression.hpp"
-#include "core/stacks/stack_ranks.hpp"
+#include "core/model/stack_ranks.hpp"
 #include "core/text/units.hpp"
 #include "writers/builtin.hpp"
 #include "writers/pprof/tables.hpp"
@@ -27,7 +27,8 @@ class PprofWriter final : public Writer {
       : context_(context), profile_(context.profile), tables_(profile_) {
     refuse_terminal(context);
     const std::string path = to_lower(context.options.text("path"));
-    packer_ = packer_for(without_packing_ending(path) == path && !path.ends_with(".pb") ? ".gz" : "");
+    compressor_ =
+        compressor_for(without_compression_ending(path) == path && !path.ends_with(".pb") ? ".gz" : "");
     // A count of records is no sample type, and pprof merges only profiles whose types agree.
     labels_records_ = profile_.unit_of(0) != "samples" && profile_.metrics.size() > 1 && context.metric != 0;
     for (std::size_t metric = labels_records_ ? 1 : 0; metric < profile_.metrics.size(); ++metric) {
@@ -54,7 +55,7 @@ class PprofWriter final : public Writer {
     write_preamble();
     sort_sums();
     for (const Sum& sum : sums_) write_sample(sum);
-    packer_->write(buffer_ + tables_.finish(), true, sink_);
+    compressor_->write(buffer_ + tables_.finish(), true, sink_);
   }
 
  private:
@@ -149,7 +150,7 @@ class PprofWriter final : public Writer {
         add_label(sample, records_label, sum.values[0].to_string());
     }
     if (buffer_.size() < 1 << 16) return;
-    packer_->write(buffer_, false, sink_);
+    compressor_->write(buffer_, false, sink_);
     buffer_.clear();
   }
 
@@ -185,7 +186,7 @@ class PprofWriter final : public Writer {
   WriterContext context_;
   const Profile& profile_;
   TableBuilder tables_;
-  std::unique_ptr<Packer> packer_;
+  std::unique_ptr<Compressor> compressor_;
   ByteSink sink_ = [this](std::string_view bytes) { context_.out << bytes; };
   bool labels_records_;
   std::vector<Column> columns_;

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/model/stack_map.hpp"
-#include "core/stacks/stack_names.hpp"
-#include "core/stacks/timekeeper.hpp"
-#include "core/timeline/open_spans.hpp"
+#include "writers/shared/open_spans.hpp"
+#include "writers/shared/stack_names.hpp"
+#include "writers/shared/timekeeper.hpp"
 
 namespace stackpipe::top {
 

@@ -45,10 +45,10 @@ class TableMaker {
     add_names("name", "function", &Function::name);
     if (context_.options.flag("by_thread")) add_names("thread", "thread", &Function::thread);
     const Amount& whole = totals_.whole();
-    table_.facts = {{"metric", json_string(context_.profile.metrics[context_.metric].name)},
-                    {"unit", json_string(unit_)},
-                    {"total", whole.value.to_string()}};
-    if (is_sampled_) table_.facts.emplace_back("samples", whole.samples.to_string());
+    table_.facts = {{"metric", context_.profile.metrics[context_.metric].name},
+                    {"unit", unit_},
+                    {"total", Json::verbatim(whole.value.to_string())}};
+    if (is_sampled_) table_.facts.emplace_back("samples", Json::verbatim(whole.samples.to_string()));
     table_.title = describe_whole(whole);
     if (compares_) {
       add_changes();
@@ -194,7 +194,7 @@ class TableMaker {
 
   void add_changes() {
     const Amount& whole_before = totals_.whole_before();
-    table_.facts.emplace_back("total_before", whole_before.value.to_string());
+    table_.facts.emplace_back("total_before", Json::verbatim(whole_before.value.to_string()));
     table_.title = fmt::format("From {} to {}: {}{}", describe_whole(whole_before), table_.title,
                                describe_change(whole_before.value, totals_.whole().value),
                                normalizes_ ? ". The baseline is scaled to the same total." : "");

@@ -114,20 +114,20 @@ void write_csv(const Table& table, Output& out) {
 }
 
 void write_json(const Table& table, Output& out) {
-  out << '{';
-  for (const auto& [key, json] : table.facts) out << json_string(key) << ": " << json << ", ";
-  out << R"("functions": [)";
+  Json::Items rows;
   for (std::size_t row = 0; row < table.columns[0].cells.size(); ++row) {
-    out << (row == 0 ? "\n  {" : ",\n  {");
+    Json::Members members;
     for (const Column& column : table.columns) {
-      if (column.key.empty()) continue;
       const Cell& cell = column.cells[row];
-      out << (&column == table.columns.data() ? "" : ", ") << json_string(column.key) << ": "
-          << (column.is_name ? json_string(cell.shown) : cell.exact);
+      if (!column.key.empty())
+        members.emplace_back(column.key, column.is_name ? Json(cell.shown) : Json::verbatim(cell.exact));
     }
-    out << '}';
+    rows.push_back(Json::object(members, Json::spaced));
   }
-  out << "\n]}\n";
+  Json::Members whole = table.facts;
+  whole.emplace_back("functions",
+                     rows.empty() ? Json::verbatim("[\n]") : Json::array(rows, {"\n  ", "\n  ", "\n", " "}));
+  out << Json::object(whole, Json::spaced).text() << '\n';
 }
 
 }  // namespace stackpipe::top

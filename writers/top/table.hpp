@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/io/output.hpp"
+#include "core/text/json.hpp"
 
 namespace stackpipe::top {
 
@@ -22,8 +23,8 @@ struct Column {
 
 /// A report with nothing of its format in it yet.
 struct Table {
-  std::vector<Column> columns;                             ///< The function's name is the first.
-  std::vector<std::pair<std::string, std::string>> facts;  ///< Keys with their JSON, about the whole.
+  std::vector<Column> columns;  ///< The function's name is the first.
+  Json::Members facts;          ///< About the whole profile, for JSON output.
   std::string title;
   std::vector<std::string> advice;
 };

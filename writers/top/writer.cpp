@@ -7,7 +7,7 @@ namespace {
 
 std::string format_in(const Options& options) {
   if (options.is_given("format")) return options.text("format");
-  const std::string path = to_lower(without_packing_ending(options.text("path")));
+  const std::string path = to_lower(without_compression_ending(options.text("path")));
   if (path.ends_with(".csv")) return "csv";
   if (path.ends_with(".md")) return "markdown";
   return path.ends_with(".json") ? "json" : "table";
@@ -51,11 +51,11 @@ stackpipe::WriterType stackpipe::top_writer() {
                 .example = "top: {path: out/top.md, limit: 10, sort: total}",
                 .options = {{.name = "limit",
                              .type = OptionType::integer,
-                             .fallback = "20",
+                             .default_value = "20",
                              .help = "How many functions to list; 0 for all."},
                             {.name = "sort",
                              .type = OptionType::choice,
-                             .fallback = "self",
+                             .default_value = "self",
                              .help = "By a function's own cost, with what it calls, or that for each call.",
                              .choices = {"self", "total", "per_call"}},
                             {.name = "format",
@@ -64,7 +64,7 @@ stackpipe::WriterType stackpipe::top_writer() {
                              .choices = {"table", "csv", "markdown", "json"}},
                             {.name = "by_thread",
                              .type = OptionType::flag,
-                             .fallback = "false",
+                             .default_value = "false",
                              .help = "List each thread's functions apart."},
                             {.name = "width",
                              .type = OptionType::integer,

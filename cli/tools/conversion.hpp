@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/config/pipeline.hpp"
+
+namespace stackpipe {
+
+/// The arguments of `convert`. Components are `name` or `name=YAML`.
+struct Conversion {
+  std::string from;
+  std::vector<std::string> filters;
+  std::string to;
+  std::vector<std::string> outputs;
+  std::string baseline{};  ///< A path, read as the inputs are.
+};
+
+/// Throws a UsageError that gives the place and the cause of every mistake.
+Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& overrides,
+                             const Registry& registry);
+
+}  // namespace stackpipe

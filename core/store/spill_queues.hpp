@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/io/file.hpp"
+
+namespace stackpipe {
+
+/// Numbered queues of bytes that are filled in any order and read later, for formats whose order is not ours.
+/// Beyond a few MiB they lie in a file without a name.
+class SpillQueues {
+ public:
+  explicit SpillQueues(std::string folder, std::size_t bytes_held = 1 << 22)
+      : folder_(std::move(folder)), bytes_held_(bytes_held) {}
+
+  void append(std::size_t queue, std::string_view bytes);
+
+  template <typename Item>
+  void put(std::size_t queue, const Item& item) {
+    static_assert(std::is_trivially_copyable_v<Item>);
+    append(queue, {reinterpret_cast<const char*>(&item), sizeof item});
+  }
+
+  /// Reads one queue from its start, once all appending is over.
+  class Cursor {
+   public:
+    Cursor(const SpillQueues& queues, std::size_t queue) : queues_(queues), queue_(queue) {}
+
+    /// Whole appends; empty at the end.
+    std::string_view next_block();
+
+    template <typename Item>
+    bool get(Item& item) {
+      if (rest_.empty() && (rest_ = next_block()).empty()) return false;
+      std::memcpy(&item, rest_.data(), sizeof item);
+      rest_.remove_prefix(sizeof item);
+      return true;
+    }
+
+   private:
+    const SpillQueues& queues_;
+    std::size_t queue_;
+    std::size_t blocks_read_ = 0;
+    std::string block_;
+    std::string_view rest_;
+  };
+
+ private:
+  struct Queue {
+    std::vector<std::pair<std::uint64_t, std::size_t>> stored;  ///< Offsets and sizes.
+    std::string held;
+  };
+
+  void spill();
+
+  std::string folder_;
+  std::size_t bytes_held_;
+  std::vector<Queue> queues_;
+  std::size_t held_ = 0;
+  std::optional<File> file_;
+  std::uint64_t file_size_ = 0;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "core/component/options.hpp"
+#include "core/model/stack_map.hpp"
+#include "core/text/pattern.hpp"
+
+namespace stackpipe {
+
+/// Tells which frames the options `match` and `field` pick, asking the pattern once for each.
+class FrameMatcher {
+ public:
+  static std::vector<OptionSpec> options(const std::string& help) {
+    return {{.name = "match", .type = OptionType::pattern, .help = help, .is_required = true},
+            {.name = "field",
+             .type = OptionType::choice,
+             .default_value = "function",
+             .help = "What the pattern is held against.",
+             .choices = {"function", "module"}}};
+  }
+
+  FrameMatcher(const Options& options, const Profile& profile)
+      : profile_(profile),
+        pattern_(options.text("match")),
+        by_module_(options.text("field") == "module"),
+        anywhere_(profile, false) {}
+
+  /// Whether the innermost frame of `stack` matches.
+  bool matches_leaf(StackId stack) {
+    if (stack == StackId::empty) return false;
+    const FrameId frame = profile_.stacks.key(stack);
+    std::optional<bool>& known = frames_[frame];
+    if (!known)
+      known = pattern_.matches(by_module_ ? profile_.symbols.frame(frame).module
+                                          : profile_.symbols.frame(frame).name);
+    has_matched_ = has_matched_ || *known;
+    return *known;
+  }
+
+  bool matches_any(StackId stack) {
+    return anywhere_.get(stack,
+                         [&](bool in_callers, StackId callee) { return in_callers || matches_leaf(callee); });
+  }
+
+  [[nodiscard]] bool has_matched() const { return has_matched_; }
+
+ private:
+  const Profile& profile_;
+  Pattern pattern_;
+  bool by_module_;
+  bool has_matched_ = false;
+  IdMap<FrameId, std::optional<bool>> frames_;
+  StackMap<bool> anywhere_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+
+#include "core/component/filter.hpp"
+#include "core/model/pacing.hpp"
+
+namespace stackpipe {
+
+/// A filter that decides each sample's stack from those around it in its thread. An idle gap or a dropped
+/// sample is an end like any other: nothing is seen across it.
+///
+/// `Rule` holds one thread's undecided samples. `add(sample, out)` takes the next and passes on those that
+/// can now be decided; `drain(out)` passes on the rest and forgets them all.
+template <typename Rule>
+class ThreadWindowFilter final : public Filter {
+ public:
+  using Settings = typename Rule::Settings;
+
+  ThreadWindowFilter(const Profile& profile, Settings settings)
+      : profile_(profile), settings_(settings), threads_(profile) {}
+
+  void push(const Sample& sample, Outlet& out) override {
+    auto& entry = threads_.of(sample.thread);
+    Thread& thread = entry.state;
+    if (!thread.rule) thread.rule = std::make_unique<Rule>(profile_, settings_);
+    // A call goes on through what was dropped of it, and its samples keep their stacks to show that.
+    const bool breaks_off = sample.is_absent && !sample.is_exact;
+    if (thread.idle.follows_gap(sample, *entry.source) || breaks_off) thread.rule->drain(out);
+    if (breaks_off) return out.pass(sample, sample.stack);
+    thread.rule->add(sample, out);
+  }
+
+  void finish(Outlet& out) override {
+    for (auto& entry : threads_.all()) entry.state.rule->drain(out);
+  }
+
+ private:
+  struct Thread {
+    IdleWatch idle;
+    std::unique_ptr<Rule> rule;
+  };
+
+  const Profile& profile_;
+  Settings settings_;
+  PerThread<Thread> threads_;
+};
+
+inline constexpr Needs thread_window_needs{
+    .order = Order::per_thread, .consecutive_samples = true, .sample_counts = true};
+
+}  // namespace stackpipe

@@ -1,0 +1,55 @@
+// What the two parsers share of their dealings with RapidJSON.
+#pragma once
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include "core/text/strings.hpp"
+#include "readers/json/parser.hpp"
+
+namespace stackpipe {
+
+/// Without recursion, and with numbers as they were written.
+inline constexpr unsigned json_flags = rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
+
+/// Turns RapidJSON's events into calls of `add`, `open`, `close` and `take_key`. Only `open` may refuse.
+template <typename Handler>
+class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+ public:
+  using Kind = JsonValue::Kind;
+  using Size = rapidjson::SizeType;
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+  bool Null() { return scalar(Kind::null, ""); }
+  bool Bool(bool value) { return scalar(Kind::boolean, value ? "true" : "false"); }
+  bool RawNumber(const char* text, Size size, bool /*copy*/) { return scalar(Kind::number, {text, size}); }
+  bool String(const char* text, Size size, bool /*copy*/) { return scalar(Kind::string, {text, size}); }
+  bool StartArray() { return handler().open(Kind::array); }
+  bool StartObject() { return handler().open(Kind::object); }
+  bool EndArray(Size count) { return EndObject(count); }
+  bool EndObject(Size /*count*/) {
+    handler().close();
+    return true;
+  }
+  bool Key(const char* text, Size size, bool /*copy*/) {
+    handler().take_key({text, size});
+    return true;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  Handler& handler() { return static_cast<Handler&>(*this); }
+  bool scalar(Kind kind, std::string_view text) {
+    handler().add(kind, text);
+    return true;
+  }
+};
+
+/// Why a parse stopped before the end of its text.
+inline std::string cause_of(const rapidjson::ParseResult& result) {
+  std::string_view cause = result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "a NUL byte";
+  consume_suffix(cause, ".");
+  return result.IsError() ? to_lower(cause) : std::string(cause);
+}
+
+}  // namespace stackpipe

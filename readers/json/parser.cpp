@@ -1,0 +1,57 @@
+#include "readers/json/parser.hpp"
+
+#include "readers/json/events.hpp"
+
+namespace stackpipe {
+namespace {
+
+struct WholeValue : JsonEvents<WholeValue> {
+  WholeValue(JsonBuilder& builder, std::size_t deepest) : builder(builder), deepest(deepest) {}
+
+  void take_key(std::string_view key) const { builder.take_key(key); }
+  void add(Kind kind, std::string_view text) const { builder.add(kind, text); }
+  void close() const { builder.close(); }
+  [[nodiscard]] bool open(Kind kind) const {
+    builder.open(kind);
+    return builder.depth() <= deepest;
+  }
+
+  JsonBuilder& builder;
+  std::size_t deepest;
+};
+
+}  // namespace
+
+const JsonValue* JsonValue::find(std::string_view name) const {
+  for (const JsonValue& member : *this) {
+    if (member.key == name && member.kind != Kind::null) return &member;
+  }
+  return nullptr;
+}
+
+void replace_lone_surrogates(std::string& json) {
+  const auto is_surrogate = [&](std::size_t at, std::string_view second_digits) {
+    const std::string_view escape = std::string_view(json).substr(std::min(at, json.size()), 6);
+    return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
+           contains(second_digits, escape.substr(3, 1));
+  };
+  for (std::size_t at = json.find('\\'); at != npos; at = json.find('\\', at + 2)) {
+    if (is_surrogate(at, "89abAB") && !is_surrogate(at + 6, "cdefCDEF")) json.replace(at, 6, "\\ufffd");
+  }
+}
+
+const JsonValue* JsonParser::parse(std::string_view text, std::uint64_t line) {
+  copy_ = text;
+  replace_lone_surrogates(copy_);
+  builder_.clear();
+  WholeValue handler(builder_, depth_.most);
+  rapidjson::InsituStringStream stream(copy_.data());
+  const rapidjson::ParseResult result =
+      rapidjson::Reader().Parse<json_flags | rapidjson::kParseInsituFlag>(stream, handler);
+  if (!result.IsError() && stream.Tell() == text.size()) return &builder_.value();
+  if (result.Code() == rapidjson::kParseErrorTermination) throw LimitAtLine(depth_, line);
+  complaint_ = "not valid JSON (" + cause_of(result) + ')';
+  return nullptr;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,53 @@
+#include "readers/json/records.hpp"
+
+namespace stackpipe {
+
+void read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
+                       const std::function<bool(std::string_view, std::uint64_t)>& take) {
+  // An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
+  const auto skip_swallowed = [&](std::string_view item, std::uint64_t line) {
+    for (std::size_t at = item.find(records.mark);
+         at != npos && (at = item.find(records.mark, at + 1)) != npos;) {
+      out.count_lines(1);
+      out.skip(line, "a record is lost to the unclosed bracket or quote of the one that starts here", "");
+    }
+  };
+  // A key may lie across two blocks.
+  std::string seam;
+  const auto pass_over = [&](std::string_view text) {
+    const std::size_t old = seam.size();
+    seam += text;
+    for (const auto& [key, tally] : records.lost_keys) {
+      for (std::size_t at = seam.find(key, old - std::min(old, key.size() - 1)); at != npos;
+           at = seam.find(key, at + 1))
+        out.tally(tally);
+    }
+    seam.erase(0, seam.size() - std::min<std::size_t>(seam.size(), 32));
+  };
+
+  std::string block(records.offset, '\0');
+  input.fill(block.data(), block.size());
+  pass_over(block);
+  const auto first_line = static_cast<std::uint64_t>(std::count(block.begin(), block.end(), '\n'));
+  ArraySplitter splitter(
+      [&](std::string_view item, std::uint64_t line) {
+        out.count_lines(1);
+        if (!take(item, first_line + line)) skip_swallowed(item, first_line + line);
+      },
+      records.offset > 0);
+  block.resize(1 << 16);
+  while (const std::size_t size = input.read(block.data(), block.size())) {
+    pass_over(splitter.feed({block.data(), size}));
+    if (splitter.unfinished_item().size() > limits.record_mib.bytes())
+      throw LimitAtLine(limits.record_mib, first_line + splitter.item_line());
+  }
+  splitter.feed("\n");
+  if (!splitter.unfinished_item().empty()) {
+    out.cut_off(first_line + splitter.item_line(), splitter.unfinished_item());
+    skip_swallowed(splitter.unfinished_item(), first_line + splitter.item_line());
+  } else if (!splitter.is_closed() && !(records.may_stay_open && records.may_stay_open())) {
+    out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
+  }
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "core/component/batch.hpp"
+#include "core/io/byte_source.hpp"
+#include "readers/json/array_splitter.hpp"
+
+namespace stackpipe {
+
+struct JsonRecords {
+  std::string_view mark;   ///< A key, in its quotes, that each record has once.
+  std::size_t offset = 0;  ///< Where the array starts, if it is inside an object, whose rest is passed over.
+  /// Asked at the end: whether a missing last bracket is harmless.
+  std::function<bool()> may_stay_open{};
+  /// Keys, in their quotes, that are counted where they stand in that rest.
+  std::vector<std::pair<std::string_view, Tally>> lost_keys{};
+};
+
+/// Streams the items of a JSON array to `take(text, line index)`, which says whether the text was JSON, and
+/// accounts for a cut-off end and for records that a broken one swallowed.
+void read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
+                       const std::function<bool(std::string_view, std::uint64_t)>& take);
+
+}  // namespace stackpipe

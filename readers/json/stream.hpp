@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "core/io/byte_source.hpp"
+#include "readers/json/parser.hpp"
+
+namespace stackpipe {
+
+/// Reads one JSON document of any size, and holds only the values that are asked for, one at a time.
+/// A path is such as `profiles[].name`, where `[]` is each item of an array.
+class JsonStream {
+ public:
+  using Visit = std::function<void(const JsonValue&)>;
+
+  explicit JsonStream(const Limits& limits) : limits_(limits) {}
+
+  void on_value(const std::string& path, Visit visit) { visitors_[path] = std::move(visit); }
+  /// At the end of each object at `path`.
+  void on_close(const std::string& path, std::function<void()> visit) { closers_[path] = std::move(visit); }
+
+  /// Throws a RunError with `name` and the place if the document is not valid or not whole.
+  void read(ByteSource& input, const std::string& name);
+
+  /// The index of the line that is being read.
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+
+ private:
+  class Text;
+  class Handler;
+
+  Limits limits_;
+  std::map<std::string, Visit, std::less<>> visitors_;
+  std::map<std::string, std::function<void()>, std::less<>> closers_;
+  std::uint64_t line_ = 0;
+};
+
+/// The first scalar that follows `"key":` in some JSON, without its quotes, or the bracket that opens more;
+/// empty if there is none.
+std::string_view first_json_member(std::string_view text, std::string_view key);
+
+/// The text of the first value at one of `paths`, which is empty for an array or an object. `text` is the
+/// start of a document, and the search ends where it stops being valid.
+std::optional<std::string> first_json_value(std::string_view text, const std::vector<std::string>& paths);
+
+/// Whether a text starts as a JSON object does.
+bool starts_json_object(std::string_view text);
+
+}  // namespace stackpipe

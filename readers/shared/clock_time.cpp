@@ -1,0 +1,69 @@
+#include "readers/shared/clock_time.hpp"
+
+#include <chrono>
+
+#include "core/text/numbers.hpp"
+#include "core/text/strings.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::optional<int> take_number(std::string_view& text, int most) {
+  const auto number = parse_integer<int>(take_digits(text));
+  return number && *number <= most ? number : std::nullopt;
+}
+
+std::optional<std::chrono::sys_days> take_date(std::string_view& text) {
+  const auto year = take_number(text, 9999);
+  const auto month =
+      consume_prefix(text, "-") || consume_prefix(text, "/") ? take_number(text, 12) : std::nullopt;
+  const auto day =
+      consume_prefix(text, "-") || consume_prefix(text, "/") ? take_number(text, 31) : std::nullopt;
+  if (!year || !month || !day || !(consume_prefix(text, "T") || consume_prefix(text, " ")))
+    return std::nullopt;
+  const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
+  return date.ok() ? std::optional<std::chrono::sys_days>(date) : std::nullopt;
+}
+
+/// Seconds east of UTC.
+std::optional<int> read_zone(std::string_view text) {
+  if (text.empty() || text == "Z" || text == "UTC") return 0;
+  const bool is_west = consume_prefix(text, "-");
+  if ((!is_west && !consume_prefix(text, "+")) || text.size() < 2) return std::nullopt;
+  const auto hours = parse_integer<std::uint8_t>(text.substr(0, 2));
+  text.remove_prefix(2);
+  consume_prefix(text, ":");
+  const auto minutes = parse_integer<std::uint8_t>(text.empty() ? "0" : text);
+  if (!hours || !minutes || *hours > 23 || *minutes > 59) return std::nullopt;
+  return (is_west ? -60 : 60) * (60 * *hours + *minutes);
+}
+
+}  // namespace
+
+std::optional<std::int64_t> read_clock_time(std::string_view text) {
+  Int128 seconds = 0;
+  const bool has_date = starts_with_date(text);
+  if (has_date) {
+    const auto date = take_date(text);
+    if (!date) return std::nullopt;
+    seconds = Int128{date->time_since_epoch().count()} * 86400;
+  }
+  const auto hour = take_number(text, has_date ? 24 : INT32_MAX);
+  const auto minute = consume_prefix(text, ":") ? take_number(text, 59) : std::nullopt;
+  const auto second = consume_prefix(text, ":") ? take_number(text, 60) : std::nullopt;
+  const bool has_fraction = consume_prefix(text, ".") || consume_prefix(text, ",");
+  const auto fraction = parse_decimal(has_fraction ? '.' + std::string(take_digits(text)) : "0");
+  const auto zone = read_zone(trim(text));
+  if (!hour || !minute || !second || !fraction || !zone) return std::nullopt;
+  // A time that has elapsed may have any number of hours. A time of day ends at 24:00:00.
+  const bool is_past_midnight = *hour > 24 || (*hour == 24 && *minute + *second + fraction->billionths > 0);
+  if (is_past_midnight && (has_date || !trim(text).empty())) return std::nullopt;
+  const bool is_in_last_minute = *hour < 24 && (*minute - *zone / 60 - 59) % 60 == 0;
+  if (*second == 60 && !is_in_last_minute) return std::nullopt;
+  seconds += Int128{*hour} * 3600 + *minute * 60 + *second - *zone;
+  const Int128 time = seconds * billion + fraction->billionths;
+  return time == static_cast<std::int64_t>(time) ? std::optional(static_cast<std::int64_t>(time))
+                                                 : std::nullopt;
+}
+
+}  // namespace stackpipe

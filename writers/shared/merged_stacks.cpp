@@ -1,0 +1,83 @@
+#include "writers/shared/merged_stacks.hpp"
+
+#include <numeric>
+#include <tuple>
+
+namespace stackpipe {
+
+MergedStacks::MergedStacks(const Profile& profile, StackNames& names, Settings settings)
+    : profile_(profile), names_(names), settings_(settings) {
+  // Room that is never used costs no memory, and growing would copy.
+  const std::size_t likely_paths = profile.stacks.size() * 3 / 2;
+  paths_.reserve(likely_paths);
+  value_places_.reserve(likely_paths);
+  memos_.make_room(profile.stacks.size());
+  if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
+}
+
+void MergedStacks::add(const Sample& sample, Value value) {
+  if (value.is_zero()) return;
+  const NameId root = names_.root_of(sample.thread);
+  const PathId path = settings_.reverse ? reverse_path(root, sample.stack) : forward_path(root, sample.stack);
+  value_places_.resize(paths_.size());
+  std::uint32_t& place = value_places_[index_of(path)];
+  if (place == 0) {
+    place = static_cast<std::uint32_t>(values_.size());
+    values_.emplace_back();
+  }
+  if (compares_) values_before_.resize(values_.size());
+  (compares_ && profile_.source_of(sample.thread).is_baseline ? values_before_ : values_)[place] += value;
+}
+
+PathId MergedStacks::forward_path(NameId root, StackId stack) {
+  const bool is_empty = stack == StackId::empty;
+  for (; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
+    if (const Memo& memo = memos_[stack]; memo.path != PathId::root && memo.root == root) break;
+    pending_.push_back(stack);
+  }
+  PathId path = memos_[stack].path;
+  if (stack == StackId::empty && root != NameId::none) path = paths_.child(PathId::root, root);
+  if (is_empty) return paths_.child(path, names_.empty_stack());
+  for (; !pending_.empty(); pending_.pop_back()) {
+    path = extend(path, profile_.stacks.key(pending_.back()));
+    memos_[pending_.back()] = {root, path};
+  }
+  return path;
+}
+
+PathId MergedStacks::reverse_path(NameId root, StackId stack) {
+  PathId path = stack == StackId::empty ? paths_.child(PathId::root, names_.empty_stack()) : PathId::root;
+  for (; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
+    path = extend(path, profile_.stacks.key(stack));
+  }
+  return root == NameId::none ? path : paths_.child(path, root);
+}
+
+PathId MergedStacks::extend(PathId path, FrameId frame) {
+  path = paths_.child(path, names_.of(frame));
+  if (!settings_.keeps_frames) return path;
+  const auto rank = [&](FrameId id) {
+    const FrameText text = profile_.symbols.frame(id);
+    return std::tuple(text.module, text.kind, text.inlined, !text.unfinished);
+  };
+  std::uint32_t& kept = frames_[path];
+  if (kept == 0 || (kept != index_of(frame) + 1 && rank(frame) < rank(id_at<FrameId>(kept - 1))))
+    kept = index_of(frame) + 1;
+  return path;
+}
+
+void MergedStacks::finish() {
+  memos_ = {};
+  const std::size_t size = paths_.size();
+  value_places_.resize(size);
+  children_ends_.assign(size + 2, 0);
+  for (std::size_t path = 1; path < size; ++path)
+    ++children_ends_[index_of(paths_.parent(id_at<PathId>(path))) + 2];
+  std::partial_sum(children_ends_.begin(), children_ends_.end(), children_ends_.begin());
+  children_.resize(size - 1);
+  for (std::size_t path = 1; path < size; ++path) {
+    children_[children_ends_[index_of(paths_.parent(id_at<PathId>(path))) + 1]++] = id_at<PathId>(path);
+  }
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/model/pacing.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe {
+
+/// Tells how much time a sample stands for, where that is known: from a metric that is a time, else from a
+/// stated sampling period. An estimated period never turns samples into seconds.
+class Timekeeper {
+ public:
+  Timekeeper(const Profile& profile, std::size_t metric)
+      : profile_(profile), metric_(metric), unit_(nanoseconds_in(profile.unit_of(metric))) {
+    knows_time_ =
+        unit_ || std::all_of(profile.sources.begin(), profile.sources.end(), [](const Source& source) {
+          return source.period_origin == PeriodOrigin::stated && source.period > 0 &&
+                 source.counting == Counting::samples;
+        });
+  }
+
+  [[nodiscard]] bool knows_time() const { return knows_time_; }
+  [[nodiscard]] bool metric_is_time() const { return unit_.has_value(); }
+
+  /// 0 if it is not known.
+  [[nodiscard]] Value seconds_in(const Sample& sample) const {
+    if (!knows_time_) return {};
+    return Value::from_billionths(
+        unit_ ? duration_of(sample.value(metric_), *unit_)
+              : duration_of(sample.count(), profile_.source_of(sample.thread).period));
+  }
+
+ private:
+  const Profile& profile_;
+  std::size_t metric_;
+  std::optional<std::int64_t> unit_;
+  bool knows_time_;
+};
+
+}  // namespace stackpipe
