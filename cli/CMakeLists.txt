@@ -11,7 +11,8 @@ add_executable(stackpipe main.cpp)
 add_executable(stackpipe::program ALIAS stackpipe)
 target_link_libraries(stackpipe PRIVATE stackpipe_cli)
 set_target_properties(stackpipe PROPERTIES EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(stackpipe gpu_memory)
+# The build folder is a CMake package, which needs the library to be there.
+add_dependencies(stackpipe gpu_memory stackpipe_shared)
 
 set(share ${PROJECT_BINARY_DIR}/share)
 file(MAKE_DIRECTORY ${share}/man/man1 ${share}/bash-completion/completions ${share}/zsh/vendor-completions

@@ -77,7 +77,6 @@ FilterType demangle_filter() {
   return {.about = {.name = "demangle",
                     .summary = "Turns mangled and half-demangled C++ and Rust symbols into names",
                     .example = "demangle"},
-          .needs = {},
           .make = [](const Options&, Profile& profile) {
             return std::make_unique<FrameRenamer>(profile, &FrameText::name, demangled);
           }};

@@ -51,9 +51,9 @@ class GroupBy final : public Filter {
     return text;
   }
 
-  FrameId frame_for(std::string_view name, std::string_view default_value) {
+  FrameId frame_for(std::string_view name, std::string_view if_empty) {
     has_matched_ = has_matched_ || !name.empty();
-    return profile_.symbols.intern(FrameText{name.empty() ? default_value : name});
+    return profile_.symbols.intern(FrameText{name.empty() ? if_empty : name});
   }
 
   Profile& profile_;
@@ -64,6 +64,12 @@ class GroupBy final : public Filter {
   std::vector<FrameId> frames_;
   bool has_matched_ = false;
 };
+
+Needs grouping_needs(const Options& options) {
+  const std::string& key = options.text("key");
+  if (key == "input" || key == "module") return {.inputs = key == "input"};
+  return {.label_keys = {options.is_given("label") ? options.text("label") : key}};
+}
 
 void check_grouping(const Options& options) {
   if (options.is_given("key") == options.is_given("label"))
@@ -80,16 +86,10 @@ FilterType group_by_filter() {
                                 {.name = "label",
                                  .help = "The key of a label, even one called module or input."}},
                     .check = check_grouping},
-          .needs = {},
-          .make = [](const Options& options,
-                     Profile& profile) { return std::make_unique<GroupBy>(options, profile); },
-          .add_needs =
-              [](const Options& options, Needs& needs) {
-                needs.inputs = needs.inputs || options.text("key") == "input";
-                const std::string& key = options.text("key");
-                if (key != "input" && key != "module")
-                  needs.label_keys.push_back(options.is_given("label") ? options.text("label") : key);
-              }};
+          .needs = grouping_needs,
+          .make = [](const Options& options, Profile& profile) {
+            return std::make_unique<GroupBy>(options, profile);
+          }};
 }
 
 }  // namespace stackpipe

@@ -62,7 +62,6 @@ FilterType matching_filter(const std::string& name, const std::string& summary, 
                     .summary = summary,
                     .example = name + ": " + example,
                     .options = FrameMatcher::options("An RE2 pattern, found anywhere in the text.")},
-          .needs = {},
           .make = [](const Options& options, Profile& profile) {
             return std::make_unique<Kind>(options, profile);
           }};

@@ -29,13 +29,14 @@ FilterType min_count_filter() {
                                  .default_value = "2",
                                  .help = "The consecutive samples of its thread that a frame must be in.",
                                  .least = 1}}},
-          .needs = thread_window_needs,
+          .needs = always(thread_window_needs),
           .make =
               [](const Options& options, Profile& profile) {
                 return std::make_unique<ThreadWindowFilter<MinCountRule>>(
                     profile, Value::whole(options.integer("count")));
               },
-          .advice_without_order = min_samples_advice};
+          .advice_without_order = min_samples_advice,
+          .advice_for_calls = min_duration_advice};
 }
 
 }  // namespace stackpipe

@@ -49,7 +49,7 @@ FilterType min_duration_filter() {
                                  [](std::string_view text) { return parse_duration(text).value_or(0) > 0; },
                              .form = "a duration above 0, such as 50us",
                              .is_required = true}}},
-      .needs = {.order = Order::per_thread, .consecutive_samples = true},
+      .needs = always({.order = Order::per_thread, .consecutive_samples = true}),
       .make =
           [](const Options& options, Profile& profile) {
             return std::make_unique<ThreadWindowFilter<MinDurationRule>>(

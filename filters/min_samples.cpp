@@ -1,5 +1,5 @@
-#include "core/model/stack_map.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/stack_map.hpp"
 
 namespace stackpipe {
 namespace {
@@ -111,10 +111,10 @@ FilterType min_samples_filter() {
                              .help =
                                  "Hand a removed function's callees to its caller, or cut the stack there.",
                              .choices = {"splice", "truncate"}}}},
-      .needs = {.survey = true, .sample_counts = true},
-      .make = [](const Options& options, Profile& profile) {
-        return std::make_unique<MinSamples>(options, profile);
-      }};
+      .needs = always({.survey = true, .sample_counts = true}),
+      .make = [](const Options& options,
+                 Profile& profile) { return std::make_unique<MinSamples>(options, profile); },
+      .advice_for_calls = min_duration_advice};
 }
 
 }  // namespace stackpipe

@@ -51,7 +51,7 @@ class ThreadRenamer final : public Filter {
     std::optional<ThreadId>& renamed = threads_[sample.thread];
     if (!renamed) renamed = symbols_.rename(sample.thread, rewrite_(symbols_.thread(sample.thread).name));
     has_matched_ = has_matched_ || *renamed != sample.thread;
-    out.pass_as(sample, *renamed);
+    out.pass_as(sample, sample.stack, *renamed);
   }
 
   [[nodiscard]] bool has_matched() const override { return has_matched_; }
@@ -96,7 +96,6 @@ FilterType rename_filter() {
                              .help = "A ready-made match and to.",
                              .choices = preset_names}},
                 .check = check_renaming},
-      .needs = {},
       .make = make};
 }
 

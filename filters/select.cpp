@@ -82,13 +82,12 @@ FilterType select_filter() {
                                  .default_value = "false",
                                  .help = "Keep all the others."}},
                     .check = check_selection},
-          .needs = {},
+          .needs =
+              [](const Options& options) {
+                return options.is_given("label") ? Needs{.label_keys = {options.text("label")}} : Needs{};
+              },
           .make = [](const Options& options,
-                     Profile& profile) { return std::make_unique<Select>(options, profile); },
-          .add_needs =
-              [](const Options& options, Needs& needs) {
-                if (options.is_given("label")) needs.label_keys.push_back(options.text("label"));
-              }};
+                     Profile& profile) { return std::make_unique<Select>(options, profile); }};
 }
 
 }  // namespace stackpipe

@@ -72,14 +72,15 @@ FilterType smooth_filter() {
                       .default_value = "false",
                       .help =
                           "Also overwrite samples that show other frames there, not only cut-short ones."}}},
-      .needs = thread_window_needs,
+      .needs = always(thread_window_needs),
       .make =
           [](const Options& options, Profile& profile) {
             return std::make_unique<ThreadWindowFilter<SmoothRule>>(
                 profile,
                 SmoothRule::Settings{Value::whole(options.integer("window")), options.flag("replace")});
           },
-      .advice_without_order = min_samples_advice};
+      .advice_without_order = min_samples_advice,
+      .advice_for_calls = min_duration_advice};
 }
 
 }  // namespace stackpipe

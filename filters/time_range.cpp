@@ -28,7 +28,7 @@ class TimeRange final : public Filter {
     const Int128 start = source.timing == Timing::clock
                              ? Int128{sample.time} - (is_absolute_ ? 0 : source.earliest)
                              : std::exchange(thread.state, thread.state + length);
-    if (length > 0 && !sample.is_absent && (source.is_exact || sample.count() > Value::whole(1))) {
+    if (length > 0 && !sample.is_absent && (is_stretch(sample) || sample.count() > Value::whole(1))) {
       return divide(sample, source, start, length, out);
     }
     hand_on(sample, start >= from_ && start < to_, out);
@@ -39,6 +39,9 @@ class TimeRange final : public Filter {
  private:
   static constexpr Int128 endless = Int128{1} << 100;
 
+  /// Part of a call, or a wait, can be cut at any nanosecond.
+  static bool is_stretch(const Sample& sample) { return sample.is_exact || sample.is_wait; }
+
   void hand_on(const Sample& sample, bool is_inside, Outlet& out) {
     has_matched_ = has_matched_ || (is_inside && !sample.is_absent);
     if (!is_inside) return out.drop(sample);
@@ -48,7 +51,7 @@ class TimeRange final : public Filter {
   /// A call is cut at the very edges of the range, and a run of samples between two of them.
   void divide(const Sample& sample, const Source& source, Int128 start, Int128 length, Outlet& out) {
     const Int128 step =
-        source.is_exact ? 1 : std::max<Int128>(1, length * billion / sample.count().billionths());
+        is_stretch(sample) ? 1 : std::max<Int128>(1, length * billion / sample.count().billionths());
     const auto edge = [&](Int128 time) {
       return std::min(length, (std::max<Int128>(0, time - start) + step - 1) / step * step);
     };
@@ -61,7 +64,7 @@ class TimeRange final : public Filter {
         piece.time = static_cast<Time>(std::min<Int128>(sample.time + edges[i], INT64_MAX));
       for (Value& value : piece.values)
         value = portion(value, edges[i + 1], length) - portion(value, edges[i], length);
-      if (source.is_exact) {
+      if (is_stretch(sample)) {
         piece.period = static_cast<Time>(edges[i + 1] - edges[i]);
         piece.values[0] = i == 1 || edges[1] == edges[2] ? sample.count() : Value{};
       }
@@ -106,7 +109,7 @@ FilterType time_range_filter() {
                              .default_value = "false",
                              .help = "Both are times as the input gives them."}},
                 .check = check_range},
-      .needs = {.order = Order::per_thread, .consecutive_samples = true},
+      .needs = always({.order = Order::per_thread, .consecutive_samples = true}),
       .make = [](const Options& options,
                  Profile& profile) { return std::make_unique<TimeRange>(options, profile); },
       .advice_without_order = "use a recording that has times, or record only the stretch that you want"};

@@ -1,14 +1,14 @@
 add_library(stackpipe_assembled STATIC registry.cpp)
 target_link_libraries(stackpipe_assembled
-  PUBLIC stackpipe_readers stackpipe_filters stackpipe_writers stackpipe_plugins)
+  PUBLIC stackpipe_readers stackpipe_filters stackpipe_writers stackpipe_plugins stackpipe_builtin)
 
 add_library(stackpipe_shared SHARED run.cpp samples_to_trace.cpp)
 add_library(stackpipe::stackpipe ALIAS stackpipe_shared)
 target_compile_features(stackpipe_shared PUBLIC cxx_std_20)
 target_include_directories(stackpipe_shared PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(stackpipe_shared PRIVATE stackpipe_assembled ${CMAKE_DL_LIBS})
+target_link_libraries(stackpipe_shared PUBLIC stackpipe::plugin PRIVATE stackpipe_assembled ${CMAKE_DL_LIBS})
 target_link_options(stackpipe_shared PRIVATE LINKER:--exclude-libs,ALL)
-# Its structs may grow from one version to the next, which keeps source working and not binaries.
+
 set_target_properties(stackpipe_shared PROPERTIES OUTPUT_NAME stackpipe EXPORT_NAME stackpipe
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

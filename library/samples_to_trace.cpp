@@ -3,91 +3,85 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <stackpipe/plugin.hpp>
 #include <stdexcept>
 
-#include "filters/builtin.hpp"
-#include "writers/shared/timeline.hpp"
+#include "core/engine/run.hpp"
+#include "library/registry.hpp"
 
 namespace stackpipe {
 namespace {
 
-/// The timeline runs on the samples' ranks, so that every double comes back exactly as it went in.
-class EventCollector final : public Outlet, private SpanSink {
+/// In time order. The pipeline runs on their ranks, so that every double comes back exactly as it went in.
+using Ranked = std::vector<const TraceSample*>;
+
+class RankFeeder final : public plugin::SampleFeeder {
  public:
-  EventCollector(const Profile& profile, const std::vector<const TraceSample*>& ranked)
-      : profile_(profile), ranked_(ranked), timeline_(profile, 0, *this, notes_) {}
-
-  void pass(const Sample& sample, StackId stack) override {
-    Sample filtered = sample;
-    filtered.stack = stack;
-    timeline_.add(filtered);
+  static plugin::About about() {
+    return {.name = "ranks", .summary = "The caller's samples", .flags = SP_HAS_TIMES};
   }
 
-  void pass_as(const Sample& /*sample*/, ThreadId /*thread*/) override {
-    throw std::logic_error("min_count keeps threads");
-  }
-  void drop(const Sample& /*sample*/) override { throw std::logic_error("min_count drops no sample"); }
+  RankFeeder(const Host& host, const Ranked& ranked) : SampleFeeder(host), ranked_(ranked) {}
 
-  void emit(const Sample& /*sample*/) override { throw std::logic_error("min_count makes no sample"); }
-
-  std::vector<TraceEvent> finish() {
-    timeline_.finish();
-    return std::move(events_);
+  void finish() override {
+    std::vector<plugin::Id> stack;
+    for (std::size_t rank = 0; rank < ranked_.size(); ++rank) {
+      stack.clear();
+      for (const std::string& name : ranked_[rank]->names) stack.push_back(frame_id(name));
+      add(stack, {}, {.time = static_cast<std::int64_t>(rank)});
+    }
   }
 
  private:
-  void begin(std::size_t /*track*/, FrameId frame, std::size_t /*depth*/, Time rank) override {
-    add(TraceEvent::Kind::start, frame, rank);
-  }
-  void end(std::size_t /*track*/, FrameId frame, std::size_t /*depth*/, Time /*start*/, Time rank) override {
-    add(TraceEvent::Kind::end, frame, rank);
-  }
-  void open_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
-  void close_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
+  const Ranked& ranked_;
+};
 
-  void add(TraceEvent::Kind kind, FrameId frame, Time rank) {
-    events_.push_back(
-        {kind, ranked_[static_cast<std::size_t>(rank)]->ts, std::string(profile_.symbols.frame(frame).name)});
+class EventCollector final : public plugin::SpanWriter {
+ public:
+  static plugin::About about() {
+    return {.name = "events", .summary = "The caller's events", .flags = SP_NO_FILE};
   }
 
-  const Profile& profile_;
-  const std::vector<const TraceSample*>& ranked_;
-  Notes notes_;
-  Timeline timeline_;
-  std::vector<TraceEvent> events_;
+  EventCollector(const Host& host, const Ranked& ranked, std::vector<TraceEvent>& events)
+      : SpanWriter(host), ranked_(ranked), events_(events) {}
+
+  void take_span(const sp_span& span) override {
+    const bool begins = span.end == SP_UNKNOWN;
+    events_.push_back({begins ? TraceEvent::Kind::start : TraceEvent::Kind::end,
+                       ranked_[static_cast<std::size_t>(begins ? span.start : span.end)]->ts,
+                       std::string(frame(span.frame).name)});
+  }
+
+ private:
+  const Ranked& ranked_;
+  std::vector<TraceEvent>& events_;
 };
 
 }  // namespace
 
 std::vector<TraceEvent> samples_to_trace(const std::vector<TraceSample>& samples, std::size_t min_count) {
-  std::vector<const TraceSample*> ranked;
+  Ranked ranked;
   for (const TraceSample& sample : samples) {
     if (std::isnan(sample.ts))
       throw std::invalid_argument(fmt::format("the ts of sample {} is NaN", ranked.size()));
     ranked.push_back(&sample);
   }
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto* a, const auto* b) { return a->ts < b->ts; });
+  if (ranked.size() < std::max<std::size_t>(min_count, 1)) return {};
 
-  // The caller holds it all already.
-  Profile profile(Limits::highest());
-  profile.sources.push_back({.name = "samples", .timing = Timing::clock});
-  const FilterType type = min_count_filter();
-  Options options(type.about.options, "samples_to_trace");
-  options.set("count", {std::to_string(std::max<std::size_t>(min_count, 1))}, "min_count");
-  const std::unique_ptr<Filter> filter = type.make(options, profile);
-
-  EventCollector collector(profile, ranked);
-  Sample sample{.thread = profile.symbols.intern(ThreadText{}), .values = {Value::whole(1)}};
-  for (const TraceSample* given : ranked) {
-    sample.stack = StackId::empty;
-    for (const std::string& name : given->names) {
-      sample.stack = profile.stacks.child(sample.stack, profile.symbols.intern(FrameText{name}));
-    }
-    filter->push(sample, collector);
-    ++sample.time;
-  }
-  filter->finish(collector);
-  return collector.finish();
+  std::vector<TraceEvent> events;
+  plugin::LinkedPlugin own("samples_to_trace");
+  own.add<RankFeeder>(ranked).add<EventCollector>(ranked, events);
+  // Unlike run_yaml, this looks for no plugins, has no limits and spills nothing: the caller holds it all
+  // already.
+  const Registry registry = make_registry({}, {own.get()});
+  Pipeline pipeline =
+      parse_pipeline(fmt::format("{{readers: [ranks], filters: [min_count: {}], writers: [events]}}",
+                                 std::max<std::size_t>(min_count, 1)),
+                     "samples_to_trace", {}, registry);
+  pipeline.limits = Limits::highest();
+  run_pipeline(pipeline, {.jobs = 1, .samples_held = ranked.size() + 1}, registry);
+  return events;
 }
 
 }  // namespace stackpipe

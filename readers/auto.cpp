@@ -59,7 +59,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
-                       request.best_match, request.temp_dir, request.limits});
+                       request.best_match, request.temp_dir, request.limits, request.seekable});
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 namespace stackpipe {
 
 ReaderType bpftrace_reader();
-ReaderType calls_reader();
 ReaderType cpuprofile_reader();
 ReaderType dtrace_reader();
 ReaderType goroutines_reader();
@@ -24,26 +23,5 @@ ReaderType table_reader();
 ReaderType auto_reader(const Registry& registry);
 
 void add_foreign_formats(Registry& registry);
-
-/// All but `auto`, which is added after the last of the others.
-inline void add_builtin_readers(Registry& registry) {
-  registry.add(pprof_reader());
-  // DTrace's stacks can pass for perf's, and not the other way round.
-  registry.add(dtrace_reader());
-  registry.add(perf_reader());
-  registry.add(cpuprofile_reader());
-  registry.add(speedscope_reader());
-  registry.add(samples_reader());
-  registry.add(chrome_reader());
-  registry.add(jfr_reader());
-  registry.add(jstack_reader());
-  registry.add(goroutines_reader());
-  registry.add(bpftrace_reader());
-  registry.add(calls_reader());
-  registry.add(table_reader());
-  registry.add(folded_reader());
-  registry.add(regex_reader());
-  add_foreign_formats(registry);
-}
 
 }  // namespace stackpipe

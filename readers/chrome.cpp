@@ -7,6 +7,7 @@
 #include "readers/builtin.hpp"
 #include "readers/json/parser.hpp"
 #include "readers/json/records.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::chrome {
@@ -58,16 +59,11 @@ class ChromeReader final : public StreamReader {
       : symbols_(request.symbols), limits_(request.limits), offset_(offset) {}
 
   void read(ByteSource& input, Batch& out) override {
-    const JsonRecords records{
-        .mark = R"("ph")",
-        .offset = offset_,
-        .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
-        .lost_keys = {
-            {R"("ph":)",
-             {Tally::Kind::left_out, "event",
-              "outside the first traceEvents; give each trace as an input of its own"}},
-            {R"("sf":)",
-             {Tally::Kind::left_out, "sample", "outside traceEvents; only B, E and X events are read"}}}};
+    const JsonRecords records{.mark = R"("ph")",
+                              .offset = offset_,
+                              .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
+                              .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
+                                            {R"("sf":)", {counter("chrome.samples")}}}};
     read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
       const JsonValue* const event = parser_.parse(text, line);
       const std::string complaint = event == nullptr ? parser_.complaint() : take_event(*event, line, out);
@@ -76,8 +72,8 @@ class ChromeReader final : public StreamReader {
     });
     for (const auto& [ids, thread] : threads_) {
       const std::string& name = thread.name.empty() ? process_names_[ids.first] : thread.name;
-      add_call_event(out, CallEvent::thread_name,
-                     {.thread = symbols_.intern(ThreadText{{}, ids.first, ids.second, name})}, {});
+      out.add({.kind = CallEvent::Kind::thread_name,
+               .thread = symbols_.intern(ThreadText{{}, ids.first, ids.second, name})});
     }
   }
 
@@ -103,11 +99,9 @@ class ChromeReader final : public StreamReader {
       // From version 19, clang gives the time spent in a header as an async pair.
       return take_call(event, phase == "b" ? 'B' : 'E', line, out);
     } else if (phase != "B" && phase != "E" && phase != "X") {
-      out.tally({Tally::Kind::left_out, "event",
-                 fmt::format("of the phase {}; only B, E and X are calls", in_quotes(phase))});
+      out.tally({counter("chrome.other_phase"), in_quotes(phase)});
     } else if (name.starts_with("Total ") && !text_in(arguments, "avg ms").empty()) {
-      out.tally(
-          {Tally::Kind::left_out, "summary row", "('Total ...') of clang, which would count time twice"});
+      out.tally({counter("chrome.clang_total")});
     } else {
       return take_call(event, phase.front(), line, out);
     }
@@ -118,27 +112,27 @@ class ChromeReader final : public StreamReader {
     const auto time = time_in(event, "ts");
     if (!time) return "'ts' must be a number of microseconds";
     Thread& thread = thread_of(event);
-    Record record{.line = line, .time = *time, .thread = thread.id};
+
     if (phase == 'E' && *time < thread.latest && event.find("name") == nullptr)
-      out.tally({Tally::Kind::warning, "E event",
-                 "out of time order and without a name, and so perhaps paired with the wrong B"});
+      out.tally({counter("chrome.unordered_end")});
     if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     const std::string_view name = text_in(&event, "name");
     const FrameId frame = known_.get(
         Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
     if (phase == 'E') {
-      add_call_event(out, CallEvent::end, record, name.empty() ? std::nullopt : std::optional(frame));
+      out.add(
+          {CallEvent::Kind::end, line, *time, thread.id, name.empty() ? std::nullopt : std::optional(frame)});
       return "";
     }
     // Chrome leaves the length out of a call that was still running.
     const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
     has_whole_calls_ = has_whole_calls_ || is_whole;
-    if (phase == 'X') record.period = is_whole ? length_of(event, *time).value_or(-1) : 0;
-    if (record.period < 0) return "'dur' must be a number of microseconds from 0 up";
-    const CallEvent kind = phase == 'B' ? CallEvent::begin
-                           : is_whole   ? CallEvent::whole_call
-                                        : CallEvent::endless_call;
-    add_call_event(out, kind, record, frame);
+    const Time length = is_whole ? length_of(event, *time).value_or(-1) : 0;
+    if (length < 0) return "'dur' must be a number of microseconds from 0 up";
+    const auto kind = phase == 'B' ? CallEvent::Kind::begin
+                      : is_whole   ? CallEvent::Kind::whole_call
+                                   : CallEvent::Kind::endless_call;
+    out.add({kind, line, *time, thread.id, frame, length});
     return "";
   }
 

@@ -2,11 +2,12 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 #include "readers/json/stream.hpp"
+#include "readers/shared/counters.hpp"
+#include "readers/shared/spill_queues.hpp"
 
 namespace stackpipe::cpuprofile {
 namespace {
@@ -115,7 +116,8 @@ class CpuProfileReader final : public StreamReader {
       node.frame = symbols_.intern(FrameText{.name = name.empty() ? "(anonymous)" : name,
                                              .file = url,
                                              .line = line ? *line + 1 : 0,
-                                             .kind = url.empty() ? CodeKind::native : CodeKind::jit});
+                                             .kind = url.empty() ? CodeKind::native : CodeKind::jit,
+                                             .start_line = line ? *line + 1 : 0});
     }
     if (fields.find("parent") != nullptr) node.parent = id_from(text_in(&fields, "parent"));
     if (const JsonValue* children = fields.find("children")) {
@@ -163,8 +165,7 @@ class CpuProfileReader final : public StreamReader {
         throw RunError(printable(name_) + (tick.index > 0
                                                ? ": samples and timeDeltas differ in length"
                                                : ": it needs both samples and timeDeltas, and has only one"));
-      if (!has_node && tick.index == 0 && !nodes_.empty())
-        out.warn("its list of samples is missing or empty, and hitCount is not read");
+      if (!has_node && tick.index == 0 && !nodes_.empty()) out.tally({counter("cpuprofile.no_samples")});
       if (!has_node) break;
       if (delta == no_number || __builtin_add_overflow(tick.time, delta, &tick.time))
         throw RunError(printable(name_) + ": item " + std::to_string(tick.index + 1) +

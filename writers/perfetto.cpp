@@ -168,7 +168,7 @@ WriterType perfetto_writer() {
                         "A timeline in Perfetto's own format, exact to the nanosecond and smaller than JSON",
                     .example = "perfetto: out/app.pftrace"},
           .endings = {".pftrace", ".perfetto-trace"},
-          .needs = [](const Options&) { return Needs{.order = Order::per_thread, .timeline = true}; },
+          .needs = always({.order = Order::per_thread, .timeline = true}),
           .make = [](const WriterContext& context) { return std::make_unique<PerfettoWriter>(context); }};
 }
 

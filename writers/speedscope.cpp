@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "core/component/version.hpp"
-#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/json.hpp"
 #include "core/text/units.hpp"
+#include "readers/shared/spill_queues.hpp"
 #include "writers/builtin.hpp"
 #include "writers/shared/timeline.hpp"
 #include "writers/shared/tracks.hpp"

@@ -67,14 +67,14 @@ std::string split_into_pieces(const Pipeline& pipeline, RunSettings settings, co
 
   std::size_t last_reader = npos;
   for (PlannedInput input : plan.inputs) {
-    if (input.path == "-" || is_special_file(input.path))
+    if (input.bytes || input.path == "-" || is_special_file(input.path))
       pipeline.readers[input.reader].options.reject(
           "workers can read only files, and not standard input or a pipe", "path");
     // The first of each reader is opened too, to refuse a format that will not do before any work is shared
     // out.
     const bool is_first = std::exchange(last_reader, input.reader) != input.reader;
     const bool is_opened =
-        (is_first || input.size > piece_size) && !pipeline.readers[input.reader].type->about.runs_programs;
+        (is_first || input.size > piece_size) && !pipeline.readers[input.reader].type->about.program;
     std::uint64_t start = 0;
     for (const std::uint64_t boundary :
          is_opened ? boundaries_in(plan, input, piece_size) : std::vector<std::uint64_t>{}) {

@@ -30,6 +30,11 @@ void Batch::add(const Record& record, const std::shared_ptr<CallTree>& tree, Nod
   drain_if_large();
 }
 
+void Batch::add(const CallEvent& event) {
+  calls_.push_back(event);
+  drain_if_large();
+}
+
 void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view text) {
   ++skipped_;
   // A record that spans lines is judged at its end, so skips do not always come in order.
@@ -59,12 +64,13 @@ void Batch::cut_off(std::uint64_t line, std::string_view text) {
 }
 
 Value Batch::to_value(const Decimal& number) {
-  if (number.rounded) tally({Tally::Kind::warning, "value", "rounded to nine decimals"});
+  if (number.rounded) tally({core_counter("rounded")});
   return Value::from_billionths(number.billionths);
 }
 
 void Batch::clear() {
   entries_.clear();
+  calls_.clear();
   frames_.clear();
   values_.clear();
   lines_ = 0;
@@ -86,7 +92,7 @@ std::span<const Value> Batch::values(std::size_t entry) const {
 }
 
 void Batch::drain_if_large() {
-  if (!drain_ || (entries_.size() + skipped_ < 4096 && frames_.size() < (1U << 18))) return;
+  if (!drain_ || (entries_.size() + calls_.size() + skipped_ < 4096 && frames_.size() < (1U << 18))) return;
   drain_(*this);
   clear();
 }

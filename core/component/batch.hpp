@@ -1,16 +1,16 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/component/counters.hpp"
 #include "core/model/prefix_tree.hpp"
 #include "core/model/sample.hpp"
 #include "core/text/escape.hpp"
@@ -21,13 +21,15 @@ namespace stackpipe {
 
 /// A sample as a reader finds it, less its frames and values.
 struct Record {
-  std::uint64_t line = 0;  ///< Where it starts: an index into the lines that the reader was given.
+  std::uint64_t line =
+      0;  ///< An index into the lines that the reader was given, or a random access reader's byte offset.
   Time time = 0;
   Time period = 0;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
   bool is_absent = false;  ///< See Sample.
-  Squares squares{};       ///< Only for a sum of samples whose weights are known to differ.
+  bool is_wait = false;
+  Squares squares{};  ///< Only for a sum of samples whose weights are known to differ.
 };
 
 /// For formats that give each stack as a change of another, or as a node. To spell each out would take time
@@ -40,26 +42,22 @@ struct SkippedLine {
   std::string complaint;
 };
 
-/// Something counted while reading, worded to follow its count: 3 "sample"s "of the event cycles".
-struct Tally {
+/// An event in a log of calls. The engine sorts and pairs them, and makes a sample of each gap between two.
+struct CallEvent {
   enum class Kind {
-    left_out,
-    warning,
-    negative_values,  ///< They count as 0. `rest` is the name of their metric.
+    begin,
+    end,           ///< Its frame, if it has one, must match, unless calls nest by length.
+    whole_call,    ///< A begin with its length.
+    endless_call,  ///< A begin that no end will follow.
+    thread_name,   ///< Gives its thread the name that it shall have throughout.
   };
 
-  Kind kind;
-  std::string noun;
-  std::string rest;
-
-  [[nodiscard]] std::string in_words(std::uint64_t count) const {
-    if (kind == Kind::negative_values)
-      return fmt::format(
-          "{} of {}, as in a difference of two profiles, counted as 0, so its totals show only the increases",
-          count_of(count, "negative value"), printable(rest));
-    return noun.empty() ? rest : count_of(count, noun) + ' ' + rest;
-  }
-  friend auto operator<=>(const Tally&, const Tally&) = default;
+  Kind kind = Kind::begin;
+  std::uint64_t line = 0;  ///< As in Record.
+  Time time = 0;
+  ThreadId thread{};
+  std::optional<FrameId> frame{};
+  Time length = 0;
 };
 
 /// What a reader made of one piece of input.
@@ -74,6 +72,9 @@ class Batch {
   void add(const Record& record, const std::shared_ptr<CallTree>& tree, NodeId node,
            std::span<const Value> values);
 
+  /// For a reader whose contents have a `call_log`, in place of samples.
+  void add(const CallEvent& event);
+
   /// Counts a malformed line.
   void skip(std::uint64_t line, std::string_view cause, std::string_view text);
   void skip(const Lines& lines, std::size_t index, std::string_view cause);
@@ -82,21 +83,12 @@ class Batch {
   void cut_off(std::uint64_t line, std::string_view text);
 
   /// Warns that the input's last record, which is kept, lacks the line that closes the others.
-  void warn_of_open_record() {
-    tally({Tally::Kind::warning, "stack",
-           "at the end of the input without its closing line, and so perhaps cut short"});
-  }
+  void warn_of_open_record() { tally({core_counter("open_record")}); }
 
   /// Warns that the input ends in a name without a line end, which is kept.
-  void warn_of_open_line() {
-    tally({Tally::Kind::warning, "stack",
-           "at the end of the input without a line end, and so perhaps cut short"});
-  }
+  void warn_of_open_line() { tally({core_counter("open_line")}); }
 
   void tally(Tally tally, std::uint64_t count = 1) { tallies_[std::move(tally)] += count; }
-
-  /// For what has no count. `text` is safe to print.
-  void warn(const std::string& text) { tally({Tally::Kind::warning, "", text}); }
 
   /// A number from the input as a value. Rounding is tallied.
   Value to_value(const Decimal& number);
@@ -122,6 +114,7 @@ class Batch {
   void clear();
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<CallEvent>& calls() const { return calls_; }
   [[nodiscard]] std::span<const FrameId> frames(std::size_t entry) const;
   [[nodiscard]] std::span<const Value> values(std::size_t entry) const;
   [[nodiscard]] const CallTree& tree() const { return *tree_; }
@@ -139,6 +132,7 @@ class Batch {
   void drain_if_large();
 
   std::vector<Entry> entries_;
+  std::vector<CallEvent> calls_;
   std::vector<FrameId> frames_;
   std::vector<Value> values_;
   std::shared_ptr<const CallTree> tree_;

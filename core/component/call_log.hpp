@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
@@ -10,8 +9,7 @@
 
 namespace stackpipe {
 
-/// Says that a reader gives the begins and ends of calls, in any order, and how to read them. The engine
-/// sorts them and makes a sample of each gap between two.
+/// Says that a reader gives call events, in any order, and how to read them.
 struct CallLog {
   std::int64_t unit = 1000;  ///< The nanoseconds in one of the values.
   bool nests_by_length =
@@ -27,19 +25,5 @@ struct CallLog {
             .is_exact = true};
   }
 };
-
-enum class CallEvent : std::uint32_t {
-  begin,
-  end,           ///< Its frame, if it has one, must match, unless calls nest by length.
-  whole_call,    ///< The record's period is its length.
-  endless_call,  ///< It began, and no end will follow.
-  thread_name,   ///< The record's thread is under the name that it shall have throughout.
-};
-
-inline void add_call_event(Batch& out, CallEvent event, const Record& record, std::optional<FrameId> frame) {
-  const std::array frames{frame.value_or(FrameId{})};
-  out.add(record, std::span(frames).first(frame ? 1 : 0),
-          std::array{Value::from_billionths(index_of(event))});
-}
 
 }  // namespace stackpipe

@@ -17,8 +17,10 @@ struct About {
   std::string example;  ///< An entry as it would stand in a pipeline.
   std::vector<OptionSpec> options{};
   std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
-  bool runs_programs = false;  ///< Those of the user's choice, and so only with `--allow-exec`.
-  std::string plugin{};        ///< The name of the one that it comes from, if any.
+  /// Set if it runs a program of the user's choice, which needs `--allow-exec`. It names the program.
+  std::function<std::string(const Options&)> program{};
+  std::string plugin{};      ///< The name of the one that it comes from, if any.
+  bool has_no_file = false;  ///< A reader that makes its samples, or a writer that keeps them.
 };
 
 enum class Order {
@@ -30,28 +32,39 @@ enum class Order {
 /// What a filter or a writer needs of the samples that it gets. The engine plans from this.
 struct Needs {
   Order order = Order::any;
-  bool survey = false;  ///< To see every sample once before it gets the first.
-  bool consecutive_samples =
-      false;                   ///< It compares consecutive samples, so input without time order is refused.
-  bool timeline = false;       ///< It shows samples along time.
-  bool sample_counts = false;  ///< Its result depends on how many samples a record stands for.
-  bool labels = false;    ///< Unless one needs them, none gets them: they keep equal stacks from merging.
-  bool compares = false;  ///< It gets the baseline's samples too. Other writers get only the profile's.
+  bool survey = false;               ///< To see every sample in a first pass.
+  bool consecutive_samples = false;  ///< It compares them, so input without time order is refused.
+  bool timeline = false;             ///< It shows samples along time.
+  bool sample_counts = false;        ///< Its result depends on how many samples a record stands for.
+  bool labels = false;    ///< All of them. Labels that nothing needs are dropped, so that equal stacks merge.
+  bool compares = false;  ///< A writer that gets the baseline's samples too.
   bool baseline = false;  ///< It cannot do without one.
-  bool replaces = false;  ///< A filter that emits samples of its own making, in any order, for those it gets.
-  bool inputs =
-      false;  ///< It tells inputs apart. Unless one does, or needs order, like ones become one source.
+  bool replaces = false;  ///< A filter that emits samples of its own, in any order, for those it gets.
+  bool inputs = false;  ///< It tells inputs apart. Otherwise, unordered inputs that are alike share a source.
   std::vector<std::string> label_keys{};  ///< The labels that it needs, if not all.
   bool all_metrics = false;               ///< A writer that shows every metric, and not only the chosen one.
   bool squares = false;                   ///< It needs `Sample::squares`.
+  bool addresses = false;   ///< It needs frames' locations. Otherwise they are dropped, as labels are.
+  bool all_events = false;  ///< A writer that gets every event's samples, and not only those of its metric.
+
+  /// Makes these the needs of both.
+  void add(const Needs& more);
 };
+
+/// How each filter and writer declares its needs.
+using NeedsOf = std::function<Needs(const Options&)>;
+
+/// For needs that no option changes.
+inline NeedsOf always(const Needs& needs) {
+  return [needs](const Options&) { return needs; };
+}
 
 /// What a run has to tell its user, each thing once. The texts must be safe to print.
 struct Notes {
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;  ///< The result may mislead. Shown even under `--quiet`.
 
-  std::vector<std::string> breaches;  ///< Limits that were passed. The program then exits with 3.
+  std::vector<std::string> breaches;  ///< Limits that were exceeded. The program then exits with 3.
 
   void remark(const std::string& text) { add(remarks, text); }
   void warn(const std::string& text) { add(warnings, text); }

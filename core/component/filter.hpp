@@ -16,8 +16,8 @@ class Outlet {
   /// Hands on `sample` with `stack` in place of its own.
   virtual void pass(const Sample& sample, StackId stack) = 0;
 
-  /// Hands it on under another name of its thread.
-  virtual void pass_as(const Sample& sample, ThreadId thread) = 0;
+  /// The same, under another name of its thread.
+  virtual void pass_as(const Sample& sample, StackId stack, ThreadId thread) = 0;
 
   /// Takes it out of every total. It leaves a gap on a timeline.
   virtual void drop(const Sample& sample) = 0;
@@ -45,10 +45,11 @@ class Filter {
 
 struct FilterType {
   About about;
-  Needs needs;
+  NeedsOf needs = always({});
   std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
-  std::function<void(const Options&, Needs&)> add_needs{};  ///< Those that depend on its options.
-  std::string advice_without_order{};                       ///< What to use on input that has no time order.
+
+  std::string advice_without_order{};  ///< What to use on input that has no time order.
+  std::string advice_for_calls{};      ///< What to use on a log of calls, if it needs sample counts.
 };
 
 }  // namespace stackpipe

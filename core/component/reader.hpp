@@ -15,6 +15,7 @@
 namespace stackpipe {
 
 struct History;
+class File;
 class Input;
 class Registry;
 
@@ -27,7 +28,7 @@ struct StatedTotal {
 
 /// What a reader learned from the head of an input.
 struct Contents {
-  std::string format;           ///< For the summary: "perf", "pprof -raw".
+  std::string format;           ///< Its name, for the summary.
   std::vector<Source> sources;  ///< The reader's threads refer to these, from 0.
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
@@ -43,6 +44,7 @@ struct Contents {
 
   std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
   std::optional<StatedTotal> stated_total{};
+  bool has_byte_offsets = false;  ///< The engine sets it for a RandomAccessReader.
 };
 
 /// Parses pieces of one input on one thread. Each piece starts at a record and holds whole records. Pieces
@@ -79,9 +81,18 @@ class StreamReader {
   virtual void read(ByteSource& input, Batch& out) = 0;
 };
 
+/// A binary format that is read in any order, from `OpenRequest::seekable`. Its places are byte offsets.
+class RandomAccessReader {
+ public:
+  virtual ~RandomAccessReader() = default;
+  virtual void read(Batch& out) = 0;
+};
+
 struct OpenedInput {
   Contents contents;
-  std::variant<std::unique_ptr<RecordReader>, std::unique_ptr<StreamReader>> reader;
+  std::variant<std::unique_ptr<RecordReader>, std::unique_ptr<StreamReader>,
+               std::unique_ptr<RandomAccessReader>>
+      reader;
 };
 
 /// How much the head of an input looks like a format.
@@ -111,6 +122,9 @@ struct OpenRequest {
   Match best_match;  ///< Among the registry's readers.
   std::string temp_dir{};
   Limits limits{};
+  /// For a RandomAccessReader, whose `prepare_input` has kept the bytes. The file lasts as long as the
+  /// reader, and views of the head end.
+  std::function<const File&()> seekable{};
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;

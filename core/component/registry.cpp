@@ -10,19 +10,13 @@
 
 namespace stackpipe {
 
-namespace {
-
-/// The built-in names of the first release. This list never grows.
-bool is_reserved(const std::string& name) {
-  constexpr std::string_view names =
-      " auto bpftrace budget calls chrome collapse_recursion collapsed cpuprofile demangle dtrace exec "
-      "flamegraph focus folded goroutines group_by hide html ignore jfr jstack max_depth min_count "
-      "min_duration min_samples partial perf perfetto pprof regex rename reroot samples select smooth "
-      "speedscope table time_range top v8 ";
-  return contains(names, ' ' + name + ' ');
+Registry::Registry(std::set<std::string> reserved_names) : reserved_names_(std::move(reserved_names)) {
+  add(core_counters);
 }
 
-}  // namespace
+void Registry::add(std::span<const Counter> counters) {
+  for (const Counter& counter : counters) counters_.push_back(&counter);
+}
 
 template <typename Type>
 void Registry::enter(Catalog<Type>& catalog, Type type) {
@@ -33,7 +27,7 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
     const bool is_built_in = other->about.plugin.empty();
-    if (is_built_in && !type.about.plugin.empty() && !is_reserved(name)) {
+    if (is_built_in && !type.about.plugin.empty() && !reserved_names_.contains(name)) {
       replaced = other;
       continue;
     }

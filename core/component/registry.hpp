@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,7 @@ namespace stackpipe {
 
 /// A kind of file that no reader takes, known so that it can be named and not misread.
 struct ForeignFormat {
-  std::string name;    ///< "a perf.data recording".
+  std::string name;    ///< "a zip archive".
   std::string advice;  ///< What to do with it, or empty.
   std::function<bool(const Head&)> matches;
   bool is_profile = false;  ///< A reader with a custom format may be meant for it, and is not refused.
@@ -65,18 +66,24 @@ class Catalog {
 /// Every component that a pipeline can name. Built-in ones are added as any other is.
 class Registry {
  public:
+  /// No plugin may take one of the `reserved_names` from a built-in component.
+  explicit Registry(std::set<std::string> reserved_names = {});
+
   /// Each throws a UsageError if the name is taken by a component of the same kind. A plugin takes the place
-  /// of a built-in component that is newer than the first release, as it may well have had the name first.
+  /// of a built-in component whose name is not reserved, as it may well have had the name first.
   void add(ReaderType type);
   void add(FilterType type);
   void add(WriterType type);
   void add(ForeignFormat format) { foreign_formats_.push_back(std::move(format)); }
 
+  /// They must last as long as the registry.
+  void add(std::span<const Counter> counters);
   void add(LoadedPlugin plugin) { plugins_.push_back(std::move(plugin)); }
 
   void add(Preset preset) { presets_.push_back(std::move(preset)); }
 
   [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
+  [[nodiscard]] const std::vector<const Counter*>& counters() const { return counters_; }
   [[nodiscard]] const std::vector<Preset>& presets() const { return presets_; }
   [[nodiscard]] const LoadedPlugin* plugin(std::string_view name) const;
   [[nodiscard]] const Preset* preset(std::string_view name) const;
@@ -93,8 +100,10 @@ class Registry {
 
  private:
   template <typename Type>
-  static void enter(Catalog<Type>& catalog, Type type);
+  void enter(Catalog<Type>& catalog, Type type);
 
+  std::set<std::string> reserved_names_;
+  std::vector<const Counter*> counters_;
   Catalog<ReaderType> readers_;
   Catalog<FilterType> filters_;
   Catalog<WriterType> writers_;

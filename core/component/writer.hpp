@@ -54,9 +54,10 @@ inline OptionSpec normalize_option() {
 /// The registry adds the options `path` and `metric` to every writer.
 struct WriterType {
   About about;
-  std::vector<std::string> endings;  ///< File endings for which `convert -o` picks it, such as ".svg".
-  std::function<Needs(const Options&)> needs;
+  std::vector<std::string> endings;  ///< File endings for which `convert -o` picks it, with their dots.
+  NeedsOf needs;
   std::function<std::unique_ptr<Writer>(const WriterContext&)> make;
+  std::string advice_without_order{};  ///< How to make it do without time order, if an option can.
 };
 
 }  // namespace stackpipe

@@ -15,13 +15,17 @@ struct Step {
   Options options;
   std::string id{};
   bool is_from_preset = false;
+
+  [[nodiscard]] Needs needs() const { return type->needs(options); }
 };
 
 struct ReaderStep : Step<ReaderType> {
   bool is_baseline = false;
 
   /// A program that is given no path may well make its samples from nothing.
-  [[nodiscard]] bool needs_no_input() const { return type->about.runs_programs && !options.is_given("path"); }
+  [[nodiscard]] bool needs_no_input() const {
+    return type->about.has_no_file || (type->about.program && !options.is_given("path"));
+  }
 };
 using FilterStep = Step<FilterType>;
 

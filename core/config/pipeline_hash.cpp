@@ -23,7 +23,7 @@ std::string options_text(const About& about, const std::vector<OptionSpec>& spec
       if (const auto duration = spec.accepts != nullptr ? parse_duration(value) : std::nullopt)
         value = std::to_string(*duration) + "ns";
       // Where a team keeps its checkout does not matter.
-      value = lossless_json_string(about.runs_programs && value.starts_with('/') ? base_name(value) : value);
+      value = lossless_json_string(about.program && value.starts_with('/') ? base_name(value) : value);
     }
     for (const Options& record : options.records(spec.name))
       values.push_back('{' + options_text(about, spec.fields, record) + '}');

@@ -16,12 +16,18 @@ std::string with_first_input(const std::string& name, const Report& report) {
                   : printable(name);
 }
 
+const Source& first_measuring(const std::vector<Source>& sources, std::size_t metric) {
+  const auto found =
+      std::ranges::find_if(sources, [&](const Source& source) { return source.measures(metric); });
+  return found != sources.end() ? *found : sources.front();
+}
+
 void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
   const Profile& profile = collection.profile;
   std::string ours = describe(contents.metrics[contents.default_metric]);
   std::string theirs = describe(profile.metrics[profile.default_metric]);
-  const Source& ours_first = contents.sources.front();
-  const Source& theirs_first = profile.sources.front();
+  const Source& ours_first = first_measuring(contents.sources, contents.default_metric);
+  const Source& theirs_first = first_measuring(profile.sources, profile.default_metric);
   if (ours == theirs && !ours_first.event.empty() && !theirs_first.event.empty()) {
     ours = printable(ours_first.event);
     theirs = printable(theirs_first.event);
@@ -32,6 +38,13 @@ void check_comparable(const std::string& name, const Contents& contents, const C
         with_first_input(theirs_first.name, collection.report), theirs,
         contents.history ? with_first_input(name, contents.history->report) : printable(name), ours));
   }
+}
+
+/// A writer gets the events of its metric, so one of them must have the default.
+void check_events(const std::string& name, const Contents& contents) {
+  if (!first_measuring(contents.sources, contents.default_metric).measures(contents.default_metric))
+    throw RunError(fmt::format("{}: none of its events measures its default metric, {}", printable(name),
+                               describe(contents.metrics[contents.default_metric])));
 }
 
 void check_same_period(const Source& baseline, const Source& profile, Notes& notes) {
@@ -47,9 +60,9 @@ void check_same_period(const Source& baseline, const Source& profile, Notes& not
 
 void check_timing(const std::string& name, const Source& source, const Plan& plan, Notes& notes) {
   if (source.is_exact && plan.counting_filter != nullptr) {
-    plan.counting_filter->options.reject(
-        fmt::format("{} cleans up sampling, and {} is an exact log of calls; min_duration removes short ones",
-                    plan.counting_filter->type->about.name, printable(name)));
+    plan.counting_filter->options.reject(fmt::format(
+        "{} cleans up sampling, and {} is an exact log of calls; {}", plan.counting_filter->type->about.name,
+        printable(name), plan.counting_filter->type->advice_for_calls));
   }
   if (source.timing == Timing::none && plan.time_filter != nullptr) {
     plan.time_filter->options.reject(fmt::format("{} needs samples in time order, and {} has merged them; {}",
@@ -73,8 +86,7 @@ void check_history(const std::string& name, const History& history, const Plan& 
                      " was made of pieces for another pipeline, and lacks labels that this one needs; make "
                      "it with --all-labels");
   if (!plan.settings.strict || history.report.first_skipped.empty()) return;
-  const Report::Skip& skip = history.report.first_skipped[0];
-  throw RunError(fmt::format("{}:{}: {}", printable(skip.input), skip.line, skip.complaint));
+  throw RunError(history.report.first_skipped[0].in_words());
 }
 
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
@@ -82,7 +94,7 @@ SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sour
   const auto likeness = [](const Source& of) {
     return std::tuple(of.is_baseline, of.is_exact, of.counting,
                       of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event),
-                      std::tie(of.period_type.name, of.period_type.unit, of.period_type.period));
+                      std::tie(of.metrics, of.period_type.name, of.period_type.unit, of.period_type.period));
   };
   const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
   for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
@@ -96,6 +108,7 @@ SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sour
 
 OpenedInput open_input(const ReaderType& type, const OpenRequest& request) {
   const Head& head = request.head;
+  if (type.about.has_no_file) return type.open(request);
   if (head.is_whole_input() && head.text().find_first_not_of(" \t\r\n") == npos) {
     request.fail("it is empty, and so holds no samples");
   }
@@ -136,6 +149,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
       {.name = name, .format = contents.format, .is_baseline = is_baseline, .reader = reader});
   // A partial result of unreadable files has nothing but their account.
   if (contents.sources.empty()) return;
+  check_events(name, contents);
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
   // A sequence is laid out by its counts.
@@ -154,11 +168,13 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
       profile.metrics.push_back(metric);
     }
   }
-  profile.default_metric = metric_places(contents, profile)[contents.default_metric];
+  const std::vector<std::size_t> places = metric_places(contents, profile);
+  profile.default_metric = places[contents.default_metric];
   if (is_baseline && contents.default_metric == 0 && !profile.sources.empty())
     check_same_period(contents.sources.front(), profile.sources.front(), notes);
   for (Source source : contents.sources) {
     source.is_baseline = is_baseline;
+    for (std::size_t& metric : source.metrics) metric = places[metric];
     collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
   }
 

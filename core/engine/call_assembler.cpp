@@ -2,44 +2,10 @@
 
 #include <map>
 
+#include "core/component/counters.hpp"
+
 namespace stackpipe {
 namespace {
-
-/// An event or a call. Both are sorted in stores, and so travel as samples.
-struct Call {
-  Time start = 0;
-  std::uint64_t length = 0;
-  std::uint64_t number = 0;  ///< Its place in the input, or among the begins.
-  ThreadId thread{};
-  std::optional<FrameId> frame;
-  std::uint64_t line = 0;
-  std::uint64_t detail = 0;  ///< An event's kind, or how many callers a call has.
-
-  [[nodiscard]] Time end() const {
-    return static_cast<Time>(std::min<Int128>(Int128{start} + length, INT64_MAX));
-  }
-
-  [[nodiscard]] Sample packed(bool longest_first) const {
-    return {.time = start,
-            .period = static_cast<Time>(number),
-            .ordinal = longest_first ? ~length : number,
-            .stack = id_at<StackId>(frame ? index_of(*frame) + 1 : 0),
-            .thread = thread,
-            .labels = id_at<LabelsId>(detail),
-            .values = {Value::from_billionths(length), Value::from_billionths(line)}};
-  }
-
-  static Call from(const Sample& sample) {
-    return {sample.time,
-            static_cast<std::uint64_t>(sample.values[0].billionths()),
-            static_cast<std::uint64_t>(sample.period),
-            sample.thread,
-            sample.stack == StackId::empty ? std::nullopt
-                                           : std::optional(id_at<FrameId>(index_of(sample.stack) - 1)),
-            static_cast<std::uint64_t>(sample.values[1].billionths()),
-            index_of(sample.labels)};
-  }
-};
 
 std::uint64_t between(Time start, Time end) {
   return static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(start);
@@ -48,41 +14,44 @@ std::uint64_t between(Time start, Time end) {
 /// Pairs begins with ends, which come in time order.
 class Pairing {
  public:
-  Pairing(const CallLog& log, const Limit& depth, Symbols& symbols, SampleStore& calls, Batch& out)
+  Pairing(const CallLog& log, const Limit& depth, Symbols& symbols, ExternalSort<CallCodec>& calls,
+          Batch& out)
       : log_(log), depth_(depth), symbols_(symbols), calls_(calls), out_(out) {}
 
-  void add(Call event) {
+  void add(const CallEvent& event) {
     Thread& thread = threads_[event.thread];
-    const auto kind = id_at<CallEvent>(event.detail);
-    if (!thread.early_ends.empty() && event.start > thread.early_ends[0].start) settle_early_ends(thread);
-    if (kind == CallEvent::end) return take_end(thread, event);
-    last_time_ = std::max(last_time_, event.end());
-    // An end that counts its own tick may pass the next event, which then waits for it.
-    thread.now = std::max(thread.now, event.start);
-    event.start = thread.now;
-    event.number = begun_++;
-    event.detail = thread.open.size();
+    if (!thread.early_ends.empty() && event.time > thread.early_ends[0].time) resolve_early_ends(thread);
+    if (event.kind == CallEvent::Kind::end) return take_end(thread, event);
     depth_.check(thread.open.size());
-    if (kind == CallEvent::begin) return thread.open.push_back(event);
-    if (kind == CallEvent::endless_call) return endless_.push_back(event);
-    calls_.add(event.packed(log_.nests_by_length));
+    Call call{event.time,
+              static_cast<std::uint64_t>(event.length),
+              begun_++,
+              event.line,
+              event.thread,
+              event.frame.value(),
+              static_cast<std::uint32_t>(thread.open.size()),
+              log_.nests_by_length};
+    last_time_ = std::max(last_time_, call.end());
+    // An end that counts its own tick may pass the next event, which then waits for it.
+    call.start = thread.now = std::max(thread.now, event.time);
+    if (event.kind == CallEvent::Kind::begin) return thread.open.push_back(call);
+    if (event.kind == CallEvent::Kind::endless_call) return endless_.push_back(call);
+    calls_.add(call);
   }
 
   void finish() {
-    for (auto& [id, thread] : threads_) settle_early_ends(thread);
+    for (auto& [id, thread] : threads_) resolve_early_ends(thread);
     if (log_.closing_time && Int128{*log_.closing_time} + log_.end_tick < last_time_) {
-      out_.tally(
-          {Tally::Kind::warning, "log", "with events after its trace_end, which were read all the same"});
+      out_.tally({core_counter("call.late_events")});
     }
     for (const Call& call : endless_) threads_[call.thread].open.push_back(call);
     for (auto& [id, thread] : threads_) {
       while (!thread.open.empty()) {
-        FrameText frame = symbols_.frame(thread.open.back().frame.value());
+        FrameText frame = symbols_.frame(thread.open.back().frame);
         frame.unfinished = true;
         thread.open.back().frame = symbols_.intern(frame);
         close(thread, std::max(thread.now, log_.closing_time.value_or(last_time_)));
-        out_.tally({Tally::Kind::warning, "call",
-                    "without an end, closed at the end of the trace and marked unfinished"});
+        out_.tally({core_counter("call.unfinished")});
       }
     }
   }
@@ -94,44 +63,42 @@ class Pairing {
   struct Thread {
     std::vector<Call> open;
     Time now = INT64_MIN;
-    std::vector<Call> early_ends;  ///< Of one instant. Each waits for the other events of that instant.
+    std::vector<CallEvent> early_ends;  ///< Of one instant. Each waits for the other events of that instant.
   };
 
-  void take_end(Thread& thread, const Call& end) {
+  void take_end(Thread& thread, const CallEvent& end) {
     if (!log_.nests_by_length || bring_up_call(thread.open, end)) return end_innermost(thread, end);
     thread.early_ends.push_back(end);
     depth_.check(thread.early_ends.size());
   }
 
-  void settle_early_ends(Thread& thread) {
-    std::vector<Call> ends = std::exchange(thread.early_ends, {});
+  void resolve_early_ends(Thread& thread) {
+    std::vector<CallEvent> ends = std::exchange(thread.early_ends, {});
     // Swapped ends of nested calls come outermost first.
     std::reverse(ends.begin(), ends.end());
     for (std::size_t passes = 0, before = 0; before != ends.size() && passes < most_passes; ++passes) {
       before = ends.size();
-      std::erase_if(ends, [&](const Call& end) {
+      std::erase_if(ends, [&](const CallEvent& end) {
         const bool has_call = bring_up_call(thread.open, end);
         if (has_call) end_innermost(thread, end);
         return has_call;
       });
     }
-    for (const Call& end : ends) {
-      if (!thread.open.empty())
-        out_.tally({Tally::Kind::warning, "end",
-                    "named otherwise than the innermost call, and taken to end it all the same"});
+    for (const CallEvent& end : ends) {
+      if (!thread.open.empty()) out_.tally({core_counter("call.misnamed_end")});
       end_innermost(thread, end);
     }
   }
 
   /// Makes the call that `end` is for the innermost, if there is one. Events of one instant may be listed in
   /// any order, so it may lie under calls that begin as it ends, and under calls that began together with it.
-  bool bring_up_call(std::vector<Call>& open, const Call& end) const {
+  bool bring_up_call(std::vector<Call>& open, const CallEvent& end) const {
     if (!end.frame) return !open.empty();
     std::optional<Time> innermost_start;
     for (std::size_t i = open.size(); i-- > 0 && open.size() - i <= most_passes;) {
-      if (open[i].start < end.start && !innermost_start) innermost_start = open[i].start;
+      if (open[i].start < end.time && !innermost_start) innermost_start = open[i].start;
       if (innermost_start && open[i].start != *innermost_start) break;
-      if (symbols_.name_id(open[i].frame.value()) != symbols_.name_id(*end.frame)) continue;
+      if (symbols_.name_id(open[i].frame) != symbols_.name_id(*end.frame)) continue;
       std::rotate(open.begin() + static_cast<std::ptrdiff_t>(i),
                   open.begin() + static_cast<std::ptrdiff_t>(i + 1), open.end());
       return true;
@@ -139,29 +106,29 @@ class Pairing {
     return false;
   }
 
-  void end_innermost(Thread& thread, Call end) {
+  void end_innermost(Thread& thread, const CallEvent& end) {
     const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
     if (thread.open.empty()) return out_.skip(end.line, "an end without a begin", name);
     if (!log_.nests_by_length && end.frame &&
-        symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame.value()))
+        symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame))
       return out_.skip(end.line, "an end that does not match the innermost call", name);
-    end.length = static_cast<std::uint64_t>(log_.end_tick);
-    last_time_ = std::max(last_time_, end.end());
-    thread.now = std::max(thread.now, end.end());
+    const auto time = static_cast<Time>(std::min<Int128>(Int128{end.time} + log_.end_tick, INT64_MAX));
+    last_time_ = std::max(last_time_, time);
+    thread.now = std::max(thread.now, time);
     close(thread, thread.now);
   }
 
   void close(Thread& thread, Time time) {
     Call& call = thread.open.back();
     call.length = between(call.start, time);
-    calls_.add(call.packed(log_.nests_by_length));
+    calls_.add(call);
     thread.open.pop_back();
   }
 
   const CallLog& log_;
   const Limit& depth_;
   Symbols& symbols_;
-  SampleStore& calls_;
+  ExternalSort<CallCodec>& calls_;
   Batch& out_;
   std::map<ThreadId, Thread> threads_;
   std::vector<Call> endless_;
@@ -179,17 +146,17 @@ class Nesting {
 
   void add(const Call& call) {
     const auto has_ended = [&] {
-      return log_.nests_by_length ? ends_.back() <= call.start : ends_.size() > call.detail;
+      return log_.nests_by_length ? ends_.back() <= call.start : ends_.size() > call.callers;
     };
     while (!ends_.empty() && has_ended()) end_innermost();
     if (std::exchange(has_begun_, true)) pass_time_until(call.start);
     record_.time = call.start;
     record_.line = call.line;
     if (!ends_.empty() && call.end() > ends_.back()) {
-      out_.tally({Tally::Kind::warning, "call", "cut short to end with the enclosing call"});
+      out_.tally({core_counter("call.overlapping")});
     }
     ends_.push_back(ends_.empty() ? call.end() : std::min(call.end(), ends_.back()));
-    node_ = tree_->child(node_, call.frame.value());
+    node_ = tree_->child(node_, call.frame);
   }
 
   void finish() {
@@ -225,29 +192,31 @@ class Nesting {
 }  // namespace
 
 void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
-  for (std::size_t i = 0; i < batch.entries().size(); ++i) {
-    const Record& record = batch.entries()[i].record;
-    const auto kind = static_cast<std::uint64_t>(batch.values(i)[0].billionths());
-    if (id_at<CallEvent>(kind) == CallEvent::thread_name) {
-      named_threads_.push_back(record.thread);
-      continue;
+  for (CallEvent event : batch.calls()) {
+    event.line += first_line;
+    if (event.kind == CallEvent::Kind::thread_name) {
+      named_threads_.push_back(event.thread);
+    } else {
+      events_.value().add({event, events_taken_++});
     }
-    const auto frame = batch.frames(i).empty() ? std::nullopt : std::optional(batch.frames(i)[0]);
-    const Call event{record.time,
-                     static_cast<std::uint64_t>(record.period),
-                     events_taken_++,
-                     record.thread,
-                     frame,
-                     first_line + record.line,
-                     kind};
-    events_->add(event.packed(false));
   }
 }
 
-void CallAssembler::assemble(Batch& out) {
-  const std::unique_ptr<SampleStore> calls = plan_.make_store(Order::global);
-  Pairing pairing(log_, plan_.pipeline.limits.depth, symbols_, *calls, out);
-  events_->replay([&](const Sample& event) { pairing.add(Call::from(event)); });
+void CallAssembler::assemble(const std::string& input_name, const std::function<void(const Batch&)>& take) {
+  Batch batch;
+  batch.drain_with(take);
+  try {
+    assemble_into(batch);
+  } catch (const LimitError& error) {
+    throw error.at(printable(input_name));
+  }
+  take(batch);
+}
+
+void CallAssembler::assemble_into(Batch& out) {
+  ExternalSort<CallCodec> calls(plan_.settings.temp_dir, plan_.settings.samples_held);
+  Pairing pairing(log_, plan_.pipeline.limits.depth, symbols_, calls, out);
+  events_.value().replay([&](const CallEvent& event) { pairing.add(event); });
   events_.reset();
   pairing.finish();
 
@@ -256,12 +225,12 @@ void CallAssembler::assemble(Batch& out) {
   const auto tree = std::make_shared<CallTree>(plan_.pipeline.limits.stacks);
   std::map<TrackId, Nesting> nestings;
   std::vector<Nesting*> by_first_call;
-  calls->replay([&](const Sample& call) {
+  calls.replay([&](const Call& call) {
     const TrackId track = symbols_.track(call.thread);
     const auto [entry, is_new] =
         nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
     if (is_new) by_first_call.push_back(&entry->second);
-    entry->second.add(Call::from(call));
+    entry->second.add(call);
   });
   for (Nesting* nesting : by_first_call) nesting->finish();
 }

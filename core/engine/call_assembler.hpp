@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/component/call_log.hpp"
+#include "core/engine/call_codec.hpp"
 #include "core/engine/plan.hpp"
+#include "core/store/external_sort.hpp"
 
 namespace stackpipe {
 
@@ -11,19 +13,24 @@ namespace stackpipe {
 class CallAssembler {
  public:
   CallAssembler(const CallLog& log, const Plan& plan, Symbols& symbols)
-      : log_(log), plan_(plan), symbols_(symbols), events_(plan.make_store(Order::global)) {}
+      : log_(log),
+        plan_(plan),
+        symbols_(symbols),
+        events_(std::in_place, plan.settings.temp_dir, plan.settings.samples_held) {}
 
   /// The line indexes of `batch` count from `first_line`. Workers may go on interning meanwhile.
   void take_events(const Batch& batch, std::uint64_t first_line);
 
   /// Gives a sample for each gap between a thread's events, and skips the ends that match no begin.
-  void assemble(Batch& out);
+  void assemble(const std::string& input_name, const std::function<void(const Batch&)>& take);
 
  private:
+  void assemble_into(Batch& out);
+
   CallLog log_;
   const Plan& plan_;
   Symbols& symbols_;
-  std::unique_ptr<SampleStore> events_;
+  std::optional<ExternalSort<CallEventCodec>> events_;
   std::uint64_t events_taken_ = 0;
   std::vector<ThreadId> named_threads_;
 };

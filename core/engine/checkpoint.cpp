@@ -6,10 +6,12 @@
 
 #include <filesystem>
 
+#include "core/engine/checkpoint_version1.hpp"
 #include "core/engine/collection_check.hpp"
 #include "core/engine/collection_codec.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/pending_file.hpp"
+#include "core/store/block_file.hpp"
 #include "core/store/seal.hpp"
 #include "core/text/escape.hpp"
 
@@ -84,9 +86,10 @@ Checkpoint::Checkpoint(const Plan& plan) : plan_(plan), path_(plan.settings.chec
   if (is_standard_output(path_) || is_special_file(path_) || descriptor_named_by(path_))
     throw UsageError("--checkpoint must name a regular file");
   for (const PlannedInput& input : plan.inputs)
-    require_regular_file(input.path, plan.pipeline.readers[input.reader].options, "standard input");
+    require_regular_file(input.bytes ? "-" : input.path, plan.pipeline.readers[input.reader].options,
+                         input.bytes ? input.path : "standard input");
   for (const WriterStep& writer : plan.pipeline.writers) {
-    if (plan.settings.partial_path.empty())
+    if (plan.settings.partial_path.empty() && !writer.type->about.has_no_file)
       require_regular_file(writer.options.text("path"), writer.options, "standard output");
   }
   for (const PlannedInput& input : plan.inputs)
@@ -120,7 +123,7 @@ void Checkpoint::restore(Collection& collection) {
 
 void Checkpoint::require_free_spool_path() const {
   const std::string spool = plan_.settings.checkpoint_spool_path();
-  if (std::error_code ignored; !fs::exists(fs::symlink_status(spool, ignored)) || Spool::is_one(spool))
+  if (std::error_code ignored; !fs::exists(fs::symlink_status(spool, ignored)) || BlockFile::is_one(spool))
     return;
   throw UsageError(
       fmt::format("--checkpoint keeps samples in {}, and another file is there; move that, or give the "
@@ -137,7 +140,7 @@ void Checkpoint::load(std::string_view bytes, Collection& collection) const {
     refuse(fmt::format("it is of version {}, and this stackpipe reads versions up to {}", found, version));
   }
   check_unchanged(in);
-  load_collection(in, found, collection);
+  (found == 1 ? version1::load_collection : load_collection)(in, plan_.registry.counters(), collection);
   check_collection(collection, plan_);
   collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection));
 }
@@ -189,7 +192,7 @@ void Checkpoint::save(Collection& collection) {
 
 void Checkpoint::remove() const {
   discard_file(path_);
-  if (const std::string spool = plan_.settings.checkpoint_spool_path(); Spool::is_one(spool))
+  if (const std::string spool = plan_.settings.checkpoint_spool_path(); BlockFile::is_one(spool))
     discard_file(spool);
 }
 

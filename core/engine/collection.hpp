@@ -20,6 +20,8 @@ struct Collection {
   Report report;
   std::vector<Value> totals{Value{}};  ///< For each metric.
   std::vector<Value> baseline_totals;  ///< The part of them that is the baseline's.
+  /// The samples of events that lack the default metric, by their first metric. They are not in `totals[0]`.
+  std::vector<Value> other_event_samples;
   std::uint64_t records = 0;
   std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.
 
@@ -30,7 +32,7 @@ struct Collection {
     std::vector<SourceId> sources{};  ///< What each of its own became.
     std::uint64_t text_bytes = 0;
     std::uint64_t lines = 0;
-    std::uint64_t stored_bytes = 0;  ///< About where `text_bytes` is in the file, if that is packed.
+    std::uint64_t stored_bytes = 0;  ///< About where `text_bytes` is in the file, if that is compressed.
   } position;
 };
 

@@ -7,8 +7,9 @@ void check_collection(const Collection& collection, const Plan& plan) {
   const Collection::Position& position = collection.position;
   Decoder::require(profile.default_metric < profile.metrics.size() &&
                    profile.metrics[0] == Metric::samples());
-  Decoder::require(collection.totals.size() == profile.metrics.size());
-  for (const Source& source : profile.sources) Decoder::require(source.is_sound());
+  Decoder::require(collection.totals.size() == profile.metrics.size() &&
+                   collection.other_event_samples.size() <= profile.metrics.size());
+  for (const Source& source : profile.sources) Decoder::require(source.is_sound(profile.metrics.size()));
   for (const SourceId source : position.sources) Decoder::require(index_of(source) < profile.sources.size());
 
   const bool is_over = position.input == plan.inputs.size();
@@ -19,7 +20,9 @@ void check_collection(const Collection& collection, const Plan& plan) {
 }
 
 SampleStore::Visit sample_check(const Collection& collection) {
-  return [&profile = collection.profile, left = collection.totals](const Sample& sample) mutable {
+  std::vector<Value> totals = collection.totals;
+  for (const Value samples : collection.other_event_samples) totals[0] += samples;
+  return [&profile = collection.profile, left = totals](const Sample& sample) mutable {
     Decoder::require(index_of(sample.stack) < profile.stacks.size() && sample.period >= 0);
     Decoder::require(profile.symbols.has(sample.thread) && profile.symbols.has(sample.labels));
     Decoder::require(index_of(profile.symbols.thread(sample.thread).source) < profile.sources.size());

@@ -15,12 +15,13 @@ void transfer(Codec& codec, AnyCollection& collection) {
     fields(codec, source.name, source.timing, source.counting, source.period_origin, source.period,
            source.max_gap.kind, source.max_gap.amount, source.event, source.is_exact, source.is_baseline,
            source.earliest);
-    if (codec.version >= 2)
-      fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
+    fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
+    codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
   codec.list(collection.baseline_totals, [&](auto& total) { codec.field(total); });
+  codec.list(collection.other_event_samples, [&](auto& total) { codec.field(total); });
   codec.list(position.sources, [&](auto& source) { codec.field(source); });
   fields(codec, profile.default_metric, collection.records, collection.stored_bytes);
   fields(codec, position.input, position.is_entered, position.text_bytes, position.lines,
@@ -42,8 +43,8 @@ void save_collection(const Collection& collection, Encoder& out) {
   }
 }
 
-void load_collection(Decoder& in, std::uint64_t version, Collection& collection) {
-  Loader loader(in, version);
+void load_collection(Decoder& in, std::span<const Counter* const> counters, Collection& collection) {
+  Loader loader(in, counters);
   transfer(loader, collection);
   Profile& profile = collection.profile;
   profile.symbols.load(in);

@@ -11,6 +11,6 @@ namespace stackpipe {
 void save_collection(const Collection& collection, Encoder& out);
 
 /// Fills a new collection.
-void load_collection(Decoder& in, std::uint64_t version, Collection& collection);
+void load_collection(Decoder& in, std::span<const Counter* const> counters, Collection& collection);
 
 }  // namespace stackpipe

@@ -10,7 +10,7 @@ namespace {
 /// Filters that look along a thread hold its samples back, and so mix up the order between threads.
 bool mixes_threads(std::span<const FilterStep> filters) {
   return std::any_of(filters.begin(), filters.end(),
-                     [](const auto& step) { return step.type->needs.order == Order::per_thread; });
+                     [](const auto& step) { return step.needs().order == Order::per_thread; });
 }
 
 /// Builds the stages from the writers backwards, so that each knows the order that those after it need.
@@ -30,22 +30,40 @@ class ChainBuilder {
     Order order = Order::any;
     std::size_t first_effect = pipeline.filters.size();
     for (const WriterStep& step : pipeline.writers) {
-      const Needs needs = step.type->needs(step.options);
+      const Needs needs = step.needs();
       Order branch_order = needs.order;
       branches.push_back(prepend(step.filters, first_effect, branch_order,
                                  writer_stage(step, needs, outputs[branches.size()])));
       if (profile_.has_baseline() && !needs.compares) {
         report_.notes.remark(
             fmt::format("{} does not compare here, and leaves the baseline out", step.type->about.name));
-        branches.back() = std::make_unique<WithoutBaseline>(profile_, std::move(branches.back()));
       }
+      branches.back() = select(std::move(branches.back()), [&](const Source& source) {
+        return is_shown(source, step) && (needs.compares || !source.is_baseline);
+      });
       first_effect += step.filters.size();
       order = std::max(order, branch_order);
     }
-    return prepend(pipeline.filters, 0, order, std::make_unique<FanOut>(std::move(branches)));
+    return select(prepend(pipeline.filters, 0, order, std::make_unique<FanOut>(std::move(branches))),
+                  [&](const Source& source) {
+                    return std::ranges::any_of(
+                        pipeline.writers, [&](const WriterStep& step) { return is_shown(source, step); });
+                  });
   }
 
  private:
+  [[nodiscard]] bool is_shown(const Source& source, const WriterStep& step) const {
+    return source.metrics.empty() || step.needs().all_events ||
+           profile_.measures(source, metric_for(step, profile_));
+  }
+
+  StagePointer select(StagePointer stage, const std::function<bool(const Source&)>& is_wanted) {
+    std::vector<bool> is_selected;
+    for (const Source& source : profile_.sources) is_selected.push_back(is_wanted(source));
+    if (std::find(is_selected.begin(), is_selected.end(), false) == is_selected.end()) return stage;
+    return std::make_unique<SourceSelection>(profile_, std::move(is_selected), std::move(stage));
+  }
+
   void list_effects(const std::vector<FilterStep>& filters, const std::string& writer, std::size_t metric) {
     for (const FilterStep& step : filters)
       report_.filters.push_back({step.type->about.name, step.id, writer, metric});
@@ -69,13 +87,13 @@ class ChainBuilder {
   StagePointer prepend(const std::vector<FilterStep>& filters, std::size_t first_effect, Order& order,
                        StagePointer stage) {
     for (std::size_t i = filters.size(); i-- > 0;) {
-      const FilterType& type = *filters[i].type;
-      if (type.needs.replaces && order != Order::any)
+      const Needs needs = filters[i].needs();
+      if (needs.replaces && order != Order::any)
         stage = std::make_unique<StoreStage>(plan_.make_store(order), nullptr, std::move(stage));
-      order = std::max(order, type.needs.order);
-      std::unique_ptr<Filter> filter = type.make(filters[i].options, profile_);
+      order = std::max(order, needs.order);
+      std::unique_ptr<Filter> filter = filters[i].type->make(filters[i].options, profile_);
       SampleStore::Visit survey;
-      if (type.needs.survey)
+      if (needs.survey)
         survey = [surveyor = filter.get()](const Sample& sample) { surveyor->survey(sample); };
       stage =
           std::make_unique<FilterStage>(std::move(filter), filters[i], profile_,
@@ -83,7 +101,7 @@ class ChainBuilder {
       const bool follows_mixing =
           mixes_threads(std::span(filters).first(i)) ||
           (&filters != &plan_.pipeline.filters && mixes_threads(plan_.pipeline.filters));
-      if (survey || (type.needs.order == Order::global && follows_mixing))
+      if (survey || (needs.order == Order::global && follows_mixing))
         stage = std::make_unique<StoreStage>(plan_.make_store(order), survey, std::move(stage));
     }
     return stage;

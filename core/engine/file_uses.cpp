@@ -18,6 +18,8 @@ void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, cons
   if (!settings.pieces_path.empty()) read(settings.pieces_path, "the list of pieces");
   for (const WriterStep& writer : pipeline.writers) {
     if (!settings.partial_path.empty()) break;
+    if (writer.type->about.has_no_file || settings.memory_outputs.contains(writer.options.text("path")))
+      continue;
     const std::string clash = write(writer.options.text("path"), "the output of a writer" + whose);
     if (!clash.empty()) writer.options.reject(clash, "path");
   }

@@ -45,7 +45,7 @@ std::optional<std::size_t> first_record_start(const RecordReader& reader, std::s
 }  // namespace
 
 InputReading::InputReading(const Plan& plan, const PlannedInput& planned, Symbols& symbols)
-    : plan_(plan), planned_(planned), input_(planned.path, plan.settings.temp_dir) {
+    : plan_(plan), planned_(planned), input_(planned.path, plan.settings.temp_dir, planned.bytes) {
   try {
     open(symbols);
   } catch (const LimitError& error) {
@@ -71,8 +71,11 @@ void InputReading::open(Symbols& symbols) {
   Match match = plan_.registry.best_reader_for(*head_);
   if (plan_.settings.accepts_bare_input && match.likeness == Likeness::ambiguous)
     match.likeness = Likeness::possible;
-  opened_ = open_input(type, {name_, *head_, step.options, symbols, notes, plan_.registry, match,
-                              plan_.settings.temp_dir, limits});
+  opened_ = open_input(
+      type, {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir,
+             limits, [this]() -> const File& { return input_.seekable(); }});
+  opened_.contents.has_byte_offsets =
+      std::holds_alternative<std::unique_ptr<RandomAccessReader>>(opened_.reader);
 }
 
 void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& take) {
@@ -80,7 +83,7 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
   Value found_total;
   read_all(jobs, from, [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
     found_total += batch.found_total();
-    may_have_samples = may_have_samples || !batch.entries().empty();
+    may_have_samples = may_have_samples || !batch.entries().empty() || !batch.calls().empty();
     take(batch, first_line, next);
   });
   // Colour codes wrap whole fields, so they can cost a column or a line without any other sign.
@@ -116,9 +119,14 @@ void InputReading::read_all(unsigned jobs, std::optional<Offset> from, const Tak
     Batch batch;
     batch.drain_with([&](const Batch& full) { take(full, 0, std::nullopt); });
     try {
-      std::get<std::unique_ptr<StreamReader>>(opened_.reader)->read(input_.text(), batch);
+      if (const auto* stream = std::get_if<std::unique_ptr<StreamReader>>(&opened_.reader)) {
+        (*stream)->read(input_.text(), batch);
+      } else {
+        std::get<std::unique_ptr<RandomAccessReader>>(opened_.reader)->read(batch);
+      }
     } catch (const LimitAtLine& error) {
-      throw error.at(fmt::format("{}:{}", printable(name_), error.line + 1));
+      const bool is_offset = contents().has_byte_offsets;
+      throw error.at(describe_place(name_, error.line + (is_offset ? 0 : 1), is_offset));
     } catch (const LimitError& error) {
       throw error.at(printable(name_));
     }

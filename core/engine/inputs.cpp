@@ -52,8 +52,8 @@ Labels constant_labels(const Options& options) {
   return labels;
 }
 
-void list_inputs_of(const Options& options, std::size_t reader, std::vector<PlannedInput>& inputs,
-                    Notes& notes) {
+void list_inputs_of(const Options& options, std::size_t reader, const MemoryInputs& in_memory,
+                    std::vector<PlannedInput>& inputs, Notes& notes) {
   const Labels constants = constant_labels(options);
   const std::optional<PathTemplate> given = options.is_given("path_labels")
                                                 ? std::optional(PathTemplate(options.text("path_labels")))
@@ -62,6 +62,10 @@ void list_inputs_of(const Options& options, std::size_t reader, std::vector<Plan
   std::vector<std::string> passed_over;
   const std::size_t first = inputs.size();
   for (const std::string& pattern : options.list("path")) {
+    if (const auto found = in_memory.find(pattern); found != in_memory.end()) {
+      inputs.push_back({.path = pattern, .reader = reader, .labels = constants, .bytes = found->second});
+      continue;
+    }
     const bool is_template = PathTemplate::is_one(pattern) && !exists(pattern);
     const std::optional<PathTemplate> own = is_template ? std::optional(PathTemplate(pattern)) : std::nullopt;
     for (const std::string& path : find_inputs(own ? own->glob() : pattern, passed_over)) {
@@ -96,10 +100,19 @@ std::optional<std::uint64_t> size_of_input(const std::string& path) {
   return error ? std::nullopt : std::optional(size);
 }
 
-std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, Notes& notes) {
+std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, const MemoryInputs& in_memory, Notes& notes) {
   std::vector<PlannedInput> inputs;
-  for (std::size_t reader = 0; reader < pipeline.readers.size(); ++reader)
-    list_inputs_of(pipeline.readers[reader].options, reader, inputs, notes);
+  for (std::size_t reader = 0; reader < pipeline.readers.size(); ++reader) {
+    const ReaderStep& step = pipeline.readers[reader];
+    if (step.type->about.has_no_file) {
+      inputs.push_back({.path = step.type->about.name,
+                        .reader = reader,
+                        .labels = constant_labels(step.options),
+                        .bytes = ""});
+    } else {
+      list_inputs_of(step.options, reader, in_memory, inputs, notes);
+    }
+  }
   return inputs;
 }
 

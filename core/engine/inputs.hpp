@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/config/pipeline.hpp"
 
 namespace stackpipe {
@@ -16,13 +18,17 @@ struct PlannedInput {
   std::optional<std::uint64_t> size;  ///< Of a regular file.
   Labels labels{};                    ///< For each of its samples that lacks them.
   std::optional<Range> range{};
+  std::optional<std::string_view> bytes{};  ///< If it is in memory, and no file.
 };
+
+/// Bytes that stand in for the files at these paths.
+using MemoryInputs = std::map<std::string, std::string_view>;
 
 std::optional<std::uint64_t> size_of_input(const std::string& path);
 
 /// The files that the readers' paths, globs, templates and folders name. Throws a RunError for one that is
 /// missing, unless its reader allows for unreadable ones.
-std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, Notes& notes);
+std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, const MemoryInputs& in_memory, Notes& notes);
 
 /// The paths in a file, one a line or each before a NUL.
 std::vector<std::string> read_input_list(const std::string& path);

@@ -8,14 +8,18 @@
 
 namespace stackpipe {
 
-void Intake::start_input(std::vector<std::size_t> places, const Labels& labels) {
+void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, bool has_byte_offsets) {
   ++inputs_started_;
+  has_byte_offsets_ = has_byte_offsets;
   input_labels_ = labels;
   known_nodes_ = {};
   metric_places_ = std::move(places);
   collection_.totals.resize(collection_.profile.metrics.size());
   collection_.baseline_totals.resize(collection_.totals.size());
   const std::vector<SourceId>& sources = collection_.position.sources;
+  has_events_ = std::ranges::any_of(
+      sources, [&](SourceId id) { return !collection_.profile.sources[index_of(id)].metrics.empty(); });
+  if (has_events_) collection_.other_event_samples.resize(collection_.totals.size());
   sample_.is_exact = !sources.empty() && collection_.profile.sources[index_of(sources.back())].is_exact;
   sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
 }
@@ -31,12 +35,14 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     const Record& record = entries[i].record;
     if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent) continue;
     sample_.is_absent = record.is_absent;
+    sample_.is_wait = record.is_wait;
     sample_.time = record.time;
     earliest = std::min(earliest, record.time);
     sample_.period = record.period;
     if (needs_.squares) sample_.squares = squares_of(record);
     sample_.ordinal = collection_.records++;
     sample_.thread = placed(record.thread);
+    if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
     sample_.labels = needs_.labels || !needs_.label_keys.empty() ? relabelled(record.labels) : LabelsId::none;
     sample_.stack = stack_of(batch, i, first_line + record.line);
     collection_.store->add(sample_);
@@ -53,6 +59,19 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   }
 }
 
+void Intake::count_for_own_event(ThreadId thread, std::uint64_t line) {
+  const Source& source = collection_.profile.sources[index_of(sources_of_threads_[thread])];
+  for (std::size_t metric = 1; metric < sample_.values.size(); ++metric) {
+    if (!sample_.values[metric].is_zero() && !source.measures(metric))
+      throw RunError(fmt::format("{}: the sample has a value of {}, which its event does not measure",
+                                 place_of(line), describe(collection_.profile.metrics[metric])));
+  }
+  if (collection_.profile.measures(source, 0)) return;
+  collection_.totals[0] -= sample_.count();
+  if ((collection_.other_event_samples[source.metrics[0]] += sample_.count()) > Value::largest())
+    throw MergeError(place_of(line) + ": the total of samples overflows 64 bits");
+}
+
 Squares Intake::squares_of(const Record& record) const {
   const std::size_t metric = collection_.profile.default_metric;
   return metric == 0 || !record.squares.is_zero() ? record.squares
@@ -62,9 +81,11 @@ Squares Intake::squares_of(const Record& record) const {
 ThreadId Intake::placed(ThreadId thread) {
   Known<ThreadId>& known = known_threads_[thread];
   if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
-  const auto [id, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
+  const auto [id, source, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
   Report::Input& input = collection_.report.inputs.back();
-  input.thread_keys.insert(key);
+  sources_of_threads_[id] = source;
+  if (collection_.profile.measures(collection_.profile.sources[index_of(source)], 0))
+    input.thread_keys.insert(key);
   input.threads = input.thread_keys.size();
   return known.id = id;
 }
@@ -106,7 +127,8 @@ StackId Intake::intern(const CallTree& tree, NodeId node) {
 }
 
 std::string Intake::place_of(std::uint64_t line) const {
-  return fmt::format("{}:{}", printable(collection_.report.inputs.back().name), line + 1);
+  return describe_place(collection_.report.inputs.back().name, line + (has_byte_offsets_ ? 0 : 1),
+                        has_byte_offsets_);
 }
 
 /// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.
@@ -130,16 +152,15 @@ void Intake::record_skips(const Batch& batch, std::uint64_t first_line) {
   input.lines += batch.lines();
   input.skipped += batch.skipped();
   for (const SkippedLine& skipped : batch.first_skipped()) {
-    const std::uint64_t line = first_line + skipped.line + 1;
-    if (strict_) throw RunError(fmt::format("{}:{}: {}", printable(input.name), line, skipped.complaint));
-    if (report.first_skipped.size() < Batch::skips_shown) {
-      report.first_skipped.push_back({input.name, line, skipped.complaint});
-    }
+    const Report::Skip skip{input.name, first_line + skipped.line + (has_byte_offsets_ ? 0 : 1),
+                            skipped.complaint, has_byte_offsets_};
+    if (strict_) throw RunError(skip.in_words());
+    if (report.first_skipped.size() < Batch::skips_shown) report.first_skipped.push_back(skip);
   }
   for (const auto& [tally, count] : batch.tallies()) report.add_tally(tally, count);
 }
 
-/// False for a record that weighs nothing at all, such as a folded line with the count 0.
+/// False for a record that weighs nothing at all.
 bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
   bool weighs = false;
   for (std::size_t own = 0; own < metric_places_.size(); ++own) {

@@ -9,7 +9,7 @@
 namespace stackpipe {
 
 /// Takes batches into a collection, in the order of the input: interns their stacks, keeps the totals within
-/// bounds, and books what was skipped.
+/// bounds, and records what was skipped.
 class Intake {
  public:
   Intake(Collection& collection, const Plan& plan)
@@ -17,7 +17,7 @@ class Intake {
 
   /// `places` has the place in the profile of each of the input's metrics. `labels` are those of its reader
   /// and path.
-  void start_input(std::vector<std::size_t> places, const Labels& labels);
+  void start_input(std::vector<std::size_t> places, const Labels& labels, bool has_byte_offsets);
 
   // The line indexes of `batch` count from `first_line`.
   void take_samples(const Batch& batch, std::uint64_t first_line);
@@ -25,6 +25,7 @@ class Intake {
 
  private:
   bool take_values(std::span<const Value> values, std::uint64_t line);
+  void count_for_own_event(ThreadId thread, std::uint64_t line);
 
   StackId stack_of(const Batch& batch, std::size_t entry, std::uint64_t line);
   StackId intern(std::span<const FrameId> frames);
@@ -46,6 +47,9 @@ class Intake {
   bool strict_;
   const Needs& needs_;
   std::uint64_t inputs_started_ = 0;
+  bool has_byte_offsets_ = false;
+  bool has_events_ = false;
+  IdMap<ThreadId, SourceId> sources_of_threads_;
   Labels input_labels_;
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;

@@ -16,15 +16,6 @@
 namespace stackpipe {
 namespace {
 
-void add_needs(Needs& all, const Needs& more) {
-  all.order = std::max(all.order, more.order);
-  all.consecutive_samples = all.consecutive_samples || more.consecutive_samples;
-  all.timeline = all.timeline || more.timeline;
-  all.labels = all.labels || more.labels;
-  all.squares = all.squares || more.squares;
-  all.sample_counts = all.sample_counts || more.sample_counts;
-}
-
 void fill_in_defaults(RunSettings& settings) {
   if (settings.jobs == 0) settings.jobs = usable_cores();
   if (std::error_code ignored;
@@ -39,6 +30,7 @@ void check_file_uses(const Plan& plan) {
   const std::vector<std::string>& files = plan.pipeline.files;
   bool reads_standard_input = !files.empty() && files.back() == "-";
   for (const PlannedInput& input : plan.inputs) {
+    if (input.bytes) continue;
     uses.read(input.path, "an input");
     const ReaderStep& reader = plan.pipeline.readers[input.reader];
     if (input.path == "-" && !reader.needs_no_input() && std::exchange(reads_standard_input, true)) {
@@ -49,9 +41,20 @@ void check_file_uses(const Plan& plan) {
   uses.write(plan.pipeline, plan.settings);
 }
 
+void refuse_unused_paths(const Pipeline& pipeline) {
+  const auto check = [](const auto& steps) {
+    for (const auto& step : steps) {
+      if (step.type->about.has_no_file && step.options.is_given("path"))
+        step.options.reject(step.type->about.name + " uses no file, and so takes no path", "path");
+    }
+  };
+  check(pipeline.readers);
+  check(pipeline.writers);
+}
+
 void require_baseline(const Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) {
-    if (writer.type->needs(writer.options).baseline && !pipeline.readers.back().is_baseline) {
+    if (writer.needs().baseline && !pipeline.readers.back().is_baseline) {
       writer.options.reject(writer.type->about.name +
                             " is set to compare, and there is no baseline; add baseline: to the pipeline, or "
                             "use 'stackpipe diff'");
@@ -64,9 +67,10 @@ void require_baseline(const Pipeline& pipeline) {
 void refuse_programs(const Pipeline& pipeline) {
   const auto check = [](const auto& steps) {
     for (const auto& step : steps) {
-      if (!step.type->about.runs_programs) continue;
+      if (!step.type->about.program) continue;
       step.options.reject(fmt::format("{} would run {}; if you trust this pipeline, add --allow-exec",
-                                      step.type->about.name, in_quotes(step.options.text("command"))));
+                                      step.type->about.name,
+                                      in_quotes(step.type->about.program(step.options))));
     }
   };
   check(pipeline.readers);
@@ -76,17 +80,16 @@ void refuse_programs(const Pipeline& pipeline) {
 }
 
 void require_summable(const Pipeline& pipeline) {
-  const auto check = [](const auto& step, const Needs& needs) {
-    if (needs.order == Order::any) return;
-    const bool can_do_without = step.options.is_declared("timeline");
+  const auto check = [](const auto& step, const std::string& advice = "") {
+    if (step.needs().order == Order::any) return;
     step.options.reject(step.type->about.name +
                         " needs samples in time order, and a partial result has only their sums; " +
-                        (can_do_without ? "set timeline: false" : "run it on one machine, or switch it off"));
+                        (advice.empty() ? "run it on one machine, or switch it off" : advice));
   };
-  for (const FilterStep& filter : pipeline.filters) check(filter, filter.type->needs);
+  for (const FilterStep& filter : pipeline.filters) check(filter);
   for (const WriterStep& writer : pipeline.writers) {
-    check(writer, writer.type->needs(writer.options));
-    for (const FilterStep& filter : writer.filters) check(filter, filter.type->needs);
+    check(writer, writer.type->advice_without_order);
+    for (const FilterStep& filter : writer.filters) check(filter);
   }
 }
 
@@ -112,24 +115,27 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
       throw UsageError("--partial takes no baseline; make a partial result of each side, and compare those");
     needs.labels = !has_pieces || this->settings.keeps_all_labels;
     needs.squares = true;
+    needs.addresses = true;
   }
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
-  inputs = has_pieces ? this->settings.list_pieces(pipeline) : list_inputs(pipeline, notes);
+  inputs = has_pieces ? this->settings.list_pieces(pipeline)
+                      : list_inputs(pipeline, this->settings.memory_inputs, notes);
+  refuse_unused_paths(pipeline);
   check_file_uses(*this);
   require_baseline(pipeline);
 
   const auto add_filters = [&](const std::vector<FilterStep>& filters) {
     for (const FilterStep& filter : filters) {
-      add_needs(needs, filter.type->needs);
-      if (filter.type->add_needs) filter.type->add_needs(filter.options, needs);
-      if (filter.type->needs.sample_counts && counting_filter == nullptr) counting_filter = &filter;
-      if (filter.type->needs.consecutive_samples && time_filter == nullptr) time_filter = &filter;
+      const Needs own = filter.needs();
+      needs.add(own);
+      if (own.sample_counts && counting_filter == nullptr) counting_filter = &filter;
+      if (own.consecutive_samples && time_filter == nullptr) time_filter = &filter;
     }
   };
   add_filters(pipeline.filters);
   for (const WriterStep& writer : pipeline.writers) {
     add_filters(writer.filters);
-    add_needs(needs, writer.type->needs(writer.options));
+    needs.add(writer.needs());
   }
 }
 

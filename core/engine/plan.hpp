@@ -28,7 +28,7 @@ struct Plan {
   std::vector<PlannedInput> inputs;
   Needs needs;                                  ///< Of all filters and writers together.
   const FilterStep* counting_filter = nullptr;  ///< The first that needs sample counts.
-  const FilterStep* time_filter = nullptr;      ///< The first that needs neighbours.
+  const FilterStep* time_filter = nullptr;      ///< The first that needs consecutive samples.
 };
 
 /// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.

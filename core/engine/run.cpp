@@ -1,5 +1,7 @@
 #include "core/engine/run.hpp"
 
+#include <fmt/core.h>
+
 #include "core/config/pipeline_hash.hpp"
 #include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
@@ -21,6 +23,12 @@ void report_totals(Collection& collection) {
                              collection.baseline_totals[i]});
   }
   report.default_metric = profile.default_metric;
+  for (std::size_t i = 0; i < collection.other_event_samples.size(); ++i) {
+    if (collection.other_event_samples[i].is_zero()) continue;
+    report.notes.remark(fmt::format("another event has {}; a writer's option metric: {} shows them",
+                                    format_amount(collection.other_event_samples[i], "samples"),
+                                    printable(profile.metrics[i].name)));
+  }
 }
 
 /// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.
@@ -32,8 +40,17 @@ std::deque<Output> open_outputs(const Plan& plan) {
     if (outputs.emplace_back(plan.settings.partial_path, has_several).terminal_columns() > 0)
       throw UsageError("--partial is binary, and would garble the terminal");
   } else {
-    for (const WriterStep& writer : plan.pipeline.writers)
-      outputs.emplace_back(writer.options.text("path"), has_several);
+    for (const WriterStep& writer : plan.pipeline.writers) {
+      const std::string& path = writer.options.text("path");
+      if (writer.type->about.has_no_file) {
+        outputs.emplace_back([](std::string_view) {});
+      } else if (const auto kept = plan.settings.memory_outputs.find(path);
+                 kept != plan.settings.memory_outputs.end()) {
+        outputs.emplace_back([text = kept->second](std::string_view bytes) { *text += bytes; }, path);
+      } else {
+        outputs.emplace_back(path, has_several);
+      }
+    }
   }
   if (!report_path.empty()) outputs.emplace_back(report_path, has_several);
   return outputs;
@@ -51,10 +68,11 @@ void report_negative_values(const Pipeline& pipeline, Collection& collection) {
   Report& report = collection.report;
   std::erase_if(report.tallies, [&](const auto& entry) {
     const Tally& tally = entry.first;
-    if (tally.kind != Tally::Kind::negative_values) return false;
+    if (tally.kind() != Counter::Kind::negative_values) return false;
     const bool is_shown = std::ranges::any_of(pipeline.writers, [&](const WriterStep& writer) {
-      return writer.type->needs(writer.options).all_metrics ||
-             collection.profile.metrics[metric_for(writer, collection.profile)].name == tally.rest;
+      return writer.needs().all_metrics ||
+             printable(collection.profile.metrics[metric_for(writer, collection.profile)].name) ==
+                 tally.detail;
     });
     is_shown ? report.notes.warn(tally.in_words(entry.second))
              : report.notes.remark(tally.in_words(entry.second));
@@ -64,6 +82,9 @@ void report_negative_values(const Pipeline& pipeline, Collection& collection) {
 
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   warn_of_odd_names(collection.profile, collection.report.notes);
+  if (!std::ranges::all_of(plan.pipeline.writers,
+                           [](const WriterStep& writer) { return writer.needs().addresses; }))
+    warn_of_unsymbolized_frames(collection.profile, collection.report.notes);
   report_negative_values(plan.pipeline, collection);
   deliver(plan, collection, outputs);
 
@@ -79,10 +100,11 @@ void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& o
     try {
       outputs[i].finish();
     } catch (const ClosedPipe&) {
-      // A broken budget must fail the run even when nobody reads the verdict.
+      // A broken limit must fail the run even when nobody reads the verdict.
       if (report.notes.breaches.empty()) throw;
     }
-    report.outputs.push_back({writer.type->about.name, writer.options.text("path"), outputs[i].size()});
+    if (!writer.type->about.has_no_file)
+      report.outputs.push_back({writer.type->about.name, writer.options.text("path"), outputs[i].size()});
   }
 }
 

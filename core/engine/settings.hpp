@@ -34,6 +34,10 @@ struct RunSettings {
   bool keeps_all_labels =
       false;  ///< A partial result of pieces otherwise has only those that the pipeline uses.
 
+  MemoryInputs memory_inputs;
+  /// The outputs at these paths go to the strings, and to no file.
+  std::map<std::string, std::string*> memory_outputs;
+
   std::string checkpoint_path;  ///< Empty for none.
   std::chrono::nanoseconds checkpoint_interval = std::chrono::seconds(30);
 

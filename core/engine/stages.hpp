@@ -49,7 +49,7 @@ class FilterStage final : public Stage, private Outlet {
   void push(const Sample& sample) override {
     effect_.value_in += sample.value(effect_.metric);
     if (has_baseline_ && profile_.source_of(sample.thread).is_baseline) effect_.includes_baseline = true;
-    if (step_.type->needs.replaces) delta_.add_input(sample);
+    if (replaces_) delta_.add_input(sample);
     filter_->push(sample, *this);
   }
 
@@ -60,7 +60,7 @@ class FilterStage final : public Stage, private Outlet {
       notes_.warn(
           printable(fmt::format("the filter {}{} matches nothing", effect_.name, step_.options.to_string())));
     for (const std::string& warning : filter_->warnings()) notes_.warn(warning);
-    if (step_.type->needs.replaces) delta_.finish(effect_, notes_);
+    if (replaces_) delta_.finish(effect_, notes_);
     filter_.reset();
     next_->finish();
   }
@@ -72,9 +72,10 @@ class FilterStage final : public Stage, private Outlet {
     next_->push(changed_);
   }
 
-  void pass_as(const Sample& sample, ThreadId thread) override {
-    if (thread == sample.thread) return next_->push(sample);
+  void pass_as(const Sample& sample, StackId stack, ThreadId thread) override {
+    if (thread == sample.thread) return pass(sample, stack);
     change(sample).thread = thread;
+    changed_.stack = stack;
     next_->push(changed_);
   }
 
@@ -85,6 +86,7 @@ class FilterStage final : public Stage, private Outlet {
     changed_.period =
         static_cast<Time>(std::min<Int128>(length_of(sample, profile_.source_of(sample.thread)), INT64_MAX));
     changed_.is_absent = true;
+    changed_.is_wait = false;
     changed_.values.assign(1, Value{});
     changed_.squares = {};
     // A call log's stack stays, to tell the rest of one call from the next.
@@ -110,6 +112,7 @@ class FilterStage final : public Stage, private Outlet {
   Notes& notes_;
   StagePointer next_;
   Sample changed_;
+  bool replaces_ = step_.needs().replaces;
   bool has_baseline_ = profile_.has_baseline();
   FilterDelta delta_{profile_, effect_.metric};
 };
@@ -137,17 +140,20 @@ class StoreStage final : public Stage {
   StagePointer next_;
 };
 
-class WithoutBaseline final : public Stage {
+/// Passes on the samples of some sources.
+class SourceSelection final : public Stage {
  public:
-  WithoutBaseline(const Profile& profile, StagePointer next) : profile_(profile), next_(std::move(next)) {}
+  SourceSelection(const Profile& profile, std::vector<bool> is_selected, StagePointer next)
+      : profile_(profile), is_selected_(std::move(is_selected)), next_(std::move(next)) {}
 
   void push(const Sample& sample) override {
-    if (!profile_.source_of(sample.thread).is_baseline) next_->push(sample);
+    if (is_selected_[index_of(profile_.symbols.thread(sample.thread).source)]) next_->push(sample);
   }
   void finish() override { next_->finish(); }
 
  private:
   const Profile& profile_;
+  std::vector<bool> is_selected_;
   StagePointer next_;
 };
 

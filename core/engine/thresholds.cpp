@@ -31,13 +31,12 @@ void fail_without_samples(const Report& report, const Report::Input& input) {
   std::string text =
       fmt::format("{}: no samples were found, reading it as {}", printable(input.name), input.format);
   for (const Report::Skip& skip : report.first_skipped) {
-    if (skip.input == input.name)
-      text += fmt::format("\n  {}:{}: {}", printable(skip.input), skip.line, skip.complaint);
+    if (skip.input == input.name) text += "\n  " + skip.in_words();
   }
   // These are of all inputs so far.
   if (report.inputs.size() > 1) throw RunError(text);
   for (const auto& [tally, count] : report.tallies)
-    text += (tally.noun.empty() ? "\n  " : "\n  it has ") + tally.in_words(count);
+    text += (tally.noun().empty() ? "\n  " : "\n  it has ") + tally.in_words(count);
   for (const std::string& warning : report.notes.warnings) text += "\n  " + warning;
   throw RunError(text);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text/numbers.hpp"
@@ -18,6 +19,11 @@ class Encoder {
   /// Small numbers of either sign are short.
   void put_signed(std::int64_t number) {
     put_number(static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63));
+  }
+
+  /// As a difference from `last`, which it updates. Differences wrap around, so any two numbers have one.
+  void put_change(std::uint64_t& last, std::uint64_t now) {
+    put_signed(static_cast<std::int64_t>(now - std::exchange(last, now)));
   }
 
   void put_text(std::string_view text) {
@@ -52,9 +58,11 @@ class Decoder {
   Uint128 wide() { return groups<Uint128>(); }
 
   std::int64_t signed_number() {
-    const std::uint64_t folded = number();
-    return static_cast<std::int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+    const std::uint64_t zigzag = number();
+    return static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
   }
+
+  std::uint64_t change(std::uint64_t& last) { return last += static_cast<std::uint64_t>(signed_number()); }
 
   std::uint64_t number_below(std::uint64_t limit) {
     const std::uint64_t read = number();

@@ -8,14 +8,14 @@
 
 namespace stackpipe {
 
-/// Hands bytes on, packed or as they are.
+/// Hands bytes on, compressed or as they are.
 class Compressor {
  public:
   virtual ~Compressor() = default;
   virtual void write(std::string_view bytes, bool is_last, const ByteSink& sink) = 0;
 };
 
-/// gzip for a path that ends in `.gz`, zstd for `.zst`, else no packing.
+/// gzip for a path that ends in `.gz`, zstd for `.zst`, else no compression.
 std::unique_ptr<Compressor> compressor_for(std::string_view path);
 
 /// `path` without such an ending.

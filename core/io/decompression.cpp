@@ -23,19 +23,19 @@ class Decompressor : public ByteSource {
 
   std::size_t read(char* buffer, std::size_t size) final {
     for (;;) {
-      if (packed_.empty()) {
-        packed_ = source_->peek(1 << 17);
-        source_->skip(packed_.size());
+      if (compressed_.empty()) {
+        compressed_ = source_->peek(1 << 17);
+        source_->skip(compressed_.size());
       }
-      const bool input_ended = packed_.empty();
+      const bool input_ended = compressed_.empty();
       if (!in_member_) {
         // Tapes and some archivers pad the last member with zeros.
-        packed_.remove_prefix(std::min(packed_.size(), packed_.find_first_not_of('\0')));
+        compressed_.remove_prefix(std::min(compressed_.size(), compressed_.find_first_not_of('\0')));
         if (input_ended) return 0;
-        if (packed_.empty()) continue;
+        if (compressed_.empty()) continue;
       }
-      const Step step = unpack(packed_, buffer, size);
-      packed_.remove_prefix(step.taken);
+      const Step step = decompress(compressed_, buffer, size);
+      compressed_.remove_prefix(step.taken);
       in_member_ = !step.ends_member;
       if (step.given > 0 || input_ended) return step.given;
     }
@@ -50,7 +50,7 @@ class Decompressor : public ByteSource {
     bool ends_member;
   };
 
-  virtual Step unpack(std::string_view packed, char* buffer, std::size_t size) = 0;
+  virtual Step decompress(std::string_view compressed, char* buffer, std::size_t size) = 0;
 
   [[noreturn]] void fail(std::string_view format, std::string_view cause) const {
     throw RunError(fmt::format("{}: the {} data is damaged: {}", printable(name_), format, cause));
@@ -59,7 +59,7 @@ class Decompressor : public ByteSource {
  private:
   std::unique_ptr<Lookahead> source_;
   std::string name_;
-  std::string_view packed_;
+  std::string_view compressed_;
   bool in_member_ = false;
 };
 
@@ -75,17 +75,17 @@ class Gunzip final : public Decompressor {
   ~Gunzip() override { inflateEnd(&stream_); }
 
  private:
-  Step unpack(std::string_view packed, char* buffer, std::size_t size) override {
+  Step decompress(std::string_view compressed, char* buffer, std::size_t size) override {
     size = std::min<std::size_t>(size, 1 << 30);
-    stream_.next_in = reinterpret_cast<const Bytef*>(packed.data());
-    stream_.avail_in = static_cast<uInt>(packed.size());
+    stream_.next_in = reinterpret_cast<const Bytef*>(compressed.data());
+    stream_.avail_in = static_cast<uInt>(compressed.size());
     stream_.next_out = reinterpret_cast<Bytef*>(buffer);
     stream_.avail_out = static_cast<uInt>(size);
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
       fail("gzip", stream_.msg != nullptr ? stream_.msg : zError(status));
     }
-    const Step step{packed.size() - stream_.avail_in, size - stream_.avail_out, status == Z_STREAM_END};
+    const Step step{compressed.size() - stream_.avail_in, size - stream_.avail_out, status == Z_STREAM_END};
     if (step.ends_member) inflateReset(&stream_);
     return step;
   }
@@ -104,8 +104,8 @@ class Unzstd final : public Decompressor {
   }
 
  private:
-  Step unpack(std::string_view packed, char* buffer, std::size_t size) override {
-    ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+  Step decompress(std::string_view compressed, char* buffer, std::size_t size) override {
+    ZSTD_inBuffer in{compressed.data(), compressed.size(), 0};
     ZSTD_outBuffer out{buffer, size, 0};
     const std::size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
     if (ZSTD_isError(status) != 0) fail("zstd", ZSTD_getErrorName(status));
@@ -125,7 +125,7 @@ bool is_zstd(std::string_view start) {
 }  // namespace
 
 std::unique_ptr<Lookahead> decompress(std::unique_ptr<Lookahead> source, const std::string& name) {
-  // Twice packed is common: a .pb.gz inside a compressed download.
+  // Twice compressed is common: a .pb.gz inside a compressed download.
   for (int layer = 0; layer < 2; ++layer) {
     if (source->peek(3) == "\x1F\x8B\x08"sv) {
       source = std::make_unique<Lookahead>(std::make_unique<Gunzip>(std::move(source), name));

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,6 +89,15 @@ File File::temporary(const std::string& folder) {
     ::unlink(path.c_str());
   }
   return {descriptor, name};
+}
+
+File File::in_memory(const std::string& name, std::string_view bytes) {
+  const int descriptor = ::memfd_create("stackpipe", MFD_CLOEXEC);
+  if (descriptor < 0) throw_system_error("create", name);
+  File file(descriptor, name);
+  file.write(bytes);
+  file.seek(0);
+  return file;
 }
 
 std::size_t File::read(char* buffer, std::size_t size) {

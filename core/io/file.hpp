@@ -15,7 +15,7 @@ class ClosedPipe : public RunError {
   using RunError::RunError;
 };
 
-/// Throws a SystemError such as "cannot read a.perf: Permission denied", with the cause from `errno`.
+/// Throws a SystemError such as "cannot read a.txt: Permission denied", with the cause from `errno`.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);
 
 /// 0 if it is no terminal.
@@ -42,6 +42,9 @@ class File {
 
   /// A file in `folder` that has no name, and so is gone when the process is, however that ends.
   static File temporary(const std::string& folder);
+
+  /// A file in memory with a copy of `bytes`, open at its start.
+  static File in_memory(const std::string& name, std::string_view bytes);
 
   /// Reads at most `size` bytes; 0 means the end.
   std::size_t read(char* buffer, std::size_t size);

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/io/change_watch.hpp"
-#include "core/io/child.hpp"
 #include "core/io/decompression.hpp"
 #include "core/io/file.hpp"
 #include "core/io/paths.hpp"
@@ -42,6 +41,9 @@ class Input::Stored final : public ByteSource {
   void check_unchanged() {
     if (!std::exchange(is_checked_, true)) watch_.check();
   }
+  [[nodiscard]] const File* whole_regular_file() const {
+    return watch_.is_regular() && start_ == 0 ? &file_ : nullptr;
+  }
   [[nodiscard]] bool has_grown() const { return watch_.has_grown(); }
   [[nodiscard]] bool is_cut() const override { return false; }
   [[nodiscard]] std::uint64_t position() const { return position_; }
@@ -54,41 +56,11 @@ class Input::Stored final : public ByteSource {
   std::atomic<std::uint64_t> position_ = 0;
 };
 
-class Input::Piped final : public ByteSource {
- public:
-  Piped(const ChildSetup& setup, std::unique_ptr<Lookahead> source)
-      : source_(std::move(source)), is_feeding_(setup.is_fed), child_(setup) {}
-
-  std::size_t read(char* buffer, std::size_t size) override {
-    while (output_.empty() && !child_.is_done()) {
-      if (is_feeding_ && input_.empty()) take_input();
-      output_ = child_.exchange(input_);
-    }
-    const std::size_t copied = output_.copy(buffer, size);
-    output_.remove_prefix(copied);
-    return copied;
-  }
-
-  [[nodiscard]] bool is_cut() const override { return source_->is_cut(); }
-  [[nodiscard]] const Child& child() const { return child_; }
-
- private:
-  void take_input() {
-    input_ = {block_.data(), source_->read(block_.data(), block_.size())};
-    is_feeding_ = !input_.empty();
-    if (!is_feeding_) child_.end_input();
-  }
-
-  std::unique_ptr<Lookahead> source_;
-  bool is_feeding_;
-  Child child_;
-  std::string block_ = std::string(1 << 18, '\0');
-  std::string_view input_;
-  std::string_view output_;
-};
-
-Input::Input(const std::string& path, std::string temp_dir) : path_(path), temp_dir_(std::move(temp_dir)) {
-  File file = path == "-" ? File::standard_input() : File::open(path, O_RDONLY);
+Input::Input(const std::string& path, std::string temp_dir, std::optional<std::string_view> bytes)
+    : path_(path), temp_dir_(std::move(temp_dir)), is_in_memory_(bytes.has_value()) {
+  File file = bytes         ? File::in_memory(path == "-" ? "the input" : path, *bytes)
+              : path == "-" ? File::standard_input()
+                            : File::open(path, O_RDONLY);
   name_ = file.name();
   auto stored = std::make_unique<Stored>(std::move(file), path == "-");
   stored_ = stored.get();
@@ -101,29 +73,35 @@ Lookahead& Input::bytes() {
   return *text_;
 }
 
+const File& Input::seekable() {
+  if (copy_) return *copy_;
+  if (const File* file = stored_->whole_regular_file(); &bytes() == untouched_ && file != nullptr)
+    return *file;
+  // The copy has no name, so that no way of ending leaves it behind.
+  File& copy = copy_.emplace(File::temporary(temp_dir_));
+  std::string block(1 << 18, '\0');
+  while (const std::size_t size = text_->read(block.data(), block.size())) copy.write({block.data(), size});
+  return copy;
+}
+
 std::string Input::plain_file(const std::string& ending) {
   std::string path = resolve_path(path_);
-  if (&bytes() != untouched_ || path_ == "-" || is_special_file(path_) || descriptor_named_by(path_)) {
-    // Without a name, so that no way of ending leaves it behind.
-    File& copy = copy_.emplace(File::temporary(temp_dir_));
-    std::string block(1 << 18, '\0');
-    while (const std::size_t size = text_->read(block.data(), block.size())) copy.write({block.data(), size});
-    path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(copy.descriptor());
-  }
+  if (&bytes() != untouched_ || is_in_memory_ || path_ == "-" || is_special_file(path_) ||
+      descriptor_named_by(path_))
+    path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(seekable().descriptor());
   if (path.ends_with(ending)) return path;
   std::string link = link_folder_.emplace(resolve_path(temp_dir_)).path("input" + ending);
   if (::symlink(path.c_str(), link.c_str()) != 0) throw_system_error("create", link);
   return link;
 }
 
-void Input::pipe_through(const ChildSetup& setup) {
-  if (setup.is_fed) static_cast<void>(bytes());
+void Input::convert(const std::string& program, bool is_fed, const MakeConverter& make) {
+  if (is_fed) static_cast<void>(bytes());
   is_decompressed_ = true;
-  auto piped = std::make_unique<Piped>(setup, std::move(text_));
-  piped_ = piped.get();
-  text_ = std::make_unique<Lookahead>(std::move(piped));
-  const std::string program(base_name(setup.command.front()));
-  name_ = path_ == "-" && !setup.is_fed ? "the output of " + program : name_ + " through " + program;
+  std::unique_ptr<Converter> converter = make(std::move(text_));
+  converter_ = converter.get();
+  text_ = std::make_unique<Lookahead>(std::move(converter));
+  name_ = path_ == "-" && !is_fed ? "the output of " + program : name_ + " through " + program;
 }
 
 Lookahead& Input::text() {
@@ -136,7 +114,7 @@ void Input::check_unchanged() { stored_->check_unchanged(); }
 
 std::string Input::warning() const {
   if (stored_->has_grown()) return printable(name_) + " grew while it was read, so its end may be missing";
-  return piped_ != nullptr ? piped_->child().warning() : "";
+  return converter_ != nullptr ? converter_->warning() : "";
 }
 
 std::uint64_t Input::stored_bytes_read() const { return stored_->position(); }

@@ -11,24 +11,36 @@
 
 namespace stackpipe {
 
-struct ChildSetup;
+/// The output of a program that an input is piped through.
+class Converter : public ByteSource {
+ public:
+  /// At the end: what the program had to say, or nothing.
+  [[nodiscard]] virtual std::string warning() const = 0;
+};
 
-/// A file, or standard input for `-`, unpacked and decoded. Nothing is read until it is asked for.
+/// A file, or standard input for `-`, decompressed and decoded. Nothing is read until it is asked for.
 class Input {
  public:
-  explicit Input(const std::string& path, std::string temp_dir = usual_temporary_folder());
+  /// With `bytes`, it is those, and `path` only names them.
+  explicit Input(const std::string& path, std::string temp_dir = usual_temporary_folder(),
+                 std::optional<std::string_view> bytes = {});
 
-  /// Unpacked, but not decoded. This and the next two are for before the first call of `text`.
+  /// Decompressed, but not decoded. This and the next three are for before the first call of `text`.
   [[nodiscard]] Lookahead& bytes();
   /// Has `text` give the bytes as they are, for a binary format.
   void keep_bytes() { keeps_bytes_ = true; }
   /// The absolute path of a regular file with the bytes, and with `ending`, for a program that takes no
   /// other. It is a copy where the input is not such a file.
   std::string plain_file(const std::string& ending);
-  /// Has `text` give the output of a program, which gets the bytes if it is fed.
-  void pipe_through(const ChildSetup& setup);
+  using MakeConverter = std::function<std::unique_ptr<Converter>(std::unique_ptr<Lookahead> bytes)>;
+  /// Has `text` give the output of a program, which reads the bytes if it is fed.
+  void convert(const std::string& program, bool is_fed, const MakeConverter& make);
 
   [[nodiscard]] Lookahead& text();
+
+  /// The bytes as a regular file, for `read_at`. A pipe or a compressed file is copied first, which uses up
+  /// `text`.
+  [[nodiscard]] const File& seekable();
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -38,7 +50,7 @@ class Input {
 
   /// Whether an offset in the text is an offset in the file, but for a BOM.
   [[nodiscard]] bool is_plain() const { return text_.get() == untouched_; }
-  [[nodiscard]] bool is_piped() const { return piped_ != nullptr; }
+  [[nodiscard]] bool is_piped() const { return converter_ != nullptr; }
   /// At the end: throws a RunError if the file was changed meanwhile.
   void check_unchanged();
 
@@ -50,7 +62,6 @@ class Input {
 
  private:
   class Stored;
-  class Piped;
 
   std::string path_;
   std::string name_;
@@ -58,11 +69,12 @@ class Input {
   std::optional<File> copy_;
   std::optional<TemporaryFolder> link_folder_;
   Stored* stored_;
-  Piped* piped_ = nullptr;
+  Converter* converter_ = nullptr;
   std::unique_ptr<Lookahead> text_;
   const Lookahead* untouched_;
   bool is_decompressed_ = false;
   bool keeps_bytes_ = false;
+  bool is_in_memory_ = false;
 };
 
 /// All the text of a list or another small input.

@@ -16,7 +16,8 @@ Output::Output(const std::string& path, bool may_close)
       is_stream_(is_standard_output(path) || descriptor_named_by(path)),
       may_close_(may_close) {}
 
-Output::Output(ByteSink sink) : sink_(std::move(sink)), compressor_(compressor_for("")), buffer_(1 << 18) {}
+Output::Output(ByteSink sink, const std::string& path)
+    : sink_(std::move(sink)), compressor_(compressor_for(path)), buffer_(1 << 18) {}
 
 Output::~Output() = default;
 

@@ -15,14 +15,15 @@ class Compressor;
 class PendingFile;
 class Publication;
 
-/// Where a writer's bytes go: buffered, packed as the path's ending says, and visible only once published.
+/// Where a writer's bytes go: buffered, compressed as the path's ending says, and visible only once
+/// published.
 class Output {
  public:
   /// With `may_close`, a closed pipe swallows the rest, so that the run's other outputs are still finished.
   /// Without it, writing to one throws ClosedPipe.
   explicit Output(const std::string& path, bool may_close = false);
-  /// For bytes that go to no file.
-  explicit Output(ByteSink sink);
+  /// For bytes that go to no file. They are compressed as for `path`.
+  explicit Output(ByteSink sink, const std::string& path = "");
   ~Output();
 
   Output& operator<<(std::string_view text) {
@@ -60,7 +61,7 @@ class Output {
   bool is_closed_ = false;
 };
 
-/// Puts a file at `path`, whole or not at all, packed as its ending says.
+/// Puts a file at `path`, whole or not at all, compressed as its ending says.
 void write_whole_file(const std::string& path, std::string_view content);
 
 }  // namespace stackpipe

@@ -10,6 +10,7 @@ namespace stackpipe {
 enum class TextId : std::uint32_t { empty = 0 };
 enum class FrameId : std::uint32_t {};
 enum class StackId : std::uint32_t { empty = 0 };
+enum class LocationId : std::uint32_t { none = 0 };
 enum class SourceId : std::uint32_t {};
 enum class TrackId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};

@@ -16,7 +16,7 @@ Int128 duration_of(Value amount, Time each) {
 }
 
 Int128 length_of(const Sample& sample, const Source& source) {
-  if (sample.is_absent || source.is_exact) return sample.period;
+  if (sample.is_absent || sample.is_wait || source.is_exact) return sample.period;
   const bool is_assumed = source.timing == Timing::sequence && source.period_origin == PeriodOrigin::unknown;
   return duration_of(sample.count(), is_assumed ? 1'000'000 : sample.period);
 }
@@ -25,8 +25,12 @@ bool IdleWatch::follows_gap(const Sample& sample, const Source& source) {
   if (source.timing != Timing::clock) return false;
   // A run of several samples is measured from its last. With no period, only a stated duration can tell.
   const bool can_tell = period_ > 0 || source.max_gap.kind == MaxGap::Kind::duration;
-  const bool was_idle = std::exchange(has_sample_, true) && can_tell &&
-                        source.max_gap.is_exceeded_by(sample.time - (end_ - period_), period_);
+  const bool is_late =
+      was_wait_ ? sample.time > end_
+                : can_tell && source.max_gap.is_exceeded_by(sample.time - (end_ - period_), period_);
+  const bool was_idle = std::exchange(has_sample_, true) && is_late;
+  was_wait_ = sample.is_wait;
+
   end_ = sample.time + length_of(sample, source);
   period_ = sample.period;
   return was_idle;

@@ -4,7 +4,7 @@
 
 namespace stackpipe {
 
-/// `amount` × `each` nanoseconds, to the nearest. Past what a Time can hold, it is only sure to be so too.
+/// `amount` × `each` nanoseconds, to the nearest. Saturates at a value above the largest Time.
 Int128 duration_of(Value amount, Time each);
 
 /// How long a sample lasts by itself on a timeline. In a sequence without a period, that is 1 ms a sample.
@@ -21,6 +21,7 @@ class IdleWatch {
 
  private:
   bool has_sample_ = false;
+  bool was_wait_ = false;
   Int128 end_ = 0;
   Time period_ = 0;
 };

@@ -18,10 +18,24 @@ Time Profile::earliest() const {
   return time;
 }
 
+bool Profile::measures(const Source& source, std::size_t metric) const {
+  return source.measures(metric == 0 ? default_metric : metric);
+}
+
+std::vector<Source> Profile::sources_of(std::size_t metric) const {
+  std::vector<Source> found;
+  for (const Source& source : sources) {
+    if (measures(source, metric)) found.push_back(source);
+  }
+  return found;
+}
+
 std::string Profile::unit_of(std::size_t metric) const {
   if (metric != 0) return metrics[metric].unit.empty() ? metrics[metric].name : metrics[metric].unit;
   Counting weakest = Counting::samples;
-  for (const Source& source : sources) weakest = std::max(weakest, source.counting);
+  for (const Source& source : sources) {
+    if (measures(source, 0)) weakest = std::max(weakest, source.counting);
+  }
   if (weakest == Counting::samples) return "samples";
   return weakest == Counting::records ? "records" : "counts";
 }

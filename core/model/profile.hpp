@@ -30,6 +30,10 @@ struct Profile {
     return sources[index_of(symbols.thread(thread).source)];
   }
 
+  /// Whether a source's samples count toward a metric. Of several events, the default metric's has `samples`.
+  [[nodiscard]] bool measures(const Source& source, std::size_t metric) const;
+  [[nodiscard]] std::vector<Source> sources_of(std::size_t metric) const;
+
   /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.
   [[nodiscard]] std::string unit_of(std::size_t metric) const;
 

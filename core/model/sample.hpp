@@ -26,6 +26,8 @@ struct Sample {
   bool is_exact = false;  ///< As its source is: it lasts just its period, and is never merged with another.
   bool is_absent =
       false;  ///< It was dropped, or no call was open. It weighs nothing, and keeps its time free.
+  /// The thread was off the CPU for just its period. The label `state` says why, where that is known.
+  bool is_wait = false;
   Values values;
   Squares squares{};  ///< Of the default metric, if a component needs them. 0 where they are not known.
 

@@ -1,5 +1,7 @@
 #include "core/model/source.hpp"
 
+#include <algorithm>
+
 #include "core/model/ids.hpp"
 #include "core/text/units.hpp"
 
@@ -24,11 +26,13 @@ bool MaxGap::is_exceeded_by(Int128 gap, Time period) const {
   return kind == Kind::periods ? gap * billion > amount * period : gap > amount;
 }
 
-bool Source::is_sound() const {
+bool Source::is_sound(std::size_t metric_count) const {
   const auto is_within = [](auto value, auto last) { return index_of(value) <= index_of(last); };
   return is_within(timing, Timing::clock) && is_within(counting, Counting::unknown) &&
          is_within(period_origin, PeriodOrigin::stated) && is_within(max_gap.kind, MaxGap::Kind::none) &&
-         period >= 0 && max_gap.amount >= 0 && max_gap.amount <= INT64_MAX;
+         period >= 0 && max_gap.amount >= 0 && max_gap.amount <= INT64_MAX &&
+         std::ranges::all_of(metrics,
+                             [&](std::size_t metric) { return metric > 0 && metric < metric_count; });
 }
 
 }  // namespace stackpipe

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/model/sample.hpp"
 
@@ -49,7 +51,7 @@ struct PeriodType {
   friend bool operator==(const PeriodType&, const PeriodType&) = default;
 };
 
-/// One recording. Threads of different sources stay apart.
+/// One recording, or one of several events in it. Threads of different sources stay apart.
 struct Source {
   std::string name;
   Timing timing = Timing::none;
@@ -62,9 +64,16 @@ struct Source {
   bool is_baseline = false;
   Time earliest = INT64_MAX;  ///< The time of its first sample.
   PeriodType period_type{};
+  /// For one of several events, the indexes of the metrics that it measures, without `samples`. Empty for
+  /// all.
+  std::vector<std::size_t> metrics{};
+
+  [[nodiscard]] bool measures(std::size_t metric) const {
+    return metrics.empty() || std::ranges::count(metrics, metric) > 0;
+  }
 
   /// For one that was stored: whether each field is within its range.
-  [[nodiscard]] bool is_sound() const;
+  [[nodiscard]] bool is_sound(std::size_t metric_count) const;
 };
 
 }  // namespace stackpipe

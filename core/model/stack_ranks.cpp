@@ -8,7 +8,8 @@ std::vector<std::uint32_t> rank_stacks(const Profile& profile) {
   const auto text_of = [&](FrameId id) {
     const FrameText frame = profile.symbols.frame(id);
     return std::tuple(frame.name, frame.module, frame.file, frame.line, frame.inlined, frame.kind,
-                      frame.unfinished);
+                      frame.unfinished, frame.unsymbolized, frame.start_line,
+                      profile.symbols.location(frame.location));
   };
   const auto& stacks = profile.stacks;
   std::vector<StackId> siblings(stacks.size() - 1);

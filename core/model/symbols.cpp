@@ -1,5 +1,7 @@
 #include "core/model/symbols.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -7,6 +9,7 @@
 
 #include "core/io/binary.hpp"
 #include "core/model/interned.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
@@ -16,12 +19,18 @@ struct Frame {
   TextId module;
   TextId file;
   std::uint32_t line;
-  CodeKind kind;
+  std::uint32_t start_line;
+  LocationId location;
+  std::uint8_t kind;
   std::uint8_t inlined;
   std::uint8_t unfinished;
+  std::uint8_t unsymbolized;
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
+
+/// A Location's four numbers, and the id of its build id.
+using StoredLocation = std::array<std::uint64_t, 5>;
 
 struct Track {
   std::int64_t pid;
@@ -45,11 +54,14 @@ using Label = std::array<TextId, 2>;
 
 struct Symbols::Tables {
   explicit Tables(const Limit& limit)
-      : texts(limit), frames(limit), tracks(limit), threads(limit), label_sets(limit) {}
+      : texts(limit), frames(limit), locations(limit), tracks(limit), threads(limit), label_sets(limit) {
+    locations.intern({});
+  }
 
   std::mutex mutex;
   InternedTexts<TextId> texts;
   Interned<FrameId, Frame> frames;
+  Interned<LocationId, StoredLocation> locations;
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
   InternedTexts<LabelsId> label_sets;  ///< Each the bytes of an array of `Label`.
@@ -63,16 +75,32 @@ struct Symbols::Tables {
   }
 };
 
+std::string placeholder_name(std::string_view module, std::uint64_t address) {
+  return module.empty() ? fmt::format("{:#x}", address) : fmt::format("[{}]", base_name(module));
+}
+
 Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits.names)) {}
 
 Symbols::~Symbols() = default;
 
 FrameId Symbols::intern(const FrameText& frame) {
+  // A filter that renames such a frame has given it a name.
+  const bool unsymbolized =
+      frame.unsymbolized &&
+      (frame.module.empty() ? frame.name.starts_with("0x") : frame.name == placeholder_name(frame.module, 0));
   const std::scoped_lock lock(tables_->mutex);
   return tables_->intern(
       {tables_->intern(frame.name), tables_->intern(frame.module), tables_->intern(frame.file), frame.line,
-       frame.kind, frame.inlined, frame.unfinished},
+       frame.start_line, frame.location, static_cast<std::uint8_t>(frame.kind), frame.inlined,
+       frame.unfinished, unsymbolized},
       frame_names_);
+}
+
+LocationId Symbols::intern(const Location& location) {
+  if (!keeps_locations_) return LocationId::none;
+  const std::scoped_lock lock(tables_->mutex);
+  return tables_->locations.intern({location.address, location.mapping_start, location.mapping_limit,
+                                    location.file_offset, index_of(tables_->intern(location.build_id))});
 }
 
 ThreadId Symbols::intern(const ThreadText& thread) {
@@ -117,7 +145,7 @@ Symbols::Placed Symbols::place(ThreadId thread, std::span<const SourceId> source
   const std::uint64_t key =
       hash_text(std::string(bytes_of<std::int64_t>(ids)).append(tables_->texts[track.name_in_place_of_tid]));
   track.source = sources[index_of(track.source)];
-  return {tables_->threads.intern({tables_->tracks.intern(track), own.name}), key};
+  return {tables_->threads.intern({tables_->tracks.intern(track), own.name}), track.source, key};
 }
 
 Labels Symbols::labels_while_reading(LabelsId id) const {
@@ -132,11 +160,15 @@ void Symbols::save(Encoder& out) const {
     for (std::size_t i = 0; i < count; ++i) put(i);
   };
   put_each(tables_->texts.size(), [&](std::size_t i) { out.put_text(tables_->texts[id_at<TextId>(i)]); });
+  put_each(tables_->locations.size(), [&](std::size_t i) {
+    for (const std::uint64_t number : tables_->locations[id_at<LocationId>(i)]) out.put_number(number);
+  });
   put_each(tables_->frames.size(), [&](std::size_t i) {
     const Frame& frame = tables_->frames[id_at<FrameId>(i)];
     for (const std::uint32_t number :
-         {index_of(frame.name), index_of(frame.module), index_of(frame.file), frame.line,
-          index_of(frame.kind), std::uint32_t{frame.inlined}, std::uint32_t{frame.unfinished}}) {
+         {index_of(frame.name), index_of(frame.module), index_of(frame.file), frame.line, frame.start_line,
+          index_of(frame.location), index_of(frame.kind), index_of(frame.inlined), index_of(frame.unfinished),
+          index_of(frame.unsymbolized)}) {
       out.put_number(number);
     }
   });
@@ -164,8 +196,14 @@ void Symbols::load(Decoder& in) {
   get_each([&] { tables_->intern(in.text()); });
   // The items in braces are read from left to right.
   get_each([&] {
-    tables_->intern(Frame{text_id(), text_id(), text_id(), static_cast<std::uint32_t>(in.number()),
-                          id_at<CodeKind>(in.number_below(3)), in.number() != 0, in.number() != 0},
+    tables_->locations.intern({in.number(), in.number(), in.number(), in.number(), index_of(text_id())});
+  });
+  const auto line = [&] { return static_cast<std::uint32_t>(in.number()); };
+  const auto below = [&](std::uint8_t limit) { return static_cast<std::uint8_t>(in.number_below(limit)); };
+  get_each([&] {
+    tables_->intern(Frame{text_id(), text_id(), text_id(), line(), line(),
+                          id_at<LocationId>(in.number_below(tables_->locations.size())), below(3), below(2),
+                          below(2), below(2)},
                     frame_names_);
   });
   get_each([&] {
@@ -186,8 +224,21 @@ bool Symbols::has(LabelsId id) const { return index_of(id) < tables_->label_sets
 FrameText Symbols::frame(FrameId id) const {
   const Frame& frame = tables_->frames[id];
   const auto& texts = tables_->texts;
-  return {texts[frame.name], texts[frame.module], texts[frame.file],    frame.line,
-          frame.kind,        frame.inlined != 0,  frame.unfinished != 0};
+  return {texts[frame.name],
+          texts[frame.module],
+          texts[frame.file],
+          frame.line,
+          id_at<CodeKind>(frame.kind),
+          frame.inlined != 0,
+          frame.unfinished != 0,
+          frame.unsymbolized != 0,
+          frame.start_line,
+          frame.location};
+}
+
+Location Symbols::location(LocationId id) const {
+  const auto& [address, start, limit, offset, build_id] = tables_->locations[id];
+  return {address, start, limit, offset, tables_->texts[id_at<TextId>(build_id)]};
 }
 
 ThreadText Symbols::thread(ThreadId id) const {

@@ -19,7 +19,22 @@ class Encoder;
 
 enum class CodeKind : std::uint16_t { native, kernel, jit };
 
-/// A frame as a reader describes it.
+/// An address in the profiled process, with the mapping that holds it. The mapping's path is the frame's
+/// module.
+struct Location {
+  std::uint64_t address = 0;
+  std::uint64_t mapping_start = 0;
+  std::uint64_t mapping_limit = 0;
+  std::uint64_t file_offset = 0;  ///< Of the mapping's start.
+  std::string_view build_id{};
+
+  friend auto operator<=>(const Location&, const Location&) = default;
+};
+
+/// What an unsymbolized frame is called: `[libc.so.6]`, or its address if it has no module.
+std::string placeholder_name(std::string_view module, std::uint64_t address);
+
+/// A frame as a reader describes it. Its function is identified by `name`, `file` and `start_line`.
 struct FrameText {
   std::string_view name;
   std::string_view module{};
@@ -27,7 +42,10 @@ struct FrameText {
   std::uint32_t line = 0;
   CodeKind kind = CodeKind::native;
   bool inlined = false;
-  bool unfinished = false;  ///< A call that had not ended when its log did.
+  bool unfinished = false;       ///< A call that had not ended when its log did.
+  bool unsymbolized = false;     ///< It holds only while the name is the `placeholder_name`.
+  std::uint32_t start_line = 0;  ///< The function's first line.
+  LocationId location = LocationId::none;
 };
 
 /// For a pid or tid that the input does not give.
@@ -53,11 +71,15 @@ class Symbols {
   ~Symbols();
 
   FrameId intern(const FrameText& frame);
+  LocationId intern(const Location& location);
   ThreadId intern(const ThreadText& thread);
   LabelsId intern(Labels labels);
 
   /// Makes `intern` drop all labels but those with these keys, or none. Not to be called while others intern.
   void keep_only_labels(std::optional<std::vector<std::string>> keys) { label_keys_ = std::move(keys); }
+
+  /// Without them, `intern` gives no location an id, and frames that differ only by address merge.
+  void keep_locations(bool keeps) { keeps_locations_ = keeps; }
 
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
@@ -67,6 +89,7 @@ class Symbols {
 
   struct Placed {
     ThreadId thread;
+    SourceId source;
     std::uint64_t key;  ///< A hash that is equal for all names of one thread of one input, in any run.
   };
 
@@ -84,6 +107,7 @@ class Symbols {
   [[nodiscard]] bool has(ThreadId id) const;
   [[nodiscard]] bool has(LabelsId id) const;
   [[nodiscard]] FrameText frame(FrameId id) const;
+  [[nodiscard]] Location location(LocationId id) const;  ///< All zero for none.
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;
 
@@ -98,6 +122,7 @@ class Symbols {
 
   std::unique_ptr<Tables> tables_;
   std::vector<TextId> frame_names_;
+  bool keeps_locations_ = true;
   std::optional<std::vector<std::string>> label_keys_;
 };
 

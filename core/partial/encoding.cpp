@@ -32,6 +32,18 @@ class Table {
   Encoder items_;
 };
 
+void encode_frame(const Symbols& symbols, FrameId id, Encoder& out) {
+  const FrameText frame = symbols.frame(id);
+  for (const std::string_view text : {frame.name, frame.module, frame.file}) out.put_text(text);
+  const bool has_location = frame.location != LocationId::none;
+  Saver saver(out);
+  fields(saver, frame.line, frame.kind, frame.inlined, frame.unsymbolized, frame.start_line, has_location);
+  if (!has_location) return;
+  const Location at = symbols.location(frame.location);
+  fields(saver, at.address, at.mapping_start, at.mapping_limit, at.file_offset);
+  out.put_text(at.build_id);
+}
+
 std::string encoded_thread(const ThreadText& thread) {
   Encoder out;
   out.put_number(index_of(thread.source));
@@ -126,12 +138,7 @@ std::string encode(const Profile& profile, SampleStore& store, const Report& rep
     rows.put_number(profile.stacks.depth(shared));
     rows.put_number(added.size());
     for (const FrameId id : added) {
-      rows.put_number(frames.number_of(id, [&](Encoder& out) {
-        const FrameText frame = profile.symbols.frame(id);
-        for (const std::string_view text : {frame.name, frame.module, frame.file}) out.put_text(text);
-        for (const std::uint32_t number : {frame.line, index_of(frame.kind), std::uint32_t{frame.inlined}})
-          out.put_number(number);
-      }));
+      rows.put_number(frames.number_of(id, [&](Encoder& out) { encode_frame(profile.symbols, id, out); }));
     }
     rows.put_number(contexts.number_of(
         row.context, [&](Encoder& out) { out.put_text(sums.contexts[index_of(row.context)]); }));

@@ -20,8 +20,8 @@ void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
   codec.field(contents.default_metric);
   codec.list(contents.sources, [&](auto& source) {
     fields(codec, source.name, source.counting, source.period, source.event);
-    if (codec.version >= 2)
-      fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
+    fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
+    codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
   });
   codec.field(history.has_all_labels);
   codec.list(history.label_keys, [&](auto& key) { codec.field(key); });

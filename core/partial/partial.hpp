@@ -21,7 +21,7 @@ namespace partial {
 
 bool starts_one(Lookahead& bytes);
 
-/// As `x.partial` or `x.partial.zst`. It is all that tells one that is empty or does not unpack.
+/// As `x.partial` or `x.partial.zst`. It is all that tells one that is empty or does not decompress.
 bool is_named_so(const std::string& path);
 
 /// Equal inputs give equal bytes. It uses up the store.

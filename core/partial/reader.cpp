@@ -1,7 +1,9 @@
 #include <filesystem>
 
+#include "core/component/registry.hpp"
 #include "core/io/input.hpp"
 #include "core/partial/format.hpp"
+#include "core/partial/version1.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::partial {
@@ -18,6 +20,7 @@ class PartialReader final : public StreamReader {
       : name_(request.name),
         symbols_(request.symbols),
         in_(in),
+        is_version1_(version == 1),
         has_squares_(version >= 2 && contents.default_metric != 0),
         contents_(std::move(contents)),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
@@ -32,13 +35,25 @@ class PartialReader final : public StreamReader {
   }
 
  private:
-  void read_tables() {
+  FrameText read_frame() {
     // The items in braces are read from left to right.
-    for (std::size_t count = in_.count(); count > 0; --count) {
-      frames_.push_back(symbols_.intern(FrameText{in_.text(), in_.text(), in_.text(),
-                                                  static_cast<std::uint32_t>(in_.number()),
-                                                  id_at<CodeKind>(in_.number_below(3)), in_.number() != 0}));
-    }
+    FrameText frame{.name = in_.text(),
+                    .module = in_.text(),
+                    .file = in_.text(),
+                    .line = static_cast<std::uint32_t>(in_.number()),
+                    .kind = id_at<CodeKind>(in_.number_below(3)),
+                    .inlined = in_.number() != 0,
+                    .unsymbolized = in_.number() != 0,
+                    .start_line = static_cast<std::uint32_t>(in_.number())};
+    if (in_.number() != 0)
+      frame.location =
+          symbols_.intern(Location{in_.number(), in_.number(), in_.number(), in_.number(), in_.text()});
+    return frame;
+  }
+
+  void read_tables() {
+    for (std::size_t count = in_.count(); count > 0; --count)
+      frames_.push_back(symbols_.intern(is_version1_ ? version1::read_partial_frame(in_) : read_frame()));
     for (std::size_t count = in_.count(); count > 0; --count) {
       Decoder context(in_.text());
       const ThreadText thread{id_at<SourceId>(context.number_below(contents_.sources.size())),
@@ -75,6 +90,7 @@ class PartialReader final : public StreamReader {
   std::string name_;
   Symbols& symbols_;
   Decoder in_;
+  bool is_version1_;
   bool has_squares_;
   Contents contents_;
   std::shared_ptr<CallTree> tree_;
@@ -82,16 +98,17 @@ class PartialReader final : public StreamReader {
   std::vector<Record> records_;
 };
 
-Contents read_head(Decoder& in, std::uint64_t version, const std::string& name) {
+Contents read_head(Decoder& in, std::uint64_t version, const OpenRequest& request) {
   const auto history = std::make_shared<History>();
   Contents contents{.format = "partial", .sources = {}};
-  Loader loader(in, version);
-  transfer_head(loader, *history, contents);
+  Loader loader(in, request.registry.counters());
+  version == 1 ? version1::read_partial_head(in, request.registry.counters(), *history, contents)
+               : transfer_head(loader, *history, contents);
   if (contents.default_metric >= contents.metrics.size() || contents.metrics[0] != Metric::samples())
     Decoder::fail();
   for (Source& source : contents.sources) {
-    Decoder::require(source.is_sound());
-    if (source.name.empty()) source.name = name;
+    Decoder::require(source.is_sound(contents.metrics.size()));
+    if (source.name.empty()) source.name = request.name;
     if (source.period > 0) source.period_origin = PeriodOrigin::stated;
   }
   contents.history = history;
@@ -109,7 +126,7 @@ OpenedInput open(const OpenRequest& request) {
     if (found < 1 || found > version)
       fail_as(request.name,
               fmt::format("of version {}, and this stackpipe reads versions up to {}", found, version));
-    const Contents contents = read_head(in, found, request.name);
+    const Contents contents = read_head(in, found, request);
     return {contents, std::make_unique<PartialReader>(request, in, found, contents)};
   } catch (const DamagedData&) {
     fail_as(request.name, "damaged");
@@ -120,8 +137,7 @@ std::string sample() {
   Profile profile;
   profile.sources.emplace_back();
   Report report;
-  report.inputs.push_back(
-      {.name = "app.folded", .format = "folded", .samples = Value::whole(12), .records = 1});
+  report.inputs.push_back({.name = "app.txt", .format = "text", .samples = Value::whole(12), .records = 1});
   const std::unique_ptr<SampleStore> store = make_summed_store("", 16);
   store->add({.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
               .thread = profile.symbols.intern(ThreadText{}),

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/report/field_codec.hpp"
 #include "core/report/report.hpp"
-#include "core/store/record_codec.hpp"
 
 namespace stackpipe {
 
@@ -17,10 +17,9 @@ void transfer_reading(Codec& codec, AnyReport& report) {
       codec.list(input.range_edges, [&](auto& edge) { fields(codec, edge.first, edge.second); });
   });
   codec.list(report.unreadable, [&](auto& input) { fields(codec, input.name, input.cause, input.reader); });
-  codec.list(report.first_skipped, [&](auto& skip) { fields(codec, skip.input, skip.line, skip.complaint); });
-  codec.list(report.tallies, [&](auto& tally) {
-    fields(codec, tally.first.kind, tally.first.noun, tally.first.rest, tally.second);
-  });
+  codec.list(report.first_skipped,
+             [&](auto& skip) { fields(codec, skip.input, skip.line, skip.complaint, skip.is_offset); });
+  codec.list(report.tallies, [&](auto& tally) { fields(codec, tally.first, tally.second); });
   codec.list(report.notes.remarks, [&](auto& text) { codec.field(text); });
   codec.list(report.notes.warnings, [&](auto& text) { codec.field(text); });
 }

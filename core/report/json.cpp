@@ -39,7 +39,7 @@ Json::Members unreadable_json(const Report::Unreadable& input) {
 }
 
 Json::Members skip_json(const Report::Skip& skip) {
-  return {{"path", skip.input}, {"line", skip.line}, {"cause", skip.complaint}};
+  return {{"path", skip.input}, {skip.is_offset ? "offset" : "line", skip.line}, {"cause", skip.complaint}};
 }
 
 Json::Members effect_json(const Report& report, const Report::FilterEffect& effect) {
@@ -66,7 +66,7 @@ std::string to_json(const Report& report) {
   std::vector<std::string> warnings;
   for (const auto& [tally, count] : report.tallies) {
     const std::string text = tally.in_words(count);
-    if (tally.kind != Tally::Kind::left_out) {
+    if (tally.kind() != Counter::Kind::left_out) {
       warnings.push_back(text);
     } else {
       left_out.push_back(Json::object({{"count", count}, {"what", text}}, Json::spaced));

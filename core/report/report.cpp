@@ -7,6 +7,14 @@ bool Report::Input::is_whole() const {
                              [](const auto& edge) { return edge.first == 0 || edge.first == UINT64_MAX; });
 }
 
+std::string describe_place(const std::string& input, std::uint64_t line, bool is_offset) {
+  return printable(input) + (is_offset ? " at byte " : ":") + std::to_string(line);
+}
+
+std::string Report::Skip::in_words() const {
+  return describe_place(input, line, is_offset) + ": " + complaint;
+}
+
 std::uint64_t Report::skipped() const {
   std::uint64_t lines = 0;
   for (const Input& input : inputs) lines += input.skipped;
@@ -41,12 +49,16 @@ void Report::add_input(Input input) {
 void Report::add_tally(const Tally& tally, std::uint64_t count) {
   // A tally may quote the input, and so there is no end to the kinds.
   constexpr std::size_t most_kinds = 50;
-  const bool has_room =
-      tallies.size() < most_kinds || tallies.contains(tally) || tally.kind == Tally::Kind::negative_values;
-  tallies[has_room ? tally
-                   : Tally{tally.kind, tally.noun,
-                           tally.noun.empty() ? "there are still other warnings" : "of still other kinds"}] +=
-      count;
+  if (tallies.size() < most_kinds || tallies.contains(tally) ||
+      tally.kind() == Counter::Kind::negative_values) {
+    tallies[tally] += count;
+  } else if (tally.noun().empty()) {
+    tallies[{core_counter("plugin.warning"), "there are still other warnings"}] += count;
+  } else {
+    const bool is_left_out = tally.kind() == Counter::Kind::left_out;
+    tallies[{is_left_out ? core_counter("more_left_out") : core_counter("more_warnings"), tally.noun()}] +=
+        count;
+  }
 }
 
 void Report::absorb(const Report& earlier, std::size_t reader, bool is_baseline) {

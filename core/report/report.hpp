@@ -42,8 +42,12 @@ struct Report {
 
   struct Skip {
     std::string input;
-    std::uint64_t line;  ///< From 1.
+    std::uint64_t line;  ///< From 1, or with `is_offset` a byte offset.
     std::string complaint;
+    bool is_offset = false;
+
+    /// With its place, and safe to print.
+    [[nodiscard]] std::string in_words() const;
   };
 
   struct Total {
@@ -93,6 +97,9 @@ struct Report {
   /// Adds what an earlier run read, as if `reader` had read it now.
   void absorb(const Report& earlier, std::size_t reader, bool is_baseline);
 };
+
+/// "name:12", or "name at byte 4096".
+std::string describe_place(const std::string& input, std::uint64_t line, bool is_offset);
 
 /// The first skipped lines, one to a line, each after `indent`.
 std::string list_skipped(const Report& report, std::string_view indent);

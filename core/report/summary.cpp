@@ -75,7 +75,7 @@ std::string list_unreadable(const Report& report, std::string_view indent) {
 std::string list_skipped(const Report& report, std::string_view indent) {
   std::string text;
   for (const Report::Skip& skip : report.first_skipped) {
-    text += fmt::format("\n{}{}:{}: {}", indent, printable(skip.input), skip.line, skip.complaint);
+    text += fmt::format("\n{}{}", indent, skip.in_words());
   }
   if (report.skipped() > report.first_skipped.size()) {
     text += fmt::format("\n{}and {} more", indent,
@@ -105,7 +105,7 @@ Account account_for(const Report& report, const std::string& path) {
       account.losses.emplace_back(line);
   }
   for (const auto& [tally, count] : report.tallies)
-    account.losses.push_back((tally.kind == Tally::Kind::left_out ? "Left out " : "Warning: ") +
+    account.losses.push_back((tally.kind() == Counter::Kind::left_out ? "Left out " : "Warning: ") +
                              tally.in_words(count) + '.');
   for (const std::string& warning : report.notes.warnings) account.losses.push_back("Warning: " + warning);
   return account;
@@ -127,7 +127,7 @@ std::string summarize(const Report& report, bool quiet) {
   if (report.skipped() > 0)
     text += row("skipped", count_of(report.skipped(), "line") + list_skipped(report, "         "));
   for (const auto& [tally, count] : report.tallies) {
-    text += row(tally.kind == Tally::Kind::left_out ? "left out" : "warning", tally.in_words(count));
+    text += row(tally.kind() == Counter::Kind::left_out ? "left out" : "warning", tally.in_words(count));
   }
   for (const std::string& warning : report.notes.warnings) text += row("warning", warning);
   std::string breaches;

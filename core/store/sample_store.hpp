@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/store/spool.hpp"
+#include "core/store/sample_codec.hpp"
 
 namespace stackpipe {
 

@@ -1,85 +1,82 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <optional>
-#include <string>
 
 #include "core/io/binary.hpp"
-#include "core/io/file.hpp"
-#include "core/model/sample.hpp"
+#include "core/store/block_file.hpp"
 
 namespace stackpipe {
 
-/// Writes or reads samples one after another, each in some ten bytes, as a change from the one before.
-class SampleCodec {
- public:
-  void encode(const Sample& sample, Encoder& out);
-  void decode(Decoder& in, Sample& sample);
-
- private:
-  std::uint64_t time_ = 0;
-  std::uint64_t period_ = 0;
-  std::uint64_t ordinal_ = 0;
-};
-
-/// A stretch of a spool, in bytes.
-struct Extent {
-  std::uint64_t start = 0;
-  std::uint64_t end = 0;
-};
-
-/// Samples on disk, in checksummed blocks. The file is made with the first block, and has no name unless
-/// it is saved.
+/// Items on disk. A `Codec` encodes and decodes its `Item`s one after another, and starts anew with each
+/// block.
+template <typename Codec>
 class Spool {
  public:
-  explicit Spool(std::string folder) : folder_(std::move(folder)) {}
+  using Item = typename Codec::Item;
 
-  /// Whether a file starts with a sound block, as one that `save` left does.
-  static bool is_one(const std::string& path);
+  explicit Spool(std::string folder) : file_(std::move(folder)) {}
 
-  void append(const Sample& sample);
+  void append(const Item& item) {
+    codec_.encode(item, block_);
+    if (block_.bytes().size() >= BlockFile::usual_block_size) flush();
+  }
 
-  /// Writes out what is buffered, and returns the offset at which the next sample will be.
-  std::uint64_t flush();
+  /// Writes out what is buffered, and returns the offset at which the next item will be.
+  std::uint64_t flush() {
+    if (!block_.bytes().empty()) file_.append(block_.bytes());
+    block_.clear();
+    codec_ = {};
+    return file_.size();
+  }
 
   /// For checkpoints: makes all that was appended lie safely at `path`, and notes how much that is.
-  void save(Encoder& out, const std::string& path);
+  void save(Encoder& out, const std::string& path) {
+    out.put_number(flush());
+    file_.save(path);
+  }
 
   /// Checks what was saved, and drops what came after it.
-  void load(Decoder& in, const std::string& path, const std::function<void(const Sample&)>& check);
+  void load(Decoder& in, const std::string& path, const std::function<void(const Item&)>& check) {
+    const std::uint64_t size = in.number();
+    if (size == 0) return;
+    file_.open(path, size);
+    for (Cursor cursor(*this, {0, size}); cursor.advance();) check(cursor.item());
+    file_.truncate();
+  }
 
-  /// Reads the samples between two offsets that `flush` gave.
+  /// Reads the items between two offsets that `flush` gave.
   class Cursor {
    public:
-    Cursor(const Spool& spool, Extent extent) : spool_(spool), rest_(extent) {}
+    Cursor(const Spool& spool, Extent extent) : file_(spool.file_), rest_(extent) {}
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;
 
-    /// False at the end. Otherwise the next sample is in `sample()`.
-    bool advance();
-    [[nodiscard]] const Sample& sample() const { return sample_; }
+    /// False at the end. Otherwise the next one is in `item()`.
+    bool advance() {
+      if (decoder_.is_done()) {
+        if (rest_.start >= rest_.end) return false;
+        file_.read(rest_, block_);
+        decoder_ = Decoder(block_);
+        codec_ = {};
+      }
+      codec_.decode(decoder_, item_);
+      return true;
+    }
+    [[nodiscard]] const Item& item() const { return item_; }
 
    private:
-    void load_block();
-
-    const Spool& spool_;
+    const BlockFile& file_;
     Extent rest_;
     std::string block_;
     Decoder decoder_;
-    SampleCodec codec_;
-    Sample sample_;
+    Codec codec_;
+    Item item_;
   };
 
  private:
-  void open_at_end(const std::string& path);
-
-  std::string folder_;
-  bool has_name_ = false;
-  std::optional<File> file_;
-  std::uint64_t size_ = 0;
+  BlockFile file_;
   Encoder block_;
-  SampleCodec codec_;
+  Codec codec_;
 };
 
 }  // namespace stackpipe

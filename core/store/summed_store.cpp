@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/store/sample_store.hpp"
+#include "core/store/spool.hpp"
 
 namespace stackpipe {
 namespace {
@@ -31,7 +32,8 @@ class SummedStore final : public SampleStore {
   void replay(const Visit& visit) override {
     add_up_waiting();
     Rows().swap(rows_);
-    for (Spool::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();) visit(cursor.sample());
+    for (Spool<SampleCodec>::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();)
+      visit(cursor.item());
     visit_sums(visit);
   }
 
@@ -129,7 +131,7 @@ class SummedStore final : public SampleStore {
     }
   }
 
-  Spool spool_;
+  Spool<SampleCodec> spool_;
   std::size_t capacity_;
   std::size_t columns_ = 0;
   Rows rows_;

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "core/component/options.hpp"
-#include "core/model/stack_map.hpp"
 #include "core/text/pattern.hpp"
+#include "filters/shared/stack_map.hpp"
 
 namespace stackpipe {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/component/filter.hpp"
-#include "core/model/stack_map.hpp"
+#include "filters/shared/stack_map.hpp"
 
 namespace stackpipe {
 

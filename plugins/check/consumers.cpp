@@ -77,12 +77,17 @@ void test_filter(Trial& trial) {
       written += Value::from_billionths(parse_decimal(take_last_word(line)).value_or(Decimal{}).billionths);
     }
     const Report::FilterEffect& effect = outcome.report.filters[0];
-    expect(written + effect.value_dropped == effect.value_in,
+    // A filter that emits samples may add to the total, and the user is then warned.
+    const bool has_added =
+        std::ranges::any_of(outcome.report.notes.warnings, [&](const std::string& warning) {
+          return warning.starts_with("the filter " + effect.name + " added ");
+        });
+    expect(written + effect.value_dropped == effect.value_in || (has_added && written > effect.value_in),
            fmt::format("it got {}, dropped {} and passed on {}", effect.value_in.to_string(),
                        effect.value_dropped.to_string(), written.to_string()));
   };
   test_consumer(trial, {.filters = {trial.subject.entry}, .writers = {"folded"}}, judge,
-                "passes on all that it does not drop, and no more");
+                "passes on all that it does not drop, and no more without a warning");
 }
 
 void test_writer(Trial& trial) {

@@ -37,7 +37,7 @@ class ReaderTests {
     trial_.test("gives the same however the work is shared out", [&] { share_out(); });
     trial_.test("takes a file that is cut off anywhere, and makes nothing up", [&] { cut_off(); });
     // The rest is about text.
-    if (is_binary() || type_.about.runs_programs) return;
+    if (is_binary() || type_.about.program) return;
     trial_.test("gives the same with a BOM, CRLF and a blank last line", [&] {
       const Trial::Outcome outcome =
           read((sample_.starts_with("\xEF") ? "" : "\xEF\xBB\xBF") + with_crlf(sample_ + '\n'));

@@ -15,6 +15,8 @@ std::vector<Subject> all_subjects(const Registry& registry) {
     all.push_back({"filter", &type.about, type.about.example});
   for (const WriterType& type : registry.writers())
     all.push_back({"writer", &type.about, type.about.example});
+  // The tests need an input to vary and an output to compare.
+  std::erase_if(all, [](const Subject& subject) { return subject.about->has_no_file; });
   return all;
 }
 
@@ -43,9 +45,8 @@ std::vector<Subject> subjects_named(const std::vector<std::string>& targets, con
   std::vector<Subject> all = all_subjects(registry);
   if (targets.empty()) {
     if (!setup.input.empty()) throw UsageError("with --input, name what to check");
-    std::erase_if(all, [](const Subject& subject) {
-      return subject.about->runs_programs || subject.about->name == "auto";
-    });
+    std::erase_if(
+        all, [](const Subject& subject) { return subject.about->program || subject.about->name == "auto"; });
     return all;
   }
   std::vector<Subject> chosen;

@@ -35,7 +35,7 @@ Trial::Outcome Trial::run(const Job& job) const {
   std::string yaml =
       section("readers", {job.reader}) + section("filters", job.filters) + section("writers", job.writers);
   Pipeline pipeline = parse_pipeline(yaml, "its example", overrides, registry);
-  if (const WriterStep& writer = pipeline.writers[0]; writer.type->needs(writer.options).baseline) {
+  if (const WriterStep& writer = pipeline.writers[0]; writer.needs().baseline) {
     pipeline.readers.push_back(pipeline.readers[0]);
     pipeline.readers.back().is_baseline = true;
   }

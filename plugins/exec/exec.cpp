@@ -29,7 +29,7 @@ About about(const std::string& summary, const std::string& example) {
                            [](std::string_view text) { return text == "none" || parse_duration(text) > 0; },
                        .form = "a duration such as 60s, or none",
                        .shapes_result = false}},
-          .runs_programs = true};
+          .program = [](const Options& options) { return options.text("command"); }};
 }
 
 ChildSetup child_for(const Options& options) {

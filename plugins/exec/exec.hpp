@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/component/registry.hpp"
-#include "core/io/child.hpp"
+#include "readers/shared/child.hpp"
 
 namespace stackpipe::exec {
 

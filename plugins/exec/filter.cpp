@@ -113,6 +113,7 @@ class ExecFilter final : public Filter {
                   .labels = record.labels,
                   .is_exact = profile_.source_of(record.thread).is_exact,
                   .is_absent = record.is_absent,
+                  .is_wait = record.is_wait,
                   .values = Values(profile_.metrics.size())};
     std::copy(values.begin(), values.end(), sample.values.begin());
     out_->emit(sample);
@@ -144,7 +145,7 @@ class ExecFilter final : public Filter {
 FilterType filter(const WriterType& samples_writer, const ReaderType& samples_reader) {
   return {.about = about("Runs a program that gets and writes samples as JSON Lines",
                          "exec: [python3, examples/exec/mask_ids.py]"),
-          .needs = {.order = Order::global, .labels = true, .replaces = true},
+          .needs = always({.order = Order::global, .labels = true, .replaces = true}),
           .make = [samples_writer, samples_reader](const Options& options, Profile& profile) {
             return std::make_unique<ExecFilter>(samples_writer, samples_reader, options, profile);
           }};

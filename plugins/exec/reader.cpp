@@ -1,5 +1,6 @@
 #include "core/io/input.hpp"
 #include "plugins/exec/exec.hpp"
+#include "readers/shared/piped_input.hpp"
 
 namespace stackpipe::exec {
 
@@ -16,7 +17,7 @@ ReaderType reader(const ReaderType& samples) {
               [](const RawInput& raw) {
                 ChildSetup setup = child_for(raw.options);
                 setup.is_fed = raw.options.is_given("path");
-                raw.input.pipe_through(setup);
+                pipe_through(raw.input, setup);
                 return true;
               },
           .has_custom_format = true};

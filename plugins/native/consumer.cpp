@@ -1,6 +1,10 @@
 #include "plugins/native/consumer.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
+
+#include "plugins/native/sources.hpp"
 
 namespace stackpipe::native {
 
@@ -10,6 +14,10 @@ Consumer::Consumer(const Declaration& declaration, const Options& options, const
   serve<&Consumer::on_thread>(thread);
   serve<&Consumer::on_label>(label);
   serve<&Consumer::on_metric>(metric);
+  serve<&Consumer::on_frame_details>(frame_details);
+  serve<&Consumer::on_source>(source);
+  serve<&Consumer::on_source_of>(source_of);
+  serve<&Consumer::on_sample_kind>(sample_kind);
 }
 
 bool Consumer::hold(const Sample& sample) {
@@ -22,6 +30,7 @@ bool Consumer::hold(const Sample& sample) {
 void Consumer::show(Callback callback) {
   const std::size_t metrics = profile_.metrics.size();
   shown_.clear();
+  kinds_.clear();
   frames_.clear();
   values_.clear();
   labels_looked_up_.clear();
@@ -29,7 +38,8 @@ void Consumer::show(Callback callback) {
   frames_.reserve(frames_held_);
   values_.reserve(held.size() * metrics);
   for (const Sample& sample : held) {
-    if (sample.is_absent) continue;
+    if (!is_shown(sample)) continue;
+    kinds_.push_back(sample.is_absent ? SP_GAP : sample.is_wait ? SP_WAIT : SP_ORDINARY);
     profile_.stacks.path(sample.stack, path_);
     shown_.push_back({frames_.data() + frames_.size(), path_.size(), values_.data() + values_.size(), metrics,
                       sample.time, sample.period, thread_ids.issue(sample.thread),
@@ -76,6 +86,35 @@ int Consumer::on_label(sp_id id, std::size_t index, sp_label* out) {
   if (index >= entry->second.size()) return 0;
   required(out) = {text_of(entry->second[index].first), text_of(entry->second[index].second)};
   return 1;
+}
+
+void Consumer::on_frame_details(sp_id id, sp_frame_details* out) {
+  const FrameText found = profile_.symbols.frame(frame_ids.redeem(id));
+  const Location at = profile_.symbols.location(found.location);
+  const int flags =
+      (found.location != LocationId::none ? SP_HAS_ADDRESS : 0) | (found.unsymbolized ? SP_UNSYMBOLIZED : 0);
+  fill_sized(out,
+             {0, static_cast<std::uint32_t>(flags), found.start_line, at.address, at.mapping_start,
+              at.mapping_limit, at.file_offset, text_of(at.build_id)},
+             "sp_frame_details");
+}
+
+int Consumer::on_source(std::size_t index, sp_source* out) {
+  if (index >= profile_.sources.size()) return 0;
+  const Source& found = profile_.sources[index];
+  fill_sized(out, public_source(found, max_gaps_.try_emplace(index, found.max_gap.to_string()).first->second),
+             "sp_source");
+  return 1;
+}
+
+std::size_t Consumer::on_source_of(sp_id id) {
+  return id == 0 ? 0 : index_of(profile_.symbols.thread(thread_ids.redeem(id)).source);
+}
+
+std::uint32_t Consumer::on_sample_kind(std::size_t index) {
+  if (index >= kinds_.size())
+    throw Fault(fmt::format("it asked about sample {} of {}", index, kinds_.size()));
+  return kinds_[index];
 }
 
 int Consumer::on_metric(std::size_t index, sp_text* name, sp_text* unit) {

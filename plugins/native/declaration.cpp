@@ -51,21 +51,36 @@ Declaration::Declaration(const sp_component& component, std::string plugin)
   if (component.kind < SP_READER || component.kind > SP_WRITER)
     throw UsageError(about.name + " is of no known kind");
   constexpr std::array kinds{"reader", "filter", "writer"};
-  title =
-      fmt::format("the {} {} of the plugin {}", kinds[component.kind - SP_READER], about.name, about.plugin);
-  if (component.kind == SP_READER && component.read == nullptr)
+  title = fmt::format("the {} {}{}", kinds[component.kind - SP_READER], about.name,
+                      about.plugin.empty() ? "" : " of the plugin " + about.plugin);
+  about.has_no_file = has(SP_NO_FILE) && component.kind != SP_FILTER;
+  if (component.kind == SP_READER && component.read == nullptr && !has(SP_SEEKS | SP_NO_FILE))
     throw UsageError(about.name + " lacks the callback read");
-  if (component.kind != SP_READER && component.take == nullptr)
-    throw UsageError(about.name + " lacks the callback take");
+  const bool has_other =
+      component.kind == SP_FILTER ? component.map_frame != nullptr : component.span != nullptr;
+  if (component.kind != SP_READER && has_other == (component.take != nullptr))
+    throw UsageError(about.name + (has_other ? " has both take and the callback that replaces it"
+                                             : " lacks the callback take"));
   for (std::size_t i = 0; i < component.option_count; ++i)
     about.options.push_back(option_from(
         sized_item(component.options, i, offsetof(sp_option, most) + sizeof(double), "sp_option")));
 }
 
 Needs Declaration::needs() const {
-  return {.order = has(SP_ANY_ORDER) ? Order::any : Order::global,
+  const bool is_writer = component.kind == SP_WRITER;
+  const bool has_spans = is_writer && component.span != nullptr;
+  const bool gets_samples = component.take != nullptr || component.survey != nullptr;
+  return {.order = gets_samples && !has(SP_ANY_ORDER) ? Order::global
+                   : has_spans                        ? Order::per_thread
+                                                      : Order::any,
           .survey = component.survey != nullptr,
-          .labels = !has(SP_NO_LABELS)};
+          .timeline = has_spans,
+          .labels = gets_samples && !has(SP_NO_LABELS),
+          .compares = has(SP_COMPARES),
+          .replaces = !is_writer && component.take != nullptr && has(SP_EMITS),
+          .all_metrics = is_writer && gets_samples,
+          .addresses = has(SP_ADDRESSES),
+          .all_events = has(SP_ALL_EVENTS)};
 }
 
 }  // namespace stackpipe::native

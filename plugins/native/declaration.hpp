@@ -25,11 +25,21 @@ Struct sized_item(const Struct* items, std::size_t index, std::size_t least_size
   return item;
 }
 
+/// Fills in as much of a struct as the plugin's own has room for.
+template <typename Struct>
+void fill_sized(Struct* out, Struct filled, const std::string& name) {
+  if (out == nullptr || out->size < sizeof(std::size_t))
+    throw UsageError("the size of an " + name + " is not set");
+  filled.size = out->size;
+  std::memcpy(out, &filled, std::min(out->size, sizeof filled));
+}
+
 /// Throws a UsageError unless it can be written in a pipeline and on a command line as it is.
 std::string checked_name(const char* name, std::string_view of_what);
 
 /// A plugin's component, with all that it declares checked.
 struct Declaration {
+  /// `plugin` is empty for a built-in component.
   Declaration(const sp_component& component, std::string plugin);
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (component.flags & flag) != 0; }

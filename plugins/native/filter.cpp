@@ -1,26 +1,15 @@
 #include <fmt/core.h>
 
+#include "filters/shared/stack_map.hpp"
 #include "plugins/native/consumer.hpp"
 
 namespace stackpipe::native {
 namespace {
 
-class FilterInstance final : public Filter, public Consumer {
+/// What the three kinds of filter share.
+class FilterInstance : public Filter, public Consumer {
  public:
-  FilterInstance(const Declaration& declaration, const Options& options, Profile& profile)
-      : Consumer(declaration, options, profile), edited_(profile) {
-    serve<&FilterInstance::on_intern_frame>(intern_frame);
-    serve<&FilterInstance::on_restack>(restack);
-    serve<&FilterInstance::on_drop>(drop);
-    open_instance();
-  }
-
   void survey(const Sample& sample) override { hold_for_survey(sample); }
-
-  void push(const Sample& sample, Outlet& out) override {
-    end_survey();
-    if (hold(sample)) pass_on(out);
-  }
 
   void finish(Outlet& out) override {
     end_survey();
@@ -31,21 +20,60 @@ class FilterInstance final : public Filter, public Consumer {
 
   [[nodiscard]] std::vector<std::string> warnings() const override { return last_warnings_; }
 
+ protected:
+  FilterInstance(const Declaration& declaration, const Options& options, Profile& profile)
+      : Consumer(declaration, options, profile), edited(profile) {
+    serve_interning(profile.symbols);
+  }
+
+  /// Deals with the samples that are held.
+  virtual void pass_on(Outlet& /*out*/) {}
+
+  StackId stack_from(const sp_id* frames, std::size_t depth) {
+    edited.limits.depth.check(depth);
+    StackId stack = StackId::empty;
+    for (const sp_id id : required(frames, depth)) stack = edited.stacks.child(stack, frame_ids.redeem(id));
+    return stack;
+  }
+
+  Profile& edited;
+
+ private:
+  std::vector<std::string> last_warnings_;
+};
+
+/// It may change or drop each sample that it takes.
+class EditingInstance final : public FilterInstance {
+ public:
+  EditingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+      : FilterInstance(declaration, options, profile) {
+    serve<&EditingInstance::on_restack>(restack);
+    serve<&EditingInstance::on_drop>(drop);
+    serve<&EditingInstance::on_rename_thread>(rename_thread);
+    open_instance();
+  }
+
+  void push(const Sample& sample, Outlet& out) override {
+    end_survey();
+    if (hold(sample)) pass_on(out);
+  }
+
  private:
   struct Verdict {
     StackId stack;
+    ThreadId thread;
     bool is_dropped = false;
   };
 
-  void pass_on(Outlet& out) {
+  void pass_on(Outlet& out) override {
     for (const Sample& sample : held) {
-      if (!sample.is_absent) verdicts_.push_back({sample.stack});
+      if (is_shown(sample)) verdicts_.push_back({sample.stack, sample.thread});
     }
     show(component.take);
     auto verdict = verdicts_.begin();
     for (const Sample& sample : held) {
-      const Verdict own = sample.is_absent ? Verdict{sample.stack} : *verdict++;
-      own.is_dropped ? out.drop(sample) : out.pass(sample, own.stack);
+      const Verdict own = is_shown(sample) ? *verdict++ : Verdict{sample.stack, sample.thread};
+      own.is_dropped ? out.drop(sample) : out.pass_as(sample, own.stack, own.thread);
     }
     held.clear();
     verdicts_.clear();
@@ -58,28 +86,114 @@ class FilterInstance final : public Filter, public Consumer {
     return verdicts_[index];
   }
 
-  sp_id on_intern_frame(const sp_frame* given) { return intern(required(given), edited_.symbols); }
-
   void on_restack(std::size_t index, const sp_id* frames, std::size_t depth) {
-    StackId stack = StackId::empty;
-    for (const sp_id id : required(frames, depth)) stack = edited_.stacks.child(stack, frame_ids.redeem(id));
-    verdict_on(index).stack = stack;
+    verdict_on(index).stack = stack_from(frames, depth);
+  }
+  void on_drop(std::size_t index) { verdict_on(index).is_dropped = true; }
+  void on_rename_thread(std::size_t index, sp_text name) {
+    required(name.data, name.size);
+    Verdict& verdict = verdict_on(index);
+    verdict.thread = edited.symbols.rename(verdict.thread, view(name));
   }
 
-  void on_drop(std::size_t index) { verdict_on(index).is_dropped = true; }
-
-  Profile& edited_;
   std::vector<Verdict> verdicts_;
-  std::vector<std::string> last_warnings_;
+};
+
+/// With SP_EMITS.
+class EmittingInstance final : public FilterInstance {
+ public:
+  EmittingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+      : FilterInstance(declaration, options, profile) {
+    serve<&EmittingInstance::on_add_samples_of>(add_samples_of);
+    open_instance();
+  }
+
+  void push(const Sample& sample, Outlet& out) override {
+    end_survey();
+    if (is_shown(sample)) {
+      if (hold(sample)) pass_on(out);
+      return;
+    }
+    // A gap keeps its place among what is emitted.
+    pass_on(out);
+    Sample gap = sample;
+    gap.ordinal = emitted_++;
+    out.emit(gap);
+  }
+
+ private:
+  void pass_on(Outlet& out) override {
+    out_ = &out;
+    show(component.take);
+    held.clear();
+  }
+
+  void on_add_samples_of(std::uint32_t kind, const sp_sample* samples, std::size_t count) {
+    if (out_ == nullptr) throw Fault("it added samples outside take and finish");
+    for (const sp_sample& given : required(samples, count)) {
+      values_from(given, kind, edited.metrics.size(), values_);
+      if (kind != SP_GAP && std::ranges::all_of(values_, &Value::is_zero)) continue;
+      const ThreadId own_thread = thread_from(given.thread);
+      const Source& own = edited.source_of(own_thread);
+      values_.resize(edited.metrics.size());
+      const bool has_usual_period = given.period == 0 && kind == SP_ORDINARY && !own.is_exact;
+      out_->emit({.time = own.timing == Timing::clock ? given.time : 0,
+                  .period = has_usual_period ? own.period : given.period,
+                  .ordinal = emitted_++,
+                  .stack = stack_from(given.frames, given.depth),
+                  .thread = own_thread,
+                  .labels = labels_from(given.labels),
+                  .is_exact = own.is_exact,
+                  .is_absent = kind == SP_GAP,
+                  .is_wait = kind == SP_WAIT,
+                  .values = {values_.begin(), values_.end()}});
+    }
+  }
+
+  Outlet* out_ = nullptr;
+  std::uint64_t emitted_ = 0;
+  std::vector<Value> values_;
+};
+
+/// With `map_frame`.
+class MappingInstance final : public FilterInstance {
+ public:
+  MappingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+      : FilterInstance(declaration, options, profile), results_(profile, StackId::empty) {
+    open_instance();
+  }
+
+  void push(const Sample& sample, Outlet& out) override {
+    end_survey();
+    out.pass(sample,
+             results_.get(sample.stack, [&](StackId kept, StackId stack) { return map(kept, stack); }));
+  }
+
+ private:
+  StackId map(StackId kept, StackId stack) {
+    auto& stacks = edited.stacks;
+    const sp_id given = frame_ids.issue(stacks.key(stack));
+    const sp_id caller = kept == StackId::empty ? 0 : frame_ids.issue(stacks.key(kept));
+    const sp_id result = call(component.map_frame, state, given, caller, std::size_t{stacks.depth(kept)});
+    if (result == 0) return kept;
+    if (result == given && kept == stacks.parent(stack)) return stack;
+    return stacks.child(kept, checked([&] { return frame_ids.redeem(result); }));
+  }
+
+  StackMap<StackId> results_;
 };
 
 }  // namespace
 
 FilterType filter_type(const SharedDeclaration& declaration) {
   return {.about = about_of(declaration),
-          .needs = declaration->needs(),
-          .make = [declaration](const Options& options, Profile& profile) {
-            return std::make_unique<FilterInstance>(*declaration, options, profile);
+          .needs = always(declaration->needs()),
+          .make = [declaration](const Options& options, Profile& profile) -> std::unique_ptr<Filter> {
+            if (declaration->component.map_frame != nullptr)
+              return std::make_unique<MappingInstance>(*declaration, options, profile);
+            if (declaration->has(SP_EMITS))
+              return std::make_unique<EmittingInstance>(*declaration, options, profile);
+            return std::make_unique<EditingInstance>(*declaration, options, profile);
           }};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
+#include "core/text/units.hpp"
 
 namespace stackpipe::native {
 
@@ -16,7 +17,7 @@ void Instance::forbid(Result (*&slot)(sp_host*, Parameters...)) {
 }
 
 Instance::Instance(const Declaration& declaration, const Options* options)
-    : sp_host{.size = sizeof(sp_host)},
+    : sp_host{.size = sizeof(sp_host), .context = declaration.component.context},
       declaration(declaration),
       component(declaration.component),
       options_(options) {
@@ -25,9 +26,13 @@ Instance::Instance(const Declaration& declaration, const Options* options)
   serve<&Instance::on_warn>(warn);
   serve<&Instance::on_option>(option);
   serve<&Instance::on_parse_amount>(parse_amount);
-  [](auto&... slots) { (forbid(slots), ...); }(
-      head, add_metric, set_period, allow_splitting, intern_frame, intern_thread, intern_labels, add_samples,
-      skip, leave_out, frame, thread, label, metric, restack, drop, shown_metric, write);
+  serve<&Instance::on_parse_time>(parse_time);
+  [](auto&... slots) {
+    (forbid(slots), ...);
+  }(head, add_metric, set_period, allow_splitting, intern_frame, intern_thread, intern_labels, add_samples,
+    skip, leave_out, frame, thread, label, metric, restack, drop, shown_metric, write, add_source,
+    expect_calls, intern_detailed_frame, intern_source_thread, add_samples_of, add_calls, input_size, read_at,
+    frame_details, source, source_of, sample_kind, rename_thread, quote_json, over_budget);
 }
 
 Instance::~Instance() {
@@ -40,21 +45,6 @@ void Instance::open_instance() {
   if (component.open != nullptr) state = attempt([&] { return component.open(this); });
   is_open_ = state != nullptr || !failure_;
   throw_failure();
-}
-
-sp_id Instance::intern(const sp_frame& given, Symbols& symbols) {
-  for (const sp_text& text : {given.name, given.module, given.file}) required(text.data, text.size);
-  const auto look_up = [&] {
-    const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
-    const CodeKind kind = has(SP_FRAME_KERNEL) ? CodeKind::kernel
-                          : has(SP_FRAME_JIT)  ? CodeKind::jit
-                                               : CodeKind::native;
-    return frame_ids.issue(
-        symbols.intern(FrameText{view(given.name), view(given.module), view(given.file), given.line, kind,
-                                 has(SP_FRAME_INLINED), has(SP_FRAME_UNFINISHED)}));
-  };
-  const bool is_plain = given.module.size == 0 && given.file.size == 0 && given.line == 0 && given.flags == 0;
-  return is_plain ? plain_frames_.get(Fingerprint::of(view(given.name)), look_up) : look_up();
 }
 
 void Instance::throw_failure() {
@@ -106,6 +96,16 @@ int Instance::on_parse_amount(sp_text text, sp_amount* amount) {
   required(amount) = {static_cast<std::uint64_t>(number->billionths / billion),
                       static_cast<std::uint32_t>(number->billionths % billion)};
   return 1;
+}
+
+int Instance::on_parse_time(sp_text text, std::int64_t unit, std::int64_t* nanoseconds) {
+  required(text.data, text.size);
+  if (unit <= 0) throw Fault("a unit of time must be above 0");
+  const auto number = parse_decimal(view(text));
+  if (!number) return 0;
+  const auto time = scale_to_whole(*number, unit);
+  if (time) required(nanoseconds) = *time;
+  return time ? 1 : -1;
 }
 
 About about_of(const SharedDeclaration& declaration) {

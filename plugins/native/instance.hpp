@@ -86,9 +86,31 @@ class Instance : public sp_host {
     return {count == 0 ? items : &required(items), count};
   }
 
+  /// Runs `work` outside a callback, and blames the plugin for a Fault in it.
+  template <typename Work>
+  auto checked(Work work) {
+    const auto result = attempt(work);
+    throw_failure();
+    return result;
+  }
+
   /// For when the derived class has all its host functions in place.
   void open_instance();
-  sp_id intern(const sp_frame& frame, Symbols& symbols);
+
+  /// Serves the functions that intern frames, threads and labels, with `source_count()` sources.
+  void serve_interning(Symbols& symbols);
+  [[nodiscard]] virtual std::size_t source_count() const { return 0; }
+
+  sp_id on_intern_source_thread(std::size_t index, const sp_thread* given);
+
+  // These check what the plugin gave, and throw a Fault.
+  ThreadId thread_from(sp_id id);
+  [[nodiscard]] LabelsId labels_from(sp_id id) const {
+    return id != 0 ? labels_ids.redeem(id) : LabelsId::none;
+  }
+  /// A gap has no values, and another sample without any counts once.
+  static void values_from(const sp_sample& sample, std::uint32_t kind, std::size_t metrics,
+                          std::vector<Value>& values);
 
   const Declaration& declaration;
   const sp_component& component;
@@ -121,8 +143,16 @@ class Instance : public sp_host {
   void on_warn(const char* text);
   const char* on_option(const char* name, std::size_t index);
   int on_parse_amount(sp_text text, sp_amount* amount);
+  int on_parse_time(sp_text text, std::int64_t unit, std::int64_t* nanoseconds);
+  sp_id on_intern_frame(const sp_frame* given);
+  sp_id on_intern_detailed_frame(const sp_frame* given, const sp_frame_details* given_details);
+  sp_id on_intern_thread(const sp_thread* given) { return on_intern_source_thread(0, given); }
+
+  sp_id on_intern_labels(const sp_label* given, std::size_t count);
 
   const Options* options_;
+  Symbols* symbols_ = nullptr;
+  std::optional<ThreadId> nameless_;
   bool is_open_ = false;
   std::exception_ptr failure_;
   std::vector<std::string> warnings_;

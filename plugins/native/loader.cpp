@@ -9,17 +9,11 @@
 namespace stackpipe::native {
 namespace {
 
+constexpr std::uint32_t flags_of_interface1 = SP_IN_ORDER | SP_HAS_TIMES | SP_READS_BYTES | SP_NOT_SAMPLED |
+                                              SP_NO_COMMENTS | SP_ANY_ORDER | SP_NO_LABELS;
+
 [[noreturn]] void refuse(const std::string& path, std::string_view cause) {
   throw UsageError(fmt::format("cannot load the plugin {}: {}", printable(path), cause));
-}
-
-void add_component(const sp_component& component, const std::string& plugin, Registry& registry) {
-  const auto declaration = std::make_shared<const Declaration>(component, plugin);
-  if (component.kind == SP_FILTER) return registry.add(filter_type(declaration));
-  if (component.kind == SP_WRITER) return registry.add(writer_type(declaration));
-  // It is added last, as it takes the options of all other readers.
-  if (declaration->about.name == "auto") throw UsageError("the name 'auto' is taken by a built-in component");
-  registry.add(reader_type(declaration));
 }
 
 void add_checked(const sp_plugin* given, const std::string& path, Registry& registry) {
@@ -36,14 +30,25 @@ void add_checked(const sp_plugin* given, const std::string& path, Registry& regi
   if (const LoadedPlugin* other = registry.plugin(name))
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));
   if (plugin.component_count == 0) throw UsageError("it has no components");
-  for (std::size_t i = 0; i < plugin.component_count; ++i)
-    add_component(
-        sized_item(plugin.components, i, offsetof(sp_component, finish) + sizeof(void*), "sp_component"),
-        name, registry);
+  for (std::size_t i = 0; i < plugin.component_count; ++i) {
+    sp_component component =
+        sized_item(plugin.components, i, offsetof(sp_component, finish) + sizeof(void*), "sp_component");
+    if (plugin.interface_version == 1) component.flags &= flags_of_interface1;
+    add_component(component, name, registry);
+  }
   registry.add(LoadedPlugin{name, printable(or_empty(plugin.version)), path});
 }
 
 }  // namespace
+
+void add_component(const sp_component& component, const std::string& plugin, Registry& registry) {
+  const auto declaration = std::make_shared<const Declaration>(component, plugin);
+  if (component.kind == SP_FILTER) return registry.add(filter_type(declaration));
+  if (component.kind == SP_WRITER) return registry.add(writer_type(declaration));
+  // It is added last, as it takes the options of all other readers.
+  if (declaration->about.name == "auto") throw UsageError("the name 'auto' is taken by a built-in component");
+  registry.add(reader_type(declaration));
+}
 
 void add_plugin(const sp_plugin* plugin, const std::string& path, Registry& registry) {
   try {

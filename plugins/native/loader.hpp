@@ -25,6 +25,9 @@ std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes);
 /// Loads a plugin for good. Throws a UsageError that names the file if it is not fit.
 void load_plugin(const std::string& path, Registry& registry);
 
+/// With an empty `plugin`, it is a built-in component.
+void add_component(const sp_component& component, const std::string& plugin, Registry& registry);
+
 /// For a plugin that is in memory already.
 void add_plugin(const sp_plugin* plugin, const std::string& path, Registry& registry);
 

@@ -33,18 +33,29 @@ class WholeReader final : public StreamReader {
   std::unique_ptr<ReaderInstance> instance_;
 };
 
+class SeekingReader final : public RandomAccessReader {
+ public:
+  explicit SeekingReader(std::unique_ptr<ReaderInstance> instance) : instance_(std::move(instance)) {}
+  void read(Batch& out) override { instance_->finish(out); }
+
+ private:
+  std::unique_ptr<ReaderInstance> instance_;
+};
+
 OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
-  const auto opening = std::make_shared<const Opening>(Opening{declaration, request.options, request.name,
-                                                               std::string(request.head.text()),
-                                                               request.symbols, request.limits});
+  const auto opening = std::make_shared<const Opening>(
+      Opening{declaration, request.options, request.name, std::string(request.head.text()), request.symbols,
+              request.limits, declaration.has(SP_SEEKS) ? &request.seekable() : nullptr});
   auto instance = std::make_unique<ReaderInstance>(opening);
   const Contents contents = instance->contents();
+  if (declaration.has(SP_SEEKS)) return {contents, std::make_unique<SeekingReader>(std::move(instance))};
   if (instance->may_split()) return {contents, std::make_unique<SplitReader>(opening, std::move(instance))};
   return {contents, std::make_unique<WholeReader>(std::move(instance))};
 }
 
 Likeness sniff(const Declaration& declaration, std::string_view head) {
   const int likeness = Instance(declaration, nullptr).call(declaration.component.sniff, text_of(head));
+  if (likeness == SP_DOUBTFUL) return Likeness::ambiguous;
   constexpr std::array levels{Likeness::none, Likeness::possible, Likeness::likely, Likeness::certain};
   return levels[std::clamp<int>(likeness, SP_UNLIKE, SP_CERTAIN)];
 }
@@ -62,12 +73,12 @@ ReaderType reader_type(const SharedDeclaration& declaration) {
                   .sniff = nullptr,
                   .open = [declaration](const OpenRequest& request) { return open(*declaration, request); },
                   .sample = std::string(view(declaration->component.sample)),
-                  .has_custom_format = true};
+                  .has_custom_format = !declaration->about.plugin.empty()};
   if (declaration->has(SP_IN_ORDER | SP_HAS_TIMES)) type.about.options.push_back(frequency_option());
   if (declaration->has(SP_HAS_TIMES)) type.about.options.push_back(max_gap_option());
   if (declaration->component.sniff != nullptr)
     type.sniff = [declaration](const Head& head) { return sniff(*declaration, head.text()); };
-  if (declaration->has(SP_READS_BYTES))
+  if (declaration->has(SP_READS_BYTES | SP_SEEKS))
     type.prepare_input = [declaration](const RawInput& raw) { return prepare_bytes(*declaration, raw); };
   return type;
 }

@@ -1,15 +1,21 @@
+#include "core/text/escape.hpp"
 #include "plugins/native/consumer.hpp"
+#include "writers/shared/timeline.hpp"
 
 namespace stackpipe::native {
 namespace {
 
 /// Apart from Writer, whose `write` has the name of a host function.
-class WriterInstance final : public Consumer {
+class WriterInstance final : public Consumer, private SpanSink {
  public:
   WriterInstance(const Declaration& declaration, const WriterContext& context)
       : Consumer(declaration, context.options, context.profile), context_(context) {
     serve<&WriterInstance::on_shown_metric>(shown_metric);
     serve<&WriterInstance::on_write>(write);
+    serve<&WriterInstance::on_quote_json>(quote_json);
+    serve<&WriterInstance::on_over_budget>(over_budget);
+    if (component.span != nullptr)
+      timeline_.emplace(context.profile, context.metric, static_cast<SpanSink&>(*this), context.notes);
     open_instance();
   }
 
@@ -17,6 +23,7 @@ class WriterInstance final : public Consumer {
 
   void take(const Sample& sample) {
     end_survey();
+    if (timeline_) return timeline_->add(sample);
     if (!hold(sample)) return;
     show(component.take);
     held.clear();
@@ -24,7 +31,7 @@ class WriterInstance final : public Consumer {
 
   void finish() {
     end_survey();
-    show(component.take);
+    timeline_ ? timeline_->finish() : show(component.take);
     call(component.finish, state);
     for (const std::string& warning : take_warnings()) context_.notes.warn(warning);
   }
@@ -37,7 +44,30 @@ class WriterInstance final : public Consumer {
     context_.out << view(bytes);
   }
 
+  sp_text on_quote_json(sp_text text) {
+    required(text.data, text.size);
+    return text_of(quoted_ = lossless_json_string(view(text)));
+  }
+
+  void on_over_budget(const char* text) const {
+    context_.notes.breaches.push_back(declaration.about.name + ": " + printable(or_empty(text)));
+  }
+
+  void open_track(std::size_t /*track*/, ThreadId id) override { tracks_.push_back(thread_ids.issue(id)); }
+  // A thread keeps its first id, so that the plugin can pair its spans.
+  void close_track(std::size_t /*track*/, ThreadId /*id*/) override {}
+  void begin(std::size_t track, FrameId id, std::size_t depth, Time time) override {
+    end(track, id, depth, time, SP_UNKNOWN);
+  }
+  void end(std::size_t track, FrameId id, std::size_t depth, Time start, Time time) override {
+    const sp_span span{frame_ids.issue(id), tracks_[track], depth, start, time};
+    call(component.span, state, &span);
+  }
+
   WriterContext context_;
+  std::optional<Timeline> timeline_;
+  std::vector<sp_id> tracks_;
+  std::string quoted_;
 };
 
 class PluginWriter final : public Writer {
@@ -58,16 +88,10 @@ class PluginWriter final : public Writer {
 WriterType writer_type(const SharedDeclaration& declaration) {
   WriterType type{.about = about_of(declaration),
                   .endings = {},
-                  .needs =
-                      [declaration](const Options&) {
-                        Needs needs = declaration->needs();
-                        needs.all_metrics = true;
-                        return needs;
-                      },
-                  .make =
-                      [declaration](const WriterContext& context) {
-                        return std::make_unique<PluginWriter>(*declaration, context);
-                      }};
+                  .needs = always(declaration->needs()),
+                  .make = [declaration](const WriterContext& context) {
+                    return std::make_unique<PluginWriter>(*declaration, context);
+                  }};
   const std::string endings = to_lower(or_empty(declaration->component.endings));
   for (std::string_view rest = endings; !trim(rest).empty();) type.endings.emplace_back(take_word(rest));
   return type;

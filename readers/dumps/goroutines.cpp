@@ -1,4 +1,5 @@
 #include "readers/builtin.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::goroutines {
@@ -106,8 +107,7 @@ class Parser final : public RecordParser {
         continue;
       }
       // A dump mostly stands in a log, under a panic's message.
-      if (!is_blank_or_comment(lines[i]))
-        out.tally({Tally::Kind::left_out, "line", "outside any goroutine's stack"});
+      if (!is_blank_or_comment(lines[i])) out.tally({counter("goroutines.other_line")});
       ++i;
     }
   }
@@ -150,8 +150,7 @@ class Parser final : public RecordParser {
     const bool is_open = !has_root && i == lines.size() && lines.ending() != Lines::Ending::more_follows &&
                          (!lines[i - 1].empty() || lines.may_be_cut(i - 1));
     if (is_open && !frames_.empty() && lines.ending() == Lines::Ending::newline) {
-      out.tally({Tally::Kind::warning, "stack",
-                 "at the end of the input without its 'created by', and so perhaps cut short"});
+      out.tally({counter("goroutines.open_stack")});
     } else if (is_open || is_cut_at(lines, i)) {
       out.cut_off(first, lines[first]);
       return lines.size();

@@ -1,5 +1,6 @@
 #include "readers/builtin.hpp"
 #include "readers/shared/clock_time.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::jstack {
@@ -97,7 +98,7 @@ class JstackReader final : public StreamReader {
         } else {
           // What follows, such as an exception's trace in a log, is not of the last thread.
           if (is_after_blank_) end_thread(out);
-          out.tally({Tally::Kind::left_out, "line", "outside any thread's stack"});
+          out.tally({counter("jstack.other_line")});
         }
       }
       if (lines.ending() == Lines::Ending::cut && thread_ && !is_after_blank_) drop_cut_thread(out);
@@ -137,7 +138,7 @@ class JstackReader final : public StreamReader {
     } else if (text.starts_with("Found ") && contains(text, "deadlock")) {
       end_thread(out);
       is_in_report_ = true;
-      out.warn("a dump reports a deadlock");
+      out.tally({counter("jstack.deadlock")});
     } else if (consume_prefix(text, "java.lang.Thread.State:")) {
       state_ = take_word(text);
     } else if (text.starts_with("Carrying virtual thread")) {

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::fields {
 namespace {
@@ -201,7 +202,7 @@ Time RowDecoder::time_in(const Field& field, const Row& row, Batch& out) const {
       throw BadField(field, layout_.has_dates ? "lacks the date that the first has"
                                               : "has a date, and the first has none");
     if (time >= layout_.day_start) return *time;
-    out.tally({Tally::Kind::warning, "time", "of day before the first one, taken to be past midnight"});
+    out.tally({counter("fields.past_midnight")});
     return *time + 24 * one_hour;
   }
   if (const auto time = scale_to_whole(number_in(field, text, layout_.time_unit), layout_.time_unit))

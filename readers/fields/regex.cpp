@@ -4,6 +4,7 @@
 #include "core/text/pattern.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/mapping.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::fields::regex {
 namespace {
@@ -57,7 +58,7 @@ class RegexParser final : public RecordParser {
         out.skip(lines, i, "the pattern does not match (unmatched: ignore allows that)");
       }
     }
-    if (ignored > 0) out.tally({Tally::Kind::left_out, "line", "that the pattern does not match"}, ignored);
+    if (ignored > 0) out.tally({counter("regex.unmatched")}, ignored);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include "readers/builtin.hpp"
 #include "readers/fields/row_scanner.hpp"
 #include "readers/fields/table_columns.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::fields::table {
@@ -52,8 +53,7 @@ class TableParser final : public RecordParser {
     const std::string_view stack = row[mapping_.stack[0].place];
     if ((stack.empty() && mapping_.stack.size() == 1 && !mapping_.time) || stack == "Total" ||
         stack == "TOTAL" || stack == "Grand Total") {
-      out.tally({Tally::Kind::warning, "row",
-                 "with the stack " + in_quotes(stack) + ", which may be the sum of the others"});
+      out.tally({counter("table.total_row"), in_quotes(stack)});
     }
     decoder_.decode(row, lines, index, out);
   }

@@ -6,6 +6,7 @@
 #include "readers/builtin.hpp"
 #include "readers/folded/line.hpp"
 #include "readers/folded/survey.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::folded {
 namespace {
@@ -70,8 +71,7 @@ class Parser final : public RecordParser {
     }
     if (line.starts_with("# ")) {
       if (is_setting(line)) return;
-      out.tally({Tally::Kind::warning, "line",
-                 "starting with '# ' and ending in a number, read as a stack and not as a comment"});
+      out.tally({counter("folded.like_comment")});
     }
     const bool is_padded = dialect_.is_padded || fields.stack.ends_with('\t');
     add(index, is_padded ? trim_right(fields.stack) : fields.stack, *count, out);
@@ -80,8 +80,7 @@ class Parser final : public RecordParser {
   void parse_uncounted(std::size_t index, std::string_view line, Batch& out) {
     if (line.front() == '#' && (line.starts_with("# ") || !contains(line, ";"))) return;
     if (dialect_.counts_are_in_doubt && looks_like_count(split_last_field(line).last)) {
-      out.tally({Tally::Kind::warning, "line",
-                 "ending in a number that was read as part of a name, as the first lines have no counts"});
+      out.tally({counter("folded.late_count")});
     }
     add(index, line, Decimal{billion, false}, out);
   }

@@ -5,15 +5,17 @@
 #include <map>
 #include <utility>
 
-#include "core/io/child.hpp"
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 #include "readers/jfr/weights.hpp"
+#include "readers/shared/child.hpp"
 #include "readers/shared/clock_time.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/shared/piped_input.hpp"
 
 namespace stackpipe::jfr {
 namespace {
@@ -59,8 +61,7 @@ class Parser final : public RecordParser {
       if (lines[i] != "}" && i + 1 == lines.size() && lines.ending() != Lines::Ending::more_follows) {
         out.cut_off(first, lines[first]);
       } else if (*event != dialect_.event) {
-        out.tally({Tally::Kind::left_out, "event",
-                   "of the type " + printable(*event) + "; the option event reads it"});
+        out.tally({counter("jfr.other_event"), printable(*event)});
       } else if (lines[i] != "}") {
         out.skip(first, "an event needs its closing brace", lines[first]);
       } else {
@@ -98,6 +99,8 @@ class Parser final : public RecordParser {
       }
     }
     if (!time) return out.skip(first, "an event needs a startTime", lines[first]);
+    if (dialect_.weight && !dialect_.weight->state.empty())
+      labels.emplace_back("state", dialect_.weight->state);
     std::reverse(frames_.begin(), frames_.end());
     add({.line = first,
          .time = *time + (*time < dialect_.day_start ? 24 * one_hour : 0),
@@ -119,7 +122,8 @@ class Parser final : public RecordParser {
       return out.skip(record.line, fmt::format("the event's {} is missing or is no amount", weight.field),
                       weight_text.value_or(""));
     if (weight.kind == Weight::Kind::count) return out.add(record, frames_, std::array{*amount});
-    if (weight.kind == Weight::Kind::duration)
+    record.is_wait = weight.kind == Weight::Kind::duration;
+    if (record.is_wait)
       record.period = static_cast<Time>(std::clamp<Int128>(amount->billionths() / billion, 1, INT64_MAX));
     out.add(record, frames_, std::array{once, *amount});
   }
@@ -214,7 +218,6 @@ OpenedInput open(const OpenRequest& request) {
     source.counting = Counting::records;
     source.period_origin = PeriodOrigin::stated;
     source.period = 0;
-    source.max_gap.amount = billion;
   }
   apply_max_gap(request.options, source);
   dialect.period = source.period;
@@ -254,13 +257,13 @@ bool prepare_input(const RawInput& raw) {
   const std::string events =
       event_in(raw.options) + (event_in(raw.options) == usual_event ? ",jdk.NativeMethodSample" : "");
   const std::string file = raw.input.plain_file(".jfr");
-  raw.input.pipe_through({.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", file},
-                          .is_fed = false,
-                          .advice_if_missing =
-                              "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
-                              "later (Debian: default-jdk-headless); "
-                              "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
-                              "elsewhere, and give its text"});
+  pipe_through(raw.input, {.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", file},
+                           .is_fed = false,
+                           .advice_if_missing =
+                               "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
+                               "later (Debian: default-jdk-headless); "
+                               "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
+                               "elsewhere, and give its text"});
   if (!contains(raw.input.text().peek(1 << 12), "{")) fail_without_event(raw, file);
   return true;
 }

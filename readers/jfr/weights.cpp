@@ -40,8 +40,8 @@ std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
       {"jdk.AllocationRequiringGC", {"size", bytes, "allocated"}},
       {"profiler.Malloc", {"size", bytes, "allocated"}},
       {"profiler.LiveObject", {"allocationSize", bytes, "allocated"}},
-      {"jdk.JavaMonitorEnter", {"duration", duration, "lock"}},
-      {"jdk.ThreadPark", {"duration", duration, "park"}},
+      {"jdk.JavaMonitorEnter", {"duration", duration, "lock", "BLOCKED"}},
+      {"jdk.ThreadPark", {"duration", duration, "park", "WAITING"}},
       {"profiler.WallClockSample", {"samples", count, "samples"}},
   }};
   for (const auto& [name, weight] : known) {

@@ -14,6 +14,7 @@ struct Weight {
   std::string_view field;
   Kind kind;
   std::string_view metric_name;
+  std::string_view state{};  ///< Of the thread, during a wait.
 
   [[nodiscard]] Metric metric() const;
 

@@ -1,5 +1,7 @@
 #include "readers/json/records.hpp"
 
+#include "readers/shared/counters.hpp"
+
 namespace stackpipe {
 
 void read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
@@ -46,7 +48,7 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
     out.cut_off(first_line + splitter.item_line(), splitter.unfinished_item());
     skip_swallowed(splitter.unfinished_item(), first_line + splitter.item_line());
   } else if (!splitter.is_closed() && !(records.may_stay_open && records.may_stay_open())) {
-    out.tally({Tally::Kind::warning, "JSON array", "without its closing bracket, and so perhaps cut off"});
+    out.tally({counter("json.open_array")});
   }
 }
 

@@ -8,6 +8,7 @@
 #include "core/text/escape.hpp"
 #include "readers/perf/frame_table.hpp"
 #include "readers/perf/header_parts.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::perf {
 namespace {
@@ -32,17 +33,11 @@ class Parser final : public RecordParser {
     if (lines.ending() != Lines::Ending::more_follows && !after_blank_) judge_unclosed_sample();
     end_sample();
     if (stacks_at_limit_ > 0) {
-      out.tally({Tally::Kind::warning, "stack",
-                 "of exactly 127 frames, perf's default limit, so outer frames may be missing; see "
-                 "kernel.perf_event_max_stack and perf script --max-stack"},
-                std::exchange(stacks_at_limit_, 0));
+      out.tally({counter("perf.at_max_stack")}, std::exchange(stacks_at_limit_, 0));
     }
     for (const auto& [event, count] : std::exchange(other_events_, {})) {
       const std::string as_yaml = contains(event, ",") ? json_string(event) : std::string(event);
-      out.tally({Tally::Kind::left_out, "sample",
-                 fmt::format("of the event {}; to read those, set the reader's option event: {}",
-                             printable(event), printable(as_yaml))},
-                count);
+      out.tally({counter("perf.other_event"), printable(event), printable(as_yaml)}, count);
     }
   }
 
@@ -210,8 +205,7 @@ class Parser final : public RecordParser {
 
   void note_side_band(std::string_view record) {
     if (!record.starts_with("PERF_RECORD_LOST")) return;
-    out_->tally(
-        {Tally::Kind::warning, "PERF_RECORD_LOST line", "found: perf dropped samples while it recorded"});
+    out_->tally({counter("perf.lost")});
   }
 
   void take_tail_frame(TailFrame frame) {
@@ -237,8 +231,7 @@ class Parser final : public RecordParser {
     // A nanosecond before all else, it takes no room from any sample that has a time.
     record_.time = dialect_.first_time - 1;
     record_.period = 1;
-    out_->tally({Tally::Kind::warning, "sample",
-                 "without a usable time, counted in all totals and placed at the very start"});
+    out_->tally({counter("perf.untimed")});
   }
 
   Who who_is(const Header& header) {

@@ -1,9 +1,10 @@
-#include "core/io/child.hpp"
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/perf/line.hpp"
 #include "readers/perf/parser.hpp"
 #include "readers/perf/survey.hpp"
+#include "readers/shared/child.hpp"
+#include "readers/shared/piped_input.hpp"
 
 namespace stackpipe::perf {
 namespace {
@@ -40,13 +41,13 @@ bool prepare_input(const RawInput& raw) {
   // at most 64 KiB, and so holds fewer frames than this.
   command.insert(command.end(), {"script", "-i", raw.input.plain_file(""), "--header", "--ns", "-F",
                                  "+pid,+ip,+sym,+dso", "--max-stack", "16384"});
-  raw.input.pipe_through(
-      {.command = command,
-       .is_fed = false,
-       .advice_if_missing =
-           "install it to read perf.data (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
-           "'perf script' where this was recorded, and give its text",
-       .environment = {"PERF_CONFIG=/dev/null"}});
+  pipe_through(raw.input,
+               {.command = command,
+                .is_fed = false,
+                .advice_if_missing =
+                    "install it to read perf.data (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
+                    "'perf script' where this was recorded, and give its text",
+                .environment = {"PERF_CONFIG=/dev/null"}});
   return true;
 }
 

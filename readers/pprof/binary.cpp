@@ -8,6 +8,7 @@
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -70,7 +71,10 @@ class BinaryReader final : public StreamReader {
     }
     out.count_lines(1);
     if (amounts_.size() != typed_.columns.size())
-      return out.skip(index, "this sample has not one value for each sample type", "");
+      return out.skip(index,
+                      fmt::format("sample has {}, expected {}", count_of(amounts_.size(), "value"),
+                                  typed_.columns.size()),
+                      "");
 
     frames_.clear();
     for (auto location = locations_.rbegin(); location != locations_.rend(); ++location) {
@@ -79,9 +83,7 @@ class BinaryReader final : public StreamReader {
       for (const FrameId frame : frames) frames_.push_back(frame);
     }
     const std::size_t depth = tables_->kept_depth(frames_);
-    if (depth < frames_.size())
-      out.tally(
-          {Tally::Kind::warning, "stack", "cut short as the profile's drop_frames asks, as pprof does"});
+    if (depth < frames_.size()) out.tally({counter("pprof.drop_frames")});
 
     const Context context = contexts_.get({labels_hash, 1}, [&] { return context_of_labels(); });
     values_.assign(typed_.contents.metrics.size(), Value{});

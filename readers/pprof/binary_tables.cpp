@@ -28,6 +28,17 @@ std::string_view name_for_dropping(std::string_view name) {
   return name.substr(0, open);
 }
 
+bool has_lines(std::string_view location) {
+  for (Message<LocationField> fields(location); fields.next();) {
+    if (fields.field() == LocationField::line) return true;
+  }
+  return false;
+}
+
+std::uint32_t line_number(std::uint64_t number) {
+  return number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0;
+}
+
 std::uint64_t id_of(std::string_view message) {
   for (Message<LocationField> fields(message); fields.next();) {
     if (fields.field() == LocationField::id) return fields.number();
@@ -48,14 +59,15 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
         types.emplace_back(profile.bytes());
         break;
       case ProfileField::mapping: {
-        const Numbers<6> mapping(profile.bytes());
-        modules_[key_of(mapping[MappingField::id])] = mapping[MappingField::filename];
+        const std::string_view message = profile.bytes();
+        mappings_[key_of(Numbers<2>(message)[MappingField::id])] = message;
         break;
       }
       case ProfileField::location: {
         const std::string_view message = profile.bytes();
-        if (!locations_.try_emplace(key_of(id_of(message)), Location{message}).second)
+        if (!locations_.try_emplace(key_of(id_of(message)), Entry{message}).second)
           throw Damage("two locations have one id");
+        keeps_addresses_ = keeps_addresses_ || !has_lines(message);
         break;
       }
       case ProfileField::function: {
@@ -117,38 +129,47 @@ std::size_t Tables::kept_depth(std::span<const FrameId> frames) {
       frames.begin());
 }
 
-void Tables::name_frames(Location& location) {
-  std::string_view module;
+void Tables::name_frames(Entry& location) {
+  Numbers<7> mapping("");
   std::uint64_t address = 0;
   boost::container::small_vector<Numbers<3>, 8> lines;
   for (Message<LocationField> fields(location.message); fields.next();) {
     if (fields.field() == LocationField::address) address = fields.number();
     if (fields.field() == LocationField::line) lines.emplace_back(fields.bytes());
     if (fields.field() != LocationField::mapping_id) continue;
-    if (const auto found = modules_.find(key_of(fields.number())); found != modules_.end())
-      module = text(found->second);
+    if (const auto found = mappings_.find(key_of(fields.number())); found != mappings_.end())
+      mapping = Numbers<7>(found->second);
   }
+  const std::string_view module = text(mapping[MappingField::filename]);
+  const LocationId at =
+      keeps_addresses_
+          ? symbols_.intern(Location{address, mapping[MappingField::memory_start],
+                                     mapping[MappingField::memory_limit], mapping[MappingField::file_offset],
+                                     text(mapping[MappingField::build_id])})
+          : LocationId::none;
   const std::size_t first = frames_.size();
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
     const std::uint64_t id = (*line)[LineField::function_id];
     const auto found = functions_.find(key_of(id));
     if (found == functions_.end() && id != 0)
       throw Damage(fmt::format("a location is in function {}, which is not listed", id));
-    const Numbers<5> function(id != 0 ? found->second : "");
+    const Numbers<6> function(id != 0 ? found->second : "");
     std::string_view name = text(function[FunctionField::name]);
     if (name.empty()) name = text(function[FunctionField::system_name]);
     if (name.empty()) continue;
     const std::string plain = is_own ? std::string(name) : shown_name(name);
-    const std::uint64_t number = (*line)[LineField::line];
+
     add_frame({.name = plain,
                .module = module,
                .file = text(function[FunctionField::filename]),
-               .line = number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0,
-               .inlined = frames_.size() > first});
+               .line = line_number((*line)[LineField::line]),
+               .inlined = frames_.size() > first,
+               .start_line = line_number(function[FunctionField::start_line]),
+               .location = at});
   }
   if (frames_.size() == first)
     add_frame(
-        {module.empty() ? fmt::format("{:#x}", address) : fmt::format("[{}]", base_name(module)), module});
+        {.name = placeholder_name(module, address), .module = module, .unsymbolized = true, .location = at});
   location.first_frame = static_cast<std::uint32_t>(first);
   location.frames = static_cast<std::uint32_t>(frames_.size() - first);
 }

@@ -38,21 +38,23 @@ class Tables {
   bool is_own = false;  ///< stackpipe wrote it.
 
  private:
-  struct Location {
+  struct Entry {
     std::string_view message;
     std::uint32_t first_frame = 0;
     std::uint32_t frames = 0;  ///< 0 until it is first asked for.
   };
 
-  void name_frames(Location& location);
+  void name_frames(Entry& location);
   void add_frame(const FrameText& frame);
   static Pattern whole_match(std::string_view expression);
 
   Symbols& symbols_;
   std::vector<std::string_view> strings_;
-  tsl::robin_map<std::uint64_t, std::uint64_t> modules_;
+  tsl::robin_map<std::uint64_t, std::string_view> mappings_;
   tsl::robin_map<std::uint64_t, std::string_view> functions_;
-  tsl::robin_map<std::uint64_t, Location> locations_;
+  tsl::robin_map<std::uint64_t, Entry> locations_;
+  bool keeps_addresses_ =
+      false;  ///< Only for a profile that is not wholly symbolized, or frames would multiply.
   std::vector<FrameId> frames_;
   std::optional<Pattern> drop_;
   std::optional<Pattern> keep_;

@@ -28,15 +28,19 @@ enum class SampleField : std::uint32_t { location_id = 1, value, label };
 enum class LabelField : std::uint32_t { key = 1, str, num, num_unit };
 enum class MappingField : std::uint32_t {
   id = 1,
-  filename = 5,
-  has_functions = 7,
+  memory_start,
+  memory_limit,
+  file_offset,
+  filename,
+  build_id,
+  has_functions,
   has_filenames,
   has_line_numbers,
   has_inline_frames
 };
 enum class LocationField : std::uint32_t { id = 1, mapping_id, address, line };
 enum class LineField : std::uint32_t { function_id = 1, line };
-enum class FunctionField : std::uint32_t { id = 1, name, system_name, filename };
+enum class FunctionField : std::uint32_t { id = 1, name, system_name, filename, start_line };
 
 // What the format has no place for goes into labels. They mean this only under a comment that starts so.
 inline constexpr std::string_view own_comment = "stackpipe ";

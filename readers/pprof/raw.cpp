@@ -4,12 +4,13 @@
 #include <utility>
 
 #include "core/model/prefix_tree.hpp"
-#include "core/store/spill_queues.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/raw_locations.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/counters.hpp"
+#include "readers/shared/spill_queues.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -65,8 +66,7 @@ class RawReader final : public StreamReader {
     });
     end_sample();
     // The last location may lack the functions that it is inlined in, and all lack their modules.
-    if (section_ != Section::mappings)
-      out.warn("the profile ends before its line 'Mappings', and so is perhaps cut off");
+    if (section_ != Section::mappings) out.tally({counter("pprof.no_mappings")});
     hand_over(out);
   }
 

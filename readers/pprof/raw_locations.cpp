@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "core/text/numbers.hpp"
 #include "readers/pprof/report_text.hpp"
 
@@ -15,6 +17,13 @@ std::optional<std::uint64_t> take_number(std::string_view& line) {
   const auto number = consume_suffix(word, ":") ? parse_integer<std::uint64_t>(word) : std::nullopt;
   if (!number || !trim_left(rest).starts_with("0x")) return std::nullopt;
   line = rest;
+  return number;
+}
+
+std::uint64_t hex_number(std::string_view text) {
+  std::uint64_t number = 0;
+  consume_prefix(text, "0x");
+  std::from_chars(text.data(), text.data() + text.size(), number, 16);
   return number;
 }
 
@@ -32,7 +41,7 @@ bool RawLocations::take_location(std::string_view line) {
   if (const auto number = take_number(line)) {
     location_ = &locations_[index_of(place_of(*number))];
     *location_ = {};
-    location_->address = take_word(line);
+    location_->address = hex_number(take_word(line));
     location_->is_whole = true;
     if (line = trim_left(line); consume_prefix(line, "M="))
       location_->mapping = parse_integer<std::uint64_t>(take_word(line)).value_or(0);
@@ -42,7 +51,7 @@ bool RawLocations::take_location(std::string_view line) {
   }
   const std::size_t start_line = line.rfind(" s=");
   if (location_ == nullptr || (start_line == npos && trim(line) != "??")) return false;
-  location_->functions.emplace_back(trim(line.substr(0, start_line)));
+  location_->functions.emplace_back(trim(line));
   return true;
 }
 
@@ -50,22 +59,40 @@ bool RawLocations::take_location(std::string_view line) {
 bool RawLocations::take_mapping(std::string_view line) {
   const auto number = take_number(line);
   if (!number) return false;
-  take_word(line);
-  const auto drop_last_word_if = [&](auto test) {
-    if (std::string_view rest = line; test(take_last_word(rest))) line = rest;
+  std::string_view range = take_word(line);
+  const auto take_last_word_if = [&](auto test) {
+    std::string_view rest = line;
+    const std::string_view word = take_last_word(rest);
+    if (!test(word)) return std::string();
+    line = rest;
+    return std::string(word);
   };
-  drop_last_word_if(
+  take_last_word_if(
       [](std::string_view word) { return word.ends_with(']') && word.find_first_not_of("[]FNLI") == npos; });
-  drop_last_word_if([](std::string_view word) { return word.size() >= 8 && is_hex(word); });
-  modules_[*number] = trim(line);
+  const std::string build_id =
+      take_last_word_if([](std::string_view word) { return word.size() >= 8 && is_hex(word); });
+  mappings_[*number] = {
+      std::string(trim(line)),
+      build_id,
+      {0, hex_number(take_until(range, '/')), hex_number(take_until(range, '/')), hex_number(range)}};
   return true;
 }
 
-void RawLocations::name_frames(Location& location, Symbols& symbols) {
-  const std::string& module = modules_[location.mapping];
+void RawLocations::name_frames(Entry& location, bool keeps_address, Symbols& symbols) {
+  const Mapping& mapping = mappings_[location.mapping];
+  const std::string& module = mapping.path;
+  Location place = mapping.range;
+  place.address = location.address;
+  place.build_id = mapping.build_id;
+  const LocationId at = keeps_address ? symbols.intern(place) : LocationId::none;
   for (auto function = location.functions.rbegin(); function != location.functions.rend(); ++function) {
     std::string_view text = *function;
-    FrameText frame{.name = {}, .module = module, .inlined = !location.frames.empty()};
+    FrameText frame{.name = {}, .module = module, .inlined = !location.frames.empty(), .location = at};
+    if (const std::size_t start = text.rfind(" s="); start != npos) {
+      std::string_view number = text.substr(start + 3);
+      frame.start_line = parse_integer<std::uint32_t>(take_digits(number)).value_or(0);
+      text = trim(text.substr(0, start));
+    }
     take_source_place(text, frame);
     const std::string name = shown_name(text);
     frame.name = name;
@@ -73,18 +100,23 @@ void RawLocations::name_frames(Location& location, Symbols& symbols) {
       location.frames.push_back(symbols.intern(frame));
   }
   if (!location.frames.empty()) return;
-  const std::string name = module.empty() ? location.address : fmt::format("[{}]", base_name(module));
-  location.frames.push_back(symbols.intern(FrameText{name, module}));
+  location.frames.push_back(symbols.intern(FrameText{.name = placeholder_name(module, location.address),
+                                                     .module = module,
+                                                     .unsymbolized = true,
+                                                     .location = at}));
 }
 
 void RawLocations::finish(Symbols& symbols) {
-  for (Location& location : locations_) {
-    if (location.is_whole) name_frames(location, symbols);
+  // Addresses would multiply the frames of a profile that is wholly symbolized.
+  const bool keeps_addresses = std::ranges::any_of(
+      locations_, [](const Entry& location) { return location.is_whole && location.functions.empty(); });
+  for (Entry& location : locations_) {
+    if (location.is_whole) name_frames(location, keeps_addresses, symbols);
   }
 }
 
 bool RawLocations::append_frames(Place place, std::vector<FrameId>& frames) const {
-  const Location& location = locations_[index_of(place)];
+  const Entry& location = locations_[index_of(place)];
   frames.insert(frames.end(), location.frames.begin(), location.frames.end());
   return location.is_whole;
 }

@@ -30,21 +30,27 @@ class RawLocations {
   bool append_frames(Place place, std::vector<FrameId>& frames) const;
 
  private:
-  struct Location {
-    std::string address;
+  struct Entry {
+    std::uint64_t address = 0;
     std::uint64_t mapping = 0;
     std::vector<std::string> functions;  ///< The innermost first.
     bool is_whole = false;
     std::vector<FrameId> frames;
   };
 
-  void name_frames(Location& location, Symbols& symbols);
+  struct Mapping {
+    std::string path;
+    std::string build_id;
+    Location range;
+  };
+
+  void name_frames(Entry& location, bool keeps_address, Symbols& symbols);
 
   Limit names_;
   std::unordered_map<std::uint64_t, Place> places_;
-  std::deque<Location> locations_;
-  Location* location_ = nullptr;
-  std::map<std::uint64_t, std::string> modules_;
+  std::deque<Entry> locations_;
+  Entry* location_ = nullptr;
+  std::map<std::uint64_t, Mapping> mappings_;
 };
 
 }  // namespace stackpipe::pprof

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/component/counters.hpp"
 #include "core/component/reader.hpp"
 
 namespace stackpipe::pprof {
@@ -30,7 +31,7 @@ struct Column {
   /// A negative amount counts as 0, and is tallied. A large one is capped just past the largest total, so
   /// that the overflow is still reported.
   [[nodiscard]] Value value_of(Int128 amount, Batch& out) const {
-    if (amount < 0) out.tally({Tally::Kind::negative_values, "", name});
+    if (amount < 0) out.tally({core_counter("negative"), printable(name)});
     return Value::from_billionths(std::clamp<Int128>(amount * scale, 0, Int128{1} << 65) * billion);
   }
 };

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "core/error.hpp"
 #include "readers/samples/fields.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::samples {
 namespace {
@@ -11,12 +14,11 @@ namespace {
 using Kind = JsonValue::Kind;
 
 void tally_unknown_keys(const JsonValue& fields, Batch& out) {
-  constexpr std::array<std::string_view, 8> keys{"gap",   "ts",     "stack",  "thread",
+  constexpr std::array<std::string_view, 9> keys{"gap",   "wait",   "ts",     "stack", "thread",
                                                  "count", "weight", "period", "labels"};
   for (const JsonValue& field : fields) {
     if (std::find(keys.begin(), keys.end(), field.key) == keys.end()) {
-      out.tally({Tally::Kind::warning, "record",
-                 fmt::format("with the unknown key {}, which was passed over", in_quotes(field.key))});
+      out.tally({counter("samples.unknown_key"), in_quotes(field.key)});
     }
   }
 }
@@ -29,6 +31,24 @@ bool is_true(const JsonValue& object, std::string_view key) {
 std::string optional_text(const JsonValue& object, std::string_view key) {
   const JsonValue* const field = object.find(key);
   return field != nullptr ? text_of(*field) : "";
+}
+
+std::uint32_t line_in(const JsonValue& frame, std::string_view key) {
+  const JsonValue* const field = frame.find(key);
+  return field != nullptr ? integer_of<std::uint32_t>(*field) : 0;
+}
+
+/// In hexadecimal, as JSON's numbers lose bits in most programs.
+std::uint64_t address_in(const JsonValue& frame, std::string_view key) {
+  const JsonValue* const field = frame.find(key);
+  if (field == nullptr) return 0;
+  std::string_view text = field->text;
+  if (!consume_prefix(text, "0x")) return integer_of<std::uint64_t>(*field);
+  std::uint64_t address = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), address, 16);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw BadField(*field, R"(an address such as "0x4005d0")");
+  return address;
 }
 
 }  // namespace
@@ -76,15 +96,15 @@ void RecordDecoder::decode_sample(const JsonValue& fields, std::uint64_t line, B
     if (time == nullptr) throw BadField("there is no 'ts', as other records have");
     record.time = time_of(*time, schema_.time_unit);
   } else if (time != nullptr) {
-    out.tally(
-        {Tally::Kind::warning, "record", "with a 'ts' that was passed over, as the first records have none"});
+    out.tally({counter("samples.late_time")});
   }
   if (const JsonValue* period = fields.find("period"); period != nullptr && !schema_.has_frequency) {
     record.period = duration_of(*period, schema_.time_unit);
   }
   if (const JsonValue* labels = fields.find("labels")) record.labels = labels_of(*labels);
-  read_values(fields, out);
+  read_values(fields, source, out);
   record.is_absent = is_true(fields, "gap");
+  record.is_wait = !record.is_absent && is_true(fields, "wait");
   if (record.is_absent) values_.clear();
   tally_unknown_keys(fields, out);
   out.add(record, frames_, values_);
@@ -106,14 +126,16 @@ FrameId RecordDecoder::frame_of(const JsonValue& frame) {
     }
   }
   return known_frames_.get(Fingerprint::of(frame_key_, 1), [&] {
-    const JsonValue* const line = frame.find("line");
     const JsonValue* const kind = frame.find("kind");
-
-    return symbols_.intern(FrameText{optional_text(frame, "name"), optional_text(frame, "module"),
-                                     optional_text(frame, "file"),
-                                     line != nullptr ? integer_of<std::uint32_t>(*line) : 0,
-                                     kind != nullptr ? word_of<CodeKind>(*kind) : CodeKind::native,
-                                     is_true(frame, "inlined"), is_true(frame, "unfinished")});
+    const bool has_address = frame.find("address") != nullptr;
+    const std::string build_id = optional_text(frame, "build_id");
+    const Location location{address_in(frame, "address"), address_in(frame, "mapping_start"),
+                            address_in(frame, "mapping_limit"), address_in(frame, "file_offset"), build_id};
+    return symbols_.intern(
+        FrameText{optional_text(frame, "name"), optional_text(frame, "module"), optional_text(frame, "file"),
+                  line_in(frame, "line"), kind != nullptr ? word_of<CodeKind>(*kind) : CodeKind::native,
+                  is_true(frame, "inlined"), is_true(frame, "unfinished"), is_true(frame, "unsymbolized"),
+                  line_in(frame, "start_line"), has_address ? symbols_.intern(location) : LocationId::none});
   });
 }
 
@@ -153,7 +175,7 @@ LabelsId RecordDecoder::labels_of(const JsonValue& labels) {
   return symbols_.intern(std::move(pairs));
 }
 
-void RecordDecoder::read_values(const JsonValue& fields, Batch& out) {
+void RecordDecoder::read_values(const JsonValue& fields, const Source& source, Batch& out) {
   const std::vector<Metric>& metrics = schema_.contents.metrics;
   values_.assign(metrics.size(), Value{});
   const JsonValue* const count = fields.find("count");
@@ -179,7 +201,9 @@ void RecordDecoder::read_values(const JsonValue& fields, Batch& out) {
     std::size_t metric = 0;
     for (const JsonValue& part : *weight) set(++metric, part);
   } else {
-    set(std::max<std::size_t>(schema_.contents.default_metric, 1), *weight);
+    set(source.metrics.empty() ? std::max<std::size_t>(schema_.contents.default_metric, 1)
+                               : source.metrics[0],
+        *weight);
   }
 }
 

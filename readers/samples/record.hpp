@@ -19,7 +19,7 @@ class RecordDecoder {
   FrameId frame_of(const JsonValue& frame);
   [[nodiscard]] ThreadText thread_of(const JsonValue* thread, std::string& name) const;
   LabelsId labels_of(const JsonValue& labels);
-  void read_values(const JsonValue& fields, Batch& out);
+  void read_values(const JsonValue& fields, const Source& source, Batch& out);
 
   const Schema& schema_;
   Symbols& symbols_;

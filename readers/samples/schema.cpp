@@ -42,6 +42,18 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
   }
 }
 
+std::vector<std::size_t> metrics_named(const JsonValue& names, const std::vector<Metric>& metrics) {
+  std::vector<std::size_t> indexes;
+  for (const JsonValue& name : expect(names, Kind::array, "a list of metrics' names")) {
+    const std::size_t before = indexes.size();
+    for (std::size_t i = 1; i < metrics.size(); ++i) {
+      if (metrics[i].name == text_of(name)) indexes.push_back(i);
+    }
+    if (indexes.size() == before) throw BadField(names, "a list of the header's metrics, other than samples");
+  }
+  return indexes;
+}
+
 void read_metrics(const JsonValue& header, const Limit& limit, Contents& contents) {
   const JsonValue* const list = header.find("metrics");
   if (list == nullptr) return;
@@ -65,11 +77,12 @@ void read_metrics(const JsonValue& header, const Limit& limit, Contents& content
 void read_header(const JsonValue& header, const Options& options, Schema& schema) {
   if (const int version = integer_of<int>(*header.find("stackpipe")); version != 1 && version != 2)
     throw BadField("it is of a later version than 2, which this stackpipe reads");
-  const std::vector<std::string> source_keys{"name",   "event",         "exact",   "timing",     "counting",
-                                             "period", "period_origin", "max_gap", "period_type"};
+  std::vector<std::string> source_keys{"name",   "event",         "exact",   "timing",     "counting",
+                                       "period", "period_origin", "max_gap", "period_type"};
   std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);
+  source_keys.emplace_back("measures");
 
   if (const JsonValue* unit = header.find("time_unit"); unit != nullptr && !options.is_given("time_unit")) {
     const auto size = nanoseconds_in(unit->text);
@@ -85,6 +98,8 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
     for (const JsonValue& input : expect(*inputs, Kind::array, "a list")) {
       reject_unknown_keys(input, source_keys);
       read_source(input, schema.time_unit, sources.emplace_back(shared));
+      if (const JsonValue* names = input.find("measures"))
+        sources.back().metrics = metrics_named(*names, schema.contents.metrics);
     }
   }
 }

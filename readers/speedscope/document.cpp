@@ -1,6 +1,7 @@
 #include "readers/speedscope/document.hpp"
 
 #include "core/text/escape.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/speedscope/open_frames.hpp"
 
 namespace stackpipe::speedscope {
@@ -160,8 +161,7 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   }
   end_instant();
   const Profile& whole = profiles_[profile];
-  if (frames.path() != Path{})
-    out.tally({Tally::Kind::warning, "profile", "with frames that are never closed; they end with it"});
+  if (frames.path() != Path{}) out.tally({counter("speedscope.open_frames")});
   const Int128 from = last ? last->at : whole.start;
   emit({from, std::max(from, whole.end), frames.path(), last ? last->line : 0, whole.last_samples,
         whole.last_weight});

@@ -4,8 +4,8 @@
 #include "core/component/reader.hpp"
 #include "core/model/prefix_tree.hpp"
 #include "core/model/symbols.hpp"
-#include "core/store/spill_queues.hpp"
 #include "readers/json/stream.hpp"
+#include "readers/shared/spill_queues.hpp"
 
 namespace stackpipe::speedscope {
 

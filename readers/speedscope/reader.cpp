@@ -3,6 +3,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/speedscope/document.hpp"
 
 namespace stackpipe::speedscope {
@@ -31,8 +32,7 @@ class SpeedscopeReader final : public StreamReader {
     for (std::size_t i = 0; i < document_.profiles().size(); ++i) {
       const Document::Profile& profile = document_.profiles()[i];
       if (profile.unit != unit_ && !(nanoseconds_in(profile.unit) && nanoseconds_in(unit_))) {
-        out.tally({Tally::Kind::left_out, "profile",
-                   "in " + in_quotes(profile.unit) + ", as the first is in " + in_quotes(unit_)});
+        out.tally({counter("speedscope.other_unit"), in_quotes(profile.unit), in_quotes(unit_)});
         continue;
       }
       tick_ = nanoseconds_in(profile.unit).value_or(1000);
@@ -47,10 +47,9 @@ class SpeedscopeReader final : public StreamReader {
         }
         if (reading_ == Reading::calls && !nanoseconds_in(profile.unit) &&
             stretch.to % (billion / tick_) != 0)
-          out.tally({Tally::Kind::warning, "value", "rounded to three decimals"});
+          out.tally({counter("speedscope.rounded")});
         if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
-          out.tally({Tally::Kind::left_out, "sample",
-                     "without frames, as the first profile makes this a log of calls"});
+          out.tally({counter("speedscope.empty_stack")});
         reading_ == Reading::calls ? move_calls(record, stack, out)
                                    : add_sample(record, stretch, stack, profile.is_evented, out);
       });
@@ -94,11 +93,12 @@ class SpeedscopeReader final : public StreamReader {
   void move_calls(const Record& record, NodeId stack, Batch& out) {
     const CallTree& tree = *document_.tree();
     const NodeId shared = tree.common_ancestor(open_, stack);
-    const Record moment{.line = record.line, .time = record.time, .thread = record.thread};
-    for (; open_ != shared; open_ = tree.parent(open_))
-      add_call_event(out, CallEvent::end, moment, tree.key(open_));
+    const auto add = [&](CallEvent::Kind kind, FrameId frame) {
+      out.add({kind, record.line, record.time, record.thread, frame});
+    };
+    for (; open_ != shared; open_ = tree.parent(open_)) add(CallEvent::Kind::end, tree.key(open_));
     tree.path(stack, begun_, shared);
-    for (const FrameId frame : begun_) add_call_event(out, CallEvent::begin, moment, frame);
+    for (const FrameId frame : begun_) add(CallEvent::Kind::begin, frame);
     open_ = stack;
   }
 

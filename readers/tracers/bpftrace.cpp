@@ -1,6 +1,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
@@ -78,7 +79,7 @@ class Parser final : public RecordParser {
         continue;
       }
       if (line.starts_with('@')) {
-        out.tally({Tally::Kind::left_out, "map", "without keys"});
+        out.tally({counter("bpftrace.keyless_map")});
       } else if (!is_blank_or_comment(line) && !line.starts_with("Attach") && line != "^C") {
         out.skip(lines, i, "not part of a map's entry");
       }
@@ -109,8 +110,7 @@ class Parser final : public RecordParser {
       if (map == dialect_.map) {
         stack_.finish(first, *amount, out);
       } else {
-        out.tally(
-            {Tally::Kind::left_out, "stack", "of the map " + printable(map) + "; the option map reads it"});
+        out.tally({counter("bpftrace.other_map"), printable(map)});
       }
       return i + 1;
     }

@@ -3,6 +3,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "readers/builtin.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
@@ -40,7 +41,7 @@ class Parser final : public RecordParser {
       const std::string_view line = lines[i];
       if (line.empty()) stack_.end_stack();
       if (line.starts_with("dtrace:") && contains(line, "drop"))
-        out.warn("samples were lost: " + printable(line));
+        out.tally({counter("dtrace.drops"), printable(line)});
       if (is_blank_or_comment(line) || is_chatter(line)) continue;
       if (contains(line, "--- Distribution ---")) {
         out.skip(std::min(i, std::exchange(first, npos)), "the value is no count or sum, but a quantize()",

@@ -47,5 +47,19 @@ TEST(Docs, TheReadmesPipelineGivesTheReadmesSummary) {
   EXPECT_THAT(readme, HasSubstr("```\n" + exit.err.substr(0, exit.err.find("wrote"))));
 }
 
+TEST(Docs, NameEveryFlagOfThePluginInterface) {
+  const std::string header = read_file(SOURCE_DIR "/plugins/include/stackpipe/plugin.h");
+  const std::string guide = read_file(SOURCE_DIR "/docs/plugins.md");
+  // These are no flags, but the version, an unknown number, and the kinds of option and component.
+  const std::set<std::string> others{"SP_INTERFACE", "SP_UNKNOWN", "SP_TEXT",   "SP_TEXTS",
+                                     "SP_FLAG",      "SP_INTEGER", "SP_NUMBER", "SP_CHOICE",
+                                     "SP_READER",    "SP_FILTER",  "SP_WRITER"};
+  for (std::size_t at = header.find("SP_"); at != npos; at = header.find("SP_", at + 1)) {
+    const std::string name =
+        header.substr(at, header.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_", at) - at);
+    EXPECT_TRUE(others.contains(name) || contains(guide, '`' + name + '`')) << name;
+  }
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -1,5 +1,9 @@
 // What users have stored or built must work in every later version. Never change the files under
 // data/promised.
+#include <filesystem>
+
+#include "core/io/input.hpp"
+#include "core/partial/version1.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -43,7 +47,7 @@ TEST(Promises, ACheckpointOfVersion1Resumes) {
 }
 
 TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {
-  Registry registry;
+  Registry registry({"smooth"});
   for (const std::string name : {"later", "smooth"}) registry.add(FilterType{.about = {.name = name}});
   registry.add(FilterType{.about = {.name = "later", .plugin = "ours"}});
   EXPECT_EQ(registry.filters().find("later")->about.plugin, "ours");
@@ -58,6 +62,66 @@ TEST(Promises, APluginOfTheFirstInterfaceLoadsAndPasses) {
       0);
   EXPECT_EQ(folder.shell("stackpipe convert --plugin old.so --from paths", "12\ta/b\n").out, "a;b 12\n");
   EXPECT_EQ(folder.shell("stackpipe plugin check old.so").status, 0);
+}
+
+TEST(Promises, ACheckpointOfVersion1ResumesWithItsSpool) {
+  const Folder folder;
+  folder.write("a.log", "main 0 b\nparse 10 b\nparse 40 e\nload 40 b\nmain 50 b\n");
+  folder.write("b.log", "a 0 b\nb 1 b\nc 2 b\nd 3 b\ne 4 b\n");
+  std::string lines;
+  for (int i = 0; i < 40000; ++i) lines += fmt::format("main;f{} 1\n", i % 3);
+  folder.write("a.folded", lines);
+  folder.write("b.folded", "a;b;c;d;e 1\n");
+  folder.shell("touch -d @1000000000 a.* b.*");
+  const auto plain = [](const std::string& name) {
+    const std::string path = promised + name;
+    Input input(std::filesystem::exists(path) ? path : path + ".zst");
+    return std::string(input.bytes().peek(1 << 24));
+  };
+  for (const auto& [store, command] :
+       {std::pair<std::string, std::string>("summed", "stackpipe convert a.log b.log --to top"),
+        {"sorted", "stackpipe convert a.folded b.folded --to chrome"}}) {
+    folder.write("state", plain("version1-" + store + ".checkpoint"));
+    folder.write("state.samples", plain("version1-" + store + ".checkpoint.samples"));
+    EXPECT_THAT(folder.shell(command + " -o out --checkpoint state").err, HasSubstr("resumed")) << store;
+    EXPECT_EQ(folder.read("out"), folder.shell(command).out) << store;
+  }
+}
+
+TEST(Promises, WhatVersion1CountedAddsUpWithWhatIsCountedNow) {
+  const Outcome outcome = convert({.input = data("promised/version1-tallies.partial"),
+                                   .more_inputs = {data("promised/version1-tallies.perf")}});
+  EXPECT_THAT(outcome.summary,
+              AllOf(HasSubstr("2 samples of the event instructions"), HasSubstr("2 PERF_RECORD_LOST lines"),
+                    HasSubstr("2 stacks at the end of the input")));
+}
+
+// To reword a counter, give it a `wording_in_version1`.
+TEST(Promises, EachSentenceOfVersion1HasACode) {
+  const std::string sentences = data("promised/version1-sentences.tsv");
+  std::set<std::string_view> codes;
+  for (std::string_view rest = sentences; !rest.empty();) {
+    std::string_view line = take_until(rest, '\n');
+    const std::string_view code = take_until(line, '\t');
+    Encoder out;
+    for (const int number : {0, 0, 0, 1, take_until(line, '\t') == "left_out" ? 0 : 1})
+      out.put_number(number);
+    out.put_text(take_until(line, '\t'));
+    out.put_text(line);
+    for (const int number : {3, 0, 0}) out.put_number(number);
+    Decoder in(out.bytes());
+    Report report;
+    version1::read_report(in, registry().counters(), report);
+    EXPECT_EQ(report.tallies.begin()->first.counter->code, code) << line;
+    codes.insert(code);
+  }
+  EXPECT_GT(codes.size(), 30);
+}
+
+TEST(Promises, NoTwoCountersShareACode) {
+  std::set<std::string_view> codes;
+  for (const Counter* counter : registry().counters())
+    EXPECT_TRUE(codes.insert(counter->code).second) << counter->code;
 }
 
 }  // namespace

@@ -1,31 +1,61 @@
-"""Each folder includes only from those that come before it in the table of docs/architecture.md."""
+"""Holds the source tree to the layers in the table of docs/architecture.md."""
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+TABLE = (ROOT / "docs/architecture.md").read_text().split("\n## ")[0]
+ORDER = re.findall("`(.*?)`", " ".join(re.findall(r"^\| (`.*?) \|", TABLE, re.M)))
+COMPONENT_FOLDERS = {"readers", "filters", "writers", "plugins"}
+# What a format's reader and writer share lies with the reader.
+SHARED_WITH_WRITERS = {"readers/pprof/fields.hpp"}
+
+
+def sources(folder):
+    return sorted((ROOT / folder).rglob("*.[ch]pp"))
+
+
+def layer_of(path):
+    return max((name for name in ORDER if path.startswith(name + "/")), key=len)
+
+
+def may_include(own, included):
+    other = layer_of(included)
+    if own != other and {own, other} <= COMPONENT_FOLDERS:
+        if not included.startswith(other + "/shared/") and included not in SHARED_WITH_WRITERS:
+            return False
+    return ORDER.index(other) <= ORDER.index(own)
 
 
 class Layers(unittest.TestCase):
     def test_includes_point_one_way(self):
-        table = (ROOT / "docs/architecture.md").read_text().split("\n## ")[0]
-        order = re.findall("`(.*?)`", " ".join(re.findall(r"^\| (`.*?) \|", table, re.M)))
-
-        def layer_of(path):
-            return max((name for name in order if path.startswith(name + "/")), key=len)
-
         wrong = []
-        for top in {name.split("/")[0] for name in order}:
-            for file in (ROOT / top).rglob("*.[ch]pp"):
+        for top in {name.split("/")[0] for name in ORDER}:
+            for file in sources(top):
                 own = layer_of(str(file.relative_to(ROOT)))
                 for included in re.findall(r'^#include "(.*pp)"', file.read_text(), re.M):
-                    if not (ROOT / included).exists():
-                        continue
-                    other = layer_of(included)
-                    are_peers = own != other and {own, other} <= {"readers", "filters", "writers", "plugins"}
-                    if are_peers or order.index(other) > order.index(own):
+                    if (ROOT / included).exists() and not may_include(own, included):
                         wrong.append(f"{file.relative_to(ROOT)} includes {included}")
         self.assertEqual(wrong, [])
+
+    def test_core_names_no_format_or_component(self):
+        names = set(re.findall(r"^### (\w+)$", (ROOT / "docs/reference.md").read_text(), re.M))
+        self.assertLessEqual({"perf", "min_count", "flamegraph"}, names)
+        # These are ordinary words too, and so count only as a whole string. core owns partial results.
+        words = {"auto", "budget", "calls", "exec", "focus", "hide", "ignore", "rename", "select", "table", "top"}
+        names -= {"partial", "samples"} | set(re.findall(r"(\w+)\.yaml", " ".join(
+            file.name for file in (ROOT / "filters/presets").iterdir())))
+        pattern = re.compile(r'(?i)\b(%s|svg)\b|"(%s)"' % ("|".join(names - words), "|".join(words)))
+        found = [f"{file.relative_to(ROOT)}: {match.group(0)}"
+                 for file in sources("core") for match in pattern.finditer(file.read_text())]
+        self.assertEqual(found, [])
+
+    def test_core_reads_only_the_options_that_all_components_have(self):
+        own = {"path", "labels", "path_labels", "max_skipped", "max_unreadable", "metric", "frequency", "max_gap"}
+        asking = re.compile(r'\b(?:text|flag|integer|number|list|records|is_given|is_declared)\("(\w+)"\)')
+        asked = {name for file in sources("core") for name in asking.findall(file.read_text())}
+        self.assertIn("path", asked)
+        self.assertEqual(asked - own, set())
 
 
 unittest.main()

@@ -49,7 +49,7 @@ TEST(BinaryPprof, TakesEveryEncodingAndCountsBadSamples) {
       {hand_made_profile({deep, message({{1, 5}, {2, 1}}), message({{2, UINT64_MAX}}), message({{1, 9}})})});
   EXPECT_EQ(outcome.output, "ns::f;malloc;0xabc 2000000\n");
   EXPECT_THAT(outcome.summary, AllOf(HasSubstr("in0:2: a location"), HasSubstr("1 negative value of wall"),
-                                     HasSubstr("in0:4: this sample has not one value")));
+                                     HasSubstr("in0:4: sample has 0 values, expected 1")));
   EXPECT_EQ(fold(hand_made_profile({deep}, 4)), "ns::f 2000000\n");
   EXPECT_THAT(failure_of({hand_made_profile({deep}, 99)}), HasSubstr("text 99 of 5"));
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz").substr(0, 2000)}), HasSubstr("cut off"));

@@ -1,6 +1,6 @@
 #include <protozero/pbf_reader.hpp>
 
-#include "core/store/spill_queues.hpp"
+#include "readers/shared/spill_queues.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -165,5 +165,6 @@ stackpipe::WriterType stackpipe::html_writer() {
                          .baseline = options.flag("normalize"),
                          .squares = true};
           },
-      .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); }};
+      .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); },
+      .advice_without_order = "set timeline: false"};
 }

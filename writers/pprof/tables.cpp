@@ -3,6 +3,13 @@
 #include "core/text/strings.hpp"
 
 namespace stackpipe::pprof {
+namespace {
+
+bool is_bare_address(const FrameText& frame) {
+  return frame.unsymbolized && frame.location != LocationId::none;
+}
+
+}  // namespace
 
 std::int64_t TableBuilder::text(std::string_view value) {
   if (const auto found = text_numbers_.find(value); found != text_numbers_.end()) return found->second;
@@ -22,15 +29,22 @@ void TableBuilder::locate(std::span<const FrameId> frames, std::vector<std::uint
 
 std::string TableBuilder::finish() {
   // pprof takes the first mapping as the program, and names the profile after it.
-  std::stable_partition(modules_.begin(), modules_.end(), [](std::string_view module) {
+  std::stable_partition(mapping_order_.begin(), mapping_order_.end(), [](const MappingKey& key) {
+    const std::string_view module = key.first;
     return !module.starts_with('[') && !contains(module, ".so") && !module.ends_with(".map");
   });
   Builder<ProfileField> profile(encoded_);
-  for (const std::string_view module : modules_) {
+  for (const MappingKey& key : mapping_order_) {
+    const auto& [module, place] = key;
     Builder<MappingField> mapping(profile, ProfileField::mapping);
-    mapping.add_uint64(MappingField::id, mappings_[module]);
+    mapping.add_uint64(MappingField::id, mappings_.at(key).id);
+    if (place.mapping_start != 0) mapping.add_uint64(MappingField::memory_start, place.mapping_start);
+    if (place.mapping_limit != 0) mapping.add_uint64(MappingField::memory_limit, place.mapping_limit);
+    if (place.file_offset != 0) mapping.add_uint64(MappingField::file_offset, place.file_offset);
     mapping.add_int64(MappingField::filename, text(module));
-    // Or pprof would look for the binary, to name addresses that are not there.
+    if (!place.build_id.empty()) mapping.add_int64(MappingField::build_id, text(place.build_id));
+    if (!mappings_.at(key).is_symbolized) continue;
+    // Without these flags, pprof looks for the binary to symbolize it.
     for (const MappingField flag : {MappingField::has_functions, MappingField::has_filenames,
                                     MappingField::has_line_numbers, MappingField::has_inline_frames})
       mapping.add_bool(flag, true);
@@ -46,10 +60,14 @@ std::uint64_t TableBuilder::location_of(std::span<const FrameId> frames) {
   std::string message;
   Builder<LocationField> location(message);
   location.add_uint64(LocationField::id, id);
-  if (const std::string_view module = profile_.symbols.frame(frames[0]).module; !module.empty())
-    location.add_uint64(LocationField::mapping_id, mapping_of(module));
+  const FrameText outermost = profile_.symbols.frame(frames[0]);
+  const Location place = profile_.symbols.location(outermost.location);
+  if (!outermost.module.empty() || place.mapping_limit != 0 || !place.build_id.empty())
+    location.add_uint64(LocationField::mapping_id, mapping_of(outermost, place));
+  if (place.address != 0) location.add_uint64(LocationField::address, place.address);
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
     const FrameText described = profile_.symbols.frame(*frame);
+    if (is_bare_address(described)) continue;
     Builder<LineField> line(location, LocationField::line);
     line.add_uint64(LineField::function_id, function_of(described));
     if (described.line != 0) line.add_int64(LineField::line, described.line);
@@ -61,7 +79,7 @@ std::uint64_t TableBuilder::location_of(std::span<const FrameId> frames) {
 std::uint64_t TableBuilder::function_of(const FrameText& frame) {
   const std::int64_t name = text(frame.name);
   const std::int64_t file = text(frame.file);
-  const auto [entry, is_new] = functions_.try_emplace({name, file}, functions_.size() + 1);
+  const auto [entry, is_new] = functions_.try_emplace({name, file, frame.start_line}, functions_.size() + 1);
   if (!is_new) return entry->second;
   Builder<ProfileField> profile(encoded_);
   Builder<FunctionField> function(profile, ProfileField::function);
@@ -70,13 +88,16 @@ std::uint64_t TableBuilder::function_of(const FrameText& frame) {
   // pprof cuts all in brackets from a name that equals its system name, which would mangle C++ and Python's.
   if (frame.name.find_first_of(":<>[] ") == npos) function.add_int64(FunctionField::system_name, name);
   if (file != 0) function.add_int64(FunctionField::filename, file);
+  if (frame.start_line != 0) function.add_int64(FunctionField::start_line, frame.start_line);
   return entry->second;
 }
 
-std::uint64_t TableBuilder::mapping_of(std::string_view module) {
-  const auto [entry, is_new] = mappings_.try_emplace(module, mappings_.size() + 1);
-  if (is_new) modules_.push_back(module);
-  return entry->second;
+std::uint64_t TableBuilder::mapping_of(const FrameText& frame, Location location) {
+  location.address = 0;
+  const auto [entry, is_new] = mappings_.try_emplace({frame.module, location}, Mapping{mappings_.size() + 1});
+  if (is_new) mapping_order_.push_back(entry->first);
+  if (is_bare_address(frame)) entry->second.is_symbolized = false;
+  return entry->second.id;
 }
 
 }  // namespace stackpipe::pprof

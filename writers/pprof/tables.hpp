@@ -28,9 +28,16 @@ class TableBuilder {
  private:
   enum class Group : std::uint32_t {};
 
+  /// A module, and where it was loaded. The address in it is 0.
+  using MappingKey = std::pair<std::string_view, Location>;
+  struct Mapping {
+    std::uint64_t id;
+    bool is_symbolized = true;
+  };
+
   std::uint64_t location_of(std::span<const FrameId> frames);
   std::uint64_t function_of(const FrameText& frame);
-  std::uint64_t mapping_of(std::string_view module);
+  std::uint64_t mapping_of(const FrameText& frame, Location location);
 
   const Profile& profile_;
   std::string encoded_;
@@ -39,9 +46,9 @@ class TableBuilder {
   PrefixTree<Group, FrameId> groups_;
   IdMap<Group, std::uint64_t> locations_;
   std::uint64_t location_count_ = 0;
-  std::map<std::pair<std::int64_t, std::int64_t>, std::uint64_t> functions_;
-  std::vector<std::string_view> modules_;
-  std::map<std::string_view, std::uint64_t> mappings_;
+  std::map<std::tuple<std::int64_t, std::int64_t, std::uint32_t>, std::uint64_t> functions_;
+  std::vector<MappingKey> mapping_order_;
+  std::map<MappingKey, Mapping> mappings_;
 };
 
 }  // namespace stackpipe::pprof

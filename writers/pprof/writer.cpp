@@ -48,7 +48,10 @@ class PprofWriter final : public Writer {
     if (sample.is_absent) return;
     const auto [place, is_new] = places_.try_emplace({sample.stack, context_of(sample)}, sums_.size());
     if (is_new) sums_.push_back({sample.stack, place->first.second, Values(profile_.metrics.size())});
-    for (std::size_t i = 0; i < sample.values.size(); ++i) sums_[place->second].values[i] += sample.values[i];
+    // The one column of sample counts is that of the chosen metric's event.
+    const std::size_t first = profile_.measures(profile_.source_of(sample.thread), context_.metric) ? 0 : 1;
+    for (std::size_t i = first; i < sample.values.size(); ++i)
+      sums_[place->second].values[i] += sample.values[i];
   }
 
   void finish() override {
@@ -111,7 +114,7 @@ class PprofWriter final : public Writer {
 
   /// pprof merges only profiles whose period types agree, so one that the input states is kept.
   [[nodiscard]] PeriodType period_type() const {
-    std::vector<Source> sources = profile_.sources;
+    std::vector<Source> sources = profile_.sources_of(context_.metric);
     std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
     const Source& first = sources[0];
     const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test); };
@@ -207,6 +210,6 @@ stackpipe::WriterType stackpipe::pprof_writer() {
                     .summary = "pprof's gzipped protobuf, with all metrics, labels, lines and inlining",
                     .example = "pprof: out/cpu.pb.gz"},
           .endings = {".pb", ".pprof"},
-          .needs = [](const Options&) { return Needs{.labels = true, .all_metrics = true}; },
+          .needs = always({.labels = true, .all_metrics = true, .addresses = true, .all_events = true}),
           .make = [](const WriterContext& context) { return std::make_unique<pprof::PprofWriter>(context); }};
 }

@@ -13,11 +13,10 @@ class Timekeeper {
  public:
   Timekeeper(const Profile& profile, std::size_t metric)
       : profile_(profile), metric_(metric), unit_(nanoseconds_in(profile.unit_of(metric))) {
-    knows_time_ =
-        unit_ || std::all_of(profile.sources.begin(), profile.sources.end(), [](const Source& source) {
-          return source.period_origin == PeriodOrigin::stated && source.period > 0 &&
-                 source.counting == Counting::samples;
-        });
+    knows_time_ = unit_ || std::ranges::all_of(profile.sources_of(metric), [](const Source& source) {
+                    return source.period_origin == PeriodOrigin::stated && source.period > 0 &&
+                           source.counting == Counting::samples;
+                  });
   }
 
   [[nodiscard]] bool knows_time() const { return knows_time_; }

@@ -3,6 +3,18 @@
 #include <fmt/core.h>
 
 namespace stackpipe {
+namespace {
+
+/// An input with several events has a source for each, and one of them has the default metric.
+bool is_one_input(const Profile& profile, bool counts_baseline) {
+  std::size_t inputs = 0;
+  for (auto source = profile.sources.begin(); source != profile.sources.end() && inputs < 2; ++source) {
+    if (profile.measures(*source, 0) && (counts_baseline || !source->is_baseline)) ++inputs;
+  }
+  return inputs < 2;
+}
+
+}  // namespace
 
 std::int64_t Tracks::Numbers::take(std::int64_t wanted) {
   if (wanted > 0 && wanted <= INT32_MAX && taken_.insert(wanted).second) return wanted;
@@ -36,7 +48,7 @@ std::string Tracks::process_name(const Track& main_track) const {
                      : text.name.empty()    ? "process"
                                             : std::string(text.name);
   if (text.pid != unknown_id && text.pid != main_track.pid) name += fmt::format(" (pid {})", text.pid);
-  if (profile_.sources.size() == 1) return name;
+  if (is_one_input(profile_, true)) return name;
   const std::string& input = profile_.sources[index_of(text.source)].name;
   return text.pid == unknown_id ? input : input + ": " + name;
 }
@@ -52,9 +64,8 @@ std::string thread_title(const Profile& profile, ThreadId thread) {
   const ThreadText text = profile.symbols.thread(thread);
   std::string title(text.name.empty() ? "thread" : text.name);
   if (text.tid >= 0) title += fmt::format(" ({})", text.tid);
-  const auto is_shown = [](const Source& source) { return !source.is_baseline; };
-  const bool has_several = profile.sources.size() > 1 && is_shown(profile.sources[1]);
-  return has_several ? profile.source_of(thread).name + ": " + title : title;
+
+  return !is_one_input(profile, false) ? profile.source_of(thread).name + ": " + title : title;
 }
 
 }  // namespace stackpipe

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/stack_map.hpp"
+#include "filters/shared/stack_map.hpp"
 #include "writers/shared/open_spans.hpp"
 #include "writers/shared/stack_names.hpp"
 #include "writers/shared/timekeeper.hpp"

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
+
+struct sp_plugin;
 
 #pragma GCC visibility push(default)
 
@@ -20,6 +24,16 @@ struct RunOptions {
   bool strict = false;
   bool allow_exec = false;
   std::string temp_dir{};
+};
+
+/// What the calling program gives a run, and takes from it, without files.
+struct InProcess {
+  /// Its own components, as `plugin::LinkedPlugin::get()` or a C plugin's `stackpipe_plugin()` gives them.
+  std::vector<const sp_plugin*> plugins{};
+  /// Bytes that stand in for the input at each path. A reader without a path reads "-".
+  std::map<std::string, std::string_view> inputs{};
+  /// Where the output at each path goes, if the run succeeds. A writer without a path writes "-".
+  std::map<std::string, std::string*> outputs{};
 };
 
 struct RunResult {
@@ -47,6 +61,8 @@ class Error : public std::runtime_error {
 
 RunResult run_file(const std::string& path, const RunOptions& options = {});
 RunResult run_yaml(const std::string& pipeline, const RunOptions& options = {});
+RunResult run_file(const std::string& path, const RunOptions& options, const InProcess& own);
+RunResult run_yaml(const std::string& pipeline, const RunOptions& options, const InProcess& own);
 
 }  // namespace stackpipe
 

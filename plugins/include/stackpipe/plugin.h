@@ -1,4 +1,5 @@
-/* The interface between stackpipe and a native plugin. It is C99; plugin.hpp wraps it for C++.
+/* The interface for writing components, in a shared library or in a program that links stackpipe. It is C99;
+ * plugin.hpp wraps it for C++.
  *
  * Compatibility. A plugin works unchanged in every later stackpipe. Structs that start with `size` grow only
  * at their end, and the others never change. SP_INTERFACE rises with each addition, and a plugin that was
@@ -27,7 +28,7 @@ extern "C" {
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's ways.
 
-#define SP_INTERFACE 1
+#define SP_INTERFACE 2
 
 /* Any bytes. No NUL need follow them. */
 typedef struct sp_text {
@@ -54,6 +55,21 @@ typedef struct sp_frame {
   uint32_t flags;
 } sp_frame;
 
+enum { SP_HAS_ADDRESS = 1, SP_UNSYMBOLIZED = 2 /* The frame's name is only a placeholder. */ };
+
+/* What else may be known of a frame. Its function is identified by its name, its file and `start_line`. */
+typedef struct sp_frame_details {
+  size_t size;
+  uint32_t flags;
+  uint32_t start_line;
+  /* With SP_HAS_ADDRESS: the address, and the mapping that holds it, whose path is the frame's module. */
+  uint64_t address;
+  uint64_t mapping_start;
+  uint64_t mapping_limit;
+  uint64_t file_offset;
+  sp_text build_id;
+} sp_frame_details;
+
 #define SP_UNKNOWN INT64_MIN
 
 typedef struct sp_thread {
@@ -79,6 +95,59 @@ typedef struct sp_sample {
   sp_id thread;
   sp_id labels;
 } sp_sample;
+
+/* The kinds of sample. */
+enum {
+  SP_ORDINARY,
+  SP_WAIT, /* The thread was off the CPU for just its period. The label `state` may say why. */
+  SP_GAP   /* It has no values, and keeps its time free: a filter dropped it, or no call was open. */
+};
+
+/* One recording, or one of several events in it. Threads of different sources stay apart. */
+typedef struct sp_source {
+  size_t size;
+  uint32_t flags;
+  sp_text name;  /* From a reader, empty means that of the input. */
+  sp_text event; /* What was sampled, or empty. */
+  /* For one of several events, the indexes of its metrics, never 0. Without any, it has them all. */
+  const size_t* metrics;
+  size_t metric_count;
+  int64_t period;  /* The usual one, in nanoseconds, or 0. */
+  sp_text max_gap; /* As the option is written, or empty for its default. */
+  /* What passes between two samples, if that is not CPU time: "space", "bytes", 524288. */
+  sp_text period_type;
+  sp_text period_unit;
+  uint64_t period_amount;
+} sp_source;
+
+/* How a reader's call events are paired. */
+typedef struct sp_call_log {
+  size_t size;
+  const char* time_unit;    /* "s", "ms", "us" or "ns": the unit of the metric `time`, which is added. */
+  uint32_t nests_by_length; /* Of two calls that start together, the longer is the caller, not the first. */
+  int64_t end_tick;         /* Nanoseconds that are added to each end. */
+  int64_t closing_time;     /* When calls without an end are closed, or SP_UNKNOWN for the last event. */
+} sp_call_log;
+
+enum { SP_CALL_BEGIN, SP_CALL_END, SP_CALL_WHOLE };
+
+typedef struct sp_call {
+  uint32_t kind;
+  sp_id frame; /* An end may have none. */
+  sp_id thread;
+  int64_t time;
+  int64_t length; /* Of a whole call; SP_UNKNOWN if it never ended. */
+  size_t index;   /* Its place, as for `skip`. */
+} sp_call;
+
+/* A frame's stretch on a thread's timeline. */
+typedef struct sp_span {
+  sp_id frame;
+  sp_id thread;
+  size_t depth; /* From 0. */
+  int64_t start;
+  int64_t end; /* SP_UNKNOWN when it begins. */
+} sp_span;
 
 typedef struct sp_host sp_host;
 
@@ -108,14 +177,14 @@ struct sp_host {
 
   /* For readers and filters. Equal things get equal ids. */
   sp_id (*intern_frame)(sp_host*, const sp_frame*);
-  /* For readers. */
+  /* For readers and filters. */
   sp_id (*intern_thread)(sp_host*, const sp_thread*);
   sp_id (*intern_labels)(sp_host*, const sp_label*, size_t count);
 
   /* For a reader's `read` and `finish`. */
   void (*add_samples)(sp_host*, const sp_sample*, size_t count);
   /* Counts one of the latest lines as malformed, unless it is blank or a `#` comment. For a reader of bytes,
-   * it counts a record, and the index is not used. */
+   * it counts a record, and the index is not used. With SP_SEEKS, the index is the record's byte offset. */
   void (*skip)(sp_host*, size_t index, const char* cause);
   /* Counts valid records that are not wanted. The summary says "left out 3 records <which>". */
   void (*leave_out)(sp_host*, uint64_t count, const char* which);
@@ -133,6 +202,49 @@ struct sp_host {
   /* For writers. */
   size_t (*shown_metric)(sp_host*); /* The index of the one that the user chose, else of the default. */
   void (*write)(sp_host*, sp_text bytes);
+
+  /* The rest is new in interface 2. Set the `size` of a struct that a function fills in. */
+
+  /* For any callback. */
+  void* context; /* That of the component. */
+  /* Reads a number of units, each `unit` nanoseconds long. Returns 0 if it is no number, -1 if it is too
+   * large. */
+  int (*parse_time)(sp_host*, sp_text text, int64_t unit, int64_t* nanoseconds);
+
+  /* For a reader's `open`. The first source that is added takes the place of the input's one, and has index
+   * 0. */
+  void (*add_source)(sp_host*, const sp_source*);
+  /* Says that it gives call events, in any order, and no samples. */
+  void (*expect_calls)(sp_host*, const sp_call_log*);
+
+  /* For readers and filters. With SP_UNSYMBOLIZED, a frame without a name is given its placeholder. */
+  sp_id (*intern_detailed_frame)(sp_host*, const sp_frame*, const sp_frame_details*);
+  sp_id (*intern_source_thread)(sp_host*, size_t source, const sp_thread*);
+  /* `add_samples` for any kind of sample. A filter with SP_EMITS calls it too, in `take` and `finish`. */
+  void (*add_samples_of)(sp_host*, uint32_t kind, const sp_sample*, size_t count);
+
+  /* For a reader's `read` and `finish`. */
+  void (*add_calls)(sp_host*, const sp_call*, size_t count);
+
+  /* For readers with SP_SEEKS. `read_at` gives fewer than `size` bytes only at the end of the input. */
+  uint64_t (*input_size)(sp_host*);
+  size_t (*read_at)(sp_host*, uint64_t offset, void* buffer, size_t size);
+
+  /* For filters and writers. */
+  void (*frame_details)(sp_host*, sp_id, sp_frame_details*);
+  int (*source)(sp_host*, size_t index, sp_source*); /* 0 past the last. */
+  size_t (*source_of)(sp_host*, sp_id thread);
+  uint32_t (*sample_kind)(sp_host*, size_t index); /* Of one of the samples of `survey` or `take`. */
+
+  /* For a filter's `take`, as `restack` is. The sample stays on its thread's timeline. */
+  void (*rename_thread)(sp_host*, size_t index, sp_text name);
+
+  /* For writers. */
+  /* A JSON string, with its quotes, from which the reader `samples` gets any bytes back. It lasts until the
+   * next call. */
+  sp_text (*quote_json)(sp_host*, sp_text text);
+  /* Reports a broken limit. Outputs are still written, and the program exits with 3. */
+  void (*over_budget)(sp_host*, const char* text);
 };
 
 enum { SP_TEXT, SP_TEXTS, SP_FLAG, SP_INTEGER, SP_NUMBER, SP_CHOICE };
@@ -158,15 +270,33 @@ enum {
   SP_READS_BYTES = 4,  /* `read` gets blocks of bytes, cut anywhere, in place of lines. */
   SP_NOT_SAMPLED = 8,  /* Records are all there was, or sums, so reports give no sampling error. */
   SP_NO_COMMENTS = 16, /* A line that starts with `#` is malformed like any other, if it is skipped. */
+  SP_SEEKS = 32, /* It reads a binary input with `read_at`, in `open` and `finish`. `read` is not called. */
+  /* A reader that adds its samples in `finish`, from no input, or a writer that keeps them and writes
+     nothing. */
+  SP_NO_FILE = 64,
   /* Filters and writers get all samples in time order and with their labels. These two are faster. */
   SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
-  SP_NO_LABELS = 512
+  SP_NO_LABELS = 512,
+  SP_GAPS = 1024,      /* It gets samples of the kind SP_GAP too. */
+  SP_ADDRESSES = 2048, /* It uses frames' addresses, which are otherwise dropped. */
+  SP_EMITS = 4096, /* A filter that passes nothing on but what it adds with `add_samples_of`, and gaps it did
+                      not get. */
+  SP_COMPARES = 8192, /* A writer that gets the baseline's samples too, as filters do. */
+  SP_ALL_EVENTS =
+      16384, /* A writer that gets every event's samples, and not only those of the shown metric. */
+             /* Sources have these, and SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
+  SP_SOURCE_BASELINE = 0x10000,
+  SP_SOURCE_CALLS = 0x20000,         /* Each sample is the stretch between two events in a log of calls. */
+  SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
+  SP_SOURCE_STATED_PERIOD = 0x80000, /* A reader's period above 0 is stated, unless it is estimated. */
+  SP_SOURCE_ESTIMATED_PERIOD = 0x100000
 };
 
-/* How much an input looks like a reader's format. Almost any text is "likely" folded stacks. */
-enum { SP_UNLIKE, SP_POSSIBLE, SP_LIKELY, SP_CERTAIN };
+/* How much an input looks like a reader's format. `auto` suggests a doubtful reader, and does not pick it. */
+enum { SP_DOUBTFUL = -1, SP_UNLIKE, SP_POSSIBLE, SP_LIKELY, SP_CERTAIN };
 
-/* A reader needs `read`, and a filter or writer `take`. Any other callback may be NULL. */
+/* A reader needs `read`, unless it has SP_SEEKS or SP_NO_FILE. A filter needs `take` or `map_frame`, and a
+ * writer `take` or `span`. Any other callback may be NULL. */
 typedef struct sp_component {
   size_t size;
   uint32_t kind;
@@ -201,6 +331,17 @@ typedef struct sp_component {
 
   /* After the last line or sample. A reader that allows splitting gets it after each piece. */
   void (*finish)(sp_host*, void* instance);
+
+  /* The rest is new in interface 2. */
+
+  void* context; /* Anything of the component's own. Callbacks find it in their host. */
+  /* For a filter that rewrites stacks, in place of `take`, and much faster. It is called once for each
+   * distinct path to a frame, with the last frame that was kept on that path (or 0) and how many were kept.
+   * Returns the frame to keep, or 0. */
+  sp_id (*map_frame)(sp_host*, void* instance, sp_id frame, sp_id caller, size_t depth);
+  /* For a writer of timelines, in place of `take`. Each span is given when it begins and when it ends,
+   * properly nested and in time order on each thread. */
+  void (*span)(sp_host*, void* instance, const sp_span*);
 } sp_component;
 
 typedef struct sp_plugin {

@@ -1,13 +1,16 @@
-// Native plugins in C++20: derive from Reader, Filter or Writer, and name the classes in STACKPIPE_PLUGIN.
-// The rules in plugin.h hold. An exception ends the run with its message.
+// Components in C++20: derive from Reader, Filter or Writer, or from a class that is based on one. Name your
+// classes in STACKPIPE_PLUGIN for a shared library, or add them to a LinkedPlugin in your own program. The
+// rules in plugin.h hold. An exception ends the run with its message.
 #pragma once
 
 #include <stackpipe/plugin.h>
 
+#include <algorithm>
 #include <cmath>
 #include <compare>
 #include <concepts>
 #include <deque>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -57,9 +60,10 @@ struct Amount : sp_amount {
   }
 
   [[nodiscard]] std::string to_string() const {
+    if (billionths == 0) return std::to_string(whole);
     std::string fraction = std::to_string(1'000'000'000 + billionths).substr(1);
     fraction.erase(fraction.find_last_not_of('0') + 1);
-    return std::to_string(whole) + (fraction.empty() ? "" : ".") + fraction;
+    return std::to_string(whole) + '.' + fraction;
   }
 };
 
@@ -69,6 +73,30 @@ struct Frame {
   std::string_view file{};
   std::uint32_t line = 0;
   std::uint32_t flags = 0;  ///< SP_FRAME_KERNEL and so on.
+};
+
+/// See sp_frame_details.
+struct FrameDetails {
+  std::uint32_t flags = 0;
+  std::uint32_t start_line = 0;
+  std::uint64_t address = 0;
+  std::uint64_t mapping_start = 0;
+  std::uint64_t mapping_limit = 0;
+  std::uint64_t file_offset = 0;
+  std::string_view build_id{};
+};
+
+/// See sp_source.
+struct SampleSource {
+  std::uint32_t flags = 0;
+  std::string_view name{};
+  std::string_view event{};
+  std::vector<std::size_t> metrics{};
+  std::int64_t period = 0;
+  std::string_view max_gap{};
+  std::string_view period_type{};
+  std::string_view period_unit{};
+  std::uint64_t period_amount = 0;
 };
 
 struct Thread {
@@ -162,6 +190,11 @@ class Host {
     return amount;
   }
 
+  /// See sp_host::parse_time, whose result this is.
+  int parse_time(std::string_view number, std::int64_t unit, std::int64_t& nanoseconds) const {
+    return host_->parse_time(host_, detail::text(number), unit, &nanoseconds);
+  }
+
   /// The C interface, for what this wrapper lacks.
   [[nodiscard]] sp_host* raw() const { return host_; }
 
@@ -178,13 +211,43 @@ class Component : public Host {
   static void check(const Host& /*options*/) {}
   virtual void finish() {}
 
-  /// Not for writers.
+  // These are not for writers.
   [[nodiscard]] Id frame_id(const Frame& frame) const {
     const sp_frame plain{detail::text(frame.name), detail::text(frame.module), detail::text(frame.file),
                          frame.line, frame.flags};
     return raw()->intern_frame(raw(), &plain);
   }
   [[nodiscard]] Id frame_id(std::string_view name) const { return frame_id(Frame{name}); }
+  [[nodiscard]] Id frame_id(const Frame& frame, const FrameDetails& details) const {
+    const sp_frame plain{detail::text(frame.name), detail::text(frame.module), detail::text(frame.file),
+                         frame.line, frame.flags};
+    const sp_frame_details more{
+        sizeof more,           details.flags,         details.start_line,  details.address,
+        details.mapping_start, details.mapping_limit, details.file_offset, detail::text(details.build_id)};
+    return raw()->intern_detailed_frame(raw(), &plain, &more);
+  }
+  [[nodiscard]] Id thread_id(const Thread& thread, std::size_t source) const {
+    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid};
+    return raw()->intern_source_thread(raw(), source, &plain);
+  }
+  [[nodiscard]] Id thread_id(const Thread& thread) const {
+    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid};
+    return raw()->intern_thread(raw(), &plain);
+  }
+  [[nodiscard]] Id labels_id(const Labels& labels) const {
+    std::vector<sp_label> plain;
+    for (const auto& [key, value] : labels) plain.push_back({detail::text(key), detail::text(value)});
+    return raw()->intern_labels(raw(), plain.data(), plain.size());
+  }
+
+ protected:
+  void add_one(std::uint32_t kind, Stack stack, std::span<const Amount> values,
+               const Details& details) const {
+    const std::vector<sp_amount> plain(values.begin(), values.end());
+    const sp_sample sample{stack.data(), stack.size(),   plain.data(),   plain.size(),
+                           details.time, details.period, details.thread, details.labels};
+    raw()->add_samples_of(raw(), kind, &sample, 1);
+  }
 };
 
 class Reader : public Component {
@@ -206,15 +269,25 @@ class Reader : public Component {
   }
   void set_period(std::int64_t nanoseconds) const { raw()->set_period(raw(), nanoseconds); }
   void allow_splitting() const { raw()->allow_splitting(raw()); }
-
-  [[nodiscard]] Id thread_id(const Thread& thread) const {
-    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid};
-    return raw()->intern_thread(raw(), &plain);
+  void add_source(const SampleSource& source) const {
+    const sp_source plain{sizeof plain,
+                          source.flags,
+                          detail::text(source.name),
+                          detail::text(source.event),
+                          source.metrics.data(),
+                          source.metrics.size(),
+                          source.period,
+                          detail::text(source.max_gap),
+                          detail::text(source.period_type),
+                          detail::text(source.period_unit),
+                          source.period_amount};
+    raw()->add_source(raw(), &plain);
   }
-  [[nodiscard]] Id labels_id(const Labels& labels) const {
-    std::vector<sp_label> plain;
-    for (const auto& [key, value] : labels) plain.push_back({detail::text(key), detail::text(value)});
-    return raw()->intern_labels(raw(), plain.data(), plain.size());
+  /// See sp_call_log.
+  void expect_calls(const std::string& time_unit, bool nests_by_length = false, std::int64_t end_tick = 0,
+                    std::int64_t closing_time = SP_UNKNOWN) const {
+    const sp_call_log log{sizeof log, time_unit.c_str(), nests_by_length, end_tick, closing_time};
+    raw()->expect_calls(raw(), &log);
   }
 
   /// `values` are the number of samples, and then one for each metric that was added.
@@ -228,6 +301,19 @@ class Reader : public Component {
   void add(std::initializer_list<Id> stack, std::initializer_list<Amount> values = {},
            const Details& details = {}) {
     hold(stack, values, details);
+  }
+
+  /// The thread waited for `details.period`.
+  void add_wait(Stack stack, const std::vector<Amount>& values, const Details& details) {
+    hand_over();
+    add_one(SP_WAIT, stack, values, details);
+  }
+
+  /// After `expect_calls`. See sp_call.
+  void add_call(std::uint32_t kind, Id frame, std::int64_t time, Id thread = 0,
+                std::int64_t length = 0) const {
+    const sp_call call{kind, frame, thread, time, length, line_};
+    raw()->add_calls(raw(), &call, 1);
   }
 
   /// Counts the line that is being read as malformed.
@@ -267,6 +353,37 @@ class Reader : public Component {
   std::vector<sp_amount> values_;
 };
 
+/// A reader of a binary format that is read in any order. It adds its samples in `finish`.
+class SeekingReader : public Reader {
+ public:
+  using Reader::Reader;
+
+  void read(std::string_view /*line*/) final {}
+  void finish() override = 0;
+
+  [[nodiscard]] std::uint64_t input_size() const { return raw()->input_size(raw()); }
+  /// Fewer than `size` bytes only at the end of the input.
+  [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t size) const {
+    const std::uint64_t all = input_size();
+    std::string bytes(offset < all ? std::min<std::uint64_t>(size, all - offset) : 0, '\0');
+    bytes.resize(raw()->read_at(raw(), offset, bytes.data(), bytes.size()));
+    return bytes;
+  }
+  /// Counts the record at a byte offset as malformed.
+  void skip_at(std::uint64_t offset, const std::string& cause) const {
+    raw()->skip(raw(), offset, cause.c_str());
+  }
+};
+
+/// A reader without an input, as for samples that a program holds in memory. It adds them in `finish`.
+class SampleFeeder : public Reader {
+ public:
+  using Reader::Reader;
+
+  void read(std::string_view /*line*/) final {}
+  void finish() override = 0;
+};
+
 /// What filters and writers share. The texts that it looks up last until `take` returns.
 class Consumer : public Component {
  public:
@@ -299,21 +416,76 @@ class Consumer : public Component {
       all.push_back({detail::view(name), detail::view(unit)});
     return all;
   }
+  [[nodiscard]] FrameDetails frame_details(Id id) const {
+    sp_frame_details plain{};
+    plain.size = sizeof plain;
+    raw()->frame_details(raw(), id, &plain);
+    return {plain.flags,
+            plain.start_line,
+            plain.address,
+            plain.mapping_start,
+            plain.mapping_limit,
+            plain.file_offset,
+            detail::view(plain.build_id)};
+  }
+  [[nodiscard]] std::vector<SampleSource> sample_sources() const {
+    std::vector<SampleSource> all;
+    sp_source plain{};
+    for (plain.size = sizeof plain; raw()->source(raw(), all.size(), &plain) != 0;)
+      all.push_back({plain.flags,
+                     detail::view(plain.name),
+                     detail::view(plain.event),
+                     {plain.metrics, plain.metrics + plain.metric_count},
+                     plain.period,
+                     detail::view(plain.max_gap),
+                     detail::view(plain.period_type),
+                     detail::view(plain.period_unit),
+                     plain.period_amount});
+    return all;
+  }
+  /// An index into `sample_sources()`.
+  [[nodiscard]] std::size_t source_of(Id thread) const { return raw()->source_of(raw(), thread); }
+  /// Of the sample that is being taken: SP_ORDINARY, SP_WAIT or SP_GAP.
+  [[nodiscard]] std::uint32_t sample_kind() const { return raw()->sample_kind(raw(), sample_); }
+
+ private:
+  template <typename>
+  friend struct detail::Callbacks;
+  friend class Filter;
+
+  std::size_t sample_ = 0;
 };
 
 class Filter : public Consumer {
  public:
   using Consumer::Consumer;
 
-  // About the sample that is being taken. Without either, it passes on unchanged.
+  // About the sample that is being taken. Without any of these, it passes on unchanged.
   void restack(Stack stack) const { raw()->restack(raw(), sample_, stack.data(), stack.size()); }
   void drop() const { raw()->drop(raw(), sample_); }
+  void rename_thread(std::string_view name) const {
+    raw()->rename_thread(raw(), sample_, detail::text(name));
+  }
+};
 
- private:
-  template <typename>
-  friend struct detail::Callbacks;
+/// A filter that rewrites stacks frame by frame. See sp_component::map_frame.
+class FrameFilter : public Consumer {
+ public:
+  using Consumer::Consumer;
 
-  std::size_t sample_ = 0;
+  void take(const Sample& /*sample*/) final {}
+  virtual Id map_frame(Id frame, Id caller, std::size_t depth) = 0;
+};
+
+/// A filter that passes on only what it emits, in `take` or `finish`: any samples, with any values.
+class EmittingFilter : public Consumer {
+ public:
+  using Consumer::Consumer;
+
+  void emit_sample(Stack stack, const std::vector<Amount>& values, const Details& details,
+                   std::uint32_t kind = SP_ORDINARY) const {
+    add_one(kind, stack, values, details);
+  }
 };
 
 class Writer : public Consumer {
@@ -323,6 +495,19 @@ class Writer : public Consumer {
   /// An index into `metrics()` and a sample's values.
   [[nodiscard]] std::size_t shown_metric() const { return raw()->shown_metric(raw()); }
   void write(std::string_view bytes) const { raw()->write(raw(), detail::text(bytes)); }
+  [[nodiscard]] std::string quote_json(std::string_view text) const {
+    return std::string(detail::view(raw()->quote_json(raw(), detail::text(text))));
+  }
+  void over_budget(const std::string& text) const { raw()->over_budget(raw(), text.c_str()); }
+};
+
+/// A writer of timelines. See sp_component::span.
+class SpanWriter : public Writer {
+ public:
+  using Writer::Writer;
+
+  void take(const Sample& /*sample*/) final {}
+  virtual void take_span(const sp_span& span) = 0;
 };
 
 namespace detail {
@@ -348,7 +533,9 @@ inline Sample sample_from(const sp_sample& plain) {
 template <typename Own>
 struct Callbacks {
   static constexpr bool is_reader = std::is_base_of_v<Reader, Own>;
-  static constexpr bool is_filter = std::is_base_of_v<Filter, Own>;
+  template <typename Base>
+  static constexpr bool is_a = std::is_base_of_v<Base, Own>;
+  static constexpr bool is_filter = is_a<Filter> || is_a<FrameFilter> || is_a<EmittingFilter>;
   static_assert(is_reader || is_filter || std::is_base_of_v<Writer, Own>,
                 "derive from Reader, Filter or Writer");
 
@@ -357,9 +544,7 @@ struct Callbacks {
   static void check(sp_host* host) {
     guarded(host, [&] { Own::check(Host(host)); });
   }
-  static void* open(sp_host* host) {
-    return guarded(host, [&] { return new Own(Host(host)); });
-  }
+
   static void close(void* instance) { delete static_cast<Own*>(instance); }
   static int sniff(sp_host* host, sp_text head) {
     return guarded(host, [&]() -> int { return Own::sniff(view(head)); });
@@ -386,17 +571,28 @@ struct Callbacks {
 
   static void survey(sp_host* host, void* instance, const sp_sample* samples, std::size_t count) {
     guarded(host, [&] {
-      for (std::size_t i = 0; i < count; ++i) own(instance).survey(sample_from(samples[i]));
+      for (std::size_t i = 0; i < count; ++i) {
+        static_cast<Consumer&>(own(instance)).sample_ = i;
+        own(instance).survey(sample_from(samples[i]));
+      }
     });
   }
 
   static void take(sp_host* host, void* instance, const sp_sample* samples, std::size_t count) {
     guarded(host, [&] {
       for (std::size_t i = 0; i < count; ++i) {
-        if constexpr (is_filter) static_cast<Filter&>(own(instance)).sample_ = i;
+        static_cast<Consumer&>(own(instance)).sample_ = i;
         own(instance).take(sample_from(samples[i]));
       }
     });
+  }
+
+  static Id map_frame(sp_host* host, void* instance, Id frame, Id caller, std::size_t depth) {
+    return guarded(host, [&] { return own(instance).map_frame(frame, caller, depth); });
+  }
+
+  static void span(sp_host* host, void* instance, const sp_span* given) {
+    guarded(host, [&] { own(instance).take_span(*given); });
   }
 
   static void finish(sp_host* host, void* instance) {
@@ -406,6 +602,7 @@ struct Callbacks {
     });
   }
 
+  /// All but `open`.
   static sp_component declare(std::vector<sp_option>& options) {
     const About about = Own::about();
     for (const Option& option : about.options) {
@@ -415,7 +612,8 @@ struct Callbacks {
     sp_component component{};
     component.size = sizeof component;
     component.kind = is_reader ? SP_READER : is_filter ? SP_FILTER : SP_WRITER;
-    component.flags = about.flags;
+    component.flags = about.flags | (is_a<SeekingReader> ? SP_SEEKS : 0) |
+                      (is_a<SampleFeeder> ? SP_NO_FILE : 0) | (is_a<EmittingFilter> ? SP_EMITS : 0);
     component.name = about.name;
     component.summary = about.summary;
     component.example = about.example;
@@ -424,7 +622,7 @@ struct Callbacks {
     component.options = options.data();
     component.option_count = options.size();
     component.check = check;
-    component.open = open;
+
     component.close = close;
     component.finish = finish;
     if constexpr (is_reader) {
@@ -433,23 +631,66 @@ struct Callbacks {
       if (!std::is_same_v<decltype(&Own::cut), decltype(&Reader::cut)>) component.cut = cut;
     } else {
       if (!std::is_same_v<decltype(&Own::survey), decltype(&Consumer::survey)>) component.survey = survey;
-      component.take = take;
+      if constexpr (is_a<FrameFilter>) {
+        component.map_frame = map_frame;
+      } else if constexpr (is_a<SpanWriter>) {
+        component.span = span;
+      } else {
+        component.take = take;
+      }
     }
     return component;
   }
 };
 
+}  // namespace detail
+
+/// Components in a program that links stackpipe. Give `get()` to InProcess::plugins.
+class LinkedPlugin {
+ public:
+  /// The texts must stay for good.
+  explicit LinkedPlugin(const char* name, const char* version = "")
+      : plugin_{sizeof(sp_plugin), SP_INTERFACE, name, version, nullptr, 0} {}
+  LinkedPlugin(const LinkedPlugin&) = delete;
+  LinkedPlugin& operator=(const LinkedPlugin&) = delete;
+
+  /// Each instance is made as `Own(host, arguments...)`. The arguments must outlast the runs.
+  template <typename Own, typename... Arguments>
+  LinkedPlugin& add(Arguments&... arguments) {
+    sp_component& component =
+        components_.emplace_back(detail::Callbacks<Own>::declare(options_.emplace_back()));
+    component.context = &makers_.emplace_back(
+        [&arguments...](const Host& host) -> void* { return new Own(Host(host), arguments...); });
+    component.open = [](sp_host* host) {
+      return detail::guarded(host, [&] { return (*static_cast<Maker*>(host->context))(Host(host)); });
+    };
+    plugin_.components = components_.data();
+    plugin_.component_count = components_.size();
+    return *this;
+  }
+
+  [[nodiscard]] const sp_plugin* get() const { return &plugin_; }
+
+ private:
+  using Maker = std::function<void*(const Host&)>;
+
+  std::deque<std::vector<sp_option>> options_;
+  std::deque<Maker> makers_;
+  std::vector<sp_component> components_;
+  sp_plugin plugin_;
+};
+
+namespace detail {
+
 template <typename... Components>
 const sp_plugin* declare(const char* name, const char* version) {
-  static std::deque<std::vector<sp_option>> options;
-  static const std::vector<sp_component> components{
-      Callbacks<Components>::declare(options.emplace_back())...};
-  static const sp_plugin plugin{sizeof(sp_plugin), SP_INTERFACE,      name,
-                                version,           components.data(), components.size()};
-  return &plugin;
+  static LinkedPlugin plugin(name, version);
+  static const sp_plugin* const declared = ((plugin.add<Components>(), ...), plugin.get());
+  return declared;
 }
 
 }  // namespace detail
+
 }  // namespace stackpipe::plugin
 
 /// Once in a plugin, outside any namespace: STACKPIPE_PLUGIN("name", "1.0", OneReader, AnotherWriter)

@@ -1,4 +1,4 @@
-#include "core/io/child.hpp"
+#include "readers/shared/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

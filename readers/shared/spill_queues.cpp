@@ -1,4 +1,4 @@
-#include "core/store/spill_queues.hpp"
+#include "readers/shared/spill_queues.hpp"
 
 namespace stackpipe {
 

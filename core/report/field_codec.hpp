@@ -1,10 +1,13 @@
 // For stored formats whose fields are listed once, in a function that a Saver or a Loader goes through.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
+#include "core/component/counters.hpp"
 #include "core/io/binary.hpp"
 #include "core/model/value.hpp"
+#include "core/text/escape.hpp"
 
 namespace stackpipe {
 
@@ -12,12 +15,14 @@ class Saver {
  public:
   explicit Saver(Encoder& out) : out_(out) {}
 
-  /// It always writes the latest version.
-  static constexpr std::uint64_t version = UINT64_MAX;
-
   void field(const std::string& text) { out_.put_text(text); }
   void field(Int128 number) { out_.put_wide(static_cast<Uint128>(number)); }
   void field(Value value) { field(value.billionths()); }
+  void field(const Tally& tally) {
+    out_.put_text(tally.counter->code);
+    out_.put_text(tally.detail);
+    out_.put_text(tally.second_detail);
+  }
 
   template <typename Number>
   void field(Number number) {
@@ -36,15 +41,25 @@ class Saver {
 
 class Loader {
  public:
-  explicit Loader(Decoder& in, std::uint64_t version = UINT64_MAX) : version(version), in_(in) {}
-
-  const std::uint64_t version;  ///< Of what it reads.
+  explicit Loader(Decoder& in, std::span<const Counter* const> counters = {})
+      : in_(in), counters_(counters) {}
 
   void field(std::string& text) { text = in_.text(); }
   void field(Int128& number) { number = static_cast<Int128>(in_.wide()); }
   void field(Value& value) {
     value = Value::from_billionths(static_cast<Int128>(in_.wide()));
     Decoder::require(value >= Value{} && value <= Value::largest());
+  }
+
+  void field(Tally& tally) {
+    const std::string_view code = in_.text();
+    tally = {nullptr, printable(in_.text()), printable(in_.text())};
+    const auto found = std::ranges::find(counters_, code, &Counter::code);
+    if (found != counters_.end()) {
+      tally.counter = *found;
+    } else {
+      tally = {core_counter("later_version"), printable(code)};
+    }
   }
 
   template <typename Number>
@@ -74,6 +89,7 @@ class Loader {
   }
 
   Decoder& in_;
+  std::span<const Counter* const> counters_;
 };
 
 template <typename Codec, typename... Fields>

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace stackpipe {
+
+/// A kind of thing that is counted while reading. Its code is stored, and so must never change; its wording
+/// may.
+struct Counter {
+  enum class Kind { left_out, warning, negative_values };
+
+  std::string_view code;
+  Kind kind;
+  /// These follow the count: 3 "sample"s "of the event {0}". {0} and {1} stand for the details. Without a
+  /// noun, no count is shown.
+  std::string_view noun;
+  std::string_view wording;
+  std::string_view
+      wording_in_version1{};  ///< If it differs. Version 1 of the stored formats has sentences and no codes.
+};
+
+/// A counter with the details that it is counted apart by. They must be safe to print.
+struct Tally {
+  const Counter* counter = nullptr;
+  std::string detail{};
+  std::string second_detail{};
+
+  [[nodiscard]] Counter::Kind kind() const { return counter->kind; }
+  [[nodiscard]] std::string noun() const;
+  [[nodiscard]] std::string in_words(std::uint64_t count) const;
+
+  friend bool operator==(const Tally&, const Tally&) = default;
+  friend bool operator<(const Tally& a, const Tally& b);
+};
+
+/// Looks a code up at compile time, where an unknown one is an error.
+consteval const Counter* find_counter(std::span<const Counter> counters, std::string_view code) {
+  for (const Counter& counter : counters) {
+    if (counter.code == code) return &counter;
+  }
+  throw std::logic_error("no counter has this code");
+}
+
+}  // namespace stackpipe

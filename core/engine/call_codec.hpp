@@ -1,0 +1,102 @@
+// Call events and calls, as they are spilled while they are sorted.
+#pragma once
+
+#include <tuple>
+
+#include "core/component/batch.hpp"
+#include "core/io/binary.hpp"
+
+namespace stackpipe {
+
+struct NumberedEvent : CallEvent {
+  std::uint64_t number = 0;  ///< Its place in the input.
+};
+
+class CallEventCodec {
+ public:
+  using Item = NumberedEvent;
+
+  static std::tuple<Time, std::uint64_t> sort_key(const Item& event) { return {event.time, event.number}; }
+
+  void encode(const Item& event, Encoder& out) {
+    out.put_change(time_, static_cast<std::uint64_t>(event.time));
+    out.put_change(number_, event.number);
+    out.put_change(line_, event.line);
+    out.put_number(index_of(event.kind));
+    out.put_number(index_of(event.thread));
+    out.put_number(event.frame ? std::uint64_t{index_of(*event.frame)} + 1 : 0);
+    out.put_signed(event.length);
+  }
+
+  void decode(Decoder& in, Item& event) {
+    event.time = static_cast<Time>(in.change(time_));
+    event.number = in.change(number_);
+    event.line = in.change(line_);
+    event.kind = id_at<CallEvent::Kind>(in.number());
+    event.thread = id_at<ThreadId>(in.number());
+    const std::uint64_t frame = in.number();
+    event.frame = frame == 0 ? std::nullopt : std::optional(id_at<FrameId>(frame - 1));
+    event.length = in.signed_number();
+  }
+
+ private:
+  std::uint64_t time_ = 0;
+  std::uint64_t number_ = 0;
+  std::uint64_t line_ = 0;
+};
+
+/// A begin that has been paired with its end.
+struct Call {
+  Time start = 0;
+  std::uint64_t length = 0;
+  std::uint64_t number = 0;  ///< Its place among the begins.
+  std::uint64_t line = 0;
+  ThreadId thread{};
+  FrameId frame{};
+  std::uint32_t callers = 0;
+  bool nests_by_length = false;  ///< As its log does.
+
+  /// Saturates at the largest Time.
+  [[nodiscard]] Time end() const {
+    return static_cast<Time>(std::min<Int128>(Int128{start} + length, INT64_MAX));
+  }
+};
+
+class CallCodec {
+ public:
+  using Item = Call;
+
+  /// Callers come before their callees.
+  static std::tuple<Time, std::uint64_t, std::uint64_t> sort_key(const Call& call) {
+    return {call.start, call.nests_by_length ? ~call.length : 0, call.number};
+  }
+
+  void encode(const Call& call, Encoder& out) {
+    out.put_change(start_, static_cast<std::uint64_t>(call.start));
+    out.put_number(call.length);
+    out.put_change(number_, call.number);
+    out.put_change(line_, call.line);
+    for (const std::uint32_t number :
+         {index_of(call.thread), index_of(call.frame), call.callers, index_of(call.nests_by_length)})
+      out.put_number(number);
+  }
+
+  void decode(Decoder& in, Call& call) {
+    // The items in braces are read from left to right.
+    call = {static_cast<Time>(in.change(start_)),
+            in.number(),
+            in.change(number_),
+            in.change(line_),
+            id_at<ThreadId>(in.number()),
+            id_at<FrameId>(in.number()),
+            static_cast<std::uint32_t>(in.number()),
+            in.number() != 0};
+  }
+
+ private:
+  std::uint64_t start_ = 0;
+  std::uint64_t number_ = 0;
+  std::uint64_t line_ = 0;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace stackpipe {
+
+/// The three steps of each item of work. One worker takes an item and processes it, while it is in that
+/// core's cache. Its result waits in a slot, which is not used again until it is committed.
+struct OrderedSteps {
+  /// Called by one worker at a time. False if there is no more.
+  std::function<bool(std::size_t worker, std::size_t slot)> take;
+  std::function<void(std::size_t worker, std::size_t slot)> process;
+  /// Called by one worker at a time, in the order of `take`. False to stop.
+  std::function<bool(std::size_t slot)> commit;
+};
+
+/// Works on `workers` threads, this one among them. An exception is thrown here, once all items before its
+/// own are committed.
+void run_in_order(unsigned workers, std::size_t slots, const OrderedSteps& steps);
+
+}  // namespace stackpipe

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "core/memory/large_vector.hpp"
+#include "core/store/spool.hpp"
+
+namespace stackpipe {
+
+/// A merge sort by `Codec::sort_key` that holds `capacity` items in memory. Input that is nearly in order
+/// makes one run, and needs no merging.
+template <typename Codec>
+class ExternalSort {
+ public:
+  using Item = typename Codec::Item;
+  using Visit = std::function<void(const Item&)>;
+
+  ExternalSort(const std::string& spool_folder, std::size_t capacity)
+      : spool_(spool_folder), capacity_(capacity) {}
+
+  void add(const Item& item) {
+    held_.push_back(item);
+    // The latest quarter stays, so that a straggler can still find its place.
+    if (held_.size() >= capacity_) spill(held_.size() - capacity_ / 4);
+  }
+
+  /// To be called once.
+  void replay(const Visit& visit) {
+    if (runs_.empty()) {
+      sort_held();
+      for (const Item& item : held_) visit(item);
+      return;
+    }
+    spill(held_.size());
+    LargeVector<Item>().swap(held_);
+    while (runs_.size() > fan_in) {
+      const std::uint64_t start = spool_.flush();
+      merge_first(fan_in, [&](const Item& item) { spool_.append(item); });
+      runs_.push_back({start, spool_.flush()});
+    }
+    merge_first(runs_.size(), visit);
+  }
+
+ private:
+  friend class SortedStore;  // It saves all this in checkpoints.
+  using Cursor = typename Spool<Codec>::Cursor;
+  static constexpr std::size_t fan_in = 64;
+
+  static bool is_earlier(const Item& a, const Item& b) { return Codec::sort_key(a) < Codec::sort_key(b); }
+
+  void sort_held() {
+    const auto in_order = [](const Item& a, const Item& b) { return is_earlier(a, b); };
+    if (!std::is_sorted(held_.begin(), held_.end(), in_order))
+      std::stable_sort(held_.begin(), held_.end(), in_order);
+  }
+
+  void spill(std::size_t count) {
+    if (count == 0) return;
+    sort_held();
+    if (runs_.empty() || Codec::sort_key(held_.front()) < last_spilled_) runs_.push_back({spool_.flush(), 0});
+    for (const Item& item : std::span(held_).first(count)) spool_.append(item);
+    runs_.back().end = spool_.flush();
+    last_spilled_ = Codec::sort_key(held_[count - 1]);
+    held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
+  void merge_first(std::size_t count, const Visit& visit) {
+    const auto is_later = [](const Cursor* a, const Cursor* b) { return is_earlier(b->item(), a->item()); };
+    std::deque<Cursor> cursors;
+    std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(is_later)> waiting(is_later);
+    for (; count > 0; --count, runs_.pop_front()) {
+      if (cursors.emplace_back(spool_, runs_.front()).advance()) waiting.push(&cursors.back());
+    }
+    while (!waiting.empty()) {
+      Cursor* const earliest = waiting.top();
+      waiting.pop();
+      visit(earliest->item());
+      if (earliest->advance()) waiting.push(earliest);
+    }
+  }
+
+  Spool<Codec> spool_;
+  std::size_t capacity_;
+  LargeVector<Item> held_;
+  std::deque<Extent> runs_;
+  decltype(Codec::sort_key(Item{})) last_spilled_;
+};
+
+}  // namespace stackpipe
