@@ -13,12 +13,17 @@ std::optional<int> take_number(std::string_view& text, int most) {
   return number && *number <= most ? number : std::nullopt;
 }
 
+/// A number that follows one of the characters in `marks`.
+std::optional<int> take_part(std::string_view& text, std::string_view marks, int most) {
+  if (text.empty() || !contains(marks, text.substr(0, 1))) return std::nullopt;
+  text.remove_prefix(1);
+  return take_number(text, most);
+}
+
 std::optional<std::chrono::sys_days> take_date(std::string_view& text) {
   const auto year = take_number(text, 9999);
-  const auto month =
-      consume_prefix(text, "-") || consume_prefix(text, "/") ? take_number(text, 12) : std::nullopt;
-  const auto day =
-      consume_prefix(text, "-") || consume_prefix(text, "/") ? take_number(text, 31) : std::nullopt;
+  const auto month = take_part(text, "-/", 12);
+  const auto day = take_part(text, "-/", 31);
   if (!year || !month || !day || !(consume_prefix(text, "T") || consume_prefix(text, " ")))
     return std::nullopt;
   const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
@@ -49,8 +54,8 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
     seconds = Int128{date->time_since_epoch().count()} * 86400;
   }
   const auto hour = take_number(text, has_date ? 24 : INT32_MAX);
-  const auto minute = consume_prefix(text, ":") ? take_number(text, 59) : std::nullopt;
-  const auto second = consume_prefix(text, ":") ? take_number(text, 60) : std::nullopt;
+  const auto minute = take_part(text, ":", 59);
+  const auto second = take_part(text, ":", 60);
   const bool has_fraction = consume_prefix(text, ".") || consume_prefix(text, ",");
   const auto fraction = parse_decimal(has_fraction ? '.' + std::string(take_digits(text)) : "0");
   const auto zone = read_zone(trim(text));
