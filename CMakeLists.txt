@@ -78,6 +78,7 @@ endfunction()
 include(cmake/add_plugin.cmake)
 
 add_subdirectory(core)
+add_subdirectory(symbolizer)
 add_subdirectory(readers)
 add_subdirectory(filters)
 add_subdirectory(writers)

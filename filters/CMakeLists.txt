@@ -1,8 +1,6 @@
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_filters STATIC ${sources})
-target_link_libraries(stackpipe_filters PUBLIC stackpipe_readers PRIVATE ${IBERTY_LIBRARY})
+target_link_libraries(stackpipe_filters PUBLIC stackpipe_readers)
 stackpipe_precompile(stackpipe_filters)
 file(GLOB presets CONFIGURE_DEPENDS presets/*.yaml)
 stackpipe_embed(stackpipe_filters ${presets})

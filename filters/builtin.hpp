@@ -16,6 +16,7 @@ FilterType hide_filter();
 FilterType reroot_filter();
 FilterType rename_filter();
 FilterType demangle_filter();
+FilterType symbolize_filter();
 FilterType group_by_filter();
 
 void add_presets(Registry& registry);

@@ -1,13 +1,9 @@
-// The C library declares basename, and libiberty would again, differently.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include "symbolizer/demangle.hpp"
 
 #include <array>
-#include <cstdlib>
 
 #include "filters/builtin.hpp"
 #include "filters/shared/frame_renamer.hpp"
-#include "readers/shared/signatures.hpp"
 
 namespace stackpipe {
 namespace {
@@ -63,10 +59,7 @@ std::string demangled(std::string_view name) {
   // macOS puts one more underscore in front.
   if (symbol.starts_with("__Z") || symbol.starts_with("__R")) symbol.remove_prefix(1);
   if (symbol.starts_with("_Z") || symbol.starts_with("_R")) {
-    const std::unique_ptr<char, void (*)(void*)> plain(cplus_demangle(std::string(symbol).c_str(), DMGL_AUTO),
-                                                       std::free);
-    // A thunk keeps its list whatever the options.
-    if (plain) return without_arguments(plain.get()) + std::string(suffix);
+    if (const std::string plain = demangle(symbol); plain != symbol) return plain + std::string(suffix);
   }
   return finish_rust_name(name);
 }

@@ -41,7 +41,8 @@ void add_filters(Registry& registry) {
     registry.add(declare());
   add_public<builtin::add_max_depth>(registry);
   add_public<builtin::add_collapse_recursion>(registry);
-  for (const auto declare : {rename_filter, demangle_filter, group_by_filter}) registry.add(declare());
+  for (const auto declare : {rename_filter, demangle_filter, symbolize_filter, group_by_filter})
+    registry.add(declare());
   add_presets(registry);
 }
 

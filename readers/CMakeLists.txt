@@ -1,9 +1,16 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_readers STATIC ${sources})
-target_link_libraries(stackpipe_readers PUBLIC stackpipe_core)
-target_include_directories(stackpipe_readers SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR} PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(stackpipe_readers PUBLIC stackpipe_symbolizer PRIVATE PkgConfig::zstd)
+target_include_directories(stackpipe_readers SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR} PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
+# The binary formats are compiled apart from the rest, so that two cores have work.
+set_target_properties(stackpipe_readers PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP text)
+file(GLOB binary_sources perf/data/*.cpp jfr/*.cpp)
+set_source_files_properties(${binary_sources} PROPERTIES UNITY_GROUP binary)
 stackpipe_precompile(stackpipe_readers)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.

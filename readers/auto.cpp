@@ -15,6 +15,22 @@ bool offer_to_all(const RawInput& raw) {
   });
 }
 
+using FindCompanions = decltype(ReaderType::companions);
+
+FindCompanions companions_for_any(const Registry& registry) {
+  std::vector<FindCompanions> finders;
+  for (const ReaderType& reader : registry.readers()) {
+    if (reader.companions) finders.push_back(reader.companions);
+  }
+  return [finders](const std::string& path) {
+    std::vector<std::string> found;
+    for (const FindCompanions& find : finders) {
+      if (found.empty()) found = find(path);
+    }
+    return found;
+  };
+}
+
 void refuse_text_above_json(const OpenRequest& request) {
   const Lines& lines = request.head.lines();
   for (std::size_t i = 0; i < std::min<std::size_t>(lines.size(), 30); ++i) {
@@ -59,7 +75,8 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
-                       request.best_match, request.temp_dir, request.limits, request.seekable});
+                       request.best_match, request.temp_dir, request.limits, request.seekable,
+                       request.needs});
 }
 
 }  // namespace
@@ -89,7 +106,8 @@ ReaderType auto_reader(const Registry& registry) {
                     .options = options},
           .sniff = nullptr,
           .open = open_detected,
-          .prepare_input = offer_to_all};
+          .prepare_input = offer_to_all,
+          .companions = companions_for_any(registry)};
 }
 
 }  // namespace stackpipe

@@ -243,7 +243,8 @@ WriterType speedscope_writer() {
       .endings = {".speedscope.json", ".speedscope"},
       .needs =
           [](const Options& options) {
-            return Needs{.order = Order::per_thread, .timeline = options.text("type") == "evented"};
+            return Needs{
+                .order = Order::per_thread, .timeline = options.text("type") == "evented", .lines = true};
           },
       .make = make};
 }

@@ -46,6 +46,9 @@ struct Needs {
   bool squares = false;                   ///< It needs `Sample::squares`.
   bool addresses = false;   ///< It needs frames' locations. Otherwise they are dropped, as labels are.
   bool all_events = false;  ///< A writer that gets every event's samples, and not only those of its metric.
+  bool lines = false;       ///< It uses frames' files and lines, which a reader may have to look up.
+  bool symbolizes =
+      false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
 
   /// Makes these the needs of both.
   void add(const Needs& more);

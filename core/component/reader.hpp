@@ -85,7 +85,17 @@ class StreamReader {
 class RandomAccessReader {
  public:
   virtual ~RandomAccessReader() = default;
-  virtual void read(Batch& out) = 0;
+  /// It may use `jobs` threads, of which one at a time may call `out`. The result must not depend on their
+  /// number.
+  virtual void read(Batch& out, unsigned jobs) = 0;
+};
+
+/// Damage in a binary input. The engine adds the input's name.
+class CorruptInput : public RunError {
+ public:
+  CorruptInput(std::uint64_t offset, const std::string& cause) : RunError(cause), offset(offset) {}
+
+  std::uint64_t offset;
 };
 
 struct OpenedInput {
@@ -111,7 +121,7 @@ struct Match {
   Likeness likeness = Likeness::none;
 };
 
-/// An input to open. Only `symbols` lasts beyond the call.
+/// An input to open. Only `symbols` and `notes` last beyond the call.
 struct OpenRequest {
   const std::string& name;  ///< The path, or "standard input".
   Head& head;
@@ -125,6 +135,7 @@ struct OpenRequest {
   /// For a RandomAccessReader, whose `prepare_input` has kept the bytes. The file lasts as long as the
   /// reader, and views of the head end.
   std::function<const File&()> seekable{};
+  Needs needs{};  ///< Of the whole pipeline, so that a reader can spare itself work.
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;
@@ -151,6 +162,8 @@ struct ReaderType {
   std::function<OpenedInput(const OpenRequest&)> open;
   /// For what is not text: it may keep the bytes, or pipe them through a program. Says whether it did.
   std::function<bool(const RawInput&)> prepare_input{};
+  /// For a recording that is a folder: the other files that are read as part of the one at a path.
+  std::function<std::vector<std::string>(const std::string&)> companions{};
   std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
   bool has_custom_format = false;  ///< The user's options or program say what the format is.
 };

@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {

@@ -48,6 +48,8 @@ InputReading::InputReading(const Plan& plan, const PlannedInput& planned, Symbol
     : plan_(plan), planned_(planned), input_(planned.path, plan.settings.temp_dir, planned.bytes) {
   try {
     open(symbols);
+  } catch (const CorruptInput& error) {
+    throw RunError(describe_place(name_, error.offset, true) + ": " + error.what());
   } catch (const LimitError& error) {
     throw error.at(printable(input_.name()));
   }
@@ -73,7 +75,7 @@ void InputReading::open(Symbols& symbols) {
     match.likeness = Likeness::possible;
   opened_ = open_input(
       type, {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir,
-             limits, [this]() -> const File& { return input_.seekable(); }});
+             limits, [this]() -> const File& { return input_.seekable(); }, plan_.needs});
   opened_.contents.has_byte_offsets =
       std::holds_alternative<std::unique_ptr<RandomAccessReader>>(opened_.reader);
 }
@@ -122,8 +124,10 @@ void InputReading::read_all(unsigned jobs, std::optional<Offset> from, const Tak
       if (const auto* stream = std::get_if<std::unique_ptr<StreamReader>>(&opened_.reader)) {
         (*stream)->read(input_.text(), batch);
       } else {
-        std::get<std::unique_ptr<RandomAccessReader>>(opened_.reader)->read(batch);
+        std::get<std::unique_ptr<RandomAccessReader>>(opened_.reader)->read(batch, jobs);
       }
+    } catch (const CorruptInput& error) {
+      throw RunError(describe_place(name_, error.offset, true) + ": " + error.what());
     } catch (const LimitAtLine& error) {
       const bool is_offset = contents().has_byte_offsets;
       throw error.at(describe_place(name_, error.line + (is_offset ? 0 : 1), is_offset));

@@ -52,8 +52,20 @@ Labels constant_labels(const Options& options) {
   return labels;
 }
 
-void list_inputs_of(const Options& options, std::size_t reader, const MemoryInputs& in_memory,
+/// A recording that is a folder of several files is one input.
+std::vector<std::string> without_companions(std::vector<std::string> paths, const ReaderType& type) {
+  if (!type.companions) return paths;
+  std::unordered_set<std::string> companions;
+  for (const std::string& path : paths) {
+    for (std::string& companion : type.companions(path)) companions.insert(std::move(companion));
+  }
+  std::erase_if(paths, [&](const std::string& path) { return companions.contains(path); });
+  return paths;
+}
+
+void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInputs& in_memory,
                     std::vector<PlannedInput>& inputs, Notes& notes) {
+  const Options& options = step.options;
   const Labels constants = constant_labels(options);
   const std::optional<PathTemplate> given = options.is_given("path_labels")
                                                 ? std::optional(PathTemplate(options.text("path_labels")))
@@ -68,7 +80,8 @@ void list_inputs_of(const Options& options, std::size_t reader, const MemoryInpu
     }
     const bool is_template = PathTemplate::is_one(pattern) && !exists(pattern);
     const std::optional<PathTemplate> own = is_template ? std::optional(PathTemplate(pattern)) : std::nullopt;
-    for (const std::string& path : find_inputs(own ? own->glob() : pattern, passed_over)) {
+    for (const std::string& path :
+         without_companions(find_inputs(own ? own->glob() : pattern, passed_over), *step.type)) {
       if (options.number("max_unreadable") == 0) require_readable(path);
       PlannedInput& input = inputs.emplace_back(PlannedInput{path, reader, size_of_input(path), constants});
       const std::optional<PathTemplate>& labeller = own ? own : given;
@@ -110,7 +123,7 @@ std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, const MemoryInpu
                         .labels = constant_labels(step.options),
                         .bytes = ""});
     } else {
-      list_inputs_of(step.options, reader, in_memory, inputs, notes);
+      list_inputs_of(step, reader, in_memory, inputs, notes);
     }
   }
   return inputs;

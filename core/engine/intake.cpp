@@ -33,7 +33,8 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     constexpr std::size_t lead = 8;
     if (i + lead < entries.size()) known_stacks_.prefetch(entries[i + lead].stack_key);
     const Record& record = entries[i].record;
-    if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent) continue;
+    if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent && !record.is_wait)
+      continue;
     sample_.is_absent = record.is_absent;
     sample_.is_wait = record.is_wait;
     sample_.time = record.time;

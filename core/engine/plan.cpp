@@ -116,6 +116,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     needs.labels = !has_pieces || this->settings.keeps_all_labels;
     needs.squares = true;
     needs.addresses = true;
+    needs.lines = true;
   }
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
   inputs = has_pieces ? this->settings.list_pieces(pipeline)

@@ -82,8 +82,9 @@ void report_negative_values(const Pipeline& pipeline, Collection& collection) {
 
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   warn_of_odd_names(collection.profile, collection.report.notes);
-  if (!std::ranges::all_of(plan.pipeline.writers,
-                           [](const WriterStep& writer) { return writer.needs().addresses; }))
+  if (!plan.needs.symbolizes && !std::ranges::all_of(plan.pipeline.writers, [](const WriterStep& writer) {
+        return writer.needs().addresses;
+      }))
     warn_of_unsymbolized_frames(collection.profile, collection.report.notes);
   report_negative_values(plan.pipeline, collection);
   deliver(plan, collection, outputs);

@@ -31,8 +31,7 @@ bool Source::is_sound(std::size_t metric_count) const {
   return is_within(timing, Timing::clock) && is_within(counting, Counting::unknown) &&
          is_within(period_origin, PeriodOrigin::stated) && is_within(max_gap.kind, MaxGap::Kind::none) &&
          period >= 0 && max_gap.amount >= 0 && max_gap.amount <= INT64_MAX &&
-         std::ranges::all_of(metrics,
-                             [&](std::size_t metric) { return metric > 0 && metric < metric_count; });
+         std::ranges::all_of(metrics, [&](std::size_t metric) { return metric < metric_count; });
 }
 
 }  // namespace stackpipe

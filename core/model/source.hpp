@@ -64,8 +64,8 @@ struct Source {
   bool is_baseline = false;
   Time earliest = INT64_MAX;  ///< The time of its first sample.
   PeriodType period_type{};
-  /// For one of several events, the indexes of the metrics that it measures, without `samples`. Empty for
-  /// all.
+  /// For one of several events, the indexes of the metrics that it measures. Empty for all. `samples` is
+  /// among them only if it is the default metric, and counts this event.
   std::vector<std::size_t> metrics{};
 
   [[nodiscard]] bool measures(std::size_t metric) const {

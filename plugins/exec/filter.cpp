@@ -145,7 +145,7 @@ class ExecFilter final : public Filter {
 FilterType filter(const WriterType& samples_writer, const ReaderType& samples_reader) {
   return {.about = about("Runs a program that gets and writes samples as JSON Lines",
                          "exec: [python3, examples/exec/mask_ids.py]"),
-          .needs = always({.order = Order::global, .labels = true, .replaces = true}),
+          .needs = always({.order = Order::global, .labels = true, .replaces = true, .lines = true}),
           .make = [samples_writer, samples_reader](const Options& options, Profile& profile) {
             return std::make_unique<ExecFilter>(samples_writer, samples_reader, options, profile);
           }};

@@ -80,7 +80,8 @@ Needs Declaration::needs() const {
           .replaces = !is_writer && component.take != nullptr && has(SP_EMITS),
           .all_metrics = is_writer && gets_samples,
           .addresses = has(SP_ADDRESSES),
-          .all_events = has(SP_ALL_EVENTS)};
+          .all_events = has(SP_ALL_EVENTS),
+          .lines = has(SP_ADDRESSES)};
 }
 
 }  // namespace stackpipe::native

@@ -36,7 +36,7 @@ class WholeReader final : public StreamReader {
 class SeekingReader final : public RandomAccessReader {
  public:
   explicit SeekingReader(std::unique_ptr<ReaderInstance> instance) : instance_(std::move(instance)) {}
-  void read(Batch& out) override { instance_->finish(out); }
+  void read(Batch& out, unsigned /*jobs*/) override { instance_->finish(out); }
 
  private:
   std::unique_ptr<ReaderInstance> instance_;

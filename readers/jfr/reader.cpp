@@ -1,302 +1,46 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <map>
-#include <utility>
-
 #include "core/io/input.hpp"
-#include "core/text/escape.hpp"
-#include "core/text/fingerprint_cache.hpp"
-#include "core/text/units.hpp"
 #include "readers/builtin.hpp"
-#include "readers/jfr/weights.hpp"
-#include "readers/shared/child.hpp"
-#include "readers/shared/clock_time.hpp"
-#include "readers/shared/counters.hpp"
-#include "readers/shared/evidence.hpp"
-#include "readers/shared/piped_input.hpp"
+#include "readers/jfr/chunk.hpp"
+#include "readers/jfr/recording.hpp"
+#include "readers/jfr/text.hpp"
 
 namespace stackpipe::jfr {
 namespace {
 
-constexpr std::string_view usual_event = "jdk.ExecutionSample";
-
-/// `jdk.ExecutionSample {`
-std::optional<std::string_view> event_opened_by(std::string_view line) {
-  return consume_suffix(line, " {") && contains(line, ".") && !contains(line, " ") && !contains(line, "\t")
-             ? std::optional(line)
-             : std::nullopt;
-}
-
-/// `09:45:30.478`, and from JDK 18 `09:45:30.478 (2026-01-31)`.
-std::optional<Time> time_from(std::string_view text) {
-  const std::string clock(take_word(text));
-  text = trim(text);
-  return read_clock_time(
-      consume_prefix(text, "(") && consume_suffix(text, ")") ? std::string(text) + ' ' + clock : clock);
-}
-
-struct Dialect {
-  Symbols& symbols;
-  std::string event;
-  Time period = 0;
-  Time day_start = 0;  ///< An earlier time of day is of the next day.
-  std::optional<Weight> weight{};
-};
-
-class Parser final : public RecordParser {
- public:
-  explicit Parser(const Dialect& dialect) : dialect_(dialect) {}
-
-  void parse(const Lines& lines, Batch& out) override {
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      const auto event = event_opened_by(lines[i]);
-      if (!event) {
-        if (!is_blank_or_comment(lines[i])) out.skip(lines, i, "not part of an event");
-        continue;
-      }
-      const std::size_t first = i;
-      while (i + 1 < lines.size() && lines[i] != "}" && !event_opened_by(lines[i + 1])) ++i;
-      if (lines[i] != "}" && i + 1 == lines.size() && lines.ending() != Lines::Ending::more_follows) {
-        out.cut_off(first, lines[first]);
-      } else if (*event != dialect_.event) {
-        out.tally({counter("jfr.other_event"), printable(*event)});
-      } else if (lines[i] != "}") {
-        out.skip(first, "an event needs its closing brace", lines[first]);
-      } else {
-        take_event(lines, first, i, out);
-      }
-    }
-  }
-
- private:
-  void take_event(const Lines& lines, std::size_t first, std::size_t last, Batch& out) {
-    std::optional<Time> time;
-    std::optional<std::string_view> weight_text;
-    ThreadText thread;
-    Labels labels;
-    bool is_in_stack = false;
-    frames_.clear();
-    for (std::size_t i = first + 1; i < last; ++i) {
-      std::string_view line = trim_left(lines[i]);
-      if (line == "stackTrace = [" || line == "]") {
-        is_in_stack = line != "]";
-      } else if (is_in_stack && !line.empty()) {
-        frames_.push_back(frame_for(line));
-      } else if (!weight_text && dialect_.weight && line.starts_with(weight_start_)) {
-        weight_text = line.substr(weight_start_.size());
-      } else if (consume_prefix(line, "startTime = ")) {
-        time = time_from(line);
-      } else if (consume_prefix(line, "sampledThread = \"") || consume_prefix(line, "eventThread = \"")) {
-        thread.name = line.substr(0, line.rfind('"'));
-        line = line.substr(line.rfind("= ") + 2);
-        thread.tid =
-            parse_integer<std::int64_t>(line.substr(0, line.find_first_of(",)"))).value_or(unknown_id);
-      } else if (consume_prefix(line, "state = \"")) {
-        consume_prefix(line, "STATE_");
-        labels.emplace_back("state", take_until(line, '"'));
-      }
-    }
-    if (!time) return out.skip(first, "an event needs a startTime", lines[first]);
-    if (dialect_.weight && !dialect_.weight->state.empty())
-      labels.emplace_back("state", dialect_.weight->state);
-    std::reverse(frames_.begin(), frames_.end());
-    add({.line = first,
-         .time = *time + (*time < dialect_.day_start ? 24 * one_hour : 0),
-         .period = dialect_.period,
-         .thread = dialect_.symbols.intern(thread),
-         .labels = dialect_.symbols.intern(labels)},
-        weight_text, out);
-  }
-
-  void add(Record record, std::optional<std::string_view> weight_text, Batch& out) {
-    const Value once = Value::whole(1);
-    if (!dialect_.weight) return out.add(record, frames_, std::array{once});
-    const Weight& weight = *dialect_.weight;
-    // The JDK leaves out a duration of 0.
-    const auto amount = weight_text                             ? weight.parse(*weight_text)
-                        : weight.kind == Weight::Kind::duration ? std::optional(Value{})
-                                                                : std::nullopt;
-    if (!amount)
-      return out.skip(record.line, fmt::format("the event's {} is missing or is no amount", weight.field),
-                      weight_text.value_or(""));
-    if (weight.kind == Weight::Kind::count) return out.add(record, frames_, std::array{*amount});
-    record.is_wait = weight.kind == Weight::Kind::duration;
-    if (record.is_wait)
-      record.period = static_cast<Time>(std::clamp<Int128>(amount->billionths() / billion, 1, INT64_MAX));
-    out.add(record, frames_, std::array{once, *amount});
-  }
-
-  /// `java.util.TimSort.mergeLo(int, int) line: 721`
-  FrameId frame_for(std::string_view line) {
-    return known_.get(Fingerprint::of(line), [&] {
-      if (line == "...") return dialect_.symbols.intern(FrameText{"[truncated]"});
-      const std::string_view name = take_until(line, '(');
-      return dialect_.symbols.intern(
-          FrameText{.name = name,
-                    .line = parse_integer<std::uint32_t>(take_last_word(line)).value_or(0),
-                    .kind = CodeKind::jit});
-    });
-  }
-
-  const Dialect& dialect_;
-  std::string weight_start_ = dialect_.weight ? std::string(dialect_.weight->field) + " = " : "";
-  FingerprintCache<FrameId> known_;
-  std::vector<FrameId> frames_;
-};
-
-class Reader final : public RecordReader {
- public:
-  explicit Reader(Dialect dialect) : dialect_(std::move(dialect)) {}
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
-    return event_opened_by(line).has_value();
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(dialect_);
-  }
-
- private:
-  Dialect dialect_;
-};
-
-std::string event_in(const Options& options) {
-  const std::string& given = options.text("event");
-  return given.empty() ? std::string(usual_event) : contains(given, ".") ? given : "jdk." + given;
-}
-
-/// The text gives no period, so it is the median gap within threads.
-void settle_times(const Lines& head, Dialect& dialect) {
-  Batch batch;
-  Parser(dialect).parse(head, batch);
-  const bool has_dates = !batch.entries().empty() && batch.entries()[0].record.time > 24 * one_hour;
-  if (!batch.entries().empty() && !has_dates) dialect.day_start = batch.entries()[0].record.time - one_hour;
-  std::map<ThreadId, Time> last_times;
-  std::vector<Time> gaps;
-  for (const Batch::Entry& entry : batch.entries()) {
-    Time& last = last_times.try_emplace(entry.record.thread, entry.record.time).first->second;
-    if (const Time before = std::exchange(last, entry.record.time); last > before)
-      gaps.push_back(last - before);
-  }
-  std::sort(gaps.begin(), gaps.end());
-  if (!gaps.empty()) dialect.period = gaps[gaps.size() / 2];
-}
-
-/// Whether the events of a type show a duration; nothing if the head has none of them.
-std::optional<bool> show_duration(const Lines& lines, std::string_view event) {
-  std::optional<bool> found;
-  for (std::size_t i = 0; i < lines.size() && found != true; ++i) {
-    if (event_opened_by(lines[i]) == event)
-      found = i + 2 < lines.size() && trim_left(lines[i + 2]).starts_with("duration = ");
-  }
-  return found;
-}
-
-OpenedInput open(const OpenRequest& request) {
-  Dialect dialect{request.symbols, event_in(request.options)};
-  while (!show_duration(request.head.lines(), dialect.event) && request.head.grow()) {
-  }
-  dialect.weight =
-      weight_of(dialect.event, show_duration(request.head.lines(), dialect.event).value_or(false));
-  settle_times(request.head.lines(), dialect);
-  Contents contents{
-      .format = "jfr",
-      .sources = {{.name = request.name,
-                   .timing = Timing::clock,
-                   .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,
-                   .period = dialect.period,
-                   .event = dialect.event}}};
-  Source& source = contents.sources[0];
-  if (dialect.weight && dialect.weight->kind != Weight::Kind::count) {
-    contents.metrics.push_back(dialect.weight->metric());
-    contents.default_metric = 1;
-    request.notes.remark("jfr print rounds sizes and durations to about three digits");
-  }
-  apply_frequency(request.options, source);
-  if (dialect.weight && dialect.weight->kind == Weight::Kind::duration) {
-    // Each event is a whole wait, which lasts just as long as it says.
-    source.counting = Counting::records;
-    source.period_origin = PeriodOrigin::stated;
-    source.period = 0;
-  }
-  apply_max_gap(request.options, source);
-  dialect.period = source.period;
-  return {contents, std::make_unique<Reader>(dialect)};
-}
-
-/// Lists the types of event that a recording has, from the rows `TYPE COUNT SIZE` of `jfr summary`.
-[[noreturn]] void fail_without_event(const RawInput& raw, const std::string& file) {
-  constexpr std::size_t most_listed = 15;
-  std::vector<std::string> types;
-  const std::string summary = output_of({.command = {"jfr", "summary", file}});
-  for (std::string_view rest = summary; !rest.empty();) {
-    std::string_view row = take_until(rest, '\n');
-    const std::string_view type = take_word(row);
-    const std::uint64_t count = parse_integer<std::uint64_t>(take_word(row)).value_or(0);
-    const bool is_bookkeeping = type == "jdk.Metadata" || to_lower(type) == "jdk.checkpoint";
-    if (contains(type, ".") && count > 0 && !is_bookkeeping)
-      types.push_back(fmt::format("\n  it has {} of the type {}", count_of(count, "event"), printable(type)));
-  }
-  // Most types are settings and statistics, so those that make a profile come first.
-  std::stable_partition(types.begin(), types.end(), [](const std::string& type) {
-    return std::ranges::any_of(std::array{"Sample", "Allocation", "ThreadPark", "JavaMonitor", "ThreadSleep"},
-                               [&](const char* part) { return contains(type, part); });
-  });
-  if (const std::size_t all = types.size(); all > most_listed) {
-    types.resize(most_listed);
-    types.push_back(fmt::format("\n  'jfr summary' lists {}", count_of(all - most_listed, "more type")));
-  }
-  throw RunError(fmt::format("{}: it has no {} events; the option event reads another type{}",
-                             printable(raw.input.name()), printable(event_in(raw.options)),
-                             fmt::join(types, "")));
-}
-
 bool prepare_input(const RawInput& raw) {
-  if (raw.input.bytes().peek(4) != std::string_view("FLR\0", 4)) return false;
-  // Time in native code is asked for too, so that the summary can say how much was left out.
-  const std::string events =
-      event_in(raw.options) + (event_in(raw.options) == usual_event ? ",jdk.NativeMethodSample" : "");
-  const std::string file = raw.input.plain_file(".jfr");
-  pipe_through(raw.input, {.command = {"jfr", "print", "--events", events, "--stack-depth", "2048", file},
-                           .is_fed = false,
-                           .advice_if_missing =
-                               "it reads Java Flight Recorder files, and comes with a JDK of version 11 or "
-                               "later (Debian: default-jdk-headless); "
-                               "or run 'jfr print --events jdk.ExecutionSample --stack-depth 2048 FILE' "
-                               "elsewhere, and give its text"});
-  if (!contains(raw.input.text().peek(1 << 12), "{")) fail_without_event(raw, file);
+  if (raw.input.bytes().peek(magic.size()) != magic) return false;
+  raw.input.keep_bytes();
   return true;
 }
 
 Likeness sniff(const Head& head) {
-  const Lines& lines = head.lines();
-  for (std::size_t i = 0; i + 1 < std::min<std::size_t>(lines.size(), 100); ++i) {
-    if (!event_opened_by(lines[i]) || !trim_left(lines[i + 1]).starts_with("startTime = ")) continue;
-    bool is_in_event = false;
-    const auto fits = [&](std::string_view line) {
-      return std::exchange(is_in_event, line != "}" && (is_in_event || event_opened_by(line))) || is_in_event;
-    };
-    return weigh_lines(head, fits).likeness();
-  }
-  return Likeness::none;
+  return head.text().starts_with(magic) ? Likeness::certain : sniff_text(head);
+}
+
+OpenedInput open(const OpenRequest& request) {
+  return request.head.text().starts_with(magic) ? open_recording(request) : open_text(request);
 }
 
 }  // namespace
 }  // namespace stackpipe::jfr
 
 stackpipe::ReaderType stackpipe::jfr_reader() {
-  return {.about = {.name = "jfr",
-                    .summary = "A Java Flight Recorder file, through the JDK's 'jfr print', or that text",
-                    .example = "jfr: app.jfr",
-                    .options = {{.name = "event",
-                                 .help = "The type of event to count, in place of jdk.ExecutionSample."},
-                                frequency_option(),
-                                max_gap_option()}},
-          .sniff = jfr::sniff,
-          .open = jfr::open,
-          .prepare_input = jfr::prepare_input,
-          .sample =
-              "jdk.ExecutionSample {\n  startTime = 12:30:05.478\n  sampledThread = \"main\" (javaThreadId = "
-              "1)\n  state = \"STATE_RUNNABLE\"\n"
-              "  stackTrace = [\n    Cart.total(int) line: 9\n    Cart.main(String[]) line: 17\n  ]\n}\n"};
+  return {
+      .about =
+          {.name = "jfr",
+           .summary = "A Java Flight Recorder file of the JDK or async-profiler, or the text of 'jfr print'",
+           .example = "jfr: app.jfr",
+           .options =
+               {{.name = "event",
+                 .help =
+                     "The one type of event to read. Without it, jdk.ExecutionSample is the default metric."},
+                frequency_option(),
+                max_gap_option()}},
+      .sniff = jfr::sniff,
+      .open = jfr::open,
+      .prepare_input = jfr::prepare_input,
+      .sample =
+          "jdk.ExecutionSample {\n  startTime = 12:30:05.478\n  sampledThread = \"main\" (javaThreadId = "
+          "1)\n  state = \"STATE_RUNNABLE\"\n"
+          "  stackTrace = [\n    Cart.total(int) line: 9\n    Cart.main(String[]) line: 17\n  ]\n}\n"};
 }

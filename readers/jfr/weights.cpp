@@ -7,10 +7,13 @@
 
 namespace stackpipe::jfr {
 
+std::string event_in(const Options& options) {
+  const std::string& given = options.text("event");
+  return given.empty() ? std::string(usual_event) : contains(given, ".") ? given : "jdk." + given;
+}
+
 Metric Weight::metric() const {
-  return {std::string(metric_name), kind == Kind::bytes      ? "bytes"
-                                    : kind == Kind::duration ? "nanoseconds"
-                                                             : ""};
+  return {std::string(metric_name), kind == Kind::bytes ? "bytes" : kind == Kind::count ? "" : "nanoseconds"};
 }
 
 std::optional<Value> Weight::parse(std::string_view text) const {
@@ -22,7 +25,8 @@ std::optional<Value> Weight::parse(std::string_view text) const {
     std::optional<std::int64_t> scale;
     if (kind == Kind::count && unit.empty()) scale = 1;
     if (kind == Kind::bytes) scale = bytes_in(unit);
-    if (kind == Kind::duration) scale = unit == "d" ? 86'400 * billion : nanoseconds_in(unit);
+    if (kind == Kind::duration || kind == Kind::cpu_time)
+      scale = unit == "d" ? 86'400 * billion : nanoseconds_in(unit);
     const auto amount = number && scale ? scale_to_whole(*number, *scale) : std::nullopt;
     if (!amount || *amount < 0) return std::nullopt;
     sum += Value::whole(static_cast<std::uint64_t>(*amount));
@@ -32,7 +36,8 @@ std::optional<Value> Weight::parse(std::string_view text) const {
 
 std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
   using enum Weight::Kind;
-  constexpr std::array<std::pair<std::string_view, Weight>, 9> known{{
+  constexpr std::array<std::pair<std::string_view, Weight>, 10> known{{
+      {"jdk.CPUTimeSample", {"samplingPeriod", cpu_time, "cpu"}},
       {"jdk.ObjectAllocationSample", {"weight", bytes, "allocated"}},
       // The one allocation that needed a new buffer is a sample of all that fill it.
       {"jdk.ObjectAllocationInNewTLAB", {"tlabSize", bytes, "allocated"}},

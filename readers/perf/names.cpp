@@ -1,7 +1,7 @@
 #include "readers/perf/names.hpp"
 
 #include "core/text/strings.hpp"
-#include "readers/shared/signatures.hpp"
+#include "symbolizer/signatures.hpp"
 
 namespace stackpipe::perf {
 namespace {
@@ -49,10 +49,12 @@ std::vector<std::string> frame_names(const FrameLine& frame) {
     const std::string_view module = base_name(frame.module);
     return {module.empty() || module == "[unknown]" ? "[unknown]" : '[' + std::string(module) + ']'};
   }
-  if (is_jit_module(frame.module)) {
-    return is_jvm_name(frame.symbol) ? jvm_names(frame.symbol) : std::vector{std::string(frame.symbol)};
-  }
-  return {without_arguments(frame.symbol)};
+  return function_names(frame.symbol, code_kind(frame));
+}
+
+std::vector<std::string> function_names(std::string_view symbol, CodeKind kind) {
+  if (kind != CodeKind::jit) return {without_arguments(symbol)};
+  return is_jvm_name(symbol) ? jvm_names(symbol) : std::vector{std::string(symbol)};
 }
 
 CodeKind code_kind(const FrameLine& frame) {

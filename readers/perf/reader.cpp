@@ -1,3 +1,5 @@
+#include "readers/perf/data/reader.hpp"
+
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/perf/line.hpp"
@@ -5,11 +7,13 @@
 #include "readers/perf/survey.hpp"
 #include "readers/shared/child.hpp"
 #include "readers/shared/piped_input.hpp"
+#include "symbolizer/file_search.hpp"
 
 namespace stackpipe::perf {
 namespace {
 
 Likeness sniff(const Head& head) {
+  if (head.text().starts_with(perf_data::magic)) return Likeness::certain;
   constexpr std::size_t enough_bytes = 1 << 15;
   const Lines& lines = head.lines();
   std::size_t count = 0;
@@ -32,20 +36,38 @@ std::vector<std::string> build_id_arguments() {
   return {};
 }
 
+std::string path_for_perf(Input& input) {
+  const std::string path = input.plain_file("");
+  return perf_data::companions_of(path).empty() ? path : path.substr(0, path.rfind('/'));
+}
+
 bool prepare_input(const RawInput& raw) {
   const std::string_view magic = raw.input.bytes().peek(8);
   if (magic != "PERFILE2" && magic != "2ELIFREP") return false;
+  if (magic == perf_data::magic && raw.options.text("via") != "perf" &&
+      !perf_data::needs_perf_script(raw.input.bytes().peek(1 << 17))) {
+    raw.input.keep_bytes();
+    return true;
+  }
   std::vector<std::string> command = build_id_arguments();
   command.insert(command.begin(), "perf");
   // With any -F, perf prints a tracepoint's call chain only if the frames' fields are named too. A sample has
   // at most 64 KiB, and so holds fewer frames than this.
-  command.insert(command.end(), {"script", "-i", raw.input.plain_file(""), "--header", "--ns", "-F",
+  command.insert(command.end(), {"script", "-i", path_for_perf(raw.input), "--header", "--ns", "-F",
                                  "+pid,+ip,+sym,+dso", "--max-stack", "16384"});
+  if (raw.options.is_given("inline"))
+    command.emplace_back(raw.options.flag("inline") ? "--inline" : "--no-inline");
+  if (raw.options.is_given("symbol_path")) {
+    if (raw.options.list("symbol_path").size() != 1)
+      raw.options.reject("perf script takes only one folder, as the root of the recorded machine",
+                         "symbol_path");
+    command.insert(command.end(), {"--symfs", raw.options.text("symbol_path")});
+  }
   pipe_through(raw.input,
                {.command = command,
                 .is_fed = false,
                 .advice_if_missing =
-                    "install it to read perf.data (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
+                    "this recording needs it (Debian: linux-perf, Ubuntu: linux-tools-generic), or run "
                     "'perf script' where this was recorded, and give its text",
                 .environment = {"PERF_CONFIG=/dev/null"}});
   return true;
@@ -122,6 +144,7 @@ void settle_period(const OpenRequest& request, const Survey& found, Dialect& dia
 }
 
 OpenedInput open(const OpenRequest& request) {
+  if (request.head.text().starts_with(perf_data::magic)) return perf_data::open(request);
   Dialect dialect;
   const Survey found = survey_for_event(request, dialect);
   if (found.likeness == Likeness::none && !found.layout.has_time) {
@@ -163,15 +186,29 @@ OpenedInput open(const OpenRequest& request) {
 stackpipe::ReaderType stackpipe::perf_reader() {
   return {
       .about = {.name = "perf",
-                .summary = "The text of 'perf script', with any choice of fields, or perf.data through it",
-                .example = "perf: {path: cpu.perf, event: cycles}",
-                .options = {{.name = "event",
-                             .help = "The event to read, in place of the first in the file."},
-                            frequency_option(),
-                            max_gap_option()}},
+                .summary = "perf.data, or the text of 'perf script' with any choice of fields",
+                .example = "perf: {path: perf.data, event: cycles}",
+                .options =
+                    {{.name = "event",
+                      .help =
+                          "The one event to read. Without it, the first in the file is the default metric."},
+                     {.name = "inline",
+                      .type = OptionType::flag,
+                      .help = "Whether perf.data's inlined functions become frames. By default they do for "
+                              "--call-graph dwarf only."},
+                     symbol_path_option(),
+                     {.name = "via",
+                      .type = OptionType::choice,
+                      .default_value = "stackpipe",
+                      .help = "What decodes perf.data. Hardware traces and LBR call stacks always go through "
+                              "'perf script'.",
+                      .choices = {"stackpipe", "perf"}},
+                     frequency_option(),
+                     max_gap_option()}},
       .sniff = perf::sniff,
       .open = perf::open,
       .prepare_input = perf::prepare_input,
+      .companions = perf_data::companions_of,
       .sample =
           "app 7 1.000: 1000 cycles:\n\t4a1 parse+0x10 (/bin/app)\n\t3f0 main+0x20 (/bin/app)\n\n"
           "app 7 1.001: 1000 cycles:\n\t3f8 main+0x28 (/bin/app)\n\n"};

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "readers/shared/signatures.hpp"
+#include "symbolizer/signatures.hpp"
 
 namespace stackpipe::pprof {
 

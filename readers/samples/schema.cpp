@@ -46,10 +46,10 @@ std::vector<std::size_t> metrics_named(const JsonValue& names, const std::vector
   std::vector<std::size_t> indexes;
   for (const JsonValue& name : expect(names, Kind::array, "a list of metrics' names")) {
     const std::size_t before = indexes.size();
-    for (std::size_t i = 1; i < metrics.size(); ++i) {
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
       if (metrics[i].name == text_of(name)) indexes.push_back(i);
     }
-    if (indexes.size() == before) throw BadField(names, "a list of the header's metrics, other than samples");
+    if (indexes.size() == before) throw BadField(names, "a list of the header's metrics");
   }
   return indexes;
 }

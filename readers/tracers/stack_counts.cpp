@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "readers/shared/signatures.hpp"
+#include "symbolizer/signatures.hpp"
 
 namespace stackpipe::tracers {
 

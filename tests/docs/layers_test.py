@@ -42,7 +42,8 @@ class Layers(unittest.TestCase):
         names = set(re.findall(r"^### (\w+)$", (ROOT / "docs/reference.md").read_text(), re.M))
         self.assertLessEqual({"perf", "min_count", "flamegraph"}, names)
         # These are ordinary words too, and so count only as a whole string. core owns partial results.
-        words = {"auto", "budget", "calls", "exec", "focus", "hide", "ignore", "rename", "select", "table", "top"}
+        words = {"auto", "budget", "calls", "exec", "focus", "hide", "ignore", "rename", "select",
+                 "symbolize", "table", "top"}
         names -= {"partial", "samples"} | set(re.findall(r"(\w+)\.yaml", " ".join(
             file.name for file in (ROOT / "filters/presets").iterdir())))
         pattern = re.compile(r'(?i)\b(%s|svg)\b|"(%s)"' % ("|".join(names - words), "|".join(words)))
@@ -51,7 +52,8 @@ class Layers(unittest.TestCase):
         self.assertEqual(found, [])
 
     def test_core_reads_only_the_options_that_all_components_have(self):
-        own = {"path", "labels", "path_labels", "max_skipped", "max_unreadable", "metric", "frequency", "max_gap"}
+        own = {"path", "labels", "path_labels", "max_skipped", "max_unreadable", "metric", "frequency",
+               "max_gap"}
         asking = re.compile(r'\b(?:text|flag|integer|number|list|records|is_given|is_declared)\("(\w+)"\)')
         asked = {name for file in sources("core") for name in asking.findall(file.read_text())}
         self.assertIn("path", asked)

@@ -1,4 +1,4 @@
-#include "readers/shared/signatures.hpp"
+#include "symbolizer/signatures.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

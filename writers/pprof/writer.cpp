@@ -210,6 +210,7 @@ stackpipe::WriterType stackpipe::pprof_writer() {
                     .summary = "pprof's gzipped protobuf, with all metrics, labels, lines and inlining",
                     .example = "pprof: out/cpu.pb.gz"},
           .endings = {".pb", ".pprof"},
-          .needs = always({.labels = true, .all_metrics = true, .addresses = true, .all_events = true}),
+          .needs = always(
+              {.labels = true, .all_metrics = true, .addresses = true, .all_events = true, .lines = true}),
           .make = [](const WriterContext& context) { return std::make_unique<pprof::PprofWriter>(context); }};
 }

@@ -1,4 +1,4 @@
-#include "readers/shared/signatures.hpp"
+#include "symbolizer/signatures.hpp"
 
 #include "core/text/strings.hpp"
 

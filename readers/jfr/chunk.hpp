@@ -1,0 +1,83 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/text/hash.hpp"
+#include "readers/jfr/metadata.hpp"
+
+namespace stackpipe::jfr {
+
+inline constexpr std::string_view magic("FLR\0", 4);
+
+/// A part of a recording that has its own types, constants and clock. It is held whole.
+class Chunk {
+ public:
+  /// Reads the one at `offset`. One that is cut off before its types has those of `previous`, which may be
+  /// null.
+  Chunk(const File& file, std::uint64_t offset, const Chunk* previous, const Limit& largest);
+
+  struct Event {
+    std::uint64_t type_id;
+    std::uint64_t offset;  ///< In the file.
+    Cursor fields;
+  };
+
+  /// Calls `visit(Event)` for all whole events, those with types and constants among them.
+  template <typename Visit>
+  void for_each_event(Visit visit) const {
+    for (std::size_t at = header_size; at < events_end_;) visit(event_at(at));
+  }
+
+  /// Null only if it is cut off, and has no previous one.
+  [[nodiscard]] const Metadata* metadata() const { return metadata_.get(); }
+  [[nodiscard]] std::uint64_t end() const { return offset_ + bytes_.size(); }
+  [[nodiscard]] bool is_cut() const { return is_cut_; }
+
+  /// Whether it starts where `other` ends, in the same run of a JVM.
+  [[nodiscard]] bool continues(const Chunk& other) const { return start_time_ == other.end_time_; }
+
+  /// The fields of a constant, or nothing if the chunk lacks it.
+  [[nodiscard]] std::optional<Cursor> constant(std::uint64_t type_id, std::uint64_t key) const;
+
+  /// In nanoseconds since 1970.
+  [[nodiscard]] Time time_of(std::uint64_t ticks) const;
+  [[nodiscard]] Time duration_of(std::uint64_t ticks) const;
+
+ private:
+  static constexpr std::size_t header_size = 68;
+
+  struct Key {
+    std::uint64_t type_id;
+    std::uint64_t key;
+
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+
+  /// Moves `at` to the next one.
+  Event event_at(std::size_t& at) const;
+  void find_events(const Chunk* previous);
+  void index_constants() const;
+
+  std::uint64_t offset_;
+  std::string bytes_;
+  std::size_t events_end_ = 0;
+  bool is_cut_ = false;
+  Time start_time_ = 0;
+  Time end_time_ = 0;
+  std::uint64_t start_ticks_ = 0;
+  double ticks_in_a_nanosecond_ = 1;
+  std::shared_ptr<const Metadata> metadata_;
+  mutable std::vector<Cursor> unindexed_constants_;
+  mutable tsl::robin_map<Key, std::size_t, Hash> constants_;
+};
+
+/// Calls `visit(chunk, the one before or null)` for each chunk that has types. Gives where the file stops
+/// short, if it does.
+std::optional<std::uint64_t> for_each_chunk(const File& file, const Limit& largest,
+                                            const std::function<void(const Chunk&, const Chunk*)>& visit);
+
+}  // namespace stackpipe::jfr

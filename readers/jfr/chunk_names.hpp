@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "readers/jfr/object.hpp"
+
+namespace stackpipe::jfr {
+
+/// Interns the stacks, threads and labels of one chunk's events, each once.
+class ChunkNames {
+ public:
+  ChunkNames(const Chunk& chunk, const Chunk* previous, Symbols& symbols)
+      : chunk_(chunk), previous_(previous), symbols_(symbols) {}
+
+  /// A reference to a constant. Its type is null where the event has no such field.
+  struct Reference {
+    const Type* type = nullptr;
+    std::uint64_t key = 0;
+  };
+
+  /// Outermost first, and without hidden frames. Null if the chunk lacks the stack or one of its methods. It
+  /// lasts until the next call.
+  const std::vector<FrameId>* stack(Reference reference);
+
+  ThreadId thread(Reference reference, std::size_t source);
+
+  /// `usual_state` is for an event without a state of its own.
+  LabelsId labels(Reference state, std::string_view usual_state, Reference object_class);
+
+ private:
+  struct Method {
+    std::string name;
+    bool is_hidden = false;
+  };
+
+  struct FrameKey {
+    std::uint64_t method;
+    std::uint64_t line;
+    std::uint64_t kind;
+
+    friend bool operator==(const FrameKey&, const FrameKey&) = default;
+  };
+
+  [[nodiscard]] std::optional<Object> find(Reference reference) const;
+  std::optional<std::vector<FrameId>> read_stack(Reference reference);
+  bool add_frame(Cursor& in, const Type& type, std::vector<FrameId>& frames);
+  const std::optional<Method>& method(Reference reference);
+
+  const Chunk& chunk_;
+  const Chunk* previous_;
+  Symbols& symbols_;
+  std::unordered_map<std::uint64_t, std::optional<std::vector<FrameId>>> stacks_;
+  std::unordered_map<std::uint64_t, std::optional<Method>> methods_;
+  tsl::robin_map<FrameKey, FrameId, Hash> frames_;
+  std::map<std::pair<std::uint64_t, std::size_t>, ThreadId> threads_;
+  std::map<std::tuple<const Type*, std::uint64_t, std::string_view, std::uint64_t>, LabelsId> labels_;
+};
+
+}  // namespace stackpipe::jfr

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "readers/jfr/survey.hpp"
+#include "readers/jfr/weights.hpp"
+
+namespace stackpipe::jfr {
+
+/// Which source and metric each type of event goes to.
+struct EventPlan {
+  struct Use {
+    std::size_t source = 0;
+    std::optional<Weight> weight{};
+    std::size_t metric = 0;  ///< Of its weight or its time; 0 if it is only counted.
+    Time time_of_sample = 0;
+  };
+
+  Contents contents;
+  std::map<std::string, Use, std::less<>> uses;  ///< By the name of the type.
+};
+
+/// Throws a RunError if the recording has nothing to read.
+EventPlan plan_events(const Survey& survey, const OpenRequest& request);
+
+}  // namespace stackpipe::jfr

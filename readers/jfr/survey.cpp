@@ -1,0 +1,105 @@
+#include "readers/jfr/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "core/text/strings.hpp"
+#include "core/text/units.hpp"
+#include "readers/jfr/object.hpp"
+#include "readers/jfr/weights.hpp"
+
+namespace stackpipe::jfr {
+namespace {
+
+/// All the values that each setting has had.
+class Settings {
+ public:
+  void take(const Object& event, const Metadata& metadata) {
+    const Type* const about = metadata.find(event.number("id"));
+    if (about != nullptr && (about->name == usual_event || about->name == "jdk.ActiveRecording"))
+      values_[event.text("name")].insert(event.text("value"));
+  }
+
+  void settle_periods(Survey& survey) {
+    const std::string event = only_value("event");
+    // An interval of 0 stands for async-profiler's default.
+    const auto interval = [&](const char* name, Time usual) -> Time {
+      const auto given = parse_integer<Time>(only_value(name));
+      return !given || *given < 0 ? 0 : *given == 0 ? usual : *given;
+    };
+    constexpr Time usual_cpu_interval = 10'000'000;
+    constexpr Time usual_wall_interval = 50'000'000;
+    survey.wall_period = interval(values_.contains("wall") ? "wall" : "interval", usual_wall_interval);
+    const bool has_wall_samples = survey.types.contains("profiler.WallClockSample");
+    survey.execution_is_wall_time =
+        !has_wall_samples && (event == "wall" || (event.empty() && values_.contains("wall")));
+    // Without events of their own, samples of wall time are mixed with those of CPU time.
+    const bool is_cpu_time =
+        (event == "cpu" || event == "cpu-clock" || event == "itimer" || event == "ctimer") &&
+        (has_wall_samples || !values_.contains("wall"));
+    survey.execution_period = survey.execution_is_wall_time ? survey.wall_period
+                              : is_cpu_time
+                                  ? interval("interval", usual_cpu_interval)
+                                  : parse_duration(replaced(only_value("period"), " ", "")).value_or(0);
+  }
+
+ private:
+  [[nodiscard]] std::string only_value(const std::string& name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() && found->second.size() == 1 ? *found->second.begin() : "";
+  }
+
+  std::map<std::string, std::set<std::string>> values_;
+};
+
+void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings, Survey& survey) {
+  struct Seen {
+    const Type* type = nullptr;
+    Survey::EventType* entry = nullptr;
+    std::map<std::uint64_t, Time> last_times{};
+  };
+  std::unordered_map<std::uint64_t, Seen> seen;
+  chunk.for_each_event([&](const Chunk::Event& event) {
+    Seen& known = seen[event.type_id];
+    if (known.type == nullptr) known.type = chunk.metadata()->find(event.type_id);
+    // The first two are the types' and the constants' own.
+    if (event.type_id < 2 || (known.type == nullptr && chunk.is_cut())) return;
+    if (known.type == nullptr) event.fields.fail(fmt::format("has the unknown type {}", event.type_id));
+    if (known.entry == nullptr) {
+      known.entry = &survey.types[known.type->name];
+      known.entry->has_duration = known.type->field("duration") != nullptr;
+    }
+    const Object fields(chunk, previous, *known.type, event.fields);
+    if (known.type->name == "jdk.ActiveSetting") settings.take(fields, *chunk.metadata());
+    constexpr std::uint64_t enough = 2000;
+    if (++known.entry->count > enough) return;
+    known.entry->has_stacks = known.entry->has_stacks || fields.number("stackTrace") != 0;
+    const Time time = chunk.time_of(fields.number("startTime"));
+    const std::uint64_t thread =
+        fields.number(known.type->field("sampledThread") != nullptr ? "sampledThread" : "eventThread");
+    const Time before = std::exchange(known.last_times.try_emplace(thread, time).first->second, time);
+    if (time > before) known.entry->gaps.push_back(time - before);
+  });
+}
+
+}  // namespace
+
+Time Survey::EventType::median_gap() const {
+  std::vector<Time> sorted = gaps;
+  std::ranges::sort(sorted);
+  return sorted.empty() ? 0 : sorted[sorted.size() / 2];
+}
+
+Survey survey_recording(const File& file, const Limits& limits) {
+  Survey survey;
+  Settings settings;
+  survey.cut_at = for_each_chunk(file, limits.whole_mib, [&](const Chunk& chunk, const Chunk* previous) {
+    survey_chunk(chunk, previous, settings, survey);
+  });
+  settings.settle_periods(survey);
+  return survey;
+}
+
+}  // namespace stackpipe::jfr

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "readers/jfr/chunk.hpp"
+
+namespace stackpipe::jfr {
+
+/// What a first pass over a recording shows.
+struct Survey {
+  struct EventType {
+    std::uint64_t count = 0;
+    bool has_stacks = false;
+    bool has_duration = false;
+    std::vector<Time> gaps{};  ///< Between some of a thread's events.
+
+    [[nodiscard]] Time median_gap() const;
+  };
+
+  std::map<std::string, EventType, std::less<>> types;  ///< Those that occur, by name.
+  std::optional<std::uint64_t> cut_at;
+
+  /// How long one sample of a type stands for, as the recording's settings say. 0 where they do not, or
+  /// differ within the recording.
+  Time execution_period = 0;
+  Time wall_period = 0;
+  bool execution_is_wall_time = false;  ///< async-profiler sampled sleeping threads as well.
+};
+
+Survey survey_recording(const File& file, const Limits& limits);
+
+}  // namespace stackpipe::jfr

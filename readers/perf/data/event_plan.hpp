@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "readers/perf/data/ordered_records.hpp"
+
+namespace stackpipe::perf_data {
+
+/// Which source and metric each event of a recording goes to.
+struct EventPlan {
+  struct Use {
+    std::optional<std::size_t> source{};  ///< Nothing for an event that is left out.
+    std::size_t metric = 0;
+    bool period_is_time = false;
+    bool shows_switches = false;  ///< Its stacks say where a thread left the CPU.
+    bool is_off_cpu_total = false;
+  };
+
+  /// Where the time that threads waited goes.
+  struct Waits {
+    std::size_t source;
+    std::size_t off_cpu_metric;
+    std::size_t wall_source;  ///< That of the event that measures time on the CPU, if there is one.
+    std::size_t wall_metric;
+    bool has_cpu_samples;
+    bool comes_from_switches;  ///< Otherwise from `perf record --off-cpu`.
+    /// The default event's, if that samples switches and so has the waits' stacks but no time of its own.
+    std::optional<std::size_t> timeline_source;
+  };
+
+  Contents contents;
+  std::vector<Use> uses;  ///< For each event.
+  std::optional<Waits> waits{};
+  Time first_time = 0;
+};
+
+/// Reads the start of the recording, for its first event and for the periods that it does not state.
+EventPlan plan_events(const Recording& recording, const OpenRequest& request);
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,155 @@
+#include "readers/perf/data/processes.hpp"
+
+#include <array>
+
+#include "core/text/strings.hpp"
+
+namespace stackpipe::perf_data {
+
+const Mapping* AddressSpace::find(std::uint64_t address) const {
+  const Mapping* const mapping = mappings.find(address);
+    // V8 lists its built-in functions too, which keep the names that their file gives them.
+  const bool is_in_file = mapping != nullptr && mapping->module->kind == Module::Kind::file &&
+                          !mapping->module->path.starts_with("/memfd:");
+  const Mapping* const function = is_in_file ? nullptr : generated.find(address);
+  return function != nullptr ? function : mapping;
+}
+
+Processes::Processes(const FileHeader& header, const FileSearch& search, const Limits& limits)
+    : search_(search),
+      limit_(limits.names),
+      has_clock_times_(header.events[0].attributes.has(uses_clock_id)),
+      modules_(header, limits.names) {
+  kernel_.version = ++versions_;
+  thread(0, 0).name = "swapper";
+}
+
+void Processes::take(const RawRecord& record) {
+  if (record.type == RecordType::mmap || record.type == RecordType::mmap2) take_mapping(record);
+  if (record.type == RecordType::comm) take_name(record);
+  if (record.type == RecordType::fork) take_fork(record);
+  if (record.type == RecordType::exit) take_exit(record);
+  if (record.type == RecordType::kernel_symbol) take_kernel_symbol(record);
+}
+
+Thread& Processes::thread(std::int32_t pid, std::int32_t tid) {
+  Thread& found = threads_[tid];
+  // A sample from the end of a thread's exit has no pid.
+  if (found.process && (found.pid != -1 || pid == -1)) return found;
+  limit_.check(threads_.size());
+  found.pid = pid;
+  found.tid = tid;
+  found.ids.clear();
+  Thread& leader = pid == -1 ? found : threads_[pid];
+  if (!leader.process) {
+    leader.process = std::make_shared<Process>();
+    to_change(*leader.process);
+    if (&leader != &found) leader.pid = leader.tid = pid;
+  }
+  found.process = leader.process;
+  return found;
+}
+
+AddressSpace& Processes::to_change(Process& process) {
+  if (process.space.use_count() > 1) process.space = std::make_shared<AddressSpace>(*process.space);
+  process.space->version = ++versions_;
+  return *process.space;
+}
+
+const AddressSpace& Processes::space_at(Thread& thread, std::uint64_t time) {
+  Process& process = *thread.process;
+  if (!process.jitdump) return *process.space;
+  // Without a common clock, an address has the name of the last function that was there.
+  if (!has_clock_times_ || !process.jitdump->has_clock_times()) time = UINT64_MAX;
+  while (std::optional<Jitdump::Function> function = process.jitdump->next_until(time)) {
+    const Module* const module = modules_.intern({.kind = Module::Kind::generated,
+                                                  .path = process.jitdump_path,
+                                                  .symbol = std::move(function->name),
+                                                  .code = CodeKind::jit});
+    const std::uint64_t end = function->start + function->size;
+    to_change(process).generated.insert(function->start, end, {module, function->start, end, 0});
+  }
+  return *process.space;
+}
+
+void Processes::take_mapping(const RawRecord& record) {
+  if (record.cpu_mode() == CpuMode::guest_kernel || record.cpu_mode() == CpuMode::guest_user) return;
+  const MapRecord fields(record);
+  if (record.cpu_mode() == CpuMode::kernel) {
+    const Mapping mapping = modules_.kernel_mapping(fields);
+    if (mapping.module->kind == Module::Kind::kernel) kernel_image_ = mapping;
+    kernel_.mappings.insert(mapping.start, mapping.end, mapping);
+    kernel_.version = ++versions_;
+    return;
+  }
+  Process& process = *thread(fields.pid, fields.pid).process;
+  const std::string_view name = base_name(fields.path);
+  if (name.starts_with("jit-") && name.ends_with(".dump")) open_jitdump(process, fields.path);
+  const Mapping mapping = modules_.user_mapping(fields);
+  to_change(process).mappings.insert(mapping.start, mapping.end, mapping);
+}
+
+/// A compiler maps its dump only so that the recording names the file.
+void Processes::open_jitdump(Process& process, std::string_view path) {
+  if (process.jitdump && process.jitdump_path == path) return;
+  std::vector<std::string> candidates = search_.in_folders(std::string(path));
+  candidates.emplace_back(path);
+  for (const std::string& candidate : candidates) {
+    if (std::optional<File> file = open_regular_file(candidate)) {
+      process.jitdump.emplace(std::move(*file));
+      process.jitdump_path = path;
+      return;
+    }
+  }
+}
+
+/// After an exec the old mappings stay, as the samples inside that call still return to the old program.
+void Processes::take_name(const RawRecord& record) {
+  ByteCursor in = record.fields();
+  const auto pid = in.read<std::int32_t>();
+  Thread& named = thread(pid, in.read<std::int32_t>());
+  named.name = in.last_text();
+  named.ids.clear();
+}
+
+void Processes::take_fork(const RawRecord& record) {
+  const auto [pid, parent_pid, tid, parent_tid] = record.fields().read<std::array<std::int32_t, 4>>();
+  const Thread parent = thread(parent_pid, parent_tid);
+  // An earlier thread may have had the id.
+  threads_.erase(tid);
+  Thread& child = thread(pid, tid);
+  child.name = parent.name;
+  // perf makes up a fork for each process that ran before it started, and then lists its mappings.
+  const bool is_made_up = record.has_misc_bit(13);
+  if (pid != parent_pid && pid == tid && !is_made_up) child.process->space = parent.process->space;
+}
+
+void Processes::take_exit(const RawRecord& record) {
+  const auto [pid, parent_pid, tid, parent_tid] = record.fields().read<std::array<std::int32_t, 4>>();
+  thread(pid, tid).has_exited = true;
+  // A thread still runs in the kernel after this record, so it is forgotten only after many others.
+  constexpr std::size_t most_kept = 2048;
+  exited_.push_back(tid);
+  if (exited_.size() <= most_kept) return;
+  const auto oldest = threads_.find(exited_.front());
+  exited_.pop_front();
+  if (oldest == threads_.end() || !oldest->second.has_exited) return;
+  // New threads find their process through its first one.
+  if (oldest->second.pid != oldest->first || oldest->second.process.use_count() == 1) threads_.erase(oldest);
+}
+
+void Processes::take_kernel_symbol(const RawRecord& record) {
+  ByteCursor in = record.fields();
+  const std::uint64_t start = in.u64();
+  const std::uint64_t end = start + in.u32();
+  in.u16();
+  const bool is_removed = (in.u16() & 1) != 0;
+  if (is_removed) return;
+  const std::string name(in.last_text());
+  const Module* const module = modules_.intern(
+      {.kind = Module::Kind::generated, .path = name, .symbol = name, .code = CodeKind::kernel});
+  kernel_.mappings.insert(start, end, {module, start, end, 0});
+  kernel_.version = ++versions_;
+}
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "readers/perf/data/jitdump.hpp"
+#include "readers/perf/data/modules.hpp"
+#include "readers/perf/data/range_map.hpp"
+#include "symbolizer/file_search.hpp"
+
+namespace stackpipe::perf_data {
+
+/// The mappings of a process or of the kernel.
+struct AddressSpace {
+  RangeMap<Mapping> mappings;
+  RangeMap<Mapping>
+      generated;              ///< Functions from a jitdump. They outlast changes of the memory's protection.
+  std::uint64_t version = 0;  ///< Differs for all spaces and all their states, so that lookups can be cached.
+
+  /// Null outside all mappings.
+  [[nodiscard]] const Mapping* find(std::uint64_t address) const;
+};
+
+struct Process {
+  /// A child shares its parent's until either changes it, as most children soon run another program.
+  std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
+  std::optional<Jitdump> jitdump{};
+  std::string jitdump_path{};
+};
+
+struct Thread {
+  std::int32_t pid = -1;
+  std::int32_t tid = -1;
+  std::optional<std::string> name{};
+  std::shared_ptr<Process> process{};
+  bool has_exited = false;
+  std::vector<std::optional<ThreadId>> ids{};  ///< For each source, under its present name.
+};
+
+/// Follows threads and their mappings through a recording, whose records must come in time order.
+class Processes {
+ public:
+  Processes(const FileHeader& header, const FileSearch& search, const Limits& limits);
+
+  /// Takes records of any type, and ignores those that say nothing of threads and mappings.
+  void take(const RawRecord& record);
+
+  /// The reference lasts until the next record is taken.
+  Thread& thread(std::int32_t pid, std::int32_t tid);
+
+  /// The thread's mappings, with the code that had been compiled by `time`.
+  const AddressSpace& space_at(Thread& thread, std::uint64_t time);
+  [[nodiscard]] const AddressSpace& kernel() const { return kernel_; }
+
+  /// For an address of the kernel's that is in none of its mappings, such as one in code that ran at boot.
+  [[nodiscard]] const Mapping* kernel_image() const { return kernel_image_ ? &*kernel_image_ : nullptr; }
+
+ private:
+  void take_mapping(const RawRecord& record);
+  void take_name(const RawRecord& record);
+  void take_fork(const RawRecord& record);
+  void take_exit(const RawRecord& record);
+  void take_kernel_symbol(const RawRecord& record);
+  void open_jitdump(Process& process, std::string_view path);
+  AddressSpace& to_change(Process& process);
+
+  const FileSearch& search_;
+  Limit limit_;
+  bool has_clock_times_;
+  Modules modules_;
+  std::unordered_map<std::int32_t, Thread> threads_;
+  std::deque<std::int32_t> exited_;
+  AddressSpace kernel_;
+  std::optional<Mapping> kernel_image_;
+  std::uint64_t versions_ = 0;
+};
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,124 @@
+#include "readers/perf/data/reader.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/engine/ordered_workers.hpp"
+#include "core/text/strings.hpp"
+#include "readers/perf/data/replay.hpp"
+#include "readers/perf/data/site_namer.hpp"
+
+namespace stackpipe::perf_data {
+namespace {
+
+class Reader final : public RandomAccessReader {
+ public:
+  Reader(Recording recording, const OpenRequest& request)
+      : recording_(std::move(recording)),
+        plan_(plan_events(recording_, request)),
+        finder_(FileSearch(request.options), recording_.header, recording_.file.status().modified_at),
+        namer_(finder_, {wants_inlined_calls(request.options), request.needs.lines}, request.needs.addresses,
+               request.symbols),
+        replay_(recording_, plan_, finder_, request.symbols, request.limits),
+        notes_(request.notes) {}
+
+  [[nodiscard]] const Contents& contents() const { return plan_.contents; }
+
+  /// One thread goes through the records, while another names the stacks of an earlier chunk.
+  void read(Batch& out, unsigned jobs) override {
+    std::array<SampleChunk, 8> chunks;
+    run_in_order(
+        std::min(jobs, 2U), chunks.size(),
+        {.take = [&](std::size_t /*worker*/, std::size_t slot) { return replay_.fill(chunks[slot]); },
+         .process = [](std::size_t /*worker*/, std::size_t /*slot*/) {},
+         .commit =
+             [&](std::size_t slot) {
+               namer_.add(chunks[slot].new_sites, chunks[slot].kernel, jobs);
+               add_samples(chunks[slot], out);
+               return true;
+             }});
+    replay_.tally(out);
+    namer_.report(notes_);
+  }
+
+ private:
+  [[nodiscard]] bool wants_inlined_calls(const Options& options) const {
+    if (options.is_given("inline")) return options.flag("inline");
+    return std::ranges::any_of(recording_.header.events,
+                               [](const Event& event) { return event.attributes.has(user_stack_field); });
+  }
+
+  void add_samples(const SampleChunk& chunk, Batch& out) {
+    std::vector<Value> values(plan_.contents.metrics.size());
+    for (const SampleChunk::Entry& entry : chunk.entries) {
+      namer_.name(std::span(chunk.sites).subspan(entry.first_site, entry.end_site - entry.first_site),
+                  frames_);
+      std::ranges::fill(values, Value{});
+      for (const SampleChunk::Amount& amount : {entry.amount, entry.second_amount})
+        values[amount.metric] = Value::whole(amount.value);
+      values[0] = Value::whole(entry.is_counted ? 1 : 0);
+      out.count_lines(1);
+      out.add(entry.record, frames_, values);
+    }
+  }
+
+  Recording recording_;
+  EventPlan plan_;
+  ModuleFinder finder_;
+  SiteNamer namer_;
+  Replay replay_;
+  Notes& notes_;
+  std::vector<FrameId> frames_;
+};
+
+/// `data.0`, `data.1` and so on.
+std::vector<std::string> parts_beside(const std::string& path) {
+  std::vector<std::string> parts;
+  for (std::error_code ignored;;) {
+    std::string part = fmt::format("{}.{}", path, parts.size());
+    if (!std::filesystem::is_regular_file(part, ignored)) return parts;
+    parts.push_back(std::move(part));
+  }
+}
+
+}  // namespace
+
+bool needs_perf_script(std::string_view start) {
+  try {
+    return !read_header(File::in_memory("", start)).undecodable_part().empty();
+  } catch (const CorruptInput&) {
+    // If it is no mere cut, it is found again in the whole file.
+    return false;
+  }
+}
+
+std::vector<std::string> companions_of(const std::string& path) {
+  const std::optional<File> file = base_name(path) == "data" ? open_regular_file(path) : std::nullopt;
+  if (!file || read_range(*file, 0, magic.size()) != magic) return {};
+  std::vector<std::string> companions = parts_beside(path);
+  // `perf record --kcore` adds these.
+  for (const char* name : {"kallsyms", "kcore", "modules"})
+    companions.push_back(std::filesystem::path(path).replace_filename("kcore_dir") / name);
+  return companions;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  const File& file = request.seekable();
+  Recording recording{file, read_header(file)};
+  if (const std::string_view part = recording.header.undecodable_part(); !part.empty())
+    request.fail(
+        fmt::format("it holds {}, which only perf decodes; set the reader's option via: perf", part));
+  if (recording.header.is_folder) {
+    for (const std::string& path : parts_beside(request.name))
+      recording.parts.push_back(File::open(path, O_RDONLY));
+    if (recording.parts.empty() &&
+        !std::filesystem::is_directory(std::filesystem::path(request.name).replace_filename("kcore_dir")))
+      request.fail("this is one file of a folder that 'perf record --threads' wrote; give the folder");
+  }
+  auto reader = std::make_unique<Reader>(std::move(recording), request);
+  return {reader->contents(), std::move(reader)};
+}
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <utility>
+
+#include "core/text/hash.hpp"
+#include "readers/perf/data/module_files.hpp"
+#include "readers/perf/data/processes.hpp"
+#include "readers/perf/data/sample_fields.hpp"
+#include "symbolizer/unwind_table.hpp"
+
+namespace stackpipe::perf_data {
+
+/// The number that stands for the user part of a call chain, if that comes in a later record.
+std::optional<std::uint64_t> deferred_cookie(std::string_view chain);
+
+/// Turns a sample's call chain and stack dump into sites, and gives each distinct site a number.
+class StackWalker {
+ public:
+  StackWalker(Processes& processes, const ModuleFinder& finder, const Limits& limits)
+      : processes_(processes), finder_(finder), limits_(limits) {}
+
+  /// Appends the sample's sites, innermost first.
+  void walk(const SampleFields& sample, CpuMode mode, const Attributes& attributes, Thread& thread,
+            std::vector<SiteId>& sites);
+
+  /// Appends those of a call chain.
+  void walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites);
+
+  /// A site that stands for a frame of this name.
+  SiteId site_named(std::string name);
+
+  /// Those that got their numbers since the last call, in the order of those.
+  std::vector<Site> take_new_sites() { return std::exchange(new_sites_, {}); }
+
+  /// Adds what was counted about stacks that are not whole.
+  void tally(Batch& out) const;
+
+ private:
+  struct CacheEntry {
+    std::uint64_t address = 0;
+    std::uint64_t version = 0;
+    SiteId site{};
+    bool follows_call = false;
+  };
+
+  struct Key {
+    const Module* module;
+    std::uint64_t offset;
+    std::uint64_t follows_call;
+
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+
+  struct Unwinding {
+    const Module* module;
+    std::uint64_t offset;
+    std::uint64_t mapping_offset;
+    std::optional<const UnwindRule*> rule{};
+  };
+
+  SiteId site_at(const AddressSpace& space, std::uint64_t address, bool follows_call = false) {
+    CacheEntry& cached = cache_[mix_ids(address, space.version) % cache_size];
+    if (cached.address != address || cached.version != space.version || cached.follows_call != follows_call)
+      cached = {address, space.version, find_site(space, address, follows_call), follows_call};
+    return cached.site;
+  }
+  SiteId find_site(const AddressSpace& space, std::uint64_t address, bool follows_call);
+  SiteId number(const Site& site);
+  const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
+  void unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
+              std::vector<SiteId>& sites);
+  const UnwindRule* rule_for(SiteId site, const Architecture& architecture);
+
+  static constexpr std::size_t cache_size = 1 << 15;
+
+  Processes& processes_;
+  const ModuleFinder& finder_;
+  Limits limits_;
+  const Module nowhere_{};
+  const AddressSpace no_space_{.version = UINT64_MAX};
+  std::deque<Module> named_;
+  std::vector<CacheEntry> cache_ = std::vector<CacheEntry>(cache_size);
+  tsl::robin_map<Key, SiteId, Hash> numbers_;
+  std::vector<Unwinding> unwindings_;  ///< For each site.
+  std::vector<Site> new_sites_;
+  std::map<const Module*, UnwindTable> tables_;
+  std::uint64_t at_max_stack_ = 0;
+  std::uint64_t dumps_too_small_ = 0;
+  std::uint64_t not_unwound_ = 0;
+  std::uint64_t of_32_bit_processes_ = 0;
+};
+
+}  // namespace stackpipe::perf_data
