@@ -166,7 +166,7 @@ void add_foreign_formats(Registry& registry) {
     registry.add(format);
   }
   const std::vector<ForeignFormat> formats{
-      {"a perf.data recording", "use the reader perf, or auto", starts_with("PERFILE2")},
+
       {"an xz archive", "unpack it first", starts_with("\xFD\x37zXZ")},
       {"a bzip2 archive", "unpack it first", starts_with("BZh91AY")},
       {"a zip archive", "unpack it first", starts_with("PK\x03\x04")},

@@ -114,9 +114,9 @@ const std::string& DebugInfo::name_of(Scope& scope, Unit& unit) {
   }
   // In other languages, the plain name lacks the namespace and class that the ELF symbol has.
   const int language = dwarf_srclang(&unit.entries);
-  const bool is_c =
-      language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
-  return scope.name.emplace(scope.caller || is_c ? text_attribute(scope.die, DW_AT_name) : "");
+  const bool has_plain_names = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+                               language == DW_LANG_C11 || language == DW_LANG_Mips_Assembler;
+  return scope.name.emplace(scope.caller || has_plain_names ? text_attribute(scope.die, DW_AT_name) : "");
 }
 
 std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address, bool with_lines) {

@@ -16,6 +16,7 @@ struct ModuleFiles {
   std::string other_build;           ///< The path of a file that was refused for its build id, if any.
 
   [[nodiscard]] bool is_found() const { return program || debug; }
+  [[nodiscard]] bool is_only_other_build() const { return !is_found() && !other_build.empty(); }
 
   /// The address in the ELF file of the byte that was mapped from `file_offset`, by a mapping that starts at
   /// `mapping_offset` in the file.

@@ -33,14 +33,12 @@ std::uint64_t ModuleSymbols::call_before(std::uint64_t address) {
 }
 
 std::string ModuleSymbols::advice() const {
-  if (!files_.is_found() && !files_.other_build.empty())
+  if (files_.is_only_other_build())
     return fmt::format("{} is another build; put the recorded one on symbol_path",
                        printable(files_.other_build));
   if (!files_.is_found()) return "the file was not found; put it on symbol_path";
   if (table_.is_complete()) return "no symbol covers these addresses";
-  return "it is stripped; install its package of debug symbols (-dbgsym, -dbg or -debuginfo), or put its "
-         "debug "
-         "file on symbol_path";
+  return "it is stripped; install its debug symbols (-dbgsym, -debuginfo), or set symbol_path";
 }
 
 }  // namespace stackpipe

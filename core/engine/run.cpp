@@ -9,6 +9,7 @@
 #include "core/engine/odd_names.hpp"
 #include "core/io/publication.hpp"
 #include "core/partial/partial.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
@@ -23,12 +24,15 @@ void report_totals(Collection& collection) {
                              collection.baseline_totals[i]});
   }
   report.default_metric = profile.default_metric;
+  std::vector<std::string> others;
   for (std::size_t i = 0; i < collection.other_event_samples.size(); ++i) {
-    if (collection.other_event_samples[i].is_zero()) continue;
-    report.notes.remark(fmt::format("another event has {}; a writer's option metric: {} shows them",
-                                    format_amount(collection.other_event_samples[i], "samples"),
-                                    printable(profile.metrics[i].name)));
+    if (const Value samples = collection.other_event_samples[i]; !samples.is_zero())
+      others.push_back(
+          fmt::format("{} ({})", printable(profile.metrics[i].name), format_amount(samples, "samples")));
   }
+  if (!others.empty())
+    report.notes.remark("there are other events, which a writer's option metric shows: " +
+                        list_in_words(others, "and"));
 }
 
 /// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.

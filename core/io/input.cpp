@@ -84,15 +84,11 @@ const File& Input::seekable() {
   return copy;
 }
 
-std::string Input::plain_file(const std::string& ending) {
-  std::string path = resolve_path(path_);
+std::string Input::plain_file() {
   if (&bytes() != untouched_ || is_in_memory_ || path_ == "-" || is_special_file(path_) ||
       descriptor_named_by(path_))
-    path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(seekable().descriptor());
-  if (path.ends_with(ending)) return path;
-  std::string link = link_folder_.emplace(resolve_path(temp_dir_)).path("input" + ending);
-  if (::symlink(path.c_str(), link.c_str()) != 0) throw_system_error("create", link);
-  return link;
+    return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(seekable().descriptor());
+  return resolve_path(path_);
 }
 
 void Input::convert(const std::string& program, bool is_fed, const MakeConverter& make) {

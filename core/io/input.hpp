@@ -29,9 +29,9 @@ class Input {
   [[nodiscard]] Lookahead& bytes();
   /// Has `text` give the bytes as they are, for a binary format.
   void keep_bytes() { keeps_bytes_ = true; }
-  /// The absolute path of a regular file with the bytes, and with `ending`, for a program that takes no
+  /// The absolute path of a regular file with the bytes, for a program that takes no
   /// other. It is a copy where the input is not such a file.
-  std::string plain_file(const std::string& ending);
+  std::string plain_file();
   using MakeConverter = std::function<std::unique_ptr<Converter>(std::unique_ptr<Lookahead> bytes)>;
   /// Has `text` give the output of a program, which reads the bytes if it is fed.
   void convert(const std::string& program, bool is_fed, const MakeConverter& make);
@@ -67,7 +67,6 @@ class Input {
   std::string name_;
   std::string temp_dir_;
   std::optional<File> copy_;
-  std::optional<TemporaryFolder> link_folder_;
   Stored* stored_;
   Converter* converter_ = nullptr;
   std::unique_ptr<Lookahead> text_;

@@ -30,12 +30,17 @@ std::vector<Source> Profile::sources_of(std::size_t metric) const {
   return found;
 }
 
-std::string Profile::unit_of(std::size_t metric) const {
-  if (metric != 0) return metrics[metric].unit.empty() ? metrics[metric].name : metrics[metric].unit;
+Counting Profile::counting_of(std::size_t metric) const {
   Counting weakest = Counting::samples;
   for (const Source& source : sources) {
-    if (measures(source, 0)) weakest = std::max(weakest, source.counting);
+    if (measures(source, metric)) weakest = std::max(weakest, source.counting);
   }
+  return weakest;
+}
+
+std::string Profile::unit_of(std::size_t metric) const {
+  if (metric != 0) return metrics[metric].unit.empty() ? metrics[metric].name : metrics[metric].unit;
+  const Counting weakest = counting_of(0);
   if (weakest == Counting::samples) return "samples";
   return weakest == Counting::records ? "records" : "counts";
 }

@@ -34,6 +34,9 @@ struct Profile {
   [[nodiscard]] bool measures(const Source& source, std::size_t metric) const;
   [[nodiscard]] std::vector<Source> sources_of(std::size_t metric) const;
 
+  /// The least trustworthy among the sources of a metric.
+  [[nodiscard]] Counting counting_of(std::size_t metric) const;
+
   /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.
   [[nodiscard]] std::string unit_of(std::size_t metric) const;
 

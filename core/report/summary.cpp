@@ -125,7 +125,11 @@ std::string summarize(const Report& report, bool quiet) {
                                        format_size(static_cast<double>(report.resumed_at))));
   }
   if (report.skipped() > 0)
-    text += row("skipped", count_of(report.skipped(), "line") + list_skipped(report, "         "));
+    text +=
+        row("skipped",
+            count_of(report.skipped(),
+                     !report.first_skipped.empty() && report.first_skipped[0].is_offset ? "record" : "line") +
+                list_skipped(report, "         "));
   for (const auto& [tally, count] : report.tallies) {
     text += row(tally.kind() == Counter::Kind::left_out ? "left out" : "warning", tally.in_words(count));
   }

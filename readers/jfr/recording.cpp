@@ -70,6 +70,8 @@ class RecordingReader final : public RandomAccessReader {
   void read(Batch& out, unsigned /*jobs*/) override {
     for_each_chunk(file_, limits_.whole_mib,
                    [&](const Chunk& chunk, const Chunk* previous) { read_chunk(chunk, previous, out); });
+    if (survey_.cut_at && !has_stacks_)
+      throw CorruptInput(*survey_.cut_at, "the recording is cut off before the stacks of its events");
     if (survey_.cut_at) out.cut_off(*survey_.cut_at, "");
     // These are samples of threads in native code, which may be running or waiting.
     const auto native = survey_.types.find("jdk.NativeMethodSample");
@@ -96,6 +98,7 @@ class RecordingReader final : public RandomAccessReader {
     out.count_lines(1);
     const std::vector<FrameId>* const frames = names.stack(event.stack);
     if (frames == nullptr) return out.tally({counter("jfr.missing_stack")});
+    has_stacks_ = has_stacks_ || !frames->empty();
     if (event.weight > INT64_MAX) return out.skip(offset, "an event weighs less than nothing", "");
     Record record{
         .line = offset,
@@ -126,6 +129,7 @@ class RecordingReader final : public RandomAccessReader {
   Survey survey_;
   EventPlan plan_;
   std::vector<Value> values_;
+  bool has_stacks_ = false;
 };
 
 }  // namespace

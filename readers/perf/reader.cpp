@@ -37,7 +37,7 @@ std::vector<std::string> build_id_arguments() {
 }
 
 std::string path_for_perf(Input& input) {
-  const std::string path = input.plain_file("");
+  const std::string path = input.plain_file();
   return perf_data::companions_of(path).empty() ? path : path.substr(0, path.rfind('/'));
 }
 

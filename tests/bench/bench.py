@@ -28,7 +28,7 @@ class Work:
 
 def seconds_for(command: str) -> float:
     start = time.perf_counter()
-    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     return time.perf_counter() - start
 
 
@@ -83,6 +83,29 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
         print(f"  {'ten copies piped to ' + title:<32}{tenfold:6.0f} MB, {tenfold / once:.2f} x that of one")
 
 
+def bench_binary(recording: Path, convert: str, rounds: int, folder: Path) -> None:
+    """samply leaves symbols for later, and the other peers only print text."""
+    def on_path(peers: dict[str, str]) -> dict[str, str]:
+        return {name: command for name, command in peers.items() if shutil.which(name.split()[0])}
+
+    samply = f"samply import -s -o {shlex.quote(str(folder / 'samply.json.gz'))} {{}}"
+    print(f"{recording.name}, {recording.stat().st_size / 1e6:.1f} MB", flush=True)
+    if start_of(recording).startswith(b"FLR"):
+        jfr = "jfr print --events jdk.ExecutionSample --stack-depth 2048 {}"
+        works = [Work("to folded", recording, "", on_path({"jfr print": jfr}))]
+    else:
+        works = [Work("to folded", recording, "", on_path({"perf script": "perf script -i {}"})),
+                 Work("to folded, inline: false", recording, "--from 'perf={inline: false}'",
+                      on_path({"samply": samply}))]
+    for work in works:
+        print(measure(work, convert, rounds, folder), flush=True)
+
+
+def start_of(recording: Path) -> bytes:
+    with recording.open("rb") as file:
+        return file.read(8)
+
+
 def bench_gpu_trace(convert: str, size: int, rounds: int, folder: Path) -> None:
     trace = folder / "kernel.trace"
     write_gpu_trace(size, trace)
@@ -125,7 +148,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
     parser.add_argument("caller", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("recordings", nargs="*", type=Path, help="perf script text (default: made up)")
+    parser.add_argument("recordings", nargs="*", type=Path,
+                        help="perf.data, JFR files or perf script text (default: made-up text)")
     parser.add_argument("--megabytes", type=int, default=200, help="the size of each made-up recording")
     parser.add_argument("--rounds", type=int, default=7)
     given = parser.parse_intermixed_args()
@@ -134,7 +158,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for recording in given.recordings:
-            bench(given.caller / recording, convert, given.rounds, folder)
+            is_binary = start_of(given.caller / recording).startswith((b"PERFILE2", b"FLR\0"))
+            (bench_binary if is_binary else bench)(given.caller / recording, convert, given.rounds, folder)
         for shape in [] if given.recordings else SHAPES:
             recording = folder / f"{shape.name}.perf"
             write_recording(shape, given.megabytes * 10**6, recording)
@@ -149,4 +174,4 @@ if __name__ == "__main__":
     try:
         main()
     except subprocess.CalledProcessError as error:
-        sys.exit(f"this failed: {error.cmd}")
+        sys.exit(f"this failed: {error.cmd}\n{error.stderr.decode(errors='replace')}")

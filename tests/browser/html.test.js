@@ -61,7 +61,7 @@ test("it shows a comparison, and what was skipped", async () => {
   const page = await report(["diff", ledger, inRepository("examples/ledger-next.perf")]);
   assert.match(await page.textContent("#summary"), /^\s*From 326\.7 ms/);
   assert.match((await page.locator("th").allTextContents()).join(), /self before,after,change.*total change/);
-  const broken = await report(["convert"], "a;b 1\n<b>oops\nc 2\n");
+  const broken = await report(["convert", "--from", "folded"], "a;b 1\n<b>oops\nc 2\n");
   assert.match(await broken.textContent("#losses"), /Skipped 1 malformed line.*:2: .*<b>oops/s);
   assert.ok(await broken.isVisible(".alert"));
 });

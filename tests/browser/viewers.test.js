@@ -90,7 +90,9 @@ for (const [title, input] of Object.entries(inputs)) {
     const trace = output(".json", ["convert"], input);
     assertSameSpans(await inDevTools(trace), exact, 2);
     assertSameSpans(await inSpeedscope(trace), exact, 2);
-    assertSameSpans(await inSpeedscope(output(".speedscope.json", ["convert"], input)), exact, 0.001);
+    // Only this format has a frame for the time of an empty stack.
+    const own = await inSpeedscope(output(".speedscope.json", ["convert"], input));
+    assertSameSpans(own.map((spans) => spans.filter(({ name }) => name !== "[empty]")), exact, 0.001);
   });
 }
 

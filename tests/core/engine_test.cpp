@@ -43,7 +43,7 @@ TEST(BadInput, OfAnotherFormatIsNamed) {
   EXPECT_THAT(failure_of({data("folded/py-spy.folded"), "perf"}), HasSubstr("looks like the format folded"));
   EXPECT_THAT(failure_of({data("pprof/cpu.raw.txt"), "samples"}), HasSubstr("looks like the format pprof"));
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz"), "folded"}), HasSubstr("looks like the format pprof"));
-  EXPECT_THAT(failure_of({"PERFILE2h", "folded"}), HasSubstr("a perf.data recording"));
+  EXPECT_THAT(failure_of({"PERFILE2h", "folded"}), HasSubstr("use the reader perf"));
   EXPECT_THAT(failure_of({fold(good, "auto", "perfetto")}), HasSubstr("a binary file"));
   EXPECT_THAT(failure_of({fold(good, "auto", "chrome"), "samples"}),
               HasSubstr("looks like the format chrome"));

@@ -70,8 +70,8 @@ TEST(Events, EachHasItsOwnMetricAndSampleCount) {
   for (const std::string& input : {two_events, samples_of(two_events), as_partial(two_events)}) {
     const Outcome outcome = convert({input});
     EXPECT_EQ(outcome.output, "main;spin 700\n");
-    EXPECT_THAT(outcome.summary,
-                AllOf(HasSubstr("3 samples in 1 thread"), HasSubstr("another event has 2 samples")));
+    EXPECT_THAT(outcome.summary, AllOf(HasSubstr("3 samples in 1 thread"),
+                                       HasSubstr("there are other events"), HasSubstr("(2 samples)")));
     EXPECT_EQ(fold(input, "auto", "folded={metric: faults}"), "main;touch 20\n");
     EXPECT_EQ(fold(input, "auto", "folded={metric: samples}"), "main;spin 3\n");
   }
@@ -103,11 +103,27 @@ TEST(Waits, LastJustTheirDuration) {
 
 TEST(Needs, AreAllMerged) {
   Needs all{.label_keys = {"a"}};
-  all.add(
-      {Order::global, true, true, true, true, true, true, true, true, true, {"b"}, true, true, true, true});
+  all.add({Order::global,
+           true,
+           true,
+           true,
+           true,
+           true,
+           true,
+           true,
+           true,
+           true,
+           {"b"},
+           true,
+           true,
+           true,
+           true,
+           true,
+           true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m] = all;
-  EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m);
+  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o] = all;
+  EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
+              o);
   EXPECT_THAT(keys, ElementsAre("a", "b"));
 }
 

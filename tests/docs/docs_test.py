@@ -23,6 +23,8 @@ mkdir bin
 printf '#!/bin/sh\n[ "$1" != script ] || cat "%s/examples/ledger.perf"\n' "$PWD" > bin/perf
 printf '#!/bin/sh\ngrep -q "^  $1) " "%s/dev"\n' "$ROOT" > dev
 chmod +x bin/perf dev
+cp examples/ledger.perf perf.data
+gzip -dc "$ROOT/tests/data/recordings/jdk25.jfr.gz" > app.jfr
 for name in app cpu before after; do cp examples/ledger.perf $name.perf; done
 zstd -q app.perf -o huge.perf.zst
 cp examples/ledger.yaml pipeline.yaml

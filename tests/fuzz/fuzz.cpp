@@ -1,5 +1,5 @@
-// The libFuzzer targets. $FUZZ_TARGET picks one: a reader's name, `pipeline` or `checkpoint`. `./dev fuzz`
-// runs them.
+// The libFuzzer targets. $FUZZ_TARGET picks one: a reader's name, `perf.data`, `jfr-file`, `pipeline` or
+// `checkpoint`. `./dev fuzz` runs them.
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -10,6 +10,7 @@
 #include "core/io/temporary_folder.hpp"
 #include "core/store/seal.hpp"
 #include "library/registry.hpp"
+#include "readers/perf/data/reader.hpp"
 
 namespace stackpipe {
 namespace {
@@ -37,7 +38,10 @@ std::string resealed(std::string_view bytes) {
 /// What a reader makes of the bytes goes on through writers, another for each size.
 void fuzz_reader(const std::string& name, std::string_view bytes) {
   static const std::vector<Pipeline> pipelines = [&] {
-    const std::string reader = name == "regex" ? registry().readers().find(name)->about.example : name;
+    const std::string reader = name == "regex"       ? registry().readers().find(name)->about.example
+                               : name == "perf.data" ? "perf"
+                               : name == "jfr-file"  ? "jfr"
+                                                     : name;
     std::vector<Pipeline> all;
     const char* const filtered =
         "chrome: {path: /dev/null, filters: [demangle, min_samples, smooth, min_count]}";
@@ -104,8 +108,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const char* const chosen = std::getenv("FUZZ_TARGET");  // NOLINT(concurrency-mt-unsafe)
   static const std::string target = chosen != nullptr ? chosen : "auto";
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
-  // These would start perf or jfr, which are not ours to test.
-  if (bytes.starts_with("PERFILE2") || bytes.starts_with("2ELIFREP") || bytes.starts_with("FLR")) return 0;
+  // These would start perf, which is not ours to test.
+  if (bytes.starts_with("2ELIFREP") ||
+      (bytes.starts_with("PERFILE2") && stackpipe::perf_data::needs_perf_script(bytes)))
+    return 0;
   try {
     target == "pipeline"     ? stackpipe::fuzz_pipeline(bytes)
     : target == "checkpoint" ? stackpipe::fuzz_checkpoint(bytes)

@@ -181,22 +181,18 @@ TEST(Jfr, ReadsTheTextOfJfrPrint) {
   EXPECT_THAT(convert({input}).summary, HasSubstr("left out 1 event of the type jdk.ThreadPark"));
 }
 
-TEST(Recordings, GoThroughTheirProgramsOrSayWhatToInstall) {
+TEST(PerfScript, IsRunOnRequestOrSaysWhatToInstall) {
   const Folder folder;
   folder.write("-perf", "PERFILE2....");
-  folder.write("flight", std::string("FLR\0....", 8));
-  // Each stand-in prints real text, if it is given the recording.
+  // The stand-in prints real text, if it is given the recording.
   folder.write("perf", "#!/bin/sh\n[ $1 = script ] && grep -q PERFILE2 \"$3\" && cat '" SOURCE_DIR
                        "/tests/data/perf/node.perf'");
-  folder.write("jfr", "#!/bin/sh\ncase $6 in *.jfr) grep -q FLR \"$6\" && cat '" SOURCE_DIR
-                      "/tests/data/other/jfr-print.txt';; esac");
-  const std::string start = "chmod +x perf jfr; mkdir -p tmp; export PATH=$PWD:$PATH TMPDIR=$PWD/tmp; ";
-  EXPECT_EQ(folder.shell(start + "stackpipe convert -- -perf").out, fold(data("perf/node.perf")));
-  EXPECT_EQ(folder.shell(start + "gzip < ./-perf | stackpipe convert --from perf").out,
+  const std::string start = "chmod +x perf; mkdir -p tmp; export PATH=$PWD:$PATH TMPDIR=$PWD/tmp; ";
+  const std::string convert = "stackpipe convert --from 'auto={via: perf}' ";
+  EXPECT_EQ(folder.shell(start + convert + "-- -perf").out, fold(data("perf/node.perf")));
+  EXPECT_EQ(folder.shell(start + "gzip < ./-perf | " + convert + "; ls tmp").out,
             fold(data("perf/node.perf")));
-  EXPECT_EQ(folder.shell(start + "stackpipe convert flight; ls tmp").out, fold(data("other/jfr-print.txt")));
-  EXPECT_THAT(folder.shell("PATH='" BUILD_DIR "' stackpipe convert ./-perf").err, HasSubstr("linux-perf"));
-  EXPECT_THAT(folder.shell("PATH='" BUILD_DIR "' stackpipe convert flight").err, HasSubstr("JDK"));
+  EXPECT_THAT(folder.shell("PATH='" BUILD_DIR "' " + convert + "./-perf").err, HasSubstr("linux-perf"));
 }
 
 TEST(DamagedFiles, GiveAResultOrAClearError) {
@@ -224,17 +220,6 @@ TEST(Jstack, ACarrierThreadHasAStateAndItsId) {
   EXPECT_THAT(fold(replaced(dump, "shop.Mill.grind", "java.lang.VirtualThread.parkOnCarrierThread"), "auto",
                    "samples"),
               HasSubstr(R"("state":"WAITING")"));
-}
-
-TEST(Jfr, ListsTheEventsOfARecordingThatLacksTheChosenOne) {
-  const Folder folder;
-  folder.write("flight", std::string("FLR\0....", 8));
-  folder.write(
-      "jfr",
-      "#!/bin/sh\n[ $1 = print ] || printf ' Chunks: 1\\n jdk.ThreadPark 175 5075\\n jdk.FileRead 0 0\\n'");
-  EXPECT_THAT(folder.shell("chmod +x jfr; PATH=$PWD:$PATH stackpipe convert flight").err,
-              AllOf(HasSubstr("it has no jdk.ExecutionSample events"),
-                    HasSubstr("175 events of the type jdk.ThreadPark"), Not(HasSubstr("FileRead"))));
 }
 
 }  // namespace

@@ -132,8 +132,11 @@ class PprofWriter final : public Writer {
           return source.period_origin == PeriodOrigin::stated && source.period == first.period;
         });
     if (!has_period) return {columns_.back().name, columns_.back().unit};
-    const auto wall =
-        std::ranges::find_if(columns_, [](const Column& column) { return column.name.starts_with("wall"); });
+    const std::string& shown = profile_.metrics[profile_.default_metric].name;
+    const auto wall = std::ranges::find_if(columns_, [&](const Column& column) {
+      // Samples of CPU time may count into the wall time too.
+      return column.name.starts_with("wall") && (first.metrics.empty() || column.name == shown);
+    });
     return {wall != columns_.end() ? wall->name : "cpu", "nanoseconds",
             static_cast<std::uint64_t>(first.period)};
   }

@@ -31,7 +31,7 @@ class TableMaker {
         sort_(context.options.text("sort")),
         compares_(context.profile.has_baseline()),
         normalizes_(context.options.flag("normalize")),
-        is_sampled_(context.profile.unit_of(0) == "samples"),
+        is_sampled_(context.profile.counting_of(context.metric) == Counting::samples),
         has_calls_(context.profile.is_exact()) {
     // Sorted, as a sum of doubles depends on its order.
     std::vector<double> squares;

@@ -109,7 +109,8 @@ typedef struct sp_source {
   uint32_t flags;
   sp_text name;  /* From a reader, empty means that of the input. */
   sp_text event; /* What was sampled, or empty. */
-  /* For one of several events, the indexes of its metrics, never 0. Without any, it has them all. */
+  /* For one of several events, the indexes of its metrics. Without any, it has them all. 0 is among them
+   * only where samples is the default metric, and counts this event. */
   const size_t* metrics;
   size_t metric_count;
   int64_t period;  /* The usual one, in nanoseconds, or 0. */
@@ -278,7 +279,7 @@ enum {
   SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
   SP_NO_LABELS = 512,
   SP_GAPS = 1024,      /* It gets samples of the kind SP_GAP too. */
-  SP_ADDRESSES = 2048, /* It uses frames' addresses, which are otherwise dropped. */
+  SP_ADDRESSES = 2048, /* It uses frames' addresses and lines, which may otherwise be left out. */
   SP_EMITS = 4096, /* A filter that passes nothing on but what it adds with `add_samples_of`, and gaps it did
                       not get. */
   SP_COMPARES = 8192, /* A writer that gets the baseline's samples too, as filters do. */

@@ -209,6 +209,8 @@ class Planner {
                        .event = "off-cpu",
                        .metrics = {waits.off_cpu_metric}});
     plan_.waits = waits;
+    request_.notes.remark(
+        "it records waits: the metric off-cpu shows them, and wall adds the time on the CPU");
   }
 
   /// `perf script` prints no period for a tracepoint, so its text has only that metric, and the two must add

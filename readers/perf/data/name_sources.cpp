@@ -31,7 +31,10 @@ class ElfNames final : public NameSource {
       : module_(module),
         symbols_(std::move(files), detail),
         doubt_(finder.doubt_about(module, symbols_.files())) {
-    if (!doubt_.empty()) doubt_ += ", and there is no build id to check; record with --buildid-mmap, or put the recorded files on symbol_path";
+    if (!doubt_.empty())
+      doubt_ +=
+          ", and there is no build id to check; record with --buildid-mmap, or put the recorded files on "
+          "symbol_path";
     if (module.kind != Module::Kind::kernel) return;
     const std::optional<std::uint64_t> reference = symbols_.table().address_of(module.symbol);
     kernel_shift_ = reference && module.symbol_address != 0 ? *reference - module.symbol_address : 0;
@@ -49,6 +52,7 @@ class ElfNames final : public NameSource {
     return symbols_.files().is_found() ? "the kernel names only the functions there that programs call"
                                        : "the recording is of another kernel; see 'perf archive'";
   }
+  [[nodiscard]] bool is_replaced() const override { return symbols_.files().is_only_other_build(); }
   [[nodiscard]] std::string doubt() const override { return doubt_; }
 
  private:
@@ -112,9 +116,10 @@ class PerfMapNames final : public NameSource {
   }
 
   [[nodiscard]] std::string doubt() const override {
-    return has_met_reuse_ ? "the runtime put new code where other code had been, and the map has no times, so the "
-                            "last name is used; a jitdump has times (node --perf-prof, with perf record -k mono)"
-                          : "";
+    return has_met_reuse_
+               ? "the runtime put new code where other code had been, and the map has no times, so the "
+                 "last name is used; a jitdump has times (node --perf-prof, with perf record -k mono)"
+               : "";
   }
 
  private:

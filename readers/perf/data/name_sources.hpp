@@ -20,6 +20,9 @@ class NameSource {
   /// Why sites have no name, and what would give them one.
   [[nodiscard]] virtual std::string advice() const = 0;
 
+  /// The module's file has been replaced, which the user may not expect.
+  [[nodiscard]] virtual bool is_replaced() const { return false; }
+
   /// Why the names that it gave may be wrong, and what would make them sure; or nothing.
   [[nodiscard]] virtual std::string doubt() const { return {}; }
 };

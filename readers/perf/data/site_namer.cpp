@@ -106,27 +106,28 @@ void SiteNamer::report(Notes& notes) const {
   }
   std::uint64_t all = 0;
   std::uint64_t unnamed = 0;
+  bool has_replaced_file = false;
   std::map<std::string, std::set<std::string>> doubts;
   for (const auto& [module, uses] : uses_with_and_without_name) {
     const NameSource& source = *open_sources_.at(module);
     all += uses.first + uses.second;
     unnamed += uses.second;
+    has_replaced_file = has_replaced_file || source.is_replaced();
     const bool is_code = module->kind != Module::Kind::data;
     if (uses.second > 0) missing[{is_code ? module->path : "", source.advice()}] += uses.second;
     if (uses.first > 0 && !source.doubt().empty()) doubts[source.doubt()].insert(module->path);
   }
   for (const auto& [doubt, paths] : doubts) {
-    notes.warn(
-        fmt::format("the names in {}{} may be wrong: {}",
-                    printable(*paths.begin()),
-                    paths.size() > 1 ? " and " + count_of(paths.size() - 1, "other module") : "", doubt));
+    notes.warn(fmt::format("the names in {}{} may be wrong: {}", printable(*paths.begin()),
+                           paths.size() > 1 ? " and " + count_of(paths.size() - 1, "other module") : "",
+                           doubt));
   }
   std::vector<MissingNames> modules;
   for (const auto& [key, frames] : missing) modules.push_back({key.first, frames, key.second});
   if (modules.empty()) return;
   const std::string text = describe_missing_names(std::move(modules), all, "frames");
   // Nearly every recording has a few.
-  unnamed > all / 10 ? notes.warn(text) : notes.remark(text);
+  unnamed > all / 4 || has_replaced_file ? notes.warn(text) : notes.remark(text);
 }
 
 }  // namespace stackpipe::perf_data
