@@ -68,7 +68,7 @@ class Batch {
   /// `frames` are outermost first. `values` follow the reader's metrics, and none is negative.
   void add(const Record& record, std::span<const FrameId> frames, std::span<const Value> values);
 
-  /// For a stream reader that keeps its stacks in a tree, the same one throughout.
+  /// For a reader that is not run in pieces, and keeps its stacks in a tree, the same one throughout.
   void add(const Record& record, const std::shared_ptr<CallTree>& tree, NodeId node,
            std::span<const Value> values);
 

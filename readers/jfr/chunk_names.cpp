@@ -31,17 +31,17 @@ std::optional<Object> ChunkNames::find(Reference reference) const {
   return Object::constant(chunk_, previous_, *reference.type, reference.key);
 }
 
-const std::vector<FrameId>* ChunkNames::stack(Reference reference) {
+std::optional<NodeId> ChunkNames::stack(Reference reference) {
   const auto [entry, is_new] = stacks_.try_emplace(reference.key);
   if (is_new) entry->second = read_stack(reference);
-  return entry->second ? &*entry->second : nullptr;
+  return entry->second;
 }
 
-std::optional<std::vector<FrameId>> ChunkNames::read_stack(Reference reference) {
+std::optional<NodeId> ChunkNames::read_stack(Reference reference) {
   std::vector<FrameId> frames;
   const std::optional<Object> stack = find(reference);
   // The key 0 stands for no stack.
-  if (!stack) return reference.key == 0 ? std::optional(frames) : std::nullopt;
+  if (!stack) return reference.key == 0 ? std::optional(NodeId::root) : std::nullopt;
   Cursor in = stack->start();
   const Field* const field = stack->seek("frames", in);
   if (field == nullptr || !field->is_array || field->is_constant || field->type->fields.empty())
@@ -51,7 +51,7 @@ std::optional<std::vector<FrameId>> ChunkNames::read_stack(Reference reference) 
   }
   if (stack->number("truncated") != 0) frames.push_back(symbols_.intern(FrameText{"[truncated]"}));
   std::ranges::reverse(frames);
-  return frames;
+  return tree_.extend(NodeId::root, frames);
 }
 
 bool ChunkNames::add_frame(Cursor& in, const Type& type, std::vector<FrameId>& frames) {

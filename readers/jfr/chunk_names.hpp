@@ -10,8 +10,8 @@ namespace stackpipe::jfr {
 /// Interns the stacks, threads and labels of one chunk's events, each once.
 class ChunkNames {
  public:
-  ChunkNames(const Chunk& chunk, const Chunk* previous, Symbols& symbols)
-      : chunk_(chunk), previous_(previous), symbols_(symbols) {}
+  ChunkNames(const Chunk& chunk, const Chunk* previous, Symbols& symbols, CallTree& tree)
+      : chunk_(chunk), previous_(previous), symbols_(symbols), tree_(tree) {}
 
   /// A reference to a constant. Its type is null where the event has no such field.
   struct Reference {
@@ -19,9 +19,8 @@ class ChunkNames {
     std::uint64_t key = 0;
   };
 
-  /// Outermost first, and without hidden frames. Null if the chunk lacks the stack or one of its methods. It
-  /// lasts until the next call.
-  const std::vector<FrameId>* stack(Reference reference);
+  /// Its node in the tree, without hidden frames. Nothing if the chunk lacks the stack or one of its methods.
+  std::optional<NodeId> stack(Reference reference);
 
   ThreadId thread(Reference reference, std::size_t source);
 
@@ -43,14 +42,15 @@ class ChunkNames {
   };
 
   [[nodiscard]] std::optional<Object> find(Reference reference) const;
-  std::optional<std::vector<FrameId>> read_stack(Reference reference);
+  std::optional<NodeId> read_stack(Reference reference);
   bool add_frame(Cursor& in, const Type& type, std::vector<FrameId>& frames);
   const std::optional<Method>& method(Reference reference);
 
   const Chunk& chunk_;
   const Chunk* previous_;
   Symbols& symbols_;
-  std::unordered_map<std::uint64_t, std::optional<std::vector<FrameId>>> stacks_;
+  CallTree& tree_;
+  std::unordered_map<std::uint64_t, std::optional<NodeId>> stacks_;
   std::unordered_map<std::uint64_t, std::optional<Method>> methods_;
   tsl::robin_map<FrameKey, FrameId, Hash> frames_;
   std::map<std::pair<std::uint64_t, std::size_t>, ThreadId> threads_;

@@ -85,7 +85,7 @@ class RecordingReader final : public RandomAccessReader {
     for (const auto& [name, use] : plan_.uses) {
       if (const Type* const type = chunk.metadata()->find(name)) layouts.try_emplace(type->id, *type, use);
     }
-    ChunkNames names(chunk, previous, symbols_);
+    ChunkNames names(chunk, previous, symbols_, *tree_);
     chunk.for_each_event([&](const Chunk::Event& event) {
       const auto layout = layouts.find(event.type_id);
       if (layout != layouts.end())
@@ -96,9 +96,9 @@ class RecordingReader final : public RandomAccessReader {
   void add_event(const EventFields& event, const EventPlan::Use& use, std::uint64_t offset,
                  const Chunk& chunk, ChunkNames& names, Batch& out) {
     out.count_lines(1);
-    const std::vector<FrameId>* const frames = names.stack(event.stack);
-    if (frames == nullptr) return out.tally({counter("jfr.missing_stack")});
-    has_stacks_ = has_stacks_ || !frames->empty();
+    const std::optional<NodeId> stack = names.stack(event.stack);
+    if (!stack) return out.tally({counter("jfr.missing_stack")});
+    has_stacks_ = has_stacks_ || *stack != NodeId::root;
     if (event.weight > INT64_MAX) return out.skip(offset, "an event weighs less than nothing", "");
     Record record{
         .line = offset,
@@ -120,7 +120,7 @@ class RecordingReader final : public RandomAccessReader {
     std::ranges::fill(values_, Value{});
     values_[use.metric] = Value::whole(static_cast<std::uint64_t>(std::min<Uint128>(amount, UINT64_MAX)));
     values_[0] = Value::whole(count);
-    out.add(record, *frames, values_);
+    out.add(record, tree_, *stack, values_);
   }
 
   const File& file_;
@@ -128,6 +128,7 @@ class RecordingReader final : public RandomAccessReader {
   Symbols& symbols_;
   Survey survey_;
   EventPlan plan_;
+  std::shared_ptr<CallTree> tree_ = std::make_shared<CallTree>(limits_.stacks);
   std::vector<Value> values_;
   bool has_stacks_ = false;
 };

@@ -20,7 +20,9 @@ KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel) {
   const std::optional<std::uint64_t> reference = kallsyms_.address_of(kernel.symbol);
   if (reference && kernel.symbol_address != 0) shift_ = *reference - kernel.symbol_address;
   if (!is_copy && shift_ != 0 && kernel.build_id.empty() && finder.kernel_release().empty())
-    doubt_ = "the recording is not of this boot, and does not say which kernel ran; put a copy of its /proc/kallsyms on symbol_path";
+    doubt_ =
+        "the recording is not of this boot, and does not say which kernel ran; put a copy of its "
+        "/proc/kallsyms on symbol_path";
 }
 
 void KernelNames::read_running_kernel(const ModuleFinder& finder, const Module& kernel) {

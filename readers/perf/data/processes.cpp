@@ -8,7 +8,7 @@ namespace stackpipe::perf_data {
 
 const Mapping* AddressSpace::find(std::uint64_t address) const {
   const Mapping* const mapping = mappings.find(address);
-    // V8 lists its built-in functions too, which keep the names that their file gives them.
+  // V8 lists its built-in functions too, which keep the names that their file gives them.
   const bool is_in_file = mapping != nullptr && mapping->module->kind == Module::Kind::file &&
                           !mapping->module->path.starts_with("/memfd:");
   const Mapping* const function = is_in_file ? nullptr : generated.find(address);
