@@ -24,6 +24,10 @@ std::vector<Parameter> ConversionFlags::reading_parameters() {
            switch_on(prints_pipeline)}};
 }
 
+Parameter ConversionFlags::metric_parameter() {
+  return {"--metric", "NAME", "The metric, in place of the input's default", store_in(conversion.metric)};
+}
+
 std::vector<Parameter> ConversionFlags::writing_parameters() {
   return {{.names = "--to",
            .value = "C",
@@ -36,7 +40,8 @@ std::vector<Parameter> ConversionFlags::writing_parameters() {
                    ".jsonl, .csv or .md",
            .take = append_to(conversion.outputs),
            .is_repeated = true,
-           .completion = Completion::files}};
+           .completion = Completion::files},
+          metric_parameter()};
 }
 
 int ConversionFlags::convert() const {

@@ -11,6 +11,7 @@ struct ConversionFlags : RunFlags {
   bool prints_pipeline = false;
 
   std::vector<Parameter> reading_parameters();
+  Parameter metric_parameter();
   std::vector<Parameter> writing_parameters();
 
   [[nodiscard]] int convert() const;

@@ -62,6 +62,7 @@ FilterType matching_filter(const std::string& name, const std::string& summary, 
                     .summary = summary,
                     .example = name + ": " + example,
                     .options = FrameMatcher::options("An RE2 pattern, found anywhere in the text.")},
+          .needs = FrameMatcher::needs,
           .make = [](const Options& options, Profile& profile) {
             return std::make_unique<Kind>(options, profile);
           }};

@@ -68,8 +68,11 @@ std::unique_ptr<Filter> make(const Options& options, Profile& profile) {
   const auto rewrite = [pattern = Pattern(renaming.match), to = std::string(renaming.to)](
                            std::string_view text) { return pattern.replace_all(text, to); };
   if (renaming.field == "thread") return std::make_unique<ThreadRenamer>(profile, rewrite);
-  return std::make_unique<FrameRenamer>(
-      profile, renaming.field == "module" ? &FrameText::module : &FrameText::name, rewrite);
+  return std::make_unique<FrameRenamer>(profile,
+                                        renaming.field == "module" ? &FrameText::module
+                                        : renaming.field == "file" ? &FrameText::file
+                                                                   : &FrameText::name,
+                                        rewrite);
 }
 
 }  // namespace
@@ -90,12 +93,13 @@ FilterType rename_filter() {
                              .type = OptionType::choice,
                              .default_value = "function",
                              .help = "What is renamed.",
-                             .choices = {"function", "module", "thread"}},
+                             .choices = {"function", "module", "file", "thread"}},
                             {.name = "preset",
                              .type = OptionType::choice,
                              .help = "A ready-made match and to.",
                              .choices = preset_names}},
                 .check = check_renaming},
+      .needs = [](const Options& options) { return Needs{.lines = options.text("field") == "file"}; },
       .make = make};
 }
 

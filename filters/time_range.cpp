@@ -3,15 +3,10 @@
 #include "core/model/pacing.hpp"
 #include "core/text/units.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/cutting.hpp"
 
 namespace stackpipe {
 namespace {
-
-/// `value` × `part` / `whole`, without overflow.
-Value portion(Value value, Int128 part, Int128 whole) {
-  return Value::from_billionths(value.billionths() / whole * part +
-                                value.billionths() % whole * part / whole);
-}
 
 class TimeRange final : public Filter {
  public:
@@ -50,10 +45,8 @@ class TimeRange final : public Filter {
 
   /// A call is cut at the very edges of the range, and a run of samples between two of them.
   void divide(const Sample& sample, const Source& source, Int128 start, Int128 length, Outlet& out) {
-    const Int128 step =
-        is_stretch(sample) ? 1 : std::max<Int128>(1, length * billion / sample.count().billionths());
     const auto edge = [&](Int128 time) {
-      return std::min(length, (std::max<Int128>(0, time - start) + step - 1) / step * step);
+      return cut_position(time - start, length, is_stretch(sample), sample.count());
     };
     const std::array<Int128, 4> edges{0, edge(from_), edge(to_), length};
     for (std::size_t i = 0; i < 3; ++i) {

@@ -53,7 +53,6 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   start_libelf();
   auto elf = std::make_unique<ElfFile>();
   elf->path_ = path;
-  elf->modified_at_ = file->status().modified_at;
   elf->elf_ = elf_begin(file->descriptor(), ELF_C_READ_MMAP, nullptr);
   // A recording of a whole machine has more modules than a process may have open files.
   if (!elf->read_headers() || elf_cntl(elf->elf_, ELF_C_FDREAD) != 0) return nullptr;

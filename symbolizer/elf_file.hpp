@@ -39,7 +39,6 @@ class ElfFile {
 
   [[nodiscard]] Elf* handle() const { return elf_; }
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::int64_t modified_at() const { return modified_at_; }
   [[nodiscard]] const GElf_Ehdr& header() const { return header_; }
   [[nodiscard]] const std::vector<GElf_Phdr>& loaded_segments() const { return segments_; }
 
@@ -64,7 +63,6 @@ class ElfFile {
   Elf* elf_ = nullptr;
   std::string path_;
   std::string bytes_;
-  std::int64_t modified_at_ = 0;
   GElf_Ehdr header_{};
   std::vector<GElf_Phdr> segments_;
   std::vector<Section> sections_;

@@ -49,7 +49,7 @@ if(NOT STACKPIPE_SANITIZE)
 endif()
 
 # Skipped where its tools are missing; ./dev test installs them.
-foreach(part flamegraph html viewers)
+foreach(part flamegraph html page_figures viewers)
   add_test(NAME Browser.${part}
     COMMAND sh -c "test -d node_modules || exit 77; exec node --test ${part}.test.js"
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)

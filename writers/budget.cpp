@@ -139,9 +139,12 @@ void check(const Options& options) {
 
 Needs needs_of(const Options& options) {
   const std::vector<Options>& rules = options.records("rules");
-  return {.compares = true, .baseline = std::any_of(rules.begin(), rules.end(), [](const Options& rule) {
-                              return rule.is_given("increase");
-                            })};
+  Needs needs{.compares = true};
+  for (const Options& rule : rules) {
+    needs.add(FrameMatcher::needs(rule));
+    needs.add({.baseline = rule.is_given("increase")});
+  }
+  return needs;
 }
 
 std::vector<OptionSpec> rule_options() {

@@ -24,7 +24,7 @@ class MergedWriter final : public Writer {
  public:
   explicit MergedWriter(const WriterContext& context)
       : context_(context),
-        names_(context.profile, context.options.text("root"), spelling_for(context.out)),
+        names_(context.profile, context.options, spelling_for(context.out)),
         merged_(context.profile, names_, {}) {}
 
   void write(const Sample& sample) override { merged_.add(sample, sample.value(context_.metric)); }
@@ -97,7 +97,7 @@ class MergedWriter final : public Writer {
 class OrderedWriter final : public Writer {
  public:
   explicit OrderedWriter(const WriterContext& context)
-      : context_(context), names_(context.profile, context.options.text("root"), spelling_for(context.out)) {}
+      : context_(context), names_(context.profile, context.options, spelling_for(context.out)) {}
 
   void write(const Sample& sample) override {
     const Value value = sample.value(context_.metric);
@@ -128,6 +128,7 @@ WriterType folded_writer() {
                     .summary = "Folded stacks, one line for each distinct stack",
                     .example = "folded: {path: out/cpu.folded, root: none}",
                     .options = {root_option(),
+                                granularity_option(),
                                 {.name = "merge",
                                  .type = OptionType::flag,
                                  .default_value = "true",
@@ -137,7 +138,8 @@ WriterType folded_writer() {
           .needs =
               [](const Options& options) {
                 return Needs{.order = options.flag("merge") ? Order::any : Order::global,
-                             .compares = options.flag("merge")};
+                             .compares = options.flag("merge"),
+                             .lines = granularity_in(options) != Granularity::function};
               },
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);

@@ -11,6 +11,7 @@ Command top_command() {
       settings.push_back("writers.0." + option + '=' + value);
     };
   };
+
   Command command{
       .name = "top",
       .summary = "List the functions that cost most",
@@ -18,7 +19,12 @@ Command top_command() {
                      {"-n,--limit", "N", "How many to list; 0 for all (default: 20)", set("limit")},
                      {"--sort", "KEY", "self, total or per_call", set("sort")},
                      {"--format", "FORMAT", "table, csv, markdown or json", set("format")},
-                     {"--metric", "NAME", "The metric, in place of the input's default", set("metric")},
+                     flags->metric_parameter(),
+                     {"--peek", "PATTERN", "Show the callers and callees of the functions that match",
+                      set("peek")},
+                     {"--list", "PATTERN", "Show the cost of each source line of the functions that match",
+                      set("list")},
+                     {"--granularity", "LEVEL", "Add up by function, file or line", set("granularity")},
                      {.names = "-o,--output",
                       .value = "PATH",
                       .help = "A file to write",

@@ -60,6 +60,13 @@ Tree writers_from(const Conversion& conversion, const Registry& registry) {
     add_child(options, "path", make_node(Kind::scalar, place, path));
   }
   if (!is_used) reject_at(chosen.data().place, "every -o has the ending of another writer");
+  for (auto& [key, entry] : writers) {
+    if (conversion.metric.empty()) break;
+    Tree& options = open_entry(entry, "writers", registry).options;
+    if (find_child(options, "metric") == nullptr)
+      add_child(options, "metric",
+                make_node(Kind::scalar, "--metric " + printable(conversion.metric), conversion.metric));
+  }
   return writers;
 }
 

@@ -11,6 +11,7 @@ struct Conversion {
   std::string to;
   std::vector<std::string> outputs;
   std::string baseline{};  ///< A path, read as the inputs are.
+  std::string metric{};    ///< For each writer that names none itself.
 };
 
 /// Throws a UsageError that gives the place and the cause of every mistake.

@@ -49,6 +49,7 @@ struct Needs {
   bool lines = false;       ///< It uses frames' files and lines, which a reader may have to look up.
   bool symbolizes =
       false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
+  bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
 
   /// Makes these the needs of both.
   void add(const Needs& more);

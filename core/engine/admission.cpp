@@ -77,6 +77,17 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
   }
 }
 
+void warn_of_missing_metrics(const std::string& name, const Contents& contents, const Plan& plan,
+                             Notes& notes) {
+  for (const WriterStep& writer : plan.pipeline.writers) {
+    const std::string& metric = writer.options.text("metric");
+    if (plan.inputs.size() > 1 && !metric.empty() &&
+        std::ranges::count(contents.metrics, metric, &Metric::name) == 0)
+      notes.warn(
+          fmt::format("{} has no metric {}, and so counts as 0 in it", printable(name), in_quotes(metric)));
+  }
+}
+
 void check_history(const std::string& name, const History& history, const Plan& plan) {
   const auto is_kept = [&](const std::string& key) {
     return std::ranges::count(history.label_keys, key) > 0;
@@ -152,6 +163,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   check_events(name, contents);
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
+  warn_of_missing_metrics(name, contents, plan, notes);
   // A sequence is laid out by its counts.
   const bool lays_out_counts = plan.needs.timeline && contents.sources.front().timing == Timing::sequence;
   if (!contents.count_warning.empty() && (plan.needs.sample_counts || lays_out_counts)) {

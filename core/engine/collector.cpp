@@ -123,7 +123,7 @@ void collect(const Plan& plan, Collection& collection, const std::function<void(
   Symbols& symbols = collection.profile.symbols;
   collection.report.notes.add_all(plan.notes);
   // Labels and addresses that nothing needs would fill memory, and keep equal stacks from merging.
-  if (!plan.needs.labels) symbols.keep_only_labels(plan.needs.label_keys);
+  if (!plan.needs.labels) symbols.keep_only_labels(plan.needs.label_keys, plan.needs.few_valued_labels);
   symbols.keep_locations(plan.needs.addresses);
   Collector(plan, collection, on_pause).read_all();
   symbols.keep_only_labels(std::nullopt);

@@ -53,14 +53,21 @@ Labels constant_labels(const Options& options) {
 }
 
 /// A recording that is a folder of several files is one input.
-std::vector<std::string> without_companions(std::vector<std::string> paths, const ReaderType& type) {
-  if (!type.companions) return paths;
+void remove_companions(std::vector<PlannedInput>& inputs, std::size_t first, const ReaderType& type) {
+  if (!type.companions) return;
   std::unordered_set<std::string> companions;
-  for (const std::string& path : paths) {
-    for (std::string& companion : type.companions(path)) companions.insert(std::move(companion));
+  for (const PlannedInput& input : std::span(inputs).subspan(first)) {
+    for (std::string& companion : type.companions(input.path)) companions.insert(std::move(companion));
   }
-  std::erase_if(paths, [&](const std::string& path) { return companions.contains(path); });
-  return paths;
+  inputs.erase(std::remove_if(inputs.begin() + static_cast<std::ptrdiff_t>(first), inputs.end(),
+                              [&](const PlannedInput& input) { return companions.contains(input.path); }),
+               inputs.end());
+}
+
+std::optional<Labels> labels_from_path(const std::optional<PathTemplate>& labeller, const std::string& path) {
+  if (!labeller) return Labels{};
+  const std::optional<Labels> labels = labeller->match(spelled_in_full(path));
+  return labels ? labels : labeller->match(path);
 }
 
 void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInputs& in_memory,
@@ -80,14 +87,10 @@ void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInpu
     }
     const bool is_template = PathTemplate::is_one(pattern) && !exists(pattern);
     const std::optional<PathTemplate> own = is_template ? std::optional(PathTemplate(pattern)) : std::nullopt;
-    for (const std::string& path :
-         without_companions(find_inputs(own ? own->glob() : pattern, passed_over), *step.type)) {
+    for (const std::string& path : find_inputs(own ? own->glob() : pattern, passed_over)) {
       if (options.number("max_unreadable") == 0) require_readable(path);
       PlannedInput& input = inputs.emplace_back(PlannedInput{path, reader, size_of_input(path), constants});
-      const std::optional<PathTemplate>& labeller = own ? own : given;
-      auto values = labeller ? labeller->match(spelled_in_full(path)) : Labels{};
-      if (labeller && !values) values = labeller->match(path);
-      if (values) {
+      if (const auto values = labels_from_path(own ? own : given, path)) {
         input.labels.insert(input.labels.end(), values->begin(), values->end());
       } else if (!partial::is_named_so(path)) {
         unmatched.push_back(path);
@@ -102,6 +105,7 @@ void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInpu
     notes.warn(fmt::format("links to folders, pipes and devices in a folder are passed over: {}, such as {}",
                            count_of(passed_over.size(), "name"), printable(passed_over[0])));
   }
+  remove_companions(inputs, first, *step.type);
   warn_of_repeats(std::span(inputs).subspan(first), notes);
 }
 

@@ -33,8 +33,7 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     constexpr std::size_t lead = 8;
     if (i + lead < entries.size()) known_stacks_.prefetch(entries[i + lead].stack_key);
     const Record& record = entries[i].record;
-    if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent && !record.is_wait)
-      continue;
+    if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent) continue;
     sample_.is_absent = record.is_absent;
     sample_.is_wait = record.is_wait;
     sample_.time = record.time;
@@ -44,7 +43,9 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.ordinal = collection_.records++;
     sample_.thread = placed(record.thread);
     if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
-    sample_.labels = needs_.labels || !needs_.label_keys.empty() ? relabelled(record.labels) : LabelsId::none;
+    sample_.labels = needs_.labels || needs_.few_valued_labels || !needs_.label_keys.empty()
+                         ? relabelled(record.labels)
+                         : LabelsId::none;
     sample_.stack = stack_of(batch, i, first_line + record.line);
     collection_.store->add(sample_);
   }

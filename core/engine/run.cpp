@@ -25,14 +25,12 @@ void report_totals(Collection& collection) {
   }
   report.default_metric = profile.default_metric;
   std::vector<std::string> others;
-  for (std::size_t i = 0; i < collection.other_event_samples.size(); ++i) {
-    if (const Value samples = collection.other_event_samples[i]; !samples.is_zero())
-      others.push_back(
-          fmt::format("{} ({})", printable(profile.metrics[i].name), format_amount(samples, "samples")));
+  for (std::size_t i = 1; i < profile.metrics.size(); ++i) {
+    if (i != profile.default_metric && !collection.totals[i].is_zero())
+      others.push_back(printable(profile.metrics[i].name));
   }
   if (!others.empty())
-    report.notes.remark("there are other events, which a writer's option metric shows: " +
-                        list_in_words(others, "and"));
+    report.notes.remark("other metrics, for --metric or a writer's metric: " + list_in_words(others, "and"));
 }
 
 /// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.

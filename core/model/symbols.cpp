@@ -111,9 +111,16 @@ ThreadId Symbols::intern(const ThreadText& thread) {
 }
 
 LabelsId Symbols::intern(Labels labels) {
-  if (label_keys_)
-    std::erase_if(labels,
-                  [&](const auto& label) { return std::ranges::count(*label_keys_, label.first) == 0; });
+  const auto is_unwanted = [&](const auto& label) {
+    if (std::ranges::count(*label_keys_, label.first) > 0) return false;
+    if (!keeps_few_values_) return true;
+    const std::scoped_lock lock(tables_->mutex);
+    std::set<std::string>& values = label_values_[label.first];
+    if (values.size() > few_values) return true;
+    values.insert(label.second);
+    return false;
+  };
+  if (label_keys_) std::erase_if(labels, is_unwanted);
   if (labels.empty()) return LabelsId::none;
   std::stable_sort(labels.begin(), labels.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -75,8 +77,15 @@ class Symbols {
   ThreadId intern(const ThreadText& thread);
   LabelsId intern(Labels labels);
 
-  /// Makes `intern` drop all labels but those with these keys, or none. Not to be called while others intern.
-  void keep_only_labels(std::optional<std::vector<std::string>> keys) { label_keys_ = std::move(keys); }
+  /// A label with more values than this is an id, by which nobody would select.
+  static constexpr std::size_t few_values = 256;
+
+  /// Makes `intern` drop all labels but those with these keys, or none. With `also_with_few_values`, another
+  /// key is dropped only once it has had more than `few_values`. Not to be called while others intern.
+  void keep_only_labels(std::optional<std::vector<std::string>> keys, bool also_with_few_values = false) {
+    label_keys_ = std::move(keys);
+    keeps_few_values_ = also_with_few_values;
+  }
 
   /// Without them, `intern` gives no location an id, and frames that differ only by address merge.
   void keep_locations(bool keeps) { keeps_locations_ = keeps; }
@@ -123,6 +132,8 @@ class Symbols {
   std::unique_ptr<Tables> tables_;
   std::vector<TextId> frame_names_;
   bool keeps_locations_ = true;
+  bool keeps_few_values_ = false;
+  std::map<std::string, std::set<std::string>> label_values_;
   std::optional<std::vector<std::string>> label_keys_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/component/options.hpp"
+#include "core/component/component.hpp"
 #include "core/text/pattern.hpp"
 #include "filters/shared/stack_map.hpp"
 
@@ -17,13 +17,17 @@ class FrameMatcher {
              .type = OptionType::choice,
              .default_value = "function",
              .help = "What the pattern is held against.",
-             .choices = {"function", "module"}}};
+             .choices = {"function", "module", "file"}}};
   }
+
+  static Needs needs(const Options& options) { return {.lines = options.text("field") == "file"}; }
 
   FrameMatcher(const Options& options, const Profile& profile)
       : profile_(profile),
         pattern_(options.text("match")),
-        by_module_(options.text("field") == "module"),
+        field_(options.text("field") == "module" ? &FrameText::module
+               : options.text("field") == "file" ? &FrameText::file
+                                                 : &FrameText::name),
         anywhere_(profile, false) {}
 
   /// Whether the innermost frame of `stack` matches.
@@ -31,9 +35,7 @@ class FrameMatcher {
     if (stack == StackId::empty) return false;
     const FrameId frame = profile_.stacks.key(stack);
     std::optional<bool>& known = frames_[frame];
-    if (!known)
-      known = pattern_.matches(by_module_ ? profile_.symbols.frame(frame).module
-                                          : profile_.symbols.frame(frame).name);
+    if (!known) known = pattern_.matches(profile_.symbols.frame(frame).*field_);
     has_matched_ = has_matched_ || *known;
     return *known;
   }
@@ -48,7 +50,7 @@ class FrameMatcher {
  private:
   const Profile& profile_;
   Pattern pattern_;
-  bool by_module_;
+  std::string_view FrameText::*field_;
   bool has_matched_ = false;
   IdMap<FrameId, std::optional<bool>> frames_;
   StackMap<bool> anywhere_;

@@ -113,6 +113,17 @@ class Parser final : public RecordParser {
   }
 
  private:
+  /// For a stack that ends before the line `end`. One that only may be cut off is counted here.
+  bool is_cut_off(const Lines& lines, std::size_t end, bool has_root, Batch& out) const {
+    // Go closes the last stack with nothing, so only its outermost frame shows that it is whole.
+    const bool is_open = !has_root && end == lines.size() && lines.ending() != Lines::Ending::more_follows &&
+                         (!lines[end - 1].empty() || lines.may_be_cut(end - 1));
+    if (!is_open || frames_.empty() || lines.ending() != Lines::Ending::newline)
+      return is_open || is_cut_at(lines, end);
+    out.tally({counter("goroutines.open_stack")});
+    return false;
+  }
+
   /// Returns the index of the line after it.
   std::size_t take_goroutine(Header header, const Lines& lines, std::size_t first, Batch& out) {
     Labels labels = labels_of(header);
@@ -146,12 +157,7 @@ class Parser final : public RecordParser {
       if (!is_creator) frames_.push_back(symbols_.intern(frame));
       if (is_creator) labels.emplace_back("created_by", frame.name);
     }
-    // Go closes the last stack with nothing, so only its outermost frame shows that it is whole.
-    const bool is_open = !has_root && i == lines.size() && lines.ending() != Lines::Ending::more_follows &&
-                         (!lines[i - 1].empty() || lines.may_be_cut(i - 1));
-    if (is_open && !frames_.empty() && lines.ending() == Lines::Ending::newline) {
-      out.tally({counter("goroutines.open_stack")});
-    } else if (is_open || is_cut_at(lines, i)) {
+    if (is_cut_off(lines, i, has_root, out)) {
       out.cut_off(first, lines[first]);
       return lines.size();
     }

@@ -2,10 +2,28 @@
 
 #include <utf8.h>
 
+#include <array>
+
 namespace stackpipe::jfr {
 namespace {
 
 enum Encoding : std::uint8_t { null_text, empty_text, constant_text, utf8_text, utf16_text, latin1_text };
+
+/// The JVM's own UTF-8 has a character past U+FFFF as two surrogates, of three bytes each.
+std::string with_pairs_joined(std::string text) {
+  const auto unit_at = [&](std::size_t at) {
+    return static_cast<char16_t>(0xD000 | (text[at + 1] & 0x3F) << 6 | (text[at + 2] & 0x3F));
+  };
+  for (std::size_t at = text.find('\xED'); at != npos && at + 6 <= text.size();
+       at = text.find('\xED', at + 1)) {
+    const std::array units{unit_at(at), unit_at(at + 3)};
+    if (text[at + 3] != '\xED' || units[0] >> 10 != 0x36 || units[1] >> 10 != 0x37) continue;
+    std::string joined;
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(joined));
+    text.replace(at, 6, joined);
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -15,7 +33,7 @@ std::variant<std::string, std::uint64_t> Cursor::text() {
   if (encoding == null_text || encoding == empty_text) return std::string();
   if (encoding == constant_text) return number();
   const std::uint64_t size = count();
-  if (encoding == utf8_text) return std::string(take(size));
+  if (encoding == utf8_text) return with_pairs_joined(std::string(take(size)));
   std::u16string units(size, u'\0');
   for (char16_t& unit : units)
     unit = encoding == latin1_text ? read<std::uint8_t>() : static_cast<char16_t>(number());

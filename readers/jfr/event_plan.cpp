@@ -76,6 +76,14 @@ class Planner {
       source.period_origin = PeriodOrigin::stated;
     }
     if (apply_frequency(request_.options, source) && name == usual_event) use.time_of_sample = source.period;
+    use.has_changing_period =
+        name == usual_event && !survey_.changing_periods.empty() && !request_.options.is_given("frequency");
+    if (use.has_changing_period) {
+      request_.notes.warn(
+          printable(request_.name) +
+          ": the sampling period changes within it, so the metric samples favours some stretches; "
+          "the metric cpu weighs each sample by its own period");
+    }
     apply_max_gap(request_.options, source);
     if (weight && weight->kind == Weight::Kind::duration) describe_waits(source);
 

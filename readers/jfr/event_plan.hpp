@@ -12,6 +12,7 @@ struct EventPlan {
     std::optional<Weight> weight{};
     std::size_t metric = 0;  ///< Of its weight or its time; 0 if it is only counted.
     Time time_of_sample = 0;
+    bool has_changing_period = false;
   };
 
   Contents contents;

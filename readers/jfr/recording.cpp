@@ -93,6 +93,11 @@ class RecordingReader final : public RandomAccessReader {
     });
   }
 
+  [[nodiscard]] Time period_at(Time time) const {
+    const auto later = survey_.changing_periods.upper_bound(time);
+    return (later == survey_.changing_periods.begin() ? later : std::prev(later))->second;
+  }
+
   void add_event(const EventFields& event, const EventPlan::Use& use, std::uint64_t offset,
                  const Chunk& chunk, ChunkNames& names, Batch& out) {
     out.count_lines(1);
@@ -110,7 +115,8 @@ class RecordingReader final : public RandomAccessReader {
     const std::uint64_t count = use.weight && kind == Weight::Kind::count ? event.weight : 1;
     Uint128 amount = event.weight;
     if (kind == Weight::Kind::count) {
-      amount = Uint128{count} * static_cast<std::uint64_t>(use.time_of_sample);
+      amount = Uint128{count} * static_cast<std::uint64_t>(use.has_changing_period ? period_at(record.time)
+                                                                                   : use.time_of_sample);
     } else if (kind != Weight::Kind::bytes) {
       const Time duration = chunk.duration_of(event.weight);
       amount = static_cast<std::uint64_t>(duration);

@@ -16,10 +16,14 @@ namespace {
 /// All the values that each setting has had.
 class Settings {
  public:
-  void take(const Object& event, const Metadata& metadata) {
-    const Type* const about = metadata.find(event.number("id"));
-    if (about != nullptr && (about->name == usual_event || about->name == "jdk.ActiveRecording"))
-      values_[event.text("name")].insert(event.text("value"));
+  void take(const Object& event, const Chunk& chunk) {
+    const Type* const about = chunk.metadata()->find(event.number("id"));
+    if (about == nullptr || (about->name != usual_event && about->name != "jdk.ActiveRecording")) return;
+    const std::string name = event.text("name");
+    const std::string value = event.text("value");
+    values_[name].insert(value);
+    const Time period = name == "period" ? parse_duration(replaced(value, " ", "")).value_or(0) : 0;
+    if (period > 0) periods_[chunk.time_of(event.number("startTime"))] = period;
   }
 
   void settle_periods(Survey& survey) {
@@ -40,9 +44,12 @@ class Settings {
         (event == "cpu" || event == "cpu-clock" || event == "itimer" || event == "ctimer") &&
         (has_wall_samples || !values_.contains("wall"));
     survey.execution_period = survey.execution_is_wall_time ? survey.wall_period
-                              : is_cpu_time
-                                  ? interval("interval", usual_cpu_interval)
-                                  : parse_duration(replaced(only_value("period"), " ", "")).value_or(0);
+                              : is_cpu_time                 ? interval("interval", usual_cpu_interval)
+                              : periods_.empty()            ? 0
+                                                            : periods_.begin()->second;
+    if (std::ranges::any_of(periods_,
+                            [&](const auto& entry) { return entry.second != periods_.begin()->second; }))
+      survey.changing_periods = periods_;
   }
 
  private:
@@ -52,6 +59,7 @@ class Settings {
   }
 
   std::map<std::string, std::set<std::string>> values_;
+  std::map<Time, Time> periods_;
 };
 
 void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings, Survey& survey) {
@@ -72,7 +80,7 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
       known.entry->has_duration = known.type->field("duration") != nullptr;
     }
     const Object fields(chunk, previous, *known.type, event.fields);
-    if (known.type->name == "jdk.ActiveSetting") settings.take(fields, *chunk.metadata());
+    if (known.type->name == "jdk.ActiveSetting") settings.take(fields, chunk);
     constexpr std::uint64_t enough = 2000;
     if (++known.entry->count > enough) return;
     known.entry->has_stacks = known.entry->has_stacks || fields.number("stackTrace") != 0;

@@ -22,10 +22,12 @@ struct Survey {
   std::map<std::string, EventType, std::less<>> types;  ///< Those that occur, by name.
   std::optional<std::uint64_t> cut_at;
 
-  /// How long one sample of a type stands for, as the recording's settings say. 0 where they do not, or
-  /// differ within the recording.
+  /// How long one sample of a type stands for, as the recording's settings say. 0 where they do not.
   Time execution_period = 0;
   Time wall_period = 0;
+  /// If the period of execution samples changes within the recording: each period, by the time that it
+  /// starts.
+  std::map<Time, Time> changing_periods;
   bool execution_is_wall_time = false;  ///< async-profiler sampled sleeping threads as well.
 };
 

@@ -44,18 +44,38 @@ test("search highlights matches and counts nested ones once", async () => {
   const page = await open(stacks);
   await page.keyboard.press("/");
   await page.keyboard.type("^(work|lex)$");
-  assert.equal(await page.textContent("#matched"), "Matched 90.0%");
+  assert.equal(await page.textContent("#matched"), "Matched 90.0% in 2 functions");
   assert.equal(await page.locator(".match").count(), 3);
   await page.fill("#search", "operator[");
-  assert.equal(await page.textContent("#matched"), "Matched 0.0%");
+  assert.equal(await page.textContent("#matched"), "No match");
   await page.fill("#search", "");
   assert.equal(await page.locator(".match").count(), 0);
 });
 
-test("search owns up to frames that are not drawn", async () => {
-  const page = await open("m;find 97\nm;x;find 3\n", "min_width: 50");
-  await page.fill("#search", "find");
-  assert.equal(await page.textContent("#matched"), "Matched at least 97.0%");
+for (const layout of ["flame", "chart"]) {
+  test(`search in a ${layout} sees into grey frames, and is exact for one function`, async () => {
+    const page = await open("m;find 9696\nm;x;find;find 300\nm;y;rare 4\n", `min_width: 50, layout: ${layout}`);
+    const search = async (query) => (await page.fill("#search", query), page.textContent("#matched"));
+    assert.equal(await search("find"), "Matched 100.0%");
+    assert.equal(await search("rare"), "Matched 0.040%");
+    assert.equal(await page.locator(".narrow.match").count(), 1);
+    assert.equal(await search("find|rare"), "Matched at least 99.9% in 2 functions");
+  });
+}
+
+test("search takes a pasted name, and Escape then resets the zoom", async () => {
+  const page = await open("m;(anonymous namespace)::Hasher::operator() 35\nm;other 65\n");
+  await rect(page, "other").click();
+  await page.fill("#search", "(anonymous namespace)::Hasher::operator()");
+  assert.equal(await page.textContent("#matched"), "Matched 35.0%");
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator(".outside, .match").count(), 0);
+});
+
+test("search in a comparison gives the share on each side", async () => {
+  const page = await openPage(output(".svg", ["diff", output(".folded", ["convert"], "m;a 10\nm;b 30\n"), "-"], "m;a 30\nm;b 30\n"));
+  await page.fill("#search", "a");
+  assert.equal(await page.textContent("#matched"), "Matched 25.0% before, 50.0% after");
 });
 
 test("zooming gives narrow frames their labels", async () => {

@@ -1,84 +1,184 @@
 // Drives the HTML report in headless Chromium, as a user would.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { madeUpProfile, topOf } from "./profiles.js";
 import { inRepository, openPage, output } from "./support.js";
 
 const ledger = inRepository("examples/ledger.perf");
-const report = (args, input, options) => openPage(output(".html", args, input), options);
-const column = (page, selector) => page.locator(`tbody td${selector}`).allTextContents();
-const range = async (page) => (await page.locator("#chart").getAttribute("data-range")).split(" ").map(Number);
+const large = madeUpProfile(20_000);
+const names = (page, list = "#rows") => page.locator(`${list} .function`).allTextContents();
+
+async function report(args, input, options) {
+  const page = await openPage(output(".html", args, input), options);
+  await page.waitForSelector("#rows tr");
+  return page;
+}
 
 async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Each amount's cell has its exact value as its title. */
+async function assertTableIsTops(page, args) {
+  const shown = await page.locator("#rows tr").evaluateAll((rows) => rows.map(({ cells }) => [cells[0].textContent.replace(/ \(src.*/, ""), Number(cells[1].title), Number(cells[3].title)]));
+  const top = topOf(args, large);
+  assert.deepEqual(shown, top.functions.slice(0, 20).map(({ name, self, total }) => [name, self, total]));
+  assert.equal(Number(await page.getAttribute("#total", "title")), top.total);
 }
 
 test("it sums the profile up, and needs nothing but itself", async () => {
   const page = await report(["convert", ledger]);
   assert.match(await page.textContent("#summary"), /326\.7 ms of cpu-clock in 163 samples.*takes 35\.0% by itself/s);
   assert.match(await page.textContent("#losses"), /Nothing was skipped/);
-  assert.equal(await page.locator("#thread option").count(), 4);
   assert.equal(page.requests.length, 1);
 });
 
-test("the table sorts by value and filters", async () => {
+test("metric, threads, labels and a dragged range select together, and the URL keeps them", async () => {
+  const page = await report(["convert"], large);
+  await assertTableIsTops(page, []);
+  await page.selectOption("#metric", "alloc");
+  await page.click("#threads summary");
+  await page.getByRole("checkbox", { name: /^pool 1/ }).check();
+  await page.getByRole("combobox", { name: "route" }).selectOption({ index: 1 });
+  const { x, y, width } = await page.locator("#overview").boundingBox();
+  await page.mouse.move(x + width * 0.6, y + 30);
+  await page.mouse.down();
+  await page.mouse.move(x + width * 0.8, y + 30);
+  await page.mouse.up();
+  const view = new URLSearchParams(new URL(page.url()).hash.slice(1));
+  const [from, to] = view.get("range").split("_");
+  const whole = ["--metric", "alloc", "--filter", "select=pool", "--filter", `select={label: route, value: ${view.get("label.route")}}`];
+  const part = [...whole, "--filter", `time_range={from: ${from}ns, to: ${to}ns}`];
+  await assertTableIsTops(page, part);
+  await page.reload();
+  await page.waitForSelector("#rows tr");
+  await assertTableIsTops(page, part);
+  await page.goBack();
+  await page.waitForFunction(() => document.getElementById("from").value === "");
+  await assertTableIsTops(page, whole);
+});
+
+test("search finds a function that is narrower than a pixel, and takes a pasted name", async () => {
+  const page = await report(["convert"], large);
+  const top = topOf([], large);
+  const rare = top.functions.find(({ name }) => name === "rare17");
+  assert.ok(rare.total_share < 1 / 1280);
+  await press(page, "/");
+  await page.keyboard.type("rare17");
+  assert.deepEqual(await names(page), ["rare17"]);
+  assert.equal(await page.locator("#rows td").nth(3).getAttribute("title"), String(rare.total));
+  await press(page, "Enter");
+  assert.match(await page.textContent("#matched"), /in 1 function, 1 of \d+ places/);
+  assert.equal(await page.textContent("#pointed-name"), "rare17");
+  await press(page, "Escape");
+  assert.ok((await page.isDisabled("#reset")) && (await page.inputValue("#search")) === "");
+  const hasher = top.functions.find(({ name }) => name.includes("Hasher"));
+  await page.fill("#search", hasher.name);
+  assert.match(await page.textContent("#matched"), new RegExp(`^Matched ${(100 * hasher.total_share).toFixed(1)}% in 1 function`));
+  await page.fill("#search", "nonsense");
+  assert.equal(await page.textContent("#matched"), "No match");
+});
+
+test("a row shows callers and callees, and focus and hide become a pipeline", async () => {
+  const page = await report(["convert"], "m;a;f;x 4\nm;b;f 2\nm;a;f;f;x 1\nm;x 9\n");
+  await page.locator("#rows").getByRole("button", { name: "f", exact: true }).click();
+  assert.deepEqual([await names(page, "#callers"), await names(page, "#callees")], [["a", "b", "f"], ["x", "f"]]);
+  await page.click("#focus");
+  await page.locator("#callees").getByRole("button", { name: "x" }).click();
+  await page.click("#hide");
+  assert.equal(await page.textContent("#total"), "7 samples (43.8% of all)");
+  await page.click("#copy");
+  assert.match(await page.evaluate(() => String(getSelection())), /filters:\n {2}- focus: '\^f\$'\n {2}- hide: '\^x\$'\n/);
+  await page.click("#clear");
+  assert.equal(await page.textContent("#total"), "16 samples");
+});
+
+test("source text is in the page only when it is asked for", async () => {
+  const input = JSON.stringify({ stack: [{ name: "main", file: "/build/examples/plugin.c", line: 1 }] }) + "\n";
+  for (const [options, hasText] of [["{}", false], [`{source_path: '${inRepository("examples")}'}`, true]]) {
+    const page = await report(["convert", "--from", "samples", "--to", `html=${options}`], input);
+    await page.click("#rows tr");
+    assert.equal((await page.locator("#lines .source").first().textContent()) !== "", hasText);
+  }
+});
+
+test("the table sorts by value", async () => {
   const page = await report(["convert"], "main;b 9\nmain;a 1000\nmain;c 20\n");
-  assert.deepEqual(await column(page, ".name"), ["a", "c", "b", "main"]);
+  assert.deepEqual(await names(page), ["a", "c", "b", "main"]);
   await page.getByRole("button", { name: "total", exact: true }).focus();
   await press(page, "Enter");
-  assert.deepEqual(await column(page, ".name"), ["main", "a", "c", "b"]);
+  assert.deepEqual(await names(page), ["main", "a", "c", "b"]);
   await press(page, "Enter");
-  assert.deepEqual(await column(page, ".name"), ["b", "c", "a", "main"]);
-  await page.fill("#function-filter", "A");
-  assert.deepEqual(await column(page, ".name"), ["a", "main"]);
-  assert.equal(await page.isVisible("#timeline"), false);
+  assert.deepEqual(await names(page), ["b", "c", "a", "main"]);
 });
 
-test("the graph and the timeline work by keyboard", async () => {
+test("the graphs work by keyboard, and Escape resets the one in view", async () => {
   const page = await report(["convert", "--from", "folded={frequency: 100}"], "main;a 30\nmain;b;c 10\n");
-  await press(page, "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowRight");
-  assert.match(await page.textContent("#details"), /^b \(10 samples/);
-  await press(page, "Enter");
-  assert.equal(await page.locator("#boxes .outside").count(), 1);
-  await page.focus("#chart");
-  await press(page, "ArrowRight", "ArrowDown", "ArrowRight", "ArrowDown");
-  assert.equal(await page.textContent("#span"), "100 ms from 300 ms: c");
-  await press(page, "Enter");
-  assert.deepEqual((await range(page)).map(Math.round), [290000, 400000]);
+  const pointed = async () => (await page.textContent("#pointed")).trim();
+  await page.focus("#canvas");
+  await press(page, "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
+  assert.equal(await pointed(), "b 10 samples, 25.0%");
   await press(page, "Escape");
-  assert.deepEqual(await range(page), [0, 400000]);
+  assert.ok(await page.isDisabled("#reset"));
+  await page.click("#graph-time");
+  await page.focus("#canvas");
+  await press(page, "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown");
+  assert.equal(await pointed(), "c 100 ms, from 300 ms");
+  await press(page, "Enter");
+  assert.equal(await page.textContent("#total"), "10 samples (25.0% of all)");
+  await press(page, "Escape");
+  assert.equal(await page.textContent("#total"), "40 samples");
 });
 
-test("the timeline draws, and follows the mouse", async () => {
-  const page = await report(["convert", "--from", "folded={frequency: 100}"], "a 30\nb 10\n");
-  const { width } = await page.locator("#chart").boundingBox();
-  await page.click("#chart", { position: { x: width - 20, y: 8 } });
-  assert.match(await page.textContent("#span"), /: b$/);
-  assert.ok((await range(page))[0] > 280000);
-  await page.waitForFunction(() => document.getElementById("chart").getContext("2d").getImageData(600, 3, 1, 1).data[3] === 255);
+test("a click on a grey box shows the frames in it", async () => {
+  const input = `m;wide 1000\n${Array.from({ length: 100 }, (_, at) => `m;thin${at} 5\n`).join("")}`;
+  const page = await report(["convert", "--to", "html={min_width: 10}"], input);
+  await page.click("#canvas", { position: { x: 1100, y: 45 } });
+  assert.equal((await page.textContent("#pointed")).trim(), "100 narrow frames 500 samples, 33.3%");
+  await page.hover("#canvas", { position: { x: 3, y: 63 } });
+  assert.equal(await page.textContent("#pointed-name"), "thin0");
 });
 
-test("it shows a comparison, and what was skipped", async () => {
-  const page = await report(["diff", ledger, inRepository("examples/ledger-next.perf")]);
-  assert.match(await page.textContent("#summary"), /^\s*From 326\.7 ms/);
-  assert.match((await page.locator("th").allTextContents()).join(), /self before,after,change.*total change/);
-  const broken = await report(["convert", "--from", "folded"], "a;b 1\n<b>oops\nc 2\n");
-  assert.match(await broken.textContent("#losses"), /Skipped 1 malformed line.*:2: .*<b>oops/s);
-  assert.ok(await broken.isVisible(".alert"));
+test("one deep stack does not stretch the graph, and nothing overflows a phone", async () => {
+  const page = await report(["convert"], `m;a 990\nm;${"deep;".repeat(300)}end 10\n`, { viewport: { width: 390, height: 800 } });
+  assert.ok((await page.locator("#canvas").boundingBox()).height < 120);
+  await page.click("#expand");
+  assert.ok((await page.locator("#canvas").boundingBox()).height > 300 * 18);
+  await page.click("#rows tr");
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+});
+
+test("a comparison calls only what is missing on one side new or gone", async () => {
+  const page = await report(["diff", output(".folded", ["convert"], "m;a 50\nm;old 20\n"), "-"], "m;a;b 60\n");
+  const changes = await page.locator("#rows tr").evaluateAll((rows) => rows.map(({ cells }) => `${cells[0].textContent} ${cells[4].textContent}`));
+  assert.deepEqual(changes, ["b new", "a -100.0%", "old gone", "m same"]);
+  assert.match(await page.textContent("#summary"), /'b' changed most/);
+  await page.fill("#search", "old");
+  assert.match(await page.textContent("#matched"), /^Matched 28\.6% before, 0% after/);
+});
+
+test("it says what was skipped", async () => {
+  const page = await report(["convert", "--from", "folded"], "a;b 1\n<b>oops\nc 2\n");
+  assert.match(await page.textContent("#losses"), /Skipped 1 malformed line.*:2: .*<b>oops/s);
+  assert.ok(await page.isVisible(".alert"));
+  assert.equal(await page.isVisible("#time"), false);
 });
 
 test("it follows the light or dark theme", async () => {
   for (const [colorScheme, colour] of [["light", "rgb(255, 255, 255)"], ["dark", "rgb(28, 25, 23)"]]) {
     const page = await report(["convert", ledger], "", { colorScheme });
-    assert.deepEqual(await page.evaluate(() => [getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector(".page")).fill]), [colour, colour]);
+    assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), colour);
   }
 });
 
 test("hostile names stay text", async () => {
-  const names = ["</script><script>window.hit=1</script>", "<img src=x onerror=window.hit=1>", "<!--<script>", "]]></svg>", "`title` &amp; \"'", "</title></style>"];
-  const input = names.map((name, ts) => JSON.stringify({ ts, thread: name, stack: [name] }) + "\n" + JSON.stringify({ ts: ts + 1, thread: name, stack: [name] })).join("\n");
-  const page = await report(["convert", "--set", `writers.0.title=${names.join("")}`], input);
-  assert.deepEqual((await column(page, ".name")).sort(), [...names].sort());
-  assert.equal(await page.textContent("h1"), names.join(""));
-  assert.equal(await page.locator("#thread option").count(), names.length);
+  const hostile = ["</script><script>window.hit=1</script>", "<img src=x onerror=window.hit=1>", "<!--<script>", "`title` &amp; \"'", "</title></style>"];
+  const input = hostile.map((name, ts) => JSON.stringify({ ts, thread: name, labels: { [name]: name }, stack: [name] })).join("\n");
+  const page = await report(["convert", "--set", `writers.0.title=${hostile.join("")}`], input);
+  assert.deepEqual((await names(page)).sort(), [...hostile].sort());
+  assert.equal(await page.textContent("h1"), hostile.join(""));
+  await page.click("#rows tr");
+  await page.click("#focus");
+  assert.equal(await page.locator("#thread-list input").count(), hostile.length);
   assert.equal(await page.evaluate(() => window.hit ?? document.images.length), 0);
 });

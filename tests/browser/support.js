@@ -6,20 +6,16 @@ import os from "node:os";
 import path from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stackpipe-browser-"));
 let browser;
 let files = 0;
 
-function findChromium() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const candidates = ["google-chrome", "chromium"].flatMap((name) => folders.map((dir) => path.join(dir, name)));
-  return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
-}
+
 
 before(async () => {
-  browser = await chromium.launch({ executablePath: findChromium() });
+  browser = await launchChromium();
 });
 
 after(async () => {

@@ -70,8 +70,7 @@ TEST(Events, EachHasItsOwnMetricAndSampleCount) {
   for (const std::string& input : {two_events, samples_of(two_events), as_partial(two_events)}) {
     const Outcome outcome = convert({input});
     EXPECT_EQ(outcome.output, "main;spin 700\n");
-    EXPECT_THAT(outcome.summary, AllOf(HasSubstr("3 samples in 1 thread"),
-                                       HasSubstr("there are other events"), HasSubstr("(2 samples)")));
+    EXPECT_THAT(outcome.summary, AllOf(HasSubstr("3 samples in 1 thread"), HasSubstr("other metrics")));
     EXPECT_EQ(fold(input, "auto", "folded={metric: faults}"), "main;touch 20\n");
     EXPECT_EQ(fold(input, "auto", "folded={metric: samples}"), "main;spin 3\n");
   }
@@ -119,11 +118,12 @@ TEST(Needs, AreAllMerged) {
            true,
            true,
            true,
+           true,
            true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o] = all;
+  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p] = all;
   EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
-              o);
+              o && p);
   EXPECT_THAT(keys, ElementsAre("a", "b"));
 }
 

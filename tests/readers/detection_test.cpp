@@ -62,8 +62,8 @@ TEST(Detection, RefusesTextThatAParserWouldTolerate) {
            R"({"level": "error", "stack": "Error: no\n at f"})",
            R"([{"sample": "river", "ph": 7.1}])",
            "Use `a` and\n  12\nmore words\nand more\n",
-           "# A bug\n\nIt fails so:\n\n```\npanic: no\n\ngoroutine 1 "
-           "[running]:\nmain.main()\n\t/a.go:3\n```\nWhy?\nPlease help.\n"})
+           ("# A bug\n\nIt fails so:\n\n```\npanic: no\n\ngoroutine 1 "
+            "[running]:\nmain.main()\n\t/a.go:3\n```\nWhy?\nPlease help.\n")})
     EXPECT_EQ(reader_for(text), "none") << text;
 }
 

@@ -1,4 +1,5 @@
 // The expected figures are those of the JDK's `jfr print --json`.
+#include "readers/jfr/cursor.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -68,6 +69,21 @@ TEST(JfrFiles, AddUpOverChunksAndSurviveACutInTheLast) {
   EXPECT_THAT(failure_of({first.substr(0, 5000)}), HasSubstr("at byte 5000: the recording is cut off"));
   EXPECT_THAT(failure_of({first + "more"}),
               HasSubstr(fmt::format("at byte {}: no chunk starts here", first.size())));
+}
+
+TEST(JfrFiles, WeighEachSampleByThePeriodOfItsTime) {
+  const std::string slower = replaced(jfr_file("jdk25"), "2 ms", "8 ms");
+  const Outcome both = convert({.input = jfr_file("jdk11") + slower, .to = "folded={metric: cpu}"});
+  EXPECT_EQ(total_of(both.output), 26 * 2'000'000 + 75 * 8'000'000);
+  EXPECT_THAT(both.summary, HasSubstr("the sampling period changes"));
+}
+
+TEST(JfrFiles, HaveTextsInTheJvmsOwnUtf8) {
+  jfr::Cursor in(
+      "\x03\x07"
+      "a\xED\xA0\xBD\xED\xB8\x80",
+      "", 0);
+  EXPECT_EQ(std::get<std::string>(in.text()), "a\xF0\x9F\x98\x80");
 }
 
 TEST(JfrFiles, ListTheirEventsWhenTheChosenOneIsMissing) {

@@ -200,6 +200,24 @@ TEST_F(BuiltPerfFile, MeasuresWaitsAndShowsThemOnTheTimeline) {
   EXPECT_THAT(convert(table).output, Not(HasSubstr("95%")));
 }
 
+TEST_F(BuiltPerfFile, ShowsCpuTimeWhenASwitchComesFirst) {
+  file.event("context-switches").flags |= perf_data::records_switches;
+  file.event("cpu-clock");
+  add_switches(1);
+  file.at(25'000).sample({}, {work, run}, 2);
+  EXPECT_EQ(convert(job()).output, "app;run;work 1000\n");
+}
+
+TEST_F(BuiltPerfFile, WarnsOfAFileThatWasReplacedAndHasNoBuildId) {
+  file.event("cycles");
+  const std::string path = SOURCE_DIR "/tests/data/recordings/aarch64.elf";
+  constexpr std::uint64_t other_inode = 1;
+  file.record(Type::mmap2, {},
+              bytes_of_words({halves(7, 7), 0x201000, 0x1000, 0, 0, other_inode, 0, 5}) + path + '\0');
+  file.sample({}, {0x201358});
+  EXPECT_THAT(summary(), HasSubstr("may be wrong: the file has been replaced"));
+}
+
 TEST_F(BuiltPerfFile, HasWallTimeWithoutAnEventThatSamplesTheCpu) {
   file.event("context-switches").flags |= perf_data::records_switches;
   add_switches(1);
@@ -242,6 +260,9 @@ TEST_F(BuiltPerfFile, GivesWhatAKilledOrCutRecordingHolds) {
   Job cut = job();
   cut.input.resize(size - 5);
   EXPECT_EQ(convert(cut).output, "app;run 1000\n");
+  Job without_names = job();
+  without_names.input.resize(without_names.input.size() - 3);
+  EXPECT_THAT(convert(without_names).summary, HasSubstr("cut off"));
   cut.settings.strict = true;
   EXPECT_THAT(failure_of(cut), HasSubstr(fmt::format("at byte {}: the last record is cut off", size - 56)));
 }

@@ -69,14 +69,6 @@ TEST(Perfetto, HasTheExactSpansWithEachNameOnce) {
     EXPECT_EQ(perfetto_spans(fold(input, "auto", "perfetto")), spans({input}));
 }
 
-TEST(Html, ThinsALongTimelineAndSaysSo) {
-  const std::string page =
-      fold(repeated("m;a 1\nm;b 1\n", 90'000) + "m;long 5\n", "folded={frequency: 1000}", "html");
-  EXPECT_THAT(page.substr(page.find(R"({"shortest")"), 300),
-              AllOf(StartsWith(R"({"shortest":1000.001,)"),
-                    HasSubstr(R"("spans":[180000000,5000,1,0,0,180005000,0,1])")));
-}
-
 TEST(SpillQueues, GiveBackWhatWasSpilled) {
   const Folder folder;
   SpillQueues queues(folder.path(), 30);

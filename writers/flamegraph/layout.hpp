@@ -27,15 +27,28 @@ struct Box {
 
   /// In a comparison, the totals before and after. The width is then neither, but room for both.
   std::optional<std::pair<Value, Value>> change{};
+
+  std::vector<NameId> hidden_names{};  ///< Of the frames that a `too_narrow` box stands for, each once.
 };
 
-/// Turns samples into boxes, the first of which is `all`.
+/// What all frames of one name add up to, with recursion counted once.
+struct NameTotal {
+  Value now;
+  Value before;
+};
+
+struct Boxes {
+  std::vector<Box> all;           ///< The first is of the kind `all`.
+  std::vector<NameTotal> totals;  ///< By the index of a name.
+};
+
+/// Turns samples into boxes.
 class Layout {
  public:
   virtual ~Layout() = default;
   virtual void survey(const Sample& /*sample*/) {}
   virtual void add(const Sample& sample) = 0;
-  virtual std::vector<Box> finish() = 0;
+  virtual Boxes finish() = 0;
 };
 
 struct LayoutSettings {

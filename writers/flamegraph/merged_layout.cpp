@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "writers/flamegraph/layout.hpp"
 #include "writers/shared/merged_stacks.hpp"
 
@@ -14,18 +16,19 @@ class MergedLayout final : public Layout {
 
   void add(const Sample& sample) override { merged_.add(sample, sample.value(settings_.metric)); }
 
-  std::vector<Box> finish() override {
+  Boxes finish() override {
     merged_.finish();
     add_up();
     least_width_ = settings_.least_width(totals_[0]);
     boxes_.push_back(
         {.start = {}, .width = totals_[0], .kind = Box::Kind::all, .change = change_of(PathId::root)});
+    last_boxes_.resize(names_.size());
     for (pending_.push_back({PathId::root, Value{}}); !pending_.empty();) {
       const auto [path, start] = pending_.back();
       pending_.pop_back();
       place_children(path, start);
     }
-    return std::move(boxes_);
+    return {std::move(boxes_), add_up_names()};
   }
 
  private:
@@ -71,7 +74,43 @@ class MergedLayout final : public Layout {
     }
     Value hidden;
     for (const PathId child : std::span(narrow, children.end())) hidden += total(child);
-    if (!hidden.is_zero()) boxes_.push_back({start, hidden, Box::Kind::too_narrow, depth});
+    if (hidden.is_zero()) return;
+    boxes_.push_back({start, hidden, Box::Kind::too_narrow, depth});
+    list_hidden_names({narrow, children.end()});
+  }
+
+  /// For the last box.
+  void list_hidden_names(std::vector<PathId> paths) {
+    while (!paths.empty()) {
+      const PathId path = paths.back();
+      paths.pop_back();
+      const NameId name = merged_.paths().key(path);
+      if (std::exchange(last_boxes_[index_of(name)], boxes_.size()) != boxes_.size())
+        boxes_.back().hidden_names.push_back(name);
+      for (const PathId child : merged_.children(path)) paths.push_back(child);
+    }
+  }
+
+  std::vector<NameTotal> add_up_names() {
+    std::vector<NameTotal> sums(names_.size());
+    // The walk is depth first, so a name is open while `open` still has the path that opened it.
+    std::vector<PathId> open;
+    std::vector<PathId> outermost(names_.size());
+    for (std::vector<PathId> paths{PathId::root}; !paths.empty();) {
+      const PathId path = paths.back();
+      paths.pop_back();
+      for (const PathId child : merged_.children(path)) paths.push_back(child);
+      if (path == PathId::root) continue;
+      open.resize(merged_.paths().depth(path));
+      open.back() = path;
+      const std::size_t name = index_of(merged_.paths().key(path));
+      const std::uint32_t depth = merged_.paths().depth(outermost[name]);
+      if (depth > 0 && depth < open.size() && open[depth - 1] == outermost[name]) continue;
+      outermost[name] = path;
+      sums[name].now += compares_ ? after_[index_of(path)] : total(path);
+      if (compares_) sums[name].before += before_[index_of(path)];
+    }
+    return sums;
   }
 
   bool compares_;
@@ -84,6 +123,7 @@ class MergedLayout final : public Layout {
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;
+  std::vector<std::size_t> last_boxes_;  ///< For each name, the number of the last box that it was hidden in.
 };
 
 }  // namespace

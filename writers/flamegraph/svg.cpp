@@ -16,6 +16,7 @@ constexpr std::string_view style_sheet =
 #include "writers/flamegraph/viewer.css.inc"
     ;
 constexpr std::string_view script =
+#include "writers/flamegraph/search_index.hpp"
 #include "writers/flamegraph/viewer.js.inc"
     ;
 
@@ -26,16 +27,16 @@ constexpr double text_inset = 3;
 
 class SvgWriter {
  public:
-  SvgWriter(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
-            const StackNames& names, Output& out)
+  SvgWriter(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
+            Output& out)
       : picture_(picture),
         boxes_(boxes),
         symbols_(symbols),
         names_(names),
         out_(out),
-        total_(boxes.front().width),
+        total_(boxes.all.front().width),
         bar_height_(picture.subtitle.empty() ? 54 : 72) {
-    for (const Box& box : boxes) rows_ = std::max<std::int64_t>(rows_, box.depth + 1);
+    for (const Box& box : boxes.all) rows_ = std::max<std::int64_t>(rows_, box.depth + 1);
   }
 
   void write() {
@@ -52,8 +53,8 @@ class SvgWriter {
                         picture_.width, height, xml_text(picture_.title), style_sheet, margin,
                         character_width, text_inset, picture_.fits_window, picture_.root_on_top,
                         program_version(), picture_.pipeline_hash);
-    for (const Box& box : boxes_) write_box(box);
-    out_ << "</g>\n";
+    for (const Box& box : boxes_.all) write_box(box);
+    out_ << "</g>\n<metadata id=\"index\">" << search_index(boxes_, names_) << "</metadata>\n";
     write_bar();
     out_ << "<script><![CDATA[\n" << script << "]]></script>\n</svg>\n";
   }
@@ -110,6 +111,10 @@ class SvgWriter {
     out_ << "<g" << class_of(box);
     if (label.qualifiers > 0)
       out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(label.qualifiers) << '"';
+    if (const auto& all = boxes_.all.front().change; all && box.change) {
+      out_ << R"( data-before=")" << fixed(box.change->first.share_of(all->first), 1e10, 10)
+           << R"(" data-after=")" << fixed(box.change->second.share_of(all->second), 1e10, 10) << '"';
+    }
     out_ << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")" << fixed(end, 1e10, 10)
          << R"("><title>)";
     out_ << label.escaped << '\n' << xml_text(figures_of(box, share));
@@ -168,7 +173,7 @@ class SvgWriter {
   }
 
   const Picture& picture_;
-  const std::vector<Box>& boxes_;
+  const Boxes& boxes_;
   const Symbols& symbols_;
   const StackNames& names_;
   Output& out_;
@@ -183,8 +188,8 @@ class SvgWriter {
 
 }  // namespace
 
-void write_svg(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
-               const StackNames& names, Output& out) {
+void write_svg(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
+               Output& out) {
   SvgWriter(picture, boxes, symbols, names, out).write();
 }
 

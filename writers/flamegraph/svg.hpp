@@ -24,7 +24,7 @@ struct Picture {
   const Palette& palette;
 };
 
-void write_svg(const Picture& picture, const std::vector<Box>& boxes, const Symbols& symbols,
-               const StackNames& names, Output& out);
+void write_svg(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
+               Output& out);
 
 }  // namespace stackpipe::flamegraph

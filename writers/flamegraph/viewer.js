@@ -24,7 +24,7 @@
 
   const area = byId("boxes");
   const svg = /** @type {Element} */ (area.parentElement);
-  // What holds the graph in a page. It is null for a file of its own.
+  // What holds the graph where a user has put it into a page. It is null for a file of its own.
   const frame = svg.parentElement;
   const bar = byId("bar");
   const details = byId("details");
@@ -64,7 +64,7 @@
   const search = /** @type {HTMLInputElement} */ (addControl("input", "search", controls));
   const reset = /** @type {HTMLButtonElement} */ (addControl("button", "reset", controls));
   search.type = "search";
-  search.placeholder = "Search (regex)";
+  search.placeholder = "Search: name or regex";
   search.setAttribute("aria-label", search.placeholder);
   matched.setAttribute("aria-live", "polite");
   reset.textContent = "Reset zoom";
@@ -116,45 +116,92 @@
   }
 
   /**
-   * The share that boxes cover, with a callee inside a matching caller counted once.
-   * @type {(found: Box[]) => number}
+   * Those of `found` that are not inside another.
+   * @type {(found: Box[]) => Box[]}
    */
-  function coveredShare(found) {
-    let covered = 0;
+  function outermost(found) {
     let reached = 0;
-    for (const box of found.sort((a, b) => a.from - b.from)) {
-      covered += Math.max(0, box.to - Math.max(reached, box.from));
-      reached = Math.max(reached, box.to);
-    }
-    return covered;
+    const inOrder = [...found].sort((a, b) => a.from - b.from || Math.abs(a.y - root.y) - Math.abs(b.y - root.y));
+    return inOrder.filter((box) => box.to > reached && (reached = box.to));
   }
 
   /**
-   * Text that is no valid expression, such as `operator[`, is searched for as it stands.
-   * @type {(query: string) => (name: string) => boolean}
+   * @typedef {object} Index
+   * @property {Map<string, {number: number, shares: number[]}>} names
+   * @property {number[][]} hidden The numbers of the names in each grey box.
    */
-  function matcherFor(query) {
+
+  /** @type {Index | undefined} */
+  let index;
+
+  /** @type {() => Index} */
+  function readIndex() {
+    const lines = String(byId("index").textContent).split("\n");
+    const end = lines.indexOf("");
+    const names = new Map();
+    lines.slice(0, end).forEach((line, at) => {
+      const fields = line.split("\t");
+      names.set(fields.pop(), { number: at + 1, shares: fields.map(Number) });
+    });
+    const hidden = lines.slice(end + 1).map((line) => {
+      let number = 0;
+      return line.split(" ").filter(Boolean).map((step) => (number += parseInt(step, 36)));
+    });
+    return { names, hidden };
+  }
+
+  /**
+   * A whole name finds just itself. Other text is found as it stands, or as an expression.
+   * @type {(query: string, isName: boolean) => (name: string) => boolean}
+   */
+  function matcherFor(query, isName) {
+    if (isName) return (name) => name === query;
     try {
       const pattern = new RegExp(query, query === query.toLowerCase() ? "i" : "");
-      return (name) => pattern.test(name);
+      return (name) => name.includes(query) || pattern.test(name);
     } catch (error) {
       return (name) => name.includes(query);
     }
   }
 
+  /**
+   * The shares of the profile and of any baseline that the matches have for certain.
+   * @type {(drawn: Box[], known: {shares: number[]}[]) => number[]}
+   */
+  function leastShares(drawn, known) {
+    const sides = root.group.hasAttribute("data-after") ? ["data-after", "data-before"] : [""];
+    return sides.map((side, at) => {
+      const covered = drawn.reduce((sum, box) => sum + (side ? numberIn(box.group, side) : box.to - box.from), 0);
+      return known.reduce((most, { shares }) => Math.max(most, shares[at]), covered);
+    });
+  }
+
+  /** @type {(share: number, isExact: boolean) => string} */
+  function percentage(share, isExact) {
+    const places = share > 0 && share < 0.001 ? 3 : 1;
+    const scale = 10 ** places;
+    return `${((isExact ? Math.round(100 * share * scale) : Math.floor(100 * share * scale + 1e-5)) / scale).toFixed(places)}%`;
+  }
+
   function highlightMatches() {
-    const matches = matcherFor(search.value);
-    const hidden = boxes.filter((box) => box.group.classList.contains("narrow"));
-    const found = [];
-    for (const box of boxes) {
-      const isNamed = box !== root && !box.group.classList.contains("narrow");
-      const isMatch = search.value !== "" && isNamed && matches(box.name);
-      box.group.classList.toggle("match", isMatch);
-      if (isMatch) found.push(box);
-    }
-    const share = (100 * coveredShare(found)).toFixed(1);
-    const mayBeMore = (100 * coveredShare(found.concat(hidden))).toFixed(1) !== share;
-    matched.textContent = search.value === "" ? "" : `Matched ${mayBeMore ? "at least " : ""}${share}%`;
+    const query = search.value;
+    const { names, hidden } = (index = index || readIndex());
+    const grey = boxes.filter((box) => box.group.classList.contains("narrow"));
+    const named = boxes.filter((box) => box !== root && !box.group.classList.contains("narrow"));
+    const matches = query === "" ? () => false : matcherFor(query, names.has(query) || named.some((box) => box.name === query));
+    const known = [...names].filter(([name]) => matches(name)).map(([, entry]) => entry);
+    const numbers = new Set(known.map(({ number }) => number));
+    const found = named.filter((box) => matches(box.name));
+    // Without an index, any grey box may hold a match.
+    const holders = grey.filter((_, at) => names.size === 0 || hidden[at].some((number) => numbers.has(number)));
+    const marked = new Set(names.size > 0 ? found.concat(holders) : found);
+    for (const box of boxes) box.group.classList.toggle("match", marked.has(box));
+
+    const isExact = known.length === 1 || outermost(found.concat(holders)).every((box) => !box.group.classList.contains("narrow"));
+    const [after, before] = leastShares(outermost(found), known).map((share) => percentage(share, isExact));
+    const shares = before === undefined ? after : `${before} before, ${after} after`;
+    const count = names.size > 0 && known.length > 1 ? ` in ${known.length} functions` : "";
+    matched.textContent = query === "" ? "" : names.size > 0 && marked.size === 0 ? "No match" : `Matched ${isExact ? "" : "at least "}${shares}${count}`;
   }
 
   function fitWindow() {
@@ -214,7 +261,13 @@
   search.addEventListener("input", highlightMatches);
   window.addEventListener("keydown", (event) => {
     const target = /** @type {Element} */ (event.target);
-    if (target.matches("input, select, canvas")) return;
+    if (event.key === "Escape" && target === search) {
+      search.value = "";
+      highlightMatches();
+      search.blur();
+    } else if (target.matches("input, select, canvas")) {
+      return;
+    }
     // In a page, the browser's own search is of use too.
     if (event.key === "/" || (!frame && event.key === "f" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();

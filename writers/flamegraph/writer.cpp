@@ -9,7 +9,7 @@ namespace {
 class FlameGraphWriter final : public Writer {
  public:
   explicit FlameGraphWriter(const WriterContext& context)
-      : context_(context), options_(context.options), names_(context.profile, options_.text("root")) {
+      : context_(context), options_(context.options), names_(context.profile, options_) {
     const std::vector<Source>& sources = context.profile.sources;
     is_chart_ = options_.text("layout") == "chart";
     if (is_chart_ && std::any_of(sources.begin(), sources.end(),
@@ -30,7 +30,7 @@ class FlameGraphWriter final : public Writer {
   void write(const Sample& sample) override { layout_->add(sample); }
 
   void finish() override {
-    const std::vector<Box> boxes = layout_->finish();
+    const Boxes boxes = layout_->finish();
     layout_.reset();
     const Palette& palette = *std::find_if(palettes().begin(), palettes().end(), [&](const Palette& one) {
       return one.name == options_.text("palette");
@@ -40,7 +40,7 @@ class FlameGraphWriter final : public Writer {
                                                               : "Flame graph",
                           .subtitle = options_.text("subtitle"),
                           .pipeline_hash = context_.pipeline_hash,
-                          .caption = caption(boxes.front(), palette),
+                          .caption = caption(boxes.all.front(), palette),
                           .unit = context_.profile.unit_of(context_.metric),
                           .width = static_cast<int>(options_.integer("width")),
                           .fits_window = !options_.is_given("width"),
@@ -79,10 +79,15 @@ void check(const Options& options) {
   if (options.text("layout") != "chart") return;
   if (options.flag("reverse")) options.reject("a chart is in time order, and cannot be reversed", "reverse");
   if (options.is_given("sort")) options.reject("a chart is in time order, and cannot be sorted", "sort");
+  if (granularity_in(options) != Granularity::function)
+    options.reject("a chart shows whole calls, and so takes no granularity", "granularity");
 }
 
 Needs needs_of(const Options& options) {
-  if (options.text("layout") != "chart") return {.compares = true, .baseline = options.flag("normalize")};
+  if (options.text("layout") != "chart")
+    return {.compares = true,
+            .baseline = options.flag("normalize"),
+            .lines = granularity_in(options) != Granularity::function};
   return {.order = Order::per_thread, .survey = true, .timeline = true};
 }
 
@@ -125,6 +130,7 @@ std::vector<OptionSpec> declare_options() {
            .help = "Frames narrower than so many pixels are drawn together, in grey.",
            .most = 1'000'000},
           root_option(),
+          granularity_option(),
           normalize_option()};
 }
 

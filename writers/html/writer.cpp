@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/json.hpp"
 #include "writers/builtin.hpp"
-#include "writers/html/thinned_timeline.hpp"
+#include "writers/html/page_data.hpp"
+#include "writers/shared/stack_names.hpp"
 #include "writers/top/report.hpp"
 
 namespace stackpipe::html {
@@ -16,24 +18,57 @@ constexpr std::string_view page =
 constexpr std::string_view style_sheet =
 #include "writers/html/page.css.inc"
     ;
-constexpr std::string_view table_script =
-#include "writers/html/table.js.inc"
-    ;
-constexpr std::string_view timeline_script =
-#include "writers/html/timeline.js.inc"
-    ;
+/// Each comes after those that it imports.
+constexpr std::array modules{
+#include "writers/html/script/format.js.inc"
+    ,
+#include "writers/html/script/profile.js.inc"
+    ,
+#include "writers/html/script/view.js.inc"
+    ,
+#include "writers/html/script/selection.js.inc"
+    ,
+#include "writers/html/script/figures.js.inc"
+    ,
+#include "writers/html/script/search.js.inc"
+    ,
+#include "writers/html/script/boxes.js.inc"
+    ,
+#include "writers/html/script/time_order.js.inc"
+    ,
+#include "writers/html/script/pipeline.js.inc"
+    ,
+#include "writers/html/script/dom.js.inc"
+    ,
+#include "writers/html/script/overview.js.inc"
+    ,
+#include "writers/html/script/scene.js.inc"
+    ,
+#include "writers/html/script/painting.js.inc"
+    ,
+#include "writers/html/script/graph.js.inc"
+    ,
+#include "writers/html/script/table.js.inc"
+    ,
+#include "writers/html/script/details.js.inc"
+    ,
+#include "writers/html/script/controls.js.inc"
+    ,
+#include "writers/html/script/main.js.inc"
+    ,
+};
 
-/// Another writer's options: ours where it has them too, and `fixed`.
-Options options_for(const WriterType& type, const Options& ours,
-                    const std::map<std::string, std::string>& fixed) {
-  std::vector<std::string> unused;
-  Options options = ours.adapted_to(type.about.options, unused);
-  for (const auto& [name, value] : fixed) options.set(name, {value}, "html");
-  return options;
-}
-
-WriterContext with(const WriterContext& context, const Options& options, Output& out) {
-  return {options, context.profile, context.metric, out, context.notes, context.pipeline_hash};
+/// A page that is one file cannot import, so the modules are joined. Their top-level names all differ.
+std::string joined_script() {
+  std::string script;
+  for (std::string_view rest : modules) {
+    while (!rest.empty()) {
+      std::string_view line = take_until(rest, '\n');
+      consume_prefix(line, "export ");
+      if (!line.starts_with("import ")) script.append(line) += '\n';
+    }
+  }
+  return script;
 }
 
 std::string list_items(const std::vector<std::string>& texts) {
@@ -42,63 +77,30 @@ std::string list_items(const std::vector<std::string>& texts) {
   return items;
 }
 
-/// Inside a script element, `<` could start its end or a comment. In JSON it stands only in strings.
-std::string script_data(const std::string& json) { return replaced(json, "<", "\\u003c"); }
-
-/// As table.js takes it.
-std::string table_json(const top::Table& table) {
-  const std::map<std::string, std::string> more{
-      {"total_before", "total before"}, {"total", "total after"}, {"total_change", "total change"}};
-  Json::Items columns;
-  for (const top::Column& column : table.columns) {
-    const std::string heading =
-        column.heading.empty() && more.contains(column.key) ? more.at(column.key) : column.heading;
-    if (heading.empty()) continue;
-    Json::Items cells;
-    Json::Items values;
-    for (const top::Cell& cell : column.cells) {
-      cells.emplace_back(printable(cell.shown));
-      if (!cell.exact.empty() && !cell.exact.starts_with('[')) values.push_back(Json::verbatim(cell.exact));
-    }
-    columns.push_back(Json::object({{"heading", heading},
-                                    {"isName", column.is_name},
-                                    {"cells", Json::array(cells)},
-                                    {"values", Json::array(values)}}));
-  }
-  return Json::array(columns, {.after_comma = "\n"}).text();
-}
-
 class HtmlWriter final : public Writer {
  public:
   explicit HtmlWriter(const WriterContext& context)
-      : context_(context),
-        graph_out_([this](std::string_view bytes) { graph_ += bytes; }),
-        graph_options_(
-            options_for(flamegraph_writer(), context.options,
-                        {{"title", context.profile.has_baseline() ? "What changed" : "Flame graph"},
-                         {"layout", "icicle"},
-                         {"min_width", context.options.text("min_width")}})),
-        graph_writer_(flamegraph_writer().make(with(context, graph_options_, graph_out_))),
-        totals_(context.profile, context.metric, false) {
-    const bool has_time = std::ranges::all_of(context.profile.sources, [](const Source& source) {
-      return source.is_baseline || source.timing == Timing::clock ||
-             (source.timing == Timing::sequence && source.period_origin == PeriodOrigin::stated);
-    });
-    if (has_time && context.options.flag("timeline")) timeline_.emplace(context.profile, context.metric);
-  }
+      : context_(context), totals_(context.profile, context.metric, {}), data_(context_, totals_.names()) {}
 
   void write(const Sample& sample) override {
-    graph_writer_->write(sample);
-    totals_.add(sample);
-    if (timeline_ && !context_.profile.source_of(sample.thread).is_baseline) timeline_->add(sample);
+    if (context_.profile.measures(context_.profile.source_of(sample.thread), context_.metric))
+      totals_.add(sample);
+    data_.add(sample);
   }
 
   void finish() override {
-    graph_writer_->finish();
-    graph_out_.finish();
-    const Options table_options = options_for(top_writer(), context_.options, {{"limit", "0"}});
-    const top::Table table = top::make_table(totals_, with(context_, table_options, context_.out));
-    const Account account = context_.account();
+    std::vector<std::string> unused;
+    Options options = context_.options.adapted_to(top_writer().about.options, unused);
+    options.set("limit", {"0"}, "html");
+    const top::Ranking ranking = top::rank_functions(
+        totals_, {options, context_.profile, context_.metric, context_.out, context_.notes});
+    const top::Table& table = ranking.table;
+    const std::string data = data_.finish(ranking);
+    Account account = context_.account();
+    for (const std::string& remark : data_.remarks()) {
+      account.steps.push_back(remark);
+      context_.notes.remark("html: " + remark);
+    }
     std::vector<std::string> summary{table.title + (table.title.ends_with('.') ? "" : ".")};
     summary.insert(summary.end(), table.advice.begin(), table.advice.end());
     const std::map<std::string_view, std::string> parts{
@@ -110,12 +112,10 @@ class HtmlWriter final : public Writer {
          account.losses.empty()
              ? ""
              : R"(<p class="alert">Some input was skipped, or may mislead: see <a href="#account">what was read</a>.</p>)"},
-        {"graph", graph_.substr(graph_.find("<svg"))},
-        {"table", script_data(table_json(table))},
-        {"timeline", timeline_ ? script_data(timeline_->finish()) : "null"},
+        {"data", data},
         {"steps", list_items(account.steps)},
         {"losses", account.losses.empty() ? "<li>Nothing was skipped.</li>\n" : list_items(account.losses)},
-        {"scripts", std::string(table_script) + std::string(timeline_script)}};
+        {"script", joined_script()}};
     // In one pass, so that a user's text is never taken for a blank to fill.
     for (std::string_view rest = page; !rest.empty();) {
       context_.out << take_until(rest, '`');
@@ -125,12 +125,8 @@ class HtmlWriter final : public Writer {
 
  private:
   WriterContext context_;
-  std::string graph_;
-  Output graph_out_;
-  Options graph_options_;
-  std::unique_ptr<Writer> graph_writer_;
   top::FunctionTotals totals_;
-  std::optional<ThinnedTimeline> timeline_;
+  PageData data_;
 };
 
 }  // namespace
@@ -140,30 +136,33 @@ stackpipe::WriterType stackpipe::html_writer() {
   return {
       .about =
           {.name = "html",
-           .summary =
-               "One page with a summary, the flame graph, a timeline and a table, for a ticket or a CI run",
+           .summary = "One page to explore a profile in: flame graphs, time ranges, callers and lines",
            .example = "html: {path: out/report.html, title: Checkout CPU}",
            .options =
                {{.name = "title", .default_value = "Profile", .help = "The heading.", .shapes_result = false},
                 {.name = "min_width",
                  .type = OptionType::number,
                  .default_value = "0.3",
-                 .help = "Frames narrower than so many pixels are drawn together. Less makes a larger and "
-                         "slower page.",
+                 .help = "Frames narrower than so many pixels are drawn together, until a zoom widens them.",
                  .most = 1'000'000},
                 {.name = "timeline",
                  .type = OptionType::flag,
                  .default_value = "true",
                  .help = "Without one, samples need no sorting, and the run can be shared out."},
                 root_option(),
-                normalize_option()}},
+                normalize_option(),
+                source_path_option("Folders of source files. With it, the page holds the lines of each "
+                                   "function that has a cost.")}},
       .endings = {".html", ".htm"},
       .needs =
           [](const Options& options) {
             return Needs{.order = options.flag("timeline") ? Order::per_thread : Order::any,
                          .compares = true,
                          .baseline = options.flag("normalize"),
-                         .squares = true};
+                         .squares = true,
+                         .all_events = true,
+                         .lines = true,
+                         .few_valued_labels = true};
           },
       .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); },
       .advice_without_order = "set timeline: false"};

@@ -16,26 +16,24 @@ OptionSpec root_option() {
           .choices = {"thread", "pid", "tid", "none"}};
 }
 
+std::string root_label(const ThreadText& thread, std::string_view root) {
+  if (root == "none") return {};
+  const auto spell_id = [](std::int64_t id) { return id == unknown_id ? "?" : std::to_string(id); };
+  std::string label(thread.name);
+  std::replace(label.begin(), label.end(), ' ', '_');
+  if (root == "thread" || (thread.pid == unknown_id && thread.tid == unknown_id)) return label;
+  return label + (label.empty() ? "" : "-") + spell_id(thread.pid) +
+         (root == "tid" ? '/' + spell_id(thread.tid) : "");
+}
+
 NameId StackNames::root_of(ThreadId thread) {
   std::optional<NameId>& root = roots_[thread];
-  if (root) return *root;
-  const ThreadText text = profile_.symbols.thread(thread);
-  const auto spell_id = [](std::int64_t id) { return id == unknown_id ? "?" : std::to_string(id); };
-  std::string label(text.name);
-  std::replace(label.begin(), label.end(), ' ', '_');
-  const bool shows_ids =
-      (root_ == "pid" || root_ == "tid") && (text.pid != unknown_id || text.tid != unknown_id);
-  if (shows_ids) {
-    label +=
-        (label.empty() ? "" : "-") + spell_id(text.pid) + (root_ == "tid" ? '/' + spell_id(text.tid) : "");
-  }
-  root = root_ == "none" || label.empty() ? NameId::none : intern(label);
+  if (!root) root = intern(root_label(profile_.symbols.thread(thread), root_));
   return *root;
 }
 
 NameId StackNames::learn(FrameId frame) {
-  const std::string_view name = profile_.symbols.frame(frame).name;
-  return by_text_[profile_.symbols.name_id(frame)] = intern(name.empty() ? "[unknown]" : name);
+  return by_frame_[frame] = intern(frame_label(profile_.symbols.frame(frame), granularity_));
 }
 
 NameId StackNames::intern(std::string_view text) {

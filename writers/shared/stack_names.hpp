@@ -8,6 +8,7 @@
 #include "core/component/options.hpp"
 #include "core/model/interned.hpp"
 #include "core/model/profile.hpp"
+#include "writers/shared/function_names.hpp"
 
 namespace stackpipe {
 
@@ -17,17 +18,23 @@ enum class NameId : std::uint32_t { none = 0 };
 /// The option `root`, for writers that use StackNames.
 OptionSpec root_option();
 
+/// What stands before a thread's stacks under a value of that option; empty for nothing.
+std::string root_label(const ThreadText& thread, std::string_view root);
+
 /// The texts that a writer shows for frames and for the threads before them. Equal texts have one id.
 class StackNames {
  public:
   using Spelling = std::string (*)(std::string_view name);
 
-  /// `root` is the value of the option. `spell` rewrites every text, if it is given.
-  StackNames(const Profile& profile, std::string root, Spelling spell = nullptr)
-      : profile_(profile), root_(std::move(root)), spell_(spell) {}
+  /// It reads the options `root` and `granularity`. `spell` rewrites every text, if it is given.
+  StackNames(const Profile& profile, const Options& options, Spelling spell = nullptr)
+      : profile_(profile),
+        root_(options.text("root")),
+        granularity_(granularity_in(options)),
+        spell_(spell) {}
 
   NameId of(FrameId frame) {
-    const NameId known = by_text_[profile_.symbols.name_id(frame)];
+    const NameId known = by_frame_[frame];
     return known != NameId::none ? known : learn(frame);
   }
 
@@ -46,9 +53,10 @@ class StackNames {
 
   const Profile& profile_;
   std::string root_;
+  Granularity granularity_;
   Spelling spell_;
   InternedTexts<NameId> texts_;
-  IdMap<TextId, NameId> by_text_;
+  IdMap<FrameId, NameId> by_frame_;
   IdMap<ThreadId, std::optional<NameId>> roots_;
 };
 

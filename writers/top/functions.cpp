@@ -1,5 +1,7 @@
 #include "writers/top/functions.hpp"
 
+#include <utility>
+
 namespace stackpipe::top {
 
 void FunctionTotals::add(const Sample& sample) {
@@ -12,15 +14,16 @@ void FunctionTotals::add(const Sample& sample) {
                       metric_ == profile_.default_metric ? sample.squares : Squares{}};
   (is_before ? whole_before_ : whole_) += amount;
   ++samples_added_;
-  const NameId group = group_of(sample.thread);
+  const GroupId group = group_of(sample.thread);
+  if (has_details()) add_details(sample, group, is_before);
   StackId stack = sample.stack;
   std::size_t functions = 0;
   std::size_t frames = 0;
   bool is_recursion = false;
   do {
-    const NameId name =
-        stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack));
-    Figures& figures = figures_of(group, name, is_before);
+    Function& function = function_for(
+        group, stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack)));
+    Figures& figures = is_before ? function.before : function.now;
     if (stack == sample.stack) figures.self += amount;
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
       figures.total += amount;
@@ -37,7 +40,7 @@ void FunctionTotals::add(const Sample& sample) {
 /// with the square of the depth.
 StackId FunctionTotals::next_to_count(StackId stack) {
   const auto& stacks = profile_.stacks;
-  const auto name_at = [&](StackId at) { return profile_.symbols.name_id(stacks.key(at)); };
+  const auto name_at = [&](StackId at) { return names_.of(stacks.key(at)); };
   return innermost_firsts_.get(stack, [&](StackId callers_first, StackId callee) {
     for (StackId first = callers_first; first != StackId::empty;
          first = innermost_firsts_.known(stacks.parent(first))) {
@@ -51,16 +54,17 @@ void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_
   open.spans.move_to(profile_, sample.stack, 0, open);
   for (; !sample.is_absent && open.counted < open.frames.size(); ++open.counted) {
     const FrameId frame = open.frames[open.counted];
-    Figures& figures = figures_of(group_of(sample.thread), names_.of(frame), is_before);
+    Function& function = function_for(group_of(sample.thread), names_.of(frame));
+    Figures& figures = is_before ? function.before : function.now;
     ++figures.calls;
     figures.is_unfinished = figures.is_unfinished || profile_.symbols.frame(frame).unfinished;
   }
 }
 
-NameId FunctionTotals::group_of(ThreadId thread) {
-  if (!by_thread_) return NameId::none;
-  NameId& group = groups_[thread];
-  if (group != NameId::none) return group;
+FunctionTotals::GroupId FunctionTotals::group_of(ThreadId thread) {
+  if (!settings_.by_thread) return GroupId::none;
+  GroupId& group = groups_[thread];
+  if (group != GroupId::none) return group;
   const ThreadText text = profile_.symbols.thread(thread);
   std::string label(text.name.empty() ? "thread" : text.name);
   // Ids differ from one recording to the next, so a comparison goes by name.
@@ -68,12 +72,40 @@ NameId FunctionTotals::group_of(ThreadId thread) {
   return group = group_names_.intern(label);
 }
 
-Figures& FunctionTotals::figures_of(NameId group, NameId name, bool is_before) {
+Function& FunctionTotals::function_for(GroupId group, FunctionId id) {
   const auto [place, is_new] =
-      places_.try_emplace({group, name}, static_cast<std::uint32_t>(functions_.size()));
-  if (is_new) functions_.push_back({names_.text(name), group_names_[group]});
-  Function& function = functions_[place->second];
-  return is_before ? function.before : function.now;
+      places_.try_emplace({group, id}, static_cast<std::uint32_t>(functions_.size()));
+  if (is_new) {
+    Function& function = functions_.emplace_back(Function{id, names_[id], group_names_[group]});
+    if (settings_.detailed && settings_.detailed->matches(function.name.name))
+      function.details = std::make_unique<Details>();
+  }
+  return functions_[place->second];
+}
+
+/// Each pair of functions, and each line, counts once in a sample.
+void FunctionTotals::add_details(const Sample& sample, GroupId group, bool is_before) {
+  const Value value = sample.value(metric_);
+  const auto count = [&](Part& part) {
+    if (std::exchange(part.last_sample, samples_added_) != samples_added_)
+      (is_before ? part.total_before : part.total) += value;
+  };
+  std::optional<FunctionId> callee;
+  Details* callees_details = nullptr;
+  for (StackId stack = sample.stack; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
+    const FrameId frame = profile_.stacks.key(stack);
+    const FunctionId id = names_.of(frame);
+    Details* const details = function_for(group, id).details.get();
+    if (callees_details != nullptr) count(callees_details->callers[id]);
+    if (details != nullptr && callee) count(details->callees[*callee]);
+    if (details != nullptr && !is_before) {
+      Part& line = details->lines[profile_.symbols.frame(frame).line];
+      count(line);
+      if (!callee) line.self += value;
+    }
+    callee = id;
+    callees_details = details;
+  }
 }
 
 }  // namespace stackpipe::top

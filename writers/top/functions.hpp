@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/model/interned.hpp"
+#include "core/text/pattern.hpp"
 #include "filters/shared/stack_map.hpp"
+#include "writers/shared/function_names.hpp"
 #include "writers/shared/open_spans.hpp"
-#include "writers/shared/stack_names.hpp"
 #include "writers/shared/timekeeper.hpp"
 
 namespace stackpipe::top {
@@ -46,27 +48,54 @@ struct Figures {
   std::uint64_t last_sample = 0;  ///< So that recursion counts once.
 };
 
+/// What passes between a function and a caller or callee, or is spent on one of its lines.
+struct Part {
+  Value self;
+  Value total;
+  Value total_before;
+  std::uint64_t last_sample = 0;
+};
+
+struct Details {
+  std::map<FunctionId, Part> callers;
+  std::map<FunctionId, Part> callees;
+  std::map<std::uint32_t, Part> lines;
+};
+
 struct Function {
-  std::string_view name;
+  FunctionId id;
+  FunctionName name;
   std::string_view thread;  ///< Empty unless threads are kept apart.
   Figures now{};
   Figures before{};
+  std::unique_ptr<Details> details{};  ///< Only if the pattern matches it.
 };
 
 /// Adds samples up by function.
 class FunctionTotals {
  public:
-  FunctionTotals(const Profile& profile, std::size_t metric, bool by_thread)
+  struct Settings {
+    Granularity granularity = Granularity::function;
+    bool by_thread = false;
+    std::optional<Pattern> detailed{};  ///< The functions whose details are kept.
+  };
+
+  FunctionTotals(const Profile& profile, std::size_t metric, Settings settings)
       : profile_(profile),
         metric_(metric),
-        by_thread_(by_thread),
+        settings_(std::move(settings)),
         clock_(profile, metric),
-        names_(profile, "none"),
+        names_(profile.symbols, settings_.granularity == Granularity::function && profile.has_baseline()
+                                    ? Granularity::name
+                                    : settings_.granularity),
         threads_(profile) {}
 
   void add(const Sample& sample);
 
   [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
+  [[nodiscard]] FunctionNames& names() { return names_; }
+  [[nodiscard]] const FunctionNames& names() const { return names_; }
+  [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
   [[nodiscard]] const Amount& whole() const { return whole_; }
   [[nodiscard]] const Amount& whole_before() const { return whole_before_; }
   [[nodiscard]] const Timekeeper& clock() const { return clock_; }
@@ -85,23 +114,25 @@ class FunctionTotals {
     }
   };
 
-  using Key = std::pair<NameId, NameId>;
+  enum class GroupId : std::uint32_t { none = 0 };
+  using Key = std::pair<GroupId, FunctionId>;
   struct KeyHash {
     std::size_t operator()(Key key) const { return mix_ids(index_of(key.first), index_of(key.second)); }
   };
 
   StackId next_to_count(StackId stack);
-  NameId group_of(ThreadId thread);
-  Figures& figures_of(NameId group, NameId name, bool is_before);
+  GroupId group_of(ThreadId thread);
+  Function& function_for(GroupId group, FunctionId id);
+  void add_details(const Sample& sample, GroupId group, bool is_before);
   void count_calls(const Sample& sample, OpenCalls& open, bool is_before);
 
   const Profile& profile_;
   std::size_t metric_;
-  bool by_thread_;
+  Settings settings_;
   Timekeeper clock_;
-  StackNames names_;
-  InternedTexts<NameId> group_names_;
-  IdMap<ThreadId, NameId> groups_;
+  FunctionNames names_;
+  InternedTexts<GroupId> group_names_;
+  IdMap<ThreadId, GroupId> groups_;
   PerThread<OpenCalls> threads_;
   tsl::robin_map<Key, std::uint32_t, KeyHash> places_;
   std::vector<Function> functions_;

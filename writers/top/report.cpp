@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/text/escape.hpp"
+#include "writers/top/cells.hpp"
 #include "writers/top/statistics.hpp"
 
 namespace stackpipe::top {
@@ -28,6 +29,7 @@ class TableMaker {
         context_(context),
         unit_(context.profile.unit_of(context.metric)),
         spell_(unit_),
+        format_(unit_, totals.whole().value),
         sort_(context.options.text("sort")),
         compares_(context.profile.has_baseline()),
         normalizes_(context.options.flag("normalize")),
@@ -40,10 +42,13 @@ class TableMaker {
     all_squares_ = std::accumulate(squares.begin(), squares.end(), 0.0);
   }
 
-  Table make() {
-    rows_ = worst(context_.options.integer("limit"), sort_);
-    add_names("name", "function", &Function::name);
-    if (context_.options.flag("by_thread")) add_names("thread", "thread", &Function::thread);
+  Ranking make() {
+    rows_ = worst(context_.options.integer("limit"), sort_,
+                  [&](const Function& f) { return f.details != nullptr || !totals_.has_details(); });
+    const Namesakes namesakes(totals_.names());
+    add_names("name", "function", [&](const Function& f) { return namesakes.cell_for(f.name); });
+    if (context_.options.flag("by_thread"))
+      add_names("thread", "thread", [](const Function& f) { return Cell{std::string(f.thread), ""}; });
     const Amount& whole = totals_.whole();
     table_.facts = {{"metric", context_.profile.metrics[context_.metric].name},
                     {"unit", unit_},
@@ -57,7 +62,9 @@ class TableMaker {
       add_costs();
       advise_on_costs();
     }
-    return std::move(table_);
+    add_places();
+    if (totals_.has_details()) table_.advice.clear();
+    return {std::move(table_), rows_};
   }
 
  private:
@@ -74,13 +81,16 @@ class TableMaker {
   }
 
   /// Through a heap of `limit` entries, whose top is the least bad so far.
-  [[nodiscard]] std::vector<const Function*> worst(std::size_t limit, std::string_view sort) const {
+  template <typename Test>
+  [[nodiscard]] std::vector<const Function*> worst(std::size_t limit, std::string_view sort,
+                                                   Test is_wanted) const {
     const auto is_worse = [&](const Function* a, const Function* b) {
       return std::tuple(rank(*b, sort), rank(*b, "total"), a->name, a->thread) <
              std::tuple(rank(*a, sort), rank(*a, "total"), b->name, b->thread);
     };
     std::vector<const Function*> heap;
     for (const Function& function : totals_.functions()) {
+      if (!is_wanted(function)) continue;
       heap.push_back(&function);
       std::push_heap(heap.begin(), heap.end(), is_worse);
       if (limit == 0 || heap.size() <= limit) continue;
@@ -97,20 +107,41 @@ class TableMaker {
     for (const Function* function : rows_) column.cells.push_back(make_cell(*function));
   }
 
-  void add_names(const std::string& key, const std::string& heading, std::string_view Function::*text) {
-    add(key, heading, [&](const Function& f) { return Cell{std::string(f.*text), ""}; });
+  template <typename MakeCell>
+  void add_names(const std::string& key, const std::string& heading, MakeCell make_cell) {
+    add(key, heading, make_cell);
     table_.columns.back().is_name = true;
   }
 
-  /// The title names the unit, where it would only repeat down a column.
-  [[nodiscard]] Cell amount(Value value) const {
-    const bool has_scale = nanoseconds_in(unit_) || bytes_in(unit_);
-    return {has_scale ? spell_(value) : group_thousands(value.scaled(1).to_string()), value.to_string()};
+  /// These come last, and only if the profile has them, so that the other columns keep their places.
+  void add_places() {
+    const auto any = [&](auto test) { return std::ranges::any_of(totals_.functions(), test); };
+    if (any([](const Function& f) { return !f.name.file.empty(); }))
+      add_names("file", "", [](const Function& f) { return Cell{std::string(f.name.file), ""}; });
+    const bool is_by_line = totals_.names().granularity() == Granularity::line;
+    if (is_by_line || any([](const Function& f) { return f.name.line != 0; }))
+      add(is_by_line ? "line" : "start_line", "", [](const Function& f) {
+        return Cell{"", std::to_string(f.name.line)};
+      });
   }
 
-  [[nodiscard]] Cell share(Value value) const {
-    return {format_share(value.share_of(totals_.whole().value)),
-            number(value.share_of(totals_.whole().value))};
+  [[nodiscard]] Cell amount(Value value) const { return format_.amount(value); }
+  [[nodiscard]] Cell share(Value value) const { return format_.share(value); }
+
+  /// A function is new or gone only if it does not run at all on the other side.
+  [[nodiscard]] static std::string change_in_words(const Function& f, Value from, Value to) {
+    const bool is_on_both_sides = !f.before.total.value.is_zero() && !f.now.total.value.is_zero();
+    if (!is_on_both_sides || from.is_zero() == to.is_zero()) return describe_change(from, to);
+    return from.is_zero() ? "from 0" : "-100.0%";
+  }
+
+  [[nodiscard]] static std::string quoted_name(const Function& f) {
+    return in_quotes(f.name.name) + (f.thread.empty() ? "" : " in " + in_quotes(f.thread));
+  }
+
+  /// These stand for time in which no code of the program ran.
+  static bool is_code(const Function& f) {
+    return f.name.name != "(idle)" && f.name.name != "[empty]" && f.name.name != "[running]";
   }
 
   [[nodiscard]] Cell change(Value from, Value to) const {
@@ -209,7 +240,7 @@ class TableMaker {
       add(name + "_change", is_sorted_by ? "change" : "",
           [&](const Function& f) { return change(from(f), to(f)); });
       add("", is_sorted_by ? "by" : "", [&](const Function& f) {
-        return Cell{describe_change(from(f), to(f)), ""};
+        return Cell{change_in_words(f, from(f), to(f)), ""};
       });
     }
     if (has_calls_) {
@@ -228,6 +259,13 @@ class TableMaker {
 
   void advise_on_changes() {
     const std::vector<Function>& all = totals_.functions();
+    for (const Function* f : worst(1, "self", is_code)) {
+      const Value from = before(f->before.self.value);
+      const Value to = f->now.self.value;
+      if (from == to) continue;
+      table_.advice.push_back(fmt::format("{} changed most by itself: from {} to {}, {}.", quoted_name(*f),
+                                          spell_(from), spell_(to), change_in_words(*f, from, to)));
+    }
     if (is_sampled_) {
       const auto count =
           std::count_if(all.begin(), all.end(), [&](const Function& f) { return is_significant(f); });
@@ -243,13 +281,12 @@ class TableMaker {
 
   void advise_on_costs() {
     const Amount& whole = totals_.whole();
-    if (whole.value.is_zero()) return;
-    const Function& hottest = *worst(1, "self").front();
+    const std::vector<const Function*> first = worst(1, "self", is_code);
+    if (first.empty() || first[0]->now.self.value.is_zero()) return;
+    const Function& hottest = *first[0];
     const double part = hottest.now.self.value.share_of(whole.value);
-    std::string sentence = fmt::format(
-        "{} takes {} by itself. Removing all of that would ",
-        in_quotes(hottest.name) + (hottest.thread.empty() ? "" : " in " + in_quotes(hottest.thread)),
-        format_share(part));
+    std::string sentence = fmt::format("{} takes {} by itself. Removing all of that would ",
+                                       quoted_name(hottest), format_share(part));
     const bool is_speed =
         !bytes_in(unit_) && (totals_.clock().knows_time() || (context_.metric == 0 && unit_ != "records") ||
                              unit_.ends_with("cycles"));
@@ -261,7 +298,8 @@ class TableMaker {
     table_.advice.push_back(sentence);
     // Under this many, the hottest function's own figure is uncertain by more than a quarter.
     constexpr std::uint64_t enough_samples = 60;
-    if (is_sampled_ && hottest.now.self.samples < Value::whole(enough_samples)) {
+    if (is_sampled_ && !hottest.now.self.samples.is_zero() &&
+        hottest.now.self.samples < Value::whole(enough_samples)) {
       table_.advice.push_back(
           fmt::format("Caution: that rests on only {}, too few to be sure of the order. Record for longer, "
                       "or at a higher frequency.",
@@ -273,6 +311,7 @@ class TableMaker {
   const WriterContext& context_;
   std::string unit_;
   AmountFormat spell_;
+  CellFormat format_;
   std::string sort_;
   bool compares_;
   bool normalizes_;
@@ -285,7 +324,7 @@ class TableMaker {
 
 }  // namespace
 
-Table make_table(const FunctionTotals& totals, const WriterContext& context) {
+Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context) {
   return TableMaker(totals, context).make();
 }
 

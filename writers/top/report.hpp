@@ -8,6 +8,13 @@ namespace stackpipe::top {
 
 /// The worst functions, or against a baseline those that changed most, with what a reader should make of
 /// them.
-Table make_table(const FunctionTotals& totals, const WriterContext& context);
+struct Ranking {
+  Table table;
+  std::vector<const Function*> rows;  ///< The function in each row.
+};
+
+/// It reads the options `limit`, `sort`, `by_thread` and `normalize`. If the totals have details, only those
+/// functions are listed.
+Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
 
 }  // namespace stackpipe::top

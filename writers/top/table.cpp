@@ -20,7 +20,9 @@ std::vector<const Column*> shown_columns(const Table& table) {
 
 /// Row 0 is the heading.
 std::string shown(const Column& column, std::size_t row) {
-  return row == 0 ? column.heading : printable(column.cells[row - 1].shown);
+  if (row == 0) return column.heading;
+  const Cell& cell = column.cells[row - 1];
+  return printable(cell.place.empty() ? cell.shown : fmt::format("{} ({})", cell.shown, cell.place));
 }
 
 std::string cut_to(const std::string& text, std::size_t width) {
@@ -74,11 +76,13 @@ void write_text(const Table& table, std::size_t width, Output& out) {
   const std::size_t prose_width = width > 0 ? width : 100;
   out << wrap(printable(table.title), prose_width) << '\n';
   for (std::size_t row = 0; row < lines.size(); ++row) {
-    out << lines[row]
-        << cut_to(shown(*columns.back(), row),
-                  width == 0 ? npos : std::max(narrowest_name, width - std::min(width, used)))
+    const std::size_t room = width == 0 ? npos : std::max(narrowest_name, width - std::min(width, used));
+    const std::string name = shown(*columns.back(), row);
+    out << trim_right(lines[row] +
+                      (table.is_listing ? std::string(first_characters(name, room)) : cut_to(name, room)))
         << '\n';
   }
+  for (const Table& part : table.details) write_text(part, width, out << '\n');
   for (const std::string& sentence : table.advice) out << '\n' << wrap(printable(sentence), prose_width);
 }
 
@@ -92,6 +96,7 @@ void write_markdown(const Table& table, Output& out) {
     for (const Column* column : columns) out << (column->is_name ? "|---" : "|--:");
     out << "|\n";
   }
+  for (const Table& part : table.details) write_markdown(part, out << '\n');
   for (const std::string& sentence : table.advice) out << '\n' << markdown_text(printable(sentence)) << '\n';
 }
 

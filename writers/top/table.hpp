@@ -10,8 +10,9 @@
 namespace stackpipe::top {
 
 struct Cell {
-  std::string shown;  ///< For people: rounded, with its unit.
-  std::string exact;  ///< For programs: a number, true or false, or a list in brackets.
+  std::string shown;    ///< For people: rounded, with its unit.
+  std::string exact;    ///< For programs: a number, true or false, or a list in brackets.
+  std::string place{};  ///< Tells people a name from others that are spelled the same.
 };
 
 struct Column {
@@ -27,6 +28,12 @@ struct Table {
   Json::Members facts;          ///< About the whole profile, for JSON output.
   std::string title;
   std::vector<std::string> advice;
+  std::vector<Table> details{};  ///< Further tables for people, such as a function's callers.
+  bool is_listing = false;  ///< Its names are lines of source code, which lose their end where room is short.
+
+  void add_row(std::vector<Cell> cells) {
+    for (std::size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(std::move(cells[i]));
+  }
 };
 
 /// Names are cut short to fit in `width` columns, unless that is 0.

@@ -1,5 +1,6 @@
 #include "core/io/compression.hpp"
 #include "writers/builtin.hpp"
+#include "writers/top/details.hpp"
 #include "writers/top/report.hpp"
 
 namespace stackpipe::top {
@@ -13,10 +14,33 @@ std::string format_in(const Options& options) {
   return path.ends_with(".json") ? "json" : "table";
 }
 
+FunctionTotals::Settings settings_in(const Options& options) {
+  FunctionTotals::Settings settings{granularity_in(options), options.flag("by_thread")};
+  for (const char* name : {"peek", "list"}) {
+    if (options.is_given(name)) settings.detailed.emplace(options.text(name));
+  }
+  return settings;
+}
+
+void check(const Options& options) {
+  if (options.is_given("peek") && options.is_given("list"))
+    options.reject("give peek or list, not both", "list");
+  if (options.is_given("list") && granularity_in(options) != Granularity::function)
+    options.reject("list shows the lines of each function, and so takes no granularity", "list");
+  for (const char* name : {"peek", "list"}) {
+    if (options.is_given(name) && format_in(options) == "csv")
+      options.reject(std::string(name) + " gives lists within rows, which CSV cannot hold; use json", name);
+  }
+}
+
 class TopWriter final : public Writer {
  public:
   explicit TopWriter(const WriterContext& context)
-      : context_(context), totals_(context.profile, context.metric, context.options.flag("by_thread")) {
+      : context_(context),
+        totals_(context.profile, context.metric, settings_in(context.options)),
+        sources_(context.options, {"."}) {
+    if (context.options.is_given("list") && context.profile.has_baseline())
+      context.options.reject("list cannot compare, as lines move between versions", "list");
     if (context.options.text("sort") == "per_call" && !context.profile.is_exact()) {
       context.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",
                              "sort");
@@ -26,8 +50,9 @@ class TopWriter final : public Writer {
   void write(const Sample& sample) override { totals_.add(sample); }
 
   void finish() override {
-    const Table table = make_table(totals_, context_);
+    auto [table, rows] = rank_functions(totals_, context_);
     const Options& options = context_.options;
+    if (totals_.has_details()) add_details(rows, table);
     const std::string format = format_in(options);
     if (format == "csv") return write_csv(table, context_.out);
     if (format == "markdown") return write_markdown(table, context_.out);
@@ -37,8 +62,27 @@ class TopWriter final : public Writer {
   }
 
  private:
+  void add_details(const std::vector<const Function*>& rows, Table& table) {
+    const char* const option = context_.options.is_given("peek") ? "peek" : "list";
+    const std::string& pattern = context_.options.text(option);
+    const auto matches = static_cast<std::size_t>(
+        std::ranges::count_if(totals_.functions(), [](const Function& f) { return f.details != nullptr; }));
+    if (matches == 0)
+      context_.notes.warn(fmt::format("{}: no function matches {}", option, in_quotes(pattern)));
+    if (matches > rows.size())
+      table.advice.push_back(
+          fmt::format("{} match; a higher limit shows the rest.", count_of(matches, "function")));
+    const CellFormat format(context_.profile.unit_of(context_.metric), totals_.whole().value);
+    if (context_.options.is_given("list")) return add_listings(rows, sources_, format, table);
+    const double scale =
+        context_.options.flag("normalize") ? totals_.whole().value.share_of(totals_.whole_before().value) : 1;
+    add_neighbours(rows, totals_.names(), format,
+                   context_.profile.has_baseline() ? std::optional(scale) : std::nullopt, table);
+  }
+
   WriterContext context_;
   FunctionTotals totals_;
+  SourceFiles sources_;
 };
 
 }  // namespace
@@ -46,36 +90,49 @@ class TopWriter final : public Writer {
 
 stackpipe::WriterType stackpipe::top_writer() {
   return {
-      .about = {.name = "top",
-                .summary = "A table of the functions that cost most, or that changed most against a baseline",
-                .example = "top: {path: out/top.md, limit: 10, sort: total}",
-                .options = {{.name = "limit",
-                             .type = OptionType::integer,
-                             .default_value = "20",
-                             .help = "How many functions to list; 0 for all."},
-                            {.name = "sort",
-                             .type = OptionType::choice,
-                             .default_value = "self",
-                             .help = "By a function's own cost, with what it calls, or that for each call.",
-                             .choices = {"self", "total", "per_call"}},
-                            {.name = "format",
-                             .type = OptionType::choice,
-                             .help = "By default the path's ending decides, else it is a table.",
-                             .choices = {"table", "csv", "markdown", "json"}},
-                            {.name = "by_thread",
-                             .type = OptionType::flag,
-                             .default_value = "false",
-                             .help = "List each thread's functions apart."},
-                            {.name = "width",
-                             .type = OptionType::integer,
-                             .help = "The columns that a table must fit, in place of the terminal's.",
-                             .least = 30,
-                             .most = 10'000},
-                            normalize_option()}},
+      .about =
+          {.name = "top",
+           .summary = "A table of the functions that cost most, or that changed most against a baseline",
+           .example = "top: {path: out/top.md, limit: 10, sort: total}",
+           .options =
+               {{.name = "limit",
+                 .type = OptionType::integer,
+                 .default_value = "20",
+                 .help = "How many functions to list; 0 for all."},
+                {.name = "sort",
+                 .type = OptionType::choice,
+                 .default_value = "self",
+                 .help = "By a function's own cost, with what it calls, or that for each call.",
+                 .choices = {"self", "total", "per_call"}},
+                {.name = "format",
+                 .type = OptionType::choice,
+                 .help = "By default the path's ending decides, else it is a table.",
+                 .choices = {"table", "csv", "markdown", "json"}},
+                {.name = "by_thread",
+                 .type = OptionType::flag,
+                 .default_value = "false",
+                 .help = "List each thread's functions apart."},
+                {.name = "width",
+                 .type = OptionType::integer,
+                 .help = "The columns that a table must fit, in place of the terminal's.",
+                 .least = 30,
+                 .most = 10'000},
+                normalize_option(),
+                granularity_option(),
+                {.name = "peek",
+                 .type = OptionType::pattern,
+                 .help = "List only the functions that match, each with its callers and callees."},
+                {.name = "list",
+                 .type = OptionType::pattern,
+                 .help = "List only the functions that match, each with its cost by line."},
+                source_path_option(
+                    "The folders in which list looks for source files. By default, the working directory.")},
+           .check = top::check},
       .endings = {".csv", ".md"},
       .needs =
           [](const Options& options) {
-            return Needs{.compares = true, .baseline = options.flag("normalize"), .squares = true};
+            return Needs{
+                .compares = true, .baseline = options.flag("normalize"), .squares = true, .lines = true};
           },
       .make = [](const WriterContext& context) { return std::make_unique<top::TopWriter>(context); }};
 }

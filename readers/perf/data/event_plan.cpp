@@ -109,8 +109,21 @@ class Planner {
       alike.insert(alike.begin(), index);
       add_source(alike);
     };
-    add_with_its_like(start_.first_event.value_or(0));
+    add_with_its_like(default_event());
     for (const std::size_t index : events_where([](const Event&) { return true; })) add_with_its_like(index);
+  }
+
+  /// An event that is there to give waits their stacks would come first or not by chance.
+  [[nodiscard]] std::size_t default_event() const {
+    const std::size_t first = start_.first_event.value_or(0);
+    const std::vector<std::size_t> timed =
+        events_where([](const Event& event) { return stated_period(event) > 0; });
+    return has_switches() && samples_switches(events_[first]) && !timed.empty() ? timed.front() : first;
+  }
+
+  [[nodiscard]] bool has_switches() const {
+    return std::ranges::any_of(events_,
+                               [](const Event& event) { return event.attributes.has(records_switches); });
   }
 
   /// Without the dummy event, which is there for the records other than samples.
@@ -173,10 +186,10 @@ class Planner {
 
   void add_waits() {
     const auto any = [&](auto test) { return std::ranges::any_of(events_, test); };
-    const bool has_switches = any([](const Event& event) { return event.attributes.has(records_switches); });
-    const bool comes_from_switches = has_switches && any(samples_switches);
+
+    const bool comes_from_switches = has_switches() && any(samples_switches);
     if (!comes_from_switches && !any(is_off_cpu_total)) {
-      if (has_switches) {
+      if (has_switches()) {
         request_.notes.remark(
             "its switches have no stacks, so waits are not shown; record with "
             "-g -e context-switches/period=1/ too");
@@ -199,8 +212,7 @@ class Planner {
                            .wall_metric = add_metric({"wall", "nanoseconds"}),
                            .has_cpu_samples = used != timed.end(),
                            .comes_from_switches = comes_from_switches};
-    if (default_shows_switches && waits.wall_source != 0 && request_.needs.timeline)
-      waits.timeline_source = 0;
+
     sources[waits.wall_source].metrics.push_back(waits.wall_metric);
     sources.push_back({.name = request_.name,
                        .timing = comes_from_switches ? Timing::clock : Timing::none,
@@ -209,8 +221,6 @@ class Planner {
                        .event = "off-cpu",
                        .metrics = {waits.off_cpu_metric}});
     plan_.waits = waits;
-    request_.notes.remark(
-        "it records waits: the metric off-cpu shows them, and wall adds the time on the CPU");
   }
 
   /// `perf script` prints no period for a tracepoint, so its text has only that metric, and the two must add

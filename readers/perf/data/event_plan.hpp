@@ -25,8 +25,6 @@ struct EventPlan {
     std::size_t wall_metric;
     bool has_cpu_samples;
     bool comes_from_switches;  ///< Otherwise from `perf record --off-cpu`.
-    /// The default event's, if that samples switches and so has the waits' stacks but no time of its own.
-    std::optional<std::size_t> timeline_source;
   };
 
   Contents contents;

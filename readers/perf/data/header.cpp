@@ -95,12 +95,18 @@ class HeaderReader {
     ByteCursor sections(table, "the table of features", header_.data_end);
     for (std::uint64_t feature = 0; feature <= event_description_feature; ++feature) {
       if ((features >> feature & 1) == 0) continue;
-      if (sections.rest().size() < sizeof(FileSection)) return;
+      if (sections.rest().size() < sizeof(FileSection)) {
+        header_.features_cut_at = file_.size();
+        return;
+      }
       const auto section = sections.read<FileSection>();
       if (feature > os_release_feature && feature != event_description_feature) continue;
       const std::string bytes = read_table(section, header_.data_end);
-      if (bytes.size() == section.size)
+      if (bytes.size() == section.size) {
         take_feature(feature, {bytes, "a section of the header", section.offset});
+      } else {
+        header_.features_cut_at = file_.size();
+      }
     }
   }
 

@@ -1,7 +1,10 @@
 #include "readers/perf/data/module_files.hpp"
 
 #include <link.h>
+#include <linux/fs.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 namespace stackpipe::perf_data {
@@ -14,6 +17,18 @@ std::unique_ptr<ElfFile> own_vdso() {
   if (header == nullptr) return nullptr;
   return ElfFile::from_bytes({reinterpret_cast<const char*>(header),
                               header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize});
+}
+
+/// A file system gives a new file the number of a deleted one, but with another generation.
+bool is_other_inode(const File& file, const Inode& recorded) {
+  struct stat status {};
+  if (recorded.number == 0 || ::fstat(file.descriptor(), &status) != 0) return false;
+  long generation = 0;
+  const bool has_generation =
+      recorded.generation != 0 && ::ioctl(file.descriptor(), FS_IOC_GETVERSION, &generation) == 0;
+  return status.st_ino != recorded.number ||
+         (has_generation &&
+          static_cast<std::uint32_t>(generation) != static_cast<std::uint32_t>(recorded.generation));
 }
 
 std::string running_kernel_build_id() {
@@ -54,6 +69,11 @@ bool ModuleFinder::may_be_of_this_kernel(const std::string& build_id) const {
 }
 
 ModuleFiles ModuleFinder::find(const Module& module) const {
+  // Without a build id, a file on symbol_path may only have the same name, so the very file that ran comes
+  // first.
+  if (module.kind == Module::Kind::file && module.inode.number != 0 && doubt_about_path(module).empty()) {
+    if (ModuleFiles files = search_.find_among({module.path}, ""); files.is_found()) return files;
+  }
   if (module.kind == Module::Kind::file) return search_.find(module.path, module.build_id);
   if (module.kind == Module::Kind::kernel_module) return search_.find(module.file, module.build_id);
   if (module.kind == Module::Kind::kernel) {
@@ -78,8 +98,14 @@ ModuleFiles ModuleFinder::find(const Module& module) const {
 std::string_view ModuleFinder::doubt_about(const Module& module, const ModuleFiles& files) const {
   // A file on symbol_path has the user's word.
   if (!module.build_id.empty() || !files.program || files.program->path() != module.path) return {};
+  return doubt_about_path(module);
+}
+
+std::string_view ModuleFinder::doubt_about_path(const Module& module) const {
   if (is_of_other_host_) return "the recording is of another machine";
-  return files.program->modified_at() > recorded_at_ ? "the file is newer than the recording" : "";
+  const std::optional<File> file = open_regular_file(module.path);
+  if (file && file->status().modified_at > recorded_at_) return "the file is newer than the recording";
+  return file && is_other_inode(*file, module.inode) ? "the file has been replaced" : "";
 }
 
 }  // namespace stackpipe::perf_data

@@ -26,6 +26,8 @@ class ModuleFinder {
   [[nodiscard]] const FileSearch& search() const { return search_; }
 
  private:
+  [[nodiscard]] std::string_view doubt_about_path(const Module& module) const;
+
   FileSearch search_;
   const FileHeader& header_;
   std::int64_t recorded_at_;

@@ -34,6 +34,7 @@ MapRecord::MapRecord(const RawRecord& record) {
     const std::string_view identity = in.take(24);
     if (record.has_misc_bit(14))
       build_id = build_id_text(identity.substr(4, static_cast<std::uint8_t>(identity[0])));
+    if (!record.has_misc_bit(14)) inode = ByteCursor(identity.substr(8), "", 0).read<Inode>();
     constexpr std::uint32_t executable = 4;
     constexpr std::uint32_t huge_pages = 0x40000;
     is_executable = (in.u32() & executable) != 0;
@@ -74,7 +75,8 @@ Mapping Modules::user_mapping(const MapRecord& record) {
   return mapped({.kind = file,
                  .path = std::string(path),
                  .build_id = build_id_of(record),
-                 .code = perf::code_kind({.module = path})},
+                 .code = perf::code_kind({.module = path}),
+                 .inode = build_id_of(record).empty() ? record.inode : Inode{}},
                 record.file_offset);
 }
 

@@ -7,6 +7,14 @@
 
 namespace stackpipe::perf_data {
 
+/// Tells a file from a later one at its path. Both are 0 where they are not known.
+struct Inode {
+  std::uint64_t number = 0;
+  std::uint64_t generation = 0;
+
+  friend auto operator<=>(const Inode&, const Inode&) = default;
+};
+
 /// Something that holds code, and so a place to look for names. It never changes once it is made.
 struct Module {
   enum class Kind {
@@ -29,6 +37,7 @@ struct Module {
   std::string symbol{};
   std::uint64_t symbol_address = 0;
   CodeKind code = CodeKind::native;
+  Inode inode{};  ///< Only of a file without a build id.
 
   friend auto operator<=>(const Module&, const Module&) = default;
 };
@@ -60,6 +69,7 @@ struct MapRecord {
   std::uint64_t file_offset = 0;
   std::string_view path;
   std::string build_id;
+  Inode inode;
   bool is_executable = true;
   bool is_huge = false;
 

@@ -167,7 +167,8 @@ void Replay::tally(Batch& out) const {
   }
   if (header_.is_unfinished) {
     out.tally({counter("perf.unfinished")});
-  } else if (const std::optional<std::uint64_t> offset = records_.cut_at()) {
+  } else if (const std::optional<std::uint64_t> offset =
+                 records_.cut_at() ? records_.cut_at() : header_.features_cut_at) {
     out.cut_off(*offset, "");
   }
 }

@@ -59,6 +59,12 @@ Origin read_sample_start(ByteCursor& in, const RawRecord& record, const FileHead
   return origin;
 }
 
+/// For samples that do not state theirs. With a frequency, only a clock's is known.
+std::uint64_t usual_period(const Attributes& attributes) {
+  if (!attributes.has(uses_frequency)) return attributes.period_or_frequency;
+  return attributes.is_clock() ? billion / std::max<std::uint64_t>(1, attributes.period_or_frequency) : 1;
+}
+
 void read_counts(ByteCursor& in, std::uint64_t format, SampleFields& sample) {
   constexpr std::uint64_t times = 1 | 2;
   constexpr std::uint64_t ids = 4;
@@ -134,7 +140,7 @@ void read_sample(const RawRecord& record, const FileHeader& header, SampleFields
   sample.origin = read_sample_start(in, record, header, sample.ip);
   const Event& event = header.events[sample.origin.event];
   const Attributes& attributes = event.attributes;
-  sample.period = attributes.has(period_field) ? in.u64() : attributes.period_or_frequency;
+  sample.period = attributes.has(period_field) ? in.u64() : usual_period(attributes);
   if (attributes.has(read_field)) read_counts(in, attributes.read_format, sample);
   if (attributes.has(callchain_field)) sample.callchain = in.take_array(in.u64(), 8);
   if (attributes.has(raw_field)) {

@@ -69,7 +69,6 @@ void SampleSink::add_wait(const Moment& moment, Stack stack, std::uint64_t durat
   add_to(waits.wall_source, waits.wall_metric);
   if (state == WaitState::running) return;
   add_to(waits.source, waits.off_cpu_metric);
-  if (waits.timeline_source) add_to(*waits.timeline_source, 0);
 }
 
 void SampleSink::add_total_of_waits(const Moment& moment, Stack stack, std::uint64_t duration) {

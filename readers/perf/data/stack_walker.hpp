@@ -66,7 +66,7 @@ class StackWalker {
   }
   SiteId find_site(const AddressSpace& space, std::uint64_t address, bool follows_call);
   SiteId number(const Site& site);
-  const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
+  [[nodiscard]] const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
   void unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
               std::vector<SiteId>& sites);
   const UnwindRule* rule_for(SiteId site, const Architecture& architecture);

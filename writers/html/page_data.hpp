@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/component/writer.hpp"
+#include "writers/html/sample_rows.hpp"
+#include "writers/shared/source_files.hpp"
+#include "writers/top/report.hpp"
+
+namespace stackpipe::html {
+
+/// Collects all that the page's script works from.
+class PageData {
+ public:
+  PageData(const WriterContext& context, FunctionNames& names);
+
+  void add(const Sample& sample);
+
+  /// As `script/profile.js` reads it: gzipped, and in base 64. `ranking` has every function.
+  std::string finish(const top::Ranking& ranking);
+
+  /// After `finish`: what the page leaves out, in sentences.
+  [[nodiscard]] std::vector<std::string> remarks() const;
+
+ private:
+  /// What the rows of one thread with one set of labels have in common.
+  struct Context {
+    bool is_baseline;
+    std::string input;
+    std::string_view thread;
+    std::int64_t pid;
+    std::int64_t tid;
+    std::vector<std::size_t> metrics;  ///< Those that its samples count toward.
+    Labels labels;
+
+    [[nodiscard]] auto key() const { return std::tie(is_baseline, input, thread, pid, tid, metrics, labels); }
+  };
+
+  LabelsId shown_labels(LabelsId id);
+  [[nodiscard]] Context context_of(ThreadId thread, LabelsId labels) const;
+  Json write_rows(std::vector<Row> rows, const PageTree::Sorted& tree, std::string& columns) const;
+  [[nodiscard]] Json metrics_json() const;
+  Json entries_json(const PageTree::Sorted& tree, const top::Ranking& ranking);
+
+  const WriterContext& context_;
+  const Profile& profile_;
+  SourceFiles sources_;
+  PageTree tree_;
+  SampleRows rows_;
+  std::set<std::string> keys_with_many_values_;
+  std::map<Labels, LabelsId> label_numbers_;
+  std::vector<Labels> label_sets_;
+  IdMap<LabelsId, std::optional<LabelsId>> shown_labels_;
+};
+
+}  // namespace stackpipe::html

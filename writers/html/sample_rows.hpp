@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/pacing.hpp"
+#include "writers/html/call_tree.hpp"
+
+namespace stackpipe::html {
+
+/// A sample, or the sum of those in one slice of time.
+struct Row {
+  enum class Kind : std::uint8_t {
+    samples,  ///< One, or a run of several that a range cuts between two.
+    stretch,  ///< A wait or part of a call, which a range cuts at any nanosecond.
+    slice,
+  };
+
+  ThreadId thread{};
+  LabelsId labels{};
+  TreeNode node{};
+  Kind kind = Kind::slice;
+  Time time = 0;    ///< From the start of its input, as `time_range` counts.
+  Time length = 0;  ///< 0 for what a range cannot cut.
+  Time reach = 0;   ///< How long it is drawn.
+  Values values{};
+};
+
+/// Keeps a page's samples. Where there are too many, it adds them up in slices of time, which changes no
+/// total.
+class SampleRows {
+ public:
+  SampleRows(const Profile& profile, bool keeps_time)
+      : profile_(profile), keeps_time_(keeps_time), threads_(profile) {}
+
+  /// Each thread's samples must come in order if time is kept. Without `node`, the sample only takes up its
+  /// time.
+  void add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels);
+  std::vector<Row> finish();
+
+  /// 0 if every sample has its own time.
+  [[nodiscard]] Time slice_length() const { return slice_length_; }
+
+  [[nodiscard]] bool has_time(const Source& source) const;
+
+ private:
+  struct Track {
+    IdleWatch idle;
+    Int128 sequence_time = 0;
+    std::optional<Row> last;  ///< Its reach is known once the next sample has come.
+  };
+
+  void keep(Row row);
+  void shrink();
+  void merge_slices();
+  void put_in_slices(Row row, std::vector<Row>& rows) const;
+
+  const Profile& profile_;
+  bool keeps_time_;
+  PerThread<Track> threads_;
+  std::vector<Row> rows_;
+  std::size_t size_to_shrink_at_ = 0;
+  Time slice_length_ = 0;
+  Time latest_ = 0;
+};
+
+}  // namespace stackpipe::html

@@ -1,0 +1,95 @@
+// Spells amounts as the terminal does.
+
+/** @import { Metric } from "./profile.js" */
+
+/** @type {[number, string][]} */
+const timeUnits = [[1, "ns"], [1e3, "µs"], [1e6, "ms"], [1e9, "s"], [6e10, "min"], [3.6e12, "h"]];
+/** @type {[number, string][]} */
+const sizeUnits = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"].map((symbol, power) => [1024 ** power, symbol]);
+
+/** @type {(amount: number, units: [number, string][]) => string} */
+function inLargestUnit(amount, units) {
+  const [size, symbol] = units.findLast(([size]) => amount >= size) ?? units[0];
+  const scaled = amount / size;
+  return `${Number(scaled.toPrecision(scaled < 100 ? 3 : scaled < 9999 ? 4 : 12))} ${symbol}`;
+}
+
+/** @type {(nanoseconds: number) => string} */
+export const formatDuration = (nanoseconds) => inLargestUnit(nanoseconds, timeUnits);
+
+/** @type {(number: number) => string} */
+export const formatNumber = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 2 });
+
+/** @type {(count: number, noun: string) => string} */
+export const countOf = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
+
+/**
+ * Without the name of a unit that is only counted.
+ * @type {(amount: number, metric: Metric) => string}
+ */
+export function formatBare(amount, metric) {
+  if (metric.nanoseconds > 0) return formatDuration(amount * metric.nanoseconds);
+  return metric.bytes > 0 ? inLargestUnit(amount * metric.bytes, sizeUnits) : formatNumber(amount);
+}
+
+/** @type {(amount: number, metric: Metric) => string} */
+export function formatAmount(amount, metric) {
+  if (metric.nanoseconds > 0 || metric.bytes > 0) return formatBare(amount, metric);
+  const isOne = amount === 1 && ["samples", "records", "counts"].includes(metric.unit);
+  return `${formatNumber(amount)} ${isOne ? metric.unit.slice(0, -1) : metric.unit}`;
+}
+
+/** @type {(part: number, whole: number) => string} */
+export function formatShare(part, whole) {
+  const share = whole > 0 ? part / whole : 0;
+  if (share <= 0 || share >= 1) return share <= 0 ? "0%" : "100%";
+  return share < 0.0005 ? "<0.1%" : share >= 0.9995 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/**
+ * Something is new or gone only if it is not there at all on the other side.
+ * @type {(before: number, after: number, isOnBothSides?: boolean) => string}
+ */
+export function formatChange(before, after, isOnBothSides = false) {
+  if (before === after) return "same";
+  if (before === 0) return isOnBothSides ? "from 0" : "new";
+  if (after === 0 && !isOnBothSides) return "gone";
+  return `${after > before ? "+" : ""}${((100 * (after - before)) / before).toFixed(1)}%`;
+}
+
+/**
+ * A long name without its template arguments, which would push the function's own name out of sight.
+ * @type {(name: string) => string}
+ */
+export function withoutTemplateArguments(name) {
+  if (name.length <= 60) return name;
+  let depth = 0;
+  const parts = name.split(/(operator[<>=-]+|->|[<>])/).map((part) => {
+    if (part === "<") return depth++ === 0 ? "<…" : "";
+    if (part === ">" && depth > 0) depth--;
+    return depth === 0 ? part : "";
+  });
+  return depth === 0 ? parts.join("") : name;
+}
+
+/** @type {(difference: number, metric: Metric) => string} */
+export const formatDifference = (difference, metric) => (difference > 0 ? "+" : difference < 0 ? "-" : "") + formatBare(Math.abs(difference), metric);
+
+/**
+ * A moment, with as many digits as tell it from another that is `step` away.
+ * @type {(time: number, step: number) => string}
+ */
+export function formatMoment(time, step) {
+  const [size, symbol] = timeUnits.slice(0, 4).findLast(([size]) => Math.max(time, step) >= size) ?? timeUnits[0];
+  const places = Math.min(9, Math.max(0, Math.ceil(-Math.log10(step / size))));
+  return `${Number((time / size).toFixed(places))} ${symbol}`;
+}
+
+/**
+ * The largest of 1, 2, 5, 10 and so on that is at most `limit`, or 1.
+ * @type {(limit: number) => number}
+ */
+export function roundStep(limit) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, limit)));
+  return power * (limit >= 5 * power ? 5 : limit >= 2 * power ? 2 : 1);
+}

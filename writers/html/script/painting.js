@@ -1,0 +1,75 @@
+// Draws a scene's rectangles.
+
+import { startDrawing, themeColour } from "./dom.js";
+import { countOf } from "./format.js";
+import { drawAxis } from "./overview.js";
+import { holdsMatch } from "./search.js";
+
+/** @import { Placed } from "./boxes.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Scene } from "./scene.js" */
+/** @import { Matches } from "./search.js" */
+
+export const rowHeight = 18;
+
+/** @type {(placed: Placed, profile: Profile) => string} */
+export function nameOf({ label, kind, entry, box }, profile) {
+  return label ?? (kind === "grey" ? countOf(box?.children?.length ?? 0, "narrow frame") : entry < 0 ? "all" : profile.entries[entry].name);
+}
+
+/**
+ * From blue for what is gone, through grey, to red for what is new.
+ * @type {(before: number, now: number) => string}
+ */
+function colourOfChange(before, now) {
+  const strength = Math.abs(now - before) / Math.max(now, before);
+  return `hsl(${now > before ? 4 : 214} ${Math.min(85, 600 * strength)}% ${91 - 28 * strength}%)`;
+}
+
+/** @type {(placed: Placed, profile: Profile) => string} */
+function colourOf({ kind, entry, box }, profile) {
+  if (kind === "grey") return "#c4c0bc";
+  if (entry < 0 || profile.entries[entry].isThread) return "#cbd5e1";
+  return profile.compares && box ? colourOfChange(box.before, box.now) : profile.entries[entry].colour;
+}
+
+/**
+ * Whether a match lies further down than is drawn.
+ * @type {(placed: Placed, isLastRow: boolean, matches: Matches, profile: Profile) => boolean}
+ */
+function hidesMatch({ kind, box }, isLastRow, matches, profile) {
+  const hidden = kind === "grey" ? (box?.children ?? []) : isLastRow && box ? [box] : [];
+  return hidden.some(({ entry, nodes, leaves }) => matches.isMatch[entry] || (leaves.length === 0 && nodes.some((node) => holdsMatch(matches, profile, node))));
+}
+
+/** @type {(placed: Placed, profile: Profile, room: number) => string} */
+function fittingName(placed, profile, room) {
+  const name = nameOf(placed, profile);
+  const short = name.length <= room || placed.entry < 0 ? name : profile.entries[placed.entry].shortName;
+  return short.length <= room ? short : `${Array.from(short).slice(0, room - 1).join("")}…`;
+}
+
+/** @type {(canvas: HTMLCanvasElement, scene: Scene, profile: Profile, matches: Matches | null, chosen: number) => void} */
+export function paint(canvas, scene, profile, matches, chosen) {
+  const pen = startDrawing(canvas, Math.max(scene.rows, 2) * rowHeight);
+  const characterWidth = pen.measureText("m").width;
+  const [ink, panel] = [themeColour("ink"), themeColour("panel")];
+  pen.strokeStyle = ink;
+  if (scene.range) drawAxis(pen, scene.range, canvas.clientWidth);
+  for (const placed of scene.placed) {
+    const { x, width, row, kind, entry } = placed;
+    const isMatch = matches !== null && matches.isMatch[entry] === 1;
+    const leadsToMatch = matches !== null && !isMatch && hidesMatch(placed, row === scene.rows - 1, matches, profile);
+    const isDimmed = kind === "caller" || (matches !== null && kind !== "title" && !leadsToMatch);
+    pen.globalAlpha = isDimmed && !isMatch ? 0.4 : 1;
+    pen.fillStyle = kind === "title" ? panel : isMatch ? "#e879f9" : leadsToMatch ? "#f0b8f8" : colourOf(placed, profile);
+    // A pixel between neighbours, where they can spare it.
+    pen.fillRect(x, row * rowHeight, width > 6 ? width - 1 : Math.max(width, isMatch || leadsToMatch ? 1 : 0), rowHeight - 1);
+    const isFaint = pen.globalAlpha < 1;
+    pen.globalAlpha = 1;
+    if (entry === chosen && entry >= 0 && width > 3) pen.strokeRect(x + 0.5, row * rowHeight + 0.5, width - 2, rowHeight - 2);
+    const room = Math.floor((width - 6) / characterWidth);
+    pen.fillStyle = isFaint || kind === "title" ? ink : "#1c1917";
+    if (room >= 3) pen.fillText(fittingName(placed, profile, room), x + 3, (row + 1) * rowHeight - 6);
+  }
+}

@@ -1,0 +1,50 @@
+// Writes a view as a pipeline that gives the same figures.
+
+/** @import { Profile } from "./profile.js" */
+/** @import { View } from "./view.js" */
+
+/**
+ * A pattern in YAML for exactly these texts. The page spells a control character or a stray byte as RE2 does.
+ * @type {(texts: string[]) => string}
+ */
+function exactly(texts) {
+  const escaped = texts.map((text) => text.replace(/\\x[0-9a-f]{2}|[\\^$.*+?()[\]{}|]/gi, (mark) => (mark.length > 1 ? mark : `\\${mark}`)));
+  return quoted(escaped.length === 1 ? `^${escaped[0]}$` : `^(${escaped.join("|")})$`);
+}
+
+/**
+ * `${` would start a variable.
+ * @type {(text: string) => string}
+ */
+const quoted = (text) => `'${text.replaceAll("'", "''").replaceAll("${", () => "$${")}'`;
+
+/** @type {(time: number) => string} */
+function exactDuration(time) {
+  const power = [3, 2, 1].find((power) => time % 1000 ** power === 0) ?? 0;
+  return `${time / 1000 ** power}${["ns", "us", "ms", "s"][power]}`;
+}
+
+/** @type {(view: View, profile: Profile) => string} */
+export function pipelineFor(view, profile) {
+  const filters = [
+    ...(view.range ? [`time_range: {from: ${exactDuration(view.range[0])}, to: ${exactDuration(view.range[1])}}`] : []),
+    ...(view.threads.length > 0 ? [`select: {thread: ${exactly(view.threads)}}`] : []),
+    ...(/^\d+$/.test(view.tid) ? [`select: {tid: ${view.tid}}`] : []),
+    ...view.labels.map(([key, value]) => `select: {label: ${quoted(key)}, value: ${exactly([value])}}`),
+    ...view.focus.map((name) => `focus: ${exactly([name])}`),
+    ...(view.hide.length > 0 ? [`hide: ${exactly(view.hide)}`] : []),
+  ];
+  const options = `metric: ${quoted(profile.metrics[view.metric].name)}${profile.normalizes ? ", normalize: true" : ""}`;
+  return [
+    "# stackpipe run view.yaml PROFILE",
+    "# Any filters that made this page go before these.",
+    "version: 1",
+    "readers: [auto]",
+    ...(profile.compares ? ["baseline: [auto: BASELINE]"] : []),
+    ...(filters.length > 0 ? ["filters:", ...filters.map((filter) => `  - ${filter}`)] : []),
+    "writers:",
+    `  - top: {${options}}`,
+    `  - html: {path: view.html, ${options}}`,
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,60 @@
+#include "writers/shared/function_names.hpp"
+
+#include <fmt/core.h>
+
+namespace stackpipe {
+namespace {
+
+FunctionName function_of(const FrameText& frame, Granularity granularity) {
+  const std::string_view name = frame.name.empty() ? "[unknown]" : frame.name;
+  switch (granularity) {
+    case Granularity::function:
+      return {name, frame.file, frame.start_line};
+    case Granularity::file:
+      return {frame.file.empty() ? name : frame.file, frame.file};
+    case Granularity::line:
+      return {name, frame.file, frame.line};
+    default:
+      return {name};
+  }
+}
+
+}  // namespace
+
+OptionSpec granularity_option() {
+  return {.name = "granularity",
+          .type = OptionType::choice,
+          .default_value = "function",
+          .help = "What frames are added up by: their function, their file, or their function and line.",
+          .choices = {"function", "file", "line"}};
+}
+
+Granularity granularity_in(const Options& options) {
+  const std::string& text = options.text("granularity");
+  return text == "file" ? Granularity::file : text == "line" ? Granularity::line : Granularity::function;
+}
+
+std::string FunctionName::place() const {
+  if (line == 0) return std::string(file);
+  return file.empty() ? fmt::format("line {}", line) : fmt::format("{}:{}", file, line);
+}
+
+FunctionId FunctionNames::learn(FrameId frame) {
+  const FunctionId id = intern(function_of(symbols_.frame(frame), granularity_));
+  by_frame_[frame] = index_of(id) + 1;
+  return id;
+}
+
+FunctionId FunctionNames::intern(const FunctionName& function) {
+  const auto [entry, is_new] = ids_.try_emplace(function, id_at<FunctionId>(functions_.size()));
+  if (is_new) functions_.push_back(function);
+  return entry->second;
+}
+
+std::string frame_label(const FrameText& frame, Granularity granularity) {
+  const FunctionName function = function_of(frame, granularity);
+  const std::string place = granularity == Granularity::line ? function.place() : "";
+  return place.empty() ? std::string(function.name) : fmt::format("{} ({})", function.name, place);
+}
+
+}  // namespace stackpipe

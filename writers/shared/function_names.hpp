@@ -1,0 +1,77 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <string>
+#include <vector>
+
+#include "core/component/options.hpp"
+#include "core/model/symbols.hpp"
+#include "core/text/hash.hpp"
+
+namespace stackpipe {
+
+/// What counts as one function.
+enum class Granularity {
+  name,      ///< For a comparison, as files and lines move between versions.
+  function,  ///< A name, a file and a first line.
+  file,      ///< All of a file. A function without one stands for itself.
+  line,
+};
+
+/// The option `granularity`.
+OptionSpec granularity_option();
+Granularity granularity_in(const Options& options);
+
+enum class FunctionId : std::uint32_t {};
+
+struct FunctionName {
+  std::string_view name;
+  std::string_view file{};
+  std::uint32_t line = 0;  ///< The function's first, or with `Granularity::line` the frame's own.
+
+  friend auto operator<=>(const FunctionName&, const FunctionName&) = default;
+
+  /// `cart.js:12`, or as much of that as is known.
+  [[nodiscard]] std::string place() const;
+};
+
+/// Numbers the functions that frames belong to. No result may depend on the order of the numbers.
+class FunctionNames {
+ public:
+  FunctionNames(const Symbols& symbols, Granularity granularity)
+      : symbols_(symbols), granularity_(granularity) {}
+
+  FunctionId of(FrameId frame) {
+    const std::uint32_t known = by_frame_[frame];
+    return known != 0 ? id_at<FunctionId>(known - 1) : learn(frame);
+  }
+
+  /// What stands for a stack with no frames.
+  FunctionId empty_stack() { return intern({"[empty]"}); }
+
+  const FunctionName& operator[](FunctionId id) const { return functions_[index_of(id)]; }
+  [[nodiscard]] std::size_t size() const { return functions_.size(); }
+  [[nodiscard]] Granularity granularity() const { return granularity_; }
+
+ private:
+  struct NameHash {
+    std::size_t operator()(const FunctionName& function) const {
+      return hash_text(function.name) + mix_ids(hash_text(function.file), function.line);
+    }
+  };
+
+  FunctionId learn(FrameId frame);
+  FunctionId intern(const FunctionName& function);
+
+  const Symbols& symbols_;
+  Granularity granularity_;
+  IdMap<FrameId, std::uint32_t> by_frame_;  ///< A number plus 1.
+  std::vector<FunctionName> functions_;
+  tsl::robin_map<FunctionName, FunctionId, NameHash> ids_;
+};
+
+/// The one text for a frame, in a format that has only names: `parse`, `cart.js` or `parse (cart.js:12)`.
+std::string frame_label(const FrameText& frame, Granularity granularity);
+
+}  // namespace stackpipe

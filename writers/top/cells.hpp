@@ -1,0 +1,51 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "core/model/metric.hpp"
+#include "core/text/units.hpp"
+#include "writers/shared/function_names.hpp"
+#include "writers/top/table.hpp"
+
+namespace stackpipe::top {
+
+/// Spells the amounts of one profile for a table.
+class CellFormat {
+ public:
+  CellFormat(const std::string& unit, Value whole)
+      : spell_(unit), has_scale_(nanoseconds_in(unit) || bytes_in(unit)), whole_(whole) {}
+
+  /// The title names the unit, where it would only repeat down a column.
+  [[nodiscard]] Cell amount(Value value) const {
+    return {has_scale_ ? spell_(value) : group_thousands(value.scaled(1).to_string()), value.to_string()};
+  }
+
+  [[nodiscard]] Cell share(Value value) const {
+    return {format_share(value.share_of(whole_)), fmt::format("{:.9g}", value.share_of(whole_))};
+  }
+
+ private:
+  AmountFormat spell_;
+  bool has_scale_;
+  Value whole_;
+};
+
+/// Tells apart the functions that have one name.
+class Namesakes {
+ public:
+  explicit Namesakes(const FunctionNames& names)
+      : shows_all_places_(names.granularity() == Granularity::line) {
+    for (std::size_t i = 0; i < names.size(); ++i) ++counts_[names[id_at<FunctionId>(i)].name];
+  }
+
+  [[nodiscard]] Cell cell_for(const FunctionName& function) const {
+    return {std::string(function.name), "",
+            shows_all_places_ || counts_.at(function.name) > 1 ? function.place() : ""};
+  }
+
+ private:
+  bool shows_all_places_;
+  tsl::robin_map<std::string_view, std::uint32_t, Hash> counts_;
+};
+
+}  // namespace stackpipe::top

@@ -1,0 +1,111 @@
+#include "writers/top/details.hpp"
+
+#include <array>
+
+namespace stackpipe::top {
+namespace {
+
+std::string title_of(const Function& function) {
+  const std::string place = function.name.place();
+  return fmt::format("{}{}{}", function.name.name, place.empty() ? "" : " (" + place + ')',
+                     function.thread.empty() ? "" : fmt::format(" in {}", function.thread));
+}
+
+struct Neighbour {
+  FunctionName name;
+  Value total;
+  Value before;
+};
+
+std::vector<Neighbour> largest_first(const std::map<FunctionId, Part>& parts, const FunctionNames& names,
+                                     double scale) {
+  std::vector<Neighbour> all;
+  for (const auto& [id, part] : parts) {
+    if (!part.total.is_zero() || !part.total_before.is_zero())
+      all.push_back(
+          {names[id], part.total, scale == 1 ? part.total_before : part.total_before.scaled(scale)});
+  }
+  std::ranges::sort(all, [](const Neighbour& a, const Neighbour& b) {
+    return std::tie(b.total, b.before, a.name) < std::tie(a.total, a.before, b.name);
+  });
+  return all;
+}
+
+Json neighbour_json(const Neighbour& each, bool compares) {
+  return Json::object({{"name", each.name.name},
+                       {"file", Json(each.name.file).only_if(!each.name.file.empty())},
+                       {"total", Json::verbatim(each.total.to_string())},
+                       {"total_before", Json::verbatim(each.before.to_string()).only_if(compares)}},
+                      Json::spaced);
+}
+
+}  // namespace
+
+void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
+                    const CellFormat& format, std::optional<double> baseline_scale, Table& table) {
+  const Namesakes namesakes(names);
+  std::array<Column, 2> lists{{{"callers", ""}, {"callees", ""}}};
+  for (const Function* function : rows) {
+    Table part{.columns = {{"", "function", true},
+                           {"", baseline_scale ? "before" : ""},
+                           {"", "total"},
+                           {"", "total %"},
+                           {"", "is a"}},
+               .title = "Callers and callees of " + title_of(*function)};
+    for (Column& list : lists) {
+      const bool is_callers = list.key == "callers";
+      Json::Items items;
+      for (const Neighbour& each :
+           largest_first(is_callers ? function->details->callers : function->details->callees, names,
+                         baseline_scale.value_or(1))) {
+        items.push_back(neighbour_json(each, baseline_scale.has_value()));
+        part.add_row({namesakes.cell_for(each.name),
+                      format.amount(each.before),
+                      format.amount(each.total),
+                      format.share(each.total),
+                      {is_callers ? "caller" : "callee", ""}});
+      }
+      list.cells.push_back({"", Json::array(items, Json::spaced).text()});
+    }
+    table.details.push_back(std::move(part));
+  }
+  table.columns.insert(table.columns.end(), lists.begin(), lists.end());
+}
+
+void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources, const CellFormat& format,
+                  Table& table) {
+  Column& list = table.columns.emplace_back(Column{"lines", ""});
+  for (const Function* function : rows) {
+    const std::map<std::uint32_t, Part>& costs = function->details->lines;
+    const std::vector<std::string>& source = sources.lines_of(function->name.file);
+    std::set<std::uint32_t> with_cost;
+    for (const auto& [line, cost] : costs) with_cost.insert(line);
+    Table part{.columns = {{"", "source", true}, {"", "self"}, {"", "total"}, {"", "line"}},
+               .title = "Lines of " + title_of(*function),
+               .is_listing = true};
+    const bool has_unknown_line = with_cost.erase(0) > 0;
+    std::vector<std::uint32_t> lines = lines_to_show(with_cost, function->name.line, source.size());
+    if (has_unknown_line) lines.push_back(0);
+    Json::Items items;
+    for (const std::uint32_t line : lines) {
+      const std::string text = line == 0               ? "(the profile gives no line)"
+                               : line <= source.size() ? source[line - 1]
+                                                       : "";
+      const Part cost = costs.contains(line) ? costs.at(line) : Part{};
+      const auto amount = [&](Value value) { return value.is_zero() ? Cell{} : format.amount(value); };
+      part.add_row(
+          {{text, ""}, amount(cost.self), amount(cost.total), {line == 0 ? "" : std::to_string(line), ""}});
+      items.push_back(Json::object({{"line", line},
+                                    {"self", Json::verbatim(cost.self.to_string())},
+                                    {"total", Json::verbatim(cost.total.to_string())},
+                                    {"source", Json(text).only_if(line != 0 && line <= source.size())}},
+                                   Json::spaced));
+    }
+    if (source.empty() && !function->name.file.empty())
+      part.advice.emplace_back("The source was not found; source_path says where it is.");
+    list.cells.push_back({"", Json::array(items, Json::spaced).text()});
+    table.details.push_back(std::move(part));
+  }
+}
+
+}  // namespace stackpipe::top
