@@ -24,13 +24,18 @@ void report_totals(Collection& collection) {
                              collection.baseline_totals[i]});
   }
   report.default_metric = profile.default_metric;
+}
+
+void name_other_metrics(Collection& collection) {
+  const Profile& profile = collection.profile;
   std::vector<std::string> others;
   for (std::size_t i = 1; i < profile.metrics.size(); ++i) {
     if (i != profile.default_metric && !collection.totals[i].is_zero())
       others.push_back(printable(profile.metrics[i].name));
   }
   if (!others.empty())
-    report.notes.remark("other metrics, for --metric or a writer's metric: " + list_in_words(others, "and"));
+    collection.report.notes.remark("other metrics, for --metric or a writer's metric: " +
+                                   list_in_words(others, "and"));
 }
 
 /// Opened before any input is, so that a path that cannot be written costs no reading. The report's is last.
@@ -89,6 +94,7 @@ void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& o
       }))
     warn_of_unsymbolized_frames(collection.profile, collection.report.notes);
   report_negative_values(plan.pipeline, collection);
+  name_other_metrics(collection);
   deliver(plan, collection, outputs);
 
   const Pipeline& pipeline = plan.pipeline;

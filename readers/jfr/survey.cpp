@@ -23,7 +23,10 @@ class Settings {
     const std::string value = event.text("value");
     values_[name].insert(value);
     const Time period = name == "period" ? parse_duration(replaced(value, " ", "")).value_or(0) : 0;
-    if (period > 0) periods_[chunk.time_of(event.number("startTime"))] = period;
+    // A chunk's first settings are written a little after they took effect.
+    const Time time =
+        periods_.contains(chunk.start_time()) ? chunk.time_of(event.number("startTime")) : chunk.start_time();
+    if (period > 0) periods_[time] = period;
   }
 
   void settle_periods(Survey& survey) {
