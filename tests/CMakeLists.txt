@@ -26,7 +26,7 @@ if(STACKPIPE_SANITIZE MATCHES fuzzer)
 else()
   add_library(stackpipe_fuzz OBJECT fuzz/fuzz.cpp)
 endif()
-target_link_libraries(stackpipe_fuzz PRIVATE stackpipe_assembled)
+target_link_libraries(stackpipe_fuzz PRIVATE stackpipe_cli)
 target_compile_definitions(stackpipe_fuzz PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 # What builds plugins with the compiler would not build them with our sanitizers.
