@@ -58,6 +58,25 @@ test("metric, threads, labels and a dragged range select together, and the URL k
   await assertTableIsTops(page, whole);
 });
 
+test("the ends of a range are typed one after the other", async () => {
+  const page = await report(["convert", ledger]);
+  for (const [field, seconds] of [["#from", "0.03"], ["#to", "0.08"]]) {
+    await page.click(field);
+    await page.keyboard.type(seconds);
+  }
+  await press(page, "Enter");
+  assert.match(page.url(), /range=30000000_80000000$/);
+});
+
+test("a comparison keeps room for the names beside a chosen function", async () => {
+  const page = await report(["diff", ledger, inRepository("examples/ledger-next.perf")]);
+  await page.click("#rows tr");
+  for (const width of [800, 1150, 1440, 1920]) {
+    await page.setViewportSize({ width, height: 900 });
+    assert.ok((await page.locator("#rows .name").first().boundingBox()).width > 250, `at ${width} pixels`);
+  }
+});
+
 test("search finds a function that is narrower than a pixel, and takes a pasted name", async () => {
   const page = await report(["convert"], large);
   const top = topOf([], large);

@@ -56,6 +56,14 @@ TEST(List, AnnotatesSourceFromInsideTheGivenFoldersOnly) {
                              HasSubstr("was not found")));
 }
 
+TEST(List, SaysWhenAProfileMayGiveOnlyFirstLines) {
+  const std::string v8 = R"js({"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+    {"id": 2, "callFrame": {"functionName": "run", "url": "a.js", "lineNumber": 0}}],
+    "startTime": 0, "endTime": 30, "samples": [2, 2], "timeDeltas": [10, 10]})js";
+  EXPECT_THAT(convert({v8, "auto", {}, "top={list: run}"}).output, HasSubstr("first line"));
+  EXPECT_THAT(convert({located(), "auto", {}, "top={list: m}"}).output, Not(HasSubstr("first line")));
+}
+
 TEST(FieldFile, IsWhatAPatternIsHeldAgainst) {
   EXPECT_EQ(convert({located(), "auto", {"focus={match: ^src/, field: file}"}}).output,
             "m;run 5\nm;run;leaf 2\n");

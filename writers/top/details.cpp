@@ -101,6 +101,9 @@ void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources
                                     {"source", Json(text).only_if(line != 0 && line <= source.size())}},
                                    Json::spaced));
     }
+    if (function->name.line != 0 && costs.size() == 1 && costs.contains(function->name.line))
+      part.advice.emplace_back(
+          "All cost is on the function's first line. Some profiles, such as V8's, give no other.");
     if (source.empty() && !function->name.file.empty())
       part.advice.emplace_back("The source was not found; source_path says where it is.");
     list.cells.push_back({"", Json::array(items, Json::spaced).text()});

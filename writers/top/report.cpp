@@ -46,7 +46,8 @@ class TableMaker {
     rows_ = worst(context_.options.integer("limit"), sort_,
                   [&](const Function& f) { return f.details != nullptr || !totals_.has_details(); });
     const Namesakes namesakes(totals_.names());
-    add_names("name", "function", [&](const Function& f) { return namesakes.cell_for(f.name); });
+    add_names("name", totals_.names().granularity() == Granularity::file ? "file" : "function",
+              [&](const Function& f) { return namesakes.cell_for(f.name); });
     if (context_.options.flag("by_thread"))
       add_names("thread", "thread", [](const Function& f) { return Cell{std::string(f.thread), ""}; });
     const Amount& whole = totals_.whole();

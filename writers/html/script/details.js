@@ -11,13 +11,13 @@ import { functionButton } from "./table.js";
 /** @import { ChangeView, View } from "./view.js" */
 
 /** @type {(parts: Part[], whole: number, selection: Selection, change: ChangeView) => HTMLElement[]} */
-function neighbourRows(parts, whole, { profile, metric, before }, change) {
+function neighbourRows(parts, whole, { profile, metric, now, before }, change) {
   const most = 200;
   const rows = parts.slice(0, most).map((part) => {
     const name = element("td", { className: "name bar" }, functionButton(profile, part.key, change));
     name.style.setProperty("--share", `${(100 * part.total) / (whole || 1)}%`);
     const amount = element("td", { title: String(part.total) }, formatBare(part.total, profile.metrics[metric]));
-    return element("tr", {}, name, amount, element("td", {}, before ? formatChange(part.before, part.total, true) : formatShare(part.total, whole)));
+    return element("tr", {}, name, amount, element("td", {}, before ? formatChange(part.before, part.total, true) : formatShare(part.total, now.total[0])));
   });
   const remark = parts.length === 0 ? "None" : parts.length > most ? `and ${countOf(parts.length - most, "smaller one")}` : "";
   return remark ? [...rows, element("tr", {}, element("td", { className: "name hint" }, remark))] : rows;
@@ -60,5 +60,6 @@ export function showDetails(view, selection, { now, before }, change) {
   refill(byId("callers"), neighbourRows(callers, now.total[chosen], selection, change));
   refill(byId("callees"), neighbourRows(callees, now.total[chosen], selection, change));
   byId("by-line").hidden = !lines.some(({ key }) => key !== 0);
+  byId("only-first-line").hidden = lines.some(({ key }) => key !== entry.line);
   refill(byId("lines"), lineRows(lines, entry.source, now.total[chosen], selection));
 }

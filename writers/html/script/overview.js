@@ -3,7 +3,7 @@
 import { byId, inputById, startDrawing, themeColour } from "./dom.js";
 import { formatMoment, roundStep } from "./format.js";
 import { valuesOverTime } from "./selection.js";
-import { snapRange } from "./view.js";
+import { selectionKey, snapRange } from "./view.js";
 
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection } from "./selection.js" */
@@ -34,6 +34,8 @@ export class Overview {
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("overview"));
     /** @type {Float64Array} */
     this.values = new Float64Array(0);
+    /** What the values were added up for. */
+    this.valuesKey = "";
     /** @type {[number, number] | null} */
     this.range = null;
     let start = NaN;
@@ -65,9 +67,14 @@ export class Overview {
   show(view, selection) {
     byId("time").hidden = !this.profile.metrics[view.metric].hasTime;
     if (byId("time").hidden) return;
-    this.values = valuesOverTime(selection, Math.ceil(this.canvas.clientWidth / 3));
+    const count = Math.ceil(this.canvas.clientWidth / 3);
+    const key = count + selectionKey({ ...view, range: null });
+    if (key !== this.valuesKey) [this.values, this.valuesKey] = [valuesOverTime(selection, count), key];
     this.draw((this.range = view.range));
-    ["from", "to"].forEach((id, at) => (inputById(id).value = view.range ? String(view.range[at] / 1e9) : ""));
+    // An open end stays empty, or what is typed there next would be mixed with our digits.
+    const [from, to] = view.range ?? [0, Infinity];
+    inputById("from").value = from > 0 ? String(from / 1e9) : "";
+    inputById("to").value = to < this.profile.duration ? String(to / 1e9) : "";
     inputById("to").placeholder = String(Number((this.profile.duration / 1e9).toPrecision(4)));
   }
 

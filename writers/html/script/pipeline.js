@@ -40,7 +40,7 @@ export function pipelineFor(view, profile) {
     "# Any filters that made this page go before these.",
     "version: 1",
     "readers: [auto]",
-    ...(profile.compares ? ["baseline: [auto: BASELINE]"] : []),
+    ...(profile.compares ? ["baseline: [auto: BASELINE] # Put the path of the earlier profile here."] : []),
     ...(filters.length > 0 ? ["filters:", ...filters.map((filter) => `  - ${filter}`)] : []),
     "writers:",
     `  - top: {${options}}`,

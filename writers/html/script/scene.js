@@ -1,6 +1,6 @@
 // Decides which rectangles a view has, and how many rows of them are worth showing.
 
-import { countOf, formatDuration } from "./format.js";
+import { countOf, formatAmount, formatDuration } from "./format.js";
 import { lanesIn, layOutLane, mergedLength } from "./time_order.js";
 
 /** @import { BoxTree, Placed } from "./boxes.js" */
@@ -50,7 +50,7 @@ export function timeScene(selection, range, pixels, isExpanded) {
   const scene = { placed: [], rows: 1, hasMore: lanes.length < all.length, caption: "", range };
   for (const lane of lanes) {
     const { thread, tid } = lane.thread;
-    const label = `${thread || "thread"}${tid === null ? "" : ` (${tid})`}: ${formatDuration(lane.busy)}`;
+    const label = `${thread || "thread"}${tid === null ? "" : ` (${tid})`}: ${formatAmount(lane.value, selection.profile.metrics[selection.metric])}`;
     scene.placed.push({ entry: -1, x: 0, width: pixels, row: scene.rows++, kind: "title", label, thread: lane.thread });
     const spans = layOutLane(selection, lane, range, merged, pixels, most + 1);
     const deepest = spans.reduce((row, span) => Math.max(row, span.row), -1);

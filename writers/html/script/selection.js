@@ -61,13 +61,32 @@ function addUp(parent, self) {
   return total;
 }
 
+/** @type {(profile: Profile, isHidden: Uint8Array) => Int32Array} */
+function nearestShown({ tree: { entry, parent } }, isHidden) {
+  const shown = new Int32Array(entry.length);
+  for (let node = 1; node < shown.length; node++) shown[node] = isHidden[entry[node]] ? shown[parent[node]] : node;
+  return shown;
+}
+
+/**
+ * What ends at each node: in the profile, and then in its baseline if it has one.
+ * @type {(profile: Profile, view: View, hasRow: (row: number) => boolean, shown: Int32Array) => Float64Array[]}
+ */
+function selfValues(profile, { metric, range }, hasRow, shown) {
+  const { context, node, values: { [metric]: values } } = profile.rows;
+  const selves = (profile.compares ? [0, 1] : [0]).map(() => new Float64Array(shown.length));
+  const sideOf = Uint8Array.from(profile.contexts, ({ isBaseline }) => Number(isBaseline));
+  for (let row = 0; row < values.length; row++) {
+    if (hasRow(row)) selves[sideOf[context[row]]][shown[node[row]]] += values[row] * (range ? partWithin(profile, row, range[0], range[1]) : 1);
+  }
+  return selves;
+}
+
 /** @type {(profile: Profile, view: View) => Selection} */
 export function select(profile, view) {
   const { rows, tree } = profile;
   const isHidden = functionsCalled(profile, view.hide);
-  const shown = new Int32Array(tree.entry.length);
-  for (let node = 1; node < shown.length; node++) shown[node] = isHidden[tree.entry[node]] ? shown[tree.parent[node]] : node;
-
+  const shown = nearestShown(profile, isHidden);
   const hasContext = Uint8Array.from(profile.contexts, (context) => {
     const hasLabels = view.labels.every(([key, value]) => context.labels.some((own) => own[0] === key && own[1] === value));
     const hasThread = (view.threads.length === 0 || view.threads.includes(context.thread)) && (view.tid === "" || view.tid === context.tid);
@@ -76,16 +95,7 @@ export function select(profile, view) {
   const hasNode = nodesUnder(profile, view.focus);
   const hasRow = (/** @type {number} */ row) => hasContext[rows.context[row]] === 1 && hasNode[rows.node[row]] === 1;
 
-  const selves = (profile.compares ? [0, 1] : [0]).map(() => new Float64Array(shown.length));
-  const sideOf = Uint8Array.from(profile.contexts, ({ isBaseline }) => Number(isBaseline));
-  const values = rows.values[view.metric];
-  for (let row = 0; row < values.length; row++) {
-    if (!hasRow(row)) continue;
-    const part = view.range ? partWithin(profile, row, view.range[0], view.range[1]) : 1;
-    selves[sideOf[rows.context[row]]][shown[rows.node[row]]] += part * values[row];
-  }
-
-  const [now, before = null] = selves.map((self) => ({ self, total: addUp(tree.parent, self) }));
+  const [now, before = null] = selfValues(profile, view, hasRow, shown).map((self) => ({ self, total: addUp(tree.parent, self) }));
   if (before && profile.normalizes) {
     const scale = before.total[0] > 0 ? now.total[0] / before.total[0] : 0;
     for (const list of [before.self, before.total]) list.forEach((value, node) => (list[node] = value * scale));

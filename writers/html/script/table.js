@@ -52,6 +52,7 @@ export class FunctionTable {
     this.profile = profile;
     this.change = change;
     this.limit = 20;
+    byId("functions").classList.toggle("comparison", profile.compares);
     byId("more").onclick = () => {
       this.limit *= 5;
       change({}, "replace");

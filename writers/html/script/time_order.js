@@ -3,6 +3,7 @@
 
 import { roundStep } from "./format.js";
 import { rowKinds } from "./profile.js";
+import { partWithin } from "./selection.js";
 
 /** @import { Placed } from "./boxes.js" */
 /** @import { Context } from "./profile.js" */
@@ -10,20 +11,20 @@ import { rowKinds } from "./profile.js";
 
 /**
  * @typedef {{node: number, from: number, to: number, duration: number}} Piece
- * @typedef {{thread: Context, rows: number[], busy: number}} Lane
+ * @typedef {{thread: Context, rows: number[], busy: number, value: number}} Lane
  */
 
 /**
  * The threads that have samples in the range, the busiest first.
  * @type {(selection: Selection, from: number, to: number) => Lane[]}
  */
-export function lanesIn({ profile, hasRow }, from, to) {
+export function lanesIn({ profile, metric, hasRow }, from, to) {
   const { rows, contexts, sliceLength } = profile;
   /** @type {Map<string, Lane>} */
   const lanes = new Map();
   const laneOf = contexts.map((thread) => {
     const key = JSON.stringify([thread.isBaseline, thread.input, thread.pid, thread.tid, thread.thread]);
-    if (!lanes.has(key)) lanes.set(key, { thread, rows: [], busy: 0 });
+    if (!lanes.has(key)) lanes.set(key, { thread, rows: [], busy: 0, value: 0 });
     return /** @type {Lane} */ (lanes.get(key));
   });
   for (let row = 0; row < rows.time.length && rows.time[row] < to; row++) {
@@ -32,6 +33,7 @@ export function lanesIn({ profile, hasRow }, from, to) {
     if (end <= from || !hasRow(row)) continue;
     const lane = laneOf[rows.context[row]];
     lane.rows.push(row);
+    lane.value += rows.values[metric][row] * partWithin(profile, row, from, to);
     lane.busy += isSlice ? rows.reach[row] : Math.min(end, to) - Math.max(rows.time[row], from);
   }
   return [...lanes.values()].filter((lane) => lane.rows.length > 0 && !lane.thread.isBaseline).sort((a, b) => b.busy - a.busy);
@@ -54,24 +56,27 @@ function piecesOf({ profile, shown }, lane, from, to, merged) {
   const { rows } = profile;
   /** @type {Piece[]} */
   const pieces = [];
-  /** @type {Map<number, Map<number, number>>} */
+    /** @type {Map<number, {first: number, durations: Map<number, number>}>} */
   const stretches = new Map();
-  /** @type {(stretch: number, node: number, duration: number) => void} */
-  const add = (stretch, node, duration) => {
-    const durations = stretches.get(stretch) ?? new Map();
-    stretches.set(stretch, durations.set(node, (durations.get(node) ?? 0) + duration));
+  /** @type {(stretch: number, start: number, node: number, duration: number) => void} */
+  const add = (stretch, start, node, duration) => {
+    const own = stretches.get(stretch) ?? { first: Math.max(start, stretch * merged), durations: new Map() };
+    own.durations.set(node, (own.durations.get(node) ?? 0) + duration);
+    stretches.set(stretch, own);
   };
   for (const row of lane.rows) {
     const node = shown[rows.node[row]];
     const [start, end] = [Math.max(from, rows.time[row]), Math.min(to, rows.time[row] + rows.reach[row])];
     if (merged === 0) pieces.push({ node, from: start, to: end, duration: end - start });
-    else if (rows.kind[row] === rowKinds.slice) add(Math.floor(start / merged), node, rows.reach[row]);
-    else for (let at = Math.floor(start / merged); at * merged < end; at++) add(at, node, Math.min(end, (at + 1) * merged) - Math.max(start, at * merged));
+    else if (rows.kind[row] === rowKinds.slice) add(Math.floor(start / merged), start, node, rows.reach[row]);
+    else for (let at = Math.floor(start / merged); at * merged < end; at++) add(at, start, node, Math.min(end, (at + 1) * merged) - Math.max(start, at * merged));
   }
-  for (const [stretch, durations] of [...stretches].sort((a, b) => a[0] - b[0])) {
-    let time = Math.max(from, stretch * merged);
-    const room = Math.min(to, (stretch + 1) * merged) - time;
-    const scale = Math.min(1, room / [...durations.values()].reduce((sum, duration) => sum + duration, 0));
+  for (const [stretch, { first, durations }] of [...stretches].sort((a, b) => a[0] - b[0])) {
+    const [start, end] = [Math.max(from, stretch * merged), Math.min(to, (stretch + 1) * merged)];
+    const busy = [...durations.values()].reduce((sum, duration) => sum + duration, 0);
+    const scale = Math.min(1, (end - start) / busy);
+    // A thread that starts late in a stretch must not seem to pause at its end.
+    let time = Math.max(start, Math.min(first, end - busy));
     // In preorder, the stacks of one caller are neighbours.
     for (const node of Int32Array.from(durations.keys()).sort()) {
       const duration = durations.get(node) ?? 0;
