@@ -39,6 +39,17 @@ Json neighbour_json(const Neighbour& each, bool compares) {
                       Json::spaced);
 }
 
+std::vector<std::string> listing_advice(const Function& function, bool has_source) {
+  const std::map<std::uint32_t, Part>& costs = function.details->lines;
+  std::vector<std::string> advice;
+  if (function.name.line != 0 && costs.size() == 1 && costs.contains(function.name.line))
+    advice.emplace_back(
+        "All cost is on the function's first line. Some profiles, such as V8's, give no other.");
+  if (!has_source && !function.name.file.empty())
+    advice.emplace_back("The source was not found; source_path says where it is.");
+  return advice;
+}
+
 }  // namespace
 
 void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
@@ -101,11 +112,8 @@ void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources
                                     {"source", Json(text).only_if(line != 0 && line <= source.size())}},
                                    Json::spaced));
     }
-    if (function->name.line != 0 && costs.size() == 1 && costs.contains(function->name.line))
-      part.advice.emplace_back(
-          "All cost is on the function's first line. Some profiles, such as V8's, give no other.");
-    if (source.empty() && !function->name.file.empty())
-      part.advice.emplace_back("The source was not found; source_path says where it is.");
+    part.advice = listing_advice(*function, !source.empty());
+
     list.cells.push_back({"", Json::array(items, Json::spaced).text()});
     table.details.push_back(std::move(part));
   }
