@@ -146,7 +146,7 @@ test("a thread that starts late is drawn from its start, under its total", () =>
   const late = pageOf("convert", saved("late.perf", `app 1 1.000: 1000000 cpu-clock:\n\t2 main (app)\n\n${samples.join("")}`));
   const [heading, ...others] = timeScene(select(late, viewOf(late)), [0, late.duration], 1000, false).placed;
   assert.equal(heading.label, "app (2): 2 s");
-  const { range } = others.find(({ entry }) => late.entries[entry].name === "main");
+  const { range } = others.find(({ entry }) => late.entries[entry]?.name === "main");
   assert.deepEqual(range.map((time) => Math.round(time / 1e7)), [25, 225]);
 });
 
