@@ -142,8 +142,8 @@ test("time order has each span where there is room, and labelled boxes where the
 });
 
 test("a thread that starts late is drawn from its start, under its total", () => {
-  const samples = Array.from({ length: 2000 }, (_, at) => `app 2 ${(1.25 + at / 1000).toFixed(3)}: 1000000 cpu-clock:\n\t1 f${at % 2} (app)\n\t2 main (app)\n\n`);
-  const late = pageOf("convert", saved("late.perf", `app 1 1.000: 1000000 cpu-clock:\n\t2 main (app)\n\n${samples.join("")}`));
+  const samples = Array.from({ length: 2000 }, (_, at) => `app 2 ${(1.25 + at / 1000).toFixed(3)}: 1000000 cpu-clock:\n\t1 f${at % 2} (/app)\n\t2 main (/app)\n\n`);
+  const late = pageOf("convert", saved("late.perf", `app 1 1.000: 1000000 cpu-clock:\n\t2 main (/app)\n\n${samples.join("")}`));
   const [heading, ...others] = timeScene(select(late, viewOf(late)), [0, late.duration], 1000, false).placed;
   assert.equal(heading.label, "app (2): 2 s");
   const { range } = others.find(({ entry }) => late.entries[entry]?.name === "main");
