@@ -50,6 +50,7 @@ struct Needs {
   bool symbolizes =
       false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
   bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
+  bool runs = false;  ///< Each input is one run, so a partial result that has merged some is refused.
 
   /// Makes these the needs of both.
   void add(const Needs& more);

@@ -100,6 +100,15 @@ void check_history(const std::string& name, const History& history, const Plan& 
   throw RunError(history.report.first_skipped[0].in_words());
 }
 
+/// A source that has lost its own name bears that of the partial result.
+void require_separate_runs(const std::string& name, const Contents& contents) {
+  if (contents.history && contents.history->report.inputs.size() > 1 &&
+      std::ranges::count(contents.sources, name, &Source::name) > 0)
+    throw UsageError(printable(name) +
+                     " is a partial result that has merged its inputs, and this pipeline compares them as "
+                     "runs; give the inputs themselves");
+}
+
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
 SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
@@ -155,6 +164,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   const std::size_t reader = plan.inputs[collection.position.input].reader;
   const bool is_baseline = plan.pipeline.readers[reader].is_baseline;
   if (contents.history) check_history(name, *contents.history, plan);
+  if (plan.needs.runs) require_separate_runs(name, contents);
   if (!plan.settings.partial_path.empty()) require_summable(name, contents);
   collection.report.inputs.push_back(
       {.name = name, .format = contents.format, .is_baseline = is_baseline, .reader = reader});

@@ -14,6 +14,9 @@ std::string in_quotes(std::string_view text);
 /// `printable`, safe as XML text and in attribute values.
 std::string xml_text(std::string_view text);
 
+/// For text that is already printable: Markdown shows it as it is.
+std::string markdown_text(std::string_view text);
+
 /// A JSON string with its quotes. Bytes that are not UTF-8 are spelled `\xNN`, for people to read.
 std::string json_string(std::string_view text);
 

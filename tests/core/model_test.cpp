@@ -119,11 +119,12 @@ TEST(Needs, AreAllMerged) {
            true,
            true,
            true,
+           true,
            true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p] = all;
+  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q] = all;
   EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
-              o && p);
+              o && p && q);
   EXPECT_THAT(keys, ElementsAre("a", "b"));
 }
 

@@ -34,15 +34,6 @@ std::string cut_to(const std::string& text, std::size_t width) {
                      text.substr(first_characters(text, size - (width - start - 1)).size()));
 }
 
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (contains("\\`*_[]<>|&~#!$@", {&c, 1})) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
-
 std::string csv_text(std::string_view name) {
   const std::string text = printable(name);
   // A spreadsheet would run it.

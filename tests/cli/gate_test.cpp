@@ -1,0 +1,126 @@
+#include <cmath>
+#include <random>
+
+#include "tests/support/support.hpp"
+#include "writers/budget/run_statistics.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+class Gate : public testing::Test, protected Folder {
+ protected:
+  /// One file for each run, with this much in `hash` and 1,000 elsewhere.
+  void runs(const std::string& side, const std::vector<int>& hashes) {
+    shell("rm -f " + side + "*");
+    for (std::size_t run = 0; run < hashes.size(); ++run)
+      write(fmt::format("{}{}", side, run), fmt::format("m;hash;mix {}\nm;rest 1000\n", hashes[run]));
+  }
+
+  Exit gate(const std::string& options, const std::string& rules = "{match: ^hash$, increase: 10%}") {
+    write("p.yaml", "readers: [auto: new*]\nbaseline: [auto: old*]\nwriters: [budget: {" + options +
+                        ", rules: [" + rules + "]}]");
+    return shell("stackpipe run p.yaml");
+  }
+};
+
+TEST_F(Gate, OneSlowRunIsNotHiddenByFiveOfTheBaseline) {
+  runs("old", {100, 102, 98, 101, 99});
+  runs("new", {157});
+  const Exit summed = gate("compare: sum");
+  EXPECT_EQ(summed.status, 0);
+  EXPECT_THAT(summed.err, HasSubstr("the sum of 1 input with that of 5"));
+  const Exit exit = gate("compare: runs");
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_EQ(exit.out,
+            "OVER  '^hash$': increase is +57.0% (+51.3% to +62.9%; from 100 samples to 157 samples a run, in "
+            "5 and 1 run), "
+            "and the limit is 10%\n        +57 samples in m > hash > mix\n");
+}
+
+TEST_F(Gate, SaysWhenThereAreTooFewRunsToTell) {
+  runs("old", {100, 130, 80});
+  runs("new", {150, 110, 135});
+  const Exit exit = gate("compare: runs");
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_THAT(exit.out, AllOf(StartsWith("unsure"), HasSubstr("a side would do")));
+  EXPECT_THAT(exit.err, HasSubstr("the budget is unsure"));
+  runs("old", {100});
+  runs("new", {200});
+  EXPECT_THAT(gate("compare: runs").out, AllOf(StartsWith("unsure"), HasSubstr("one run a side")));
+}
+
+TEST_F(Gate, EqualRunsAtTheLimitHoldAndANewFunctionIsOver) {
+  runs("old", {100, 100});
+  runs("new", {110, 110});
+  EXPECT_THAT(gate("compare: runs").out, StartsWith("ok"));
+  EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 10, total: 110}").status, 0);
+  EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 9}").status, 3);
+  EXPECT_THAT(gate("compare: runs", "{match: hash, total: 109}").out,
+              StartsWith("OVER  'hash': total is 110 samples a run"));
+  runs("old", {0, 0});
+  EXPECT_THAT(gate("compare: runs").out, StartsWith("OVER  '^hash$': increase is +110 samples"));
+}
+
+TEST_F(Gate, SharesCancelASlowerMachine) {
+  runs("old", {100});
+  write("new", "m;hash;mix 300\nm;rest 3000\n");
+  EXPECT_EQ(gate("compare: share").status, 0);
+  write("new", "m;hash;mix 600\nm;rest 2700\n");
+  EXPECT_THAT(gate("compare: share").out,
+              AllOf(StartsWith("OVER"), HasSubstr("+100.0%"), HasSubstr("+300 samples in")));
+}
+
+TEST_F(Gate, RunsThatAPartialResultHasMergedAreRefused) {
+  runs("run", {100, 102, 98});
+  runs("new", {157});
+  write("plain.yaml", "readers: [auto: run*]\nwriters: [folded]");
+  ASSERT_EQ(shell("stackpipe run plain.yaml --partial old").status, 0);
+  const Exit exit = gate("compare: runs");
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_THAT(exit.err, HasSubstr("partial result"));
+}
+
+TEST_F(Gate, ARequiredRuleMustMatch) {
+  runs("old", {100});
+  write("new", "m;renamed 100\n");
+  const Exit exit = gate("format: text", "{match: hash, total: 50%, required: true}");
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_THAT(exit.out, StartsWith("OVER  'hash' matches nothing but in the baseline, and is required\n"));
+}
+
+TEST_F(Gate, MarkdownAndJunitKeepNamesAsText) {
+  write("old", "m;f<a&b> 10\n");
+  write("new", "m;f<a&b> 20\n");
+  const std::string rules = "{match: 'f<', increase: 10%, total: 100%}";
+  EXPECT_THAT(gate("format: markdown", rules).out,
+              AllOf(StartsWith("### Performance budget: 1 of 2 over\n\n- **ok** 'f\\<': total"),
+                    HasSubstr("\n  - +10 samples in m \\> f\\<a\\&b\\>\n")));
+  EXPECT_THAT(gate("format: junit", rules).out,
+              AllOf(HasSubstr(R"(tests="2" failures="1")"), HasSubstr(R"(name="f&lt;: increase"><failure)"),
+                    HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));
+}
+
+/// Of 1,000 comparisons of five runs a side that vary by 15%, those that are over 10% beyond noise.
+int alarms(double factor) {
+  std::mt19937 dice(1);
+  std::lognormal_distribution<double> pace(0, 0.15);
+  int count = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::vector<double> before(5);
+    std::vector<double> after(5);
+    for (double& run : before) run = pace(dice);
+    for (double& run : after) run = factor * pace(dice);
+    const auto growth = budget::Growth::between(before, after, true);
+    count += growth && growth->least(0.05) > 0.1 ? 1 : 0;
+  }
+  return count;
+}
+
+TEST(Growth, RarelyAlarmsWithoutCauseAndFindsARegression) {
+  EXPECT_LE(alarms(1), 15);
+  EXPECT_LE(alarms(1.1), 70);
+  EXPECT_GE(alarms(1.6), 900);
+}
+
+}  // namespace
+}  // namespace stackpipe::test

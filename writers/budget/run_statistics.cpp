@@ -1,0 +1,63 @@
+#include "writers/budget/run_statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/statistics/univariate_statistics.hpp>
+#include <cmath>
+
+namespace stackpipe::budget {
+namespace {
+
+double critical_t(double degrees_of_freedom, double risk) {
+  return quantile(complement(boost::math::students_t(degrees_of_freedom), risk));
+}
+
+/// A single run is taken to vary as the other side's do.
+double variance_of(const std::vector<double>& runs, const std::vector<double>& others) {
+  return boost::math::statistics::sample_variance(runs.size() > 1 ? runs : others);
+}
+
+}  // namespace
+
+double mean_of(const std::vector<double>& runs) { return boost::math::statistics::mean(runs); }
+
+std::optional<Growth> Growth::between(std::vector<double> before, std::vector<double> after, bool as_ratio) {
+  if (before.size() + after.size() < 3) return std::nullopt;
+  Growth growth;
+  growth.is_ratio_ = as_ratio && std::ranges::min(before) > 0 && std::ranges::min(after) > 0;
+  if (growth.is_ratio_) {
+    for (double& run : before) run = std::log(run);
+    for (double& run : after) run = std::log(run);
+  }
+  growth.difference_ = mean_of(after) - mean_of(before);
+  growth.variance_of_a_pair_ = variance_of(before, after) + variance_of(after, before);
+
+  const auto runs_before = static_cast<double>(before.size());
+  const auto runs_after = static_cast<double>(after.size());
+  const double of_before = variance_of(before, after) / runs_before;
+  const double of_after = variance_of(after, before) / runs_after;
+  const double variance = of_before + of_after;
+  growth.standard_error_ = std::sqrt(variance);
+  growth.degrees_of_freedom_ =
+      before.size() == 1 || after.size() == 1 || variance == 0
+          ? runs_before + runs_after - 2
+          : variance * variance /
+                (of_before * of_before / (runs_before - 1) + of_after * of_after / (runs_after - 1));
+  return growth;
+}
+
+std::optional<std::size_t> Growth::runs_to_exceed(double limit, double risk) const {
+  constexpr std::size_t most_runs = 1000;
+  for (std::size_t runs = 2; runs <= most_runs; ++runs) {
+    const auto count = static_cast<double>(runs);
+    const double margin = critical_t(2 * count - 2, risk) * std::sqrt(variance_of_a_pair_ / count);
+    if (unscaled(difference_ - margin) > limit) return runs;
+  }
+  return std::nullopt;
+}
+
+double Growth::unscaled(double difference) const { return is_ratio_ ? std::expm1(difference) : difference; }
+
+double Growth::reach(double risk) const { return critical_t(degrees_of_freedom_, risk) * standard_error_; }
+
+}  // namespace stackpipe::budget

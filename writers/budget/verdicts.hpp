@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/component/writer.hpp"
+
+namespace stackpipe::budget {
+
+enum class Outcome : std::uint8_t { ok, unsure, over };
+
+/// What became of one limit of one rule. All its text is safe to print.
+struct Verdict {
+  std::string rule;  ///< Its pattern.
+  std::string kind;  ///< `self`, `total`, `increase` or `required`.
+  Outcome outcome = Outcome::ok;
+  std::string sentence{};
+  std::vector<std::string> paths{};  ///< For a broken increase, the call paths that grew most.
+};
+
+/// `format` is text, markdown or junit.
+void write_verdicts(const std::vector<Verdict>& verdicts, std::string_view format, Output& out);
+
+}  // namespace stackpipe::budget
