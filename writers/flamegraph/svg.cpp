@@ -7,6 +7,7 @@
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "writers/flamegraph/search_index.hpp"
 #include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {
@@ -16,7 +17,6 @@ constexpr std::string_view style_sheet =
 #include "writers/flamegraph/viewer.css.inc"
     ;
 constexpr std::string_view script =
-#include "writers/flamegraph/search_index.hpp"
 #include "writers/flamegraph/viewer.js.inc"
     ;
 
