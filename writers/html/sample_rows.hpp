@@ -29,8 +29,7 @@ struct Row {
 /// total.
 class SampleRows {
  public:
-  SampleRows(const Profile& profile, bool keeps_time)
-      : profile_(profile), keeps_time_(keeps_time), threads_(profile) {}
+  SampleRows(const Profile& profile, bool keeps_time) : keeps_time_(keeps_time), threads_(profile) {}
 
   /// Each thread's samples must come in order if time is kept. Without `node`, the sample only takes up its
   /// time.
@@ -54,7 +53,6 @@ class SampleRows {
   void merge_slices();
   void put_in_slices(Row row, std::vector<Row>& rows) const;
 
-  const Profile& profile_;
   bool keeps_time_;
   PerThread<Track> threads_;
   std::vector<Row> rows_;
