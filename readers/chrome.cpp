@@ -117,8 +117,7 @@ class ChromeReader final : public StreamReader {
       out.tally({counter("chrome.unordered_end")});
     if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     const std::string_view name = text_in(&event, "name");
-    const FrameId frame = known_.get(
-        Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name.empty() ? "[unknown]" : name}); });
+    const FrameId frame = frame_of(event, name.empty() ? "[unknown]" : name);
     if (phase == 'E') {
       out.add(
           {CallEvent::Kind::end, line, *time, thread.id, name.empty() ? std::nullopt : std::optional(frame)});
@@ -134,6 +133,18 @@ class ChromeReader final : public StreamReader {
                                    : CallEvent::Kind::endless_call;
     out.add({kind, line, *time, thread.id, frame, length});
     return "";
+  }
+
+  /// Only py-spy's `filename` is known to be the function's own: another tracer's may be a file that it
+  /// opened.
+  FrameId frame_of(const JsonValue& event, std::string_view name) {
+    const JsonValue* const arguments = event.find("args");
+    if (arguments == nullptr || text_in(&event, "cat") != "py-spy")
+      return known_.get(Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name}); });
+    return symbols_.intern(
+        FrameText{.name = name,
+                  .file = text_in(arguments, "filename"),
+                  .line = parse_whole<std::uint32_t>(text_in(arguments, "line")).value_or(0)});
   }
 
   /// An id that is a word gets a number far below 0.

@@ -91,6 +91,14 @@ TEST(ChromeReader, AddsUpRealTraces) {
   EXPECT_EQ(self_of(fold(data("events/py-spy.chrometrace.json")), "fib"), 2'040'943);
 }
 
+TEST(ChromeReader, TakesFilesFromPySpyAlone) {
+  const std::string by_line = "folded={granularity: line}";
+  const std::string call =
+      R"([{"ph": "X", "name": "f", "ts": 0, "dur": 5, "args": {"filename": "a.py", "line": 3}, )";
+  EXPECT_EQ(fold(call + R"("cat": "py-spy"}])", "auto", by_line), "f (a.py:3) 5\n");
+  EXPECT_EQ(fold(call + R"("cat": "fs"}])", "auto", by_line), "f 5\n");
+}
+
 TEST(ChromeReader, GivesTheSameHoweverLittleFitsInMemory) {
   Job job{data("events/py-spy.chrometrace.json"), "auto", {"ignore=fib"}, "top={format: json, limit: 0}"};
   const std::string roomy = convert(job).output;
