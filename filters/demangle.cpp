@@ -4,6 +4,7 @@
 
 #include "filters/builtin.hpp"
 #include "filters/shared/frame_renamer.hpp"
+#include "symbolizer/signatures.hpp"
 
 namespace stackpipe {
 namespace {
@@ -64,15 +65,70 @@ std::string demangled(std::string_view name) {
   return finish_rust_name(name);
 }
 
+bool starts_with_word(std::string_view text, std::string_view word) {
+  return consume_prefix(text, word) &&
+         (text.empty() || !(is_letter(text.front()) || is_digit(text.front()) || text.front() == '_'));
+}
+
+/// Whether a function's name may start at `rest`, which follows a space outside all brackets. A qualifier may
+/// follow one too, as in `A::f() const::{lambda()#1}`.
+bool may_start_name(std::string_view rest) {
+  return !rest.starts_with('&') && !starts_with_word(rest, "const") && !starts_with_word(rest, "volatile");
+}
+
+/// Only a template's symbol holds its return type. A name whose brackets do not pair stays whole.
+std::string_view without_return_type(std::string_view name) {
+  if (!name.substr(0, name.find('@')).ends_with('>')) return name;
+  std::size_t start = 0;
+  int parentheses = 0;
+  int angles = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const char c = name[at];
+    if (c == '(' || c == '{') ++parentheses;
+    if (c == ')' || c == '}') --parentheses;
+    // Within parentheses, `<` and `>` may be comparisons.
+    if (parentheses != 0) continue;
+    if (c == '<') ++angles;
+    if (c == '>') --angles;
+    if (angles < 0) return name;
+    if (angles > 0) continue;
+    // An operator's own name may hold spaces and lone brackets.
+    if ((at == start || name[at - 1] == ':') && starts_with_word(name.substr(at), "operator")) break;
+    if (c == ' ' && may_start_name(name.substr(at + 1))) start = at + 1;
+  }
+  // What stands before `thunk to f<int>` or `vtable for A<int>` is no type.
+  const std::string_view before = name.substr(0, start);
+  const bool is_type = !before.ends_with(" to ") && !before.ends_with(" for ");
+  return is_type && parentheses == 0 && angles == 0 ? name.substr(start) : name;
+}
+
+/// A mark such as `_[k]` stays.
+std::string without_signature(std::string_view name) {
+  const std::string_view symbol = name.substr(0, name.ends_with(']') ? name.rfind("_[") : npos);
+  return std::string(without_return_type(without_arguments(symbol))).append(name.substr(symbol.size()));
+}
+
+std::unique_ptr<Filter> make_demangler(const Options& options, Profile& profile) {
+  const auto rewrite = [strips = options.flag("strip_signatures")](const FrameText& frame) {
+    return strips ? without_signature(demangled(frame.name)) : demangled(frame.name);
+  };
+  return std::make_unique<FrameRenamer>(profile, &FrameText::name, rewrite);
+}
+
 }  // namespace
 
 FilterType demangle_filter() {
-  return {.about = {.name = "demangle",
-                    .summary = "Turns mangled and half-demangled C++ and Rust symbols into names",
-                    .example = "demangle"},
-          .make = [](const Options&, Profile& profile) {
-            return std::make_unique<FrameRenamer>(profile, &FrameText::name, demangled);
-          }};
+  return {
+      .about = {.name = "demangle",
+                .summary = "Turns mangled and half-demangled C++ and Rust symbols into names",
+                .example = "demangle",
+                .options =
+                    {{.name = "strip_signatures",
+                      .type = OptionType::flag,
+                      .default_value = "false",
+                      .help =
+                          "Also remove the argument lists and return types of names that come demangled."}}},
+      .make = make_demangler};
 }
 
 }  // namespace stackpipe

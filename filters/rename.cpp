@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "core/text/pattern.hpp"
@@ -31,7 +32,7 @@ Renaming renaming_in(const Options& options) {
 
 void check_renaming(const Options& options) {
   if (options.is_given("preset")) {
-    for (const std::string name : {"match", "to", "field"}) {
+    for (const std::string name : {"match", "to", "field", "from"}) {
       if (options.is_given(name)) options.reject("a preset brings its own " + name, name);
     }
     return;
@@ -40,16 +41,53 @@ void check_renaming(const Options& options) {
     options.reject("rename needs match and to, or a preset: {preset: go_generics}");
   const std::string fault = Pattern(options.text("match")).fault_in(options.text("to"));
   if (!fault.empty()) options.reject("to is not valid: " + fault, "to");
+  if (options.is_given("from") && options.text("field") == "thread")
+    options.reject("from names a frame's fields, so it cannot rename a thread", "from");
+}
+
+bool is_frame_field(std::string_view field) {
+  return field == "function" || field == "module" || field == "file" || field == "line";
+}
+
+std::string_view FrameText::*text_named(std::string_view field) {
+  return field == "module" ? &FrameText::module : field == "file" ? &FrameText::file : &FrameText::name;
+}
+
+/// The frame's `fields` with tabs between them. One that the frame lacks is empty.
+std::string joined_fields(const FrameText& frame, const std::vector<std::string>& fields) {
+  std::string joined;
+  for (const std::string& field : fields) {
+    if (&field != &fields.front()) joined += '\t';
+    if (field != "line") {
+      joined += frame.*text_named(field);
+    } else if (frame.line != 0) {
+      joined += std::to_string(frame.line);
+    }
+  }
+  return joined;
+}
+
+/// Empty where `field` itself is matched.
+std::vector<std::string> fields_to_match(const Options& options) {
+  return options.is_given("from") ? options.list("from") : std::vector<std::string>();
+}
+
+Needs needs_of(const Options& options) {
+  const auto is_of_source = [](std::string_view field) { return field == "file" || field == "line"; };
+  return {.lines = is_of_source(options.text("field")) ||
+                   std::ranges::any_of(fields_to_match(options), is_of_source)};
 }
 
 class ThreadRenamer final : public Filter {
  public:
-  ThreadRenamer(Profile& profile, FrameRenamer::Rewrite rewrite)
-      : symbols_(profile.symbols), rewrite_(std::move(rewrite)) {}
+  ThreadRenamer(Profile& profile, const Renaming& renaming)
+      : symbols_(profile.symbols), pattern_(renaming.match), to_(renaming.to) {}
 
   void push(const Sample& sample, Outlet& out) override {
     std::optional<ThreadId>& renamed = threads_[sample.thread];
-    if (!renamed) renamed = symbols_.rename(sample.thread, rewrite_(symbols_.thread(sample.thread).name));
+    if (!renamed)
+      renamed =
+          symbols_.rename(sample.thread, pattern_.replace_all(symbols_.thread(sample.thread).name, to_));
     has_matched_ = has_matched_ || *renamed != sample.thread;
     out.pass_as(sample, sample.stack, *renamed);
   }
@@ -58,21 +96,23 @@ class ThreadRenamer final : public Filter {
 
  private:
   Symbols& symbols_;
-  FrameRenamer::Rewrite rewrite_;
+  Pattern pattern_;
+  std::string to_;
   IdMap<ThreadId, std::optional<ThreadId>> threads_;
   bool has_matched_ = false;
 };
 
 std::unique_ptr<Filter> make(const Options& options, Profile& profile) {
   const Renaming renaming = renaming_in(options);
-  const auto rewrite = [pattern = Pattern(renaming.match), to = std::string(renaming.to)](
-                           std::string_view text) { return pattern.replace_all(text, to); };
-  if (renaming.field == "thread") return std::make_unique<ThreadRenamer>(profile, rewrite);
-  return std::make_unique<FrameRenamer>(profile,
-                                        renaming.field == "module" ? &FrameText::module
-                                        : renaming.field == "file" ? &FrameText::file
-                                                                   : &FrameText::name,
-                                        rewrite);
+  if (renaming.field == "thread") return std::make_unique<ThreadRenamer>(profile, renaming);
+  const auto text = text_named(renaming.field);
+  const auto rewrite = [pattern = Pattern(renaming.match), to = std::string(renaming.to),
+                        from = fields_to_match(options), text](const FrameText& frame) {
+    if (from.empty()) return pattern.replace_all(frame.*text, to);
+    const std::string joined = joined_fields(frame, from);
+    return pattern.matches(joined) ? pattern.replace_all(joined, to) : std::string(frame.*text);
+  };
+  return std::make_unique<FrameRenamer>(profile, text, rewrite);
 }
 
 }  // namespace
@@ -97,9 +137,15 @@ FilterType rename_filter() {
                             {.name = "preset",
                              .type = OptionType::choice,
                              .help = "A ready-made match and to.",
-                             .choices = preset_names}},
+                             .choices = preset_names},
+                            {.name = "from",
+                             .type = OptionType::texts,
+                             .help = "The fields of a frame to match in place of field, joined by tabs. If "
+                                     "they match, the result replaces field.",
+                             .accepts = is_frame_field,
+                             .form = "function, module, file or line"}},
                 .check = check_renaming},
-      .needs = [](const Options& options) { return Needs{.lines = options.text("field") == "file"}; },
+      .needs = needs_of,
       .make = make};
 }
 

@@ -12,7 +12,8 @@ namespace stackpipe {
 /// A filter that rewrites one text of every frame, once for each distinct frame.
 class FrameRenamer final : public Filter {
  public:
-  using Rewrite = std::function<std::string(std::string_view)>;
+  /// Gives the new text for a frame.
+  using Rewrite = std::function<std::string(const FrameText&)>;
 
   FrameRenamer(Profile& profile, std::string_view FrameText::*text, Rewrite rewrite)
       : profile_(profile), text_(text), rewrite_(std::move(rewrite)), stacks_(profile, StackId::empty) {}
@@ -30,7 +31,7 @@ class FrameRenamer final : public Filter {
     std::optional<FrameId>& known = frames_[id];
     if (known) return *known;
     FrameText frame = profile_.symbols.frame(id);
-    const std::string text = rewrite_(frame.*text_);
+    const std::string text = rewrite_(frame);
     frame.*text_ = text;
     known = profile_.symbols.intern(frame);
     has_matched_ = has_matched_ || *known != id;

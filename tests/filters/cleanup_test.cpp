@@ -50,6 +50,29 @@ TEST(Rename, RewritesFramesAndThreads) {
   EXPECT_THAT(failure_of({stacks, "auto", {"rename=a"}}), HasSubstr("needs match and to"));
 }
 
+TEST(Rename, MatchesOtherFieldsOfAFrame) {
+  const std::string input =
+      R"([{"stack": ["m", {"name": "f", "module": "libz", "file": "a.c", "line": 7}]}])";
+  EXPECT_EQ(through(R"(rename={from: [function, file, line], match: '\t(.+)\t', to: ' $1:'})", input),
+            "m;f a.c:7 1\n");
+  EXPECT_EQ(through(R"(rename={from: [line, module], match: '^\t$', to: bare})", input), "bare;f 1\n");
+  EXPECT_EQ(convert({input,
+                     "auto",
+                     {"rename={field: file, from: module, match: ^lib, to: src/}"},
+                     "folded={granularity: file}"})
+                .output,
+            "m;src/z 1\n");
+  EXPECT_EQ(convert({input, "auto", {"rename={field: file, match: ^a, to: b}"}, "folded={granularity: file}"})
+                .output,
+            "m;b.c 1\n");
+  EXPECT_THAT(failure_of({input, "auto", {"rename={from: thread, match: a, to: b}"}}),
+              HasSubstr("function, module, file or line"));
+  EXPECT_THAT(failure_of({input, "auto", {"rename={from: file, field: thread, match: a, to: b}"}}),
+              HasSubstr("cannot rename a thread"));
+  EXPECT_THAT(failure_of({input, "auto", {"rename={from: file, preset: v8_tiers}"}}),
+              HasSubstr("a preset brings its own from"));
+}
+
 TEST(Rename, HasPresets) {
   EXPECT_EQ(renamed("rename={preset: java_lambdas}", "shop.Cart$$Lambda$14/0x0000000800c01234.apply"),
             "shop.Cart$$Lambda.apply");
@@ -78,6 +101,28 @@ TEST(Demangle, NamesCppAndRust) {
       "<alloc::vec::Vec<T> as core::Drop>::drop");
   for (const char* plain : {"Outer$C$Inner.run", "_Zebra", "f..g", "main"})
     EXPECT_EQ(renamed("demangle", plain), plain);
+}
+
+TEST(Demangle, StripsSignaturesOnlyIfAsked) {
+  const std::string strip = "demangle={strip_signatures: true}";
+  for (const auto& [signature, name] : std::map<std::string, std::string>{
+           {"a::f(int) const [clone .cold]", "a::f"},
+           {"unsigned long const* a::f<int, 2>(int)", "a::f<int, 2>"},
+           {"void f<int>(int)_[k]", "f<int>_[k]"},
+           {"void f<int>(int)@plt", "f<int>@plt"},
+           {"std::enable_if<((1)>(2)), int>::type (anonymous namespace)::f<int>()",
+            "(anonymous namespace)::f<int>"},
+           {"bool operator< <int>(A<int>, A<int>)", "operator< <int>"},
+           {"A::operator std::vector<int><int>() const", "A::operator std::vector<int><int>"},
+           {"auto A::f() const &::{lambda(auto:1)#1}::operator()<int>(int) const",
+            "A::f() const &::{lambda(auto:1)#1}::operator()<int>"}}) {
+    EXPECT_EQ(renamed(strip, signature), name);
+    EXPECT_EQ(renamed(strip, name), name);
+    EXPECT_EQ(renamed("demangle", signature), signature);
+  }
+  for (const char* plain : {"operator new", "A::operator()", "vtable for A<int>", "f<&A::operator>, int>",
+                            "<A as B>::f::<T>", "fib (app.py)"})
+    EXPECT_EQ(renamed(strip, plain), plain);
 }
 
 TEST(Select, GoesByThreadOrLabel) {
