@@ -29,11 +29,12 @@ void add_presets(Registry& registry) {
   // Runtimes come before cpp, as their own frames are C++.
   registry.add(Preset{"java", "Spells Java methods one way, and hides the JVM's plumbing",
                       R"(java[./]lang[./]|\.java:\d|JavaCalls::)", java});
-  registry.add(Preset{"node", "Merges V8's tiers, and hides its trampolines and Node's module loader",
+  registry.add(Preset{"node",
+                      "Names functions with their scripts, merges V8's tiers, and hides Node's module loader",
                       R"(node:internal|v8::internal|LazyCompile:|\(garbage collector\))", node});
-  registry.add(Preset{"python",
-                      "Merges the lines of a Python function, and hides importlib and thread start-up",
-                      R"(\.py[:"\)])", python});
+  registry.add(Preset{
+      "python", "Names functions with their files, merges their lines, and hides importlib and start-up",
+      R"(\.py[:"\)])", python});
   registry.add(Preset{"go", "Merges the forms of a generic Go function, and hides goroutine start-up",
                       R"(runtime\.(goexit|main|mallocgc)|\.go:\d|\bmain\.main\b)", go});
   registry.add(Preset{"cpp",
