@@ -20,6 +20,8 @@ struct Parameter {
   bool is_repeated = false;
   Completion completion = Completion::nothing;
   std::vector<std::string> choices{};
+  bool takes_quoted_glob =
+      false;  ///< One that the shell has expanded is refused, as its tail would be INPUTs.
 
   [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
   [[nodiscard]] std::string long_name() const { return names.substr(names.find(',') + 1); }

@@ -9,7 +9,13 @@
 namespace stackpipe::cli {
 
 std::vector<Parameter> ConversionFlags::reading_parameters() {
-  return {{.names = "--from",
+  return {{.names = "--pipeline",
+           .value = "FILE",
+           .help = "Take the reader and the filters from this pipeline or preset",
+           .take = store_in(conversion.pipeline),
+           .completion = Completion::files},
+          var_parameter(overrides),
+          {.names = "--from",
            .value = "C",
            .help = "The reader (default: auto)",
            .take = store_in(conversion.from),

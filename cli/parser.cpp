@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 #include "cli/command.hpp"
 #include "core/component/version.hpp"
@@ -73,6 +76,24 @@ std::string advice_on(const std::string& extra, const Command& command) {
   return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
 }
 
+/// `--baseline old/1 old/2 new/1` is what a shell makes of `--baseline old/* new/1`.
+void refuse_expanded_globs(const Chosen& chosen) {
+  const std::vector<CLI::Option*>& order = chosen.app.parse_order();
+  const auto is_input = [](const CLI::Option* option) { return option->get_name() == "INPUT"; };
+  if (std::ranges::count_if(order, is_input) < 2) return;
+  for (const Parameter& parameter : chosen.command.parameters) {
+    for (std::size_t i = 0; parameter.takes_quoted_glob && i + 1 < order.size(); ++i) {
+      if (order[i]->get_name() != parameter.long_name() || !is_input(order[i + 1])) continue;
+      const std::string value = as_typed(order[i]->results().back());
+      if (std::error_code ignored; !std::filesystem::is_regular_file(value, ignored)) continue;
+      throw UsageError(
+          fmt::format("{} takes only {}, and the files after that would be INPUTs; quote its glob, or put "
+                      "the INPUTs before it",
+                      parameter.long_name(), printable(value)));
+    }
+  }
+}
+
 /// CLI11 takes its arguments backwards, and would split `[a,b]` into a list. A NUL after it, which no
 /// argument can hold, prevents that, and `as_typed` takes it off again.
 std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) {
@@ -104,6 +125,7 @@ int parse_and_run(const Command& program, int argc, const char* const* argv) {
   }
   const Chosen chosen = innermost_chosen(program, app);
   if (!chosen.command.run) throw UsageError("give a command\n\n" + app.help());
+  refuse_expanded_globs(chosen);
   return chosen.command.run();
 }
 

@@ -34,6 +34,27 @@ Parameter allow_exec_parameter(RunSettings& settings) {
           .take = switch_on(settings.allows_exec)};
 }
 
+std::vector<Parameter> confinement_parameters(Overrides& overrides) {
+  Confinement& confinement = overrides.confinement;
+  // Parameters take their values in the order of their declarations.
+  const auto allow = [&confinement](const std::string& name) {
+    if (!confinement.is_on())
+      throw UsageError("--allow-env requires --confine, without which all variables are seen");
+    confinement.allow_variable(name);
+  };
+  return {{.names = "--confine",
+           .value = "FOLDER",
+           .help = "Read and write only in these folders, and see no environment variable",
+           .take = [&confinement](const std::string& folder) { confinement.add_folder(folder); },
+           .is_repeated = true,
+           .completion = Completion::files},
+          {.names = "--allow-env",
+           .value = "NAME",
+           .help = "Let a confined pipeline use this environment variable",
+           .take = allow,
+           .is_repeated = true}};
+}
+
 Parameter inputs_from_parameter(Overrides& overrides) {
   const auto take = [&overrides](const std::string& list) {
     overrides.input_lists.push_back(list);
@@ -45,6 +66,16 @@ Parameter inputs_from_parameter(Overrides& overrides) {
           .take = take,
           .is_repeated = true,
           .completion = Completion::files};
+}
+
+Parameter baseline_parameter(Overrides& overrides) {
+  return {.names = "--baseline",
+          .value = "PATH",
+          .help = "Compare with this file, folder or quoted glob, in place of the baseline's path",
+          .take = append_to(overrides.baseline),
+          .is_repeated = true,
+          .completion = Completion::files,
+          .takes_quoted_glob = true};
 }
 
 Parameter set_parameter(Overrides& overrides) {
@@ -86,6 +117,7 @@ std::vector<Parameter> RunFlags::parameters() {
     has_checkpoint_interval = true;
   };
   constexpr Completion files = Completion::files;
+  const std::vector<Parameter> confinement = confinement_parameters(overrides);
   return {set_parameter(overrides),
           inputs_from_parameter(overrides),
           {.names = "--partial",
@@ -113,6 +145,8 @@ std::vector<Parameter> RunFlags::parameters() {
            .completion = files},
           {"--checkpoint-every", "DURATION", "How often to save (default: 30s)", set_interval},
           allow_exec_parameter(settings),
+          confinement[0],
+          confinement[1],
           plugins.parameters()[0]};
 }
 

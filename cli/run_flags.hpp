@@ -22,7 +22,9 @@ struct RunFlags {
 };
 
 Parameter allow_exec_parameter(RunSettings& settings);
+std::vector<Parameter> confinement_parameters(Overrides& overrides);
 Parameter inputs_from_parameter(Overrides& overrides);
+Parameter baseline_parameter(Overrides& overrides);
 Parameter set_parameter(Overrides& overrides);
 Parameter var_parameter(Overrides& overrides);
 Parameter pipelines_parameter(std::vector<std::string>& paths);

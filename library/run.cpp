@@ -35,7 +35,10 @@ RunResult run_loaded(const RunOptions& options, const InProcess& own, Load load)
     const Registry registry = make_registry(
         native::find_plugins(native::PluginSearch::usual(options.plugins, library_path()), notes),
         own.plugins);
-    const Pipeline pipeline = load(Overrides{options.inputs, options.settings, options.vars}, registry);
+    Overrides overrides{options.inputs, options.settings, options.vars};
+    for (const std::string& folder : own.confine) overrides.confinement.add_folder(folder);
+    for (const std::string& name : own.allow_env) overrides.confinement.allow_variable(name);
+    const Pipeline pipeline = load(overrides, registry);
     require_paths_in_use(own, pipeline);
     RunSettings settings{.jobs = options.jobs,
                          .strict = options.strict,

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fmt/core.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <boost/property_tree/ini_parser.hpp>
@@ -69,7 +70,7 @@ std::optional<std::uint64_t> ModuleFiles::address_of(std::uint64_t file_offset,
   return std::nullopt;
 }
 
-FileSearch::FileSearch(const Options& options) {
+FileSearch::FileSearch(const Options& options) : confinement_(options.confinement()) {
   for (const std::string& folder : options.list("symbol_path")) {
     if (folder.empty()) continue;
     if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
@@ -77,7 +78,7 @@ FileSearch::FileSearch(const Options& options) {
     folders_.push_back(folder);
     append(caches_, {folder, folder + "/.debug"});
   }
-  caches_.push_back(perf_cache_folder());
+  if (!confinement_.is_on()) caches_.push_back(perf_cache_folder());
 }
 
 std::vector<std::string> FileSearch::in_folders(const std::string& path) const {
@@ -121,7 +122,8 @@ ModuleFiles FileSearch::find_among(std::vector<std::string> candidates, const st
   ModuleFiles found;
   for (const std::string& path : candidates) {
     if (found.program && (build_id.empty() || found.program->has_dwarf())) break;
-    std::unique_ptr<ElfFile> file = ElfFile::open(path);
+    found.is_outside = found.is_outside || (!may_read(path) && ::access(path.c_str(), F_OK) == 0);
+    std::unique_ptr<ElfFile> file = may_read(path) ? ElfFile::open(path) : nullptr;
     if (!file) continue;
     if (!build_id.empty() && file->build_id() != build_id) {
       if (found.other_build.empty()) found.other_build = path;
@@ -150,7 +152,7 @@ std::unique_ptr<ElfFile> FileSearch::find_debug_file(const ElfFile& program) con
   }
   append(candidates, in_folders(program.path() + ".debug"));
   for (const std::string& path : candidates) {
-    std::unique_ptr<ElfFile> file = path != program.path() ? ElfFile::open(path) : nullptr;
+    std::unique_ptr<ElfFile> file = path != program.path() && may_read(path) ? ElfFile::open(path) : nullptr;
     if (file && file->section(".symtab") != nullptr &&
         (build_id.empty() ? has_checksum(*file, checksum) : file->build_id() == build_id))
       return file;

@@ -13,6 +13,7 @@ namespace stackpipe {
 struct ModuleFiles {
   std::unique_ptr<ElfFile> program;  ///< As it was loaded. Null if it was not found.
   std::unique_ptr<ElfFile> debug;    ///< Its separate debug file, or null.
+  bool is_outside = false;           ///< There is a file, but a confined run may not read it.
   std::string other_build;           ///< The path of a file that was refused for its build id, if any.
 
   [[nodiscard]] bool is_found() const { return program || debug; }
@@ -45,10 +46,14 @@ class FileSearch {
   [[nodiscard]] std::vector<std::string> in_caches(const std::string& build_id,
                                                    const std::string& name) const;
 
+  /// A recording may name any path, so each is to be asked about before it is opened.
+  [[nodiscard]] bool may_read(const std::string& path) const { return confinement_.allows(path); }
+
  private:
   [[nodiscard]] std::vector<std::string> debug_files_by_id(const std::string& build_id) const;
   [[nodiscard]] std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program) const;
 
+  Confinement confinement_;
   std::vector<std::string> folders_;
   std::vector<std::string> caches_;
 };

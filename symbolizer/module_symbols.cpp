@@ -36,6 +36,8 @@ std::string ModuleSymbols::advice() const {
   if (files_.is_only_other_build())
     return fmt::format("{} is another build; put the recorded one on symbol_path",
                        printable(files_.other_build));
+  if (!files_.is_found() && files_.is_outside)
+    return "the file is outside the folders of --confine; add its folder, or copy it to symbol_path";
   if (!files_.is_found()) return "the file was not found; put it on symbol_path";
   if (table_.is_complete()) return "no symbol covers these addresses";
   return "it is stripped; install its debug symbols (-dbgsym, -debuginfo), or set symbol_path";

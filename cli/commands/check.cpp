@@ -4,8 +4,10 @@
 #include "cli/run_flags.hpp"
 #include "cli/testing/pipeline_tests.hpp"
 #include "cli/tools/printing.hpp"
+#include "cli/tools/reach.hpp"
 #include "core/config/pipeline_hash.hpp"
 #include "core/engine/plan.hpp"
+#include "core/engine/trust.hpp"
 #include "core/io/file.hpp"
 #include "core/text/escape.hpp"
 
@@ -19,19 +21,23 @@ struct CheckFlags : PluginFlags {
 };
 
 void check(const std::string& path, const CheckFlags& flags, const Registry& registry) {
-  Layers layers = load_layers(path, flags.overrides.vars, registry);
+  Layers layers = load_layers(path, flags.overrides, registry);
   check_tests(layers.all.back(), layers.mistakes);
   const Pipeline pipeline = resolve_pipeline(layers, flags.overrides, registry);
-  layers.mistakes.attempt([&] { check_without_input(pipeline); });
+  layers.mistakes.attempt([&] {
+    confine_paths(pipeline, {});
+    refuse_programs(pipeline, {.allows_exec = true});
+    check_without_input(pipeline);
+  });
   layers.mistakes.throw_if_any(layers.texts);
   prepare_tests(layers, flags.overrides, "", registry);
   for (const std::string& warning : pipeline.warnings)
     std::fputs(("warning  " + warning + '\n').c_str(), stderr);
   if (flags.prints) return File::standard_output().write(print_pipeline(pipeline));
-  std::fputs(
-      ("ok       " + printable(path) + ", with the pipeline hash " + hash_of(pipeline, registry) + '\n')
-          .c_str(),
-      stderr);
+  std::fputs(("ok       " + printable(path) + ", with the pipeline hash " + hash_of(pipeline, registry) +
+              '\n' + describe_reach(pipeline))
+                 .c_str(),
+             stderr);
 }
 
 }  // namespace
@@ -45,7 +51,8 @@ Command check_command() {
                                   "Show the pipeline as one file, with all that it extends and its variables",
                                   switch_on(flags->prints)},
                                  var_parameter(flags->overrides),
-                                 set_parameter(flags->overrides)},
+                                 set_parameter(flags->overrides),
+                                 baseline_parameter(flags->overrides)},
                   .run = [flags] {
                     if (flags->prints && flags->pipelines.size() > 1)
                       throw UsageError("--print takes one pipeline");
@@ -55,7 +62,7 @@ Command check_command() {
                       return done;
                     });
                   }};
-  return command.add(flags->parameters());
+  return command.add(confinement_parameters(flags->overrides)).add(flags->parameters());
 }
 
 }  // namespace stackpipe::cli

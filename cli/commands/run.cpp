@@ -20,8 +20,8 @@ int run_for_each_input(const PipelineFlags& flags, const Registry& registry) {
   std::size_t runs = 0;
   std::vector<std::string> failed;
   std::vector<std::string> over;
-  run_each(load_layers(flags.pipeline, flags.overrides.vars, registry), flags.overrides, flags.settings,
-           registry, [&](const EachOutcome& outcome) {
+  run_each(load_layers(flags.pipeline, flags.overrides, registry), flags.overrides, flags.settings, registry,
+           [&](const EachOutcome& outcome) {
              const std::string name = printable(outcome.input);
              ++runs;
              if (outcome.report) {
@@ -59,6 +59,13 @@ Command run_command() {
                       .is_required = true,
                       .completion = Completion::files},
                      flags->inputs("Read these in place of the first reader's path"),
+                     baseline_parameter(flags->overrides),
+                     {.names = "-o,--output",
+                      .value = "PATH",
+                      .help = "Write here with the pipeline's writer for this ending, or with a new one",
+                      .take = append_to(flags->overrides.outputs),
+                      .is_repeated = true,
+                      .completion = Completion::files},
                      {"--each", "", "Run once for each input, side by side", switch_on(flags->is_each)},
                      var_parameter(flags->overrides),
                      {.names = "--pieces",

@@ -32,6 +32,7 @@ Command split_command() {
                      {"--piece-size", "SIZE",
                       "Larger files are cut into ranges, if their format allows (default: 256MB)", set_size},
                      inputs_from_parameter(flags->overrides),
+                     baseline_parameter(flags->overrides),
                      var_parameter(flags->overrides),
                      set_parameter(flags->overrides),
                      allow_exec_parameter(flags->settings)},
@@ -42,7 +43,7 @@ Command split_command() {
                               registry, flags->piece_size));
         return done;
       }};
-  return command.add(flags->plugins.parameters());
+  return command.add(confinement_parameters(flags->overrides)).add(flags->plugins.parameters());
 }
 
 }  // namespace stackpipe::cli

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cstdio>
+
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/testing/updating.hpp"
@@ -28,9 +30,13 @@ std::string indented(std::string_view lines) {
 }
 
 int test(const std::string& path, const TestFlags& flags, const Registry& registry, Counts& counts) {
-  const Layers layers = load_layers(path, flags.overrides.vars, registry);
+  const Layers layers = load_layers(path, flags.overrides, registry);
   const TemporaryFolder scratch;
   const std::vector<PipelineTest> tests = prepare_tests(layers, flags.overrides, scratch.path(), registry);
+  if (flags.updates &&
+      std::ranges::any_of(tests, [](const PipelineTest& test) { return test.expect_file.empty(); }) &&
+      !layers.all.back().path.empty())
+    flags.overrides.confinement.require(path, "--update");
   std::string text = tests.empty() ? "no tests " + printable(path) + '\n' : "";
   std::vector<Update> updates;
   std::size_t failed = 0;
@@ -38,6 +44,11 @@ int test(const std::string& path, const TestFlags& flags, const Registry& regist
     const TestResult result = run_test(test, flags.settings, registry);
     const bool is_updated = flags.updates && !result.complaint.empty() && result.stacks;
     if (is_updated) updates.push_back({&test, result.stacks.value_or("")});
+    if (is_updated && !flags.overrides.confinement.is_on() && replaces_file_elsewhere(test.expect_file))
+      std::fputs(fmt::format("warning  {} replaces {}, which is outside the working directory\n",
+                             printable(path), printable(test.expect_file))
+                     .c_str(),
+                 stderr);
     failed += !result.complaint.empty() && !is_updated ? 1 : 0;
     text += fmt::format("{:9}{}: {}\n{}",
                         result.complaint.empty() ? "ok"
@@ -77,7 +88,7 @@ Command test_command() {
                                       flags->updates ? fmt::format(", {} updated", counts.updated) : ""));
                     return status;
                   }};
-  return command.add(flags->plugins.parameters());
+  return command.add(confinement_parameters(flags->overrides)).add(flags->plugins.parameters());
 }
 
 }  // namespace stackpipe::cli

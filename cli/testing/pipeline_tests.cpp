@@ -7,6 +7,7 @@
 #include "cli/testing/stack_difference.hpp"
 #include "core/config/entries.hpp"
 #include "core/engine/run.hpp"
+#include "core/engine/trust.hpp"
 #include "core/io/input.hpp"
 #include "core/io/output.hpp"
 #include "core/text/escape.hpp"
@@ -55,7 +56,7 @@ void isolate(Tree& tree, const Tree& test, const std::string& output, const Regi
              Mistakes& mistakes) {
   const std::string& place = test.data().place;
   Tree options = make_node(Kind::map, place);
-  add_child(options, "path", make_node(Kind::scalar, place, output));
+  add_child(options, "path", make_node(Kind::scalar, "test", output));
   if (const Tree* id = find_child(test, "writer")) {
     mistakes.attempt([&] {
       const EntriesById entries(tree, registry, mistakes);
@@ -101,15 +102,24 @@ std::vector<PipelineTest> prepare_tests(const Layers& layers, const Overrides& o
     PipelineTest test{text_in(declaration, "name").value_or(fmt::format("test {}", tests.size() + 1)),
                       &declaration, text_in(declaration, "input"), text_in(declaration, "expect"),
                       path_in(declaration, "expect_file")};
+    for (const std::string key : {"input_file", "expect_file"}) {
+      if (const Tree* given = find_child(declaration, key))
+        mistakes.attempt([&, &test = declaration] {
+          overrides.confinement.require(path_in(test, key), given->data().place);
+        });
+    }
     Overrides own = overrides;
+    if (own.confinement.is_on() && !scratch.empty()) own.confinement.add_folder(scratch);
     own.inputs = {test.input ? scratch + "input" : path_in(declaration, "input_file")};
     own.more_vars = &declaration;
     test.pipeline = resolve_pipeline(layers, own, registry, [&](Tree& tree, Mistakes& found) {
       isolate(tree, *test.declaration, scratch + "output", registry, found);
     });
     test.pipeline.readers.erase(test.pipeline.readers.begin() + 1, test.pipeline.readers.end());
+    if (!scratch.empty()) mistakes.attempt([&] { confine_paths(test.pipeline, {}); });
     tests.push_back(std::move(test));
   }
+  mistakes.throw_if_any(layers.texts);
   return tests;
 }
 

@@ -27,15 +27,6 @@ Tree entry_from(std::string_view flag, std::string_view argument, const Catalog<
   return entry;
 }
 
-[[noreturn]] void reject_ending(const std::string& place, const Registry& registry) {
-  std::vector<std::string> endings;
-  for (const WriterType& writer : registry.writers()) {
-    endings.insert(endings.end(), writer.endings.begin(), writer.endings.end());
-  }
-  reject_at(place, fmt::format("the ending names no format; use {}, or choose a writer with --to",
-                               list_in_words(endings, "or")));
-}
-
 /// With one output, `--to` decides. Of several, it takes those whose ending does not name another writer.
 Tree writers_from(const Conversion& conversion, const Registry& registry) {
   Tree chosen = entry_from("--to", conversion.to.empty() ? "folded" : conversion.to, registry.writers());
@@ -48,7 +39,7 @@ Tree writers_from(const Conversion& conversion, const Registry& registry) {
     const std::string place = "-o " + printable(path);
     const WriterType* const by_ending = registry.writer_for(path);
     if (by_ending == nullptr && conversion.to.empty() && path != "-" && !path.starts_with("/dev/")) {
-      reject_ending(place, registry);
+      reject_ending(place, "choose a writer with --to", registry);
     }
     const bool takes_chosen = by_ending == nullptr || &by_ending->about == &chosen_about ||
                               (!conversion.to.empty() && conversion.outputs.size() == 1);
@@ -70,24 +61,45 @@ Tree writers_from(const Conversion& conversion, const Registry& registry) {
   return writers;
 }
 
-}  // namespace
+bool has_readers(const Layer& layer) {
+  const Tree* const added = find_child(layer.tree, "add");
+  return layer.tree.count("readers") > 0 || (added != nullptr && added->count("readers") > 0);
+}
 
-Pipeline conversion_pipeline(const Conversion& conversion, const Overrides& overrides,
-                             const Registry& registry) {
-  Tree tree = make_node(Kind::map, "convert");
+void add_readers(Tree& tree, const Conversion& conversion, const Registry& registry) {
   Tree& readers = add_child(tree, "readers", make_node(Kind::list, "--from"));
   add_child(readers, "",
             entry_from("--from", conversion.from.empty() ? "auto" : conversion.from, registry.readers()));
-  if (!conversion.baseline.empty()) {
-    Tree& entry = add_child(tree, "baseline", readers).front().second;
-    put_child(open_entry(entry, "baseline", registry).options, "path",
-              make_node(Kind::scalar, "BEFORE", conversion.baseline));
+  if (conversion.baseline.empty()) return;
+  Tree& entry = put_child(tree, "baseline", readers).front().second;
+  put_child(open_entry(entry, "baseline", registry).options, "path",
+            make_node(Kind::scalar, "BEFORE", conversion.baseline));
+}
+
+}  // namespace
+
+Pipeline conversion_pipeline(const Conversion& conversion, Overrides overrides, const Registry& registry) {
+  Layers layers =
+      conversion.pipeline.empty() ? Layers{} : load_layers(conversion.pipeline, overrides, registry);
+  Tree tree = make_node(Kind::map, "convert");
+  if (!conversion.pipeline.empty()) add_child(tree, "baseline", make_node(Kind::list, "convert"));
+  if (!conversion.from.empty() || std::ranges::none_of(layers.all, has_readers)) {
+    add_readers(tree, conversion, registry);
+  } else if (!conversion.baseline.empty()) {
+    overrides.baseline = {conversion.baseline};
   }
   Tree& filters = add_child(tree, "filters", make_node(Kind::list, "--filter"));
   for (const std::string& filter : conversion.filters)
     add_child(filters, "", entry_from("--filter", filter, registry.filters()));
   add_child(tree, "writers", writers_from(conversion, registry));
-  return resolve_pipeline({.all = {{"", tree}}, .texts = {}, .mistakes = {}}, overrides, registry);
+  layers.all.push_back({.path = "", .tree = tree, .is_command = true});
+  Pipeline pipeline = resolve_pipeline(layers, overrides, registry);
+  // The INPUTs are all that is to be read.
+  if (!conversion.pipeline.empty() && !overrides.inputs.empty()) {
+    std::vector<ReaderStep>& readers = pipeline.readers;
+    readers.erase(readers.begin() + 1, std::ranges::find_if(readers, &ReaderStep::is_baseline));
+  }
+  return pipeline;
 }
 
 }  // namespace stackpipe

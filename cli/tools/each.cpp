@@ -9,6 +9,7 @@
 #include "core/engine/file_uses.hpp"
 #include "core/engine/plan.hpp"
 #include "core/engine/run.hpp"
+#include "core/engine/trust.hpp"
 #include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
 
@@ -48,9 +49,10 @@ void check_together(const std::vector<Run>& runs, const SourceTexts& texts) {
   FileUses uses;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    if (!runs[0].settings.allows_exec) refuse_programs(runs[0].pipeline);
+    refuse_programs(runs[0].pipeline, runs[0].settings);
     check_without_input(runs[0].pipeline);
     for (const Run& run : runs) {
+      confine_paths(run.pipeline, run.settings);
       for (const ReaderStep& reader : run.pipeline.readers) {
         for (const std::string& pattern : reader.options.list("path")) {
           if (pattern == "-" && !reader.needs_no_input())

@@ -57,6 +57,12 @@ std::string split_into_pieces(const Pipeline& pipeline, RunSettings settings, co
                               std::uint64_t piece_size) {
   require_summable(pipeline);
   const Plan plan(pipeline, std::move(settings), registry);
+  for (std::size_t i = 1; plan.needs.runs && i < plan.inputs.size(); ++i) {
+    if (plan.inputs[i].reader == plan.inputs[i - 1].reader)
+      pipeline.readers[plan.inputs[i].reader].options.reject(
+          "the pipeline compares these inputs as runs, and workers would merge them; run it on one machine",
+          "path");
+  }
   Pipeline for_workers = pipeline;
   // A list of all inputs would be past the limit on a pipeline's size, and the pieces stand in for it.
   for (ReaderStep& reader : for_workers.readers) reader.options.set("path", {"pieces"}, "");

@@ -35,6 +35,8 @@ template <typename Type>
 std::string entry_text(const Step<Type>& step, const std::string& indent,
                        const std::string& own_filters = "") {
   std::vector<std::string> lines = option_lines(step.type->about.options, step.options);
+  if (step.is_optional) lines.emplace_back("optional: true");
+  if (step.is_locked) lines.emplace_back("locked: true");
   if (!step.id.empty()) lines.insert(lines.begin(), "id: " + yaml_scalar(step.id));
   std::string text = indent + "- " + step.type->about.name;
   if (own_filters.empty())

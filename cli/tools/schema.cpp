@@ -81,6 +81,7 @@ Json map_schema(const std::vector<OptionSpec>& specs, Json::Members properties) 
   for (const OptionSpec& spec : specs) {
     const std::string help =
         spec.help + (spec.default_value.empty() ? "" : " Default: " + spec.default_value);
+    std::erase_if(properties, [&](const auto& other) { return other.first == spec.name; });
     properties.emplace_back(spec.name, described(help, value_schema(spec)));
     if (spec.is_required) required.push_back(spec.name);
   }
@@ -92,6 +93,9 @@ Json::Members entry_keys(bool is_filter) {
   return {
       {"id", described("Lets another file or --set change this entry.", id)},
       {"enabled", reference("flag")},
+      {"locked", described("No later file and no --set can change or drop this entry.", reference("flag"))},
+      {"optional",
+       described("It does not warn when it matches nothing.", reference("flag")).only_if(is_filter)},
       {"before",
        described("The id of an inherited filter that this one goes in front of.", id).only_if(is_filter)}};
 }
@@ -147,6 +151,12 @@ Json whole_schema(const Registry& registry) {
       {"extends", one_or_more(object({{"type", "string"}, {"examples", texts(presets)}}))},
       {"baseline", reference("readers")},
       {"limits", or_null(map_schema(limit_options(), {}))},
+      {"add", object({{"type", map_or_null},
+                      {"properties", object({{"readers", reference("readers")},
+                                             {"baseline", reference("readers")},
+                                             {"filters", reference("filters")},
+                                             {"writers", reference("writers")}})},
+                      {"additionalProperties", of_type("object")}})},
       {"change", map_of(map_or_null, any_of({reference("flag"), of_type("object")}))},
       {"tests", or_null(list_of(test_schema(), 0))}};
   Json::Members properties;

@@ -38,14 +38,19 @@ Findings look_at(const std::string& path, const Registry& registry) {
 }
 
 std::string writers_for(const Contents& contents) {
-  std::string text = "writers:\n  - flamegraph:\n      path: out/flame.svg\n";
+  std::string text =
+      "writers:\n  - flamegraph:\n      path: out/flame.svg\n"
+      "      compare: runs  # With --baseline, each input is one run of the program.\n";
   if (contents.metrics.size() > 1) {
     std::vector<std::string> names;
     for (const Metric& metric : contents.metrics) names.push_back(printable(metric.name));
     text += fmt::format("      # metric: {}  # It has {}.\n", names[contents.default_metric],
                         list_in_words(names, "and"));
   }
-  text += "  - top: {limit: 10}  # Without a path, it prints.\n";
+  text +=
+      "  - top: {limit: 10, compare: runs}  # Without a path, it prints.\n"
+      "  # A gate for CI, with about five runs a side: stackpipe run FILE new/ --baseline old/\n"
+      "  # - budget: {compare: runs, rules: [{match: '^main', increase: 10%, required: true}]}\n";
   const Source& source = contents.sources[0];
   if (source.timing == Timing::none || !contents.order_warning.empty() || !contents.count_warning.empty())
     return text;

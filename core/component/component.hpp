@@ -21,6 +21,7 @@ struct About {
   std::function<std::string(const Options&)> program{};
   std::string plugin{};      ///< The name of the one that it comes from, if any.
   bool has_no_file = false;  ///< A reader that makes its samples, or a writer that keeps them.
+  bool is_gate = false;      ///< It can fail a run, so a pipeline that drops an inherited one is warned.
 };
 
 enum class Order {

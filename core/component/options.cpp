@@ -113,7 +113,8 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
   return is_valid ? std::optional<std::string>(text) : std::nullopt;
 }
 
-Options::Options(const std::vector<OptionSpec>& specs, std::string place) : place_(std::move(place)) {
+Options::Options(const std::vector<OptionSpec>& specs, std::string place, Confinement confinement)
+    : place_(std::move(place)), confinement_(std::move(confinement)) {
   for (const OptionSpec& spec : specs) {
     entries_[spec.name] = {{spec.default_value.empty() ? "" : spec.normalize(spec.default_value).value()},
                            place_};
@@ -129,7 +130,7 @@ void Options::set_records(const std::string& name, std::vector<Options> records,
 }
 
 Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<std::string>& unused) const {
-  Options adapted(specs, place_);
+  Options adapted(specs, place_, confinement_);
   for (const auto& [name, given] : entries_) {
     if (!given.is_given) continue;
     const auto spec =

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/confinement.hpp"
+
 namespace stackpipe {
 
 enum class OptionType { text, texts, path, paths, flag, integer, number, share, choice, pattern, records };
@@ -27,7 +29,11 @@ struct OptionSpec {
   std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
   bool shapes_result = true;         ///< False for one of mere looks, which the pipeline's hash leaves out.
   bool takes_pairs = false;  ///< A map will do for its list of texts, which are then each `key=value`.
+  /// For records that can only make an entry stricter, and so may be added to a locked one: the flag among
+  /// `fields` that marks those.
+  std::string addition_mark{};
 
+  [[nodiscard]] bool is_path() const { return type == OptionType::path || type == OptionType::paths; }
   [[nodiscard]] bool takes_list() const {
     return type == OptionType::texts || type == OptionType::paths || type == OptionType::records;
   }
@@ -44,7 +50,7 @@ struct OptionSpec {
 class Options {
  public:
   /// `place` is where the component's entry stands in its pipeline.
-  Options(const std::vector<OptionSpec>& specs, std::string place);
+  Options(const std::vector<OptionSpec>& specs, std::string place, Confinement confinement = {});
 
   /// `values` have been through `OptionSpec::normalize`.
   void set(const std::string& name, std::vector<std::string> values, std::string place);
@@ -72,6 +78,14 @@ class Options {
   /// A number, or a share from 0 to 1.
   [[nodiscard]] double number(std::string_view name) const;
 
+  /// The run checks the options that are paths. A component that finds further files must check those.
+  [[nodiscard]] const Confinement& confinement() const { return confinement_; }
+
+  [[nodiscard]] const std::string& place() const { return place_; }
+
+  /// Where an option was given, or else where the entry stands.
+  [[nodiscard]] const std::string& place_of(std::string_view name) const { return entry(name).place; }
+
   /// Throws a UsageError that points at an option, or at the entry where it is not given or not named.
   [[noreturn]] void reject(std::string_view cause, std::string_view name = {}) const;
 
@@ -90,6 +104,7 @@ class Options {
 
   std::map<std::string, Entry, std::less<>> entries_;
   std::string place_;
+  Confinement confinement_;
 };
 
 }  // namespace stackpipe

@@ -25,6 +25,8 @@ struct WriterContext {
   std::string_view pipeline_hash{};  ///< For an output to carry, beside the program's version.
   std::string temp_dir{};
   std::function<Account()> account{};  ///< For when the writer finishes.
+  std::size_t inputs = 0;              ///< How many were read, without the baseline's.
+  std::size_t baseline_inputs = 0;
 };
 
 class Writer {

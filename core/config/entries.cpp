@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/config/variables.hpp"
 #include "core/text/escape.hpp"
 
@@ -50,12 +52,14 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
   const std::string section = list_name == "baseline" ? "readers" : list_name;
   const std::string place = item.data().place;
   if (is(item, Kind::scalar)) {
-    const std::string name = item.data().text;
-    item = make_node(Kind::map, place);
-    add_child(item, name, make_node(Kind::nothing, place));
+    Tree nothing = make_node(Kind::nothing, place);
+    nothing.data().is_from_preset = item.data().is_from_preset;
+    item.data().kind = Kind::map;
+    add_child(item, std::exchange(item.data().text, ""), nothing);
   }
   Tree beside;
-  for (const std::string key : {"id", "enabled", "before"}) {
+  for (const std::string key : {"id", "enabled", "before", "locked", "optional"}) {
+    if (find_about(registry, section, key) != nullptr) continue;
     if (const Tree* value = find_child(item, key)) add_child(beside, key, *value);
     item.erase(key);
   }
@@ -92,6 +96,12 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
   return {*about, value};
 }
 
+const Tree* find_mark(const Entry& entry, const std::string& key) {
+  const Tree* const mark = find_child(entry.options, key);
+  if (mark == nullptr || std::ranges::count(entry.about.options, key, &OptionSpec::name) > 0) return nullptr;
+  return OptionSpec{.type = OptionType::flag}.normalize(mark->data().text) == "true" ? mark : nullptr;
+}
+
 Tree& open_section(Tree& value, const std::string& section) {
   if (is(value, Kind::nothing)) value.data().kind = Kind::list;
   if (!is(value, Kind::list)) {
@@ -121,9 +131,10 @@ void for_each_entry(Tree& holder, const std::string& section, const Registry& re
 }
 
 EntriesById::EntriesById(Tree& pipeline, const Registry& registry, Mistakes& mistakes) {
-  const auto add_section = [&](Tree& holder, const std::string& section, const VisitEntry& then) {
+  const auto add_section = [&](Tree& holder, const std::string& section, const Tree* outer_lock,
+                               const VisitEntry& then) {
     for_each_entry(holder, section, registry, mistakes, [&](const Entry& entry) {
-      add(entry, mistakes);
+      add({entry.about, entry.options, outer_lock}, mistakes);
       if (then) then(entry);
     });
     const Tree* const list = find_child(holder, section);
@@ -133,8 +144,8 @@ EntriesById::EntriesById(Tree& pipeline, const Registry& registry, Mistakes& mis
                         }));
   };
   for (const std::string section : sections) {
-    add_section(pipeline, section, [&](const Entry& entry) {
-      if (section == "writers") add_section(entry.options, "filters", nullptr);
+    add_section(pipeline, section, nullptr, [&](const Entry& entry) {
+      if (section == "writers") add_section(entry.options, "filters", find_mark(entry, "locked"), nullptr);
     });
   }
 }

@@ -14,12 +14,18 @@ inline constexpr std::array sections{"readers", "baseline", "filters", "writers"
 /// An item of a section in its long form.
 struct Entry {
   const About& about;
-  Tree&
-      options;  ///< A map. Beside the component's own, it may have `id`, `enabled` and a writer's `filters`.
+  /// A map. Beside the component's own, it may have `id`, `enabled`, `locked`, a filter's `optional` and a
+  /// writer's `filters`.
+  Tree& options;
+  const Tree* outer_lock = nullptr;  ///< The `locked` of the writer whose own filter it is.
 };
 
+/// The entry's `locked` or `optional`, if that is true. These keys are younger than the plugin interface, so
+/// a component's own option of that name wins.
+const Tree* find_mark(const Entry& entry, const std::string& key);
+
 /// Checks that `item` names one component for that list, and rewrites a bare name or a lone value as
-/// `name: {option: value}`. An `id` or `enabled` beside the name moves among the options.
+/// `name: {option: value}`. A key such as `id` beside the name moves among the options.
 Entry open_entry(Tree& item, const std::string& list_name, const Registry& registry);
 
 /// Checks that the value of a section is a list. Nothing at all counts as an empty one.

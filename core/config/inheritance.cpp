@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/config/entries.hpp"
+#include "core/config/locks.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -17,15 +18,13 @@ void mark_from_preset(Tree& tree) {
 
 void append(Tree& pipeline, const std::string& key, const std::vector<const Tree*>& items,
             const std::string& place) {
-  Tree* list = find_child(pipeline, key);
-  if (list == nullptr) list = &add_child(pipeline, key, make_node(Kind::list, place));
-  for (const Tree* item : items) add_child(*list, "", *item);
+  Tree& list = list_in(pipeline, key, place);
+  for (const Tree* item : items) add_child(list, "", *item);
 }
 
 /// At the end, or where `before` says.
 void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
-  append(pipeline, "filters", {}, added.data().place);
-  Tree& filters = *find_child(pipeline, "filters");
+  Tree& filters = list_in(pipeline, "filters", added.data().place);
   const auto option_of = [](const Tree& item, const std::string& key) {
     return item.data().is_faulty ? nullptr : find_child(item.front().second, key);
   };
@@ -44,7 +43,10 @@ void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
   }
 }
 
-void change_entry(const Entry& entry, const Tree& change) {
+void change_entry(const Entry& entry, const Tree& change, const Registry& registry) {
+  const std::string& place = change.data().key_place;
+  refuse_change(entry, place);
+  if (find_child(change, "filters") != nullptr) Locks(registry).refuse_dropping(entry, place, "replaces");
   if (is(change, Kind::scalar)) {
     const bool is_switch = OptionSpec{.type = OptionType::flag}.normalize(change.data().text) ||
                            contains(change.data().text, "${");
@@ -56,7 +58,7 @@ void change_entry(const Entry& entry, const Tree& change) {
   if (!is(change, Kind::map))
     reject_at(change.data().place, "a change is a map of options, such as {count: 3}, or off or on");
   for (const auto& [option, value] : change) {
-    const bool is_known = option == "enabled" || option == "filters" ||
+    const bool is_known = option == "enabled" || option == "filters" || option == "optional" ||
                           std::ranges::count(entry.about.options, option, &OptionSpec::name) > 0;
     const bool is_reset = is(value, Kind::nothing) && is_known;
     is_reset ? void(entry.options.erase(option)) : void(put_child(entry.options, option, value));
@@ -70,7 +72,8 @@ void apply_changes(Tree& pipeline, const Tree& changes, const Registry& registry
   EntriesById entries(pipeline, registry, mistakes);
   for (const auto& [id, change] : changes) {
     mistakes.attempt([&, &id = id, &change = change] {
-      if (const Entry* entry = entries.find(id, change.data().key_place)) change_entry(*entry, change);
+      if (const Entry* entry = entries.find(id, change.data().key_place))
+        change_entry(*entry, change, registry);
     });
     // It may have replaced a writer's filters, and so the entries that were found among them.
     if (find_child(change, "filters") != nullptr || find_child(change, "id") != nullptr)
@@ -84,32 +87,138 @@ void add_limits(Tree& merged, const Tree& limits, Mistakes& mistakes) {
   for (const auto& [name, value] : limits) put_child(merged, name, value);
 }
 
-}  // namespace
+/// What `add: {ID: {OPTION: ITEMS}}` does.
+void add_to_entry(const Entry& entry, const Tree& lists) {
+  std::vector<std::string> names;
+  for (const OptionSpec& spec : entry.about.options) {
+    if (spec.takes_list() && !spec.takes_pairs) names.push_back(spec.name);
+  }
+  if (!is(lists, Kind::map) || names.empty())
+    reject_at(lists.data().place,
+              names.empty() ? entry.about.name + " has no option that is a list"
+                            : fmt::format("give the list to add to, as in {{{}: [...]}}", names.back()));
+  for (const auto& [option, items] : lists) {
+    if (std::ranges::count(names, option) == 0)
+      reject_at(items.data().key_place, fmt::format("{} has no list {}; {}", entry.about.name,
+                                                    in_quotes(option), suggest(option, names)));
+    const std::string& mark =
+        std::ranges::find(entry.about.options, option, &OptionSpec::name)->addition_mark;
+    if (mark.empty()) refuse_change(entry, items.data().key_place);
+    Tree all = make_node(Kind::list, items.data().place);
+    if (const Tree* earlier = find_child(entry.options, option)) {
+      for (const Tree* item : items_of(*earlier)) add_child(all, "", *item);
+    }
+    for (const Tree* item : items_of(items)) {
+      Tree& added = add_child(all, "", *item);
+      if (find_mark(entry, "locked") != nullptr && is(added, Kind::map))
+        put_child(added, mark, make_node(Kind::scalar, added.data().place, "true"));
+    }
+    put_child(entry.options, option, all);
+  }
+}
 
-Tree merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mistakes& mistakes) {
-  Tree pipeline = make_node(Kind::map, layers.back().tree.data().place);
-  Tree& limits = add_child(pipeline, "limits", make_node(Kind::map, pipeline.data().place));
-  for (const Layer& layer : layers) {
-    if (const Tree* given = find_child(layer.tree, "limits")) add_limits(limits, *given, mistakes);
+class Merger {
+ public:
+  Merger(const std::string& place, const Registry& registry, Mistakes& mistakes)
+      : merged_{make_node(Kind::map, place), {}},
+        pipeline_(merged_.tree),
+        registry_(registry),
+        mistakes_(mistakes) {
+    add_child(pipeline_, "limits", make_node(Kind::map, place));
+  }
+
+  void merge(const Layer& layer) {
+    if (const Tree* limits = find_child(layer.tree, "limits"))
+      add_limits(*find_child(pipeline_, "limits"), *limits, mistakes_);
     for (const std::string section : sections) {
-      const Tree* const given = find_child(layer.tree, section);
-      if (given == nullptr) continue;
-      Tree list = *given;
-      if (layer.is_preset) mark_from_preset(list);
-      for_each_entry_in(list, section, registry, mistakes, [](const Entry& /*entry*/) {});
-      const Tree* const inherited = find_child(pipeline, section);
-      if (section == "filters") {
-        add_filters(pipeline, list, mistakes);
-      } else if (!layer.is_preset || inherited == nullptr || inherited->data().is_from_preset) {
-        put_child(pipeline, section, list);
-      }
+      if (const Tree* given = find_child(layer.tree, section)) merge_section(layer, section, *given);
     }
     if (const Tree* plugins = find_child(layer.tree, "plugins"))
-      append(pipeline, "plugins", items_of(*plugins), plugins->data().place);
+      append(pipeline_, "plugins", items_of(*plugins), plugins->data().place);
+    if (const Tree* additions = find_child(layer.tree, "add")) add(*additions);
     if (const Tree* changes = find_child(layer.tree, "change"))
-      apply_changes(pipeline, *changes, registry, mistakes);
+      apply_changes(pipeline_, *changes, registry_, mistakes_);
   }
-  return pipeline;
+
+  /// Those with `enabled` are for others to switch.
+  void note_gates() {
+    for_each_entry(pipeline_, "writers", registry_, mistakes_, [&](const Entry& entry) {
+      const Tree* const enabled = find_child(entry.options, "enabled");
+      const bool is_on = enabled == nullptr ||
+                         OptionSpec{.type = OptionType::flag}.normalize(enabled->data().text) == "true";
+      if (entry.about.is_gate && is_on)
+        merged_.inherited_gates[entry.options.data().key_place] = entry.about.name;
+    });
+  }
+
+  MergedLayers result() { return std::move(merged_); }
+
+ private:
+  Tree opened(Tree list, const std::string& section) {
+    for_each_entry_in(list, section, registry_, mistakes_, [](const Entry& /*entry*/) {});
+    return list;
+  }
+
+  void merge_section(const Layer& layer, const std::string& section, Tree list) {
+    if (layer.is_preset) mark_from_preset(list);
+    const std::string place = list.data().key_place;
+    list = opened(list, section);
+    if (section == "filters") return add_filters(pipeline_, list, mistakes_);
+    const Tree* const inherited = find_child(pipeline_, section);
+    if (layer.is_preset && inherited != nullptr && !inherited->data().is_from_preset) return;
+    if (!layer.is_command)
+      mistakes_.attempt([&] { Locks(registry_).refuse_dropping(pipeline_, section, place, "replaces"); });
+    put_child(pipeline_, section, list);
+  }
+
+  void add(const Tree& additions) {
+    if (is(additions, Kind::nothing)) return;
+    if (!is(additions, Kind::map))
+      return mistakes_.add(additions.data().place, "add is a map, such as {writers: [top]}");
+    for (const auto& [key, value] : additions) {
+      if (std::ranges::count(sections, key) > 0) {
+        add_to_section(key, value);
+        continue;
+      }
+      const EntriesById entries(pipeline_, registry_, mistakes_);
+      mistakes_.attempt([&, &id = key, &lists = value] {
+        const std::string advice = suggest(id, {sections.begin(), sections.end()});
+        if (is(lists, Kind::list))
+          reject_at(
+              lists.data().key_place,
+              fmt::format(
+                  "{} is no section; {}", in_quotes(id),
+                  advice.ends_with('?')
+                      ? advice
+                      : "to add to one entry, give its id and the option, as in {gate: {rules: [...]}}"));
+        if (const Entry* entry = entries.find(id, lists.data().key_place)) add_to_entry(*entry, lists);
+      });
+    }
+  }
+
+  /// A preset's readers and writers give way here too.
+  void add_to_section(const std::string& section, const Tree& given) {
+    const Tree list = opened(given, section);
+    if (section == "filters") return add_filters(pipeline_, list, mistakes_);
+    if (list_in(pipeline_, section, list.data().place).data().is_from_preset) pipeline_.erase(section);
+    append(pipeline_, section, items_of(list), list.data().place);
+  }
+
+  MergedLayers merged_;
+  Tree& pipeline_;
+  const Registry& registry_;
+  Mistakes& mistakes_;
+};
+
+}  // namespace
+
+MergedLayers merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mistakes& mistakes) {
+  Merger merger(layers.back().tree.data().place, registry, mistakes);
+  for (const Layer& layer : layers) {
+    merger.merge(layer);
+    if (&layer != &layers.back() && !layers.back().is_command) merger.note_gates();
+  }
+  return merger.result();
 }
 
 }  // namespace stackpipe

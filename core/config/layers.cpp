@@ -82,8 +82,8 @@ void check_keys(const Tree& tree, Mistakes& mistakes) {
 
 class LayerLoader {
  public:
-  LayerLoader(const std::vector<std::string>& vars, const Registry& registry)
-      : vars_(vars), registry_(registry) {}
+  LayerLoader(const Overrides& overrides, const Registry& registry)
+      : overrides_(overrides), registry_(registry) {}
 
   Layers load(const std::function<Document()>& top) {
     attempt([&] { add(top()); });
@@ -141,12 +141,14 @@ class LayerLoader {
   }
 
   /// Only the variables of the files that lead here are known by now.
-  [[nodiscard]] std::string expanded(const Setting& parent) const {
+  std::string expanded(const Setting& parent) {
     if (!contains(parent.text, "${")) return parent.text;
-    Variables variables(vars_);
+    Variables variables(overrides_.vars, overrides_.confinement);
     Mistakes told_later;
     for (auto open = open_.rbegin(); open != open_.rend(); ++open) variables.declare(open->tree, told_later);
-    return variables.expand(parent);
+    std::string name = variables.expand(parent);
+    layers_.environment.insert(variables.environment().begin(), variables.environment().end());
+    return name;
   }
 
   [[nodiscard]] Document find(const std::string& name, const std::string& place) const {
@@ -155,6 +157,8 @@ class LayerLoader {
     const std::string given = OptionSpec{.type = OptionType::path}.normalize(name).value_or("");
     std::error_code ignored;
     fs::path path = fs::path(child.folder) / given;
+    if (!contains(name, "://") && (!is_identifier(name) || fs::exists(path, ignored)))
+      overrides_.confinement.require(path, place);
     if (!fs::is_regular_file(path, ignored)) {
       std::vector<std::string> presets;
       for (const Preset& preset : registry_.presets()) presets.push_back(preset.name);
@@ -174,7 +178,7 @@ class LayerLoader {
     }
   }
 
-  const std::vector<std::string>& vars_;
+  const Overrides& overrides_;
   const Registry& registry_;
   Layers layers_;
   std::vector<Open> open_;
@@ -197,14 +201,16 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
       {"baseline", "What to compare with, as a list of readers."},
       {"filters", "Applied in order, for every writer, after those that are inherited."},
       {"writers", "What to write. They replace those that are inherited."},
+      {"add",
+       "More readers, baseline or writers beside the inherited ones, or by an entry's id more of its rules."},
       {"change", "New options for inherited entries, by their ids; off switches one off."},
       {"limits", "Bounds on what input can make a run hold, for the rare profile that needs more."},
       {"tests", "Small inputs with the stacks that they must give, for 'stackpipe test'."}};
   return keys;
 }
 
-Layers load_layers(const std::string& path, const std::vector<std::string>& vars, const Registry& registry) {
-  return LayerLoader(vars, registry).load([&] {
+Layers load_layers(const std::string& path, const Overrides& overrides, const Registry& registry) {
+  return LayerLoader(overrides, registry).load([&] {
     if (const Preset* preset = registry.preset(path)) return document_of(*preset);
     try {
       return read_document(path);
@@ -214,9 +220,9 @@ Layers load_layers(const std::string& path, const std::vector<std::string>& vars
   });
 }
 
-Layers parse_layers(std::string_view yaml, const std::string& origin, const std::vector<std::string>& vars,
+Layers parse_layers(std::string_view yaml, const std::string& origin, const Overrides& overrides,
                     const Registry& registry) {
-  return LayerLoader(vars, registry).load([&] {
+  return LayerLoader(overrides, registry).load([&] {
     return Document{"", origin, "", fs::current_path(), std::string(yaml)};
   });
 }

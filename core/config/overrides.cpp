@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/config/entries.hpp"
-#include "core/io/path_template.hpp"
+#include "core/config/locks.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -29,7 +29,10 @@ class Assignment {
     while (holder != nullptr) {
       const std::string key = next_key();
       const bool is_section = std::find(sections.begin(), sections.end(), key) != sections.end();
-      if (is_section && path_.empty()) return assign(*holder, key, parse_yaml(value_, place_, false));
+      if (is_section && path_.empty()) {
+        Locks(registry_).refuse_dropping(*holder, key, place_, "replaces");
+        return assign(*holder, key, parse_yaml(value_, place_, false));
+      }
       if (key == "vars") reject_at(place_, "a variable is set with --var NAME=VALUE");
       if (!is_section && (holder != &pipeline || path_.empty()))
         reject_at(place_,
@@ -42,7 +45,11 @@ class Assignment {
         continue;
       }
       Tree& item = item_at(*holder, key, which);
-      if (path_.empty()) return set_home(item = parse_yaml(value_, place_, false), home_);
+      if (path_.empty()) {
+        if (!item.data().is_faulty)
+          Locks(registry_).refuse_dropping(open_entry(item, key, registry_), place_, "replaces");
+        return set_home(item = parse_yaml(value_, place_, false), home_);
+      }
       holder = item.data().is_faulty ? nullptr : enter(open_entry(item, key, registry_));
     }
   }
@@ -52,6 +59,7 @@ class Assignment {
 
   /// Sets the option that the rest of the path names. If the path goes on, returns the options.
   Tree* enter(const Entry& entry) {
+    refuse_change(entry, place_);
     consume_prefix(path_, entry.about.name + '.');
     if (contains(path_, ".") || path_ == "filters") return &entry.options;
     assign(entry.options, std::string(path_), option_value(entry));
@@ -97,22 +105,6 @@ void apply_settings(Tree& pipeline, const std::vector<std::string>& settings, co
                     const Registry& registry, Mistakes& mistakes) {
   for (const std::string& setting : settings)
     mistakes.attempt([&] { Assignment(setting, home, registry).apply(pipeline, mistakes); });
-}
-
-void apply_inputs(Tree& pipeline, const std::vector<std::string>& inputs, const Registry& registry,
-                  Mistakes& mistakes) {
-  Tree paths = make_node(Kind::list, "INPUT");
-  for (const std::string& input : inputs) add_child(paths, "", make_node(Kind::scalar, "INPUT", input));
-  for_each_entry(pipeline, "readers", registry, mistakes, [&](const Entry& entry) {
-    if (paths.empty()) return;
-    // A template that the inputs replace still gives them their labels.
-    const Tree* const replaced = find_child(entry.options, "path");
-    if (replaced != nullptr && PathTemplate::is_one(replaced->data().text) &&
-        find_child(entry.options, "path_labels") == nullptr)
-      add_child(entry.options, "path_labels", Tree(*replaced));
-    put_child(entry.options, "path", paths);
-    paths.clear();
-  });
 }
 
 }  // namespace stackpipe

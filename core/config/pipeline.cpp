@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/config/inheritance.hpp"
+#include "core/config/locks.hpp"
 #include "core/config/overrides.hpp"
 #include "core/config/validation.hpp"
 #include "core/config/variables.hpp"
@@ -25,8 +26,10 @@ void remove_disabled(Tree& holder, const std::string& section, Variables& variab
       if (!value && !enabled->data().is_faulty)
         mistakes.add(enabled->data().place,
                      "enabled must be true or false, not " + in_quotes(enabled->data().text));
-      value == "false" ? check_dormant(entry, section == "writers", mistakes)
-                       : void(entry.options.erase("enabled"));
+      if (value == "false" && find_mark(entry, "locked") == nullptr)
+        mistakes.attempt(
+            [&] { Locks(registry).refuse_dropping(entry, enabled->data().place, "switches off"); });
+      value == "false" ? check_dormant(entry, section, mistakes) : void(entry.options.erase("enabled"));
     }
     if (section == "writers") remove_disabled(entry.options, "filters", variables, registry, mistakes);
   });
@@ -58,23 +61,34 @@ std::optional<std::string> only_input(Tree& tree, Variables& variables, const Re
   return input;
 }
 
+void warn_of_dropped_gates(std::map<std::string, std::string> gates, Pipeline& pipeline) {
+  for (const WriterStep& writer : pipeline.writers) gates.erase(writer.options.place());
+  for (const auto& [place, name] : gates) {
+    pipeline.warnings.push_back(
+        "the inherited " + name + " at " + place +
+        " is replaced or switched off, and so checks nothing; add: keeps the inherited writers");
+  }
+}
+
 }  // namespace
 
 Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& registry,
                           const Adjust& adjust) {
   Mistakes mistakes = layers.mistakes;
-  Variables variables(overrides.vars);
+  Variables variables(overrides.vars, overrides.confinement);
   for (const Layer& layer : layers.all) variables.declare(layer.tree, mistakes);
   if (overrides.more_vars != nullptr) variables.declare(*overrides.more_vars, mistakes);
   variables.check_assignments(layers.texts, overrides.settings, mistakes);
 
-  Tree tree = merge_layers(layers.all, registry, mistakes);
+  MergedLayers merged = merge_layers(layers.all, registry, mistakes);
+  Tree& tree = merged.tree;
   tree.data().is_faulty = !layers.mistakes.is_empty();
   apply_settings(tree, overrides.settings, layers.texts.empty() ? "" : ".", registry, mistakes);
   static_cast<void>(EntriesById(tree, registry, mistakes));
+  Locks(registry).check_variables(tree, layers.all, variables, mistakes);
   if (adjust) adjust(tree, mistakes);
   for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
-  apply_inputs(tree, overrides.inputs, registry, mistakes);
+  apply_paths(tree, overrides, registry, mistakes);
 
   const std::optional<std::string> input = only_input(tree, variables, registry, mistakes);
   variables.set_input([&](std::string_view reference, const std::string& place) {
@@ -87,10 +101,13 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   });
   variables.expand_all(tree, mistakes);
 
-  Pipeline pipeline = validate_pipeline(tree, registry, mistakes);
+  Pipeline pipeline = validate_pipeline(tree, overrides.confinement, registry, mistakes);
   mistakes.throw_if_any(layers.texts);
   pipeline.input_lists = overrides.input_lists;
   pipeline.warnings = variables.likely_slips(layers.texts);
+  if (!adjust) warn_of_dropped_gates(merged.inherited_gates, pipeline);
+  pipeline.environment = variables.environment();
+  pipeline.environment.insert(layers.environment.begin(), layers.environment.end());
   for (const Layer& layer : layers.all) {
     if (!layer.path.empty()) pipeline.files.push_back(layer.path);
   }
@@ -98,12 +115,12 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
 }
 
 Pipeline load_pipeline(const std::string& path, const Overrides& overrides, const Registry& registry) {
-  return resolve_pipeline(load_layers(path, overrides.vars, registry), overrides, registry);
+  return resolve_pipeline(load_layers(path, overrides, registry), overrides, registry);
 }
 
 Pipeline parse_pipeline(std::string_view yaml, const std::string& origin, const Overrides& overrides,
                         const Registry& registry) {
-  return resolve_pipeline(parse_layers(yaml, origin, overrides.vars, registry), overrides, registry);
+  return resolve_pipeline(parse_layers(yaml, origin, overrides, registry), overrides, registry);
 }
 
 }  // namespace stackpipe

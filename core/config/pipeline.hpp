@@ -14,7 +14,8 @@ struct Step {
   const Type* type;
   Options options;
   std::string id{};
-  bool is_from_preset = false;
+  bool is_locked = false;
+  bool is_optional = false;  ///< A filter that need not match anything.
 
   [[nodiscard]] Needs needs() const { return type->needs(options); }
 };
@@ -43,16 +44,19 @@ struct Pipeline {
   std::vector<std::string> warnings{};
   Limits limits{};
   std::vector<std::string> input_lists{};  ///< As in Overrides.
-};
+  std::set<std::string> environment{};     ///< The names of the variables that it uses.
+  Confinement confinement{};
 
-/// What the command line changes in a pipeline.
-struct Overrides {
-  std::vector<std::string> inputs{};       ///< If any, they replace the first reader's path.
-  std::vector<std::string> settings{};     ///< Each such as `writers.0.title=X`.
-  std::vector<std::string> vars{};         ///< Each such as `name=value`.
-  const Tree* more_vars = nullptr;         ///< A map whose `vars` come after those of the files.
-  bool leaves_input_open = false;          ///< ${input.stem} and its like stay as they are.
-  std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
+  /// Calls `visit` with every reader, filter and writer.
+  template <typename Visit>
+  void for_each_step(Visit visit) const {
+    for (const ReaderStep& step : readers) visit(step);
+    for (const FilterStep& step : filters) visit(step);
+    for (const WriterStep& step : writers) {
+      visit(step);
+      for (const FilterStep& own : step.filters) visit(own);
+    }
+  }
 };
 
 /// Changes a pipeline once it is merged, before its variables are filled in.

@@ -14,8 +14,7 @@ namespace {
 std::string options_text(const About& about, const std::vector<OptionSpec>& specs, const Options& options) {
   std::set<std::string> parts;
   for (const OptionSpec& spec : specs) {
-    const bool is_path = spec.type == OptionType::path || spec.type == OptionType::paths;
-    if (!options.is_given(spec.name) || is_path || !spec.shapes_result) continue;
+    if (!options.is_given(spec.name) || spec.is_path() || !spec.shapes_result) continue;
     std::vector<std::string> values = options.list(spec.name);
     if (values == std::vector{spec.normalize(spec.default_value).value_or("")} && !spec.default_value.empty())
       continue;

@@ -51,6 +51,12 @@ inline Tree make_node(Setting::Kind kind, const std::string& place, std::string_
 
 inline bool is(const Tree& node, Setting::Kind kind) { return node.data().kind == kind; }
 
+/// The value of `key`, which starts as an empty list at `place` if there is none.
+inline Tree& list_in(Tree& map, const std::string& key, const std::string& place) {
+  Tree* const list = find_child(map, key);
+  return list != nullptr ? *list : add_child(map, key, make_node(Setting::Kind::list, place));
+}
+
 /// The items of a list. Any other value counts as a list of itself, and nothing as an empty one.
 std::vector<const Tree*> items_of(const Tree& node);
 

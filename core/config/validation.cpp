@@ -34,11 +34,19 @@ std::string complaint_about(const OptionSpec& spec, const Setting& given) {
 /// Checks the options of one entry.
 class OptionChecker {
  public:
-  explicit OptionChecker(Mistakes& mistakes) : mistakes_(mistakes) {}
+  explicit OptionChecker(Mistakes& mistakes, Confinement confinement = {})
+      : mistakes_(mistakes), confinement_(std::move(confinement)) {}
 
-  Options check(const Entry& entry, bool has_own_filters) {
-    std::vector<std::string> others{"id", "enabled"};
-    if (has_own_filters) others.emplace_back("filters");
+  Options check(const Entry& entry, const std::string& section) {
+    std::vector<std::string> others{"id", "enabled", "locked"};
+    if (section == "writers") others.emplace_back("filters");
+    if (section == "filters") others.emplace_back("optional");
+    std::erase_if(others, [&](const std::string& key) {
+      return std::ranges::count(entry.about.options, key, &OptionSpec::name) > 0;
+    });
+    if (const Tree* optional = find_child(entry.options, "optional");
+        optional != nullptr && std::ranges::count(others, "optional") > 0)
+      checked_value({.name = "optional", .type = OptionType::flag}, optional->data());
     Options options = checked_map(entry.about.name, entry.about.options, entry.options, others);
     if (is_sound_ && entry.about.check) mistakes_.attempt([&] { entry.about.check(options); });
     return options;
@@ -98,7 +106,7 @@ class OptionChecker {
   /// `others` are keys that are no options.
   Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
                       const std::vector<std::string>& others) {
-    Options options(specs, map.data().key_place);
+    Options options(specs, map.data().key_place, confinement_);
     bool has_unknown = false;
     for (const auto& [key, value] : map) {
       if (std::find(others.begin(), others.end(), key) != others.end()) continue;
@@ -125,6 +133,7 @@ class OptionChecker {
   }
 
   Mistakes& mistakes_;
+  Confinement confinement_;
   bool is_sound_ = true;
 };
 
@@ -132,22 +141,6 @@ void set_variables_aside(Tree& tree) {
   tree.data().is_faulty =
       tree.data().is_faulty || (!tree.data().home.empty() && contains(tree.data().text, "${"));
   for (auto& [key, child] : tree) set_variables_aside(child);
-}
-
-template <typename Type>
-Step<Type> checked_step(const Entry& entry, const Catalog<Type>& catalog, Mistakes& mistakes) {
-  const Tree* const id = find_child(entry.options, "id");
-  return {catalog.find(entry.about.name),
-          OptionChecker(mistakes).check(entry, std::is_same_v<Type, WriterType>),
-          id != nullptr ? id->data().text : "", entry.options.data().is_from_preset};
-}
-
-std::vector<FilterStep> checked_filters(Tree& holder, const Registry& registry, Mistakes& mistakes) {
-  std::vector<FilterStep> filters;
-  for_each_entry(holder, "filters", registry, mistakes, [&](const Entry& entry) {
-    filters.push_back(checked_step(entry, registry.filters(), mistakes));
-  });
-  return filters;
 }
 
 /// Only names: to load a file that a pipeline points to would run its author's code.
@@ -171,24 +164,42 @@ std::vector<std::string> checked_plugins(const Tree& tree, const Registry& regis
 
 }  // namespace
 
-void check_dormant(const Entry& entry, bool is_writer, Mistakes& mistakes) {
+void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes) {
   Tree options = entry.options;
   set_variables_aside(options);
-  OptionChecker(mistakes).check({entry.about, options}, is_writer);
+  OptionChecker(mistakes).check({entry.about, options}, section);
 }
 
-Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes) {
+Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Registry& registry,
+                           Mistakes& mistakes) {
   Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes),
-                    .limits = OptionChecker(mistakes).check_limits(*find_child(tree, "limits"))};
+                    .limits = OptionChecker(mistakes).check_limits(*find_child(tree, "limits")),
+                    .confinement = confinement};
+  const auto step_of = [&]<typename Type>(const Entry& entry, const std::string& section,
+                                          const Catalog<Type>& catalog) {
+    const Tree* const id = find_child(entry.options, "id");
+    // A preset is made for many programs, and none has something for all its filters.
+    const bool is_optional = find_mark(entry, "optional") != nullptr ||
+                             (section == "filters" && entry.options.data().is_from_preset);
+    return Step<Type>{
+        catalog.find(entry.about.name), OptionChecker(mistakes, confinement).check(entry, section),
+        id != nullptr ? id->data().text : "", find_mark(entry, "locked") != nullptr, is_optional};
+  };
+  const auto filters_of = [&](Tree& holder) {
+    std::vector<FilterStep> filters;
+    for_each_entry(holder, "filters", registry, mistakes, [&](const Entry& entry) {
+      filters.push_back(step_of(entry, "filters", registry.filters()));
+    });
+    return filters;
+  };
   for (const std::string section : {"readers", "baseline"}) {
     for_each_entry(tree, section, registry, mistakes, [&](const Entry& entry) {
-      pipeline.readers.push_back({checked_step(entry, registry.readers(), mistakes), section == "baseline"});
+      pipeline.readers.push_back({step_of(entry, section, registry.readers()), section == "baseline"});
     });
   }
-  pipeline.filters = checked_filters(tree, registry, mistakes);
+  pipeline.filters = filters_of(tree);
   for_each_entry(tree, "writers", registry, mistakes, [&](const Entry& entry) {
-    pipeline.writers.push_back({checked_step(entry, registry.writers(), mistakes),
-                                checked_filters(entry.options, registry, mistakes)});
+    pipeline.writers.push_back({step_of(entry, "writers", registry.writers()), filters_of(entry.options)});
   });
   for (const std::string section : {"readers", "writers"}) {
     // A section that seems to be missing is mostly one whose key is misspelt.

@@ -7,9 +7,10 @@ namespace stackpipe {
 
 /// Checks every key and value of a merged pipeline, whose variables are filled in. The result is whole only
 /// if no mistake was noted.
-Pipeline validate_pipeline(Tree& tree, const Registry& registry, Mistakes& mistakes);
+Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Registry& registry,
+                           Mistakes& mistakes);
 
 /// Checks an entry that is switched off, but for the values that have variables.
-void check_dormant(const Entry& entry, bool is_writer, Mistakes& mistakes);
+void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes);
 
 }  // namespace stackpipe

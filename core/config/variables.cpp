@@ -16,10 +16,18 @@ using Kind = Setting::Kind;
 constexpr std::size_t most_bytes_made = 1 << 24;
 constexpr std::size_t deepest_reference = 32;
 
-std::string environment_value(std::string_view reference, const Setting& user) {
+}  // namespace
+
+std::string Variables::environment_value(std::string_view reference, const Setting& user) {
   if (contains(reference, "{")) reject_at(user.place, "a default cannot hold braces or another variable");
   const std::size_t mark = reference.find(":-");
   const std::string name(reference.substr(0, mark));
+  if (!confinement_.allows_variable(name))
+    reject_at(
+        user.place,
+        fmt::format("a confined run does not see the environment variable {0}; --allow-env {0} shows it",
+                    printable(name)));
+  environment_.insert(name);
   const char* const value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): we set none.
   if (mark != npos && (value == nullptr || *value == '\0')) return std::string(reference.substr(mark + 2));
   if (value == nullptr)
@@ -28,8 +36,6 @@ std::string environment_value(std::string_view reference, const Setting& user) {
                           printable(name)));
   return value;
 }
-
-}  // namespace
 
 std::string input_value(std::string_view reference, const std::string& path) {
   if (reference == "input.name") return std::string(base_name(path));
@@ -40,7 +46,8 @@ std::string input_value(std::string_view reference, const std::string& path) {
   return std::string(dot == 0 ? name : name.substr(0, dot));
 }
 
-Variables::Variables(const std::vector<std::string>& assignments) {
+Variables::Variables(const std::vector<std::string>& assignments, Confinement confinement)
+    : confinement_(std::move(confinement)) {
   for (const std::string& assignment : assignments) {
     std::string_view value = assignment;
     const std::string name(take_until(value, '='));
@@ -65,6 +72,17 @@ void Variables::declare(const Tree& holder, Mistakes& mistakes) {
       mistakes.add(setting.place,
                    "a variable holds one text or number; to share a list or a map, use an anchor");
     }
+  }
+}
+
+void Variables::restore_defaults(const Tree& holder) {
+  const Tree* const vars = find_child(holder, "vars");
+  if (vars == nullptr) return;
+  expanded_.clear();
+  for (const auto& [name, value] : *vars) {
+    if (!is(value, Kind::scalar)) continue;
+    declared_[name] = value.data();
+    assigned_.erase(name);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/config/mistakes.hpp"
 #include "core/config/tree.hpp"
+#include "core/io/confinement.hpp"
 
 namespace stackpipe {
 
@@ -18,10 +19,16 @@ std::string input_value(std::string_view reference, const std::string& path);
 class Variables {
  public:
   /// Each is `name=value`. These values are taken as they stand, and win over all others.
-  explicit Variables(const std::vector<std::string>& assignments);
+  Variables(const std::vector<std::string>& assignments, Confinement confinement);
 
   /// Takes the `vars` of a map, in place of any earlier ones of those names.
   void declare(const Tree& holder, Mistakes& mistakes);
+
+  /// Makes the defaults in the `vars` of a map win over all earlier values, assignments too.
+  void restore_defaults(const Tree& holder);
+
+  /// The environment variables that were asked for so far.
+  [[nodiscard]] const std::set<std::string>& environment() const { return environment_; }
 
   /// Gives the value of one of `input_references`, or throws at the place that asks for it.
   using InputValue = std::function<std::string(std::string_view reference, const std::string& place)>;
@@ -42,11 +49,14 @@ class Variables {
 
  private:
   std::string value_of(std::string_view reference, const Setting& user);
+  std::string environment_value(std::string_view reference, const Setting& user);
   std::string declared_value(const std::string& name, const Setting& user);
   [[nodiscard]] std::vector<std::string> declared_names() const;
 
   std::map<std::string, std::string> assigned_;
   std::map<std::string, Setting> declared_;
+  Confinement confinement_;
+  std::set<std::string> environment_;
   InputValue input_;
   std::map<std::string, std::string> expanded_;
   std::vector<std::string> expanding_;

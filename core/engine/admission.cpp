@@ -196,6 +196,9 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
     check_same_period(contents.sources.front(), profile.sources.front(), notes);
   for (Source source : contents.sources) {
     source.is_baseline = is_baseline;
+    // Each of several partial results may have been made of a file called perf.data.
+    if (plan.needs.runs && contents.history && contents.history->report.inputs.size() == 1)
+      source.name = name;
     for (std::size_t& metric : source.metrics) metric = places[metric];
     collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
   }

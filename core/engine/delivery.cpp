@@ -70,11 +70,16 @@ class ChainBuilder {
   }
 
   StagePointer writer_stage(const WriterStep& step, const Needs& needs, Output& output) {
-    std::unique_ptr<Writer> writer =
-        step.type->make({step.options, profile_, metric_for(step, profile_), output, report_.notes,
-                         report_.pipeline_hash, plan_.settings.temp_dir, [&report = report_, &step] {
-                           return account_for(report, step.options.text("path"));
-                         }});
+    const auto inputs = [&](bool of_baseline) {
+      return static_cast<std::size_t>(
+          std::ranges::count(report_.inputs, of_baseline, &Report::Input::is_baseline));
+    };
+    const auto account = [&report = report_, &step] {
+      return account_for(report, step.options.text("path"));
+    };
+    std::unique_ptr<Writer> writer = step.type->make(
+        {step.options, profile_, metric_for(step, profile_), output, report_.notes, report_.pipeline_hash,
+         plan_.settings.temp_dir, account, inputs(false), inputs(true)});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
     StagePointer stage = std::make_unique<WriterStage>(std::move(writer));

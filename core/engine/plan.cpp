@@ -9,6 +9,7 @@
 
 #include "core/engine/cores.hpp"
 #include "core/engine/file_uses.hpp"
+#include "core/engine/trust.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
@@ -64,21 +65,6 @@ void require_baseline(const Pipeline& pipeline) {
 
 }  // namespace
 
-void refuse_programs(const Pipeline& pipeline) {
-  const auto check = [](const auto& steps) {
-    for (const auto& step : steps) {
-      if (!step.type->about.program) continue;
-      step.options.reject(fmt::format("{} would run {}; if you trust this pipeline, add --allow-exec",
-                                      step.type->about.name,
-                                      in_quotes(step.type->about.program(step.options))));
-    }
-  };
-  check(pipeline.readers);
-  check(pipeline.filters);
-  check(pipeline.writers);
-  for (const WriterStep& writer : pipeline.writers) check(writer.filters);
-}
-
 void require_summable(const Pipeline& pipeline) {
   const auto check = [](const auto& step, const std::string& advice = "") {
     if (step.needs().order == Order::any) return;
@@ -106,8 +92,9 @@ void check_without_input(const Pipeline& pipeline) {
 
 Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry)
     : pipeline(pipeline), settings(std::move(settings)), registry(registry) {
+  confine_paths(pipeline, this->settings);
+  refuse_programs(pipeline, this->settings);
   fill_in_defaults(this->settings);
-  if (!this->settings.allows_exec) refuse_programs(pipeline);
   const bool has_pieces = !this->settings.pieces_path.empty();
   if (!this->settings.partial_path.empty()) {
     require_summable(pipeline);
@@ -121,6 +108,8 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
   inputs = has_pieces ? this->settings.list_pieces(pipeline)
                       : list_inputs(pipeline, this->settings.memory_inputs, notes);
+  confine_inputs(pipeline, inputs);
+  warn_of_replaced_files(pipeline, this->settings, notes);
   refuse_unused_paths(pipeline);
   check_file_uses(*this);
   require_baseline(pipeline);

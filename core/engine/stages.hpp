@@ -55,8 +55,7 @@ class FilterStage final : public Stage, private Outlet {
 
   void finish() override {
     filter_->finish(*this);
-    // A preset is made for many programs, and none has something for all its filters.
-    if (!filter_->has_matched() && !step_.is_from_preset)
+    if (!filter_->has_matched() && !step_.is_optional)
       notes_.warn(
           printable(fmt::format("the filter {}{} matches nothing", effect_.name, step_.options.to_string())));
     for (const std::string& warning : filter_->warnings()) notes_.warn(warning);

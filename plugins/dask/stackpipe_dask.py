@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,8 +59,8 @@ class Job:
         program = shutil.which(self.program) or shutil.which("stackpipe")
         if program is None or not os.path.isdir(self.folder):
             raise Failure(f"stackpipe-dask: a worker has no {self.folder if program else self.program}\n", 1)
-        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch),
-                   "--partial", str(result), "--jobs", "1", *self.flags], self.folder, subprocess.DEVNULL)
+        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch), "--partial", str(result),
+                   "--jobs", "1", *with_scratch(self.flags, scratch)], self.folder, subprocess.DEVNULL)
         return result.read_bytes()
 
 
@@ -71,6 +71,12 @@ def output_of(command: list[str], folder: str, stdin: int | None = None) -> str:
     if done.returncode != 0:
         raise Failure(done.stderr, done.returncode)
     return done.stdout
+
+
+def with_scratch(flags: Sequence[str], scratch: Path) -> list[str]:
+    """A confined run must reach the partial results too."""
+    is_confined = any(flag.startswith("--confine=") for flag in flags)
+    return [f"--confine={scratch}", *flags] if is_confined else list(flags)
 
 
 def stored(partials: list[tuple[int, bytes]], scratch: Path) -> list[Piece]:
@@ -194,11 +200,17 @@ def parse_arguments() -> argparse.Namespace:
     add("--piece-size", default="256MB", metavar="SIZE", help="of a large file's ranges (default: 256MB)")
     add("--files-per-task", type=int, default=500, metavar="N", help="at most (default: 500)")
     add("--retries", type=int, default=2, metavar="N", help="of a task that fails (default: 2)")
-    for flag in ("--inputs-from", "--var", "--set", "--plugin", "--report", "--partial"):
+    for flag in ("--inputs-from", "--baseline", "--var", "--set", "--plugin", "--report", "--partial",
+                 "--confine", "--allow-env"):
         add(flag, action="append", default=[], metavar="X", help="as for stackpipe run")
     for flags in (["--strict"], ["--allow-exec"], ["-q", "--quiet"]):
         add(*flags, action="store_true", help="as for stackpipe run")
     given = parser.parse_intermixed_args()
+    # Only the last step sees these paths, and that is too late to refuse them.
+    for path in given.report + given.partial if given.confine else []:
+        if path != "-" and not any(Path(path).resolve().is_relative_to(Path(folder).resolve())
+                                   for folder in given.confine):
+            parser.error(f"{path} is outside the folders of --confine")
     if given.files_per_task < 1 or given.retries < 0 or given.pipeline == "-":
         parser.error("--files-per-task is from 1 up, --retries from 0 up, and the pipeline is a file")
     return given
@@ -213,20 +225,22 @@ def flags_from(given: argparse.Namespace, *names: str) -> list[str]:
 
 
 def run(given: argparse.Namespace) -> int:
-    pipeline = [*flags_from(given, "var", "set", "plugin", "allow-exec"), "--", given.pipeline, *given.inputs]
+    shared = flags_from(given, "plugin", "allow-exec", "confine", "allow-env")
+    pipeline = [*flags_from(given, "baseline", "var", "set"), *shared, "--", given.pipeline, *given.inputs]
     whole = ["--all-labels"] if given.partial else []
     lines = output_of([given.program, "split", f"--piece-size={given.piece_size}",
                        *flags_from(given, "inputs-from"), *pipeline], ".").split("\n")
     header, *pieces = (json.loads(line) for line in lines if line)
     for warning in header["warnings"]:
         print("warning  " + warning, file=sys.stderr)
-    flags = [*flags_from(given, "plugin", "allow-exec", "strict"), *whole]
+    flags = [*shared, *flags_from(given, "strict"), *whole]
     job = Job(given.program, os.getcwd(), header["pipeline"], tuple(flags))
     with tempfile.TemporaryDirectory() as scratch:
         with connected(given.scheduler, scratch) as client:
             merged = listed(stored(compute(client, job, pieces, given), Path(scratch)), Path(scratch))
         status = subprocess.call([given.program, "run", "--pieces", merged, *whole,
-                                  *flags_from(given, "report", "partial", "strict", "quiet"), *pipeline])
+                                  *flags_from(given, "report", "partial", "strict", "quiet"),
+                                  *with_scratch(pipeline, Path(scratch))])
     return status if status >= 0 else 1
 
 

@@ -49,6 +49,10 @@ bool prepare_input(const RawInput& raw) {
     raw.input.keep_bytes();
     return true;
   }
+  if (raw.options.confinement().is_on())
+    raw.options.reject(
+        "this recording goes through 'perf script', which --confine cannot hold to its folders; give that "
+        "program's text");
   std::vector<std::string> command = build_id_arguments();
   command.insert(command.begin(), "perf");
   // With any -F, perf prints a tracepoint's call chain only if the frames' fields are named too. A sample has

@@ -131,6 +131,23 @@ test("a comparison has both sides of top's", () => {
   assert.ok(top.functions.length > 100);
 });
 
+test("a comparison of runs has the mean run, as top has", () => {
+  [1, 2, 3, 4, 5].forEach((seed) => saved(`${seed < 4 ? "old" : "new"}-run${seed}`, madeUpProfile(200 * seed, seed)));
+  const diff = ["diff", path.join(folder, "old-run*"), path.join(folder, "new-run*")];
+  for (const compare of ["runs", "share"]) {
+    const compared = profileIn(run([...diff, "--to", `html={compare: ${compare}}`]));
+    const { now, before } = functionTotals(select(compared, viewOf(compared)));
+    const top = JSON.parse(run([...diff, "--to", `top={format: json, compare: ${compare}}`]));
+    for (const row of top.functions) {
+      const at = compared.entries.findIndex(({ name, isThread }) => name === row.name && !isThread);
+      assert.ok(Math.abs(before.self[at] - row.self_before) < 0.01 && Math.abs(now.total[at] - row.total) < 0.01, row.name);
+    }
+    assert.equal(top.functions.length, 20);
+    assert.ok(compared.moreHeadings.includes("change, 95% sure"));
+    assert.match(pipelineFor(viewOf(compared), compared), new RegExp(`compare: ${compare}`));
+  }
+});
+
 test("time order has each span where there is room, and labelled boxes where there is not", () => {
   const calls = pageOf("convert", saved("calls.folded", `main;a 30\nmain;b;c 10\n${"main;x 1\nmain;y 1\n".repeat(2000)}`), "--from", "folded={frequency: 100}");
   const spansIn = (range) => timeScene(select(calls, viewOf(calls)), range, 1000, false).placed.filter((span) => span.range);

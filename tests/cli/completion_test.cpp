@@ -23,7 +23,7 @@ TEST(Completion, OffersCommandsFlagsAndComponents) {
   for (const auto& [line, words] :
        std::map<std::string, std::string>{{"stackpipe conv", "convert"},
                                           {"stackpipe plugin n", "new"},
-                                          {"stackpipe run --allo", "--allow-exec"},
+                                          {"stackpipe run --allow-ex", "--allow-exec"},
                                           {"stackpipe convert x --from gp", "gpu_memory"},
                                           {"stackpipe top --filter sm", "smooth"},
                                           {"stackpipe plugin new x --kind w", "writer"},

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "tests/support/support.hpp"
-#include "writers/budget/run_statistics.hpp"
+#include "writers/shared/growth.hpp"
 
 namespace stackpipe::test {
 namespace {
@@ -28,7 +28,7 @@ TEST_F(Gate, OneSlowRunIsNotHiddenByFiveOfTheBaseline) {
   runs("new", {157});
   const Exit summed = gate("compare: sum");
   EXPECT_EQ(summed.status, 0);
-  EXPECT_THAT(summed.err, HasSubstr("the sum of 1 input with that of 5"));
+  EXPECT_THAT(summed.err, HasSubstr("the sum of 1 input is compared with that of 5"));
   const Exit exit = gate("compare: runs");
   EXPECT_EQ(exit.status, 3);
   EXPECT_EQ(exit.out,
@@ -54,7 +54,7 @@ TEST_F(Gate, EqualRunsAtTheLimitHoldAndANewFunctionIsOver) {
   runs("new", {110, 110});
   EXPECT_THAT(gate("compare: runs").out, StartsWith("ok"));
   EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 10, total: 110}").status, 0);
-  EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 9}").status, 3);
+  EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 6}").status, 3);
   EXPECT_THAT(gate("compare: runs", "{match: hash, total: 109}").out,
               StartsWith("OVER  'hash': total is 110 samples a run"));
   runs("old", {0, 0});
@@ -100,6 +100,80 @@ TEST_F(Gate, MarkdownAndJunitKeepNamesAsText) {
                     HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));
 }
 
+TEST_F(Gate, ARareFunctionsOneSampleIsNoRegression) {
+  runs("old", {0, 0, 0, 0, 0});
+  runs("new", {1});
+  EXPECT_THAT(gate("compare: runs").out, StartsWith("unsure"));
+}
+
+TEST_F(Gate, PartialResultsOfFilesWithOneNameAreSeparateRuns) {
+  runs("new", {157});
+  write("plain.yaml", "readers: [auto: in]\nwriters: [folded]");
+  shell("for n in 99 100 101; do echo \"m;hash $n\" > in; stackpipe run plain.yaml --partial old$n; done");
+  EXPECT_THAT(gate("compare: runs").out, HasSubstr("from 100 samples to 157 samples a run, in 3 and 1 run"));
+}
+
+TEST_F(Gate, EveryBrokenLimitNamesCallPaths) {
+  write("old", "m;a;hash 50\nm;b;hash 10\n");
+  write("new", "m;a;hash 50\nm;b;hash 30\nm;b;hash;mix 5\n");
+  EXPECT_THAT(gate("format: text", "{match: hash, self: 10}").out,
+              testing::EndsWith("is 10\n        +20 samples in b > hash\n"));
+  EXPECT_THAT(shell("stackpipe convert new --to 'budget={rules: [{match: hash, total: 10}]}'").out,
+              testing::EndsWith("\n        50 samples in a > hash\n        30 samples in b > hash\n        5 "
+                                "samples in b > hash > mix\n"));
+}
+
+class SeveralRuns : public Gate {
+ protected:
+  SeveralRuns() {
+    for (int run = 0; run < 5; ++run)
+      write(fmt::format("old{}", run), fmt::format("m;hash {}\nm;rest {}\n", 98 + run, 800 + 100 * run));
+    write("new0", "m;hash 159\nm;rest 1000\n");
+    write("new1", "m;hash 161\nm;rest 1300\n");
+  }
+
+  [[nodiscard]] Exit diff(const std::string& writer) const {
+    return shell("stackpipe diff 'old*' 'new*' --to '" + writer + "'");
+  }
+};
+
+TEST_F(SeveralRuns, TopGivesTheMeanRunAndJudgesByTheNoiseBetweenRuns) {
+  EXPECT_THAT(diff("top={compare: runs}").out,
+              AllOf(HasSubstr("+15.0%  -47.9% to +154.8%            no  rest"),
+                    HasSubstr("+60.0%   +55.7% to +64.4%           yes  hash")));
+  EXPECT_THAT(diff("top={compare: runs, format: csv}").out,
+              HasSubstr("\n\"hash\",100,160,60,100,160,60,55.73"));
+  EXPECT_THAT(
+      diff("top={compare: runs}").out,
+      StartsWith("From 1,100 samples to 1,310 samples, as the mean of 5 runs before and 2 after: +19.1%"));
+  EXPECT_THAT(diff("top={compare: runs, peek: hash, format: json}").out,
+              HasSubstr(R"({"name": "m", "total": 160, "total_before": 100})"));
+}
+
+TEST_F(SeveralRuns, SharesScaleTheBaseline) {
+  EXPECT_THAT(diff("top={compare: share, format: csv}").out, HasSubstr("\"hash\",119.09,160,40.91,"));
+  EXPECT_THAT(diff("top={compare: runs, normalize: true}").err, HasSubstr("use compare: share"));
+}
+
+TEST_F(SeveralRuns, AFlameGraphColoursOnlyWhatIsBeyondNoise) {
+  EXPECT_THAT(diff("flamegraph={compare: runs}").out,
+              AllOf(HasSubstr("hash\nfrom 100 samples to 160 samples, +60.0%<"),
+                    HasSubstr("rest\nfrom 1,000 samples to 1,150 samples, +15.0%, within noise<")));
+}
+
+TEST_F(SeveralRuns, SumsOfUnequalSidesWarn) {
+  for (const std::string writer : {"top", "flamegraph", "html"}) {
+    EXPECT_THAT(diff(writer).err, HasSubstr("the sum of 2 inputs is compared with that of 5")) << writer;
+    for (const char* option : {"={compare: runs}", "={normalize: true}"})
+      EXPECT_THAT(diff(writer + option).err, AllOf(HasSubstr("wrote"), Not(HasSubstr("warning")))) << writer;
+  }
+}
+
+TEST_F(SeveralRuns, WithoutABaselineInputsAddUp) {
+  EXPECT_THAT(shell("stackpipe convert new0 new1 --to 'top={compare: runs}'").out,
+              StartsWith("2,620 samples"));
+}
+
 /// Of 1,000 comparisons of five runs a side that vary by 15%, those that are over 10% beyond noise.
 int alarms(double factor) {
   std::mt19937 dice(1);
@@ -110,7 +184,7 @@ int alarms(double factor) {
     std::vector<double> after(5);
     for (double& run : before) run = pace(dice);
     for (double& run : after) run = factor * pace(dice);
-    const auto growth = budget::Growth::between(before, after, true);
+    const auto growth = Growth::between(before, after, true);
     count += growth && growth->least(0.05) > 0.1 ? 1 : 0;
   }
   return count;

@@ -105,8 +105,9 @@ class Examples(InFolder):
         for example in EXAMPLES:
             with self.subTest(example=example):
                 self.enter_new_folder()
-                given = "--var service=x --set profile.path=app.perf" if example.name == "base.yaml" else ""
-                status = [OVER_BUDGET if example.name == "gate.yaml" else 0]
+                given = "--var service=x --set profile.path=app.perf" if "platform" in example.parts else ""
+                given += " --baseline cpu.perf" if example.name == "gated.yaml" else ""
+                status = [OVER_BUDGET if {"gate.yaml", "search"} & set(example.parts) else 0]
                 self.run_ok(f"stackpipe check {example} {given} --print > printed.yaml")
                 self.run_ok(f"stackpipe run --allow-exec {example} {given} > first", status)
                 self.run_ok("mv out out-first")
@@ -117,20 +118,26 @@ class Examples(InFolder):
         self.enter_new_folder()
         job = yaml.safe_load((ROOT / "examples/teams/ci.yml").read_text())["jobs"]["pipelines"]
         for step in job["steps"]:
-            self.run_ok(f"cd {job['defaults']['run']['working-directory']}\n{step.get('run', '')}")
-        self.assertTrue((self.folder / "examples/teams/out/checkout/ledger-next.svg").exists())
+            self.run_ok(f"cd {job['defaults']['run']['working-directory']}\nGITHUB_STEP_SUMMARY=out/summary\n"
+                        + step.get("run", ""), [OVER_BUDGET if step.get("name") == "The gate" else 0])
+        out = self.folder / "examples/teams/out"
+        self.assertTrue((out / "checkout/ledger-next.svg").exists())
+        self.assertRegex((out / "summary").read_text(), r"OVER.*tokenize")
+        self.assertIn("<failure", (out / "search/junit.xml").read_text())
 
 
 class Schema(InFolder):
     GOOD = ["filters: [smooth, min_count: 3, hide: x, {id: a, enabled: no, smooth: }]",
             "filters: [min_count: '${n}']\nvars: {n: 2}\nx-anchors: [1]",
+            "filters: [hide: {match: a, optional: true, locked: no}]\nadd: {writers: [top: a.md]}",
             "baseline: [gpu_memory: {path: [a, b], interleaved: true, max_skipped: 10%}]"]
     BAD = ["filter: []", "filters: smooth", "filters: [smoth]", "filters: [chrome]", "filters: [hide]",
            "filters: [smooth: {windw: 2}]", "filters: [min_count: 0]", "filters: [min_count: 2.5]",
            "filters: [min_samples: {by: name}]", "filters: [{smooth: 1, min_count: 2}]", "filters: [id: a]",
            "filters: [smooth: {replace: maybe}]", "filters: [smooth: {filters: []}]", "version: 2",
            "baseline: [gpu_memory: {buffer: 0}]", "baseline: [perf: {max_skipped: 7}]", "vars: {a: [1]}",
-           "requires: new", "tests: [expect: a]", "tests: [{input: a, expected: a}]", "change: [a]"]
+           "requires: new", "tests: [expect: a]", "tests: [{input: a, expected: a}]", "change: [a]",
+           "add: [a]", "add: {writers: [smooth]}", "add: {writer: [top]}", "baseline: [auto: {optional: true}]"]
 
     def setUp(self):
         self.enter_new_folder()

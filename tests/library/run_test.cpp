@@ -30,5 +30,20 @@ TEST(Library, ThrowsWithTheProgramsExitStatus) {
   EXPECT_EQ(status_of("{readers: [exec: {command: ['true']}], writers: [folded]}"), 2);
 }
 
+TEST(Library, ConfinesARun) {
+  const Folder folder;
+  std::string out;
+  const InProcess own{.inputs = {{"mine", "m 1\n"}},
+                      .outputs = {{"-", &out}},
+                      .confine = {folder.path()},
+                      .allow_env = {"NO_SUCH"}};
+  run_yaml("{readers: [folded: mine], writers: [folded: '${env.NO_SUCH:--}']}", {}, own);
+  EXPECT_EQ(out, "m 1\n");
+  for (const char* yaml : {"{readers: [folded: mine, folded: /etc/passwd], writers: [folded]}",
+                           "{readers: [folded: mine], writers: [folded, top: '${env.HOME}']}"})
+    EXPECT_THAT([&] { run_yaml(yaml, {}, own); }, testing::ThrowsMessage<Error>(HasSubstr("confine")))
+        << yaml;
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -85,6 +85,15 @@ class Driver(unittest.TestCase):
         path.chmod(0o755)
         return path
 
+    def test_it_confines_the_workers_and_the_last_run(self):
+        for flags in (["--confine", "fleet"], ["--confine", ".", "--report", "../report.json"]):
+            refused = self.run_to_end(*DRIVER, "p.yaml", *flags)
+            self.assertEqual(refused.returncode, 2)
+            self.assertIn("outside the folders of --confine", refused.stderr)
+        done = self.run_to_end(*DRIVER, "p.yaml", "--confine", ".")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assert_same_as_one_machine()
+
     def test_it_passes_a_long_message_on(self):
         program = self.program_whose_tasks("seq 5000 >&2; exit 2")
         done = self.run_to_end(*DRIVER, "p.yaml", "--program", program, "--retries", "0")

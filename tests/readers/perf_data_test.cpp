@@ -87,6 +87,15 @@ TEST_F(PerfData, KeepsAddressesToSymbolizeLater) {
       in_spin);
 }
 
+TEST_F(PerfData, AConfinedRunReadsNoBinaryOutsideItsFolders) {
+  if (!record("-e cpu-clock:u -F 499 -g")) GTEST_SKIP() << "perf may not record here";
+  const Folder::Exit outside =
+      folder.shell("mkdir in; cp perf.data in; stackpipe convert in/perf.data --confine in");
+  EXPECT_EQ(self_of(outside.out, "spin"), 0);
+  EXPECT_THAT(outside.err, HasSubstr("outside the folders of --confine"));
+  EXPECT_GT(self_of(folder.shell("stackpipe convert in/perf.data --confine .").out, "spin"), 0);
+}
+
 TEST_F(PerfData, GoesThroughPerfWithTheUsersBuildIdFolder) {
   folder.write("perf.data", "PERFILE2....");
   folder.write(

@@ -16,7 +16,7 @@ struct Verdict {
   std::string kind;  ///< `self`, `total`, `increase` or `required`.
   Outcome outcome = Outcome::ok;
   std::string sentence{};
-  std::vector<std::string> paths{};  ///< For a broken increase, the call paths that grew most.
+  std::vector<std::string> paths{};  ///< For a broken limit, the call paths that are most to blame.
 };
 
 /// `format` is text, markdown or junit.

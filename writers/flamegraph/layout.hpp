@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "writers/shared/runs.hpp"
 #include "writers/shared/stack_names.hpp"
 
 namespace stackpipe::flamegraph {
@@ -27,6 +28,7 @@ struct Box {
 
   /// In a comparison, the totals before and after. The width is then neither, but room for both.
   std::optional<std::pair<Value, Value>> change{};
+  bool is_noise = false;  ///< The change is within the noise between runs.
 
   std::vector<NameId> hidden_names{};  ///< Of the frames that a `too_narrow` box stands for, each once.
 };
@@ -56,7 +58,7 @@ struct LayoutSettings {
   double least_share;  ///< Of the total, for a frame to be drawn.
   bool reverse;
   bool widest_first;
-  bool normalize;
+  Runs& runs;
 
   /// Never 0: what has no width is not drawn.
   [[nodiscard]] Value least_width(Value total) const {

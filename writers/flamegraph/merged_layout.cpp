@@ -1,3 +1,5 @@
+#include <boost/range/adaptor/reversed.hpp>
+#include <map>
 #include <utility>
 
 #include "writers/flamegraph/layout.hpp"
@@ -14,20 +16,28 @@ class MergedLayout final : public Layout {
         settings_(settings),
         merged_(profile, names, {.reverse = settings.reverse, .keeps_frames = true}) {}
 
-  void add(const Sample& sample) override { merged_.add(sample, sample.value(settings_.metric)); }
+  void add(const Sample& sample) override {
+    const Value value = sample.value(settings_.metric);
+    const PathId path = merged_.add(sample, value);
+    const std::optional<std::size_t> run = compares_ ? settings_.runs.add(sample) : std::nullopt;
+    if (run && settings_.runs.shows_noise()) self_by_run_[{path, *run}] += value;
+  }
 
   Boxes finish() override {
     merged_.finish();
+    if (compares_) settings_.runs.check(true);
     add_up();
     least_width_ = settings_.least_width(totals_[0]);
     boxes_.push_back(
         {.start = {}, .width = totals_[0], .kind = Box::Kind::all, .change = change_of(PathId::root)});
+    drawn_.emplace_back(PathId::root, 0);
     last_boxes_.resize(names_.size());
     for (pending_.push_back({PathId::root, Value{}}); !pending_.empty();) {
       const auto [path, start] = pending_.back();
       pending_.pop_back();
       place_children(path, start);
     }
+    if (settings_.runs.shows_noise()) mark_noise();
     return {std::move(boxes_), add_up_names()};
   }
 
@@ -37,12 +47,31 @@ class MergedLayout final : public Layout {
     if (!compares_) return;
     after_ = std::move(totals_);
     before_ = merged_.totals([&](PathId path) { return merged_.self_before(path); });
-    const double scale = after_[0].share_of(before_[0]);
-    const auto scaled = [&](Value value) { return settings_.normalize ? value.scaled(scale) : value; };
-    for (Value& value : before_) value = scaled(value);
+    const Runs::Weights weights = settings_.runs.weights();
+    for (Value& value : after_) value = weights.of_now(value);
+    for (Value& value : before_) value = weights.of_before(value);
     // Each stack is as wide as it was at its widest, so that code that vanished is still there to see.
-    totals_ = merged_.totals(
-        [&](PathId path) { return std::max(merged_.self(path), scaled(merged_.self_before(path))); });
+    totals_ = merged_.totals([&](PathId path) {
+      return std::max(weights.of_now(merged_.self(path)), weights.of_before(merged_.self_before(path)));
+    });
+  }
+
+  void mark_noise() {
+    const auto& paths = merged_.paths();
+    const std::map<PathId, std::size_t> boxes(drawn_.begin(), drawn_.end());
+    std::map<PathId, Runs::ByRun> totals;
+    for (const auto& [key, value] : self_by_run_) {
+      PathId path = key.first;
+      while (!boxes.contains(path)) path = paths.parent(path);
+      totals[path][key.second] += value;
+    }
+    // A path comes after its caller's, so its total is whole when it is reached.
+    for (const auto& [path, box] : boost::adaptors::reverse(boxes)) {
+      const Runs::ByRun own = std::move(totals[path]);
+      const std::optional<Growth> growth = settings_.runs.growth(own, true);
+      boxes_[box].is_noise = growth && !growth->exceeds_noise();
+      for (const auto& [run, value] : own) totals[paths.parent(path)][run] += value;
+    }
   }
 
   [[nodiscard]] std::optional<std::pair<Value, Value>> change_of(PathId path) const {
@@ -67,6 +96,7 @@ class MergedLayout final : public Layout {
       const NameId name = merged_.paths().key(child);
       const std::optional<FrameId> frame = merged_.frame(child);
       const bool is_thread = !frame && name != names_.empty_stack();
+      if (settings_.runs.shows_noise()) drawn_.emplace_back(child, boxes_.size());
       boxes_.push_back({start, total(child), is_thread ? Box::Kind::thread : Box::Kind::frame, depth, name,
                         frame, change_of(child)});
       pending_.emplace_back(child, start);
@@ -120,6 +150,8 @@ class MergedLayout final : public Layout {
   LargeVector<Value> totals_;
   LargeVector<Value> before_;
   LargeVector<Value> after_;
+  std::map<std::pair<PathId, std::size_t>, Value> self_by_run_;
+  std::vector<std::pair<PathId, std::size_t>> drawn_;  ///< With the index of its box.
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;

@@ -132,14 +132,14 @@ class SvgWriter {
   [[nodiscard]] std::string figures_of(const Box& box, double share) const {
     if (!box.change) return format_amount_(box.width) + ", " + percentage(share);
     const auto [before, after] = *box.change;
-    return fmt::format("from {} to {}, {}", format_amount_(before), format_amount_(after),
-                       describe_change(before, after));
+    return fmt::format("from {} to {}, {}{}", format_amount_(before), format_amount_(after),
+                       describe_change(before, after), box.is_noise ? ", within noise" : "");
   }
 
   [[nodiscard]] std::string colour_of(const Box& box, const FrameText& frame) const {
     if (!box.change) return picture_.palette.colour_of(frame);
     const auto [before, after] = *box.change;
-    return colour_of_change((after - before).share_of(std::max(before, after)));
+    return colour_of_change(box.is_noise ? 0 : (after - before).share_of(std::max(before, after)));
   }
 
   static std::string percentage(double share) {

@@ -9,7 +9,10 @@ namespace {
 class FlameGraphWriter final : public Writer {
  public:
   explicit FlameGraphWriter(const WriterContext& context)
-      : context_(context), options_(context.options), names_(context.profile, options_) {
+      : context_(context),
+        options_(context.options),
+        names_(context.profile, options_),
+        runs_(context, context.profile.has_baseline() && options_.text("layout") != "chart") {
     const std::vector<Source>& sources = context.profile.sources;
     is_chart_ = options_.text("layout") == "chart";
     if (is_chart_ && std::any_of(sources.begin(), sources.end(),
@@ -22,7 +25,7 @@ class FlameGraphWriter final : public Writer {
         .least_share = options_.number("min_width") / (options_.number("width") - 2 * margin),
         .reverse = options_.flag("reverse"),
         .widest_first = options_.text("sort") == "width",
-        .normalize = options_.flag("normalize")};
+        .runs = runs_};
     layout_ = (is_chart_ ? make_chart_layout : make_merged_layout)(context.profile, names_, settings);
   }
 
@@ -54,12 +57,18 @@ class FlameGraphWriter final : public Writer {
     const std::string unit = context_.profile.unit_of(context_.metric);
     const std::string& metric = context_.profile.metrics[context_.metric].name;
     if (all.change) {
-      const std::string from = options_.flag("normalize") ? "The baseline is scaled"
-                                                          : "From " + format_amount(all.change->first, unit);
+      const std::string from = runs_.scales_baseline() ? "The baseline is scaled"
+                                                       : "From " + format_amount(all.change->first, unit);
+      const std::string to = format_amount(all.change->second, unit);
+      if (runs_.shows_noise())
+        return fmt::format(
+            "{} to {}, as {} · red: grew, blue: shrank, grey: within noise · each stack is as wide as it was "
+            "at its widest",
+            from, to, runs_.in_words());
       return fmt::format(
           "{} to {} · red: grew or is new, blue: shrank or is gone · each stack is as wide as it was at its "
           "widest",
-          from, format_amount(all.change->second, unit));
+          from, to);
     }
     std::string text = format_amount(all.width, unit);
     if (context_.metric != 0 && unit != metric) text += " of " + metric;
@@ -71,11 +80,13 @@ class FlameGraphWriter final : public Writer {
   WriterContext context_;
   const Options& options_;
   StackNames names_;
+  Runs runs_;
   bool is_chart_;
   std::unique_ptr<Layout> layout_;
 };
 
 void check(const Options& options) {
+  check_comparison(options);
   if (options.text("layout") != "chart") return;
   if (options.flag("reverse")) options.reject("a chart is in time order, and cannot be reversed", "reverse");
   if (options.is_given("sort")) options.reject("a chart is in time order, and cannot be sorted", "sort");
@@ -84,11 +95,11 @@ void check(const Options& options) {
 }
 
 Needs needs_of(const Options& options) {
-  if (options.text("layout") != "chart")
-    return {.compares = true,
-            .baseline = options.flag("normalize"),
-            .lines = granularity_in(options) != Granularity::function};
-  return {.order = Order::per_thread, .survey = true, .timeline = true};
+  if (options.text("layout") == "chart")
+    return {.order = Order::per_thread, .survey = true, .timeline = true};
+  Needs needs = needs_to_compare(options);
+  needs.lines = granularity_in(options) != Granularity::function;
+  return needs;
 }
 
 std::vector<OptionSpec> declare_options() {
@@ -131,6 +142,7 @@ std::vector<OptionSpec> declare_options() {
            .most = 1'000'000},
           root_option(),
           granularity_option(),
+          compare_option(),
           normalize_option()};
 }
 

@@ -188,7 +188,7 @@ Json PageData::entries_json(const PageTree::Sorted& tree, const top::Ranking& ra
   });
 }
 
-std::string PageData::finish(const top::Ranking& ranking) {
+std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
   const PageTree::Sorted tree = tree_.sorted();
   Encoder nodes;
   nodes.put_number(tree.depths.size());
@@ -204,17 +204,23 @@ std::string PageData::finish(const top::Ranking& ranking) {
   for (const top::Column& column : ranking.table.columns) {
     if (is_for_whole_profile(column)) more_headings.emplace_back(column.heading);
   }
+  const auto runs_on = [&](bool baseline) {
+    return runs.compare() == Compare::sum ? 1 : runs.count(baseline);
+  };
   Encoder tables;
-  tables.put_text(Json::object({{"metrics", metrics_json()},
-                                {"metric", context_.metric},
-                                {"compares", profile_.has_baseline()},
-                                {"normalizes", context_.options.flag("normalize")},
-                                {"minWidth", context_.options.number("min_width")},
-                                {"sliceLength", rows_.slice_length()},
-                                {"moreHeadings", Json::array(more_headings)},
-                                {"entries", entries_json(tree, ranking)},
-                                {"contexts", contexts}})
-                      .text());
+  tables.put_text(
+      Json::object({{"metrics", metrics_json()},
+                    {"metric", context_.metric},
+                    {"compares", profile_.has_baseline()},
+                    {"normalizes", runs.scales_baseline()},
+                    {"compare", runs.compare() == Compare::sum ? "sum" : context_.options.text("compare")},
+                    {"runs", Json::array({runs_on(false), runs_on(true)})},
+                    {"minWidth", context_.options.number("min_width")},
+                    {"sliceLength", rows_.slice_length()},
+                    {"moreHeadings", Json::array(more_headings)},
+                    {"entries", entries_json(tree, ranking)},
+                    {"contexts", contexts}})
+          .text());
   std::string packed;
   compressor_for(".gz")->write(tables.bytes() + columns, true,
                                [&](std::string_view bytes) { packed += bytes; });

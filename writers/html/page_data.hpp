@@ -18,7 +18,7 @@ class PageData {
   void add(const Sample& sample);
 
   /// As `script/profile.js` reads it: gzipped, and in base 64. `ranking` has every function.
-  std::string finish(const top::Ranking& ranking);
+  std::string finish(const top::Ranking& ranking, const Runs& runs);
 
   /// After `finish`: what the page leaves out, in sentences.
   [[nodiscard]] std::vector<std::string> remarks() const;

@@ -80,7 +80,7 @@ std::string list_items(const std::vector<std::string>& texts) {
 class HtmlWriter final : public Writer {
  public:
   explicit HtmlWriter(const WriterContext& context)
-      : context_(context), totals_(context.profile, context.metric, {}), data_(context_, totals_.names()) {}
+      : context_(context), totals_(context, {}), data_(context_, totals_.names()) {}
 
   void write(const Sample& sample) override {
     if (context_.profile.measures(context_.profile.source_of(sample.thread), context_.metric))
@@ -95,7 +95,7 @@ class HtmlWriter final : public Writer {
     const top::Ranking ranking = top::rank_functions(
         totals_, {options, context_.profile, context_.metric, context_.out, context_.notes});
     const top::Table& table = ranking.table;
-    const std::string data = data_.finish(ranking);
+    const std::string data = data_.finish(ranking, totals_.runs());
     Account account = context_.account();
     for (const std::string& remark : data_.remarks()) {
       account.steps.push_back(remark);
@@ -150,19 +150,21 @@ stackpipe::WriterType stackpipe::html_writer() {
                  .default_value = "true",
                  .help = "Without one, samples need no sorting, and the run can be shared out."},
                 root_option(),
+                compare_option(),
                 normalize_option(),
                 source_path_option("Folders of source files. With it, the page holds the lines of each "
-                                   "function that has a cost.")}},
+                                   "function that has a cost.")},
+           .check = check_comparison},
       .endings = {".html", ".htm"},
       .needs =
           [](const Options& options) {
-            return Needs{.order = options.flag("timeline") ? Order::per_thread : Order::any,
-                         .compares = true,
-                         .baseline = options.flag("normalize"),
-                         .squares = true,
-                         .all_events = true,
-                         .lines = true,
-                         .few_valued_labels = true};
+            Needs needs = needs_to_compare(options);
+            needs.add({.order = options.flag("timeline") ? Order::per_thread : Order::any,
+                       .squares = true,
+                       .all_events = true,
+                       .lines = true,
+                       .few_valued_labels = true});
+            return needs;
           },
       .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); },
       .advice_without_order = "set timeline: false"};

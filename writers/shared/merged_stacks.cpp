@@ -15,8 +15,8 @@ MergedStacks::MergedStacks(const Profile& profile, StackNames& names, Settings s
   if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
 
-void MergedStacks::add(const Sample& sample, Value value) {
-  if (value.is_zero()) return;
+PathId MergedStacks::add(const Sample& sample, Value value) {
+  if (value.is_zero()) return PathId::root;
   const NameId root = names_.root_of(sample.thread);
   const PathId path = settings_.reverse ? reverse_path(root, sample.stack) : forward_path(root, sample.stack);
   value_places_.resize(paths_.size());
@@ -27,6 +27,7 @@ void MergedStacks::add(const Sample& sample, Value value) {
   }
   if (compares_) values_before_.resize(values_.size());
   (compares_ && profile_.source_of(sample.thread).is_baseline ? values_before_ : values_)[place] += value;
+  return path;
 }
 
 PathId MergedStacks::forward_path(NameId root, StackId stack) {

@@ -19,8 +19,8 @@ class MergedStacks {
 
   MergedStacks(const Profile& profile, StackNames& names, Settings settings);
 
-  /// A sample of the baseline goes to the values `before`.
-  void add(const Sample& sample, Value value);
+  /// A sample of the baseline goes to the values `before`. Returns its path, or the root for a value of 0.
+  PathId add(const Sample& sample, Value value);
 
   /// Ends the adding, and makes `children` work.
   void finish();

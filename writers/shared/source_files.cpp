@@ -8,7 +8,8 @@
 
 namespace stackpipe {
 
-SourceFiles::SourceFiles(const Options& options, const std::vector<std::string>& default_folders) {
+SourceFiles::SourceFiles(const Options& options, const std::vector<std::string>& default_folders)
+    : confinement_(options.confinement()) {
   for (const std::string& folder :
        options.is_given("source_path") ? options.list("source_path") : default_folders) {
     std::error_code error;
@@ -28,7 +29,7 @@ std::string SourceFiles::find(std::string_view file) const {
       const bool is_inside =
           std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
       constexpr std::uintmax_t largest = 1 << 24;
-      if (!error && is_inside && std::filesystem::is_regular_file(path, error) &&
+      if (!error && is_inside && confinement_.allows(path) && std::filesystem::is_regular_file(path, error) &&
           std::filesystem::file_size(path, error) <= largest)
         return path;
     }

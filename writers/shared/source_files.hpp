@@ -24,6 +24,7 @@ class SourceFiles {
  private:
   [[nodiscard]] std::string find(std::string_view file) const;
 
+  Confinement confinement_;
   std::vector<std::filesystem::path> folders_;
   std::map<std::string, std::vector<std::string>, std::less<>> files_;
 };

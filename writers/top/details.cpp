@@ -18,12 +18,11 @@ struct Neighbour {
 };
 
 std::vector<Neighbour> largest_first(const std::map<FunctionId, Part>& parts, const FunctionNames& names,
-                                     double scale) {
+                                     Runs::Weights weights) {
   std::vector<Neighbour> all;
   for (const auto& [id, part] : parts) {
     if (!part.total.is_zero() || !part.total_before.is_zero())
-      all.push_back(
-          {names[id], part.total, scale == 1 ? part.total_before : part.total_before.scaled(scale)});
+      all.push_back({names[id], weights.of_now(part.total), weights.of_before(part.total_before)});
   }
   std::ranges::sort(all, [](const Neighbour& a, const Neighbour& b) {
     return std::tie(b.total, b.before, a.name) < std::tie(a.total, a.before, b.name);
@@ -53,12 +52,12 @@ std::vector<std::string> listing_advice(const Function& function, bool has_sourc
 }  // namespace
 
 void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
-                    const CellFormat& format, std::optional<double> baseline_scale, Table& table) {
+                    const CellFormat& format, std::optional<Runs::Weights> weights, Table& table) {
   const Namesakes namesakes(names);
   std::array<Column, 2> lists{{{"callers", ""}, {"callees", ""}}};
   for (const Function* function : rows) {
     Table part{.columns = {{"", "function", true},
-                           {"", baseline_scale ? "before" : ""},
+                           {"", weights ? "before" : ""},
                            {"", "total"},
                            {"", "total %"},
                            {"", "is a"}},
@@ -68,8 +67,8 @@ void add_neighbours(const std::vector<const Function*>& rows, const FunctionName
       Json::Items items;
       for (const Neighbour& each :
            largest_first(is_callers ? function->details->callers : function->details->callees, names,
-                         baseline_scale.value_or(1))) {
-        items.push_back(neighbour_json(each, baseline_scale.has_value()));
+                         weights.value_or(Runs::Weights{}))) {
+        items.push_back(neighbour_json(each, weights.has_value()));
         part.add_row({namesakes.cell_for(each.name),
                       format.amount(each.before),
                       format.amount(each.total),

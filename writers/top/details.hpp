@@ -7,9 +7,9 @@
 namespace stackpipe::top {
 
 /// Adds the callers and callees of the functions in `rows`, which have details: as columns for JSON, and as
-/// further tables for people. `baseline_scale` is nothing without a baseline.
+/// further tables for people. `weights` is nothing without a baseline.
 void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
-                    const CellFormat& format, std::optional<double> baseline_scale, Table& table);
+                    const CellFormat& format, std::optional<Runs::Weights> weights, Table& table);
 
 /// The same for their lines, with the source text where it is found.
 void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources, const CellFormat& format,

@@ -10,9 +10,10 @@ void FunctionTotals::add(const Sample& sample) {
   if (thread.source->is_exact) count_calls(sample, thread.state, is_before);
   if (sample.count().is_zero() && sample.value(metric_).is_zero()) return;
 
-  const Amount amount{sample.value(metric_), sample.count(), clock_.seconds_in(sample),
+  const Amount amount{sample.value(metric_), sample.count(), clock().seconds_in(sample),
                       metric_ == profile_.default_metric ? sample.squares : Squares{}};
   (is_before ? whole_before_ : whole_) += amount;
+  const std::size_t run = runs_.add(sample).value_or(0);
   ++samples_added_;
   const GroupId group = group_of(sample.thread);
   if (has_details()) add_details(sample, group, is_before);
@@ -24,9 +25,13 @@ void FunctionTotals::add(const Sample& sample) {
     Function& function = function_for(
         group, stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack)));
     Figures& figures = is_before ? function.before : function.now;
-    if (stack == sample.stack) figures.self += amount;
+    if (stack == sample.stack) {
+      figures.self += amount;
+      if (function.by_run) function.by_run->self[run] += amount.value;
+    }
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
       figures.total += amount;
+      if (function.by_run) function.by_run->total[run] += amount.value;
       ++functions;
     }
     stack = profile_.stacks.parent(stack);
@@ -79,6 +84,7 @@ Function& FunctionTotals::function_for(GroupId group, FunctionId id) {
     Function& function = functions_.emplace_back(Function{id, names_[id], group_names_[group]});
     if (settings_.detailed && settings_.detailed->matches(function.name.name))
       function.details = std::make_unique<Details>();
+    if (runs_.shows_noise()) function.by_run = std::make_unique<FiguresByRun>();
   }
   return functions_[place->second];
 }

@@ -11,7 +11,7 @@
 #include "filters/shared/stack_map.hpp"
 #include "writers/shared/function_names.hpp"
 #include "writers/shared/open_spans.hpp"
-#include "writers/shared/timekeeper.hpp"
+#include "writers/shared/runs.hpp"
 
 namespace stackpipe::top {
 
@@ -62,13 +62,19 @@ struct Details {
   std::map<std::uint32_t, Part> lines;
 };
 
+struct FiguresByRun {
+  Runs::ByRun self;
+  Runs::ByRun total;
+};
+
 struct Function {
   FunctionId id;
   FunctionName name;
   std::string_view thread;  ///< Empty unless threads are kept apart.
   Figures now{};
   Figures before{};
-  std::unique_ptr<Details> details{};  ///< Only if the pattern matches it.
+  std::unique_ptr<Details> details{};      ///< Only if the pattern matches it.
+  std::unique_ptr<FiguresByRun> by_run{};  ///< Only where runs show their noise.
 };
 
 /// Adds samples up by function.
@@ -80,15 +86,15 @@ class FunctionTotals {
     std::optional<Pattern> detailed{};  ///< The functions whose details are kept.
   };
 
-  FunctionTotals(const Profile& profile, std::size_t metric, Settings settings)
-      : profile_(profile),
-        metric_(metric),
+  FunctionTotals(const WriterContext& context, Settings settings)
+      : profile_(context.profile),
+        metric_(context.metric),
         settings_(std::move(settings)),
-        clock_(profile, metric),
-        names_(profile.symbols, settings_.granularity == Granularity::function && profile.has_baseline()
-                                    ? Granularity::name
-                                    : settings_.granularity),
-        threads_(profile) {}
+        runs_(context, profile_.has_baseline()),
+        names_(profile_.symbols, settings_.granularity == Granularity::function && profile_.has_baseline()
+                                     ? Granularity::name
+                                     : settings_.granularity),
+        threads_(profile_) {}
 
   void add(const Sample& sample);
 
@@ -98,7 +104,8 @@ class FunctionTotals {
   [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
   [[nodiscard]] const Amount& whole() const { return whole_; }
   [[nodiscard]] const Amount& whole_before() const { return whole_before_; }
-  [[nodiscard]] const Timekeeper& clock() const { return clock_; }
+  [[nodiscard]] const Timekeeper& clock() const { return runs_.clock(); }
+  [[nodiscard]] const Runs& runs() const { return runs_; }
 
  private:
   /// A call counts once some of it has been kept by the filters.
@@ -129,7 +136,7 @@ class FunctionTotals {
   const Profile& profile_;
   std::size_t metric_;
   Settings settings_;
-  Timekeeper clock_;
+  Runs runs_;
   FunctionNames names_;
   InternedTexts<GroupId> group_names_;
   IdMap<ThreadId, GroupId> groups_;

@@ -13,7 +13,7 @@ struct Ranking {
   std::vector<const Function*> rows;  ///< The function in each row.
 };
 
-/// It reads the options `limit`, `sort`, `by_thread` and `normalize`. If the totals have details, only those
+/// It reads the options `limit`, `sort` and `by_thread`. If the totals have details, only those
 /// functions are listed.
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
 

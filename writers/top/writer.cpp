@@ -23,6 +23,7 @@ FunctionTotals::Settings settings_in(const Options& options) {
 }
 
 void check(const Options& options) {
+  check_comparison(options);
   if (options.is_given("peek") && options.is_given("list"))
     options.reject("give peek or list, not both", "list");
   if (options.is_given("list") && granularity_in(options) != Granularity::function)
@@ -36,9 +37,7 @@ void check(const Options& options) {
 class TopWriter final : public Writer {
  public:
   explicit TopWriter(const WriterContext& context)
-      : context_(context),
-        totals_(context.profile, context.metric, settings_in(context.options)),
-        sources_(context.options, {"."}) {
+      : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, {"."}) {
     if (context.options.is_given("list") && context.profile.has_baseline())
       context.options.reject("list cannot compare, as lines move between versions", "list");
     if (context.options.text("sort") == "per_call" && !context.profile.is_exact()) {
@@ -72,12 +71,11 @@ class TopWriter final : public Writer {
     if (matches > rows.size())
       table.advice.push_back(
           fmt::format("{} match; a higher limit shows the rest.", count_of(matches, "function")));
-    const CellFormat format(context_.profile.unit_of(context_.metric), totals_.whole().value);
+    const Runs::Weights weights = totals_.runs().weights();
+    const CellFormat format(context_.profile.unit_of(context_.metric), weights.of_now(totals_.whole().value));
     if (context_.options.is_given("list")) return add_listings(rows, sources_, format, table);
-    const double scale =
-        context_.options.flag("normalize") ? totals_.whole().value.share_of(totals_.whole_before().value) : 1;
     add_neighbours(rows, totals_.names(), format,
-                   context_.profile.has_baseline() ? std::optional(scale) : std::nullopt, table);
+                   context_.profile.has_baseline() ? std::optional(weights) : std::nullopt, table);
   }
 
   WriterContext context_;
@@ -117,6 +115,7 @@ stackpipe::WriterType stackpipe::top_writer() {
                  .help = "The columns that a table must fit, in place of the terminal's.",
                  .least = 30,
                  .most = 10'000},
+                compare_option(),
                 normalize_option(),
                 granularity_option(),
                 {.name = "peek",
@@ -131,8 +130,9 @@ stackpipe::WriterType stackpipe::top_writer() {
       .endings = {".csv", ".md"},
       .needs =
           [](const Options& options) {
-            return Needs{
-                .compares = true, .baseline = options.flag("normalize"), .squares = true, .lines = true};
+            Needs needs = needs_to_compare(options);
+            needs.add({.squares = true, .lines = true});
+            return needs;
           },
       .make = [](const WriterContext& context) { return std::make_unique<top::TopWriter>(context); }};
 }

@@ -7,14 +7,15 @@ vars:
 readers:
   - auto: {id: profile}
 filters:
-  - rename: {id: pools, preset: pool_threads}
-  - hide: {id: logging, match: '^(log|logging)[.:_]'}
+  - rename: {id: pools, preset: pool_threads, optional: true}
+  - hide: {id: logging, match: '^(log|logging)[.:_]', optional: true}
   - min_samples: {id: rare, count: 2}
 writers:
   - flamegraph:
       id: graph
       path: ${out}/${input.stem}.svg
       title: ${service} CPU
+      compare: runs
   - folded:
       id: stacks
       path: ${out}/${input.stem}.folded

@@ -26,7 +26,7 @@ struct RunOptions {
   std::string temp_dir{};
 };
 
-/// What the calling program gives a run, and takes from it, without files.
+/// What the calling program gives a run, takes from it without files, and holds it to.
 struct InProcess {
   /// Its own components, as `plugin::LinkedPlugin::get()` or a C plugin's `stackpipe_plugin()` gives them.
   std::vector<const sp_plugin*> plugins{};
@@ -34,6 +34,10 @@ struct InProcess {
   std::map<std::string, std::string_view> inputs{};
   /// Where the output at each path goes, if the run succeeds. A writer without a path writes "-".
   std::map<std::string, std::string*> outputs{};
+  /// As for --confine: if there are any, the run reads and writes only in these folders.
+  std::vector<std::string> confine{};
+  /// As for --allow-env: the environment variables that a confined pipeline may use.
+  std::vector<std::string> allow_env{};
 };
 
 struct RunResult {

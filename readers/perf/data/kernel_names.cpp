@@ -12,7 +12,7 @@ KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel) {
   for (const std::string& path : finder.search().in_caches(kernel.build_id, "kallsyms"))
     copies.push_back(path);
   for (const std::string& path : copies) {
-    if (is_empty()) kallsyms_ = Kallsyms(read_if_present(path));
+    if (is_empty() && finder.search().may_read(path)) kallsyms_ = Kallsyms(read_if_present(path));
   }
   // perf's copy is from the first boot of that kernel that it saw, so the modules' places are not known.
   const bool is_copy = !is_empty();

@@ -103,7 +103,8 @@ std::string_view ModuleFinder::doubt_about(const Module& module, const ModuleFil
 
 std::string_view ModuleFinder::doubt_about_path(const Module& module) const {
   if (is_of_other_host_) return "the recording is of another machine";
-  const std::optional<File> file = open_regular_file(module.path);
+  const std::optional<File> file =
+      search_.may_read(module.path) ? open_regular_file(module.path) : std::nullopt;
   if (file && file->status().modified_at > recorded_at_) return "the file is newer than the recording";
   return file && is_other_inode(*file, module.inode) ? "the file has been replaced" : "";
 }

@@ -87,7 +87,7 @@ class PerfMapNames final : public NameSource {
     // This machine's process of that id is another one.
     if (!finder.is_of_other_host()) candidates.push_back(module.path);
     for (const std::string& path : candidates) {
-      if (text_.empty()) text_ = read_if_present(path);
+      if (text_.empty() && finder.search().may_read(path)) text_ = read_if_present(path);
     }
     const auto take_number = [](std::string_view& line) {
       std::string_view word = take_word(line);

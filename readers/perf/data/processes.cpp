@@ -95,6 +95,7 @@ void Processes::open_jitdump(Process& process, std::string_view path) {
   std::vector<std::string> candidates = search_.in_folders(std::string(path));
   candidates.emplace_back(path);
   for (const std::string& candidate : candidates) {
+    if (!search_.may_read(candidate)) continue;
     if (std::optional<File> file = open_regular_file(candidate)) {
       process.jitdump.emplace(std::move(*file));
       process.jitdump_path = path;

@@ -14,7 +14,7 @@ import { graphKinds, noSelection, selectsAll } from "./view.js";
  * @typedef {{total: number, threads: [string, number][], labels: Map<string, [string, number][]>}} Choices
  * @type {(profile: Profile, metric: number) => Choices}
  */
-function choicesFor({ contexts, rows }, metric) {
+function choicesFor({ contexts, rows, runs }, metric) {
   const sums = new Float64Array(contexts.length);
   rows.context.forEach((context, row) => (sums[context] += rows.values[metric][row]));
   let total = 0;
@@ -24,7 +24,7 @@ function choicesFor({ contexts, rows }, metric) {
   const add = (sums, key, amount) => sums.set(key, (sums.get(key) ?? 0) + amount);
   contexts.forEach((context, at) => {
     if (!context.metrics.includes(metric) || sums[at] === 0) return;
-    const amount = context.isBaseline ? 0 : sums[at];
+    const amount = context.isBaseline ? 0 : sums[at] / runs[0];
     total += amount;
     add(threads, context.thread, amount);
     for (const [key, value] of context.labels) labels.set(key, add(labels.get(key) ?? new Map(), value, amount));

@@ -69,7 +69,7 @@ function nearestShown({ tree: { entry, parent } }, isHidden) {
 }
 
 /**
- * What ends at each node: in the profile, and then in its baseline if it has one.
+ * What ends at each node: in the profile, and then in its baseline if it has one. Of several runs, it is their mean.
  * @type {(profile: Profile, view: View, hasRow: (row: number) => boolean, shown: Int32Array) => Float64Array[]}
  */
 function selfValues(profile, { metric, range }, hasRow, shown) {
@@ -79,7 +79,7 @@ function selfValues(profile, { metric, range }, hasRow, shown) {
   for (let row = 0; row < values.length; row++) {
     if (hasRow(row)) selves[sideOf[context[row]]][shown[node[row]]] += values[row] * (range ? partWithin(profile, row, range[0], range[1]) : 1);
   }
-  return selves;
+  return selves.map((self, side) => (profile.runs[side] === 1 ? self : self.map((value) => value / profile.runs[side])));
 }
 
 /** @type {(profile: Profile, view: View) => Selection} */

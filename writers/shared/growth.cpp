@@ -1,11 +1,11 @@
-#include "writers/budget/run_statistics.hpp"
+#include "writers/shared/growth.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
 
-namespace stackpipe::budget {
+namespace stackpipe {
 namespace {
 
 double critical_t(double degrees_of_freedom, double risk) {
@@ -13,29 +13,31 @@ double critical_t(double degrees_of_freedom, double risk) {
 }
 
 /// A single run is taken to vary as the other side's do.
-double variance_of(const std::vector<double>& runs, const std::vector<double>& others) {
-  return boost::math::statistics::sample_variance(runs.size() > 1 ? runs : others);
+double variance_of(const std::vector<double>& runs, const std::vector<double>& others, double grain) {
+  return std::max(boost::math::statistics::sample_variance(runs.size() > 1 ? runs : others), grain * grain);
 }
 
 }  // namespace
 
 double mean_of(const std::vector<double>& runs) { return boost::math::statistics::mean(runs); }
 
-std::optional<Growth> Growth::between(std::vector<double> before, std::vector<double> after, bool as_ratio) {
+std::optional<Growth> Growth::between(std::vector<double> before, std::vector<double> after, bool as_ratio,
+                                      double grain) {
   if (before.size() + after.size() < 3) return std::nullopt;
   Growth growth;
   growth.is_ratio_ = as_ratio && std::ranges::min(before) > 0 && std::ranges::min(after) > 0;
   if (growth.is_ratio_) {
+    grain /= (mean_of(before) + mean_of(after)) / 2;
     for (double& run : before) run = std::log(run);
     for (double& run : after) run = std::log(run);
   }
   growth.difference_ = mean_of(after) - mean_of(before);
-  growth.variance_of_a_pair_ = variance_of(before, after) + variance_of(after, before);
+  growth.variance_of_a_pair_ = variance_of(before, after, grain) + variance_of(after, before, grain);
 
   const auto runs_before = static_cast<double>(before.size());
   const auto runs_after = static_cast<double>(after.size());
-  const double of_before = variance_of(before, after) / runs_before;
-  const double of_after = variance_of(after, before) / runs_after;
+  const double of_before = variance_of(before, after, grain) / runs_before;
+  const double of_after = variance_of(after, before, grain) / runs_after;
   const double variance = of_before + of_after;
   growth.standard_error_ = std::sqrt(variance);
   growth.degrees_of_freedom_ =
@@ -60,4 +62,4 @@ double Growth::unscaled(double difference) const { return is_ratio_ ? std::expm1
 
 double Growth::reach(double risk) const { return critical_t(degrees_of_freedom_, risk) * standard_error_; }
 
-}  // namespace stackpipe::budget
+}  // namespace stackpipe

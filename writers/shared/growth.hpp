@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <vector>
 
-namespace stackpipe::budget {
+namespace stackpipe {
 
 double mean_of(const std::vector<double>& runs);
 
@@ -13,7 +14,9 @@ class Growth {
  public:
   /// Nothing if there are fewer than three runs in all, as those show no spread. Each side needs one.
   /// With `as_ratio`, and if no run is 0, it compares logarithms: a slow machine multiplies.
-  static std::optional<Growth> between(std::vector<double> before, std::vector<double> after, bool as_ratio);
+  /// `grain` is what one sample adds to a run. Runs that happen to be equal are still uncertain by that.
+  static std::optional<Growth> between(std::vector<double> before, std::vector<double> after, bool as_ratio,
+                                       double grain = 0);
 
   /// Whether amounts here are shares of the baseline (0.1 for 10% more) and not differences.
   [[nodiscard]] bool is_ratio() const { return is_ratio_; }
@@ -23,6 +26,12 @@ class Growth {
   /// interval, or Student's where one side has a single run.
   [[nodiscard]] double least(double risk) const { return unscaled(difference_ - reach(risk)); }
   [[nodiscard]] double most(double risk) const { return unscaled(difference_ + reach(risk)); }
+
+  /// Whether the 95% interval leaves out no change at all.
+  [[nodiscard]] bool exceeds_noise() const { return std::abs(difference_) > reach(risk_of_95); }
+
+  /// The chance that each end of a 95% interval is wrong.
+  static constexpr double risk_of_95 = 0.025;
 
   /// How many runs a side would put `least` above `limit`, if they were like these. Nothing if over 1,000.
   [[nodiscard]] std::optional<std::size_t> runs_to_exceed(double limit, double risk) const;
@@ -38,4 +47,4 @@ class Growth {
   double degrees_of_freedom_ = 0;
 };
 
-}  // namespace stackpipe::budget
+}  // namespace stackpipe

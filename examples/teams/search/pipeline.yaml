@@ -1,0 +1,16 @@
+# A Node service, recorded five times a side with node --cpu-prof. The new side is slower, so the gate fails.
+extends: [node, ../platform/gated.yaml]
+vars:
+  service: search
+change:
+  profile:
+    path: ${here}/new
+  earlier:
+    path: ${here}/old
+add:
+  gate:
+    rules:
+      - {match: '\btokenize\b', increase: 10%, required: true}
+      - {match: '\brank\b', increase: 10%, required: true}
+  writers:
+    - top: {path: '${out}/changes.md', compare: runs, limit: 5}
