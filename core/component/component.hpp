@@ -17,7 +17,7 @@ struct About {
   std::string example;  ///< An entry as it would stand in a pipeline.
   std::vector<OptionSpec> options{};
   std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
-  /// Set if it runs a program of the user's choice, which needs `--allow-exec`. It names the program.
+  /// Set if it runs a program of the user's choice, which needs `--allow-exec`. It gives the command.
   std::function<std::string(const Options&)> program{};
   std::string plugin{};      ///< The name of the one that it comes from, if any.
   bool has_no_file = false;  ///< A reader that makes its samples, or a writer that keeps them.
@@ -52,6 +52,7 @@ struct Needs {
       false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
   bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
   bool runs = false;  ///< Each input is one run, so a partial result that has merged some is refused.
+  bool compared_runs = false;  ///< It needs `inputs` and `runs` where there is a baseline.
 
   /// Makes these the needs of both.
   void add(const Needs& more);

@@ -14,6 +14,7 @@ struct Step {
   const Type* type;
   Options options;
   std::string id{};
+  bool is_from_preset = false;
   bool is_locked = false;
   bool is_optional = false;  ///< A filter that need not match anything.
 

@@ -182,8 +182,9 @@ Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Reg
     const bool is_optional = find_mark(entry, "optional") != nullptr ||
                              (section == "filters" && entry.options.data().is_from_preset);
     return Step<Type>{
-        catalog.find(entry.about.name), OptionChecker(mistakes, confinement).check(entry, section),
-        id != nullptr ? id->data().text : "", find_mark(entry, "locked") != nullptr, is_optional};
+        catalog.find(entry.about.name),        OptionChecker(mistakes, confinement).check(entry, section),
+        id != nullptr ? id->data().text : "",  entry.options.data().is_from_preset,
+        find_mark(entry, "locked") != nullptr, is_optional};
   };
   const auto filters_of = [&](Tree& holder) {
     std::vector<FilterStep> filters;

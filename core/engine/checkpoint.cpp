@@ -60,6 +60,21 @@ std::string describe_pipeline(const Plan& plan) {
   return text;
 }
 
+/// A preset's filters may differ from one release to the next. They run only after reading, so what was read
+/// for the old ones serves the new. A checkpoint does not mark them, so they are told by their kind.
+std::string without_presets(std::string_view steps, const Pipeline& pipeline) {
+  std::string text;
+  while (!steps.empty()) {
+    const std::string step = std::string(take_until(steps, '\n')) + ' ';
+    const auto is_its_kind = [&](const FilterStep& filter) {
+      return filter.is_from_preset && filter.needs().order == Order::any &&
+             step.starts_with("filter " + filter.type->about.name + ' ');
+    };
+    if (std::ranges::none_of(pipeline.filters, is_its_kind)) text += step + '\n';
+  }
+  return text;
+}
+
 std::string first_difference(std::string_view before, std::string_view now) {
   for (;;) {
     const std::string_view old_step = take_until(before, '\n');
@@ -146,9 +161,10 @@ void Checkpoint::load(std::string_view bytes, Collection& collection) const {
 }
 
 void Checkpoint::check_unchanged(Decoder& in) const {
-  if (const std::string_view before = in.text(); before != describe_pipeline(plan_)) {
-    refuse("the pipeline has changed: " + first_difference(before, describe_pipeline(plan_)));
-  }
+  const std::string_view before = in.text();
+  const std::string now = describe_pipeline(plan_);
+  if (without_presets(before, plan_.pipeline) != without_presets(now, plan_.pipeline))
+    refuse("the pipeline has changed: " + first_difference(before, now));
   if (in.number() != plan_.inputs.size()) refuse("the list of inputs has changed");
   for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
     if (in.text() != plan_.inputs[i].path) refuse("the list of inputs has changed");

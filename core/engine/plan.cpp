@@ -127,6 +127,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     add_filters(writer.filters);
     needs.add(writer.needs());
   }
+  if (needs.compared_runs && pipeline.readers.back().is_baseline) needs.inputs = needs.runs = true;
 }
 
 std::unique_ptr<SampleStore> Plan::make_store(Order order, const std::string& spool_folder) const {

@@ -1,5 +1,7 @@
 #include "plugins/exec/exec.hpp"
 
+#include <fmt/format.h>
+
 #include "core/text/units.hpp"
 
 namespace stackpipe::exec {
@@ -29,7 +31,9 @@ About about(const std::string& summary, const std::string& example) {
                            [](std::string_view text) { return text == "none" || parse_duration(text) > 0; },
                        .form = "a duration such as 60s, or none",
                        .shapes_result = false}},
-          .program = [](const Options& options) { return options.text("command"); }};
+          .program = [](const Options& options) {
+            return fmt::format("{}", fmt::join(options.list("command"), " "));
+          }};
 }
 
 ChildSetup child_for(const Options& options) {

@@ -100,7 +100,7 @@ TEST_F(Confined, CheckListsWhatAPipelineCanReach) {
       shell("stackpipe check p.yaml").err,
       testing::EndsWith(
           "\n  extends base.yaml\n  reads   a\n  reads   b*\n  reads   syms\n  writes  standard output\n"
-          "  writes  o\n  runs    mask\n  env     BASE\n  env     OUT\n"));
+          "  writes  o\n  runs    mask -x\n  env     BASE\n  env     OUT\n"));
 }
 
 TEST_F(Confined, WithoutTheFlagReplacingAFileElsewhereWarns) {

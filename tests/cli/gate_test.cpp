@@ -172,6 +172,9 @@ TEST_F(SeveralRuns, SumsOfUnequalSidesWarn) {
 TEST_F(SeveralRuns, WithoutABaselineInputsAddUp) {
   EXPECT_THAT(shell("stackpipe convert new0 new1 --to 'top={compare: runs}'").out,
               StartsWith("2,620 samples"));
+  EXPECT_THAT(
+      shell("stackpipe convert new0 new1 --partial - | stackpipe convert --to 'top={compare: runs}'").out,
+      StartsWith("2,620 samples"));
 }
 
 /// Of 1,000 comparisons of five runs a side that vary by 15%, those that are over 10% beyond noise.

@@ -102,29 +102,12 @@ TEST(Waits, LastJustTheirDuration) {
 
 TEST(Needs, AreAllMerged) {
   Needs all{.label_keys = {"a"}};
-  all.add({Order::global,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           {"b"},
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true,
-           true});
+  all.add({Order::global, true, true, true, true, true, true, true, true, true,
+           {"b"},         true, true, true, true, true, true, true, true, true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q] = all;
+  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q, r] = all;
   EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
-              o && p && q);
+              o && p && q && r);
   EXPECT_THAT(keys, ElementsAre("a", "b"));
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/io/input.hpp"
 #include "core/partial/version1.hpp"
+#include "core/store/seal.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -44,6 +45,30 @@ TEST(Promises, ACheckpointOfVersion1Resumes) {
                 AllOf(HasSubstr("after 111 B of input"), HasSubstr("a:2: not valid JSON")));
     EXPECT_EQ(folder.read("out"), folder.shell(command).out);
   }
+}
+
+TEST(Promises, ACheckpointResumesThoughItsPresetHasChanged) {
+  const Folder folder;
+  folder.write("a", R"({"ts":1,"stack":["main","f"],"thread":"io","labels":{"route":"/cart"}})"
+                    "\nbad\n"
+                    R"({"ts":2,"stack":["main"],"count":2})"
+                    "\n");
+  folder.write("b", R"({"ts":3,"stack":["main","f","g"]})"
+                    "\n");
+  folder.shell("touch -d @1000000000 a b");
+  const std::string first_line = "stackpipe checkpoint\n";
+  const std::string stored = data("promised/version1-folded.checkpoint");
+  const std::string_view body = unsealed(stored, first_line).value_or("");
+  Decoder in(body);
+  Encoder out;
+  out.put_number(in.number());
+  const std::string_view steps = in.text();
+  out.put_text(
+      replaced(steps, "writer ", "filter rename preset=\"go_generics\"\nfilter hide match=\"old\"\nwriter "));
+  const std::string changed = first_line + out.bytes() + std::string(steps.end(), body.end());
+  folder.write("state", changed + seal_of(changed));
+  EXPECT_THAT(folder.shell("stackpipe run go a b -o out --checkpoint state").err,
+              HasSubstr("after 111 B of input"));
 }
 
 TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {

@@ -67,6 +67,8 @@ void check(const Options& options) {
 Needs needs_of(const Options& options) {
   const std::vector<Options>& rules = options.records("rules");
   Needs needs = needs_to_compare(options);
+  // Its limits are on the mean run, with or without a baseline.
+  needs.inputs = needs.runs = needs.compared_runs;
   for (const Options& rule : rules) {
     needs.add(FrameMatcher::needs(rule));
     needs.add({.baseline = rule.is_given("increase")});

@@ -23,11 +23,9 @@ OptionSpec compare_option() {
 }
 
 Needs needs_to_compare(const Options& options) {
-  const bool has_runs = compare_in(options) != Compare::sum;
   return {.compares = true,
           .baseline = options.is_declared("normalize") && options.flag("normalize"),
-          .inputs = has_runs,
-          .runs = has_runs};
+          .compared_runs = compare_in(options) != Compare::sum};
 }
 
 void check_comparison(const Options& options) {
