@@ -30,12 +30,16 @@ void check(const std::string& path, const CheckFlags& flags, const Registry& reg
     check_without_input(pipeline);
   });
   layers.mistakes.throw_if_any(layers.texts);
-  prepare_tests(layers, flags.overrides, "", registry);
+  std::string reach = describe_reach(pipeline);
+  for (const PipelineTest& test : prepare_tests(layers, flags.overrides, "", registry)) {
+    if (!test.expect_file.empty())
+      reach += "  updates " + printable(test.expect_file) + ", under test --update\n";
+  }
   for (const std::string& warning : pipeline.warnings)
     std::fputs(("warning  " + warning + '\n').c_str(), stderr);
   if (flags.prints) return File::standard_output().write(print_pipeline(pipeline));
   std::fputs(("ok       " + printable(path) + ", with the pipeline hash " + hash_of(pipeline, registry) +
-              '\n' + describe_reach(pipeline))
+              '\n' + reach)
                  .c_str(),
              stderr);
 }

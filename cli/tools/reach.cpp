@@ -29,7 +29,7 @@ class Listing {
 
   std::string text() {
     std::string lines;
-    for (const std::string_view verb : {"extends", "reads", "writes", "runs", "loads", "env"}) {
+    for (const std::string_view verb : {"extends", "reads", "writes", "runs", "loads", "env", "locks"}) {
       for (const std::string& thing : things_[verb])
         lines += fmt::format("  {:8}{}\n", verb, printable(thing));
     }
@@ -49,6 +49,7 @@ std::string describe_reach(const Pipeline& pipeline) {
     const About& about = step.type->about;
     listing.add_paths(about, step.options, std::is_same_v<Own, WriterStep>);
     if (about.program) listing.add("runs", about.program(step.options));
+    if (step.is_locked) listing.add("locks", about.name + " at " + step.options.place());
     if (!about.plugin.empty()) listing.add("loads", "the plugin " + about.plugin);
   });
   for (const std::string& name : pipeline.environment) listing.add("env", name);

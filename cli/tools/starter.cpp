@@ -6,6 +6,7 @@
 #include "core/component/version.hpp"
 #include "core/engine/admission.hpp"
 #include "core/io/input.hpp"
+#include "core/io/paths.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
 
@@ -18,7 +19,9 @@ struct Findings {
   Contents contents{.format = "", .sources = {{}}};
 };
 
-Findings look_at(const std::string& path, const Registry& registry) {
+Findings look_at(const std::string& given, const Registry& registry) {
+  std::vector<std::string> passed_over;
+  const std::string path = find_inputs(given, passed_over).front();
   const ReaderType& any = *registry.readers().find("auto");
   const Options options(any.about.options, path);
   Input input(path);
@@ -50,7 +53,7 @@ std::string writers_for(const Contents& contents) {
   text +=
       "  - top: {limit: 10, compare: runs}  # Without a path, it prints.\n"
       "  # A gate for CI, with about five runs a side: stackpipe run FILE new/ --baseline old/\n"
-      "  # - budget: {compare: runs, rules: [{match: '^main', increase: 10%, required: true}]}\n";
+      "  # - budget: {path: out/budget.txt, compare: runs, rules: [{match: '.', increase: 10%}]}\n";
   const Source& source = contents.sources[0];
   if (source.timing == Timing::none || !contents.order_warning.empty() || !contents.count_warning.empty())
     return text;

@@ -32,6 +32,7 @@ struct OptionSpec {
   /// For records that can only make an entry stricter, and so may be added to a locked one: the flag among
   /// `fields` that marks those.
   std::string addition_mark{};
+  bool is_shared = false;  ///< A writer that the command line adds takes it from the pipeline's writers.
 
   [[nodiscard]] bool is_path() const { return type == OptionType::path || type == OptionType::paths; }
   [[nodiscard]] bool takes_list() const {

@@ -130,6 +130,19 @@ void for_each_entry(Tree& holder, const std::string& section, const Registry& re
   if (Tree* list = find_child(holder, section)) for_each_entry_in(*list, section, registry, mistakes, visit);
 }
 
+void take_shared_options(const Entry& added, Tree writers, const Registry& registry) {
+  Mistakes told_elsewhere;
+  for_each_entry_in(writers, "writers", registry, told_elsewhere, [&](const Entry& other) {
+    for (const OptionSpec& spec : other.about.options) {
+      const Tree* const value = find_child(other.options, spec.name);
+      const auto own = std::ranges::find(added.about.options, spec.name, &OptionSpec::name);
+      if (spec.is_shared && value != nullptr && own != added.about.options.end() && own->is_shared &&
+          added.options.count(spec.name) == 0)
+        add_child(added.options, spec.name, *value);
+    }
+  });
+}
+
 EntriesById::EntriesById(Tree& pipeline, const Registry& registry, Mistakes& mistakes) {
   const auto add_section = [&](Tree& holder, const std::string& section, const Tree* outer_lock,
                                const VisitEntry& then) {

@@ -41,6 +41,9 @@ void for_each_entry_in(Tree& list, const std::string& section, const Registry& r
 void for_each_entry(Tree& holder, const std::string& section, const Registry& registry, Mistakes& mistakes,
                     const VisitEntry& visit);
 
+/// Gives `added` each option that is shared and that it lacks, from the first of `writers` that has it.
+void take_shared_options(const Entry& added, Tree writers, const Registry& registry);
+
 /// All entries of a pipeline that have an id, a writer's own filters too. Wrong and repeated ids are noted.
 class EntriesById {
  public:

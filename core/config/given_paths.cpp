@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/config/locks.hpp"
 #include "core/config/overrides.hpp"
 #include "core/io/path_template.hpp"
 #include "core/text/escape.hpp"
@@ -39,13 +40,16 @@ Tree twin_of(Tree item) {
   return item;
 }
 
-/// A pipeline without a baseline reads it as it reads its first input.
-void require_baseline_reader(Tree& pipeline) {
+/// Any other would add to what --baseline names. A pipeline without one reads it as it reads its first input.
+void leave_one_baseline_reader(Tree& pipeline, const Registry& registry) {
+  Tree& baseline = list_in(pipeline, "baseline", "--baseline");
+  for (; baseline.size() > 1; baseline.pop_back()) {
+    if (Tree& last = baseline.back().second; !last.data().is_faulty)
+      Locks(registry).refuse_dropping(open_entry(last, "baseline", registry), "--baseline", "replaces");
+  }
   const Tree* const readers = find_child(pipeline, "readers");
-  const Tree* const baseline = find_child(pipeline, "baseline");
-  if (readers == nullptr || readers->empty() || (baseline != nullptr && !baseline->empty())) return;
-  add_child(put_child(pipeline, "baseline", make_node(Kind::list, "--baseline")), "",
-            twin_of(readers->front().second));
+  if (baseline.empty() && readers != nullptr && !readers->empty())
+    add_child(baseline, "", twin_of(readers->front().second));
 }
 
 class OutputPlacer {
@@ -62,6 +66,7 @@ class OutputPlacer {
     if (item == nullptr && type == nullptr) return;
     if (item == nullptr) {
       item = &add_child(writers_, "", make_node(Kind::scalar, place, type->about.name));
+      take_shared_options(open_entry(*item, "writers", registry_), writers_, registry_);
     } else if (taken_.contains(item) ||
                find_mark(open_entry(*item, "writers", registry_), "locked") != nullptr) {
       item = &add_child(writers_, "", twin_of(*item));
@@ -106,7 +111,7 @@ void reject_ending(const std::string& place, const std::string& advice, const Re
 
 void apply_paths(Tree& pipeline, const Overrides& overrides, const Registry& registry, Mistakes& mistakes) {
   replace_first_path(pipeline, "readers", overrides.inputs, "INPUT", "", registry, mistakes);
-  if (!overrides.baseline.empty()) require_baseline_reader(pipeline);
+  if (!overrides.baseline.empty()) mistakes.attempt([&] { leave_one_baseline_reader(pipeline, registry); });
   replace_first_path(pipeline, "baseline", overrides.baseline, "--baseline", ".", registry, mistakes);
   if (overrides.outputs.empty()) return;
   OutputPlacer placer(list_in(pipeline, "writers", "-o"), registry);

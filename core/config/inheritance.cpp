@@ -166,8 +166,12 @@ class Merger {
     if (section == "filters") return add_filters(pipeline_, list, mistakes_);
     const Tree* const inherited = find_child(pipeline_, section);
     if (layer.is_preset && inherited != nullptr && !inherited->data().is_from_preset) return;
-    if (!layer.is_command)
+    if (!layer.is_command) {
       mistakes_.attempt([&] { Locks(registry_).refuse_dropping(pipeline_, section, place, "replaces"); });
+    } else if (section == "writers" && inherited != nullptr) {
+      for_each_entry_in(list, section, registry_, mistakes_,
+                        [&](const Entry& own) { take_shared_options(own, *inherited, registry_); });
+    }
     put_child(pipeline_, section, list);
   }
 

@@ -95,8 +95,9 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
     std::string written = "${" + std::string(reference) + '}';
     if (overrides.leaves_input_open) return written;
     if (!input)
-      reject_at(place,
-                written + " needs one input file; give it after the pipeline, or give several with --each");
+      reject_at(place, written +
+                           " needs one input file or folder; give it after the pipeline, or run once for "
+                           "each of several with --each");
     return input_value(reference, *input);
   });
   variables.expand_all(tree, mistakes);

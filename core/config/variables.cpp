@@ -29,7 +29,8 @@ std::string Variables::environment_value(std::string_view reference, const Setti
                     printable(name)));
   environment_.insert(name);
   const char* const value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): we set none.
-  if (mark != npos && (value == nullptr || *value == '\0')) return std::string(reference.substr(mark + 2));
+  if (mark != npos && (prefers_defaults_ || value == nullptr || *value == '\0'))
+    return std::string(reference.substr(mark + 2));
   if (value == nullptr)
     reject_at(user.place,
               fmt::format("the environment variable {0} is not set; ${{env.{0}:-X}} gives it a default",
@@ -76,6 +77,7 @@ void Variables::declare(const Tree& holder, Mistakes& mistakes) {
 }
 
 void Variables::restore_defaults(const Tree& holder) {
+  prefers_defaults_ = true;
   const Tree* const vars = find_child(holder, "vars");
   if (vars == nullptr) return;
   expanded_.clear();

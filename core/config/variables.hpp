@@ -24,7 +24,8 @@ class Variables {
   /// Takes the `vars` of a map, in place of any earlier ones of those names.
   void declare(const Tree& holder, Mistakes& mistakes);
 
-  /// Makes the defaults in the `vars` of a map win over all earlier values, assignments too.
+  /// Makes the defaults in the `vars` of a map win over all earlier values, assignments too. From then on, a
+  /// default wins over the environment as well.
   void restore_defaults(const Tree& holder);
 
   /// The environment variables that were asked for so far.
@@ -57,6 +58,7 @@ class Variables {
   std::map<std::string, Setting> declared_;
   Confinement confinement_;
   std::set<std::string> environment_;
+  bool prefers_defaults_ = false;
   InputValue input_;
   std::map<std::string, std::string> expanded_;
   std::vector<std::string> expanding_;

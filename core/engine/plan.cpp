@@ -53,12 +53,29 @@ void refuse_unused_paths(const Pipeline& pipeline) {
   check(pipeline.writers);
 }
 
+/// Twice on one side, a file would be one run of twice the cost.
+void check_runs_differ(const Plan& plan, Notes& notes) {
+  std::map<std::string, bool> sides;
+  for (const PlannedInput& input : plan.inputs) {
+    if (!input.size || input.range) continue;
+    const ReaderStep& reader = plan.pipeline.readers[input.reader];
+    const auto [side, is_new] =
+        sides.try_emplace(file_identity(input.path, Stream::input), reader.is_baseline);
+    if (is_new) continue;
+    if (std::exchange(side->second, reader.is_baseline) == reader.is_baseline)
+      reader.options.reject(printable(input.path) + " is named twice, and each input is to be one run",
+                            "path");
+    notes.warn(printable(input.path) + " is a run of both the profile and its baseline");
+  }
+}
+
 void require_baseline(const Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) {
     if (writer.needs().baseline && !pipeline.readers.back().is_baseline) {
-      writer.options.reject(writer.type->about.name +
-                            " is set to compare, and there is no baseline; add baseline: to the pipeline, or "
-                            "use 'stackpipe diff'");
+      writer.options.reject(
+          writer.type->about.name +
+          " is set to compare, and there is no baseline; add baseline: to the pipeline, give "
+          "--baseline, or use 'stackpipe diff'");
     }
   }
 }
@@ -128,6 +145,7 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     needs.add(writer.needs());
   }
   if (needs.compared_runs && pipeline.readers.back().is_baseline) needs.inputs = needs.runs = true;
+  if (needs.runs) check_runs_differ(*this, notes);
 }
 
 std::unique_ptr<SampleStore> Plan::make_store(Order order, const std::string& spool_folder) const {

@@ -10,8 +10,10 @@ jobs:
         working-directory: examples/teams
     steps:
       - uses: actions/checkout@v4
-      - name: Every team's pipeline is valid, keeps the locked gate and stays inside
+      - name: Every team's pipeline is valid, breaks no lock and stays inside
         run: stackpipe check */*.yaml --var service=any --confine ..
+      - name: A gated service still extends the platform's gate
+        run: stackpipe check search/pipeline.yaml --confine .. 2>&1 | grep 'locks *budget at platform/gated.yaml'
       - name: A change to the base gives each team what it expects
         run: stackpipe test */*.yaml --confine ..
       - name: Draw the latest recordings

@@ -143,7 +143,7 @@ test("a comparison of runs has the mean run, as top has", () => {
       assert.ok(Math.abs(before.self[at] - row.self_before) < 0.01 && Math.abs(now.total[at] - row.total) < 0.01, row.name);
     }
     assert.equal(top.functions.length, 20);
-    assert.ok(compared.moreHeadings.includes("change, 95% sure"));
+    assert.ok(compared.moreHeadings.includes("self change, 95% sure"));
     assert.match(pipelineFor(viewOf(compared), compared), new RegExp(`compare: ${compare}`));
   }
 });

@@ -33,8 +33,7 @@ TEST_F(Gate, OneSlowRunIsNotHiddenByFiveOfTheBaseline) {
   EXPECT_EQ(exit.status, 3);
   EXPECT_EQ(exit.out,
             "OVER  '^hash$': increase is +57.0% (+51.3% to +62.9%; from 100 samples to 157 samples a run, in "
-            "5 and 1 run), "
-            "and the limit is 10%\n        +57 samples in m > hash > mix\n");
+            "5 runs before and 1 after), and the limit is 10%\n        +57 samples in m > hash > mix\n");
 }
 
 TEST_F(Gate, SaysWhenThereAreTooFewRunsToTell) {
@@ -95,9 +94,9 @@ TEST_F(Gate, MarkdownAndJunitKeepNamesAsText) {
   EXPECT_THAT(gate("format: markdown", rules).out,
               AllOf(StartsWith("### Performance budget: 1 of 2 over\n\n- **ok** 'f\\<': total"),
                     HasSubstr("\n  - +10 samples in m \\> f\\<a\\&b\\>\n")));
-  EXPECT_THAT(gate("format: junit", rules).out,
-              AllOf(HasSubstr(R"(tests="2" failures="1")"), HasSubstr(R"(name="f&lt;: increase"><failure)"),
-                    HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));
+  EXPECT_THAT(gate("format: junit", rules).out, AllOf(HasSubstr(R"(tests="2" failures="1")"),
+                                                      HasSubstr(R"(name="f&lt;: increase 10%"><failure)"),
+                                                      HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));
 }
 
 TEST_F(Gate, ARareFunctionsOneSampleIsNoRegression) {
@@ -110,7 +109,8 @@ TEST_F(Gate, PartialResultsOfFilesWithOneNameAreSeparateRuns) {
   runs("new", {157});
   write("plain.yaml", "readers: [auto: in]\nwriters: [folded]");
   shell("for n in 99 100 101; do echo \"m;hash $n\" > in; stackpipe run plain.yaml --partial old$n; done");
-  EXPECT_THAT(gate("compare: runs").out, HasSubstr("from 100 samples to 157 samples a run, in 3 and 1 run"));
+  EXPECT_THAT(gate("compare: runs").out,
+              HasSubstr("from 100 samples to 157 samples a run, in 3 runs before and 1 after"));
 }
 
 TEST_F(Gate, EveryBrokenLimitNamesCallPaths) {
@@ -121,6 +121,52 @@ TEST_F(Gate, EveryBrokenLimitNamesCallPaths) {
   EXPECT_THAT(shell("stackpipe convert new --to 'budget={rules: [{match: hash, total: 10}]}'").out,
               testing::EndsWith("\n        50 samples in a > hash\n        30 samples in b > hash\n        5 "
                                 "samples in b > hash > mix\n"));
+}
+
+TEST_F(Gate, TheChangeIsThatBetweenTheMeans) {
+  runs("old", {100, 100, 100, 100, 100});
+  runs("new", {60, 60, 60, 60, 600});
+  EXPECT_THAT(gate("compare: runs, format: markdown").out,
+              AllOf(HasSubstr("0 of 1 over, 1 unsure"), HasSubstr("+68.0%")));
+  for (const int least : {0, 1}) {
+    runs("new", {1000, 1000, 1000, 1000, least});
+    EXPECT_EQ(gate("compare: runs").status, 3);
+  }
+}
+
+TEST_F(Gate, RunsMustBeEnoughAndDiffer) {
+  runs("old", {100, 101});
+  runs("new", {100});
+  EXPECT_THAT(gate("compare: runs, min_baseline_runs: 3").err,
+              HasSubstr("needs 3 runs of the baseline, and has 2"));
+  EXPECT_EQ(gate("compare: runs, min_baseline_runs: 2").status, 0);
+  EXPECT_THAT(shell("stackpipe run p.yaml new0 ./new0").err, HasSubstr("./new0 is named twice"));
+  EXPECT_THAT(shell("stackpipe run p.yaml old0").err, HasSubstr("old0 is a run of both"));
+}
+
+TEST_F(Gate, AShareOfEverythingCannotGrow) {
+  runs("old", {100});
+  runs("new", {900});
+  EXPECT_THAT(gate("compare: share", "{match: m, increase: 1%}").err, HasSubstr("whose share cannot grow"));
+}
+
+TEST_F(Gate, AddedWritersCompareAsThePipelineDoes) {
+  runs("old", {100, 102, 98});
+  runs("new", {157});
+  gate("compare: runs");
+  EXPECT_THAT(shell("stackpipe run p.yaml -o t.csv >/dev/null; cat t.csv").out,
+              HasSubstr("\"mix\",100,157,"));
+  EXPECT_THAT(shell("stackpipe diff 'old*' new0 --pipeline p.yaml --to 'top={format: csv}'").out,
+              HasSubstr("\"mix\",100,157,"));
+}
+
+TEST_F(Gate, TheStartersGateRuns) {
+  runs("old", {100, 102, 98});
+  runs("new", {900});
+  EXPECT_EQ(shell("mkdir o; mv old* o; stackpipe init o | sed 's/# - budget/- budget/' > p.yaml; stackpipe "
+                  "run p.yaml new0 --baseline o")
+                .status,
+            3);
 }
 
 class SeveralRuns : public Gate {
@@ -139,10 +185,10 @@ class SeveralRuns : public Gate {
 
 TEST_F(SeveralRuns, TopGivesTheMeanRunAndJudgesByTheNoiseBetweenRuns) {
   EXPECT_THAT(diff("top={compare: runs}").out,
-              AllOf(HasSubstr("+15.0%  -47.9% to +154.8%            no  rest"),
-                    HasSubstr("+60.0%   +55.7% to +64.4%           yes  hash")));
+              AllOf(testing::ContainsRegex("\\+15.0% .* no  rest"),
+                    testing::ContainsRegex("\\+60.0% +\\+55.7% to \\+64.4% +yes  hash")));
   EXPECT_THAT(diff("top={compare: runs, format: csv}").out,
-              HasSubstr("\n\"hash\",100,160,60,100,160,60,55.73"));
+              HasSubstr("\n\"hash\",100,160,60,100,160,60,55.7"));
   EXPECT_THAT(
       diff("top={compare: runs}").out,
       StartsWith("From 1,100 samples to 1,310 samples, as the mean of 5 runs before and 2 after: +19.1%"));

@@ -92,6 +92,15 @@ TEST_F(Standard, NorCanTheCommandLine) {
   }
 }
 
+TEST_F(Standard, NorCanTheEnvironmentWhereThereIsADefault) {
+  write("env.yaml",
+        "readers: [folded: in]\nwriters: [budget: {locked: true, rules: [{match: a, total: "
+        "'${env.MOST:-9%}'}]}]");
+  EXPECT_EQ(shell("stackpipe run env.yaml").status, 3);
+  EXPECT_THAT(shell("MOST=99% stackpipe run env.yaml").err, HasSubstr("it gives '99%' in place of '9%'"));
+  EXPECT_THAT(shell("stackpipe check env.yaml").err, HasSubstr("  locks   budget at env.yaml:2:11\n"));
+}
+
 TEST_F(Standard, ALockLeavesOpenWhatItsAuthorDid) {
   EXPECT_EQ(run("vars: {name: mine, most: 80%}\nchange: {out: {root: none}}").status, 0);
   EXPECT_THAT(read("mine.txt"), StartsWith("ok"));
@@ -134,7 +143,7 @@ TEST_F(Standard, MistakesAreNamed) {
 
 TEST_F(Standard, RunTakesABaselineAndOutputs) {
   write("old", "m;a 1\n");
-  EXPECT_EQ(run("", "--baseline old -o both.folded -o top.csv").status, 0);
+  EXPECT_EQ(run("baseline: [folded: x, folded: in]", "--baseline old -o both.folded -o top.csv").status, 0);
   EXPECT_EQ(read("both.folded"), "m;a 1 3\nm;b 0 1\n");
   EXPECT_THAT(names(),
               AllOf(testing::Contains("top.csv"), testing::Contains("x.txt"), Not(testing::Contains("out"))));

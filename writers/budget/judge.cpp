@@ -31,7 +31,8 @@ Verdict Judge::judge(Rule& rule, std::string_view kind) const {
   const Finding finding = is_increase && runs_.compare() != Compare::sum
                               ? weigh_runs(rule, limit, in_seconds)
                               : weigh_totals(rule, kind, limit, in_seconds);
-  Verdict verdict{rule.options.text("match"), std::string(kind), finding.outcome};
+  Verdict verdict{rule.options.text("match"), fmt::format("{} {}", kind, rule.options.text(kind)),
+                  finding.outcome};
   verdict.sentence = fmt::format("{}: {} is {}, and the limit is {}{}", in_quotes(verdict.rule), kind,
                                  finding.figures, printable(rule.options.text(kind)), finding.remark);
   if (finding.outcome == Outcome::over) verdict.paths = paths_to_blame(rule, kind == "self", in_seconds);
@@ -97,8 +98,8 @@ Judge::Finding Judge::weigh_runs(const Rule& rule, const Quantity& limit, bool i
   constexpr double slack = 1 + 1e-9;
   const double allowed = is_share ? share * from : amount_of(limit, rule.options, "increase").to_double();
   const AmountFormat show(in_seconds ? "s" : unit_);
-  const std::string means =
-      fmt::format("from {} to {} a run", show(rounded(from, in_seconds)), show(rounded(to, in_seconds)));
+  const std::string means = fmt::format("from {}{} to {} a run", runs_.scales_baseline() ? "a scaled " : "",
+                                        show(rounded(from, in_seconds)), show(rounded(to, in_seconds)));
 
   const std::optional<Growth> growth = runs_.growth(totals, is_share, in_seconds);
   if (!growth) {
@@ -112,9 +113,9 @@ Judge::Finding Judge::weigh_runs(const Rule& rule, const Quantity& limit, bool i
     return growth->is_ratio() ? fmt::format("{:+.1f}%", 100 * change) : signed_amount(change, in_seconds);
   };
   const double risk = risk_for(rule);
-  const std::string figures =
-      fmt::format("{} ({} to {}; {}, in {} and {})", spell(growth->estimate()), spell(growth->least(risk)),
-                  spell(growth->most(risk)), means, before.size(), count_of(after.size(), "run"));
+  const std::string figures = fmt::format(
+      "{} ({} to {}; {}, in {} before and {} after)", spell(growth->estimate()), spell(growth->least(risk)),
+      spell(growth->most(risk)), means, count_of(before.size(), "run"), after.size());
   const double bound = growth->is_ratio() ? (1 + share) * slack - 1 : (from + allowed) * slack - from;
   if (growth->least(risk) > bound) return {Outcome::over, figures};
   if (growth->estimate() <= bound) return {Outcome::ok, figures};

@@ -21,8 +21,10 @@ void write_as_text(const std::vector<Verdict>& verdicts, Output& out) {
 }
 
 void write_as_markdown(const std::vector<Verdict>& verdicts, Output& out) {
-  out << fmt::format("### Performance budget: {} of {} over\n\n",
-                     std::ranges::count(verdicts, Outcome::over, &Verdict::outcome), verdicts.size());
+  const auto unsure = std::ranges::count(verdicts, Outcome::unsure, &Verdict::outcome);
+  out << fmt::format("### Performance budget: {} of {} over{}\n\n",
+                     std::ranges::count(verdicts, Outcome::over, &Verdict::outcome), verdicts.size(),
+                     unsure > 0 ? fmt::format(", {} unsure", unsure) : "");
   for (const Verdict& verdict : verdicts) {
     out << fmt::format("- **{}** {}\n", word_for(verdict.outcome), markdown_text(verdict.sentence));
     for (const std::string& path : verdict.paths) out << "  - " << markdown_text(path) << '\n';
@@ -37,7 +39,7 @@ void write_as_junit(const std::vector<Verdict>& verdicts, Output& out) {
       std::ranges::count(verdicts, Outcome::unsure, &Verdict::outcome));
   for (const Verdict& verdict : verdicts) {
     out << fmt::format(R"(<testcase classname="budget" name="{}: {}">)", xml_text(verdict.rule),
-                       verdict.kind);
+                       xml_text(verdict.kind));
     if (verdict.outcome == Outcome::over) {
       out << "<failure message=\"" << xml_text(verdict.sentence) << "\">";
       for (const std::string& path : verdict.paths) out << xml_text(path) << '\n';

@@ -13,7 +13,7 @@ enum class Outcome : std::uint8_t { ok, unsure, over };
 /// What became of one limit of one rule. All its text is safe to print.
 struct Verdict {
   std::string rule;  ///< Its pattern.
-  std::string kind;  ///< `self`, `total`, `increase` or `required`.
+  std::string kind;  ///< Such as `self 20%`, or `required`.
   Outcome outcome = Outcome::ok;
   std::string sentence{};
   std::vector<std::string> paths{};  ///< For a broken limit, the call paths that are most to blame.

@@ -26,6 +26,7 @@ class BudgetWriter final : public Writer {
   void finish() override {
     tally_.runs().check(std::ranges::any_of(
         tally_.rules(), [](const Rule& rule) { return rule.options.is_given("increase"); }));
+    require_enough_runs();
     const Judge judge(context_, tally_);
     std::vector<Verdict> verdicts;
     for (Rule& rule : tally_.rules()) {
@@ -35,9 +36,13 @@ class BudgetWriter final : public Writer {
       if (!rule.has_matched && rule.options.flag("required")) {
         verdicts.push_back({rule.options.text("match"), "required", Outcome::over,
                             fmt::format("{}{}, and is required", name, nothing)});
-      } else if (!rule.has_matched) {
-        context_.notes.warn(fmt::format("the budget rule {}{}", name, nothing));
+        continue;
       }
+      if (!rule.has_matched) context_.notes.warn(fmt::format("the budget rule {}{}", name, nothing));
+      if (is_whole_share(rule))
+        context_.notes.warn(fmt::format(
+            "the budget rule {} matches the whole baseline, whose share cannot grow; use compare: runs",
+            name));
       for (const std::string_view kind : limit_names) {
         if (rule.options.is_given(kind)) verdicts.push_back(judge.judge(rule, kind));
       }
@@ -51,6 +56,20 @@ class BudgetWriter final : public Writer {
   }
 
  private:
+  void require_enough_runs() const {
+    const std::uint64_t least = context_.options.integer("min_baseline_runs");
+    if (context_.baseline_inputs >= least) return;
+    context_.options.reject(fmt::format("the budget needs {} of the baseline, and has {}",
+                                        count_of(least, "run"), context_.baseline_inputs),
+                            "min_baseline_runs");
+  }
+
+  [[nodiscard]] bool is_whole_share(const Rule& rule) const {
+    const Runs& runs = tally_.runs();
+    return runs.compare() == Compare::share && rule.options.is_given("increase") &&
+           rule.total_before.value == runs.whole(true).value;
+  }
+
   WriterContext context_;
   Tally tally_;
 };
@@ -110,19 +129,25 @@ WriterType budget_writer() {
       .about = {.name = "budget",
                 .summary = "Holds functions to limits, and makes the run exit with 3 if one is passed",
                 .example = "budget: {rules: [{match: '^parse', total: 30%}, {match: malloc, self: 200ms}]}",
-                .options = {{.name = "rules",
-                             .type = OptionType::records,
-                             .help = "Each is a pattern with one or more limits.",
-                             .is_required = true,
-                             .fields = budget::rule_options(),
-                             .addition_mark = "added"},
-                            compare_option(),
-                            {.name = "format",
-                             .type = OptionType::choice,
-                             .default_value = "text",
-                             .help = "For a terminal, a pull request or a CI system.",
-                             .choices = {"text", "markdown", "junit"},
-                             .shapes_result = false}},
+                .options =
+                    {{.name = "rules",
+                      .type = OptionType::records,
+                      .help = "Each is a pattern with one or more limits.",
+                      .is_required = true,
+                      .fields = budget::rule_options(),
+                      .addition_mark = "added"},
+                     compare_option(),
+                     {.name = "min_baseline_runs",
+                      .type = OptionType::integer,
+                      .default_value = "0",
+                      .help =
+                          "Refuse a baseline of fewer inputs, as too few runs leave every increase unsure."},
+                     {.name = "format",
+                      .type = OptionType::choice,
+                      .default_value = "text",
+                      .help = "For a terminal, a pull request or a CI system.",
+                      .choices = {"text", "markdown", "junit"},
+                      .shapes_result = false}},
                 .check = budget::check,
                 .is_gate = true},
       .endings = {},

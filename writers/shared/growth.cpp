@@ -12,32 +12,35 @@ double critical_t(double degrees_of_freedom, double risk) {
   return quantile(complement(boost::math::students_t(degrees_of_freedom), risk));
 }
 
-/// A single run is taken to vary as the other side's do.
-double variance_of(const std::vector<double>& runs, const std::vector<double>& others, double grain) {
-  return std::max(boost::math::statistics::sample_variance(runs.size() > 1 ? runs : others), grain * grain);
+/// With `is_relative`, it is in units of the side's mean. A single run is taken to vary as the other side's
+/// do.
+double variance_of(const std::vector<double>& runs, const std::vector<double>& others, double grain,
+                   bool is_relative) {
+  const std::vector<double>& several = runs.size() > 1 ? runs : others;
+  const double unit = is_relative ? mean_of(several) : 1;
+  return std::max(boost::math::statistics::sample_variance(several), grain * grain) / (unit * unit);
 }
 
 }  // namespace
 
 double mean_of(const std::vector<double>& runs) { return boost::math::statistics::mean(runs); }
 
-std::optional<Growth> Growth::between(std::vector<double> before, std::vector<double> after, bool as_ratio,
-                                      double grain) {
+std::optional<Growth> Growth::between(const std::vector<double>& before, const std::vector<double>& after,
+                                      bool as_ratio, double grain) {
   if (before.size() + after.size() < 3) return std::nullopt;
   Growth growth;
-  growth.is_ratio_ = as_ratio && std::ranges::min(before) > 0 && std::ranges::min(after) > 0;
-  if (growth.is_ratio_) {
-    grain /= (mean_of(before) + mean_of(after)) / 2;
-    for (double& run : before) run = std::log(run);
-    for (double& run : after) run = std::log(run);
-  }
-  growth.difference_ = mean_of(after) - mean_of(before);
-  growth.variance_of_a_pair_ = variance_of(before, after, grain) + variance_of(after, before, grain);
+  const double from = mean_of(before);
+  const double to = mean_of(after);
+  growth.is_ratio_ = as_ratio && from > 0 && to > 0;
+  growth.difference_ = growth.is_ratio_ ? std::log(to / from) : to - from;
+  const double variance_before = variance_of(before, after, grain, growth.is_ratio_);
+  const double variance_after = variance_of(after, before, grain, growth.is_ratio_);
+  growth.variance_of_a_pair_ = variance_before + variance_after;
 
   const auto runs_before = static_cast<double>(before.size());
   const auto runs_after = static_cast<double>(after.size());
-  const double of_before = variance_of(before, after, grain) / runs_before;
-  const double of_after = variance_of(after, before, grain) / runs_after;
+  const double of_before = variance_before / runs_before;
+  const double of_after = variance_after / runs_after;
   const double variance = of_before + of_after;
   growth.standard_error_ = std::sqrt(variance);
   growth.degrees_of_freedom_ =

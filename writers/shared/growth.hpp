@@ -13,10 +13,11 @@ double mean_of(const std::vector<double>& runs);
 class Growth {
  public:
   /// Nothing if there are fewer than three runs in all, as those show no spread. Each side needs one.
-  /// With `as_ratio`, and if no run is 0, it compares logarithms: a slow machine multiplies.
-  /// `grain` is what one sample adds to a run. Runs that happen to be equal are still uncertain by that.
-  static std::optional<Growth> between(std::vector<double> before, std::vector<double> after, bool as_ratio,
-                                       double grain = 0);
+  /// With `as_ratio`, and if neither mean is 0, it takes the logarithm of their ratio: a slow machine
+  /// multiplies. `grain` is what one sample adds to a run. Runs that happen to be equal are still uncertain
+  /// by that.
+  static std::optional<Growth> between(const std::vector<double>& before, const std::vector<double>& after,
+                                       bool as_ratio, double grain = 0);
 
   /// Whether amounts here are shares of the baseline (0.1 for 10% more) and not differences.
   [[nodiscard]] bool is_ratio() const { return is_ratio_; }

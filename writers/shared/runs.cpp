@@ -19,7 +19,8 @@ OptionSpec compare_option() {
           .type = OptionType::choice,
           .default_value = "sum",
           .help = "Add the inputs of a side up, take each as one run, or compare each run's shares.",
-          .choices = {"sum", "runs", "share"}};
+          .choices = {"sum", "runs", "share"},
+          .is_shared = true};
 }
 
 Needs needs_to_compare(const Options& options) {
@@ -69,9 +70,9 @@ void Runs::check(bool compares_sides) const {
   if (compare_ == Compare::sum) {
     if (!compares_sides || normalizes_ || context_.inputs == context_.baseline_inputs) return;
     return context_.notes.warn(
-        fmt::format("the sum of {} is compared with that of {} in the baseline; if each is a run, give the "
-                    "writer compare: runs",
-                    count_of(context_.inputs, "input"), context_.baseline_inputs));
+        fmt::format("{}: the sum of {} is compared with that of {} in the baseline; if each is a run, give "
+                    "this writer compare: runs",
+                    options.place(), count_of(context_.inputs, "input"), context_.baseline_inputs));
   }
   if (count(false) == 0 || (compares_sides && count(true) == 0))
     options.reject("one side has no input with this metric, and so no run to compare", "compare");
@@ -113,8 +114,8 @@ std::optional<Growth> Runs::growth(const ByRun& amounts, bool as_ratio, bool in_
   const bool is_sampled = context_.profile.counting_of(context_.metric) == Counting::samples;
   const double grain =
       is_sampled ? (whole_.in(in_seconds) + whole_before_.in(in_seconds)).share_of(samples_) : 0;
-  Sides both = sides(amounts, in_seconds);
-  return Growth::between(std::move(both.before), std::move(both.after), as_ratio, grain);
+  const Sides both = sides(amounts, in_seconds);
+  return Growth::between(both.before, both.after, as_ratio, grain);
 }
 
 std::string Runs::in_words() const {

@@ -88,7 +88,7 @@ void TableMaker::add_run_noise() {
     if (is_ratio) return fmt::format("{:+.1f}%", 100 * edge);
     return (edge < 0 ? "-" : "+") + amount(Value::whole(1).scaled(std::abs(edge))).shown;
   };
-  add("change_ci95", "change, 95% sure", [&](const Function& f) {
+  add("change_ci95", sort_ == "self" ? "self change, 95% sure" : "change, 95% sure", [&](const Function& f) {
     const std::optional<Growth> growth = growth_of(f);
     if (!growth) return Cell{};
     const auto edges = edges_of(*growth);

@@ -11,6 +11,7 @@ add:
         id: gate
         locked: true
         compare: runs
+        min_baseline_runs: 5
         format: ${verdict}
         rules:
           - {match: '.', increase: 15%}     # the whole program
