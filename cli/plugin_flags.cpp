@@ -10,7 +10,7 @@ namespace stackpipe::cli {
 std::vector<Parameter> PluginFlags::parameters() {
   return {{.names = "--plugin",
            .value = "PATH",
-           .help = "Load a plugin, or a folder of them",
+           .help = "Load a plugin or a format's YAML file, or a folder of them",
            .take = append_to(given),
            .is_repeated = true,
            .completion = Completion::files}};

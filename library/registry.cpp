@@ -1,11 +1,13 @@
 #include "library/registry.hpp"
 
+#include "core/config/formats.hpp"
 #include "core/partial/partial.hpp"
 #include "filters/builtin.hpp"
 #include "plugins/builtin/builtin.hpp"
 #include "plugins/exec/exec.hpp"
 #include "plugins/native/loader.hpp"
 #include "readers/builtin.hpp"
+#include "readers/declared/declared.hpp"
 #include "readers/shared/counters.hpp"
 #include "writers/builtin.hpp"
 
@@ -28,6 +30,8 @@ void add_readers(Registry& registry) {
        {partial::reader, pprof_reader, dtrace_reader, perf_reader, cpuprofile_reader, speedscope_reader,
         samples_reader, chrome_reader, jfr_reader, jstack_reader, goroutines_reader, bpftrace_reader})
     registry.add(declare());
+  registry.set(declared::language());
+  declared::add_shipped_formats(registry);
   add_public<builtin::add_calls_reader>(registry);
   for (const auto declare : {table_reader, folded_reader, regex_reader}) registry.add(declare());
   add_foreign_formats(registry);
@@ -71,7 +75,8 @@ Registry make_registry(const std::vector<std::string>& plugins, const std::vecto
   add_writers(registry);
   exec::add_components(registry);
   for (const sp_plugin* own : linked) native::add_plugin(own, "of this program", registry);
-  for (const std::string& path : plugins) native::load_plugin(path, registry);
+  for (const std::string& path : plugins)
+    (native::is_yaml_file(path) ? load_formats : native::load_plugin)(path, registry);
   registry.add(auto_reader(registry));
   return registry;
 }

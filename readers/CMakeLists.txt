@@ -11,6 +11,8 @@ set_target_properties(stackpipe_readers PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP text)
 file(GLOB binary_sources perf/data/*.cpp jfr/*.cpp)
 set_source_files_properties(${binary_sources} PROPERTIES UNITY_GROUP binary)
+file(GLOB formats CONFIGURE_DEPENDS declared/formats/*.yaml)
+stackpipe_embed(stackpipe_readers ${formats})
 stackpipe_precompile(stackpipe_readers)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.

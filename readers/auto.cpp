@@ -107,7 +107,9 @@ ReaderType auto_reader(const Registry& registry) {
           .sniff = nullptr,
           .open = open_detected,
           .prepare_input = offer_to_all,
-          .companions = companions_for_any(registry)};
+          .companions = companions_for_any(registry),
+          .may_hold_baseline = true,
+          .detects = true};
 }
 
 }  // namespace stackpipe

@@ -135,7 +135,8 @@ std::vector<ForeignFormat> other_profiles() {
        has_json_value("threadDump", "threadDump.processId")},
       {"a recording of Safari's Web Inspector", "", has_json_value("recording", "recording.displayName")},
       {"the text report of Python's cProfile", "it has no stacks; record with py-spy", is_cprofile_report},
-      {"the output of a bcc tool", "run that with -f, for folded stacks", is_bcc},
+      {"the output of a bcc tool",
+       "use --from bcc_profile or bcc_offcputime, or run the tool with -f, for folded stacks", is_bcc},
       {"the output of perf stat", "it has no stacks; use 'perf record -g'",
        [](const Head& head) {
          return has_early_line(head,

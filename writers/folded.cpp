@@ -27,7 +27,12 @@ class MergedWriter final : public Writer {
         names_(context.profile, context.options, spelling_for(context.out)),
         merged_(context.profile, names_, {}) {}
 
-  void write(const Sample& sample) override { merged_.add(sample, sample.value(context_.metric)); }
+  void write(const Sample& sample) override {
+    const Value value = sample.value(context_.metric);
+    merged_.add(sample, value);
+    if (normalizes_)
+      (context_.profile.source_of(sample.thread).is_baseline ? total_before_ : total_) += value;
+  }
 
   void finish() override {
     merged_.finish();
@@ -44,7 +49,7 @@ class MergedWriter final : public Writer {
         schedule_children(visit.path, visit.prefix_size + name.size() + 1);
       } else {
         context_.out << std::string_view(prefix_.data(), visit.prefix_size) << name << ' ';
-        if (compares_) context_.out << merged_.self_before(visit.path).to_string() << ' ';
+        if (compares_) context_.out << before(visit.path).to_string() << ' ';
         context_.out << merged_.self(visit.path).to_string() << '\n';
       }
     }
@@ -57,6 +62,11 @@ class MergedWriter final : public Writer {
     bool is_for_callees;
     std::size_t prefix_size;
   };
+
+  [[nodiscard]] Value before(PathId path) const {
+    const Value value = merged_.self_before(path);
+    return normalizes_ ? value.scaled(total_.share_of(total_before_)) : value;
+  }
 
   [[nodiscard]] std::string_view name_of(PathId path) const { return names_.text(merged_.paths().key(path)); }
 
@@ -90,6 +100,9 @@ class MergedWriter final : public Writer {
   StackNames names_;
   MergedStacks merged_;
   bool compares_ = context_.profile.has_baseline();
+  bool normalizes_ = context_.options.flag("normalize");
+  Value total_;
+  Value total_before_;
   std::vector<Visit> pending_;
   std::string prefix_;
 };
@@ -133,12 +146,24 @@ WriterType folded_writer() {
                                  .type = OptionType::flag,
                                  .default_value = "true",
                                  .help = "Add up equal stacks and sort them. With false, a line for each "
-                                         "sample, in time order."}}},
+                                         "sample, in time order."},
+                                {.name = "annotate",
+                                 .type = OptionType::flag,
+                                 .default_value = "false",
+                                 .help = "Mark kernel, JIT and inlined frames with _[k], _[j] and _[i], as "
+                                         "the FlameGraph scripts do."},
+                                normalize_option()},
+                    .check =
+                        [](const Options& options) {
+                          if (options.flag("normalize") && !options.flag("merge"))
+                            options.reject("only merged stacks are compared", "normalize");
+                        }},
           .endings = {".folded", ".collapsed", ".txt"},
           .needs =
               [](const Options& options) {
                 return Needs{.order = options.flag("merge") ? Order::any : Order::global,
                              .compares = options.flag("merge"),
+                             .baseline = options.flag("normalize"),
                              .lines = granularity_in(options) != Granularity::function};
               },
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {

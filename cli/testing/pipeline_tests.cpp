@@ -112,9 +112,10 @@ std::vector<PipelineTest> prepare_tests(const Layers& layers, const Overrides& o
     if (own.confinement.is_on() && !scratch.empty()) own.confinement.add_folder(scratch);
     own.inputs = {test.input ? scratch + "input" : path_in(declaration, "input_file")};
     own.more_vars = &declaration;
-    test.pipeline = resolve_pipeline(layers, own, registry, [&](Tree& tree, Mistakes& found) {
-      isolate(tree, *test.declaration, scratch + "output", registry, found);
-    });
+    test.pipeline =
+        resolve_pipeline(layers, own, registry, [&](Tree& tree, const Registry& components, Mistakes& found) {
+          isolate(tree, *test.declaration, scratch + "output", components, found);
+        });
     test.pipeline.readers.erase(test.pipeline.readers.begin() + 1, test.pipeline.readers.end());
     if (!scratch.empty()) mistakes.attempt([&] { confine_paths(test.pipeline, {}); });
     tests.push_back(std::move(test));

@@ -70,7 +70,7 @@ void add_readers(Tree& tree, const Conversion& conversion, const Registry& regis
   Tree& readers = add_child(tree, "readers", make_node(Kind::list, "--from"));
   add_child(readers, "",
             entry_from("--from", conversion.from.empty() ? "auto" : conversion.from, registry.readers()));
-  if (conversion.baseline.empty()) return;
+  if (conversion.baseline.empty() || !conversion.pipeline.empty()) return;
   Tree& entry = put_child(tree, "baseline", readers).front().second;
   put_child(open_entry(entry, "baseline", registry).options, "path",
             make_node(Kind::scalar, "BEFORE", conversion.baseline));
@@ -83,11 +83,10 @@ Pipeline conversion_pipeline(const Conversion& conversion, Overrides overrides, 
       conversion.pipeline.empty() ? Layers{} : load_layers(conversion.pipeline, overrides, registry);
   Tree tree = make_node(Kind::map, "convert");
   if (!conversion.pipeline.empty()) add_child(tree, "baseline", make_node(Kind::list, "convert"));
-  if (!conversion.from.empty() || std::ranges::none_of(layers.all, has_readers)) {
+  if (!conversion.from.empty() || std::ranges::none_of(layers.all, has_readers))
     add_readers(tree, conversion, registry);
-  } else if (!conversion.baseline.empty()) {
+  if (!conversion.pipeline.empty() && !conversion.baseline.empty())
     overrides.baseline = {conversion.baseline};
-  }
   Tree& filters = add_child(tree, "filters", make_node(Kind::list, "--filter"));
   for (const std::string& filter : conversion.filters)
     add_child(filters, "", entry_from("--filter", filter, registry.filters()));

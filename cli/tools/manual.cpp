@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/tools/printing.hpp"
 #include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
 
@@ -38,6 +39,12 @@ std::string explain_sample(std::string_view sample) {
     text += (line.empty() ? "" : "  ") + printable(line) + '\n';
   }
   return text;
+}
+
+std::string explain_reader(const ReaderType& type, const Registry& registry) {
+  if (!type.definition) return explain_sample(type.sample);
+  return "\nIt is declared as:\n" + print_format(*type.definition, registry, "  ", false) +
+         explain_sample(type.sample);
 }
 
 std::string explain(std::string_view kind, const About& about) {
@@ -83,11 +90,14 @@ std::string explain_component(const Registry& registry, std::string_view name) {
     if (about.name == name ||
         std::find(about.aliases.begin(), about.aliases.end(), name) != about.aliases.end()) {
       text += (text.empty() ? "" : "\n") + explain(kind, about);
-      if (kind == "reader") text += explain_sample(registry.readers().find(name)->sample);
+      if (kind == "reader") text += explain_reader(*registry.readers().find(name), registry);
     }
   });
   if (name == "limits")
     text += "limits (a key of the pipeline; or --set limits.NAME=N)\n" + explain_options(limit_options(), 2);
+  if (name == "formats")
+    text += "formats (a list in the pipeline; or one in a file NAME.format.yaml)\n" +
+            explain_options(registry.format_language().about.options, 2);
   if (const Preset* preset = registry.preset(name))
     text += fmt::format("{0} (preset; use it with 'extends: {0}')\n{1}\n{2}", name,
                         wrap(preset->summary, columns, 2), preset->yaml);

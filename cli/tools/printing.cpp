@@ -99,9 +99,30 @@ std::string pipeline_scalar(std::string_view text) {
   return yaml_scalar(escaped);
 }
 
+std::string print_format(const Options& definition, const Registry& registry, const std::string& indent,
+                         bool has_sample) {
+  std::string text;
+  for (const OptionSpec& spec : registry.format_language().about.options) {
+    if (!definition.is_given(spec.name) || (!has_sample && !spec.shapes_result)) continue;
+    const std::vector<std::string>& values = definition.list(spec.name);
+    const bool is_text = spec.type != OptionType::flag && spec.type != OptionType::integer;
+    text += indent + spec.name + ':';
+    for (const std::string& value : values)
+      text += (values.size() > 1 ? '\n' + indent + "  - " : " ") + (is_text ? yaml_scalar(value) : value);
+    text += '\n';
+  }
+  return text;
+}
+
 std::string print_pipeline(const Pipeline& pipeline) {
   std::string text = "version: 1\n";
   if (!pipeline.plugins.empty()) text += fmt::format("plugins: [{}]\n", fmt::join(pipeline.plugins, ", "));
+  if (!pipeline.formats.empty()) text += "formats:\n";
+  for (const std::string& name : pipeline.formats) {
+    const Registry& registry = *pipeline.own_registry;
+    text +=
+        "  - " + print_format(*registry.readers().find(name)->definition, registry, "    ", true).substr(4);
+  }
   text += limits_text(pipeline.limits) + "readers:\n";
   bool is_baseline = false;
   for (const ReaderStep& reader : pipeline.readers) {

@@ -50,7 +50,8 @@ std::string describe_reach(const Pipeline& pipeline) {
     listing.add_paths(about, step.options, std::is_same_v<Own, WriterStep>);
     if (about.program) listing.add("runs", about.program(step.options));
     if (step.is_locked) listing.add("locks", about.name + " at " + step.options.place());
-    if (!about.plugin.empty()) listing.add("loads", "the plugin " + about.plugin);
+    if (!about.plugin.empty() && std::ranges::count(pipeline.formats, about.plugin) == 0)
+      listing.add("loads", "the plugin " + about.plugin);
   });
   for (const std::string& name : pipeline.environment) listing.add("env", name);
   return listing.text();

@@ -62,8 +62,9 @@ std::string component_reference(const Registry& registry) {
       "declarations.\n" +
       section("Readers", registry.readers(), {common_reader_options.begin(), common_reader_options.end()}) +
       section("Filters", registry.filters(), {}) +
-      section("Writers", registry.writers(), {"path", "metric"}) + "\n## Limits\n" +
-      table_of(limit_options()) + "\n## Presets\n\n| Preset | What it does |\n|---|---|\n";
+      section("Writers", registry.writers(), {"path", "metric"}) + "\n## A declared format\n" +
+      table_of(registry.format_language().about.options) + "\n## Limits\n" + table_of(limit_options()) +
+      "\n## Presets\n\n| Preset | What it does |\n|---|---|\n";
   for (const Preset& preset : registry.presets())
     text += fmt::format("| `{}` | {} |\n", preset.name, cell(preset.summary));
   return text;

@@ -149,6 +149,7 @@ Json whole_schema(const Registry& registry) {
       {"requires", matching(texts({"string", "number"}), "^(>= *)?v?[0-9]+([.][0-9]+){0,2}$")},
       {"plugins", any_of({of_type("string"), list_of(of_type("string"), 0)})},
       {"extends", one_or_more(object({{"type", "string"}, {"examples", texts(presets)}}))},
+      {"formats", or_null(one_or_more(map_schema(registry.format_language().about.options, {})))},
       {"baseline", reference("readers")},
       {"limits", or_null(map_schema(limit_options(), {}))},
       {"add", object({{"type", map_or_null},

@@ -121,8 +121,9 @@ Options::Options(const std::vector<OptionSpec>& specs, std::string place, Confin
   }
 }
 
-void Options::set(const std::string& name, std::vector<std::string> values, std::string place) {
-  entries_.at(name) = {std::move(values), std::move(place), true};
+void Options::set(const std::string& name, std::vector<std::string> values, std::string place,
+                  std::vector<std::string> item_places) {
+  entries_.at(name) = {std::move(values), std::move(place), true, {}, std::move(item_places)};
 }
 
 void Options::set_records(const std::string& name, std::vector<Options> records, std::string place) {
@@ -161,6 +162,12 @@ double Options::number(std::string_view name) const { return parse_decimal(text(
 
 void Options::reject(std::string_view cause, std::string_view name) const {
   throw PlacedError(name.empty() ? place_ : entry(name).place, std::string(cause));
+}
+
+void Options::reject_item(std::string_view cause, std::string_view name, std::size_t index) const {
+  const Entry& list = entry(name);
+  throw PlacedError(index < list.item_places.size() ? list.item_places[index] : list.place,
+                    std::string(cause));
 }
 
 std::string Options::to_string() const {

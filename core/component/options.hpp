@@ -54,7 +54,8 @@ class Options {
   Options(const std::vector<OptionSpec>& specs, std::string place, Confinement confinement = {});
 
   /// `values` have been through `OptionSpec::normalize`.
-  void set(const std::string& name, std::vector<std::string> values, std::string place);
+  void set(const std::string& name, std::vector<std::string> values, std::string place,
+           std::vector<std::string> item_places = {});
 
   void set_records(const std::string& name, std::vector<Options> records, std::string place);
 
@@ -90,6 +91,9 @@ class Options {
   /// Throws a UsageError that points at an option, or at the entry where it is not given or not named.
   [[noreturn]] void reject(std::string_view cause, std::string_view name = {}) const;
 
+  /// The same for one item of a list.
+  [[noreturn]] void reject_item(std::string_view cause, std::string_view name, std::size_t index) const;
+
   /// The given options on one line, for telling two pipelines apart.
   [[nodiscard]] std::string to_string() const;
 
@@ -99,6 +103,7 @@ class Options {
     std::string place;
     bool is_given = false;
     std::vector<Options> records{};
+    std::vector<std::string> item_places{};
   };
 
   [[nodiscard]] const Entry& entry(std::string_view name) const;

@@ -7,6 +7,7 @@
 #include "core/io/compression.hpp"
 #include "core/io/path_template.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
 
 namespace stackpipe {
 
@@ -27,7 +28,9 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
     const bool is_built_in = other->about.plugin.empty();
-    if (is_built_in && !type.about.plugin.empty() && !reserved_names_.contains(name)) {
+    bool are_formats = false;
+    if constexpr (std::is_same_v<Type, ReaderType>) are_formats = type.definition && other->definition;
+    if (are_formats || (is_built_in && !type.about.plugin.empty() && !reserved_names_.contains(name))) {
       replaced = other;
       continue;
     }
@@ -96,6 +99,25 @@ void Registry::add(WriterType type) {
   enter(writers_, std::move(type));
 }
 
+void Registry::add_format(const Options& definition, const std::string& path) {
+  ReaderType type = format_language_.make_reader(definition);
+  const std::string name = type.about.plugin = type.about.name;
+  const ReaderType* const earlier = readers_.find(name);
+  if (name == "auto") throw UsageError("the name 'auto' is taken by a built-in component");
+  if (const LoadedPlugin* other = plugin(name);
+      other != nullptr && (earlier == nullptr || !earlier->definition))
+    throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));
+  add(std::move(type));
+  std::string rules;
+  for (const OptionSpec& spec : format_language_.about.options) {
+    for (const std::string& value : definition.list(spec.name))
+      rules +=
+          spec.shapes_result && definition.is_given(spec.name) ? spec.name + lossless_json_string(value) : "";
+  }
+  std::erase_if(plugins_, [&](const LoadedPlugin& other) { return other.name == name; });
+  plugins_.push_back({name, fmt::format("{:016x}", hash_text(rules)), path});
+}
+
 const LoadedPlugin* Registry::plugin(std::string_view name) const {
   const auto found =
       std::find_if(plugins_.begin(), plugins_.end(), [&](const auto& other) { return other.name == name; });
@@ -109,6 +131,11 @@ const Preset* Registry::preset(std::string_view name) const {
 }
 
 Match Registry::best_reader_for(const Head& head) const {
+  for (const ReaderType& reader : readers_) {
+    if (reader.definition && !reader.about.plugin.empty() && reader.sniff &&
+        reader.sniff(head) == Likeness::certain)
+      return {&reader, Likeness::certain};
+  }
   Match best;
   for (const ReaderType& reader : readers_) {
     const Likeness likeness = reader.sniff ? reader.sniff(head) : Likeness::none;

@@ -35,6 +35,12 @@ struct Preset {
   std::string_view yaml;
 };
 
+/// How a format is declared in YAML. Its keys are checked as a component's options are.
+struct FormatLanguage {
+  About about;
+  std::function<ReaderType(const Options&)> make_reader;
+};
+
 /// The components of one kind. Their addresses stay put.
 template <typename Type>
 class Catalog {
@@ -80,6 +86,13 @@ class Registry {
   void add(std::span<const Counter> counters);
   void add(LoadedPlugin plugin) { plugins_.push_back(std::move(plugin)); }
 
+  void set(FormatLanguage language) { format_language_ = std::move(language); }
+  [[nodiscard]] const FormatLanguage& format_language() const { return format_language_; }
+
+  /// Adds a user's format, as a plugin of its name whose version is a hash of the definition. It takes the
+  /// place of an earlier format of that name. Throws a UsageError if something else has the name.
+  void add_format(const Options& definition, const std::string& path);
+
   void add(Preset preset) { presets_.push_back(std::move(preset)); }
 
   [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
@@ -91,7 +104,8 @@ class Registry {
   [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
   [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
 
-  /// The reader whose format a head is most like; of equals, the first that was added.
+  /// The reader whose format a head is most like; of equals, the first that was added. A user's
+  /// declared format that is certain wins over all.
   [[nodiscard]] Match best_reader_for(const Head& head) const;
   [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head, bool includes_profiles) const;
 
@@ -110,6 +124,7 @@ class Registry {
   std::vector<ForeignFormat> foreign_formats_;
   std::vector<LoadedPlugin> plugins_;
   std::vector<Preset> presets_;
+  FormatLanguage format_language_;
 };
 
 }  // namespace stackpipe

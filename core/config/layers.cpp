@@ -197,6 +197,7 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
       {"plugins", "The names of plugins that must be loaded."},
       {"extends", "Files, relative to this one, or presets to build on."},
       {"vars", "Variables with their defaults, used as ${name} and set with --var."},
+      {"formats", "Readers that are declared by patterns, beside those that are inherited."},
       {"readers", "What to read. They replace those that are inherited."},
       {"baseline", "What to compare with, as a list of readers."},
       {"filters", "Applied in order, for every writer, after those that are inherited."},
@@ -207,6 +208,14 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
       {"limits", "Bounds on what input can make a run hold, for the rare profile that needs more."},
       {"tests", "Small inputs with the stacks that they must give, for 'stackpipe test'."}};
   return keys;
+}
+
+std::string read_pipeline_text(const std::string& path) {
+  try {
+    return read_document(path).text;
+  } catch (const RunError& error) {
+    throw UsageError(error.what());
+  }
 }
 
 Layers load_layers(const std::string& path, const Overrides& overrides, const Registry& registry) {

@@ -25,6 +25,9 @@ struct Layers {
 /// The keys that a pipeline file may have, with what each is for.
 const std::vector<std::pair<std::string, std::string>>& top_level_keys();
 
+/// A file's text, under the limit on a pipeline's size. Throws a UsageError.
+std::string read_pipeline_text(const std::string& path);
+
 /// `path` may also be `-`, or a preset's name. It is the user's own choice, and so need not be in a confined
 /// run's folders.
 Layers load_layers(const std::string& path, const Overrides& overrides, const Registry& registry);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/config/formats.hpp"
 #include "core/config/inheritance.hpp"
 #include "core/config/locks.hpp"
 #include "core/config/overrides.hpp"
@@ -61,6 +62,10 @@ std::optional<std::string> only_input(Tree& tree, Variables& variables, const Re
   return input;
 }
 
+bool has_formats(const Layers& layers) {
+  return std::ranges::any_of(layers.all, [](const Layer& layer) { return layer.tree.count("formats") > 0; });
+}
+
 void warn_of_dropped_gates(std::map<std::string, std::string> gates, Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) gates.erase(writer.options.place());
   for (const auto& [place, name] : gates) {
@@ -72,9 +77,15 @@ void warn_of_dropped_gates(std::map<std::string, std::string> gates, Pipeline& p
 
 }  // namespace
 
-Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& registry,
+Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& installed,
                           const Adjust& adjust) {
   Mistakes mistakes = layers.mistakes;
+  const std::shared_ptr<Registry> own = has_formats(layers) ? std::make_shared<Registry>(installed) : nullptr;
+  const std::vector<std::string> formats =
+      own ? add_formats(layers.all, *own, mistakes) : std::vector<std::string>{};
+  // Each reader of a faulty format would be one more mistake.
+  if (own) mistakes.throw_if_any(layers.texts);
+  const Registry& registry = own ? *own : installed;
   Variables variables(overrides.vars, overrides.confinement);
   for (const Layer& layer : layers.all) variables.declare(layer.tree, mistakes);
   if (overrides.more_vars != nullptr) variables.declare(*overrides.more_vars, mistakes);
@@ -86,7 +97,7 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   apply_settings(tree, overrides.settings, layers.texts.empty() ? "" : ".", registry, mistakes);
   static_cast<void>(EntriesById(tree, registry, mistakes));
   Locks(registry).check_variables(tree, layers.all, variables, mistakes);
-  if (adjust) adjust(tree, mistakes);
+  if (adjust) adjust(tree, registry, mistakes);
   for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
   apply_paths(tree, overrides, registry, mistakes);
 
@@ -104,6 +115,8 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
 
   Pipeline pipeline = validate_pipeline(tree, overrides.confinement, registry, mistakes);
   mistakes.throw_if_any(layers.texts);
+  pipeline.formats = formats;
+  pipeline.own_registry = own;
   pipeline.input_lists = overrides.input_lists;
   pipeline.warnings = variables.likely_slips(layers.texts);
   if (!adjust) warn_of_dropped_gates(merged.inherited_gates, pipeline);

@@ -47,6 +47,12 @@ struct Pipeline {
   std::vector<std::string> input_lists{};  ///< As in Overrides.
   std::set<std::string> environment{};     ///< The names of the variables that it uses.
   Confinement confinement{};
+  std::vector<std::string> formats{};              ///< The names of those that it declares.
+  std::shared_ptr<const Registry> own_registry{};  ///< If it declares any, the components with those.
+
+  [[nodiscard]] const Registry& components(const Registry& others) const {
+    return own_registry ? *own_registry : others;
+  }
 
   /// Calls `visit` with every reader, filter and writer.
   template <typename Visit>
@@ -61,11 +67,11 @@ struct Pipeline {
 };
 
 /// Changes a pipeline once it is merged, before its variables are filled in.
-using Adjust = std::function<void(Tree&, Mistakes&)>;
+using Adjust = std::function<void(Tree&, const Registry&, Mistakes&)>;
 
 // Each of these throws a UsageError that gives the place and the cause of every mistake.
 
-Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& registry,
+Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& installed,
                           const Adjust& adjust = {});
 
 Pipeline load_pipeline(const std::string& path, const Overrides& overrides, const Registry& registry);

@@ -47,10 +47,21 @@ std::string chain_text(const std::vector<FilterStep>& filters, const Registry& r
 
 }  // namespace
 
-std::string hash_of(const Pipeline& pipeline, const Registry& registry) {
+std::string detectable_formats(const ReaderStep& reader, const Registry& registry) {
+  std::set<std::string> versions;
+  for (const ReaderType& type : registry.readers()) {
+    const LoadedPlugin* const plugin = registry.plugin(type.about.plugin);
+    if (reader.type->detects && type.definition && type.sniff && plugin != nullptr)
+      versions.insert('@' + plugin->version);
+  }
+  return fmt::format("{}", fmt::join(versions, ""));
+}
+
+std::string hash_of(const Pipeline& pipeline, const Registry& installed) {
+  const Registry& registry = pipeline.components(installed);
   std::set<std::string> ends;
   for (const ReaderStep& reader : pipeline.readers) {
-    const std::string text = step_text(reader, registry);
+    const std::string text = step_text(reader, registry) + detectable_formats(reader, registry);
     if (!text.empty() || reader.is_baseline)
       ends.insert((reader.is_baseline ? "baseline " : "reader ") + text);
   }

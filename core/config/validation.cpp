@@ -52,6 +52,12 @@ class OptionChecker {
     return options;
   }
 
+  std::optional<Options> check_plain(const About& about, const Tree& map) {
+    Options options = checked_map(about.name, about.options, map, {});
+    if (!is_sound_ || (about.check && !mistakes_.attempt([&] { about.check(options); }))) return std::nullopt;
+    return options;
+  }
+
   Limits check_limits(const Tree& map) {
     const Options options = checked_map("limits", limit_options(), map, {});
     return is_sound_ ? limits_from(options) : Limits{};
@@ -122,7 +128,9 @@ class OptionChecker {
       } else if (spec->type == OptionType::records) {
         options.set_records(key, checked_records(*spec, value), value.data().place);
       } else {
-        options.set(key, checked_values(*spec, value), value.data().place);
+        std::vector<std::string> item_places;
+        for (const auto& [unused, item] : value) item_places.push_back(item.data().place);
+        options.set(key, checked_values(*spec, value), value.data().place, item_places);
       }
     }
     for (const OptionSpec& spec : specs) {
@@ -163,6 +171,10 @@ std::vector<std::string> checked_plugins(const Tree& tree, const Registry& regis
 }
 
 }  // namespace
+
+std::optional<Options> checked_options(const About& about, const Tree& map, Mistakes& mistakes) {
+  return OptionChecker(mistakes).check_plain(about, map);
+}
 
 void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes) {
   Tree options = entry.options;

@@ -10,6 +10,9 @@ namespace stackpipe {
 Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Registry& registry,
                            Mistakes& mistakes);
 
+/// Nothing if the map has a mistake.
+std::optional<Options> checked_options(const About& about, const Tree& map, Mistakes& mistakes);
+
 /// Checks an entry that is switched off, but for the values that have variables.
 void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes);
 

@@ -109,14 +109,26 @@ void require_separate_runs(const std::string& name, const Contents& contents) {
                      "runs; give the inputs themselves");
 }
 
+/// An input with its own baseline can be added only to others that have theirs.
+void check_own_baseline(const std::string& name, bool has_own, const Plan& plan, const Profile& profile) {
+  const bool has_other = plan.pipeline.readers.back().is_baseline;
+  if (!has_own && !has_other) refuse_without_baseline(plan.pipeline);
+  if (has_own && (has_other || !plan.settings.partial_path.empty()))
+    throw UsageError(printable(name) +
+                     " is a comparison already, and so can be no side of another, nor a partial result");
+  if (!has_other && !profile.sources.empty() && profile.has_baseline() != has_own)
+    throw MergeError(printable(name) + (has_own ? " is a comparison, and the inputs before it are not"
+                                                : " is no comparison, and the inputs before it are"));
+}
+
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
-SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sources) {
+SourceId place_source(Source source, bool is_run, const Plan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
     return std::tuple(of.is_baseline, of.is_exact, of.counting,
                       of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event),
                       std::tie(of.metrics, of.period_type.name, of.period_type.unit, of.period_type.period));
   };
-  const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
+  const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !is_run && !source.is_exact;
   for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
     if (likeness(sources[i]) == likeness(source)) return id_at<SourceId>(i);
   }
@@ -170,6 +182,9 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
       {.name = name, .format = contents.format, .is_baseline = is_baseline, .reader = reader});
   // A partial result of unreadable files has nothing but their account.
   if (contents.sources.empty()) return;
+  const bool has_own_baseline =
+      !contents.history && std::ranges::any_of(contents.sources, &Source::is_baseline);
+  check_own_baseline(name, has_own_baseline, plan, profile);
   check_events(name, contents);
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
@@ -195,12 +210,13 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   if (is_baseline && contents.default_metric == 0 && !profile.sources.empty())
     check_same_period(contents.sources.front(), profile.sources.front(), notes);
   for (Source source : contents.sources) {
-    source.is_baseline = is_baseline;
-    // Each of several partial results may have been made of a file called perf.data.
+    if (!has_own_baseline) source.is_baseline = is_baseline;
+    // Each of several partial results may have been made of a file of the same name.
     if (plan.needs.runs && contents.history && contents.history->report.inputs.size() == 1)
       source.name = name;
     for (std::size_t& metric : source.metrics) metric = places[metric];
-    collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
+    collection.position.sources.push_back(
+        place_source(std::move(source), has_own_baseline && plan.needs.compared_runs, plan, profile.sources));
   }
 
   // All metrics are known once the last input is open, which is sooner than when it is read.

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "core/config/pipeline_hash.hpp"
 #include "core/engine/checkpoint_version1.hpp"
 #include "core/engine/collection_check.hpp"
 #include "core/engine/collection_codec.hpp"
@@ -50,8 +51,11 @@ std::string describe_pipeline(const Plan& plan) {
     if (const LoadedPlugin* plugin = plan.registry.plugin(step.type->about.plugin))
       text += fmt::format("plugin {} {}\n", plugin->name, plugin->version);
   };
-  for (const ReaderStep& reader : plan.pipeline.readers)
+  for (const ReaderStep& reader : plan.pipeline.readers) {
     add(reader.is_baseline ? "baseline" : "reader", reader);
+    if (const std::string formats = detectable_formats(reader, plan.registry); !formats.empty())
+      text += "formats " + formats + '\n';
+  }
   for (const FilterStep& filter : plan.pipeline.filters) add("filter", filter);
   for (const WriterStep& writer : plan.pipeline.writers) {
     add("writer", writer);

@@ -74,12 +74,14 @@ class ChainBuilder {
       return static_cast<std::size_t>(
           std::ranges::count(report_.inputs, of_baseline, &Report::Input::is_baseline));
     };
+    // Each input may have held its own.
+    const std::size_t baseline_inputs = inputs(inputs(true) > 0 || !profile_.has_baseline());
     const auto account = [&report = report_, &step] {
       return account_for(report, step.options.text("path"));
     };
     std::unique_ptr<Writer> writer = step.type->make(
         {step.options, profile_, metric_for(step, profile_), output, report_.notes, report_.pipeline_hash,
-         plan_.settings.temp_dir, account, inputs(false), inputs(true)});
+         plan_.settings.temp_dir, account, inputs(false), baseline_inputs});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
     StagePointer stage = std::make_unique<WriterStage>(std::move(writer));

@@ -20,13 +20,16 @@ void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, 
   has_events_ = std::ranges::any_of(
       sources, [&](SourceId id) { return !collection_.profile.sources[index_of(id)].metrics.empty(); });
   if (has_events_) collection_.other_event_samples.resize(collection_.totals.size());
+  has_baseline_ = std::ranges::any_of(
+      sources, [&](SourceId id) { return collection_.profile.sources[index_of(id)].is_baseline; });
   sample_.is_exact = !sources.empty() && collection_.profile.sources[index_of(sources.back())].is_exact;
   sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
 }
 
 void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   const std::uint64_t records_before = collection_.records;
-  const std::vector<Value> totals_before = collection_.totals;
+  const Value samples_before = collection_.totals[0];
+  const Value baseline_before = collection_.baseline_totals[0];
   Time earliest = INT64_MAX;
   const std::vector<Batch::Entry>& entries = batch.entries();
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -43,6 +46,7 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.ordinal = collection_.records++;
     sample_.thread = placed(record.thread);
     if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
+    if (has_baseline_) count_for_baseline();
     sample_.labels = needs_.labels || needs_.few_valued_labels || !needs_.label_keys.empty()
                          ? relabelled(record.labels)
                          : LabelsId::none;
@@ -51,14 +55,21 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   }
   Report::Input& input = collection_.report.inputs.back();
   input.records += collection_.records - records_before;
-  input.samples += collection_.totals[0] - totals_before[0];
-  for (std::size_t i = 0; input.is_baseline && i < totals_before.size(); ++i) {
-    collection_.baseline_totals[i] += collection_.totals[i] - totals_before[i];
-  }
+  input.samples += collection_.totals[0] - samples_before;
+  if (!input.is_baseline) input.samples -= collection_.baseline_totals[0] - baseline_before;
+
   for (const SourceId id : collection_.position.sources) {
     Source& source = collection_.profile.sources[index_of(id)];
     source.earliest = std::min(source.earliest, earliest);
   }
+}
+
+void Intake::count_for_baseline() {
+  const Source& source = collection_.profile.sources[index_of(sources_of_threads_[sample_.thread])];
+  if (!source.is_baseline) return;
+  for (std::size_t metric = collection_.profile.measures(source, 0) ? 0 : 1; metric < sample_.values.size();
+       ++metric)
+    collection_.baseline_totals[metric] += sample_.values[metric];
 }
 
 void Intake::count_for_own_event(ThreadId thread, std::uint64_t line) {
@@ -86,7 +97,8 @@ ThreadId Intake::placed(ThreadId thread) {
   const auto [id, source, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
   Report::Input& input = collection_.report.inputs.back();
   sources_of_threads_[id] = source;
-  if (collection_.profile.measures(collection_.profile.sources[index_of(source)], 0))
+  const Source& own = collection_.profile.sources[index_of(source)];
+  if (collection_.profile.measures(own, 0) && own.is_baseline == input.is_baseline)
     input.thread_keys.insert(key);
   input.threads = input.thread_keys.size();
   return known.id = id;

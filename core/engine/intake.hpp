@@ -25,6 +25,7 @@ class Intake {
 
  private:
   bool take_values(std::span<const Value> values, std::uint64_t line);
+  void count_for_baseline();
   void count_for_own_event(ThreadId thread, std::uint64_t line);
 
   StackId stack_of(const Batch& batch, std::size_t entry, std::uint64_t line);
@@ -48,6 +49,7 @@ class Intake {
   const Needs& needs_;
   std::uint64_t inputs_started_ = 0;
   bool has_byte_offsets_ = false;
+  bool has_baseline_ = false;
   bool has_events_ = false;
   IdMap<ThreadId, SourceId> sources_of_threads_;
   Labels input_labels_;

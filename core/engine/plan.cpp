@@ -69,9 +69,11 @@ void check_runs_differ(const Plan& plan, Notes& notes) {
   }
 }
 
-void require_baseline(const Pipeline& pipeline) {
+}  // namespace
+
+void refuse_without_baseline(const Pipeline& pipeline) {
   for (const WriterStep& writer : pipeline.writers) {
-    if (writer.needs().baseline && !pipeline.readers.back().is_baseline) {
+    if (writer.needs().baseline) {
       writer.options.reject(
           writer.type->about.name +
           " is set to compare, and there is no baseline; add baseline: to the pipeline, give "
@@ -79,8 +81,6 @@ void require_baseline(const Pipeline& pipeline) {
     }
   }
 }
-
-}  // namespace
 
 void require_summable(const Pipeline& pipeline) {
   const auto check = [](const auto& step, const std::string& advice = "") {
@@ -97,7 +97,7 @@ void require_summable(const Pipeline& pipeline) {
 }
 
 void check_without_input(const Pipeline& pipeline) {
-  require_baseline(pipeline);
+  if (!pipeline.readers.back().is_baseline) refuse_without_baseline(pipeline);
   FileUses uses;
   for (const ReaderStep& reader : pipeline.readers) {
     for (const std::string& path : reader.options.list("path")) {
@@ -108,7 +108,7 @@ void check_without_input(const Pipeline& pipeline) {
 }
 
 Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry)
-    : pipeline(pipeline), settings(std::move(settings)), registry(registry) {
+    : pipeline(pipeline), settings(std::move(settings)), registry(pipeline.components(registry)) {
   confine_paths(pipeline, this->settings);
   refuse_programs(pipeline, this->settings);
   fill_in_defaults(this->settings);
@@ -129,7 +129,8 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   warn_of_replaced_files(pipeline, this->settings, notes);
   refuse_unused_paths(pipeline);
   check_file_uses(*this);
-  require_baseline(pipeline);
+  const ReaderStep& last = pipeline.readers.back();
+  if (!last.is_baseline && !last.type->may_hold_baseline) refuse_without_baseline(pipeline);
 
   const auto add_filters = [&](const std::vector<FilterStep>& filters) {
     for (const FilterStep& filter : filters) {

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/error.hpp"
 #include "core/io/input.hpp"
+#include "core/text/escape.hpp"
 #include "plugins/check/trial.hpp"
 
 namespace stackpipe::check {
@@ -30,6 +33,8 @@ class ReaderTests {
 
   void run() {
     if (!trial_.test("reads its sample, and skips none of it", [&] { read_sample(); })) return;
+    if (!type_.expected.empty() && trial_.setup.input.empty())
+      trial_.test("gives the stacks that it expects", [&] { compare_stacks(); });
     if (type_.sniff)
       trial_.test("is picked by auto for that, and for no other reader's sample", [&] { detect(); });
     trial_.test("gives the same from a compressed file",
@@ -60,6 +65,20 @@ class ReaderTests {
     expect(!sample_.empty(), "it declares no sample; add one, or give --input");
     clean_ = read(sample_);
     expect(clean_.report.skipped() == 0, "it skips" + list_skipped(clean_.report, "          "));
+  }
+
+  void compare_stacks() const {
+    const auto sorted = [](std::string_view text) {
+      std::multiset<std::string_view> lines;
+      while (!text.empty()) lines.insert(trim(take_until(text, '\n')));
+      lines.erase("");
+      return lines;
+    };
+    const std::string given =
+        trial_.run({.input = sample_, .reader = trial_.subject.entry, .writers = {"folded"}}).output;
+    std::string shown = "it gives";
+    for (const std::string_view line : sorted(given)) shown += "\n          " + printable(line);
+    expect(sorted(given) == sorted(type_.expected), shown);
   }
 
   void detect() const {
@@ -107,7 +126,8 @@ class ReaderTests {
       const Report& report = outcome.report;
       expect(
           report.skipped() > 0 || report.tallies != clean_.report.tallies || outcome.output != clean_.output,
-          "a line of junk at the end changes nothing, and is not counted; call skip for it");
+          std::string("a line of junk at the end changes nothing, and is not counted; ") +
+              (type_.definition ? "make ignore narrower" : "call skip for it"));
     } catch (const RunError& error) {
       // A format that is one document has no lines to skip.
       expect(type_.about.plugin.empty(), std::string("one line of junk ends the run: ") + error.what());

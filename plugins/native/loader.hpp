@@ -19,7 +19,10 @@ struct PluginSearch {
   static PluginSearch usual(std::vector<std::string> given, const std::string& binary);
 };
 
-/// The `.so` files that a search finds. Entries that it passes over are warned of.
+/// Such a plugin declares a format.
+bool is_yaml_file(std::string_view path);
+
+/// The `.so` and `.format.yaml` files that a search finds. Entries that it passes over are warned of.
 std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes);
 
 /// Loads a plugin for good. Throws a UsageError that names the file if it is not fit.

@@ -13,11 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> libraries_in(const fs::path& folder) {
+std::vector<fs::path> plugins_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".so") files.push_back(entry.path());
+    if (entry.path().extension() == ".so" || entry.path().string().ends_with(".format.yaml"))
+      files.push_back(entry.path());
   }
   if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
     throw UsageError(
@@ -27,6 +28,8 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_yaml_file(std::string_view path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
 
 PluginSearch PluginSearch::usual(std::vector<std::string> given, const std::string& binary) {
   const char* const path =
@@ -39,7 +42,7 @@ std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes) 
   std::vector<std::string> found;
   std::set<fs::path> names;
   const auto add_folder = [&](const fs::path& folder) {
-    for (const fs::path& file : libraries_in(folder)) {
+    for (const fs::path& file : plugins_in(folder)) {
       if (names.insert(file.filename()).second) found.push_back(file.lexically_normal());
     }
   };
@@ -47,12 +50,14 @@ std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes) 
   for (const std::string& given : search.given) {
     if (!fs::exists(given, ignored))
       throw UsageError(fmt::format("--plugin {}: there is no such file or folder", printable(given)));
-    const fs::path path = fs::absolute(given).lexically_normal();
+    // Mistakes in a format are shown with the path as it was given.
+    const fs::path path = is_yaml_file(given) ? fs::path(given) : fs::absolute(given).lexically_normal();
     if (!fs::is_directory(path, ignored)) {
       names.insert(path.filename());
       if (std::find(found.begin(), found.end(), path) == found.end()) found.push_back(path);
-    } else if (libraries_in(path).empty()) {
-      throw UsageError(fmt::format("--plugin {}: the folder has no .so file", printable(given)));
+    } else if (plugins_in(path).empty()) {
+      throw UsageError(
+          fmt::format("--plugin {}: the folder has no .so or .format.yaml file", printable(given)));
     } else {
       add_folder(path);
     }

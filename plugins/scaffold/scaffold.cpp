@@ -36,6 +36,23 @@ constexpr std::string_view build_file =
 #include "plugins/scaffold/templates/project.cmake.inc"
     ;
 
+constexpr std::string_view format_file =
+#include "plugins/scaffold/templates/format.yaml.inc"
+    ;
+
+std::string write_format(const std::string& name) {
+  const std::string path = name + ".format.yaml";
+  if (std::error_code ignored; std::filesystem::exists(path, ignored))
+    throw UsageError(path + " is there already");
+  write_whole_file(path, replaced(format_file, "new_plugin", name));
+  return fmt::format(
+      "wrote {0}. Fit its patterns and its sample to your format, and then:\n"
+      "  stackpipe plugin trace {0} INPUT    # how each line is taken\n"
+      "  stackpipe plugin check {0}\n"
+      "  stackpipe convert INPUT --plugin {0}\n",
+      path);
+}
+
 std::string cmake_text(const std::string& text) {
   return replaced(replaced(replaced(text, "\\", "\\\\"), "\"", "\\\""), "$", "\\$");
 }
@@ -44,10 +61,12 @@ std::string cmake_text(const std::string& text) {
 
 std::string write_project(const Project& project, const Registry& built_in) {
   const std::string name = native::checked_name(project.name.c_str(), "a plugin");
-  const bool is_taken = project.kind == "reader"   ? built_in.readers().find(name) != nullptr
+  const bool is_taken = project.kind == "reader" || project.kind == "format"
+                            ? built_in.readers().find(name) != nullptr
                         : project.kind == "filter" ? built_in.filters().find(name) != nullptr
                                                    : built_in.writers().find(name) != nullptr;
   if (is_taken) throw UsageError(fmt::format("the name {} is taken by a built-in {}", name, project.kind));
+  if (project.kind == "format") return write_format(name);
   if (std::error_code ignored;
       std::filesystem::exists(name, ignored) && !std::filesystem::is_empty(name, ignored))
     throw UsageError(name + " is there already; choose another name, or another working directory");

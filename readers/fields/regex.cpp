@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
-#include "core/text/pattern.hpp"
+#include "core/text/line_pattern.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/mapping.hpp"
 #include "readers/shared/counters.hpp"
@@ -34,7 +34,7 @@ Mapping map_groups(const Options& options) {
   return mapping;
 }
 
-bool capture_row(const Pattern& pattern, std::string_view line, Row& row) {
+bool capture_row(LinePattern& pattern, std::string_view line, Row& row) {
   if (line.empty() || !pattern.capture(line, row)) return false;
   for (std::string_view& field : row) field = trim(field);
   return true;
@@ -62,7 +62,7 @@ class RegexParser final : public RecordParser {
   }
 
  private:
-  Pattern pattern_;  ///< Its own: threads that share one contend for a lock in it.
+  LinePattern pattern_;
   RowDecoder decoder_;
   bool ignores_unmatched_;
   Row row_;
@@ -86,7 +86,7 @@ class RegexReader final : public RecordReader {
 };
 
 OpenedInput open(const OpenRequest& request) {
-  const Pattern pattern(request.options.text("pattern"));
+  LinePattern pattern(request.options.text("pattern"));
   std::vector<Row> rows;
   Row row;
   for (std::size_t i = 0; i < request.head.lines().size(); ++i) {

@@ -19,6 +19,7 @@ struct Dialect {
   std::optional<std::int64_t> nanoseconds_a_count;  ///< Where a line lasts as long as its count says.
   Time period;
   ThreadId thread;
+  std::optional<ThreadId> baseline_thread;  ///< Where each line has the baseline's count before its own.
 };
 
 std::size_t shared_prefix(std::string_view a, std::string_view b) {
@@ -73,8 +74,16 @@ class Parser final : public RecordParser {
       if (is_setting(line)) return;
       out.tally({counter("folded.like_comment")});
     }
+    if (dialect_.baseline_thread) {
+      const Fields earlier = split_last_field(trim_right(fields.stack));
+      const auto before = parse_decimal(earlier.last);
+      if (!before || before->billionths < 0)
+        return out.skip(lines, index, "one count, where the first lines have two");
+      add(index, trim_right(earlier.stack), *before, *dialect_.baseline_thread, out);
+      return add(index, trim_right(earlier.stack), *count, dialect_.thread, out);
+    }
     const bool is_padded = dialect_.is_padded || fields.stack.ends_with('\t');
-    add(index, is_padded ? trim_right(fields.stack) : fields.stack, *count, out);
+    add(index, is_padded ? trim_right(fields.stack) : fields.stack, *count, dialect_.thread, out);
   }
 
   void parse_uncounted(std::size_t index, std::string_view line, Batch& out) {
@@ -82,13 +91,13 @@ class Parser final : public RecordParser {
     if (dialect_.counts_are_in_doubt && looks_like_count(split_last_field(line).last)) {
       out.tally({counter("folded.late_count")});
     }
-    add(index, line, Decimal{billion, false}, out);
+    add(index, line, Decimal{billion, false}, dialect_.thread, out);
   }
 
-  void add(std::size_t index, std::string_view stack, const Decimal& count, Batch& out) {
+  void add(std::size_t index, std::string_view stack, const Decimal& count, ThreadId thread, Batch& out) {
     if (count.billionths == 0 && !count.rounded) return;
     split_frames(stack);
-    Record record{.line = index, .period = dialect_.period, .thread = dialect_.thread};
+    Record record{.line = index, .period = dialect_.period, .thread = thread};
     if (dialect_.counts_are_samples) return out.add(record, frames_, std::array{out.to_value(count)});
     if (dialect_.nanoseconds_a_count)
       record.period = scale_to_whole(count, *dialect_.nanoseconds_a_count).value_or(INT64_MAX);
@@ -150,6 +159,23 @@ std::string unit_stated_by_austin(const OpenRequest& request) {
   return mode == "memory" ? "bytes" : "us";
 }
 
+/// One line such as `main;worker 2 30` shows too little.
+bool is_comparison(const OpenRequest& request, const Survey& found) {
+  const Options& options = request.options;
+  if (options.is_given("two_counts")) return options.flag("two_counts");
+  if (!found.has_two_counts || (options.is_given("counts") && !options.flag("counts"))) return false;
+  if (found.has_one_line) {
+    request.notes.warn(
+        "the line ends in two numbers, and the first was read as part of a name; if it is a baseline's "
+        "count, set two_counts: true");
+  } else {
+    request.notes.warn(
+        "every line ends in two numbers, which were read as a baseline and a profile; two_counts: true says "
+        "so, and false makes the first part of a name");
+  }
+  return !found.has_one_line;
+}
+
 OpenedInput open(const OpenRequest& request) {
   while (request.head.lines().size() == 0 && request.head.grow()) {
   }
@@ -158,14 +184,19 @@ OpenedInput open(const OpenRequest& request) {
   const std::string austin_unit = options.is_given("unit") ? "" : unit_stated_by_austin(request);
   const std::string& unit = austin_unit.empty() ? options.text("unit") : austin_unit;
   Source source{.name = request.name, .timing = Timing::sequence};
+  const bool compares = is_comparison(request, found);
   const bool has_frequency = apply_frequency(options, source);
-  const Dialect dialect{.has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
-                        .counts_are_in_doubt = !options.is_given("counts") && found.mostly_lacks_counts,
-                        .is_padded = found.is_padded,
-                        .counts_are_samples = unit.empty() || unit == "samples",
-                        .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
-                        .period = source.period,
-                        .thread = request.symbols.intern(ThreadText{})};
+  const Dialect dialect{
+      .has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
+      .counts_are_in_doubt = !options.is_given("counts") && found.mostly_lacks_counts,
+      .is_padded = found.is_padded,
+      .counts_are_samples = unit.empty() || unit == "samples",
+      .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
+      .period = source.period,
+      .thread = request.symbols.intern(ThreadText{}),
+      .baseline_thread = compares
+                             ? std::optional(request.symbols.intern(ThreadText{.source = id_at<SourceId>(1)}))
+                             : std::nullopt};
 
   Contents contents{.format = "folded", .sources = {}};
   if (!dialect.counts_are_samples) {
@@ -184,14 +215,12 @@ OpenedInput open(const OpenRequest& request) {
     contents.order_warning =
         "no stack repeats, so the file looks merged and its order is not time; if it is, set ordered: true";
   }
-  if (dialect.has_counts && found.has_two_counts) {
-    request.notes.warn(
-        "every folded line ends in two numbers; only the last is the count, and the other is part of a name");
-  }
+
   if (!found.likely_title.empty())
     request.notes.warn("the first line, " + in_quotes(found.likely_title) +
                        ", was read as a stack and its count; if it is a title, remove it");
-  contents.sources.push_back(source);
+  contents.sources.assign(compares ? 2 : 1, source);
+  contents.sources.back().is_baseline = compares;
   return {contents, std::make_unique<Reader>(dialect, request.symbols)};
 }
 
@@ -216,8 +245,13 @@ stackpipe::ReaderType stackpipe::folded_reader() {
                        {.name = "counts",
                         .type = OptionType::flag,
                         .help = "Whether lines end in a count. Needed only where they have none and names "
-                                "end in numbers."}}},
+                                "end in numbers."},
+                       {.name = "two_counts",
+                        .type = OptionType::flag,
+                        .help = "Whether each line has a baseline's count before its own. By default, it has "
+                                "if all lines end in two numbers."}}},
       .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
       .open = folded::open,
-      .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n"};
+      .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n",
+      .may_hold_baseline = true};
 }

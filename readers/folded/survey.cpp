@@ -64,7 +64,8 @@ Survey survey(const Head& head, std::size_t most_records) {
     ++counted;
 
     if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
-    if (looks_like_count(split_last_field(fields.stack).last)) ++counted_twice;
+    const Fields earlier = split_last_field(trim_right(fields.stack));
+    if (!earlier.stack.empty() && parse_decimal(earlier.last)) ++counted_twice;
     if (const auto count = parse_integer<std::uint64_t>(fields.last)) counts.push_back(*count);
   }
 
@@ -72,7 +73,8 @@ Survey survey(const Head& head, std::size_t most_records) {
   Survey found{.has_counts = counted > 0,
                .mostly_lacks_counts = (2 * counted < records.size()),
                .is_padded = (2 * padded > counted),
-               .has_two_counts = counted > 1 && counted_twice == counted,
+               .has_two_counts = counted > 0 && counted_twice == counted,
+               .has_one_line = counted == 1,
                .counts_like_periods = look_like_periods(std::move(counts)),
                .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
   found.likeness = likeness_of(records);

@@ -89,6 +89,18 @@ class Manual(InFolder):
         else:
             self.assertNotRegex(text, r"(?m)^(\$ |stackpipe \w+ [^A-Z[])", "a command that nothing runs")
 
+    def test_every_row_of_the_migration_page(self):
+        self.enter_new_folder()
+        commands = []
+        for section in (ROOT / "docs/migration.md").read_text().split("\n## ")[1:]:
+            base = re.search(r"```sh\n(.*)", section)[1]
+            for added in re.findall(r"^\| [^|]* \| `([^`]*)` \|", section, re.M):
+                commands.append(added if added.startswith("stackpipe") else f"{base} {added}")
+        self.assertGreater(len(commands), 35)
+        for command in commands:
+            with self.subTest(command=command):
+                self.run_ok(command)
+
     def test_every_link(self):
         for page in PAGES:
             for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -62,6 +62,37 @@ std::string by_kind(const FrameText& frame) {
   return frame.kind == CodeKind::jit ? in_hues(frame.name, 85, 125, 0.55) : in_hues(frame.name, 18, 44, 0.92);
 }
 
+/// The hues that flamegraph.pl gives the code around a language's runtime.
+std::string by_layer(const FrameText& frame, bool is_own_language) {
+  if (frame.kind == CodeKind::kernel) return in_hues(frame.name, 26, 36, 0.92);
+  if (frame.inlined) return in_hues(frame.name, 168, 182, 0.55);
+  if (is_own_language || frame.kind == CodeKind::jit) return in_hues(frame.name, 100, 125, 0.6);
+  return contains(frame.name, "::") ? in_hues(frame.name, 52, 60, 0.7) : in_hues(frame.name, 0, 8, 0.85);
+}
+
+/// Folded stacks do not say what is Java, but its names have a package: `java/lang/Thread.run`,
+/// `shop.Cart.add`.
+std::string for_java(const FrameText& frame) {
+  const std::string_view name = frame.name;
+  const bool has_package =
+      !name.starts_with('/') && !name.starts_with('[') &&
+      (contains(name, "/") || (std::ranges::count(name, '.') > 1 && !contains(name, "::") &&
+                               !contains(name, ".so") && !is_digit(name.back())));
+  return by_layer(frame, has_package || frame.file.ends_with(".java"));
+}
+
+std::string for_javascript(const FrameText& frame) {
+  const auto names_script = [](std::string_view text) {
+    return std::ranges::any_of(std::array{".js", ".mjs", ".cjs", ".ts", "node:"},
+                               [&](const char* part) { return contains(text, part); });
+  };
+  return by_layer(frame,
+                  names_script(frame.file) || (names_script(frame.name) && !contains(frame.name, "::")));
+}
+
+std::string for_memory(const FrameText& frame) { return in_hues(frame.name, 110, 165, 0.65); }
+std::string for_io(const FrameText& frame) { return in_hues(frame.name, 205, 245, 0.7); }
+
 /// Blues and ambers of several lightnesses stay apart in every common form of colour blindness.
 std::string colour_blind_safe(const FrameText& frame) {
   constexpr std::array<const char*, 6> colours{"#56b4e9", "#9ad0f0", "#c9e5f6",
@@ -81,7 +112,11 @@ const std::vector<Palette>& palettes() {
       {"name", by_name},
       {"module", by_module, "one hue a module"},
       {"kind", by_kind, "orange: native, blue: kernel, green: JIT, teal: inlined"},
-      {"colorblind", colour_blind_safe}};
+      {"colorblind", colour_blind_safe},
+      {"java", for_java, "green: Java, teal: inlined, yellow: C++, orange: kernel, red: other"},
+      {"js", for_javascript, "green: JavaScript, teal: inlined, yellow: C++, orange: kernel, red: other"},
+      {"mem", for_memory},
+      {"io", for_io}};
   return all;
 }
 

@@ -1,10 +1,23 @@
 #include <fmt/core.h>
 
+#include "core/text/units.hpp"
 #include "writers/builtin.hpp"
 #include "writers/flamegraph/svg.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
+
+bool is_min_width(std::string_view text) {
+  const std::optional<Quantity> width = parse_quantity(text);
+  return width && width->number.billionths >= 0 && (width->unit.empty() || width->unit == "%") &&
+         width->number.to_double() <= (width->unit.empty() ? 1'000'000 : 100);
+}
+
+/// Of the total, for a frame to be drawn.
+double least_share_in(const Options& options) {
+  const Quantity width = parse_quantity(options.text("min_width")).value_or(Quantity{});
+  return width.number.to_double() / (width.unit.empty() ? options.number("width") - 2 * margin : 100);
+}
 
 class FlameGraphWriter final : public Writer {
  public:
@@ -20,12 +33,11 @@ class FlameGraphWriter final : public Writer {
       context.notes.warn("the input has no time order, so the flame chart shows merged stacks");
       is_chart_ = false;
     }
-    const LayoutSettings settings{
-        .metric = context.metric,
-        .least_share = options_.number("min_width") / (options_.number("width") - 2 * margin),
-        .reverse = options_.flag("reverse"),
-        .widest_first = options_.text("sort") == "width",
-        .runs = runs_};
+    const LayoutSettings settings{.metric = context.metric,
+                                  .least_share = least_share_in(options_),
+                                  .reverse = options_.flag("reverse"),
+                                  .widest_first = options_.text("sort") == "width",
+                                  .runs = runs_};
     layout_ = (is_chart_ ? make_chart_layout : make_merged_layout)(context.profile, names_, settings);
   }
 
@@ -44,7 +56,7 @@ class FlameGraphWriter final : public Writer {
                           .subtitle = options_.text("subtitle"),
                           .pipeline_hash = context_.pipeline_hash,
                           .caption = caption(boxes.all.front(), palette),
-                          .unit = context_.profile.unit_of(context_.metric),
+                          .unit = unit(),
                           .width = static_cast<int>(options_.integer("width")),
                           .fits_window = !options_.is_given("width"),
                           .root_on_top = options_.text("layout") != "flame",
@@ -53,8 +65,13 @@ class FlameGraphWriter final : public Writer {
   }
 
  private:
+  [[nodiscard]] std::string unit() const {
+    return options_.is_given("count_name") ? options_.text("count_name")
+                                           : context_.profile.unit_of(context_.metric);
+  }
+
   [[nodiscard]] std::string caption(const Box& all, const Palette& palette) const {
-    const std::string unit = context_.profile.unit_of(context_.metric);
+    const std::string unit = this->unit();
     const std::string& metric = context_.profile.metrics[context_.metric].name;
     if (all.change) {
       const std::string from = runs_.scales_baseline() ? "The baseline is scaled"
@@ -71,7 +88,7 @@ class FlameGraphWriter final : public Writer {
           from, to);
     }
     std::string text = format_amount(all.width, unit);
-    if (context_.metric != 0 && unit != metric) text += " of " + metric;
+    if (context_.metric != 0 && unit != metric && !options_.is_given("count_name")) text += " of " + metric;
     if (is_chart_) text += " · each thread in time order, without its idle time";
     if (options_.flag("reverse")) text += " · reversed: from each function to its callers";
     return palette.legend.empty() ? text : text + " · " + palette.legend;
@@ -124,8 +141,8 @@ std::vector<OptionSpec> declare_options() {
           {.name = "palette",
            .type = OptionType::choice,
            .default_value = palette_names.front(),
-           .help = "Colour by a hash of the name, by module, by kind (native, kernel, JIT, inlined), or "
-                   "safely for colour blindness.",
+           .help = "Colour by a hash of the name, by module, by kind (native, kernel, JIT, inlined), safely "
+                   "for colour blindness, or as flamegraph.pl does for java, js, mem and io.",
            .choices = palette_names,
            .shapes_result = false},
           {.name = "width",
@@ -136,10 +153,13 @@ std::vector<OptionSpec> declare_options() {
            .most = 1'000'000,
            .shapes_result = false},
           {.name = "min_width",
-           .type = OptionType::number,
            .default_value = "0.1",
-           .help = "Frames narrower than so many pixels are drawn together, in grey.",
-           .most = 1'000'000},
+           .help = "Frames narrower than this are drawn together, in grey.",
+           .accepts = is_min_width,
+           .form = "a number of pixels, or a share such as 0.5%"},
+          {.name = "count_name",
+           .help = "What the values are called, in place of the metric's unit. It does not convert them.",
+           .shapes_result = false},
           root_option(),
           granularity_option(),
           compare_option(),

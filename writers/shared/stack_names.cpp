@@ -5,6 +5,20 @@
 #include <algorithm>
 
 namespace stackpipe {
+namespace {
+
+/// As the FlameGraph scripts have them.
+std::string_view mark_of(const FrameText& frame) {
+  if (frame.kind == CodeKind::kernel) return "_[k]";
+  if (frame.inlined) return "_[i]";
+  return frame.kind == CodeKind::jit ? "_[j]" : "";
+}
+
+bool has_mark(std::string_view name) {
+  return name.ends_with("_[k]") || name.ends_with("_[i]") || name.ends_with("_[j]");
+}
+
+}  // namespace
 
 OptionSpec root_option() {
   return {.name = "root",
@@ -33,7 +47,10 @@ NameId StackNames::root_of(ThreadId thread) {
 }
 
 NameId StackNames::learn(FrameId frame) {
-  return by_frame_[frame] = intern(frame_label(profile_.symbols.frame(frame), granularity_));
+  const FrameText text = profile_.symbols.frame(frame);
+  std::string label = frame_label(text, granularity_);
+  if (annotates_ && !has_mark(label)) label += mark_of(text);
+  return by_frame_[frame] = intern(label);
 }
 
 NameId StackNames::intern(std::string_view text) {

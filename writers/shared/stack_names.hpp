@@ -26,11 +26,13 @@ class StackNames {
  public:
   using Spelling = std::string (*)(std::string_view name);
 
-  /// It reads the options `root` and `granularity`. `spell` rewrites every text, if it is given.
+  /// It reads the options `root`, `granularity` and perhaps `annotate`. `spell` rewrites every text, if it is
+  /// given.
   StackNames(const Profile& profile, const Options& options, Spelling spell = nullptr)
       : profile_(profile),
         root_(options.text("root")),
         granularity_(granularity_in(options)),
+        annotates_(options.is_declared("annotate") && options.flag("annotate")),
         spell_(spell) {}
 
   NameId of(FrameId frame) {
@@ -54,6 +56,7 @@ class StackNames {
   const Profile& profile_;
   std::string root_;
   Granularity granularity_;
+  bool annotates_;
   Spelling spell_;
   InternedTexts<NameId> texts_;
   IdMap<FrameId, NameId> by_frame_;

@@ -1,0 +1,15 @@
+// Loads the formats that are declared in YAML: in a file of their own, or under a pipeline's `formats`.
+#pragma once
+
+#include "core/config/layers.hpp"
+
+namespace stackpipe {
+
+/// Adds the formats of a pipeline and of all that it extends. Returns their names.
+std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry& registry,
+                                     Mistakes& mistakes);
+
+/// Adds the format that a file declares, or those of a pipeline. Throws a UsageError with every mistake.
+void load_formats(const std::string& path, Registry& registry);
+
+}  // namespace stackpipe

@@ -1,0 +1,19 @@
+name: eu_stack
+summary: The output of elfutils' eu-stack, once or many times over
+detect: '^PID \d+ - (process|core)$'
+# -b adds a build id under each frame.
+ignore: ['^PID \d+ - ', '^    \[[0-9a-f]+\]@0x']
+start: '^TID (?<tid>\d+):$'
+detail: '^    (?<file>[^:]+)(?::(?<line>\d+))?'
+frame:
+  - '^#\d+ +0x[0-9a-f]+(?: - 1| {4})?(?: (?<function>.*?))?? +- (?<module>\D.*)$'
+  - '^#\d+ +0x[0-9a-f]+(?: - 1)?(?: +(?<function>.+))?$'
+order: leaf_first
+strip_arguments: true
+sample: |
+  PID 14063 - process
+  TID 14063:
+  #0  0x000055e0eb076e17     mill::grind(int) - /opt/mill
+      mill.cpp:9:81
+  #1  0x000055e0eb076462 - 1 main - /opt/mill
+expect: main;mill::grind 1

@@ -1,0 +1,136 @@
+#include "readers/declared/line_values.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/units.hpp"
+#include "readers/tracers/stack_counts.hpp"
+
+namespace stackpipe::declared {
+namespace {
+
+std::optional<std::int64_t> id_in(std::string_view text) {
+  return consume_prefix(text, "0x") ? parse_integer<std::int64_t>(text, 16)
+                                    : parse_integer<std::int64_t>(text);
+}
+
+}  // namespace
+
+LineValues::Line LineValues::read(std::string_view text) {
+  // A tree's lines hardly repeat.
+  const Fingerprint key = grammar_.is_tree ? Fingerprint{} : Fingerprint::of(text);
+  if (const Line* known = grammar_.is_tree ? nullptr : known_lines_.find(key)) return *known;
+  Line line{classifier_.classify(text)};
+  if (line.rule == nullptr) return line;
+  if (line.rule->has_frame) {
+    FrameText frame;
+    add_to_frame(*line.rule, frame);
+    line.frame = intern(frame);
+  }
+  if (line.rule->has_only_frame && !grammar_.is_tree) known_lines_.insert(key, line);
+  return line;
+}
+
+void LineValues::add_to_frame(const Rule& rule, FrameText& frame) const {
+  for (const Rule::Group& group : rule.groups) {
+    const std::string_view text = trim(classifier_.text_of(group));
+    if (text.empty()) continue;
+    if (group.field == Field::function) frame.name = text;
+    if (group.field == Field::module) frame.module = text;
+    if (group.field == Field::file) frame.file = text;
+    if (group.field == Field::line) frame.line = parse_integer<std::uint32_t>(text).value_or(0);
+  }
+}
+
+FrameId LineValues::intern(FrameText frame) {
+  const std::uint64_t place = Fingerprint::of(frame.file, Fingerprint::of(frame.module, frame.line).low).low;
+  return known_frames_.get(Fingerprint::of(frame.name, place), [&] {
+    std::string name = grammar_.strips_arguments ? tracers::function_of(frame.name) : std::string(frame.name);
+    if (name.empty()) name = frame.module.empty() ? "[unknown]" : placeholder_name(frame.module, 0);
+    frame.name = name;
+    return symbols_.intern(frame);
+  });
+}
+
+FrameId LineValues::frame_with_details(std::string_view lines) {
+  return known_details_.get(Fingerprint::of(lines), [&] {
+    FrameText frame;
+    while (!lines.empty()) {
+      if (const Rule* rule = classifier_.classify(take_until(lines, '\n'))) add_to_frame(*rule, frame);
+    }
+    return intern(frame);
+  });
+}
+
+std::size_t LineValues::indent_of(const Rule& rule, std::string_view text) const {
+  const auto group = std::ranges::find(rule.groups, Field::indent, &Rule::Group::field);
+  // Trees are often drawn with characters of several bytes.
+  return group != rule.groups.end() ? character_count(classifier_.text_of(*group))
+                                    : text.size() - trim_left(text).size();
+}
+
+std::optional<Value> LineValues::amount_in(std::string_view text, Field field, Batch& out) const {
+  if (const auto whole = parse_integer<std::uint64_t>(text)) return Value::whole(*whole);
+  const std::size_t digits = text.find_last_of("0123456789") + 1;
+  std::optional<Decimal> number = fields::read_number(text.substr(0, digits)).under(grammar_.decimal_mark);
+  if (!number || number->billionths < 0) return std::nullopt;
+  if (digits == text.size()) return out.to_value(*number);
+  const auto own_unit = nanoseconds_in(trim(text.substr(digits)));
+  const auto duration = own_unit ? scale_to_whole(*number, *own_unit) : std::nullopt;
+  if (field != Field::weight || !duration || !grammar_.weight_unit) return std::nullopt;
+  return Value::from_billionths(Int128{*duration} * billion / *grammar_.weight_unit);
+}
+
+std::optional<Time> LineValues::time_in(std::string_view text) const {
+  if (contains(text, ":")) return read_clock_time(text);
+  const std::optional<Decimal> number = fields::read_number(text).under(grammar_.decimal_mark);
+  return number ? scale_to_whole(*number, grammar_.time_unit) : std::nullopt;
+}
+
+bool LineValues::set_fact(const Rule::Group& group, std::string_view text, Facts& facts, Batch& out) const {
+  switch (group.field) {
+    case Field::thread:
+      facts.thread = text;
+      return true;
+    case Field::pid:
+    case Field::tid:
+      return ((group.field == Field::pid ? facts.pid : facts.tid) = id_in(text).value_or(unknown_id)) !=
+             unknown_id;
+    case Field::time:
+      return (facts.time = time_in(text)).has_value();
+    case Field::count:
+    case Field::weight:
+      return ((group.field == Field::count ? facts.count : facts.weight) = amount_in(text, group.field, out))
+          .has_value();
+    case Field::label: {
+      const std::string_view key = std::string_view(group.name).substr(label_prefix.size());
+      std::erase_if(facts.labels, [&](const auto& label) { return label.first == key; });
+      facts.labels.emplace_back(key, text);
+      return true;
+    }
+    default:
+      return true;
+  }
+}
+
+std::string LineValues::add_facts(const Rule& rule, Facts& facts, Batch& out) const {
+  if (rule.has_only_frame) return {};
+  for (const Rule::Group& group : rule.groups) {
+    const std::string_view text = is_of_frame(group.field) ? "" : trim(classifier_.text_of(group));
+    if (!text.empty() && !set_fact(group, text, facts, out))
+      return fmt::format("{} is no valid {}", in_quotes(text), group.name);
+  }
+  return {};
+}
+
+Record LineValues::record_for(const Facts& facts) {
+  const std::uint64_t ids =
+      static_cast<std::uint64_t>(facts.pid) * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(facts.tid);
+  const ThreadId thread = known_threads_.get(Fingerprint::of(facts.thread, ids), [&] {
+    return symbols_.intern(ThreadText{.pid = facts.pid, .tid = facts.tid, .name = facts.thread});
+  });
+  return {.time = facts.time.value_or(0),
+          .thread = thread,
+          .labels = facts.labels.empty() ? LabelsId::none : symbols_.intern(facts.labels)};
+}
+
+}  // namespace stackpipe::declared

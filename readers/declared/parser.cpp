@@ -1,0 +1,133 @@
+#include "readers/declared/parser.hpp"
+
+#include <utility>
+
+#include "readers/shared/counters.hpp"
+
+namespace stackpipe::declared {
+namespace {
+
+/// Many formats start a frame with `#`, and one that does not match must not pass for a comment.
+bool is_blank_or_spaced_comment(std::string_view line) {
+  line = trim_left(line);
+  return line.empty() || line == "#" || line.starts_with("# ");
+}
+
+/// A blank line at the end of a file is easily lost, and says nothing of a cut. But a tree whose callees are
+/// missing gives their values to the callers.
+bool has_closing_line(const Grammar& grammar) {
+  const Rule* const blank = Classifier(grammar).classify("");
+  return grammar.has(Role::end) && (grammar.is_inclusive || blank == nullptr || blank->role != Role::end);
+}
+
+}  // namespace
+
+Parser::Parser(const Grammar& grammar, Symbols& symbols, Time period)
+    : grammar_(grammar),
+      values_(grammar, symbols),
+      period_(period),
+      has_start_(grammar.has(Role::start)),
+      has_closing_line_(has_closing_line(grammar)),
+      has_count_(grammar.has(Field::count)),
+      has_weight_(grammar.has(Field::weight)),
+      has_time_(grammar.has(Field::time)) {}
+
+void Parser::parse(const Lines& lines, Batch& out) {
+  for (std::size_t i = 0; i < lines.size(); ++i) take(lines, i, 0, out);
+  end_piece(lines, false, out);
+}
+
+Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t first, Batch& out) {
+  const std::string_view text = lines[index];
+  const std::uint64_t number = first + index;
+  if (is_open_ && lines.is_cut_in_indentation(index)) return skip(lines, index, number, "", out);
+  const LineValues::Line line = values_.read(text);
+  if (line.rule == nullptr) return take_unused(lines, index, number, false, out);
+  const Role role = line.rule->role;
+  if (role == Role::ignore) return Fate::passed_over;
+  if (is_open_ && (role == Role::section || role == Role::start)) close(false, false, out);
+  if (role == Role::section) {
+    const std::string complaint = values_.add_facts(*line.rule, section_, out);
+    return complaint.empty() ? Fate::used : skip(lines, index, number, complaint, out);
+  }
+  const bool was_open = is_open_;
+  if (!was_open) {
+    const bool is_bare_end = role == Role::end && line.rule->groups.empty();
+    if (is_bare_end || text.empty()) return Fate::passed_over;
+    if (has_start_ && role != Role::start) return take_unused(lines, index, number, true, out);
+    open(number);
+  }
+  const bool is_of_tree = grammar_.is_tree && role == Role::frame;
+  std::string complaint = is_of_tree ? "" : values_.add_facts(*line.rule, facts_, out);
+  is_spoiled_ = is_spoiled_ || !complaint.empty();
+  if (!was_open) begin_record();
+  if (complaint.empty() && (line.rule->has_frame || role == Role::detail))
+    complaint = add_frame(line, text, number, out);
+  if (!complaint.empty()) skip(lines, index, number, complaint, out);
+  if (complaint.empty() && lines.may_be_cut(index) && !line.rule->groups.empty()) out.warn_of_open_line();
+  if (role == Role::end && is_open_) close(false, false, out);
+  return complaint.empty() ? Fate::used : Fate::skipped;
+}
+
+Parser::Fate Parser::take_unused(const Lines& lines, std::size_t index, std::uint64_t number, bool has_rule,
+                                 Batch& out) {
+  if (!has_rule && is_blank_or_spaced_comment(lines[index])) return Fate::passed_over;
+  if (is_open_ || !grammar_.allows_other_lines)
+    return skip(lines, index, number, has_rule ? "no record has started" : "no pattern of the format matches",
+                out);
+  ++lines_outside_;
+  return Fate::outside;
+}
+
+Parser::Fate Parser::skip(const Lines& lines, std::size_t index, std::uint64_t number, std::string_view cause,
+                          Batch& out) {
+  if (!lines.may_be_cut(index)) {
+    out.skip(number, cause, lines[index]);
+    return Fate::skipped;
+  }
+  out.cut_off(number, lines[index]);
+  if (is_open_) close(true, true, out);
+  return Fate::skipped;
+}
+
+void Parser::end_piece(const Lines& lines, bool more_follows, Batch& out) {
+  const bool is_last = lines.ending() != Lines::Ending::more_follows;
+  if (is_open_ && (is_last || !more_follows)) close(is_last, lines.ending() == Lines::Ending::cut, out);
+  if (lines_outside_ > 0) out.tally({counter("declared.other_line")}, std::exchange(lines_outside_, 0));
+}
+
+void Parser::open(std::uint64_t number) {
+  facts_ = section_;
+  first_line_ = number;
+  is_open_ = true;
+  is_spoiled_ = false;
+}
+
+void Parser::close(bool is_last, bool is_cut, Batch& out) {
+  is_open_ = false;
+  const std::string complaint = end_record(is_cut || is_spoiled_, out);
+  if (is_spoiled_) return;
+  if (is_cut || (is_last && !complaint.empty())) return out.cut_off(first_line_, "");
+  if (!complaint.empty()) return out.skip(first_line_, complaint, "");
+  if (is_last && has_closing_line_) out.warn_of_open_record();
+}
+
+std::string_view Parser::missing_in(const Facts& facts) const {
+  if (has_count_ && !facts.count) return "count";
+  if (has_weight_ && !facts.weight) return "weight";
+  return has_time_ && !facts.time ? "time" : "";
+}
+
+std::span<const Value> Parser::values_of(Value count, Value weight) {
+  sample_values_ = {has_count_ ? count : Value::whole(1), weight};
+  return std::span(sample_values_).first(has_weight_ ? 2 : 1);
+}
+
+Record Parser::record_for(const Facts& facts, std::uint64_t line) {
+  Record record = values_.record_for(facts);
+  record.line = line;
+  record.period = period_;
+  return record;
+}
+
+}  // namespace stackpipe::declared

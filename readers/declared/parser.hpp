@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/component/reader.hpp"
+#include "readers/declared/line_values.hpp"
+
+namespace stackpipe::declared {
+
+/// Follows the lines of an input through their records. What a record's frames mean is left to a subclass.
+class Parser : public RecordParser {
+ public:
+  Parser(const Grammar& grammar, Symbols& symbols, Time period);
+
+  void parse(const Lines& lines, Batch& out) final;
+
+  /// What became of a line.
+  enum class Fate : std::uint8_t { used, passed_over, outside, skipped };
+
+  /// For an input that comes a piece at a time. `first` is the number of the piece's first line.
+  Fate take(const Lines& lines, std::size_t index, std::uint64_t first, Batch& out);
+  /// After each piece. With `more_follows`, a record may go on in the next.
+  void end_piece(const Lines& lines, bool more_follows, Batch& out);
+
+ protected:
+  /// After `facts` has what the start line says.
+  virtual void begin_record() = 0;
+  /// Takes a line of the open record that has a frame or a detail. Returns a complaint, or nothing.
+  virtual std::string add_frame(const LineValues::Line& line, std::string_view text, std::uint64_t number,
+                                Batch& out) = 0;
+  /// Returns a complaint if the record lacks something. Of one that `is_cut`, only what is certain is kept.
+  virtual std::string end_record(bool is_cut, Batch& out) = 0;
+
+  /// The first of count, weight and time that the format has and `facts` lack; else empty.
+  [[nodiscard]] std::string_view missing_in(const Facts& facts) const;
+  /// The values of a sample, in the order of the metrics.
+  [[nodiscard]] std::span<const Value> values_of(Value count, Value weight);
+  Record record_for(const Facts& facts, std::uint64_t line);
+
+  [[nodiscard]] const Grammar& grammar() const { return grammar_; }
+  LineValues& values() { return values_; }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] std::uint64_t first_line() const { return first_line_; }
+
+ private:
+  void open(std::uint64_t number);
+  void close(bool is_last, bool is_cut, Batch& out);
+  Fate skip(const Lines& lines, std::size_t index, std::uint64_t number, std::string_view cause, Batch& out);
+  Fate take_unused(const Lines& lines, std::size_t index, std::uint64_t number, bool has_rule, Batch& out);
+
+  const Grammar& grammar_;
+  LineValues values_;
+  Time period_;
+  bool has_start_;
+  bool has_closing_line_;
+  bool has_count_;
+  bool has_weight_;
+  bool has_time_;
+  std::array<Value, 2> sample_values_{};
+
+  Facts section_;
+  Facts facts_;
+  bool is_open_ = false;
+  bool is_spoiled_ = false;  ///< A line of the open record has a bad value, and was skipped in its name.
+  std::uint64_t first_line_ = 0;
+  std::uint64_t lines_outside_ = 0;
+};
+
+/// A record is one stack.
+std::unique_ptr<Parser> make_block_parser(const Grammar& grammar, Symbols& symbols, Time period,
+                                          const Limits& limits);
+
+/// A record is an indented tree, each frame of which has a value.
+std::unique_ptr<Parser> make_tree_parser(const Grammar& grammar, Symbols& symbols, Time period,
+                                         const Limits& limits);
+
+}  // namespace stackpipe::declared

@@ -1,0 +1,142 @@
+#include <mutex>
+
+#include "readers/declared/declared.hpp"
+#include "readers/declared/parser.hpp"
+#include "readers/shared/evidence.hpp"
+
+namespace stackpipe::declared {
+namespace {
+
+/// Most runs use no declared format, so the patterns are compiled when they are first needed.
+class Format {
+ public:
+  explicit Format(const Options& definition) : definition_(std::make_shared<const Options>(definition)) {}
+
+  [[nodiscard]] const std::shared_ptr<const Options>& definition() const { return definition_; }
+
+  const Grammar& grammar() {
+    std::call_once(has_grammar_, [&] { grammar_ = std::make_unique<Grammar>(*definition_); });
+    return *grammar_;
+  }
+
+  bool is_detected_by(std::string_view line) {
+    std::call_once(has_detectors_, [&] {
+      for (const std::string& pattern : definition_->list("detect")) detectors_.emplace_back(pattern);
+    });
+    return std::ranges::any_of(detectors_, [&](const Pattern& pattern) { return pattern.matches(line); });
+  }
+
+ private:
+  std::shared_ptr<const Options> definition_;
+  std::once_flag has_grammar_;
+  std::once_flag has_detectors_;
+  std::unique_ptr<Grammar> grammar_;
+  std::vector<Pattern> detectors_;
+};
+
+struct Setup {
+  std::shared_ptr<Format> format;
+  Symbols& symbols;
+  Time period;
+  Limits limits;
+
+  [[nodiscard]] std::unique_ptr<Parser> make_parser() const {
+    const Grammar& grammar = format->grammar();
+    return (grammar.is_tree ? make_tree_parser : make_block_parser)(grammar, symbols, period, limits);
+  }
+};
+
+class ParallelReader final : public RecordReader {
+ public:
+  explicit ParallelReader(Setup setup) : setup_(std::move(setup)), classifier_(setup_.format->grammar()) {}
+
+  [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
+    const auto has_role = [&](std::string_view text, Role role) {
+      const Rule* const rule = classifier_.classify(text);
+      return rule != nullptr && rule->role == role;
+    };
+    return has_role(line, Role::start) || has_role(previous, Role::end);
+  }
+
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override { return setup_.make_parser(); }
+
+ private:
+  Setup setup_;
+  mutable Classifier classifier_;  ///< One thread at a time cuts the input.
+};
+
+class SequentialReader final : public StreamReader {
+ public:
+  explicit SequentialReader(Setup setup) : setup_(std::move(setup)) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    const std::unique_ptr<Parser> parser = setup_.make_parser();
+    for_each_piece(input, setup_.limits, out, [&](const Lines& lines, std::uint64_t first) {
+      for (std::size_t i = 0; i < lines.size(); ++i) parser->take(lines, i, first, out);
+      parser->end_piece(lines, true, out);
+    });
+  }
+
+ private:
+  Setup setup_;
+};
+
+/// A manual or a source file may quote the format, so one line proves nothing unless it is the first.
+Likeness sniff(Format& format, const Head& head) {
+  const Lines& lines = head.lines();
+  bool is_first = true;
+  for (std::size_t i = 0; i < std::min(lines.size(), evidence_lines); ++i) {
+    if (lines[i].empty()) continue;
+    if (!format.is_detected_by(lines[i])) {
+      is_first = false;
+      continue;
+    }
+    if (is_first && format.grammar().allows_other_lines) return Likeness::certain;
+    Classifier classifier(format.grammar());
+    return weigh_lines(head, [&](std::string_view line) { return classifier.classify(line) != nullptr; })
+        .likeness();
+  }
+  return Likeness::none;
+}
+
+OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& request) {
+  const Options& definition = *format->definition();
+  const Grammar& grammar = format->grammar();
+  const bool is_merged = grammar.is_tree || grammar.has(Field::count) || grammar.has(Field::weight);
+  Source source{.name = request.name,
+                .timing = grammar.has(Field::time) ? Timing::clock
+                          : is_merged              ? Timing::none
+                                                   : Timing::sequence};
+  if (grammar.has(Field::weight) && !grammar.has(Field::count)) source.counting = Counting::records;
+  apply_frequency(request.options, source);
+  apply_max_gap(request.options, source);
+  Contents contents{.format = definition.text("name"), .sources = {source}};
+  if (grammar.has(Field::weight)) {
+    contents.metrics.push_back({definition.text("metric"), definition.text("unit")});
+    contents.default_metric = 1;
+  }
+  const Setup setup{format, request.symbols, source.period, request.limits};
+  if (grammar.records_stand_alone()) return {contents, std::make_unique<ParallelReader>(setup)};
+  return {contents, std::make_unique<SequentialReader>(setup)};
+}
+
+}  // namespace
+
+ReaderType make_reader(const Options& definition) {
+  const auto format = std::make_shared<Format>(definition);
+  const std::string& name = definition.text("name");
+  ReaderType type{.about = {.name = name,
+                            .summary = printable(trim(definition.text("summary"))),
+                            .example = name + ": stacks.txt",
+                            .options = {frequency_option(), max_gap_option()}},
+                  .sniff = nullptr,
+                  .open = [format](const OpenRequest& request) { return open(format, request); },
+                  .sample = definition.text("sample"),
+                  .has_custom_format = true,
+                  .expected = definition.text("expect"),
+                  .definition = format->definition()};
+  if (definition.is_given("detect")) type.sniff = [format](const Head& head) { return sniff(*format, head); };
+  return type;
+}
+
+}  // namespace stackpipe::declared
