@@ -1,0 +1,129 @@
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
+#include "readers/builtin.hpp"
+#include "readers/json/stream.hpp"
+#include "readers/shared/counters.hpp"
+#include "readers/shared/spill_queues.hpp"
+#include "readers/v8/call_frame.hpp"
+#include "readers/v8/node_table.hpp"
+#include "readers/v8/pacer.hpp"
+#include "readers/v8/wrappers.hpp"
+
+namespace stackpipe::v8::cpuprofile {
+namespace {
+
+class CpuProfileReader final : public StreamReader {
+ public:
+  explicit CpuProfileReader(const OpenRequest& request)
+      : name_(request.name),
+        symbols_(request.symbols),
+        thread_(symbols_.intern(ThreadText{})),
+        json_(request.limits),
+        queues_(request.temp_dir),
+        tree_(std::make_shared<CallTree>(request.limits.stacks)),
+        nodes_(*tree_, request.limits.stacks, printable(name_)) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    for (const std::string top : wrappers) {
+      json_.on_value(top + "nodes[]", [&](const JsonValue& node) { take_node(node, out); });
+      json_.on_value(top + "samples[]",
+                     [&](const JsonValue& id) { queues_.put(nodes_queue, id_from(id.text)); });
+      json_.on_value(top + "timeDeltas[]",
+                     [&](const JsonValue& delta) { queues_.put(deltas_queue, time_from(delta.text)); });
+      json_.on_value(top + "startTime", [&](const JsonValue& time) { start_ = time_from(time.text); });
+      json_.on_value(top + "endTime", [&](const JsonValue& time) { end_ = time_from(time.text); });
+    }
+    json_.read(input, name_);
+    hand_over(out);
+  }
+
+ private:
+  enum { nodes_queue, deltas_queue };
+
+  void take_node(const JsonValue& fields, Batch& out) {
+    const std::int64_t id = id_from(text_in(&fields, "id"));
+    const JsonValue* const call = fields.find("callFrame");
+    out.count_lines(1);
+    if (id == no_number || call == nullptr || !nodes_.list(id, intern_call_frame(*call, symbols_)))
+      return out.skip(json_.line(), "a node needs an id of its own and a callFrame", "");
+    if (fields.find("parent") != nullptr) nodes_.set_parent(id, id_from(text_in(&fields, "parent")));
+    if (const JsonValue* children = fields.find("children")) {
+      for (const JsonValue& child : *children) nodes_.set_parent(id_from(child.text), id);
+    }
+  }
+
+  void hand_over(Batch& out) {
+    Pacer pacer([&](const Pacer::Tick& tick, Time length) {
+      out.count_lines(1);
+      const std::optional<NodeId> stack = nodes_.stack_of(tick.node);
+      if (!stack)
+        return out.skip(json_.line(),
+                        "sample " + std::to_string(tick.index + 1) + " is of a node that is not listed", "");
+      out.add({.line = json_.line(), .time = tick.time, .period = length, .thread = thread_}, tree_, *stack,
+              paced_values(length));
+    });
+    SpillQueues::Cursor nodes(queues_, nodes_queue);
+    SpillQueues::Cursor deltas(queues_, deltas_queue);
+    Pacer::Tick tick{start_ == no_number ? 0 : start_, 0, 0};
+    for (Time delta = 0;; ++tick.index) {
+      const bool has_node = nodes.get(tick.node);
+      if (has_node != deltas.get(delta))
+        throw RunError(printable(name_) + (tick.index > 0
+                                               ? ": samples and timeDeltas differ in length"
+                                               : ": it needs both samples and timeDeltas, and has only one"));
+      if (!has_node && tick.index == 0 && !nodes_.is_empty()) out.tally({counter("cpuprofile.no_samples")});
+      if (!has_node) break;
+      if (delta == no_number || __builtin_add_overflow(tick.time, delta, &tick.time))
+        throw RunError(printable(name_) + ": item " + std::to_string(tick.index + 1) +
+                       " of timeDeltas is no number of microseconds");
+      pacer.add(tick);
+    }
+    pacer.finish(end_);
+  }
+
+  std::string name_;
+  Symbols& symbols_;
+  ThreadId thread_;
+  JsonStream json_;
+  SpillQueues queues_;
+  std::shared_ptr<CallTree> tree_;
+  NodeTable nodes_;
+  Time start_ = 0;
+  Time end_ = no_number;
+};
+
+Likeness sniff(const Head& head) {
+  const std::string_view text = head.text();
+  if (!starts_json_object(text) || !(contains(text, "callFrame") || contains(text, "timeDeltas")))
+    return Likeness::none;
+  std::vector<std::string> paths;
+  for (const std::string top : wrappers)
+    paths.insert(paths.end(), {top + "nodes[].callFrame", top + "timeDeltas[]"});
+  return first_json_value(text, paths) ? Likeness::certain : Likeness::none;
+}
+
+OpenedInput open(const OpenRequest& request) {
+  return {paced_contents("cpuprofile", request.name), std::make_unique<CpuProfileReader>(request)};
+}
+
+}  // namespace
+}  // namespace stackpipe::v8::cpuprofile
+
+stackpipe::ReaderType stackpipe::cpuprofile_reader() {
+  return {.about = {.name = "cpuprofile",
+                    .aliases = {"v8"},
+                    .summary = "V8's .cpuprofile, from node --cpu-prof, Deno or Chrome DevTools",
+                    .example = "cpuprofile: app.cpuprofile"},
+          .sniff = v8::cpuprofile::sniff,
+          .open = v8::cpuprofile::open,
+          .sample = R"j({"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+           {"id": 2, "callFrame": {"functionName": "main", "url": "app.js", "lineNumber": 0}}],
+ "startTime": 0, "endTime": 2500, "samples": [2, 2], "timeDeltas": [500, 1000]}
+)j"};
+}

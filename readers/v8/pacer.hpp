@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <queue>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/component/reader.hpp"
+
+namespace stackpipe::v8 {
+
+/// Gives each sample of a thread its length: it lasts until the next. V8 writes a few out of order, so they
+/// are sorted within a window.
+class Pacer {
+ public:
+  struct Tick {
+    Time time;
+    std::uint64_t index;
+    std::int64_t node;
+    std::uint64_t line = 0;
+    friend auto operator<=>(const Tick&, const Tick&) = default;
+  };
+
+  explicit Pacer(std::function<void(const Tick&, Time length)> emit) : emit_(std::move(emit)) {}
+
+  void add(const Tick& tick);
+
+  /// The last sample lasts until `end`, or no time if that is earlier.
+  void finish(Time end);
+
+ private:
+  void take_earliest();
+  void close_last(Time end);
+
+  std::function<void(const Tick&, Time)> emit_;
+  std::priority_queue<Tick, std::vector<Tick>, std::greater<>> waiting_;
+  std::optional<Tick> last_;
+};
+
+/// The contents of an input whose samples go through a Pacer, and the values of one such sample.
+Contents paced_contents(const std::string& format, const std::string& name);
+std::array<Value, 2> paced_values(Time length);
+
+}  // namespace stackpipe::v8
