@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/limits.hpp"
+
+namespace stackpipe {
+
+/// Adds up what a reader keeps of a document until its end, and throws a LimitError past `whole_mib`.
+class HeldBytes {
+ public:
+  explicit HeldBytes(const Limits& limits) : limit_(limits.whole_mib) {}
+
+  void add(std::uint64_t bytes) { limit_.check_bytes(bytes_ += bytes); }
+
+ private:
+  Limit limit_;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace stackpipe
