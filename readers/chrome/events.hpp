@@ -1,0 +1,38 @@
+// Tells the kinds of trace event apart.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "readers/json/parser.hpp"
+
+namespace stackpipe::chrome {
+
+/// Some writers end the array with an empty object, to take the last comma.
+inline bool is_filler(const JsonValue& event) {
+  return event.kind == JsonValue::Kind::object && event.extent == 1;
+}
+
+/// 'B', 'E' or 'X' for an event that is a slice or one end of it, else 0.
+char call_phase(const JsonValue& event);
+
+enum class ProfilePart {
+  none,
+  start,  ///< `Profile`, on the profiled thread.
+  chunk,  ///< `ProfileChunk`, on any thread of the process.
+  whole,  ///< `CpuProfile`, which holds what a .cpuprofile does.
+};
+
+ProfilePart profile_part(const JsonValue& event);
+
+/// A member of an object, which may be null itself.
+inline const JsonValue* member_of(const JsonValue* object, std::string_view key) {
+  return object != nullptr ? object->find(key) : nullptr;
+}
+
+inline const JsonValue* data_of(const JsonValue& event) { return member_of(event.find("args"), "data"); }
+
+/// How many of V8's samples an event holds.
+std::size_t count_samples(const JsonValue& event);
+
+}  // namespace stackpipe::chrome

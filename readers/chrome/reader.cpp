@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <string_view>
+
+#include "core/text/strings.hpp"
+#include "readers/builtin.hpp"
+#include "readers/chrome/events.hpp"
+#include "readers/chrome/samples.hpp"
+#include "readers/chrome/slices.hpp"
+#include "readers/json/array_splitter.hpp"
+#include "readers/json/stream.hpp"
+#include "readers/shared/evidence.hpp"
+
+namespace stackpipe::chrome {
+namespace {
+
+/// Comment lines count as space.
+std::string_view after_space(std::string_view text) {
+  for (;; take_until(text, '\n')) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(json_space)));
+    if (!text.starts_with('#')) return text;
+  }
+}
+
+/// Where the array of events opens: 0 for a bare one, npos if the head does not show it.
+std::size_t events_offset(std::string_view text) {
+  if (after_space(text).starts_with('[')) return 0;
+  constexpr std::string_view key = R"("traceEvents")";
+  for (std::size_t at = after_space(text).starts_with('{') ? text.find(key) : npos; at != npos;
+       at = text.find(key, at + 1)) {
+    std::string_view rest = after_space(text.substr(at + key.size()));
+    if (consume_prefix(rest, ":") && after_space(rest).starts_with('['))
+      return text.size() - after_space(rest).size();
+  }
+  return npos;
+}
+
+Likeness sniff(const Head& head) {
+  const std::size_t offset = events_offset(head.text());
+  if (offset == npos) return Likeness::none;
+  Evidence evidence;
+  JsonParser parser;
+  ArraySplitter splitter(
+      [&](std::string_view item, std::uint64_t /*line*/) {
+        const JsonValue* const event = parser.parse(item);
+        // A broken event, or the empty one that takes the last comma, says nothing either way.
+        if (event != nullptr && (event->extent > 1 || event->kind != JsonValue::Kind::object))
+          evidence.add(text_in(event, "ph").size() == 1);
+      },
+      true);
+  constexpr std::size_t step = 1 << 12;
+  for (std::size_t at = offset; at < head.text().size() && evidence.fitting + evidence.others < 100;
+       at += step)
+    splitter.feed(head.text().substr(at, step));
+  return offset > 0 && evidence.others == 0 ? Likeness::certain : evidence.likeness();
+}
+
+/// Whether the trace has samples and no slices. That takes all of it, so one that is larger than the head can
+/// get is taken to have slices.
+bool has_only_samples(const OpenRequest& request, std::size_t offset) {
+  bool has_slices = false;
+  bool has_samples = false;
+  JsonParser parser(request.limits);
+  ArraySplitter splitter(
+      [&](std::string_view item, std::uint64_t /*line*/) {
+        const JsonValue* const event = parser.parse(item);
+        if (event == nullptr) return;
+        has_slices = has_slices || call_phase(*event) != '\0';
+        has_samples = has_samples || count_samples(*event) > 0;
+      },
+      offset > 0);
+  constexpr std::size_t step = 1 << 12;
+  try {
+    for (std::size_t at = offset; !has_slices && (at < request.head.text().size() || request.head.grow());) {
+      const std::string_view piece = request.head.text().substr(at, step);
+      splitter.feed(piece);
+      at += piece.size();
+    }
+  } catch (const LimitError&) {
+    // The reader of slices may stay within the limit, as it holds one event at a time. If not, it has the
+    // place.
+    return false;
+  }
+  if (has_slices || !request.head.is_whole_input()) return false;
+  return has_samples || (first_json_member(request.head.text(), "samples") == "[" &&
+                         !first_json_member(request.head.text(), "sf").empty());
+}
+
+OpenedInput open(const OpenRequest& request) {
+  while (events_offset(request.head.text()) == npos) {
+    if (!request.head.grow())
+      request.fail("this is neither an array of trace events nor an object with traceEvents");
+  }
+  const std::size_t offset = events_offset(request.head.text());
+  const bool reads_samples = request.options.is_given("read") ? request.options.text("read") == "samples"
+                                                              : has_only_samples(request, offset);
+  return reads_samples ? open_samples(request, offset) : open_slices(request, offset);
+}
+
+}  // namespace
+}  // namespace stackpipe::chrome
+
+stackpipe::ReaderType stackpipe::chrome_reader() {
+  return {
+      .about = {.name = "chrome",
+                .summary =
+                    "The slices or samples in Trace Event JSON, as from Chrome, Node or clang -ftime-trace",
+                .example = "chrome: trace.json",
+                .options = {{.name = "read",
+                             .type = OptionType::choice,
+                             .help = "What to read of a trace: its B, E and X events, or its CPU samples. By "
+                                     "default the slices, if it has any.",
+                             .choices = {"slices", "samples"}}}},
+      .sniff = chrome::sniff,
+      .open = chrome::open,
+      .sample = R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 50},
+ {"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10, "dur": 30}]
+)"};
+}

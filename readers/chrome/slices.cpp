@@ -1,0 +1,137 @@
+#include "readers/chrome/slices.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+#include "readers/chrome/events.hpp"
+#include "readers/chrome/threads.hpp"
+#include "readers/json/records.hpp"
+#include "readers/shared/counters.hpp"
+
+namespace stackpipe::chrome {
+namespace {
+
+constexpr std::int64_t microsecond = 1000;
+
+std::optional<Time> time_in(const JsonValue& event, std::string_view key) {
+  const auto number = parse_decimal(text_in(&event, key));
+  return number ? scale_to_whole(*number, microsecond) : std::nullopt;
+}
+
+/// The end is rounded and not the length, or a call could overlap the next by a nanosecond and become its
+/// caller.
+std::optional<Time> length_of(const JsonValue& event, Time start) {
+  const auto begin = parse_decimal(text_in(&event, "ts"));
+  const auto length = parse_decimal(text_in(&event, "dur"));
+  if (!begin || !length || length->billionths < 0 || !scale_to_whole(*length, microsecond))
+    return std::nullopt;
+  const auto end = scale_to_whole(Decimal{begin->billionths + length->billionths}, microsecond);
+  return end ? static_cast<Time>(std::min<Int128>(Int128{*end} - start, INT64_MAX))
+             : scale_to_whole(*length, microsecond);
+}
+
+class SliceReader final : public StreamReader {
+ public:
+  SliceReader(const OpenRequest& request, std::size_t offset)
+      : symbols_(request.symbols), limits_(request.limits), offset_(offset) {}
+
+  void read(ByteSource& input, Batch& out) override {
+    const JsonRecords records{.mark = R"("ph")",
+                              .offset = offset_,
+                              .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
+                              .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
+                                            {R"("sf":)", {counter("chrome.samples")}}}};
+    read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
+      const JsonValue* const event = parser_.parse(text, line);
+      const std::string complaint = event == nullptr ? parser_.complaint() : take_event(*event, line, out);
+      if (!complaint.empty()) out.skip(line, complaint, text);
+      return event != nullptr;
+    });
+    for (const auto& [ids, thread] : threads_.all())
+      out.add({.kind = CallEvent::Kind::thread_name, .thread = threads_.named(ids)});
+  }
+
+ private:
+  /// Returns what is wrong with it, if anything.
+  std::string take_event(const JsonValue& event, std::uint64_t line, Batch& out) {
+    if (is_filler(event)) return "";
+    const std::string_view phase = text_in(&event, "ph");
+    if (phase.empty()) return "an event needs a 'ph'";
+    if (phase == "M") {
+      threads_.take_metadata(event);
+    } else if (const char call = call_phase(event); call == '\0') {
+      out.tally({counter("chrome.other_phase"), in_quotes(phase)});
+      if (const std::size_t samples = count_samples(event); samples > 0)
+        out.tally({counter("chrome.unread_samples")}, samples);
+    } else if (text_in(&event, "name").starts_with("Total ") &&
+               !text_in(event.find("args"), "avg ms").empty()) {
+      out.tally({counter("chrome.clang_total")});
+    } else {
+      return take_call(event, call, line, out);
+    }
+    return "";
+  }
+
+  std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
+    const auto time = time_in(event, "ts");
+    if (!time) return "'ts' must be a number of microseconds";
+    Threads::Thread& thread = threads_.of(event);
+
+    if (phase == 'E' && *time < thread.latest && event.find("name") == nullptr)
+      out.tally({counter("chrome.unordered_end")});
+    if (phase != 'X') thread.latest = std::max(thread.latest, *time);
+    const std::string_view name = text_in(&event, "name");
+    const FrameId frame = frame_of(event, name.empty() ? "[unknown]" : name);
+    if (phase == 'E') {
+      out.add(
+          {CallEvent::Kind::end, line, *time, thread.id, name.empty() ? std::nullopt : std::optional(frame)});
+      return "";
+    }
+    // Chrome leaves the length out of a call that was still running.
+    const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
+    has_whole_calls_ = has_whole_calls_ || is_whole;
+    const Time length = is_whole ? length_of(event, *time).value_or(-1) : 0;
+    if (length < 0) return "'dur' must be a number of microseconds from 0 up";
+    const auto kind = phase == 'B' ? CallEvent::Kind::begin
+                      : is_whole   ? CallEvent::Kind::whole_call
+                                   : CallEvent::Kind::endless_call;
+    out.add({kind, line, *time, thread.id, frame, length});
+    return "";
+  }
+
+  /// Only py-spy's `filename` is known to be the function's own: another tracer's may be a file that it
+  /// opened.
+  FrameId frame_of(const JsonValue& event, std::string_view name) {
+    const JsonValue* const arguments = event.find("args");
+    if (arguments == nullptr || text_in(&event, "cat") != "py-spy")
+      return known_.get(Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name}); });
+    return symbols_.intern(
+        FrameText{.name = name,
+                  .file = text_in(arguments, "filename"),
+                  .line = parse_whole<std::uint32_t>(text_in(arguments, "line")).value_or(0)});
+  }
+
+  Symbols& symbols_;
+  Limits limits_;
+  std::size_t offset_;
+  bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
+  JsonParser parser_{limits_};
+  FingerprintCache<FrameId> known_;
+  Threads threads_{symbols_};
+};
+
+}  // namespace
+
+OpenedInput open_slices(const OpenRequest& request, std::size_t offset) {
+  const Contents contents{.format = "chrome",
+                          .sources = {CallLog::source(request.name)},
+                          .metrics = {Metric::samples(), {"time", "us"}},
+                          .default_metric = 1,
+                          .call_log = CallLog{.unit = microsecond, .nests_by_length = true}};
+  return {contents, std::make_unique<SliceReader>(request, offset)};
+}
+
+}  // namespace stackpipe::chrome

@@ -1,0 +1,41 @@
+#include "readers/chrome/threads.hpp"
+
+#include "core/text/numbers.hpp"
+
+namespace stackpipe::chrome {
+
+Threads::Thread& Threads::of(const JsonValue& event) {
+  const auto [entry, is_new] = threads_.try_emplace({id_in(event, "pid"), id_in(event, "tid")});
+  Thread& thread = entry->second;
+  if (is_new) {
+    thread.ids = entry->first;
+    thread.id = symbols_.intern(ThreadText{{}, thread.ids.first, thread.ids.second});
+    if (word_ids_.contains(text_in(&event, "tid"))) thread.name = text_in(&event, "tid");
+  }
+  return thread;
+}
+
+void Threads::take_metadata(const JsonValue& event) {
+  const std::string_view kind = text_in(&event, "name");
+  const std::string_view name = text_in(event.find("args"), "name");
+  if (kind == "thread_name") of(event).name = name;
+  if (kind == "process_name") process_names_[id_in(event, "pid")] = name;
+}
+
+ThreadId Threads::named(const Ids& ids) {
+  const std::string& own = threads_.at(ids).name;
+  return symbols_.intern(
+      ThreadText{{}, ids.first, ids.second, own.empty() ? process_names_[ids.first] : own});
+}
+
+std::int64_t Threads::id_in(const JsonValue& event, std::string_view key) {
+  const std::string_view text = text_in(&event, key);
+  if (text.empty()) return 0;
+  const auto number = parse_decimal(text);
+  // Addresses serve as thread ids, and wrap around.
+  if (number && number->billionths % billion == 0)
+    return static_cast<std::int64_t>(number->billionths / billion);
+  return word_ids_.try_emplace(std::string(text), INT32_MIN + std::ssize(word_ids_)).first->second;
+}
+
+}  // namespace stackpipe::chrome
