@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/component/reader.hpp"
+#include "readers/firefox/document.hpp"
+#include "symbolizer/file_search.hpp"
+#include "symbolizer/missing_names.hpp"
+#include "symbolizer/module_symbols.hpp"
+
+namespace stackpipe::firefox {
+
+/// Names the frames that a profile leaves as addresses. All are asked for first, so that only one library is
+/// open at a time.
+class AddressNames {
+ public:
+  explicit AddressNames(const OpenRequest& request);
+
+  /// `address` counts from the library's first segment, and lies inside the call if it is a caller's. `uses`
+  /// is how often it occurs in the samples' stacks.
+  void ask(std::int64_t library, std::int64_t address, CodeKind kind, std::uint64_t uses);
+
+  /// Counts frames that need no lookup, or that have no library to look in.
+  void count_named(std::uint64_t uses) { all_uses_ += uses; }
+  void count_without_library(std::uint64_t uses);
+
+  /// Also reports the frames that got no name.
+  void look_up(const Document& document);
+
+  /// After `look_up`. Outermost first.
+  [[nodiscard]] const std::vector<FrameId>& frames_at(std::int64_t library, std::int64_t address) const {
+    return sites_.at(library).at(address).frames;
+  }
+
+ private:
+  struct Site {
+    CodeKind kind = CodeKind::native;
+    std::uint64_t uses = 0;
+    std::vector<FrameId> frames;
+  };
+
+  using Sites = std::map<std::int64_t, Site>;  ///< By address.
+
+  [[nodiscard]] ModuleFiles find(const Library& library) const;
+  MissingNames name_sites(const Library& library, Sites& sites);
+
+  Symbols& symbols_;
+  Notes& notes_;
+  FileSearch search_;
+  SymbolDetail detail_;
+  bool keeps_addresses_;
+  std::map<std::int64_t, Sites> sites_;  ///< By library.
+  std::uint64_t all_uses_ = 0;
+  std::uint64_t uses_without_library_ = 0;
+  bool has_other_build_ = false;
+};
+
+}  // namespace stackpipe::firefox

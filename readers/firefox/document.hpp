@@ -1,0 +1,75 @@
+// The Firefox Profiler's processed format stores each table as a list for each column.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/limits.hpp"
+#include "core/model/sample.hpp"
+#include "core/text/numbers.hpp"
+
+namespace stackpipe::firefox {
+
+inline constexpr std::int64_t millisecond = 1'000'000;
+
+/// Stands in a column for JSON's null.
+inline constexpr std::int64_t null = INT64_MIN;
+
+using Column = std::vector<std::int64_t>;
+
+/// The item of a column that may be left out. Negative if there is none.
+inline std::int64_t item_at(const Column& column, std::int64_t row) {
+  return row >= 0 && row < std::ssize(column) ? column[static_cast<std::size_t>(row)] : null;
+}
+
+/// What stacks are made of. Each thread has its own tables, or from version 60 all share one set.
+struct Tables {
+  std::vector<std::string> strings;
+  Column stack_frame, stack_prefix, stack_prefix_offset;
+  Column frame_function, frame_address, frame_library, frame_line, frame_inline_depth, frame_category;
+  Column function_name, function_is_js, function_resource, function_file, function_source, function_line;
+  Column resource_library;
+  Column source_file;
+};
+
+struct Thread {
+  std::string name, process_name, pid, tid;
+  std::string weight_type = "samples";
+  std::int64_t length = null;
+  Column stack, time, time_delta,
+      cpu_delta;                ///< Times are in nanoseconds, and `cpu_delta` in thousandths of its unit.
+  std::vector<Decimal> weight;  ///< Empty if each sample weighs 1.
+  Tables tables;
+};
+
+struct Library {
+  std::string path, debug_path;
+  std::string code_id;      ///< On Linux, the build id.
+  std::string breakpad_id;  ///< On Linux, made of the build id's first 16 bytes.
+};
+
+struct Document {
+  std::int64_t version = null;
+  Time interval = 0;
+  std::string system, time_unit, cpu_unit;
+  std::vector<std::string> categories;
+  std::vector<Library> libraries;
+  Tables shared;
+  std::vector<Thread> threads;
+  std::uint64_t markers = 0, counters = 0, allocations = 0;
+
+  [[nodiscard]] const Tables& tables_of(const Thread& thread) const {
+    return version >= 60 ? shared : thread.tables;
+  }
+  [[nodiscard]] const std::vector<std::string>& strings_of(const Tables& tables) const {
+    return version >= 56 ? shared.strings : tables.strings;
+  }
+};
+
+/// Takes the members in any order. Throws a RunError with the place where `text` is not valid JSON, or an
+/// item is no number.
+Document parse_document(std::string_view text, const std::string& name, const Limits& limits);
+
+}  // namespace stackpipe::firefox
