@@ -7,7 +7,9 @@ namespace stackpipe {
 ReaderType bpftrace_reader();
 ReaderType cpuprofile_reader();
 ReaderType dtrace_reader();
+ReaderType firefox_reader();
 ReaderType goroutines_reader();
+ReaderType heapprofile_reader();
 ReaderType jfr_reader();
 ReaderType jstack_reader();
 ReaderType speedscope_reader();

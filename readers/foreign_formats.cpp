@@ -133,6 +133,8 @@ std::vector<ForeignFormat> other_profiles() {
        R"(dump with -format=plain, or convert it with: jq -r '.threadDump.threadContainers[].threads[] | )"
        R"([.name] + (.stack | reverse) | join(";") + " 1"' FILE > threads.folded)",
        has_json_value("threadDump", "threadDump.processId")},
+      {"a Gecko profile in its raw form", "load it in the Firefox Profiler, and download it from there",
+       has_json_value("stackwalk", "meta.stackwalk")},
       {"a recording of Safari's Web Inspector", "", has_json_value("recording", "recording.displayName")},
       {"the text report of Python's cProfile", "it has no stacks; record with py-spy", is_cprofile_report},
       {"the output of a bcc tool",
@@ -172,7 +174,7 @@ void add_foreign_formats(Registry& registry) {
       {"a bzip2 archive", "unpack it first", starts_with("BZh91AY")},
       {"a zip archive", "unpack it first", starts_with("PK\x03\x04")},
       {"a binary file", "", is_binary},
-      {"a V8 heap profile, or a .cpuprofile from before 2016", "",
+      {"a .cpuprofile from before 2016", "",
        [](const Head& head) { return start_of(head).starts_with(R"({"head":{)"); }},
       {"XML or SVG", "", starts_with("<?xml")},
       {"an SVG picture", "", starts_with("<svg")},

@@ -34,7 +34,8 @@ class Lines {
   }
   /// Whether the input ends in this line, and it has only blanks.
   [[nodiscard]] bool is_cut_in_indentation(std::size_t index) const {
-    return may_be_cut(index) && (*this)[index].empty() && text_[ends_[index] - 1] != '\r';
+    return may_be_cut(index) && (*this)[index].empty() &&
+           (text_[ends_[index] - 1] == ' ' || text_[ends_[index] - 1] == '\t');
   }
 
   std::string_view operator[](std::size_t index) const {

@@ -61,6 +61,7 @@ Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t f
   std::string complaint = is_of_tree ? "" : values_.add_facts(*line.rule, facts_, out);
   is_spoiled_ = is_spoiled_ || !complaint.empty();
   if (!was_open) begin_record();
+  has_frames_ = (was_open && has_frames_) || line.rule->has_frame;
   if (complaint.empty() && (line.rule->has_frame || role == Role::detail))
     complaint = add_frame(line, text, number, out);
   if (!complaint.empty()) skip(lines, index, number, complaint, out);
@@ -71,7 +72,8 @@ Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t f
 
 Parser::Fate Parser::take_unused(const Lines& lines, std::size_t index, std::uint64_t number, bool has_rule,
                                  Batch& out) {
-  if (!has_rule && is_blank_or_spaced_comment(lines[index])) return Fate::passed_over;
+  const bool is_cut_frame = is_open_ && lines.may_be_cut(index) && lines[index] == "#";
+  if (!has_rule && !is_cut_frame && is_blank_or_spaced_comment(lines[index])) return Fate::passed_over;
   if (is_open_ || !grammar_.allows_other_lines)
     return skip(lines, index, number, has_rule ? "no record has started" : "no pattern of the format matches",
                 out);
@@ -92,7 +94,8 @@ Parser::Fate Parser::skip(const Lines& lines, std::size_t index, std::uint64_t n
 
 void Parser::end_piece(const Lines& lines, bool more_follows, Batch& out) {
   const bool is_last = lines.ending() != Lines::Ending::more_follows;
-  if (is_open_ && (is_last || !more_follows)) close(is_last, lines.ending() == Lines::Ending::cut, out);
+  if (is_open_ && (is_last || !more_follows))
+    close(is_last, lines.ending() == Lines::Ending::cut || (is_last && !has_frames_), out);
   if (lines_outside_ > 0) out.tally({counter("declared.other_line")}, std::exchange(lines_outside_, 0));
 }
 

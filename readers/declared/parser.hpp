@@ -59,6 +59,7 @@ class Parser : public RecordParser {
   Facts section_;
   Facts facts_;
   bool is_open_ = false;
+  bool has_frames_ = false;
   bool is_spoiled_ = false;  ///< A line of the open record has a bad value, and was skipped in its name.
   std::uint64_t first_line_ = 0;
   std::uint64_t lines_outside_ = 0;

@@ -36,7 +36,8 @@ TEST_P(AsSaved, OtherEncodingsAndLineEndsGiveTheSame) {
 
 TEST_P(AsSaved, AByteOrderMarkOnEachLineChangesNothingOutsideAJsonDocument) {
   const std::string saved = replaced(clean, "\n", "\n" + std::string(byte_order_mark));
-  const bool is_document = GetParam() == "cpuprofile" || GetParam() == "speedscope" || GetParam() == "chrome";
+  const bool is_document = GetParam() == "cpuprofile" || GetParam() == "speedscope" ||
+                           GetParam() == "chrome" || GetParam() == "heapprofile" || GetParam() == "firefox";
   EXPECT_THAT(is_document ? all_that_is_said(saved) : fold(saved),
               is_document ? testing::Matcher<std::string>(HasSubstr("byte order mark")) : expected);
 }
@@ -52,10 +53,10 @@ INSTANTIATE_TEST_SUITE_P(Readers, AsSaved, testing::ValuesIn(text_readers()),
 
 TEST_P(AsSaved, ATitleIsNamedOrChangesNothing) {
   const std::string saved = "Profile of checkout, run 3\n" + clean;
-  const std::map<std::string, std::string> named{{"cpuprofile", "other text stands above it"},
-                                                 {"speedscope", "other text stands above it"},
-                                                 {"chrome", "other text stands above it"},
-                                                 {"folded", "if it is a title"}};
+  const std::map<std::string, std::string> named{
+      {"cpuprofile", "other text stands above it"}, {"speedscope", "other text stands above it"},
+      {"chrome", "other text stands above it"},     {"heapprofile", "other text stands above it"},
+      {"firefox", "other text stands above it"},    {"folded", "if it is a title"}};
   if (named.contains(GetParam())) {
     EXPECT_THAT(all_that_is_said(saved), HasSubstr(named.at(GetParam())));
   } else {

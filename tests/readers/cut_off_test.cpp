@@ -63,6 +63,9 @@ TEST_P(CutOff, InventsNoStackWithoutAWarning) {
   const std::size_t run_start = reach <= cuts ? 0 : random() % (reach - cuts);
   for (std::size_t i = 0; i < std::min(cuts, reach); ++i) {
     const std::size_t size = i < cuts / 2 || reach <= cuts ? run_start + i : random() % reach;
+    // Nothing marks the end of these dumps, so one that is cut between two frames looks whole.
+    const bool has_no_end = text.name == "gdb" || text.name == "eu_stack" || text.name == "py_spy_dump";
+    if (has_no_end && size > 0 && text.content[size - 1] == '\n') continue;
     try {
       const Outcome cut = convert({text.content.substr(0, size), text.reader});
       if (std::ranges::includes(real, stacks_of(cut.output))) continue;

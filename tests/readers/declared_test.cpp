@@ -134,6 +134,7 @@ TEST_F(Declared, MistakesHaveACaret) {
 }
 
 TEST_F(Declared, IsFoundAsPluginsAre) {
+  shell("mkdir formats");
   write("formats/mine.format.yaml", blocks);
   write("formats/notes.yaml", "not: a format");
   const std::string found = "STACKPIPE_PLUGIN_PATH=$PWD/formats stackpipe ";

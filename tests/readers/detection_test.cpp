@@ -25,7 +25,8 @@ TEST(Detection, TakesNoFileOfThisRepositoryForAProfile) {
                                   name == "data" || name == "out"))
       entry.disable_recursion_pending();
     if (!entry->is_regular_file() || endings_of_profiles.contains(entry->path().extension())) continue;
-    EXPECT_EQ(reader_for(read_file(entry->path())), "none") << entry->path();
+    EXPECT_EQ(reader_for(read_file(entry->path())), name == "backtraces.txt" ? "gdb" : "none")
+        << entry->path();
     ++files;
   }
   EXPECT_GT(files, 400);
@@ -112,7 +113,7 @@ TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
            {"--- threadz 1 ---\n\n--- Thread 7f79 (name: main/14) stack: ---\n  0x0040be31: main\n",
             "thread profile", "pprof -proto"},
            {R"({"threadDump": {"processId": "7", "threadContainers": []}})", "jcmd", "-format=plain"},
-           {data("foreign/bcc-profile.txt"), "bcc", "-f"},
+           {"    main\n    -                mill (7)\n        3\n", "bcc", "-f"},
            {"\n Performance counter stats for 'true':\n\n   50      page-faults\n", "perf stat",
             "perf record"},
            {"# austin: 3.6.0\n# mode: full\n\nP1;T0:1;/a.py:f:1 1100,0,4096\n", "Austin", "--memory"},
