@@ -150,7 +150,8 @@ Json whole_schema(const Registry& registry) {
       {"plugins", any_of({of_type("string"), list_of(of_type("string"), 0)})},
       {"extends", one_or_more(object({{"type", "string"}, {"examples", texts(presets)}}))},
       {"formats", or_null(one_or_more(map_schema(registry.format_language().about.options, {})))},
-      {"baseline", reference("readers")},
+      {"readers", of_type(texts({"array", "null"}))},
+      {"baseline", of_type(texts({"array", "null"}))},
       {"limits", or_null(map_schema(limit_options(), {}))},
       {"add", object({{"type", map_or_null},
                       {"properties", object({{"readers", reference("readers")},
@@ -175,6 +176,9 @@ Json whole_schema(const Registry& registry) {
   return closed_map(properties, {},
                     {{"$schema", "http://json-schema.org/draft-07/schema#"},
                      {"title", "stackpipe pipeline"},
+  // A pipeline's own formats are readers that no schema can list.
+  {"if", requiring({"formats"})},
+  {"else", object({{"properties", object({{"readers", reference("readers")}, {"baseline", reference("readers")}})}})},
                      {"patternProperties", object({{"^x-|^[$]schema$", object({})}})},
                      {"definitions", Json::object(definitions, one_per_line)}});
 }

@@ -166,7 +166,7 @@ struct ReaderType {
   std::function<std::vector<std::string>(const std::string&)> companions{};
   std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
   bool has_custom_format = false;  ///< The user's options or program say what the format is.
-  std::string expected{};          ///< The folded stacks of `sample`, if it declares them.
+  std::string expected{};          ///< The stacks of `sample` as text, if it declares them.
 
   std::shared_ptr<const Options> definition{};  ///< Of a declared format.
   bool may_hold_baseline = false;  ///< An input can have sources that are the baseline of its others.

@@ -103,7 +103,6 @@ void Registry::add_format(const Options& definition, const std::string& path) {
   ReaderType type = format_language_.make_reader(definition);
   const std::string name = type.about.plugin = type.about.name;
   const ReaderType* const earlier = readers_.find(name);
-  if (name == "auto") throw UsageError("the name 'auto' is taken by a built-in component");
   if (const LoadedPlugin* other = plugin(name);
       other != nullptr && (earlier == nullptr || !earlier->definition))
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));

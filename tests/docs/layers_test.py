@@ -53,7 +53,7 @@ class Layers(unittest.TestCase):
 
     def test_core_reads_only_the_options_that_all_components_have(self):
         own = {"path", "labels", "path_labels", "max_skipped", "max_unreadable", "metric", "frequency",
-               "max_gap"}
+               "max_gap", "name"}  # The last is a declared format's.
         asking = re.compile(r'\b(?:text|flag|integer|number|list|records|is_given|is_declared)\("(\w+)"\)')
         asked = {name for file in sources("core") for name in asking.findall(file.read_text())}
         self.assertIn("path", asked)
