@@ -14,7 +14,7 @@ void transfer(Codec& codec, AnyCollection& collection) {
   codec.list(profile.sources, [&](auto& source) {
     fields(codec, source.name, source.timing, source.counting, source.period_origin, source.period,
            source.max_gap.kind, source.max_gap.amount, source.event, source.is_exact, source.is_baseline,
-           source.earliest);
+           source.earliest, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
   });

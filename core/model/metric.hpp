@@ -14,6 +14,8 @@ struct Metric {
   std::string unit;  ///< Empty where the name says it all, as for `page-faults`.
 
   static Metric samples() { return {"samples", ""}; }
+  /// Where stacks are estimated: how often a sample's innermost function was called by the one before it.
+  static Metric calls() { return {"calls", ""}; }
   friend bool operator==(const Metric&, const Metric&) = default;
 };
 

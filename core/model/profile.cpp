@@ -12,6 +12,16 @@ bool Profile::is_exact() const {
   return std::all_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_exact; });
 }
 
+bool Profile::has_estimated_stacks() const {
+  return std::ranges::any_of(sources, &Source::has_estimated_stacks);
+}
+
+std::optional<std::size_t> Profile::calls_metric() const {
+  const auto found = std::ranges::find(metrics, Metric::calls());
+  if (found == metrics.end() || !has_estimated_stacks()) return std::nullopt;
+  return static_cast<std::size_t>(found - metrics.begin());
+}
+
 Time Profile::earliest() const {
   Time time = INT64_MAX;
   for (const Source& source : sources) time = std::min(time, source.earliest);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,12 @@ struct Profile {
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
   [[nodiscard]] bool has_baseline() const;
-  [[nodiscard]] bool is_exact() const;  ///< All of it comes from logs of calls.
+  [[nodiscard]] bool is_exact() const;              ///< All of it comes from logs of calls.
+  [[nodiscard]] bool has_estimated_stacks() const;  ///< Some of it comes from a call graph.
   [[nodiscard]] Time earliest() const;
+
+  /// The index of `Metric::calls`, if a call graph has brought it.
+  [[nodiscard]] std::optional<std::size_t> calls_metric() const;
 
   [[nodiscard]] const Source& source_of(ThreadId thread) const {
     return sources[index_of(symbols.thread(thread).source)];

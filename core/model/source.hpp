@@ -51,6 +51,10 @@ struct PeriodType {
   friend bool operator==(const PeriodType&, const PeriodType&) = default;
 };
 
+/// What the summary and every output say where `Source::has_estimated_stacks`.
+inline constexpr std::string_view estimated_stacks_note =
+    "Stacks are estimates: the input records only calls between pairs of functions.";
+
 /// One recording, or one of several events in it. Threads of different sources stay apart.
 struct Source {
   std::string name;
@@ -67,6 +71,8 @@ struct Source {
   /// For one of several events, the indexes of the metrics that it measures. Empty for all. `samples` is
   /// among them only if it is the default metric, and counts this event.
   std::vector<std::size_t> metrics{};
+  /// The input has calls between pairs of functions and no stacks, so its stacks were apportioned.
+  bool has_estimated_stacks = false;
 
   [[nodiscard]] bool measures(std::size_t metric) const {
     return metrics.empty() || std::ranges::count(metrics, metric) > 0;

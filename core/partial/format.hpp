@@ -19,7 +19,7 @@ void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
   codec.list(contents.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.field(contents.default_metric);
   codec.list(contents.sources, [&](auto& source) {
-    fields(codec, source.name, source.counting, source.period, source.event);
+    fields(codec, source.name, source.counting, source.period, source.event, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
   });

@@ -115,7 +115,8 @@ class SamplesWriter final : public plugin::Writer {
     for (const plugin::SampleSource& source : sources) {
       // With one input its name shows nowhere, and equal input then gives equal bytes from any path.
       inputs.push_back(source_json(source, sources.size() > 1 ? source.name : ""));
-      needs_version_2 = needs_version_2 || !source.period_type.empty() || !source.metrics.empty();
+      needs_version_2 = needs_version_2 || !source.period_type.empty() || !source.metrics.empty() ||
+                        (source.flags & SP_SOURCE_ESTIMATED_STACKS) != 0;
     }
     return JsonObject(*this)
         .add_number("stackpipe", needs_version_2 ? 2 : 1)
@@ -136,6 +137,7 @@ class SamplesWriter final : public plugin::Writer {
     return JsonObject(*this)
         .add_text("name", name)
         .add_flag("exact", has(SP_SOURCE_CALLS))
+        .add_flag("estimated_stacks", has(SP_SOURCE_ESTIMATED_STACKS))
         .add_text("event", source.event)
         .add("measures", list_of(measures), !measures.empty())
         .add_text("timing", has(SP_HAS_TIMES)  ? "clock"
