@@ -47,7 +47,8 @@ class BudgetWriter final : public Writer {
         if (rule.options.is_given(kind)) verdicts.push_back(judge.judge(rule, kind));
       }
     }
-    for (const Verdict& verdict : verdicts) {
+    for (Verdict& verdict : verdicts) {
+      if (context_.profile.has_estimated_stacks()) verdict.sentence += " (stacks are estimates)";
       if (verdict.outcome == Outcome::over) context_.notes.breaches.push_back(verdict.sentence);
       if (verdict.outcome == Outcome::unsure)
         context_.notes.warn("the budget is unsure: " + verdict.sentence);

@@ -23,8 +23,10 @@ TraceWriter::TraceWriter(const WriterContext& context)
       out_(context.out),
       tracks_(profile_),
       timeline_(profile_, context.metric, *this, context.notes) {
-  const Json stamp = Json::object({{"version", fmt::format("stackpipe {}", program_version())},
-                                   {"pipeline_hash", context.pipeline_hash}});
+  const Json stamp =
+      Json::object({{"version", fmt::format("stackpipe {}", program_version())},
+                    {"pipeline_hash", context.pipeline_hash},
+                    {"note", Json(estimated_stacks_note).only_if(profile_.has_estimated_stacks())}});
   out_ << R"({"displayTimeUnit":"ms","otherData":)" << stamp.text() << R"(,"traceEvents":[)";
 }
 

@@ -107,6 +107,8 @@ class PprofWriter final : public Writer {
     profile.add_int64(ProfileField::comment,
                       tables_.text(fmt::format("{}{}, pipeline hash {}", own_comment, program_version(),
                                                context_.pipeline_hash)));
+    if (profile_.has_estimated_stacks())
+      profile.add_int64(ProfileField::comment, tables_.text(estimated_stacks_note));
     const PeriodType type = period_type();
     add_type(ProfileField::period_type, type.name, type.unit);
     if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);

@@ -15,14 +15,16 @@ struct Neighbour {
   FunctionName name;
   Value total;
   Value before;
+  Value calls;
 };
 
 std::vector<Neighbour> largest_first(const std::map<FunctionId, Part>& parts, const FunctionNames& names,
                                      Runs::Weights weights) {
   std::vector<Neighbour> all;
   for (const auto& [id, part] : parts) {
-    if (!part.total.is_zero() || !part.total_before.is_zero())
-      all.push_back({names[id], weights.of_now(part.total), weights.of_before(part.total_before)});
+    if (!part.total.is_zero() || !part.total_before.is_zero() || part.calls > 0)
+      all.push_back({names[id], weights.of_now(part.total), weights.of_before(part.total_before),
+                     weights.of_now(Value::whole(part.calls))});
   }
   std::ranges::sort(all, [](const Neighbour& a, const Neighbour& b) {
     return std::tie(b.total, b.before, a.name) < std::tie(a.total, a.before, b.name);
@@ -30,11 +32,12 @@ std::vector<Neighbour> largest_first(const std::map<FunctionId, Part>& parts, co
   return all;
 }
 
-Json neighbour_json(const Neighbour& each, bool compares) {
+Json neighbour_json(const Neighbour& each, bool compares, bool has_calls) {
   return Json::object({{"name", each.name.name},
                        {"file", Json(each.name.file).only_if(!each.name.file.empty())},
                        {"total", Json::verbatim(each.total.to_string())},
-                       {"total_before", Json::verbatim(each.before.to_string()).only_if(compares)}},
+                       {"total_before", Json::verbatim(each.before.to_string()).only_if(compares)},
+                       {"calls", Json::verbatim(each.calls.to_string()).only_if(has_calls)}},
                       Json::spaced);
 }
 
@@ -51,8 +54,10 @@ std::vector<std::string> listing_advice(const Function& function, bool has_sourc
 
 }  // namespace
 
-void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
+void add_neighbours(const std::vector<const Function*>& rows, const FunctionTotals& totals,
                     const CellFormat& format, std::optional<Runs::Weights> weights, Table& table) {
+  const FunctionNames& names = totals.names();
+  const bool has_calls = totals.has_counted_calls();
   const Namesakes namesakes(names);
   std::array<Column, 2> lists{{{"callers", ""}, {"callees", ""}}};
   for (const Function* function : rows) {
@@ -60,6 +65,7 @@ void add_neighbours(const std::vector<const Function*>& rows, const FunctionName
                            {"", weights ? "before" : ""},
                            {"", "total"},
                            {"", "total %"},
+                           {"", has_calls ? "calls" : ""},
                            {"", "is a"}},
                .title = "Callers and callees of " + title_of(*function)};
     for (Column& list : lists) {
@@ -68,11 +74,12 @@ void add_neighbours(const std::vector<const Function*>& rows, const FunctionName
       for (const Neighbour& each :
            largest_first(is_callers ? function->details->callers : function->details->callees, names,
                          weights.value_or(Runs::Weights{}))) {
-        items.push_back(neighbour_json(each, weights.has_value()));
+        items.push_back(neighbour_json(each, weights.has_value(), has_calls));
         part.add_row({namesakes.cell_for(each.name),
                       format.amount(each.before),
                       format.amount(each.total),
                       format.share(each.total),
+                      {group_thousands(each.calls.to_string()), ""},
                       {is_callers ? "caller" : "callee", ""}});
       }
       list.cells.push_back({"", Json::array(items, Json::spaced).text()});

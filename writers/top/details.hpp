@@ -8,7 +8,7 @@ namespace stackpipe::top {
 
 /// Adds the callers and callees of the functions in `rows`, which have details: as columns for JSON, and as
 /// further tables for people. `weights` is nothing without a baseline.
-void add_neighbours(const std::vector<const Function*>& rows, const FunctionNames& names,
+void add_neighbours(const std::vector<const Function*>& rows, const FunctionTotals& totals,
                     const CellFormat& format, std::optional<Runs::Weights> weights, Table& table);
 
 /// The same for their lines, with the source text where it is found.

@@ -1,5 +1,6 @@
 #include "writers/top/functions.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace stackpipe::top {
@@ -15,6 +16,8 @@ void FunctionTotals::add(const Sample& sample) {
   (is_before ? whole_before_ : whole_) += amount;
   const std::size_t run = runs_.add(sample).value_or(0);
   ++samples_added_;
+  const std::uint64_t calls = calls_in(sample);
+  has_seen_calls_ = has_seen_calls_ || calls > 0;
   const GroupId group = group_of(sample.thread);
   if (has_details()) add_details(sample, group, is_before);
   StackId stack = sample.stack;
@@ -27,6 +30,7 @@ void FunctionTotals::add(const Sample& sample) {
     Figures& figures = is_before ? function.before : function.now;
     if (stack == sample.stack) {
       figures.self += amount;
+      figures.calls += calls;
       if (function.by_run) function.by_run->self[run] += amount.value;
     }
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
@@ -39,6 +43,14 @@ void FunctionTotals::add(const Sample& sample) {
     is_recursion = is_recursion || ++frames > 128 + 4 * functions;
     if (is_recursion) stack = next_to_count(stack);
   } while (stack != StackId::empty);
+}
+
+bool FunctionTotals::has_counted_calls() const {
+  return has_seen_calls_ && std::ranges::all_of(profile_.sources, &Source::has_estimated_stacks);
+}
+
+std::uint64_t FunctionTotals::calls_in(const Sample& sample) const {
+  return calls_metric_ ? static_cast<std::uint64_t>(sample.value(*calls_metric_).billionths() / billion) : 0;
 }
 
 /// In a deep recursion, passes over frames whose function comes again further out, or the time would grow
@@ -96,14 +108,21 @@ void FunctionTotals::add_details(const Sample& sample, GroupId group, bool is_be
     if (std::exchange(part.last_sample, samples_added_) != samples_added_)
       (is_before ? part.total_before : part.total) += value;
   };
+  std::uint64_t calls = is_before ? 0 : calls_in(sample);
+  const auto count_pair = [&](Part& part) {
+    count(part);
+    part.calls += calls;
+  };
   std::optional<FunctionId> callee;
   Details* callees_details = nullptr;
   for (StackId stack = sample.stack; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
     const FrameId frame = profile_.stacks.key(stack);
     const FunctionId id = names_.of(frame);
     Details* const details = function_for(group, id).details.get();
-    if (callees_details != nullptr) count(callees_details->callers[id]);
-    if (details != nullptr && callee) count(details->callees[*callee]);
+    if (callees_details != nullptr) count_pair(callees_details->callers[id]);
+    if (details != nullptr && callee) count_pair(details->callees[*callee]);
+    // A sample's calls are those of its innermost pair.
+    if (callee) calls = 0;
     if (details != nullptr && !is_before) {
       Part& line = details->lines[profile_.symbols.frame(frame).line];
       count(line);

@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,7 @@ struct Part {
   Value self;
   Value total;
   Value total_before;
+  std::uint64_t calls = 0;  ///< Only where a call graph counts them.
   std::uint64_t last_sample = 0;
 };
 
@@ -102,6 +104,8 @@ class FunctionTotals {
   [[nodiscard]] FunctionNames& names() { return names_; }
   [[nodiscard]] const FunctionNames& names() const { return names_; }
   [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
+  /// Whether every input is a call graph that counts calls. Not before all samples are added.
+  [[nodiscard]] bool has_counted_calls() const;
   [[nodiscard]] const Amount& whole() const { return whole_; }
   [[nodiscard]] const Amount& whole_before() const { return whole_before_; }
   [[nodiscard]] const Timekeeper& clock() const { return runs_.clock(); }
@@ -131,10 +135,12 @@ class FunctionTotals {
   GroupId group_of(ThreadId thread);
   Function& function_for(GroupId group, FunctionId id);
   void add_details(const Sample& sample, GroupId group, bool is_before);
+  [[nodiscard]] std::uint64_t calls_in(const Sample& sample) const;
   void count_calls(const Sample& sample, OpenCalls& open, bool is_before);
 
   const Profile& profile_;
   std::size_t metric_;
+  std::optional<std::size_t> calls_metric_ = profile_.calls_metric();
   Settings settings_;
   Runs runs_;
   FunctionNames names_;
@@ -147,6 +153,7 @@ class FunctionTotals {
   Amount whole_;
   Amount whole_before_;
   std::uint64_t samples_added_ = 0;
+  bool has_seen_calls_ = false;
 };
 
 }  // namespace stackpipe::top

@@ -40,15 +40,13 @@ class TopWriter final : public Writer {
       : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, {"."}) {
     if (context.options.is_given("list") && context.profile.has_baseline())
       context.options.reject("list cannot compare, as lines move between versions", "list");
-    if (context.options.text("sort") == "per_call" && !context.profile.is_exact()) {
-      context.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",
-                             "sort");
-    }
+    if (!context.profile.calls_metric()) check_sort();
   }
 
   void write(const Sample& sample) override { totals_.add(sample); }
 
   void finish() override {
+    check_sort();
     auto [table, rows] = rank_functions(totals_, context_);
     const Options& options = context_.options;
     if (totals_.has_details()) add_details(rows, table);
@@ -61,6 +59,14 @@ class TopWriter final : public Writer {
   }
 
  private:
+  void check_sort() const {
+    if (context_.options.text("sort") != "per_call" || context_.profile.is_exact() ||
+        totals_.has_counted_calls())
+      return;
+    context_.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",
+                            "sort");
+  }
+
   void add_details(const std::vector<const Function*>& rows, Table& table) {
     const char* const option = context_.options.is_given("peek") ? "peek" : "list";
     const std::string& pattern = context_.options.text(option);
@@ -74,7 +80,7 @@ class TopWriter final : public Writer {
     const Runs::Weights weights = totals_.runs().weights();
     const CellFormat format(context_.profile.unit_of(context_.metric), weights.of_now(totals_.whole().value));
     if (context_.options.is_given("list")) return add_listings(rows, sources_, format, table);
-    add_neighbours(rows, totals_.names(), format,
+    add_neighbours(rows, totals_, format,
                    context_.profile.has_baseline() ? std::optional(weights) : std::nullopt, table);
   }
 
