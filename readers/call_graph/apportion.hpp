@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/component/batch.hpp"
+#include "core/model/metric.hpp"
+#include "readers/call_graph/graph.hpp"
+
+namespace stackpipe::call_graph {
+
+/// Adds stacks that have each self cost and call count of the graph, and the cost of each call outside a
+/// cycle. `costs` are the graph's metrics. All graphs of an input must share `tree`.
+void apportion(const Graph& graph, std::span<const Metric> costs, ThreadId thread,
+               const std::shared_ptr<CallTree>& tree, Allowance& allowance, Batch& out);
+
+}  // namespace stackpipe::call_graph

@@ -1,0 +1,132 @@
+// Makes a flow of a graph's figures. Valgrind's are one already. Others are rounded, or count recursion once.
+
+#include <algorithm>
+#include <queue>
+#include <tuple>
+#include <utility>
+
+#include "readers/call_graph/flow.hpp"
+
+namespace stackpipe::call_graph {
+namespace {
+
+class Balancer {
+ public:
+  Balancer(const Graph& graph, const Components& components, std::size_t metric, Allowance& allowance)
+      : graph_(graph),
+        components_(components),
+        allowance_(allowance),
+        entries_(components.members.size()),
+        surplus_(graph.functions().size()),
+        reached_from_(graph.functions().size(), no_index),
+        reached_by_(graph.functions().size(), no_index) {
+    allowance.spend(graph.functions().size() + graph.sites().size());
+    flow_.roots.resize(graph.functions().size());
+    for (Index index = 0; index < graph.sites().size(); ++index) {
+      const Site& site = graph.sites()[index];
+      flow_.sites.push_back(0);
+      add_to(index, graph.cost(index, metric));
+      if (site.is_self()) total_ += graph.cost(index, metric);
+      if (site.calls_another() && !components.is_in_cycle(site))
+        entries_[components.of[site.callee]].push_back(index);
+    }
+  }
+
+  Flow finish() {
+    for (std::size_t component = 0; component < entries_.size(); ++component) {
+      const std::vector<Index>& members = components_.members[component];
+      Amount surplus = 0;
+      for (const Index function : members) surplus += surplus_[function];
+      if (surplus > 0) lower(entries_[component], surplus);
+      if (surplus < 0) add_roots(members, -surplus);
+      for (const Index function : members) pass_on_surplus(function);
+    }
+    return std::move(flow_);
+  }
+
+ private:
+  void add_to(Index index, Amount amount) {
+    const Site& site = graph_.sites()[index];
+    flow_.sites[index] += amount;
+    surplus_[site.function] -= amount;
+    if (!site.is_self()) surplus_[site.callee] += amount;
+  }
+
+  void lower(const std::vector<Index>& entries, Amount surplus) {
+    Amount entering = 0;
+    for (const Index site : entries) entering += flow_.sites[site];
+    Shares shares(surplus, entering);
+    for (const Index site : entries) {
+      const Amount cut = shares.next(flow_.sites[site]);
+      if (cut > 1 + total_ / 10'000) ++flow_.lowered_pairs;
+      add_to(site, -cut);
+    }
+  }
+
+  /// What no caller accounts for starts at the functions that are known to be called from outside, else at
+  /// those that lack it.
+  void add_roots(const std::vector<Index>& members, Amount lack) {
+    const bool has_outside_calls = std::ranges::any_of(
+        members, [&](Index function) { return graph_.functions()[function].outside_calls > 0; });
+    const auto weight_of = [&](Index index) -> Amount {
+      const Function& function = graph_.functions()[index];
+      if (!has_outside_calls) return std::max<Amount>(0, -surplus_[index]);
+      return function.outside_calls > 0 ? std::max<Amount>(1, function.stated_total) : 0;
+    };
+    Amount weights = 0;
+    for (const Index function : members) weights += weight_of(function);
+    Shares shares(lack, weights);
+    for (const Index function : members) {
+      flow_.roots[function] = shares.next(weight_of(function));
+      surplus_[function] += flow_.roots[function];
+    }
+  }
+
+  /// Where recursion is counted once, the calls of a cycle carried more than they state. The rest is sent to
+  /// the functions that lack it, along the heaviest calls.
+  void pass_on_surplus(Index start) {
+    using Step = std::tuple<Amount, Index>;  // The lightest call on the way, and the last site.
+    std::priority_queue<Step> steps;
+    const auto leave = [&](Index function, Amount lightest) {
+      reached_from_[function] = start;
+      allowance_.spend(graph_.functions()[function].sites.size());
+      for (const Index site : graph_.functions()[function].sites) {
+        if (components_.is_in_cycle(graph_.sites()[site]))
+          steps.emplace(std::min(lightest, flow_.sites[site]), site);
+      }
+    };
+    if (surplus_[start] > 0) leave(start, most_cost);
+    while (surplus_[start] > 0 && !steps.empty()) {
+      const auto [lightest, site] = steps.top();
+      steps.pop();
+      const Index function = graph_.sites()[site].callee;
+      if (reached_from_[function] == start) continue;
+      reached_by_[function] = site;
+      const Amount moved = std::min(surplus_[start], -surplus_[function]);
+      for (Index at = function; moved > 0 && at != start; at = graph_.sites()[reached_by_[at]].function) {
+        allowance_.spend(1);
+        add_to(reached_by_[at], moved);
+      }
+      leave(function, lightest);
+    }
+  }
+
+  const Graph& graph_;
+  const Components& components_;
+  Allowance& allowance_;
+  Flow flow_;
+  Amount total_ = 0;
+  std::vector<std::vector<Index>> entries_;  ///< For each component, the sites that call into it.
+  std::vector<Amount> surplus_;              ///< For each function, what enters less what leaves.
+  std::vector<Index> reached_from_;
+  std::vector<Index> reached_by_;
+};
+
+}  // namespace
+
+Flow balanced_flow(const Graph& graph, const Components& components, std::size_t metric,
+                   Allowance& allowance) {
+  return Balancer(graph, components, metric, allowance).finish();
+}
+
+}  // namespace stackpipe::call_graph

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/component/batch.hpp"
+#include "core/text/numbers.hpp"
+#include "readers/call_graph/callgrind_line.hpp"
+#include "readers/call_graph/callgrind_names.hpp"
+#include "readers/call_graph/graph.hpp"
+
+namespace stackpipe::call_graph::callgrind {
+
+/// Builds a graph for each thread from the lines of a file. The parts of one thread add up. It throws
+/// BadLine.
+class Parser {
+ public:
+  using Thread = std::pair<std::int64_t, std::int64_t>;  ///< The pid and the thread's number.
+
+  /// `events` are those of the first part. A later part may have some of them, in any order.
+  Parser(std::vector<Event> events, Symbols& symbols, Allowance& allowance, Batch& out);
+
+  void read(const Line& line);
+
+  /// Checks that the file is whole. The graphs last as long as the parser.
+  const std::map<Thread, Graph>& finish();
+
+  /// Whether the last line stated totals that the costs add up to.
+  [[nodiscard]] bool is_checked() const { return is_checked_; }
+
+ private:
+  enum class Creator { other, valgrind, xdebug };
+
+  /// What `cob=` and `cfi=` say of the next call.
+  struct Place {
+    std::optional<std::string_view> object{};
+    std::optional<std::string_view> file{};
+  };
+
+  /// What the lines of a part's body have set so far.
+  struct Context {
+    std::string_view object{};
+    std::string_view file{};
+    std::string_view inlined_file{};
+    std::optional<FrameText> function{};
+    Index function_index = no_index;
+    Place before_callee{};  ///< What was given before the last `cfn=`.
+    Place since_callee{};
+    std::optional<std::string_view> callee{};
+    std::optional<std::uint64_t> calls{};  ///< Set if the next line has the cost of a call.
+    std::uint64_t line = 0;
+  };
+
+  void read_header(const Line& line);
+  void read_events(std::string_view words);
+  void read_positions(std::string_view words);
+  void check_totals(std::string_view words);
+  void end_part();
+  void read_specification(const Line& line);
+  void read_costs(std::string_view words);
+  void read_position(std::string_view& words);
+  void read_amounts(std::string_view words);
+  Graph& graph();
+
+  std::vector<Event> events_;
+  Symbols& symbols_;
+  Allowance& allowance_;
+  Batch& out_;
+  Names objects_;
+  Names files_;
+  Names functions_;
+  std::map<Thread, Graph> graphs_;
+  Creator creator_ = Creator::other;
+  bool is_all_valgrinds_ = true;
+  Thread thread_{unknown_id, unknown_id};
+  std::vector<std::size_t> columns_;  ///< For each cost of a line, its place in `events_`.
+  std::size_t positions_ = 1;
+  std::optional<std::size_t> line_position_ = 0;
+  Context context_;
+  std::vector<std::uint64_t> costs_;
+  std::vector<Uint128> self_costs_;  ///< Of this part.
+  bool is_part_open_ = false;        ///< It has had its `events:`, and not its `totals:`.
+  bool has_body_ = false;
+  bool has_summary_ = false;
+  bool is_checked_ = false;
+};
+
+}  // namespace stackpipe::call_graph::callgrind
