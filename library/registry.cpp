@@ -26,9 +26,10 @@ void add_public(Registry& registry) {
 /// Of two readers that match an input equally well, `auto` picks the first.
 void add_readers(Registry& registry) {
   // DTrace's stacks can pass for perf's, and not the other way round.
-  for (const auto declare : {partial::reader, pprof_reader, dtrace_reader, perf_reader, cpuprofile_reader,
-                             speedscope_reader, samples_reader, chrome_reader, jfr_reader, jstack_reader,
-                             goroutines_reader, bpftrace_reader, heapprofile_reader, firefox_reader})
+  for (const auto declare :
+       {partial::reader, cprofile_reader, callgrind_reader, pprof_reader, dtrace_reader, perf_reader,
+        cpuprofile_reader, speedscope_reader, samples_reader, chrome_reader, jfr_reader, jstack_reader,
+        goroutines_reader, bpftrace_reader, heapprofile_reader, firefox_reader})
     registry.add(declare());
   registry.set(declared::language());
   declared::add_shipped_formats(registry);

@@ -5,6 +5,8 @@
 namespace stackpipe {
 
 ReaderType bpftrace_reader();
+ReaderType callgrind_reader();
+ReaderType cprofile_reader();
 ReaderType cpuprofile_reader();
 ReaderType dtrace_reader();
 ReaderType firefox_reader();

@@ -124,7 +124,7 @@ void check_own_baseline(const std::string& name, bool has_own, const Plan& plan,
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
 SourceId place_source(Source source, bool is_run, const Plan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
-    return std::tuple(of.is_baseline, of.is_exact, of.counting,
+    return std::tuple(of.is_baseline, of.is_exact, of.has_estimated_stacks, of.counting,
                       of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event),
                       std::tie(of.metrics, of.period_type.name, of.period_type.unit, of.period_type.period));
   };

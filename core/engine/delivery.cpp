@@ -129,6 +129,8 @@ void deliver(const Plan& plan, Collection& collection, std::deque<Output>& outpu
     if (plan.settings.on_progress) plan.settings.on_progress({Progress::Phase::writing, delivered, total});
   };
   show_progress();
+  if (collection.profile.has_estimated_stacks())
+    collection.report.notes.warn(std::string(estimated_stacks_note));
   const StagePointer chain = ChainBuilder(plan, collection).build(outputs);
   collection.store->replay([&](const Sample& sample) {
     chain->push(sample);

@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <utility>
+
 #include "core/config/pipeline.hpp"
 #include "core/engine/filter_delta.hpp"
 #include "core/model/pacing.hpp"
@@ -68,6 +71,7 @@ class FilterStage final : public Stage, private Outlet {
   void pass(const Sample& sample, StackId stack) override {
     if (stack == sample.stack) return next_->push(sample);
     change(sample).stack = stack;
+    drop_calls_of_removed_frame(sample.stack);
     next_->push(changed_);
   }
 
@@ -75,7 +79,22 @@ class FilterStage final : public Stage, private Outlet {
     if (thread == sample.thread) return pass(sample, stack);
     change(sample).thread = thread;
     changed_.stack = stack;
+    drop_calls_of_removed_frame(sample.stack);
     next_->push(changed_);
+  }
+
+  /// A call count belongs to the innermost frame. Unlike a cost, it must not go to that frame's caller.
+  void drop_calls_of_removed_frame(StackId before) {
+    if (!calls_ || changed_.value(*calls_).is_zero()) return;
+    const auto& stacks = profile_.stacks;
+    const auto name_at = [&](StackId stack) { return profile_.symbols.name_id(stacks.key(stack)); };
+    const StackId after = changed_.stack;
+    if (stacks.depth(after) >= stacks.depth(before)) return;
+    if (after != StackId::empty && name_at(after) == name_at(before)) return;
+    const Value calls = std::exchange(changed_.values[*calls_], {});
+    if (effect_.metric != *calls_) return;
+    effect_.value_moved -= calls;
+    effect_.value_dropped += calls;
   }
 
   void drop(const Sample& sample) override {
@@ -113,6 +132,7 @@ class FilterStage final : public Stage, private Outlet {
   Sample changed_;
   bool replaces_ = step_.needs().replaces;
   bool has_baseline_ = profile_.has_baseline();
+  std::optional<std::size_t> calls_ = profile_.calls_metric();
   FilterDelta delta_{profile_, effect_.metric};
 };
 

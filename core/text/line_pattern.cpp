@@ -13,7 +13,8 @@ namespace {
 bool is_plain_line(std::string_view text) {
   unsigned char odd = 0;
   for (const char c : text)
-    odd |= static_cast<unsigned char>(static_cast<unsigned char>(c - ' ') > '~' - ' ' && c != '\t');
+    odd |= static_cast<unsigned char>(static_cast<unsigned char>(c - ' ') > '~' - ' ') &
+           static_cast<unsigned char>(c != '\t');
   return odd == 0 && text.size() <= 2048;
 }
 

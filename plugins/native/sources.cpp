@@ -34,6 +34,7 @@ Source source_from(const sp_source& given, const std::string& input_name, std::s
                 .metrics = {given.metrics, given.metrics + given.metric_count}};
   apply_flags(given.flags, source);
   if (has(SP_SOURCE_ODD_COUNTS)) source.counting = Counting::unknown;
+  source.has_estimated_stacks = has(SP_SOURCE_ESTIMATED_STACKS);
   if (!source.is_sound(metric_count))
     throw Fault("a source has a negative period, or a metric that add_metric has not added");
   return source;
@@ -47,6 +48,7 @@ sp_source public_source(const Source& source, const std::string& max_gap) {
       flag(source.counting == Counting::records, SP_NOT_SAMPLED) |
       flag(source.counting == Counting::unknown, SP_SOURCE_ODD_COUNTS) |
       flag(source.is_baseline, SP_SOURCE_BASELINE) | flag(source.is_exact, SP_SOURCE_CALLS) |
+      flag(source.has_estimated_stacks, SP_SOURCE_ESTIMATED_STACKS) |
       flag(source.period_origin == PeriodOrigin::stated, SP_SOURCE_STATED_PERIOD) |
       flag(source.period_origin == PeriodOrigin::estimated, SP_SOURCE_ESTIMATED_PERIOD);
   const PeriodType& type = source.period_type;

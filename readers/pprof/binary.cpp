@@ -179,6 +179,7 @@ OpenedInput open_binary(const OpenRequest& request) {
   TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type);
   apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period},
                typed.contents.sources[0]);
+  typed.contents.sources[0].has_estimated_stacks = tables->has_estimated_stacks;
   const Contents contents = typed.contents;
   return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};
 }

@@ -102,7 +102,10 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
   period_name = text(period_type[ValueTypeField::type]);
   period_unit = text(period_type[ValueTypeField::unit]);
   period = plain[ProfileField::period];
-  for (const std::uint64_t comment : comments) is_own = is_own || text(comment).starts_with(own_comment);
+  for (const std::uint64_t comment : comments) {
+    is_own = is_own || text(comment).starts_with(own_comment);
+    has_estimated_stacks = has_estimated_stacks || text(comment).starts_with("Stacks are estimates");
+  }
   if (plain[ProfileField::drop_frames] != 0) drop_ = whole_match(text(plain[ProfileField::drop_frames]));
   if (plain[ProfileField::keep_frames] != 0) keep_ = whole_match(text(plain[ProfileField::keep_frames]));
 }

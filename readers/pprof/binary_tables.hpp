@@ -36,6 +36,7 @@ class Tables {
   std::string_view period_unit;
   std::uint64_t period = 0;
   bool is_own = false;  ///< stackpipe wrote it.
+  bool has_estimated_stacks = false;
 
  private:
   struct Entry {

@@ -50,17 +50,19 @@ class FlameGraphWriter final : public Writer {
     const Palette& palette = *std::find_if(palettes().begin(), palettes().end(), [&](const Palette& one) {
       return one.name == options_.text("palette");
     });
-    const Picture picture{.title = options_.is_given("title") ? options_.text("title")
-                                   : is_chart_                ? "Flame chart"
-                                                              : "Flame graph",
-                          .subtitle = options_.text("subtitle"),
-                          .pipeline_hash = context_.pipeline_hash,
-                          .caption = caption(boxes.all.front(), palette),
-                          .unit = unit(),
-                          .width = static_cast<int>(options_.integer("width")),
-                          .fits_window = !options_.is_given("width"),
-                          .root_on_top = options_.text("layout") != "flame",
-                          .palette = palette};
+    const Picture picture{
+        .title = options_.is_given("title") ? options_.text("title")
+                 : is_chart_                ? "Flame chart"
+                                            : "Flame graph",
+        .subtitle = options_.text("subtitle"),
+        .pipeline_hash = context_.pipeline_hash,
+        .caption = (context_.profile.has_estimated_stacks() ? "Stacks are estimates · " : "") +
+                   caption(boxes.all.front(), palette),
+        .unit = unit(),
+        .width = static_cast<int>(options_.integer("width")),
+        .fits_window = !options_.is_given("width"),
+        .root_on_top = options_.text("layout") != "flame",
+        .palette = palette};
     write_svg(picture, boxes, context_.profile.symbols, names_, context_.out);
   }
 

@@ -48,6 +48,7 @@ std::string Tracks::process_name(const Track& main_track) const {
                      : text.name.empty()    ? "process"
                                             : std::string(text.name);
   if (text.pid != unknown_id && text.pid != main_track.pid) name += fmt::format(" (pid {})", text.pid);
+  if (profile_.sources[index_of(text.source)].has_estimated_stacks) name += " (stacks are estimates)";
   if (is_one_input(profile_, true)) return name;
   const std::string& input = profile_.sources[index_of(text.source)].name;
   return text.pid == unknown_id ? input : input + ": " + name;
@@ -64,7 +65,7 @@ std::string thread_title(const Profile& profile, ThreadId thread) {
   const ThreadText text = profile.symbols.thread(thread);
   std::string title(text.name.empty() ? "thread" : text.name);
   if (text.tid >= 0) title += fmt::format(" ({})", text.tid);
-
+  if (profile.source_of(thread).has_estimated_stacks) title += " (stacks are estimates)";
   return !is_one_input(profile, false) ? profile.source_of(thread).name + ": " + title : title;
 }
 

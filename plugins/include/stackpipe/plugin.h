@@ -290,7 +290,8 @@ enum {
   SP_SOURCE_CALLS = 0x20000,         /* Each sample is the stretch between two events in a log of calls. */
   SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
   SP_SOURCE_STATED_PERIOD = 0x80000, /* A reader's period above 0 is stated, unless it is estimated. */
-  SP_SOURCE_ESTIMATED_PERIOD = 0x100000
+  SP_SOURCE_ESTIMATED_PERIOD = 0x100000,
+  SP_SOURCE_ESTIMATED_STACKS = 0x200000 /* Its stacks were apportioned from a call graph. */
 };
 
 /* How much an input looks like a reader's format. `auto` suggests a doubtful reader, and does not pick it. */

@@ -6,8 +6,8 @@ ignore: ['^PID \d+ - ', '^    \[[0-9a-f]+\]@0x']
 start: '^TID (?<tid>\d+):$'
 detail: '^    (?<file>[^:]+)(?::(?<line>\d+))?'
 frame:
-  - '^#\d+ +0x[0-9a-f]+(?: - 1| {4})?(?: (?<function>.*?))?? +- (?<module>\D.*)$'
-  - '^#\d+ +0x[0-9a-f]+(?: - 1)?(?: +(?<function>.+))?$'
+  - '^#\d+ +0x[0-9a-f]+(?: - 1)?(?: +(?<function>[^- ][^ ]*(?: [^- ][^ ]*)*))?(?: +- (?<module>\D.*))?$'
+  - '^#\d+ +0x[0-9a-f]+(?: - 1)? +(?<function>.+)$'
 order: leaf_first
 strip_arguments: true
 sample: |

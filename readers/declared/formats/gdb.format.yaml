@@ -8,7 +8,7 @@ start:
   - '^Thread (?<tid>\d+) \(.*\):$'
 end: '^(|\[.*\]|\(gdb\).*|Detaching from .*)$'
 frame:
-  - '^#\d+ +(?:0x\w+ in )?(?:\?\?|(?<function>.+?)) \((?:[^\s=(),]+=.*|\.\.\.)?\)(?: at (?<file>.+):(?<line>\d+)| from (?<module>.+))?$'
+  - '^#\d+ +(?:0x\w+ in )?(?:\?\?|(?<function>[^ ]+(?: [^ ]+)*?)) \((?:[^\s=(),]+=.*|\.\.\.)?\)(?: at (?<file>.+):(?<line>\d+)| from (?<module>.+))?$'
   - '^#\d+ +(?<function><[a-z ]+>)$'
 order: leaf_first
 other_lines: ignore

@@ -3,7 +3,7 @@ summary: The call graph that macOS's sample prints
 detect: '^(Analysis of sampling .* \(pid \d+\) every|Sampling process \d+ for) '
 start: '^    (?<count>\d+) Thread_(?:(?<tid>\d+)|<multiple>)(?:: (?<thread>.*?))?(?:   DispatchQueue_\S+ ?(?<label_queue>\S*).*)?$'
 end: '^(|Total number in stack.*)$'
-frame: '^(?<indent>    [ +!:|]+)(?<count>\d+) (?:\?\?\?|(?<function>.+?))(?:  \(in (?<module>[^)]+)\).*?(?:\]  (?<file>\S+):(?<line>\d+))?)?$'
+frame: '^(?<indent>    [ +!:|]+)(?<count>\d+) (?:\?\?\?|(?<function>[^ ]+(?: [^ ]+)*))(?:  \(in (?<module>[^)]+)\)[^\]]*(?:\]  (?<file>.+):(?<line>\d+)$)?)?'
 tree: inclusive
 other_lines: ignore
 strip_arguments: true
