@@ -17,7 +17,8 @@ std::vector<fs::path> plugins_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".so" || entry.path().string().ends_with(".format.yaml"))
+    if (entry.path().extension() == ".so" ||
+        (is_yaml_file(entry.path().string()) && entry.path().stem().extension() == ".format"))
       files.push_back(entry.path());
   }
   if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)

@@ -54,10 +54,12 @@ std::vector<OptionSpec> keys() {
       patterns("value", "Any other line whose groups tell of the record."),
       patterns("detail", "A line that adds a module, file or line to the frame above it."),
       patterns("frame", "A line with a frame."),
-      choice("order", "", "Whether a record's first frame is the running function or the outermost one.",
+      choice("order", "",
+             "Whether a record's first frame is the running function or the outermost one. A tree is "
+             "root_first unless this says otherwise.",
              {"leaf_first", "root_first"}),
       choice("tree", "",
-             "In place of order: frames are indented under their callers, and each has its own value or one "
+             "Frames are indented under their callers, and each has its own value or one "
              "that includes its callees.",
              {"self", "inclusive"}),
       choice("other_lines", "skip", "Whether a line outside any record is malformed, or only counted.",
@@ -139,9 +141,8 @@ void check_patterns(const Options& definition) {
 void check(const Options& definition) {
   check_patterns(definition);
   const Grammar grammar(definition);
-  if (definition.is_given("order") == grammar.is_tree)
-    definition.reject("a format has one of order (leaf_first or root_first) and tree (self or inclusive)",
-                      grammar.is_tree ? "order" : "");
+  if (!definition.is_given("order") && !grammar.is_tree)
+    definition.reject("a format needs one of order (leaf_first or root_first) and tree (self or inclusive)");
   if (!grammar.is_tree && !grammar.has(Role::start) && !grammar.has(Role::end))
     definition.reject("a format needs start or end, to tell its records apart; end: '^$' is a blank line");
   if (grammar.is_tree && grammar.has(Role::detail))

@@ -74,10 +74,11 @@ Parser::Fate Parser::take_unused(const Lines& lines, std::size_t index, std::uin
                                  Batch& out) {
   const bool is_cut_frame = is_open_ && lines.may_be_cut(index) && lines[index] == "#";
   if (!has_rule && !is_cut_frame && is_blank_or_spaced_comment(lines[index])) return Fate::passed_over;
+  if (is_open_) note_skipped(lines[index], number, out);
   if (is_open_ || !grammar_.allows_other_lines)
     return skip(lines, index, number, has_rule ? "no record has started" : "no pattern of the format matches",
                 out);
-  ++lines_outside_;
+  has_rule ? out.tally({counter("declared.no_start")}) : void(++lines_outside_);
   return Fate::outside;
 }
 

@@ -26,6 +26,8 @@ class Parser : public RecordParser {
   /// Takes a line of the open record that has a frame or a detail. Returns a complaint, or nothing.
   virtual std::string add_frame(const LineValues::Line& line, std::string_view text, std::uint64_t number,
                                 Batch& out) = 0;
+  /// A line of the open record has fitted no pattern.
+  virtual void note_skipped(std::string_view /*text*/, std::uint64_t /*number*/, Batch& /*out*/) {}
   /// Returns a complaint if the record lacks something. Of one that `is_cut`, only what is certain is kept.
   virtual std::string end_record(bool is_cut, Batch& out) = 0;
 

@@ -1,28 +1,48 @@
+#include <boost/range/adaptor/reversed.hpp>
+
 #include "readers/declared/parser.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::declared {
 namespace {
 
+/// For a line that no pattern takes apart: the characters before its first letter or digit.
+std::size_t likely_indent_of(std::string_view text) {
+  const auto* const word =
+      std::ranges::find_if(text, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+  return character_count({text.begin(), word});
+}
+
 class TreeParser final : public Parser {
  public:
   TreeParser(const Grammar& grammar, Symbols& symbols, Time period, const Limits& limits)
       : Parser(grammar, symbols, period),
-        depth_(limits.depth),
+        symbols_(symbols),
+        limits_(limits),
         tree_(std::make_shared<CallTree>(limits.stacks)) {}
 
  private:
   struct Amounts {
     Value count;
     Value weight;
+
+    void add(const Amounts& more) {
+      count = std::min(count + more.count, Value::largest());
+      weight = std::min(weight + more.weight, Value::largest());
+    }
+  };
+
+  struct Line {
+    std::size_t indent;
+    FrameId frame;
+    Record record;
+    std::optional<Amounts> amounts;  ///< Not of a skipped line, nor of a start without a total.
   };
 
   /// A frame whose callees may still come. The first stands for the record's start.
   struct Open {
-    std::size_t indent;
+    Line line;
     NodeId node;
-    Record record;
-    std::optional<Amounts> own;
     Amounts in_callees{};
   };
 
@@ -32,57 +52,91 @@ class TreeParser final : public Parser {
 
   void begin_record() override {
     const bool has_total = grammar().is_inclusive && (facts().count || facts().weight);
-    open_.assign(1, {0, NodeId::root, record_for(facts(), first_line()),
-                     has_total ? std::optional(amounts_in(facts())) : std::nullopt});
+    const Line start{0,
+                     {},
+                     record_for(facts(), first_line()),
+                     has_total ? std::optional(amounts_in(facts())) : std::nullopt};
+    open_.assign(1, {start, NodeId::root});
+    first_indent_.reset();
   }
 
   std::string add_frame(const LineValues::Line& line, std::string_view text, std::uint64_t number,
                         Batch& out) override {
+    const std::size_t indent = values().indent_of(*line.rule, text);
     own_ = facts();
     own_.count = own_.weight = std::nullopt;
-    if (std::string complaint = values().add_facts(*line.rule, own_, out); !complaint.empty())
-      return complaint;
-    if (const std::string_view missing = missing_in(own_); !missing.empty())
-      return "the frame has no " + std::string(missing);
-    const std::size_t indent = values().indent_of(*line.rule, text);
-    while (open_.size() > 1 && open_.back().indent >= indent) close_frame(out);
-    if (open_.size() > depth_.most) throw LimitAtLine(depth_, number);
-    const Amounts amounts = amounts_in(own_);
-    Amounts& sum = open_.back().in_callees;
-    sum = {std::min(sum.count + amounts.count, Value::largest()),
-           std::min(sum.weight + amounts.weight, Value::largest())};
-    open_.push_back({indent, tree_->child(open_.back().node, line.frame), record_for(own_, number), amounts});
-    return {};
+    std::string complaint = values().add_facts(*line.rule, own_, out);
+    if (complaint.empty() && !missing_in(own_).empty())
+      complaint = "the frame has no " + std::string(missing_in(own_));
+    if (!first_indent_) first_indent_ = indent;
+    if (indent < *first_indent_ && !grammar().is_leaf_first)
+      complaint =
+          "it is indented less than the first frame (if callees come before their callers, set order: "
+          "leaf_first)";
+    complaint.empty() ? add({indent, line.frame, record_for(own_, number), amounts_in(own_)}, out)
+                      : add_unknown(indent, number, out);
+    return complaint;
+  }
+
+  void note_skipped(std::string_view text, std::uint64_t number, Batch& out) override {
+    add_unknown(likely_indent_of(text), number, out);
+  }
+
+  /// Its callees would otherwise pass for those of the frame before it.
+  void add_unknown(std::size_t indent, std::uint64_t number, Batch& out) {
+    add({indent, symbols_.intern(FrameText{"[unknown]"}), {.line = number}, std::nullopt}, out);
+  }
+
+  /// A tree whose callees come first is held, and then read backwards.
+  void add(const Line& line, Batch& out) {
+    if (!grammar().is_leaf_first) return open_frame(line, out);
+    if (held_.size() * sizeof(Line) > limits_.record_mib.bytes())
+      throw LimitAtLine(limits_.record_mib, first_line());
+    held_.push_back(line);
+  }
+
+  void open_frame(const Line& line, Batch& out) {
+    while (open_.size() > 1 && open_.back().line.indent >= line.indent) close_frame(out);
+    if (open_.size() > limits_.depth.most) throw LimitAtLine(limits_.depth, line.record.line);
+    open_.push_back({line, tree_->child(open_.back().node, line.frame)});
   }
 
   void close_frame(Batch& out) {
     const Open frame = open_.back();
     open_.pop_back();
-    if (!frame.own) return;
-    Amounts self = *frame.own;
+    if (!open_.empty()) open_.back().in_callees.add(frame.line.amounts.value_or(frame.in_callees));
+    if (!frame.line.amounts) return;
+    Amounts self = *frame.line.amounts;
     if (grammar().is_inclusive) {
       self = {self.count - frame.in_callees.count, self.weight - frame.in_callees.weight};
       // The start line may state only one of the two.
-      if (frame.node != NodeId::root
-              ? self.count < Value{} || self.weight < Value{}
-              : (facts().count && self.count < Value{}) || (facts().weight && self.weight < Value{}))
+      const bool is_start = frame.node == NodeId::root;
+      if ((self.count < Value{} && (!is_start || facts().count)) ||
+          (self.weight < Value{} && (!is_start || facts().weight)))
         out.tally({counter("declared.callees_exceed")});
       self = {std::max(self.count, Value{}), std::max(self.weight, Value{})};
     }
     if (!self.count.is_zero() || !self.weight.is_zero())
-      out.add(frame.record, tree_, frame.node, values_of(self.count, self.weight));
+      out.add(frame.line.record, tree_, frame.node, values_of(self.count, self.weight));
   }
 
   std::string end_record(bool is_cut, Batch& out) override {
-    // The callees that are missing would count as their callers' own.
+    // The callees that are missing would count as their callers' own, and the callers that are would not
+    // show.
+    if (is_cut) held_.clear();
+    for (const Line& line : boost::adaptors::reverse(held_)) open_frame(line, out);
+    held_.clear();
     if (is_cut && grammar().is_inclusive) open_.clear();
     while (!open_.empty()) close_frame(out);
     return {};
   }
 
-  Limit depth_;
+  Symbols& symbols_;
+  Limits limits_;
   std::shared_ptr<CallTree> tree_;
   std::vector<Open> open_;
+  std::vector<Line> held_;
+  std::optional<std::size_t> first_indent_;
   Facts own_;
 };
 

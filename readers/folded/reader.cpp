@@ -163,7 +163,12 @@ std::string unit_stated_by_austin(const OpenRequest& request) {
 bool is_comparison(const OpenRequest& request, const Survey& found) {
   const Options& options = request.options;
   if (options.is_given("two_counts")) return options.flag("two_counts");
-  if (!found.has_two_counts || (options.is_given("counts") && !options.flag("counts"))) return false;
+  if (options.is_given("counts") && !options.flag("counts")) return false;
+  if (!found.has_two_counts && found.nearly_has_two_counts)
+    request.notes.warn(
+        "nearly all lines end in two numbers, and the first was read as part of a name; if it is a "
+        "baseline's count, set two_counts: true");
+  if (!found.has_two_counts) return false;
   if (found.has_one_line) {
     request.notes.warn(
         "the line ends in two numbers, and the first was read as part of a name; if it is a baseline's "

@@ -70,13 +70,15 @@ Survey survey(const Head& head, std::size_t most_records) {
   }
 
   constexpr std::size_t long_file = 20;
-  Survey found{.has_counts = counted > 0,
-               .mostly_lacks_counts = (2 * counted < records.size()),
-               .is_padded = (2 * padded > counted),
-               .has_two_counts = counted > 0 && counted_twice == counted,
-               .has_one_line = counted == 1,
-               .counts_like_periods = look_like_periods(std::move(counts)),
-               .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
+  Survey found{
+      .has_counts = counted > 0,
+      .mostly_lacks_counts = (2 * counted < records.size()),
+      .is_padded = (2 * padded > counted),
+      .has_two_counts = counted > 0 && counted_twice == counted,
+      .nearly_has_two_counts = counted_twice > 1 && records.size() - counted_twice <= 1 + records.size() / 10,
+      .has_one_line = counted == 1,
+      .counts_like_periods = look_like_periods(std::move(counts)),
+      .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
   found.likeness = likeness_of(records);
   if (found.likeness == Likeness::likely && starts_with_title(records)) found.likely_title = records.front();
   return found;

@@ -10,6 +10,7 @@ struct Survey {
   bool mostly_lacks_counts = false;
   bool is_padded = false;       ///< Counts are set off by several blanks, which are then no part of a name.
   bool has_two_counts = false;  ///< As a differential file has.
+  bool nearly_has_two_counts = false;
   bool has_one_line = false;
   bool counts_like_periods = false;
   bool looks_merged = false;

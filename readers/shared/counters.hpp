@@ -49,8 +49,12 @@ inline constexpr std::array reader_counters{
     Counter{"cpuprofile.no_samples", Counter::Kind::warning, "",
             "its list of samples is missing or empty, and hitCount is not read"},
     Counter{"declared.other_line", Counter::Kind::left_out, "line", "outside any record"},
+    Counter{"declared.no_start", Counter::Kind::warning, "line",
+            "of a record's kind but under no line that matches start, and so left out; 'stackpipe plugin "
+            "trace' shows where"},
     Counter{"declared.callees_exceed", Counter::Kind::warning, "frame",
-            "with less than its callees add up to, as rounding can cause, and so given no value of its own"},
+            "whose callees add up to more than it has; unless the values are rounded, the format's tree or "
+            "indent is wrong"},
     Counter{"dtrace.drops", Counter::Kind::warning, "", "samples were lost: {0}"},
     Counter{"fields.past_midnight", Counter::Kind::warning, "time",
             "of day before the first one, taken to be past midnight"},

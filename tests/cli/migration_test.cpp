@@ -25,6 +25,7 @@ TEST(TwoCounts, AnOptionSettlesIt) {
       fold("m;worker 1 5\nm;worker 2 5\n", "auto={two_counts: false}", "top={format: csv}").find("before"),
       npos);
   EXPECT_THAT(convert({"m;worker 1 5\n"}).summary, HasSubstr("set two_counts: true"));
+  EXPECT_THAT(convert({two_counts + "m;cut 7"}).summary, HasSubstr("nearly all lines end in two numbers"));
   EXPECT_THAT(convert({"m;a 1 5\nm;b 2\n", "folded={two_counts: true}"}).summary,
               HasSubstr(":2: one count, where"));
 }

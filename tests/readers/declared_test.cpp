@@ -77,6 +77,11 @@ TEST_F(Declared, BadLinesAreSkippedWithTheirPlaces) {
                     HasSubstr(":6: 'many' is no valid count")));
 }
 
+TEST_F(Declared, FramesOutsideARecordAreNotJustOtherLines) {
+  EXPECT_THAT(read_as(blocks + "other_lines: ignore", "Hello\n2 inn a\n  f\n1 in c\n  h\n", "-q").err,
+              AllOf(HasSubstr("left out 2 lines outside"), HasSubstr("warning  1 line of a record's kind")));
+}
+
 TEST_F(Declared, ARecordThatIsCutOffIsDropped) {
   const Exit exit = read_as(blocks, "2 in a\n  f\n1 in c\n  h\n ");
   EXPECT_EQ(exit.out, "a;f 2\n");
@@ -108,7 +113,13 @@ TEST_F(Declared, Trees) {
   const std::string tree = "m 10\n├─a 4\n│ └─b 3\n└─c 6\nn 1\n";
   EXPECT_EQ(read_as(format + "self", tree).out, "m 10\nm;a 4\nm;a;b 3\nm;c 6\nn 1\n");
   EXPECT_EQ(read_as(format + "inclusive", tree).out, "m;a 1\nm;a;b 3\nm;c 6\nn 1\n");
-  EXPECT_THAT(read_as(format + "inclusive", "m 1\n a 2\n").err, HasSubstr("less than its callees"));
+  EXPECT_THAT(read_as(format + "inclusive", "m 1\n a 2\n").err, HasSubstr("whose callees add up to more"));
+  EXPECT_EQ(read_as(format + "inclusive", "m 10\n a 2\n b::c 7\n  d 1\n e 1\n").out,
+            "m 6\nm;[unknown];d 1\nm;a 2\nm;e 1\n");
+  const std::string callees_first = "  b 3\n a 4\n c 6\nm 10\nn 1\n";
+  EXPECT_EQ(read_as(format + "inclusive\norder: leaf_first", callees_first).out,
+            "m;a 1\nm;a;b 3\nm;c 6\nn 1\n");
+  EXPECT_THAT(read_as(format + "inclusive", callees_first).err, HasSubstr("set order: leaf_first"));
   EXPECT_THAT(convert({"    9 Thread_1\n    + 9 main  (in a) + 1  [0x1]\n", "macos_sample"}).summary,
               HasSubstr("perhaps cut short"));
 }

@@ -144,7 +144,7 @@ std::vector<OptionSpec> declare_options() {
            .type = OptionType::choice,
            .default_value = palette_names.front(),
            .help = "Colour by a hash of the name, by module, by kind (native, kernel, JIT, inlined), safely "
-                   "for colour blindness, or as flamegraph.pl does for java, js, mem and io.",
+                   "for colour blindness, or in flamegraph.pl's hues for java, js, mem and io.",
            .choices = palette_names,
            .shapes_result = false},
           {.name = "width",

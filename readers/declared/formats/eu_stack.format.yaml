@@ -1,8 +1,8 @@
 name: eu_stack
 summary: The output of elfutils' eu-stack, once or many times over
-detect: '^PID \d+ - (process|core)$'
-# -b adds a build id under each frame.
-ignore: ['^PID \d+ - ', '^    \[[0-9a-f]+\]@0x']
+detect: '^(PID \d+ - (process|core)|TID \d+:)$'
+# -b adds a build id under each frame, and -l a list of modules with their ids and files.
+ignore: ['^PID \d+ - ', '^    \[[0-9a-f]+\]@0x', '^0x[0-9a-f]+-0x[0-9a-f]+ ', '^  \S']
 start: '^TID (?<tid>\d+):$'
 detail: '^    (?<file>[^:]+)(?::(?<line>\d+))?'
 frame:

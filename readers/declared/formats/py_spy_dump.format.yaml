@@ -2,7 +2,7 @@ name: py_spy_dump
 summary: The output of 'py-spy dump', once or many times over
 detect: '^Python v\d\S* \(.*\)$'
 # --locals adds the lines that are indented further.
-ignore: '^(Process \d+: |Parent Process \d+|Python v\d| {5})'
+ignore: '^(Process \d+: |Parent Process \d+|Python v\d|-+$| {5})'
 start: '^Thread (?<tid>\d+|0x[0-9A-Fa-f]+)(?: \((?<label_state>[\w+]+)\))?(?:: "(?<thread>.*)")?$'
 frame:
   - '^    (?<function>.+?) \((?<file>[^()]+):(?<line>\d+)\)$'
