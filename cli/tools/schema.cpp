@@ -176,9 +176,10 @@ Json whole_schema(const Registry& registry) {
   return closed_map(properties, {},
                     {{"$schema", "http://json-schema.org/draft-07/schema#"},
                      {"title", "stackpipe pipeline"},
-  // A pipeline's own formats are readers that no schema can list.
-  {"if", requiring({"formats"})},
-  {"else", object({{"properties", object({{"readers", reference("readers")}, {"baseline", reference("readers")}})}})},
+                     // A pipeline's own formats are readers that no schema can list.
+                     {"if", requiring({"formats"})},
+                     {"else", object({{"properties", object({{"readers", reference("readers")},
+                                                             {"baseline", reference("readers")}})}})},
                      {"patternProperties", object({{"^x-|^[$]schema$", object({})}})},
                      {"definitions", Json::object(definitions, one_per_line)}});
 }

@@ -59,8 +59,9 @@ class Job:
         program = shutil.which(self.program) or shutil.which("stackpipe")
         if program is None or not os.path.isdir(self.folder):
             raise Failure(f"stackpipe-dask: a worker has no {self.folder if program else self.program}\n", 1)
-        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch), "--partial", str(result),
-                   "--jobs", "1", *with_scratch(self.flags, scratch)], self.folder, subprocess.DEVNULL)
+        output_of([program, "run", str(pipeline), "--pieces", listed(pieces, scratch), "--jobs", "1",
+                   "--partial", str(result), *with_scratch(self.flags, scratch)],
+                  self.folder, subprocess.DEVNULL)
         return result.read_bytes()
 
 

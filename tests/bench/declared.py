@@ -30,7 +30,8 @@ def gdb(stack: list[str]) -> str:
 
 
 def eu_stack(stack: list[str]) -> str:
-    return "TID 812:\n" + "".join(f"#{level:<2} {address()} {name}(int)\n" for level, name in enumerate(stack))
+    return "TID 812:\n" + "".join(
+        f"#{level:<2} {address()} {name}(int)\n" for level, name in enumerate(stack))
 
 
 def py_spy(stack: list[str]) -> str:
@@ -68,9 +69,10 @@ def main(program: str, megabytes: int) -> None:
             path = Path(folder) / name
             with path.open("w") as file:
                 file.writelines([block] * max(1, megabytes * 10**6 // len(block)))
-            seconds, peak = measure([program, "convert", "--strict", "--from", name, str(path), "-o", "/dev/null"])
+            seconds, peak = measure([program, "convert", "--from", name, str(path), "-o", "/dev/null"])
             counting, _ = measure(["wc", "-l", str(path)])
-            print(f"| `{name}` | {path.stat().st_size / seconds / 1e6:.0f} | {seconds / counting:.0f} | {peak} |")
+            speed = path.stat().st_size / seconds / 1e6
+            print(f"| `{name}` | {speed:.0f} | {seconds / counting:.0f} | {peak} |")
 
 
 if __name__ == "__main__":

@@ -150,7 +150,8 @@ class Schema(InFolder):
            "filters: [smooth: {replace: maybe}]", "filters: [smooth: {filters: []}]", "version: 2",
            "baseline: [gpu_memory: {buffer: 0}]", "baseline: [perf: {max_skipped: 7}]", "vars: {a: [1]}",
            "requires: new", "tests: [expect: a]", "tests: [{input: a, expected: a}]", "change: [a]",
-           "add: [a]", "add: {writers: [smooth]}", "add: {writer: [top]}", "baseline: [auto: {optional: true}]"]
+           "add: [a]", "add: {writers: [smooth]}", "add: {writer: [top]}",
+           "baseline: [auto: {optional: true}]"]
 
     def setUp(self):
         self.enter_new_folder()
