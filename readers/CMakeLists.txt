@@ -17,6 +17,6 @@ stackpipe_precompile(stackpipe_readers)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.
 if(STACKPIPE_SANITIZE MATCHES undefined)
-  set_source_files_properties(json/parser.cpp json/stream.cpp PROPERTIES
+  set_source_files_properties(json/array_items.cpp json/parser.cpp json/stream.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -79,8 +79,8 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
-                       request.best_match, request.temp_dir, request.limits, request.seekable,
-                       request.needs});
+                       request.best_match, request.temp_dir, request.limits, request.seekable, request.needs,
+                       request.jobs});
 }
 
 }  // namespace

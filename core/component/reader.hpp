@@ -135,7 +135,8 @@ struct OpenRequest {
   /// For a RandomAccessReader, whose `prepare_input` has kept the bytes. The file lasts as long as the
   /// reader, and views of the head end.
   std::function<const File&()> seekable{};
-  Needs needs{};  ///< Of the whole pipeline, so that a reader can spare itself work.
+  Needs needs{};      ///< Of the whole pipeline, so that a reader can spare itself work.
+  unsigned jobs = 1;  ///< The threads that a StreamReader may use. Its result must not depend on them.
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;

@@ -175,12 +175,16 @@ class Nesting {
     const std::uint64_t gap = between(record_.time, time);
     record_.period = static_cast<Time>(std::min<std::uint64_t>(gap, INT64_MAX));
     record_.is_absent = ends_.empty();
-    const std::array values{Value::whole(1), Value::from_billionths(Int128{gap} * billion / log_.unit)};
+    const std::array values{
+        Value::whole(1), Value::from_billionths(billionths_a_tick_ != 0 ? Int128{gap} * billionths_a_tick_
+                                                                        : Int128{gap} * billion / log_.unit)};
     out_.add(record_, tree_, node_, std::span(values).first(record_.is_absent ? 0 : 2));
     record_.time = time;
   }
 
   const CallLog& log_;
+  std::int64_t billionths_a_tick_ =
+      billion % log_.unit == 0 ? billion / log_.unit : 0;  ///< It spares a division.
   std::shared_ptr<CallTree> tree_;
   Batch& out_;
   Record record_;

@@ -198,7 +198,7 @@ void Checkpoint::save(Collection& collection) {
   // The spool is on disk before the checkpoint that refers to it, and only grows, so the last one stays good.
   collection.store->save(out, plan_.settings.checkpoint_spool_path());
 
-  const std::string sealed = std::string(first_line) + out.bytes();
+  const std::string sealed = std::string(first_line).append(out.bytes());
   PendingFile pending(path_);
   pending.file().write(sealed);
   pending.file().write(seal_of(sealed));

@@ -74,8 +74,9 @@ void InputReading::open(Symbols& symbols) {
   if (plan_.settings.accepts_bare_input && match.likeness == Likeness::ambiguous)
     match.likeness = Likeness::possible;
   opened_ = open_input(
-      type, {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir,
-             limits, [this]() -> const File& { return input_.seekable(); }, plan_.needs});
+      type,
+      {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir, limits,
+       [this]() -> const File& { return input_.seekable(); }, plan_.needs, plan_.settings.jobs});
   opened_.contents.has_byte_offsets =
       std::holds_alternative<std::unique_ptr<RandomAccessReader>>(opened_.reader);
 }

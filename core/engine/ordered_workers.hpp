@@ -6,7 +6,8 @@
 namespace stackpipe {
 
 /// The three steps of each item of work. One worker takes an item and processes it, while it is in that
-/// core's cache. Its result waits in a slot, which is not used again until it is committed.
+/// core's cache. Its result waits in a slot, which is not used again until it is committed. Items take the
+/// slots in turn.
 struct OrderedSteps {
   /// Called by one worker at a time. False if there is no more.
   std::function<bool(std::size_t worker, std::size_t slot)> take;

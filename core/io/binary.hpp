@@ -28,20 +28,30 @@ class Encoder {
 
   void put_text(std::string_view text) {
     put_number(text.size());
-    bytes_ += text;
+    used_ += text.copy(room_for(text.size()), text.size());
   }
 
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
-  void clear() { bytes_.clear(); }
+  [[nodiscard]] std::string_view bytes() const { return {buffer_.data(), used_}; }
+  void clear() { used_ = 0; }
 
  private:
   template <typename Unsigned>
   void put_groups(Unsigned number) {
-    for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
-    bytes_ += static_cast<char>(number);
+    char* const start = room_for(2 * sizeof number);
+    char* at = start;
+    for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+    *at++ = static_cast<char>(number);
+    used_ += static_cast<std::size_t>(at - start);
   }
 
-  std::string bytes_;
+  /// Appending to a string would check for room at each byte.
+  char* room_for(std::size_t size) {
+    if (buffer_.size() - used_ < size) buffer_.resize(used_ + used_ / 2 + size);
+    return buffer_.data() + used_;
+  }
+
+  std::string buffer_;
+  std::size_t used_ = 0;
 };
 
 class DamagedData : public RunError {

@@ -50,14 +50,14 @@ std::string encoded_thread(const ThreadText& thread) {
   out.put_signed(thread.pid);
   out.put_signed(thread.tid);
   out.put_text(thread.name);
-  return out.bytes();
+  return std::string(out.bytes());
 }
 
 std::string encoded_labels(const Labels& labels) {
   Encoder out;
   Saver saver(out);
   saver.list(labels, [&](const auto& label) { fields(saver, label.first, label.second); });
-  return out.bytes();
+  return std::string(out.bytes());
 }
 
 /// A thread and labels, as they are written.
@@ -119,7 +119,7 @@ std::string encode_head(const Profile& profile, const Report& report, const Need
   out.put_number(version);
   Saver saver(out);
   transfer_head(saver, history, std::as_const(contents));
-  return std::string(magic) + out.bytes();
+  return std::string(magic).append(out.bytes());
 }
 
 }  // namespace

@@ -30,12 +30,12 @@ bool BlockFile::is_one(const std::string& path) {
   }
 }
 
-void BlockFile::append(const std::string& block) {
+void BlockFile::append(std::string_view block) {
   if (!file_) file_ = File::temporary(folder_);
   BlockHeader header{};
   boost::endian::store_little_u32(header.data(), static_cast<std::uint32_t>(block.size()));
   boost::endian::store_little_u64(header.data() + 4, hash_text(block));
-  file_->write(std::string(bytes_of<unsigned char>(header)) + block);
+  file_->write(std::string(bytes_of<unsigned char>(header)).append(block));
   size_ += header.size() + block.size();
 }
 

@@ -24,7 +24,7 @@ class BlockFile {
   /// Whether a file starts with a sound block, as one that `save` left does.
   static bool is_one(const std::string& path);
 
-  void append(const std::string& block);
+  void append(std::string_view block);
   /// Takes the first block off `rest`.
   void read(Extent& rest, std::string& block) const;
   [[nodiscard]] std::uint64_t size() const { return size_; }

@@ -11,11 +11,20 @@ namespace {
 /// The libraries treat other characters differently. A longer line could take long, as the limit on steps is
 /// for each place where a match is tried.
 bool is_plain_line(std::string_view text) {
+  const auto is_odd = [](char c) {
+    return static_cast<unsigned char>(
+        static_cast<unsigned char>(static_cast<unsigned char>(c - ' ') > '~' - ' ') &
+        static_cast<unsigned char>(c != '\t'));
+  };
+  if (text.size() > 2048) return false;
   unsigned char odd = 0;
-  for (const char c : text)
-    odd |= static_cast<unsigned char>(static_cast<unsigned char>(c - ' ') > '~' - ' ') &
-           static_cast<unsigned char>(c != '\t');
-  return odd == 0 && text.size() <= 2048;
+  // GCC makes vector code only of a loop whose length it knows.
+  constexpr std::size_t step = 16;
+  for (; text.size() >= step; text.remove_prefix(step)) {
+    for (std::size_t i = 0; i < step; ++i) odd |= is_odd(text[i]);
+  }
+  for (const char c : text) odd |= is_odd(c);
+  return odd == 0;
 }
 
 }  // namespace

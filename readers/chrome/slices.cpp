@@ -16,19 +16,12 @@ namespace {
 
 constexpr std::int64_t microsecond = 1000;
 
-std::optional<Time> time_in(const JsonValue& event, std::string_view key) {
-  const auto number = parse_decimal(text_in(&event, key));
-  return number ? scale_to_whole(*number, microsecond) : std::nullopt;
-}
-
 /// The end is rounded and not the length, or a call could overlap the next by a nanosecond and become its
 /// caller.
-std::optional<Time> length_of(const JsonValue& event, Time start) {
-  const auto begin = parse_decimal(text_in(&event, "ts"));
-  const auto length = parse_decimal(text_in(&event, "dur"));
-  if (!begin || !length || length->billionths < 0 || !scale_to_whole(*length, microsecond))
-    return std::nullopt;
-  const auto end = scale_to_whole(Decimal{begin->billionths + length->billionths}, microsecond);
+std::optional<Time> length_of(std::string_view duration, const Decimal& begin, Time start) {
+  const auto length = parse_decimal(duration);
+  if (!length || length->billionths < 0 || !scale_to_whole(*length, microsecond)) return std::nullopt;
+  const auto end = scale_to_whole(Decimal{begin.billionths + length->billionths}, microsecond);
   return end ? static_cast<Time>(std::min<Int128>(Int128{*end} - start, INT64_MAX))
              : scale_to_whole(*length, microsecond);
 }
@@ -36,18 +29,23 @@ std::optional<Time> length_of(const JsonValue& event, Time start) {
 class SliceReader final : public StreamReader {
  public:
   SliceReader(const OpenRequest& request, std::size_t offset)
-      : symbols_(request.symbols), limits_(request.limits), offset_(offset) {}
+      : symbols_(request.symbols), limits_(request.limits), jobs_(request.jobs), offset_(offset) {}
 
   void read(ByteSource& input, Batch& out) override {
+    const auto take = [&](const JsonValue& event, std::string_view text, std::uint64_t line) {
+      if (const std::string complaint = take_event(event, line, out); !complaint.empty())
+        out.skip(line, complaint, text);
+    };
     const JsonRecords records{.mark = R"("ph")",
                               .offset = offset_,
                               .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
                               .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
-                                            {R"("sf":)", {counter("chrome.samples")}}}};
+                                            {R"("sf":)", {counter("chrome.samples")}}},
+                              .jobs = jobs_,
+                              .take_parsed = take};
     read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
       const JsonValue* const event = parser_.parse(text, line);
-      const std::string complaint = event == nullptr ? parser_.complaint() : take_event(*event, line, out);
-      if (!complaint.empty()) out.skip(line, complaint, text);
+      event != nullptr ? take(*event, text, line) : out.skip(line, parser_.complaint(), text);
       return event != nullptr;
     });
     for (const auto& [ids, thread] : threads_.all())
@@ -76,8 +74,9 @@ class SliceReader final : public StreamReader {
   }
 
   std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
-    const auto time = time_in(event, "ts");
-    if (!time) return "'ts' must be a number of microseconds";
+    const auto begin = parse_decimal(text_in(&event, "ts"));
+    const auto time = begin ? scale_to_whole(*begin, microsecond) : std::nullopt;
+    if (!begin || !time) return "'ts' must be a number of microseconds";
     Threads::Thread& thread = threads_.of(event);
 
     if (phase == 'E' && *time < thread.latest && event.find("name") == nullptr)
@@ -91,9 +90,10 @@ class SliceReader final : public StreamReader {
       return "";
     }
     // Chrome leaves the length out of a call that was still running.
-    const bool is_whole = phase == 'X' && event.find("dur") != nullptr;
+    const JsonValue* const duration = phase == 'X' ? event.find("dur") : nullptr;
+    const bool is_whole = duration != nullptr;
     has_whole_calls_ = has_whole_calls_ || is_whole;
-    const Time length = is_whole ? length_of(event, *time).value_or(-1) : 0;
+    const Time length = is_whole ? length_of(duration->text, *begin, *time).value_or(-1) : 0;
     if (length < 0) return "'dur' must be a number of microseconds from 0 up";
     const auto kind = phase == 'B' ? CallEvent::Kind::begin
                       : is_whole   ? CallEvent::Kind::whole_call
@@ -116,6 +116,7 @@ class SliceReader final : public StreamReader {
 
   Symbols& symbols_;
   Limits limits_;
+  unsigned jobs_;
   std::size_t offset_;
   bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
   JsonParser parser_{limits_};

@@ -31,6 +31,7 @@ ThreadId Threads::named(const Ids& ids) {
 std::int64_t Threads::id_in(const JsonValue& event, std::string_view key) {
   const std::string_view text = text_in(&event, key);
   if (text.empty()) return 0;
+  if (const auto small = parse_integer<std::int32_t>(text)) return *small;
   const auto number = parse_decimal(text);
   // Addresses serve as thread ids, and wrap around.
   if (number && number->billionths % billion == 0)

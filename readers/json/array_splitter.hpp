@@ -20,6 +20,12 @@ class ArraySplitter {
   /// Returns what it passed over.
   std::string_view feed(std::string_view text);
 
+  /// Whether an item of the array may start here.
+  [[nodiscard]] bool is_between_items() const { return depth_ == 1 && item_.empty() && !in_text_around_; }
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+  /// For items that were taken without it.
+  void pass_lines(std::uint64_t count) { line_ += count; }
+
   /// At the end of the text: whether the array was closed, and what there is of an item that was not.
   [[nodiscard]] bool is_closed() const { return depth_ == 0; }
   [[nodiscard]] std::string_view unfinished_item() const { return item_; }

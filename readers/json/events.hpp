@@ -1,4 +1,4 @@
-// What the two parsers share of their dealings with RapidJSON.
+// What the parsers share of their dealings with RapidJSON.
 #pragma once
 
 #include <rapidjson/error/en.h>
@@ -43,6 +43,22 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handle
     handler().add(kind, text);
     return true;
   }
+};
+
+/// Builds all that it is told of.
+struct WholeValue : JsonEvents<WholeValue> {
+  WholeValue(JsonBuilder& builder, std::size_t deepest) : builder(builder), deepest(deepest) {}
+
+  void take_key(std::string_view key) const { builder.take_key(key); }
+  void add(Kind kind, std::string_view text) const { builder.add(kind, text); }
+  void close() const { builder.close(); }
+  [[nodiscard]] bool open(Kind kind) const {
+    builder.open(kind);
+    return builder.depth() <= deepest;
+  }
+
+  JsonBuilder& builder;
+  std::size_t deepest;
 };
 
 /// Why a parse stopped before the end of its text.

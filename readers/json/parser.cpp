@@ -3,31 +3,6 @@
 #include "readers/json/events.hpp"
 
 namespace stackpipe {
-namespace {
-
-struct WholeValue : JsonEvents<WholeValue> {
-  WholeValue(JsonBuilder& builder, std::size_t deepest) : builder(builder), deepest(deepest) {}
-
-  void take_key(std::string_view key) const { builder.take_key(key); }
-  void add(Kind kind, std::string_view text) const { builder.add(kind, text); }
-  void close() const { builder.close(); }
-  [[nodiscard]] bool open(Kind kind) const {
-    builder.open(kind);
-    return builder.depth() <= deepest;
-  }
-
-  JsonBuilder& builder;
-  std::size_t deepest;
-};
-
-}  // namespace
-
-const JsonValue* JsonValue::find(std::string_view name) const {
-  for (const JsonValue& member : *this) {
-    if (member.key == name && member.kind != Kind::null) return &member;
-  }
-  return nullptr;
-}
 
 void replace_lone_surrogates(std::string& json) {
   const auto is_surrogate = [&](std::size_t at, std::string_view second_digits) {

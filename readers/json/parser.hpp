@@ -35,8 +35,13 @@ struct JsonValue {
   [[nodiscard]] Iterator begin() const { return Iterator(this + 1); }
   [[nodiscard]] Iterator end() const { return Iterator(this + extent); }
 
-  /// A member that is there and is not null.
-  [[nodiscard]] const JsonValue* find(std::string_view name) const;
+  /// A member that is there and is not null. It is inline so that comparing with a literal costs no call.
+  [[nodiscard]] const JsonValue* find(std::string_view name) const {
+    for (const JsonValue& member : *this) {
+      if (member.key == name && member.kind != Kind::null) return &member;
+    }
+    return nullptr;
+  }
 };
 
 inline constexpr std::string_view json_space = " \t\r\n";
@@ -73,7 +78,9 @@ class JsonBuilder {
   }
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
-  [[nodiscard]] const JsonValue& value() const { return values_.front(); }
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  /// The one that was begun when the size was `index`.
+  [[nodiscard]] const JsonValue& value(std::size_t index = 0) const { return values_[index]; }
 
  private:
   Limit record_;

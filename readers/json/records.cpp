@@ -1,5 +1,6 @@
 #include "readers/json/records.hpp"
 
+#include "readers/json/array_items.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe {
@@ -37,9 +38,30 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
         if (!take(item, first_line + line)) skip_swallowed(item, first_line + line);
       },
       records.offset > 0);
-  block.resize(1 << 16);
-  while (const std::size_t size = input.read(block.data(), block.size())) {
-    pass_over(splitter.feed({block.data(), size}));
+  const auto take_many = [&] {
+    const std::uint64_t line = first_line + splitter.line();
+    const ArrayItems items{records.jobs, limits.json_depth.most};
+    splitter.pass_lines(items
+                            .read(block, input,
+                                  [&](const ArrayItems::Item& item) {
+                                    out.count_lines(1);
+                                    records.take_parsed(item.value, item.text, line + item.first_line);
+                                  })
+                            .lines);
+  };
+  for (std::size_t size = 0; block.resize(1 << 16), (size = input.fill(block.data(), block.size())) > 0;) {
+    block.resize(size);
+    if (records.take_parsed) {
+      std::string_view rest = block;
+      while (!rest.empty() && (!splitter.is_between_items() || rest.starts_with(','))) {
+        const std::string_view step = rest.substr(0, std::min(rest.size() - 1, rest.find_first_of("[,")) + 1);
+        pass_over(splitter.feed(step));
+        rest.remove_prefix(step.size());
+      }
+      block.erase(0, size - rest.size());
+      if (!block.empty()) take_many();
+    }
+    pass_over(splitter.feed(block));
     if (splitter.unfinished_item().size() > limits.record_mib.bytes())
       throw LimitAtLine(limits.record_mib, first_line + splitter.item_line());
   }

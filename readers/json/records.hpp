@@ -15,6 +15,9 @@ struct JsonRecords {
   std::function<bool()> may_stay_open{};
   /// Keys, in their quotes, that are counted where they stand in that rest.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
+  unsigned jobs = 1;
+  /// If it is set, it gets the items that are parsed already, with their texts and line indexes.
+  std::function<void(const JsonValue&, std::string_view, std::uint64_t)> take_parsed{};
 };
 
 /// Streams the items of a JSON array to `take(text, line index)`, which says whether the text was JSON, and

@@ -9,6 +9,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/invisible.hpp"
 #include "core/text/strings.hpp"
+#include "readers/json/array_items.hpp"
 #include "readers/json/events.hpp"
 
 namespace stackpipe {
@@ -39,6 +40,8 @@ class JsonStream::Text {
       line_start_ = Tell() + 1;
     }
     if (++at_ == block_.size()) refill();
+    if (c == '[' && items_visitor_ != nullptr) [[unlikely]]
+      take_items();
     return c;
   }
   [[nodiscard]] std::size_t Tell() const { return passed_ + at_; }
@@ -48,6 +51,13 @@ class JsonStream::Text {
   static void Put(char /*c*/) {}
   static std::size_t PutEnd(char* /*begin*/) { return 0; }
 
+  /// RapidJSON announces an array before it takes its bracket. The items after that then go straight to
+  /// `visit`, and RapidJSON sees only the last ones.
+  void divert_items(const ArrayItems& items, const Visit& visit) {
+    items_ = items;
+    items_visitor_ = &visit;
+  }
+
   /// Nothing before here is held any longer.
   void end_record() { record_start_ = Tell(); }
 
@@ -56,6 +66,34 @@ class JsonStream::Text {
   [[nodiscard]] std::size_t column() const { return Tell() - line_start_ + 1; }
 
  private:
+  void take_items() {
+    const Visit& visit = *std::exchange(items_visitor_, nullptr);
+    // A short array is not worth copying the block for.
+    constexpr std::size_t short_array = 1024;
+    if (block_.size() - at_ > short_array &&
+        is_closed_within(std::string_view(block_).substr(at_, short_array)))
+      return;
+    const std::uint64_t first_line = line_;
+    carried_.insert(0, block_, at_);
+    const ArrayItems::Progress progress = items_.read(carried_, input_, [&](const ArrayItems::Item& item) {
+      line_ = first_line + item.last_line;
+      visit(item.value);
+    });
+    line_ = first_line + progress.lines;
+    if (progress.lines > 0) line_start_ = Tell() + progress.last_line_start;
+    passed_ += progress.bytes;
+    end_record();
+    refill();
+  }
+
+  /// A guess, as it counts the brackets in strings too.
+  static bool is_closed_within(std::string_view items) {
+    int depth = 1;
+    return std::ranges::any_of(items, [&](char c) {
+      return (depth += c == '[' ? 1 : c == ']' ? -1 : 0) == 0;
+    });
+  }
+
   /// A block ends at a comma where it can, as no escape has one inside it.
   void refill() {
     constexpr std::size_t size = 1 << 16;
@@ -63,9 +101,10 @@ class JsonStream::Text {
     record_.check_bytes(passed_ - record_start_);
     block_ = std::exchange(carried_, {});
     const std::size_t start = block_.size();
-    block_.resize(start + size);
-    block_.resize(start + input_.fill(block_.data() + start, size));
-    if (const std::size_t comma = block_.rfind(','); block_.size() == start + size && comma != npos) {
+    const std::size_t wanted = start < size ? size : 1;
+    block_.resize(start + wanted);
+    block_.resize(start + input_.fill(block_.data() + start, wanted));
+    if (const std::size_t comma = block_.rfind(','); block_.size() == start + wanted && comma != npos) {
       carried_ = block_.substr(comma + 1);
       block_.resize(comma + 1);
     }
@@ -75,6 +114,8 @@ class JsonStream::Text {
   ByteSource& input_;
   std::uint64_t& line_;
   const Limit& record_;
+  ArrayItems items_{};
+  const Visit* items_visitor_ = nullptr;
   std::size_t record_start_ = 0;
   std::string block_;
   std::string carried_;
@@ -110,6 +151,9 @@ class JsonStream::Handler : public JsonEvents<Handler> {
       levels_.push_back({path_.size(), visitor_});
       if (kind == Kind::array) path_ += "[]";
       if (kind == Kind::array) find_visitor();
+      const std::size_t deepest = stream_.limits_.json_depth.most;
+      if (visitor_ != nullptr && levels_.size() < deepest)
+        text_.divert_items({stream_.jobs_, deepest - levels_.size()}, *visitor_);
     }
     return levels_.size() + gathered_.depth() <= stream_.limits_.json_depth.most;
   }

@@ -16,7 +16,7 @@ class JsonStream {
  public:
   using Visit = std::function<void(const JsonValue&)>;
 
-  explicit JsonStream(const Limits& limits) : limits_(limits) {}
+  explicit JsonStream(const Limits& limits, unsigned jobs = 1) : limits_(limits), jobs_(jobs) {}
 
   void on_value(const std::string& path, Visit visit) { visitors_[path] = std::move(visit); }
   /// At the end of each object at `path`.
@@ -33,6 +33,7 @@ class JsonStream {
   class Handler;
 
   Limits limits_;
+  unsigned jobs_;
   std::map<std::string, Visit, std::less<>> visitors_;
   std::map<std::string, std::function<void()>, std::less<>> closers_;
   std::uint64_t line_ = 0;

@@ -64,12 +64,15 @@ void Document::take_stack(const JsonValue& stack) {
 }
 
 void Document::take_event(const JsonValue& event) {
-  const std::string type = text_in(event, "type");
-  const auto frame = parse_whole<std::uint32_t>(text_in(event, "frame"));
+  const std::string_view type = stackpipe::text_in(&event, "type");
+  const auto frame = parse_whole<std::uint32_t>(stackpipe::text_in(&event, "frame"));
   const Int128 at = number_from(event.find("at"));
   const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
-  queues_.put(queue(events), Event{at, amount_in(event, "samples"), amount_in(event, "weight"), json_.line(),
-                                   id_at<FrameIndex>(frame.value_or(0)), is_valid ? type[0] : '\0'});
+  const Amounts own{amount_in(event, "samples"), amount_in(event, "weight")};
+  const bool has_amounts = !own.samples.is_zero() || !own.weight.is_zero();
+  if (has_amounts) queues_.put(queue(amounts), own);
+  queues_.put(queue(events), Event{at, json_.line(), id_at<FrameIndex>(frame.value_or(0)),
+                                   is_valid ? type[0] : '\0', has_amounts});
 }
 
 void Document::take_extras(const JsonValue& extras) {
@@ -109,8 +112,8 @@ void Document::replay(std::size_t profile, Batch& out,
 }
 
 void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit) const {
-  SpillQueues::Cursor all_stacks(queues_, shelves_a_profile * profile + stacks);
-  SpillQueues::Cursor all_weights(queues_, shelves_a_profile * profile + weights);
+  SpillQueues::Cursor all_stacks(queues_, queues_a_profile * profile + stacks);
+  SpillQueues::Cursor all_weights(queues_, queues_a_profile * profile + weights);
   Int128 at = profiles_[profile].start;
   Stack stack{};
   for (Int128 weight = 0;;) {
@@ -130,7 +133,8 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
 }
 
 void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
-  SpillQueues::Cursor all_events(queues_, shelves_a_profile * profile + events);
+  SpillQueues::Cursor all_events(queues_, queues_a_profile * profile + events);
+  SpillQueues::Cursor all_amounts(queues_, queues_a_profile * profile + amounts);
   OpenFrames frames(paths_);
   const auto end_instant = [&] {
     for (const std::uint64_t line : frames.end_instant())
@@ -139,6 +143,8 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   std::optional<Event> last;
   for (Event event{}; all_events.get(event);) {
     out.count_lines(1);
+    Amounts own{};
+    if (event.has_amounts) all_amounts.get(own);
     if (event.type == '\0' || (last && event.at < last->at)) {
       out.skip(event.line,
                event.type == '\0' ? "an event needs a type of O or C, a frame and an at"
@@ -153,8 +159,8 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
     const bool is_in_order =
         frames.waiting_closes() == 0 &&
         (event.type == 'C' ? frames.is_innermost(event.frame) : last && last->type == 'C');
-    if (is_later || is_in_order || !event.samples.is_zero() || !event.weight.is_zero())
-      emit({last ? last->at : event.at, event.at, frames.path(), event.line, event.samples, event.weight});
+    if (is_later || is_in_order || event.has_amounts)
+      emit({last ? last->at : event.at, event.at, frames.path(), event.line, own.samples, own.weight});
     event.type == 'O' ? frames.open(event.frame) : frames.close(event.frame, event.line);
     depth_.check(frames.waiting_closes());
     last = event;

@@ -43,7 +43,7 @@ class Document {
       : name_(request.name),
         symbols_(request.symbols),
         depth_(request.limits.depth),
-        json_(request.limits),
+        json_(request.limits, request.jobs),
         queues_(request.temp_dir),
         paths_(request.limits.stacks),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
@@ -69,17 +69,21 @@ class Document {
 
   struct Event {
     Int128 at;
-    Value samples;
-    Value weight;
     std::uint64_t line;
     FrameIndex frame;
-    char type;  ///< 0 for one that is malformed.
+    char type;         ///< 0 for one that is malformed.
+    bool has_amounts;  ///< Few have, so those are queued apart.
   };
 
-  enum Queue { stacks, weights, events, shelves_a_profile };
+  struct Amounts {
+    Value samples;
+    Value weight;
+  };
+
+  enum Queue { stacks, weights, events, amounts, queues_a_profile };
 
   [[nodiscard]] std::size_t queue(Queue which) const {
-    return shelves_a_profile * (profiles_.size() - 1) + which;
+    return queues_a_profile * (profiles_.size() - 1) + which;
   }
   void take_frame(const JsonValue& frame);
   void take_stack(const JsonValue& stack);

@@ -36,6 +36,8 @@ class SpeedscopeReader final : public StreamReader {
         continue;
       }
       tick_ = nanoseconds_in(profile.unit).value_or(1000);
+      own_tick_ = nanoseconds_in(unit_).value_or(tick_);
+      const bool is_time = nanoseconds_in(profile.unit).has_value();
       const ThreadId thread = thread_of(profile, i);
       Record last{.thread = thread};
       document_.replay(i, out, [&](const Document::Stretch& stretch, NodeId stack) {
@@ -45,8 +47,7 @@ class SpeedscopeReader final : public StreamReader {
           if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
           last.time = record.time + record.period;
         }
-        if (reading_ == Reading::calls && !nanoseconds_in(profile.unit) &&
-            stretch.to % (billion / tick_) != 0)
+        if (reading_ == Reading::calls && !is_time && stretch.to % (billion / tick_) != 0)
           out.tally({counter("speedscope.rounded")});
         if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
           out.tally({counter("speedscope.empty_stack")});
@@ -105,10 +106,9 @@ class SpeedscopeReader final : public StreamReader {
   void add_sample(Record record, const Document::Stretch& stretch, NodeId stack, bool is_evented,
                   Batch& out) const {
     const Int128 length = stretch.to - stretch.from;
-    const std::int64_t own_tick = nanoseconds_in(unit_).value_or(tick_);
     std::array values{
         Value::whole(1),
-        Value::from_billionths(tick_ == own_tick ? length : Int128{record.period} * billion / own_tick)};
+        Value::from_billionths(tick_ == own_tick_ ? length : Int128{record.period} * billion / own_tick_)};
     if (metrics_ == 1) values[0] = values[1];
     if (reading_ == Reading::own_events) values = {stretch.samples, stretch.weight};
     const bool is_nothing = reading_ == Reading::own_events
@@ -128,7 +128,8 @@ class SpeedscopeReader final : public StreamReader {
   Reading reading_;
   std::string unit_;
   std::size_t metrics_;
-  std::int64_t tick_ = 1;  ///< The nanoseconds in the unit of the profile at hand.
+  std::int64_t tick_ = 1;      ///< The nanoseconds in the unit of the profile at hand.
+  std::int64_t own_tick_ = 1;  ///< The same for the metric.
   std::set<TrackId> threads_;
   NodeId open_ = NodeId::root;
   std::vector<FrameId> begun_;

@@ -24,7 +24,7 @@ class CpuProfileReader final : public StreamReader {
       : name_(request.name),
         symbols_(request.symbols),
         thread_(symbols_.intern(ThreadText{})),
-        json_(request.limits),
+        json_(request.limits, request.jobs),
         queues_(request.temp_dir),
         tree_(std::make_shared<CallTree>(request.limits.stacks)),
         nodes_(*tree_, request.limits.stacks, printable(name_)) {}

@@ -65,7 +65,7 @@ TEST(Promises, ACheckpointResumesThoughItsPresetHasChanged) {
   const std::string_view steps = in.text();
   out.put_text(
       replaced(steps, "writer ", "filter rename preset=\"go_generics\"\nfilter hide match=\"old\"\nwriter "));
-  const std::string changed = first_line + out.bytes() + std::string(steps.end(), body.end());
+  const std::string changed = first_line + std::string(out.bytes()) + std::string(steps.end(), body.end());
   folder.write("state", changed + seal_of(changed));
   EXPECT_THAT(folder.shell("stackpipe run go a b -o out --checkpoint state").err,
               HasSubstr("after 111 B of input"));

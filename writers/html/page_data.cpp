@@ -197,7 +197,7 @@ std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
     nodes.put_number(std::exchange(last, depth) + 1 - depth);
   for (const std::uint32_t number : tree.entry_numbers) nodes.put_number(number);
   for (const std::uint32_t line : tree.lines) nodes.put_number(line);
-  std::string columns = nodes.bytes();
+  std::string columns(nodes.bytes());
   const Json contexts = write_rows(rows_.finish(), tree, columns);
 
   Json::Items more_headings;
@@ -222,7 +222,7 @@ std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
                     {"contexts", contexts}})
           .text());
   std::string packed;
-  compressor_for(".gz")->write(tables.bytes() + columns, true,
+  compressor_for(".gz")->write(std::string(tables.bytes()) + columns, true,
                                [&](std::string_view bytes) { packed += bytes; });
   return in_base64(packed);
 }

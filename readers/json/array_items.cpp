@@ -1,0 +1,147 @@
+#include "readers/json/array_items.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/engine/ordered_workers.hpp"
+#include "readers/json/events.hpp"
+
+namespace stackpipe {
+namespace {
+
+std::size_t after_space(std::string_view text, std::size_t at) {
+  while (at < text.size() && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r'))
+    ++at;
+  return at;
+}
+
+/// Just after the last comma that stands before `opener`, the first character of an array's or object's
+/// items, or after the last of all for other items.
+std::size_t likely_item_start(std::string_view text, char opener) {
+  for (std::size_t comma = text.rfind(','); comma != npos && comma > 0; comma = text.rfind(',', comma - 1)) {
+    const std::size_t next = after_space(text, comma + 1);
+    if (next < text.size() && (text[next] == opener || (opener != '{' && opener != '[' && text[next] != ']')))
+      return comma + 1;
+  }
+  return text.size();
+}
+
+/// A text that is taken to start at an item, and those of its items that a comma follows.
+class alignas(64) Piece {
+ public:
+  std::string text;
+
+  void parse(std::size_t deepest) {
+    copy_ = text;
+    replace_lone_surrogates(copy_);
+    builder_.clear();
+    spans_.clear();
+    WholeValue handler(builder_, deepest);
+    for (end_ = 0;;) {
+      const std::size_t start = after_space(text, end_);
+      const std::size_t value = builder_.size();
+      rapidjson::InsituStringStream stream(copy_.data() + start);
+      const rapidjson::ParseResult result =
+          reader_.Parse<json_flags | rapidjson::kParseInsituFlag | rapidjson::kParseStopWhenDoneFlag>(
+              stream, handler);
+      const std::size_t item_end = start + stream.Tell();
+      const std::size_t comma = after_space(text, item_end);
+      if (result.IsError() || comma == text.size() || text[comma] != ',' ||
+          text[after_space(text, comma + 1)] == ']') {
+        // The longest token that a cut can spoil before its end is an escaped surrogate pair.
+        constexpr std::size_t longest_token = 12;
+        is_stuck_ = result.Code() == rapidjson::kParseErrorTermination || comma + longest_token < text.size();
+        return;
+      }
+      spans_.push_back({value, start, item_end});
+      end_ = comma + 1;
+    }
+  }
+
+  void visit_items(ArrayItems::Progress& progress,
+                   const std::function<void(const ArrayItems::Item&)>& visit) const {
+    const std::string_view parsed = std::string_view(text).substr(0, end_);
+    std::size_t line_end = parsed.find('\n');
+    const auto line_at = [&](std::size_t offset) {
+      for (; line_end < offset; line_end = parsed.find('\n', line_end + 1)) {
+        ++progress.lines;
+        progress.last_line_start = progress.bytes + line_end + 1;
+      }
+      return progress.lines;
+    };
+    // The items in braces are worked out from left to right.
+    for (const Span& span : spans_)
+      visit({builder_.value(span.value), parsed.substr(span.start, span.end - span.start),
+             line_at(span.start), line_at(span.end)});
+    line_at(end_);
+    progress.bytes += end_;
+  }
+
+  [[nodiscard]] std::string_view rest() const { return std::string_view(text).substr(end_); }
+
+  /// More text would not make an item of the rest.
+  [[nodiscard]] bool is_stuck() const { return is_stuck_; }
+
+ private:
+  struct Span {
+    std::size_t value;
+    std::size_t start;
+    std::size_t end;
+  };
+
+  std::string copy_;
+  rapidjson::Reader reader_;
+  JsonBuilder builder_{Limits::highest().record_mib};
+  std::vector<Span> spans_;
+  std::size_t end_ = 0;
+  bool is_stuck_ = false;
+};
+
+}  // namespace
+
+ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
+                                      const std::function<void(const Item&)>& visit) const {
+  Progress progress;
+  std::deque<Piece> slots(1);
+  // Most arrays are short, and no thread is started for those.
+  slots[0].text = text.substr(0, piece_size / 16);
+  slots[0].parse(deepest);
+  slots[0].visit_items(progress, visit);
+  text.erase(0, progress.bytes);
+  if (slots[0].is_stuck()) return progress;
+
+  const char opener = text[after_space(text, 0)];
+  slots.resize(jobs == 1 ? 1 : 3 * std::size_t{jobs});
+  std::size_t taken = 0;
+  std::size_t committed = 0;
+  std::string left_over;
+  const auto take = [&](std::size_t /*worker*/, std::size_t slot) {
+    const std::size_t held = text.size();
+    text.resize(std::max(held, piece_size));
+    text.resize(held + input.fill(text.data() + held, text.size() - held));
+    if (text.empty()) return false;
+    const std::size_t cut = likely_item_start(std::string_view(text).substr(0, piece_size), opener);
+    slots[slot].text.assign(text, 0, cut);
+    text.erase(0, cut);
+    ++taken;
+    return true;
+  };
+  const auto commit = [&](std::size_t slot) {
+    Piece& piece = slots[slot];
+    if (!left_over.empty()) {
+      piece.text.insert(0, left_over);
+      piece.parse(deepest);
+    }
+    piece.visit_items(progress, visit);
+    left_over = piece.rest();
+    ++committed;
+    return !piece.is_stuck() && left_over.size() < 4 * piece_size;
+  };
+  run_in_order(jobs, slots.size(),
+               {take, [&](std::size_t /*worker*/, std::size_t slot) { slots[slot].parse(deepest); }, commit});
+  for (; committed < taken; ++committed) left_over += slots[committed % slots.size()].text;
+  text.insert(0, left_over);
+  return progress;
+}
+
+}  // namespace stackpipe
