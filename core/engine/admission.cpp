@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/engine/sides.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -47,17 +48,6 @@ void check_events(const std::string& name, const Contents& contents) {
                                describe(contents.metrics[contents.default_metric])));
 }
 
-void check_same_period(const Source& baseline, const Source& profile, Notes& notes) {
-  const bool are_stated =
-      baseline.period_origin == PeriodOrigin::stated && profile.period_origin == PeriodOrigin::stated;
-  if (!are_stated || baseline.period == profile.period) return;
-  notes.warn(
-      fmt::format("a sample is {} in the baseline and {} in the profile, so their counts do not compare; "
-                  "normalize compares shares",
-                  format_duration(static_cast<double>(baseline.period)),
-                  format_duration(static_cast<double>(profile.period))));
-}
-
 void check_timing(const std::string& name, const Source& source, const Plan& plan, Notes& notes) {
   if (source.is_exact && plan.counting_filter != nullptr) {
     plan.counting_filter->options.reject(fmt::format(
@@ -100,25 +90,16 @@ void check_history(const std::string& name, const History& history, const Plan& 
   throw RunError(history.report.first_skipped[0].in_words());
 }
 
-/// A source that has lost its own name bears that of the partial result.
-void require_separate_runs(const std::string& name, const Contents& contents) {
-  if (contents.history && contents.history->report.inputs.size() > 1 &&
-      std::ranges::count(contents.sources, name, &Source::name) > 0)
-    throw UsageError(printable(name) +
-                     " is a partial result that has merged its inputs, and this pipeline compares them as "
-                     "runs; give the inputs themselves");
-}
-
-/// An input with its own baseline can be added only to others that have theirs.
-void check_own_baseline(const std::string& name, bool has_own, const Plan& plan, const Profile& profile) {
-  const bool has_other = plan.pipeline.readers.back().is_baseline;
-  if (!has_own && !has_other) refuse_without_baseline(plan.pipeline);
-  if (has_own && (has_other || !plan.settings.partial_path.empty()))
-    throw UsageError(printable(name) +
-                     " is a comparison already, and so can be no side of another, nor a partial result");
-  if (!has_other && !profile.sources.empty() && profile.has_baseline() != has_own)
-    throw MergeError(printable(name) + (has_own ? " is a comparison, and the inputs before it are not"
-                                                : " is no comparison, and the inputs before it are"));
+/// Those of the reader that matter to this pipeline.
+void pass_on_warnings(const std::string& name, const Contents& contents, const Needs& needs, Notes& notes) {
+  // A sequence is laid out by its counts.
+  const bool lays_out_counts = needs.timeline && contents.sources.front().timing == Timing::sequence;
+  if (!contents.count_warning.empty() && (needs.sample_counts || lays_out_counts)) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.count_warning));
+  }
+  if (!contents.order_warning.empty() && (needs.timeline || needs.consecutive_samples)) {
+    notes.warn(fmt::format("{}: {}", printable(name), contents.order_warning));
+  }
 }
 
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
@@ -189,14 +170,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
   warn_of_missing_metrics(name, contents, plan, notes);
-  // A sequence is laid out by its counts.
-  const bool lays_out_counts = plan.needs.timeline && contents.sources.front().timing == Timing::sequence;
-  if (!contents.count_warning.empty() && (plan.needs.sample_counts || lays_out_counts)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.count_warning));
-  }
-  if (!contents.order_warning.empty() && (plan.needs.timeline || plan.needs.consecutive_samples)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.order_warning));
-  }
+  pass_on_warnings(name, contents, plan.needs, notes);
 
   for (const Metric& metric : contents.metrics) {
     if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {

@@ -9,6 +9,7 @@
 
 #include "core/engine/cores.hpp"
 #include "core/engine/file_uses.hpp"
+#include "core/engine/sides.hpp"
 #include "core/engine/trust.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/temporary_folder.hpp"
@@ -53,34 +54,7 @@ void refuse_unused_paths(const Pipeline& pipeline) {
   check(pipeline.writers);
 }
 
-/// Twice on one side, a file would be one run of twice the cost.
-void check_runs_differ(const Plan& plan, Notes& notes) {
-  std::map<std::string, bool> sides;
-  for (const PlannedInput& input : plan.inputs) {
-    if (!input.size || input.range) continue;
-    const ReaderStep& reader = plan.pipeline.readers[input.reader];
-    const auto [side, is_new] =
-        sides.try_emplace(file_identity(input.path, Stream::input), reader.is_baseline);
-    if (is_new) continue;
-    if (std::exchange(side->second, reader.is_baseline) == reader.is_baseline)
-      reader.options.reject(printable(input.path) + " is named twice, and each input is to be one run",
-                            "path");
-    notes.warn(printable(input.path) + " is a run of both the profile and its baseline");
-  }
-}
-
 }  // namespace
-
-void refuse_without_baseline(const Pipeline& pipeline) {
-  for (const WriterStep& writer : pipeline.writers) {
-    if (writer.needs().baseline) {
-      writer.options.reject(
-          writer.type->about.name +
-          " is set to compare, and there is no baseline; add baseline: to the pipeline, give "
-          "--baseline, or use 'stackpipe diff'");
-    }
-  }
-}
 
 void require_summable(const Pipeline& pipeline) {
   const auto check = [](const auto& step, const std::string& advice = "") {

@@ -37,9 +37,6 @@ std::size_t metric_for(const WriterStep& writer, const Profile& profile);
 /// Throws a PlacedError at the first component that needs more than sums of samples.
 void require_summable(const Pipeline& pipeline);
 
-/// Throws a PlacedError at the first writer that needs a baseline.
-void refuse_without_baseline(const Pipeline& pipeline);
-
 /// Throws a PlacedError for what would stop a run whatever its input holds.
 void check_without_input(const Pipeline& pipeline);
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
-#include <deque>
-#include <string>
+#include <memory_resource>
 #include <string_view>
-#include <vector>
 
 #include "core/limits.hpp"
-#include "core/model/ids.hpp"
+#include "core/model/id_index.hpp"
 #include "core/text/hash.hpp"
 
 namespace stackpipe {
@@ -20,10 +16,13 @@ class Interned {
   explicit Interned(const Limit& limit) : limit_(limit) {}
 
   Id intern(const Item& item) {
-    if (const auto known = ids_.find(item); known != ids_.end()) return known->second;
-    limit_.check(items_.size() + 1);
-    items_.push_back(item);
-    return ids_.emplace(item, id_at<Id>(items_.size() - 1)).first->second;
+    return ids_.find_or_add(
+        Hash()(item), [&](Id id) { return (*this)[id] == item; },
+        [&] {
+          limit_.check(items_.size() + 1);
+          items_.push_back(item);
+          return id_at<Id>(items_.size() - 1);
+        });
   }
 
   const Item& operator[](Id id) const { return items_[index_of(id)]; }
@@ -31,11 +30,12 @@ class Interned {
 
  private:
   Limit limit_;
-  std::vector<Item> items_;
-  tsl::robin_map<Item, Id, Hash> ids_;
+  LargeVector<Item> items_;
+  IdIndex<Id> ids_;
 };
 
-/// Gives equal texts one id; the empty text has id 0. Views of the texts last as long as the table.
+/// Gives equal texts one id; the empty text has id 0. Views of the texts last as long as the table, and a
+/// NUL follows each.
 template <typename Id>
 class InternedTexts {
  public:
@@ -44,25 +44,25 @@ class InternedTexts {
   InternedTexts& operator=(const InternedTexts&) = delete;
 
   Id intern(std::string_view text) {
-    if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
-    limit_.check(views_.size());
-    const Id id = id_at<Id>(views_.size());
-    views_.emplace_back(storage_.emplace_back(text));
-    ids_.emplace(views_.back(), id);
-    return id;
+    return ids_.find_or_add(
+        hash_text(text), [&](Id id) { return (*this)[id] == text; },
+        [&] {
+          limit_.check(views_.size());
+          char* const copy = static_cast<char*>(storage_.allocate(text.size() + 1, 1));
+          copy[text.copy(copy, text.size())] = '\0';
+          views_.emplace_back(copy, text.size());
+          return id_at<Id>(views_.size() - 1);
+        });
   }
 
   std::string_view operator[](Id id) const { return views_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return views_.size(); }
 
  private:
-  using Entry = std::pair<std::string_view, Id>;
-  static constexpr bool store_hashes = true;
-
   Limit limit_;
-  std::deque<std::string> storage_;
-  std::vector<std::string_view> views_;
-  tsl::robin_map<std::string_view, Id, Hash, std::equal_to<>, std::allocator<Entry>, store_hashes> ids_;
+  std::pmr::monotonic_buffer_resource storage_;
+  LargeVector<std::string_view> views_;
+  IdIndex<Id> ids_;
 };
 
 }  // namespace stackpipe

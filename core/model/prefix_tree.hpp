@@ -1,13 +1,11 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "core/limits.hpp"
-#include "core/model/ids.hpp"
+#include "core/model/id_index.hpp"
 
 namespace stackpipe {
 
@@ -27,8 +25,10 @@ class PrefixTree {
     const std::size_t next = index_of(parent) + std::size_t{1};
     if (next == nodes_.size()) return append(parent, key);
     if (nodes_[next].parent == parent && nodes_[next].key == key) return id_at<Node>(next);
-    const auto [entry, is_new] = branches_.try_emplace({parent, key}, id_at<Node>(nodes_.size()));
-    return is_new ? append(parent, key) : entry->second;
+    return branches_.find_or_add(
+        mix_ids(index_of(parent), index_of(key)),
+        [&](Node node) { return this->parent(node) == parent && this->key(node) == key; },
+        [&] { return append(parent, key); });
   }
 
   Node extend(Node node, std::span<const Key> keys) {
@@ -67,12 +67,6 @@ class PrefixTree {
     std::uint32_t depth = 0;
   };
 
-  using Edge = std::pair<Node, Key>;
-
-  struct EdgeHash {
-    std::size_t operator()(Edge edge) const { return mix_ids(index_of(edge.first), index_of(edge.second)); }
-  };
-
   Node append(Node parent, Key key) {
     limit_.check(nodes_.size());
     // Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
@@ -84,7 +78,7 @@ class PrefixTree {
 
   Limit limit_;
   LargeVector<Entry> nodes_{Entry{}};
-  tsl::robin_map<Edge, Node, EdgeHash, std::equal_to<>, TableAllocator<std::pair<Edge, Node>>> branches_;
+  IdIndex<Node> branches_;
 };
 
 }  // namespace stackpipe

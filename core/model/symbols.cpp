@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 #include "core/io/binary.hpp"
 #include "core/model/interned.hpp"
@@ -48,6 +49,23 @@ struct Thread {
   friend bool operator==(const Thread&, const Thread&) = default;
 };
 
+/// Workers that all meet new names take the lock millions of times, each time briefly. To sleep on it would
+/// cost more than the work.
+class PatientMutex {
+ public:
+  void lock() {
+    for (int tries = 0; tries < 100; ++tries) {
+      if (mutex_.try_lock()) return;
+      std::this_thread::yield();
+    }
+    mutex_.lock();
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
+
 using Label = std::array<TextId, 2>;
 
 }  // namespace
@@ -58,7 +76,7 @@ struct Symbols::Tables {
     locations.intern({});
   }
 
-  std::mutex mutex;
+  PatientMutex mutex;
   InternedTexts<TextId> texts;
   Interned<FrameId, Frame> frames;
   Interned<LocationId, StoredLocation> locations;

@@ -1,3 +1,5 @@
+#include <tsl/robin_map.h>
+
 #include <utility>
 
 #include "core/model/stack_ranks.hpp"

@@ -45,7 +45,7 @@ std::vector<OptionSpec> keys() {
        .help = "One line, for 'stackpipe list'.",
        .shapes_result = false},
       patterns("detect",
-               "auto picks the format if one of the first 2,000 lines matches, and most of them fit the "
+               "auto picks the format if one of the first lines matches, and most of them fit the "
                "other patterns."),
       patterns("ignore", "Lines that mean nothing."),
       patterns("section", "A line whose groups hold for all records up to the next such line."),

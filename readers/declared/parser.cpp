@@ -50,20 +50,26 @@ Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t f
     const std::string complaint = values_.add_facts(*line.rule, section_, out);
     return complaint.empty() ? Fate::used : skip(lines, index, number, complaint, out);
   }
-  const bool was_open = is_open_;
-  if (!was_open) {
+  if (!is_open_) {
     const bool is_bare_end = role == Role::end && line.rule->groups.empty();
     if (is_bare_end || text.empty()) return Fate::passed_over;
     if (has_start_ && role != Role::start) return take_unused(lines, index, number, true, out);
-    open(number);
   }
+  return add_to_record(line, lines, index, number, out);
+}
+
+Parser::Fate Parser::add_to_record(const LineValues::Line& line, const Lines& lines, std::size_t index,
+                                   std::uint64_t number, Batch& out) {
+  const Role role = line.rule->role;
+  const bool was_open = is_open_;
+  if (!was_open) open(number);
   const bool is_of_tree = grammar_.is_tree && role == Role::frame;
   std::string complaint = is_of_tree ? "" : values_.add_facts(*line.rule, facts_, out);
   is_spoiled_ = is_spoiled_ || !complaint.empty();
   if (!was_open) begin_record();
   has_frames_ = (was_open && has_frames_) || line.rule->has_frame;
   if (complaint.empty() && (line.rule->has_frame || role == Role::detail))
-    complaint = add_frame(line, text, number, out);
+    complaint = add_frame(line, lines[index], number, out);
   if (!complaint.empty()) skip(lines, index, number, complaint, out);
   if (complaint.empty() && lines.may_be_cut(index) && !line.rule->groups.empty()) out.warn_of_open_line();
   if (role == Role::end && is_open_) close(false, false, out);

@@ -45,6 +45,8 @@ class Parser : public RecordParser {
  private:
   void open(std::uint64_t number);
   void close(bool is_last, bool is_cut, Batch& out);
+  Fate add_to_record(const LineValues::Line& line, const Lines& lines, std::size_t index,
+                     std::uint64_t number, Batch& out);
   Fate skip(const Lines& lines, std::size_t index, std::uint64_t number, std::string_view cause, Batch& out);
   Fate take_unused(const Lines& lines, std::size_t index, std::uint64_t number, bool has_rule, Batch& out);
 

@@ -84,8 +84,11 @@ class SequentialReader final : public StreamReader {
 /// A manual or a source file may quote the format, so one line proves nothing unless it is the first.
 Likeness sniff(Format& format, const Head& head) {
   const Lines& lines = head.lines();
+  // Every input of every run passes through here, for each format.
+  constexpr std::size_t most_bytes = 1 << 16;
   bool is_first = true;
-  for (std::size_t i = 0; i < std::min(lines.size(), evidence_lines); ++i) {
+  for (std::size_t i = 0;
+       i < std::min(lines.size(), evidence_lines) && lines.text_of_first(i).size() < most_bytes; ++i) {
     if (lines[i].empty()) continue;
     if (!format.is_detected_by(lines[i])) {
       is_first = false;

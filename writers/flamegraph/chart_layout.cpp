@@ -1,3 +1,5 @@
+#include <tsl/robin_map.h>
+
 #include <set>
 #include <utility>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <deque>
 #include <map>
 #include <protozero/pbf_builder.hpp>

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <tsl/robin_map.h>
 
 #include <set>
 

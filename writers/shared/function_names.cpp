@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text/hash.hpp"
+
 namespace stackpipe {
 namespace {
 
@@ -46,9 +48,13 @@ FunctionId FunctionNames::learn(FrameId frame) {
 }
 
 FunctionId FunctionNames::intern(const FunctionName& function) {
-  const auto [entry, is_new] = ids_.try_emplace(function, id_at<FunctionId>(functions_.size()));
-  if (is_new) functions_.push_back(function);
-  return entry->second;
+  const std::uint64_t hash = hash_text(function.name) + mix_ids(hash_text(function.file), function.line);
+  return ids_.find_or_add(
+      hash, [&](FunctionId id) { return (*this)[id] == function; },
+      [&] {
+        functions_.push_back(function);
+        return id_at<FunctionId>(functions_.size() - 1);
+      });
 }
 
 std::string frame_label(const FrameText& frame, Granularity granularity) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <string>
 #include <vector>
 
 #include "core/component/options.hpp"
+#include "core/model/id_index.hpp"
 #include "core/model/symbols.hpp"
 #include "core/text/hash.hpp"
 
@@ -55,20 +54,14 @@ class FunctionNames {
   [[nodiscard]] Granularity granularity() const { return granularity_; }
 
  private:
-  struct NameHash {
-    std::size_t operator()(const FunctionName& function) const {
-      return hash_text(function.name) + mix_ids(hash_text(function.file), function.line);
-    }
-  };
-
   FunctionId learn(FrameId frame);
   FunctionId intern(const FunctionName& function);
 
   const Symbols& symbols_;
   Granularity granularity_;
   IdMap<FrameId, std::uint32_t> by_frame_;  ///< A number plus 1.
-  std::vector<FunctionName> functions_;
-  tsl::robin_map<FunctionName, FunctionId, NameHash> ids_;
+  LargeVector<FunctionName> functions_;
+  IdIndex<FunctionId> ids_;
 };
 
 /// The one text for a frame, in a format that has only names: `parse`, `cart.js` or `parse (cart.js:12)`.

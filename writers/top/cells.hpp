@@ -1,8 +1,10 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <tsl/robin_set.h>
 
 #include "core/model/metric.hpp"
+#include "core/text/hash.hpp"
 #include "core/text/units.hpp"
 #include "writers/shared/function_names.hpp"
 #include "writers/top/table.hpp"
@@ -35,17 +37,25 @@ class Namesakes {
  public:
   explicit Namesakes(const FunctionNames& names)
       : shows_all_places_(names.granularity() == Granularity::line) {
-    for (std::size_t i = 0; i < names.size(); ++i) ++counts_[names[id_at<FunctionId>(i)].name];
+    IdIndex<FunctionId> first_of_name;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const auto own = id_at<FunctionId>(i);
+      const std::string_view name = names[own].name;
+      if (first_of_name.find_or_add(
+              hash_text(name), [&](FunctionId id) { return names[id].name == name; }, [&] { return own; }) !=
+          own)
+        shared_names_.insert(name);
+    }
   }
 
   [[nodiscard]] Cell cell_for(const FunctionName& function) const {
     return {std::string(function.name), "",
-            shows_all_places_ || counts_.at(function.name) > 1 ? function.place() : ""};
+            shows_all_places_ || shared_names_.contains(function.name) ? function.place() : ""};
   }
 
  private:
   bool shows_all_places_;
-  tsl::robin_map<std::string_view, std::uint32_t, Hash> counts_;
+  tsl::robin_set<std::string_view, Hash> shared_names_;
 };
 
 }  // namespace stackpipe::top

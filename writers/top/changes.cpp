@@ -8,7 +8,7 @@ namespace {
 
 /// A function is new or gone only if it does not run at all on the other side.
 std::string change_in_words(const Function& f, Value from, Value to) {
-  const bool is_on_both_sides = !f.before.total.value.is_zero() && !f.now.total.value.is_zero();
+  const bool is_on_both_sides = !f.before().total.value.is_zero() && !f.now.total.value.is_zero();
   if (!is_on_both_sides || from.is_zero() == to.is_zero()) return describe_change(from, to);
   return from.is_zero() ? "from 0" : "-100.0%";
 }
@@ -30,7 +30,7 @@ std::optional<Growth> TableMaker::growth_of(const Function& f) const {
 bool TableMaker::is_significant(const Function& f) const {
   if (const std::optional<Growth> growth = growth_of(f)) return growth->exceeds_noise();
   const auto part = sort_ == "self" ? &Figures::self : &Figures::total;
-  const Amount& from = f.before.*part;
+  const Amount& from = f.before().*part;
   const Amount& to = f.now.*part;
   const auto estimate = [](Value value, const Amount& own, const Amount& whole) {
     return Estimate{value.to_double(), own.effective_samples(), own.samples.share_of(whole.samples)};
@@ -55,7 +55,7 @@ void TableMaker::add_changes() {
     const std::string name = key;
     const bool is_sorted_by = (name == "self") == (sort_ == "self");
     const auto from = [&, part = part](const Function& f) {
-      return weights_.of_before((f.before.*part).value);
+      return weights_.of_before((f.before().*part).value);
     };
     const auto to = [&, part = part](const Function& f) { return weights_.of_now((f.now.*part).value); };
     add(name + "_before", is_sorted_by ? name + " before" : "",
@@ -68,9 +68,9 @@ void TableMaker::add_changes() {
     });
   }
   if (has_calls_) {
-    add("calls_before", "calls before", [&](const Function& f) { return mean_calls(f.before, true); });
+    add("calls_before", "calls before", [&](const Function& f) { return mean_calls(f.before(), true); });
     add("per_call_before", sort_ == "per_call" ? "per call before" : "",
-        [&](const Function& f) { return amount(per_call(f.before)); });
+        [&](const Function& f) { return amount(per_call(f.before())); });
     add_calls();
   }
   if (runs_.shows_noise()) add_run_noise();
@@ -92,7 +92,7 @@ void TableMaker::add_run_noise() {
     const std::optional<Growth> growth = growth_of(f);
     if (!growth) return Cell{};
     const auto edges = edges_of(*growth);
-    const Value before = weights_.of_before((sort_ == "self" ? f.before.self : f.before.total).value);
+    const Value before = weights_.of_before((sort_ == "self" ? f.before().self : f.before().total).value);
     return Cell{spell(edges.first, growth->is_ratio()) + " to " + spell(edges.second, growth->is_ratio()),
                 interval(edges, growth->is_ratio() ? before.to_double() : 1)};
   });
@@ -115,7 +115,7 @@ std::string TableMaker::noise_in_words() const {
 
 void TableMaker::advise_on_changes() {
   for (const Function* f : worst(1, "self", is_code)) {
-    const Value from = weights_.of_before(f->before.self.value);
+    const Value from = weights_.of_before(f->before().self.value);
     const Value to = weights_.of_now(f->now.self.value);
     if (from == to) continue;
     table_.advice.push_back(fmt::format("{} changed most by itself: from {} to {}, {}.", quoted_name(*f),

@@ -27,7 +27,7 @@ void FunctionTotals::add(const Sample& sample) {
   do {
     Function& function = function_for(
         group, stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack)));
-    Figures& figures = is_before ? function.before : function.now;
+    Figures& figures = function.on_side(is_before);
     if (stack == sample.stack) {
       figures.self += amount;
       figures.calls += calls;
@@ -72,7 +72,7 @@ void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_
   for (; !sample.is_absent && open.counted < open.frames.size(); ++open.counted) {
     const FrameId frame = open.frames[open.counted];
     Function& function = function_for(group_of(sample.thread), names_.of(frame));
-    Figures& figures = is_before ? function.before : function.now;
+    Figures& figures = function.on_side(is_before);
     ++figures.calls;
     figures.is_unfinished = figures.is_unfinished || profile_.symbols.frame(frame).unfinished;
   }
@@ -90,15 +90,17 @@ FunctionTotals::GroupId FunctionTotals::group_of(ThreadId thread) {
 }
 
 Function& FunctionTotals::function_for(GroupId group, FunctionId id) {
-  const auto [place, is_new] =
-      places_.try_emplace({group, id}, static_cast<std::uint32_t>(functions_.size()));
-  if (is_new) {
+  const auto is_it = [&](std::uint32_t place) {
+    return functions_[place].id == id && functions_[place].thread.data() == group_names_[group].data();
+  };
+  return functions_[places_.find_or_add(mix_ids(index_of(group), index_of(id)), is_it, [&] {
     Function& function = functions_.emplace_back(Function{id, names_[id], group_names_[group]});
+    if (has_baseline_) function.in_baseline = std::make_unique<Figures>();
     if (settings_.detailed && settings_.detailed->matches(function.name.name))
       function.details = std::make_unique<Details>();
     if (runs_.shows_noise()) function.by_run = std::make_unique<FiguresByRun>();
-  }
-  return functions_[place->second];
+    return static_cast<std::uint32_t>(functions_.size() - 1);
+  })];
 }
 
 /// Each pair of functions, and each line, counts once in a sample.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -74,9 +73,15 @@ struct Function {
   FunctionName name;
   std::string_view thread;  ///< Empty unless threads are kept apart.
   Figures now{};
-  Figures before{};
+  std::unique_ptr<Figures> in_baseline{};  ///< Only if there is one.
   std::unique_ptr<Details> details{};      ///< Only if the pattern matches it.
   std::unique_ptr<FiguresByRun> by_run{};  ///< Only where runs show their noise.
+
+  [[nodiscard]] const Figures& before() const {
+    static const Figures none;
+    return in_baseline ? *in_baseline : none;
+  }
+  Figures& on_side(bool is_before) { return is_before ? *in_baseline : now; }
 };
 
 /// Adds samples up by function.
@@ -100,7 +105,7 @@ class FunctionTotals {
 
   void add(const Sample& sample);
 
-  [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
+  [[nodiscard]] const std::deque<Function>& functions() const { return functions_; }
   [[nodiscard]] FunctionNames& names() { return names_; }
   [[nodiscard]] const FunctionNames& names() const { return names_; }
   [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
@@ -126,10 +131,6 @@ class FunctionTotals {
   };
 
   enum class GroupId : std::uint32_t { none = 0 };
-  using Key = std::pair<GroupId, FunctionId>;
-  struct KeyHash {
-    std::size_t operator()(Key key) const { return mix_ids(index_of(key.first), index_of(key.second)); }
-  };
 
   StackId next_to_count(StackId stack);
   GroupId group_of(ThreadId thread);
@@ -147,8 +148,9 @@ class FunctionTotals {
   InternedTexts<GroupId> group_names_;
   IdMap<ThreadId, GroupId> groups_;
   PerThread<OpenCalls> threads_;
-  tsl::robin_map<Key, std::uint32_t, KeyHash> places_;
-  std::vector<Function> functions_;
+  IdIndex<std::uint32_t> places_;
+  bool has_baseline_ = profile_.has_baseline();
+  std::deque<Function> functions_;  ///< A vector that grew would hold them twice.
   StackMap<StackId> innermost_firsts_{profile_, StackId::empty};
   Amount whole_;
   Amount whole_before_;

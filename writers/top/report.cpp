@@ -57,8 +57,8 @@ Value TableMaker::rank(const Function& function, std::string_view sort) const {
   const auto of = [&](const Figures& figures) {
     return sort == "self" ? figures.self.value : sort == "total" ? figures.total.value : per_call(figures);
   };
-  if (sort == "per_call") return magnitude(of(function.now) - of(function.before));
-  return magnitude(weights_.of_now(of(function.now)) - weights_.of_before(of(function.before)));
+  if (sort == "per_call") return magnitude(of(function.now) - of(function.before()));
+  return magnitude(weights_.of_now(of(function.now)) - weights_.of_before(of(function.before())));
 }
 
 /// Through a heap of `limit` entries, whose top is the least bad so far.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <span>
 
 #include "readers/perf/data/event_plan.hpp"

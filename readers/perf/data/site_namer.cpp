@@ -1,6 +1,7 @@
 #include "readers/perf/data/site_namer.hpp"
 
 #include <fmt/core.h>
+#include <tsl/robin_map.h>
 
 #include "core/engine/ordered_workers.hpp"
 #include "readers/perf/names.hpp"

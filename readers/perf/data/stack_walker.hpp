@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <utility>
 
 #include "core/text/hash.hpp"
