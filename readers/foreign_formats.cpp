@@ -138,7 +138,7 @@ std::vector<ForeignFormat> other_profiles() {
       {"a recording of Safari's Web Inspector", "", has_json_value("recording", "recording.displayName")},
       {"the text report of Python's cProfile",
        "give the file that cProfile writes with -o, or record with py-spy", is_cprofile_report},
-      {"the output of a bcc tool",
+      {"the output of a bcc tool without a first line that names it",
        "use --from bcc_profile or bcc_offcputime, or run the tool with -f, for folded stacks", is_bcc},
       {"the output of perf stat", "it has no stacks; use 'perf record -g'",
        [](const Head& head) {

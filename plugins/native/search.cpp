@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
 #include "plugins/native/loader.hpp"
 
 namespace stackpipe::native {
@@ -30,7 +31,10 @@ std::vector<fs::path> plugins_in(const fs::path& folder) {
 
 }  // namespace
 
-bool is_yaml_file(std::string_view path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
+bool is_yaml_file(std::string_view path) {
+  const std::string lower = to_lower(path);
+  return lower.ends_with(".yaml") || lower.ends_with(".yml");
+}
 
 PluginSearch PluginSearch::usual(std::vector<std::string> given, const std::string& binary) {
   const char* const path =

@@ -24,7 +24,7 @@ std::optional<NodeId> NodeTable::stack_of(std::int64_t id) {
   std::vector<Node*> pending;
   for (auto found = nodes_.find(id); found != nodes_.end() && found->second.is_listed;
        found = nodes_.find(found->second.parent)) {
-    Node& node = found->second;
+    Node& node = found.value();
     if (!node.is_placed) pending.push_back(&node);
     if (pending.size() > nodes_.size()) throw RunError(place_ + ": its nodes go in a cycle");
     if (!node.is_placed && node.parent != no_number) continue;

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
 #include "core/component/batch.hpp"
 #include "core/limits.hpp"
+#include "core/text/hash.hpp"
 #include "readers/v8/call_frame.hpp"
 
 namespace stackpipe::v8 {
@@ -40,7 +42,8 @@ class NodeTable {
   CallTree& tree_;
   Limit most_nodes_;
   std::string place_;
-  std::unordered_map<std::int64_t, Node> nodes_;
+  tsl::robin_map<std::int64_t, Node, Hash, std::equal_to<>, TableAllocator<std::pair<std::int64_t, Node>>>
+      nodes_;
 };
 
 }  // namespace stackpipe::v8

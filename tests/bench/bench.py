@@ -76,6 +76,7 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
         print(measure(work, convert, rounds, folder), flush=True)
     eight.unlink()
     bench_pprof(recording, convert, rounds, folder)
+    bench_json(recording, convert, rounds, folder)
 
     for title, arguments in [("folded", ""), ("Chrome JSON", TIMELINE)]:
         feeds = (f"cat {' '.join([source] * copies)} |" for copies in (1, 10))
@@ -126,6 +127,26 @@ def bench_pprof(recording: Path, convert: str, rounds: int, folder: Path) -> Non
     print(measure(Work(f"its pprof, {size:.1f} MB, to folded", profile, "", peers), convert, rounds, folder))
 
 
+def bench_json(recording: Path, convert: str, rounds: int, folder: Path) -> None:
+    parse = """node -e 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))' {}"""
+    peers = {"Node's JSON.parse": parse} if shutil.which("node") else {}
+    for writer in ("chrome", "speedscope"):
+        path = folder / writer
+        seconds_for(f"{convert} {shlex.quote(str(recording))} --to {writer} -o {shlex.quote(str(path))}")
+        title = f"its {writer}, {path.stat().st_size / 1e6:.0f} MB, to folded"
+        print(measure(Work(title, path, "", peers), convert, rounds, folder), flush=True)
+        path.unlink()
+
+
+def bench_names(convert: str, rounds: int, folder: Path) -> None:
+    path = folder / "names"
+    with path.open("w") as file:
+        file.writelines(f"main;serve;handler_{n % 1000};function_{n} {n % 7 + 1}\n" for n in range(10**6))
+    print("a million distinct names, as folded stacks")
+    for writer in ("folded", "flamegraph", "top"):
+        print(measure(Work(f"to {writer}", path, f"--to {writer}"), convert, rounds, folder), flush=True)
+
+
 def bench_fleet(convert: str, files: int, rounds: int, folder: Path) -> None:
     """Copies of one real Go CPU profile of 253 samples, so the merged result is no larger than one."""
     fleet = folder / "fleet"
@@ -167,6 +188,7 @@ def main() -> None:
             recording.unlink()
         if not given.recordings:
             bench_gpu_trace(convert, given.megabytes * 10**6, given.rounds, folder)
+            bench_names(convert, min(given.rounds, 3), folder)
             bench_fleet(convert, 10_000, min(given.rounds, 3), folder)
 
 

@@ -29,8 +29,7 @@ TEST(Promises, APartialResultOfVersion1OpensWhole) {
   EXPECT_THAT(outcome.summary, HasSubstr("skipped  1 line\n         standard input:3:"));
 }
 
-TEST(Promises, ACheckpointOfVersion1Resumes) {
-  const Folder folder;
+void write_checkpoints_inputs(const Folder& folder) {
   folder.write("a", R"({"ts":1,"stack":["main","f"],"thread":"io","labels":{"route":"/cart"}})"
                     "\nbad\n"
                     R"({"ts":2,"stack":["main"],"count":2})"
@@ -38,6 +37,11 @@ TEST(Promises, ACheckpointOfVersion1Resumes) {
   folder.write("b", R"({"ts":3,"stack":["main","f","g"]})"
                     "\n");
   folder.shell("touch -d @1000000000 a b");
+}
+
+TEST(Promises, ACheckpointOfVersion1Resumes) {
+  const Folder folder;
+  write_checkpoints_inputs(folder);
   for (const std::string writer : {"folded", "chrome"}) {
     const std::string command = "stackpipe convert a b --to " + writer;
     folder.write("state", data("promised/version1-" + writer + ".checkpoint"));
@@ -49,13 +53,7 @@ TEST(Promises, ACheckpointOfVersion1Resumes) {
 
 TEST(Promises, ACheckpointResumesThoughItsPresetHasChanged) {
   const Folder folder;
-  folder.write("a", R"({"ts":1,"stack":["main","f"],"thread":"io","labels":{"route":"/cart"}})"
-                    "\nbad\n"
-                    R"({"ts":2,"stack":["main"],"count":2})"
-                    "\n");
-  folder.write("b", R"({"ts":3,"stack":["main","f","g"]})"
-                    "\n");
-  folder.shell("touch -d @1000000000 a b");
+  write_checkpoints_inputs(folder);
   const std::string first_line = "stackpipe checkpoint\n";
   const std::string stored = data("promised/version1-folded.checkpoint");
   const std::string_view body = unsealed(stored, first_line).value_or("");

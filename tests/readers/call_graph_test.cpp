@@ -324,5 +324,10 @@ TEST(CallGraphs, StayMarkedThroughACheckpoint) {
   EXPECT_THAT(folder.read("out"), HasSubstr("Stacks are estimates"));
 }
 
+TEST(CallGraph, CsvSaysThatStacksAreEstimates) {
+  const std::string table = fold(registry().readers().find("callgrind")->sample, "auto", "top={format: csv}");
+  EXPECT_THAT(table, AllOf(HasSubstr(",estimated_stacks\n"), testing::EndsWith(",true\n")));
+}
+
 }  // namespace
 }  // namespace stackpipe::test

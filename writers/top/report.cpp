@@ -44,6 +44,8 @@ Ranking TableMaker::make() {
   if (context_.profile.has_estimated_stacks()) {
     table_.facts.emplace_back("estimated_stacks", Json::verbatim("true"));
     table_.advice.emplace_back(estimated_stacks_note);
+    // CSV has nothing but columns.
+    add("estimated_stacks", "", [](const Function& /*f*/) { return Cell{"", "true"}; });
   }
   return {std::move(table_), rows_};
 }
