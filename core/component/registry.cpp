@@ -143,6 +143,16 @@ Match Registry::best_reader_for(const Head& head) const {
       best = {&reader, likeness};
     if (best.likeness == Likeness::certain) break;
   }
+  if (best.reader == nullptr || !best.reader->about.plugin.empty() ||
+      reserved_names_.contains(best.reader->about.name))
+    return best;
+  // A plugin may have read this format before stackpipe did, and keeps it as it would keep its name.
+  for (const ReaderType& reader : readers_) {
+    const bool is_native = !reader.about.plugin.empty() && !reader.definition && reader.sniff;
+    if (const Likeness likeness = is_native ? reader.sniff(head) : Likeness::none;
+        likeness >= Likeness::possible)
+      return {&reader, likeness};
+  }
   return best;
 }
 

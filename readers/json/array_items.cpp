@@ -103,22 +103,30 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
                                       const std::function<void(const Item&)>& visit) const {
   Progress progress;
   std::deque<Piece> slots(1);
-  // Most arrays are short, and no thread is started for those.
-  slots[0].text = text.substr(0, piece_size / 16);
-  slots[0].parse(deepest);
-  slots[0].visit_items(progress, visit);
-  text.erase(0, progress.bytes);
-  if (slots[0].is_stuck()) return progress;
+  const auto top_up = [&](std::size_t size) {
+    const std::size_t held = text.size();
+    if (held >= size) return;
+    text.resize(size);
+    text.resize(held + input.fill(text.data() + held, size - held));
+  };
+  // Most arrays are short. For those, no thread is started and little is read past their end.
+  for (std::size_t size = piece_size / 16; size <= 2 * piece_size; size *= 2) {
+    top_up(size);
+    slots[0].text.assign(text, 0, size);
+    slots[0].parse(deepest);
+    slots[0].visit_items(progress, visit);
+    text.erase(0, slots[0].text.size() - slots[0].rest().size());
+    if (slots[0].is_stuck()) return progress;
+  }
 
+  top_up(piece_size);
   const char opener = text[after_space(text, 0)];
   slots.resize(jobs == 1 ? 1 : 3 * std::size_t{jobs});
   std::size_t taken = 0;
   std::size_t committed = 0;
   std::string left_over;
   const auto take = [&](std::size_t /*worker*/, std::size_t slot) {
-    const std::size_t held = text.size();
-    text.resize(std::max(held, piece_size));
-    text.resize(held + input.fill(text.data() + held, text.size() - held));
+    top_up(piece_size);
     if (text.empty()) return false;
     const std::size_t cut = likely_item_start(std::string_view(text).substr(0, piece_size), opener);
     slots[slot].text.assign(text, 0, cut);

@@ -78,6 +78,20 @@ TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {
   EXPECT_THROW(registry.add(FilterType{.about = {.name = "smooth", .plugin = "ours"}}), UsageError);
 }
 
+TEST(Promises, APluginKeepsAFormatThatALaterVersionDetects) {
+  const auto picked_over = [](const std::string& built_in) {
+    Registry registry({"first"});
+    registry.add(
+        ReaderType{.about = {.name = built_in}, .sniff = [](const Head&) { return Likeness::certain; }});
+    registry.add(ReaderType{.about = {.name = "own", .plugin = "ours"},
+                            .sniff = [](const Head&) { return Likeness::likely; }});
+    Lookahead source(std::make_unique<MemorySource>("text"));
+    return registry.best_reader_for(Head(source)).reader->about.name;
+  };
+  EXPECT_EQ(picked_over("later"), "own");
+  EXPECT_EQ(picked_over("first"), "first");
+}
+
 TEST(Promises, APluginOfTheFirstInterfaceLoadsAndPasses) {
   const Folder folder;
   ASSERT_EQ(
