@@ -73,7 +73,9 @@ test("a comparison keeps room for the names beside a chosen function", async () 
   await page.click("#rows tr");
   for (const width of [800, 1150, 1440, 1920]) {
     await page.setViewportSize({ width, height: 900 });
-    assert.ok((await page.locator("#rows .name").first().boundingBox()).width > 250, `at ${width} pixels`);
+    // A resize replaces the rows, so the cell is found and measured in one step.
+    const room = await page.evaluate(() => document.querySelector("#rows .name").getBoundingClientRect().width);
+    assert.ok(room > 250, `${room} pixels of ${width}`);
   }
 });
 
