@@ -21,7 +21,7 @@ void Batch::add(const Record& record, const std::shared_ptr<CallTree>& tree, Nod
                 std::span<const Value> values) {
   if (node == NodeId::root) return add(record, {}, values);
   if (!tree_) tree_ = tree;
-  values_.insert(values_.end(), values.begin(), values.end());
+  for (const Value value : values) values_.push_back(value);
   entries_.push_back({record,
                       {},
                       static_cast<std::uint32_t>(frames_.size()),

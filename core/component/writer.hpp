@@ -27,8 +27,10 @@ struct WriterContext {
   std::function<Account()> account{};  ///< For when the writer finishes.
   std::size_t inputs = 0;              ///< How many were read, without the baseline's.
   std::size_t baseline_inputs = 0;
+  unsigned jobs = 1;  ///< How many threads it may use.
 };
 
+/// It is called by one thread at a time, though not always the same one, and other writers may run meanwhile.
 class Writer {
  public:
   virtual ~Writer() = default;

@@ -11,21 +11,24 @@ std::uint64_t between(Time start, Time end) {
   return static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(start);
 }
 
+/// Whether whole calls can skip the first sort. Only an end that counts its own tick could move their start.
+bool needs_no_pairing(const CallLog& log) { return log.nests_by_length && log.end_tick == 0; }
+
 /// Pairs begins with ends, which come in time order.
 class Pairing {
  public:
   Pairing(const CallLog& log, const Limit& depth, Symbols& symbols, ExternalSort<CallCodec>& calls,
-          Batch& out)
-      : log_(log), depth_(depth), symbols_(symbols), calls_(calls), out_(out) {}
+          Time last_time, Batch& out)
+      : log_(log), depth_(depth), symbols_(symbols), calls_(calls), out_(out), last_time_(last_time) {}
 
-  void add(const CallEvent& event) {
-    Thread& thread = threads_[event.thread];
+  void add(const NumberedEvent& event) {
+    Thread& thread = thread_of(event.thread);
     if (!thread.early_ends.empty() && event.time > thread.early_ends[0].time) resolve_early_ends(thread);
     if (event.kind == CallEvent::Kind::end) return take_end(thread, event);
     depth_.check(thread.open.size());
     Call call{event.time,
               static_cast<std::uint64_t>(event.length),
-              begun_++,
+              needs_no_pairing(log_) ? event.number : begun_++,
               event.line,
               event.thread,
               event.frame.value(),
@@ -65,6 +68,12 @@ class Pairing {
     Time now = INT64_MIN;
     std::vector<CallEvent> early_ends;  ///< Of one instant. Each waits for the other events of that instant.
   };
+
+  Thread& thread_of(ThreadId id) {
+    Thread*& known = known_threads_[id];
+    if (known == nullptr) known = &threads_[id];
+    return *known;
+  }
 
   void take_end(Thread& thread, const CallEvent& end) {
     if (!log_.nests_by_length || bring_up_call(thread.open, end)) return end_innermost(thread, end);
@@ -107,11 +116,13 @@ class Pairing {
   }
 
   void end_innermost(Thread& thread, const CallEvent& end) {
-    const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
-    if (thread.open.empty()) return out_.skip(end.line, "an end without a begin", name);
+    const auto skip = [&](std::string_view cause) {
+      out_.skip(end.line, cause, end.frame ? symbols_.frame(*end.frame).name : "");
+    };
+    if (thread.open.empty()) return skip("an end without a begin");
     if (!log_.nests_by_length && end.frame &&
         symbols_.name_id(*end.frame) != symbols_.name_id(thread.open.back().frame))
-      return out_.skip(end.line, "an end that does not match the innermost call", name);
+      return skip("an end that does not match the innermost call");
     const auto time = static_cast<Time>(std::min<Int128>(Int128{end.time} + log_.end_tick, INT64_MAX));
     last_time_ = std::max(last_time_, time);
     thread.now = std::max(thread.now, time);
@@ -131,9 +142,10 @@ class Pairing {
   ExternalSort<CallCodec>& calls_;
   Batch& out_;
   std::map<ThreadId, Thread> threads_;
+  IdMap<ThreadId, Thread*> known_threads_;
   std::vector<Call> endless_;
   std::uint64_t begun_ = 0;
-  Time last_time_ = INT64_MIN;
+  Time last_time_;
 };
 
 /// Follows one thread's stack through its calls, which come in the order of their starts.
@@ -200,6 +212,16 @@ void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
     event.line += first_line;
     if (event.kind == CallEvent::Kind::thread_name) {
       named_threads_.push_back(event.thread);
+    } else if (event.kind == CallEvent::Kind::whole_call && needs_no_pairing(log_)) {
+      const Call call{.start = event.time,
+                      .length = static_cast<std::uint64_t>(event.length),
+                      .number = events_taken_++,
+                      .line = event.line,
+                      .thread = event.thread,
+                      .frame = event.frame.value(),
+                      .nests_by_length = true};
+      last_end_ = std::max(last_end_, call.end());
+      calls_.add(call);
     } else {
       events_.value().add({event, events_taken_++});
     }
@@ -218,9 +240,8 @@ void CallAssembler::assemble(const std::string& input_name, const std::function<
 }
 
 void CallAssembler::assemble_into(Batch& out) {
-  ExternalSort<CallCodec> calls(plan_.settings.temp_dir, plan_.settings.samples_held);
-  Pairing pairing(log_, plan_.pipeline.limits.depth, symbols_, calls, out);
-  events_.value().replay([&](const CallEvent& event) { pairing.add(event); });
+  Pairing pairing(log_, plan_.pipeline.limits.depth, symbols_, calls_, last_end_, out);
+  events_.value().replay([&](const NumberedEvent& event) { pairing.add(event); });
   events_.reset();
   pairing.finish();
 
@@ -229,12 +250,17 @@ void CallAssembler::assemble_into(Batch& out) {
   const auto tree = std::make_shared<CallTree>(plan_.pipeline.limits.stacks);
   std::map<TrackId, Nesting> nestings;
   std::vector<Nesting*> by_first_call;
-  calls.replay([&](const Call& call) {
-    const TrackId track = symbols_.track(call.thread);
-    const auto [entry, is_new] =
-        nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
-    if (is_new) by_first_call.push_back(&entry->second);
-    entry->second.add(call);
+  IdMap<ThreadId, Nesting*> by_thread;
+  calls_.replay([&](const Call& call) {
+    Nesting*& nesting = by_thread[call.thread];
+    if (nesting == nullptr) {
+      const TrackId track = symbols_.track(call.thread);
+      const auto [entry, is_new] =
+          nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
+      nesting = &entry->second;
+      if (is_new) by_first_call.push_back(nesting);
+    }
+    nesting->add(call);
   });
   for (Nesting* nesting : by_first_call) nesting->finish();
 }

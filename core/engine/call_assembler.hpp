@@ -16,7 +16,8 @@ class CallAssembler {
       : log_(log),
         plan_(plan),
         symbols_(symbols),
-        events_(std::in_place, plan.settings.temp_dir, plan.settings.samples_held) {}
+        events_(std::in_place, plan.settings.temp_dir, plan.settings.samples_held),
+        calls_(plan.settings.temp_dir, plan.settings.samples_held) {}
 
   /// The line indexes of `batch` count from `first_line`. Workers may go on interning meanwhile.
   void take_events(const Batch& batch, std::uint64_t first_line);
@@ -31,7 +32,9 @@ class CallAssembler {
   const Plan& plan_;
   Symbols& symbols_;
   std::optional<ExternalSort<CallEventCodec>> events_;
+  ExternalSort<CallCodec> calls_;
   std::uint64_t events_taken_ = 0;
+  Time last_end_ = INT64_MIN;  ///< Of the calls that needed no pairing.
   std::vector<ThreadId> named_threads_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
+
 #include "core/engine/stages.hpp"
 
 namespace stackpipe {
@@ -13,12 +15,29 @@ bool mixes_threads(std::span<const FilterStep> filters) {
                      [](const auto& step) { return step.needs().order == Order::per_thread; });
 }
 
-/// Builds the stages from the writers backwards, so that each knows the order that those after it need.
-class ChainBuilder {
+/// The filters and writers. The stages are built from the writers backwards, so that each knows the order
+/// that those after it need.
+class Chain {
  public:
-  ChainBuilder(const Plan& plan, Collection& collection)
-      : plan_(plan), profile_(collection.profile), report_(collection.report) {}
+  Chain(const Plan& plan, Collection& collection, std::deque<Output>& outputs)
+      : plan_(plan),
+        profile_(collection.profile),
+        report_(collection.report),
+        writers_(plan.settings.jobs),
+        first_(build(outputs)) {}
 
+  void push(const Sample& sample) { first_->push(sample); }
+
+  void finish() {
+    first_->finish();
+    writers_.finish();
+    for (const Notes& notes : branch_notes_) {
+      report_.notes.add_all(notes);
+      std::ranges::copy(notes.breaches, std::back_inserter(report_.notes.breaches));
+    }
+  }
+
+ private:
   StagePointer build(std::deque<Output>& outputs) {
     const Pipeline& pipeline = plan_.pipeline;
     list_effects(pipeline.filters, "", profile_.default_metric);
@@ -32,8 +51,9 @@ class ChainBuilder {
     for (const WriterStep& step : pipeline.writers) {
       const Needs needs = step.needs();
       Order branch_order = needs.order;
-      branches.push_back(prepend(step.filters, first_effect, branch_order,
-                                 writer_stage(step, needs, outputs[branches.size()])));
+      Notes& notes = branch_notes_.emplace_back();
+      branches.push_back(prepend(step.filters, first_effect, branch_order, notes,
+                                 writer_stage(step, needs, outputs[branches.size()], notes)));
       if (profile_.has_baseline() && !needs.compares) {
         report_.notes.remark(
             fmt::format("{} does not compare here, and leaves the baseline out", step.type->about.name));
@@ -44,14 +64,14 @@ class ChainBuilder {
       first_effect += step.filters.size();
       order = std::max(order, branch_order);
     }
-    return select(prepend(pipeline.filters, 0, order, std::make_unique<FanOut>(std::move(branches))),
-                  [&](const Source& source) {
-                    return std::ranges::any_of(
-                        pipeline.writers, [&](const WriterStep& step) { return is_shown(source, step); });
-                  });
+    return select(
+        prepend(pipeline.filters, 0, order, report_.notes, std::make_unique<FanOut>(std::move(branches))),
+        [&](const Source& source) {
+          return std::ranges::any_of(pipeline.writers,
+                                     [&](const WriterStep& step) { return is_shown(source, step); });
+        });
   }
 
- private:
   [[nodiscard]] bool is_shown(const Source& source, const WriterStep& step) const {
     return source.metrics.empty() || step.needs().all_events ||
            profile_.measures(source, metric_for(step, profile_));
@@ -69,22 +89,22 @@ class ChainBuilder {
       report_.filters.push_back({step.type->about.name, step.id, writer, metric});
   }
 
-  StagePointer writer_stage(const WriterStep& step, const Needs& needs, Output& output) {
+  StagePointer writer_stage(const WriterStep& step, const Needs& needs, Output& output, Notes& notes) {
     const auto inputs = [&](bool of_baseline) {
       return static_cast<std::size_t>(
           std::ranges::count(report_.inputs, of_baseline, &Report::Input::is_baseline));
     };
     // Each input may have held its own.
     const std::size_t baseline_inputs = inputs(inputs(true) > 0 || !profile_.has_baseline());
-    const auto account = [&report = report_, &step] {
-      return account_for(report, step.options.text("path"));
+    const auto account = [&report = report_, &step, &notes] {
+      return account_for(report, step.options.text("path"), notes);
     };
     std::unique_ptr<Writer> writer = step.type->make(
-        {step.options, profile_, metric_for(step, profile_), output, report_.notes, report_.pipeline_hash,
-         plan_.settings.temp_dir, account, inputs(false), baseline_inputs});
+        {step.options, profile_, metric_for(step, profile_), output, notes, report_.pipeline_hash,
+         plan_.settings.temp_dir, account, inputs(false), baseline_inputs, plan_.settings.jobs});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
-    StagePointer stage = std::make_unique<WriterStage>(std::move(writer));
+    StagePointer stage = std::make_unique<WriterStage>(writers_, std::move(writer));
     const bool needs_sorting = needs.order == Order::global &&
                                (mixes_threads(plan_.pipeline.filters) || mixes_threads(step.filters));
     if (!survey && !needs_sorting) return stage;
@@ -92,7 +112,7 @@ class ChainBuilder {
   }
 
   StagePointer prepend(const std::vector<FilterStep>& filters, std::size_t first_effect, Order& order,
-                       StagePointer stage) {
+                       Notes& notes, StagePointer stage) {
     for (std::size_t i = filters.size(); i-- > 0;) {
       const Needs needs = filters[i].needs();
       if (needs.replaces && order != Order::any)
@@ -102,9 +122,8 @@ class ChainBuilder {
       SampleStore::Visit survey;
       if (needs.survey)
         survey = [surveyor = filter.get()](const Sample& sample) { surveyor->survey(sample); };
-      stage =
-          std::make_unique<FilterStage>(std::move(filter), filters[i], profile_,
-                                        report_.filters[first_effect + i], report_.notes, std::move(stage));
+      stage = std::make_unique<FilterStage>(std::move(filter), filters[i], profile_,
+                                            report_.filters[first_effect + i], notes, std::move(stage));
       const bool follows_mixing =
           mixes_threads(std::span(filters).first(i)) ||
           (&filters != &plan_.pipeline.filters && mixes_threads(plan_.pipeline.filters));
@@ -117,6 +136,11 @@ class ChainBuilder {
   const Plan& plan_;
   Profile& profile_;
   Report& report_;
+  /// Of each writer and its own filters. They are kept apart, so that their order is the pipeline's whichever
+  /// writer finishes first.
+  std::deque<Notes> branch_notes_;
+  WriterPool writers_;
+  StagePointer first_;
 };
 
 }  // namespace
@@ -131,13 +155,13 @@ void deliver(const Plan& plan, Collection& collection, std::deque<Output>& outpu
   show_progress();
   if (collection.profile.has_estimated_stacks())
     collection.report.notes.warn(std::string(estimated_stacks_note));
-  const StagePointer chain = ChainBuilder(plan, collection).build(outputs);
+  Chain chain(plan, collection, outputs);
   collection.store->replay([&](const Sample& sample) {
-    chain->push(sample);
+    chain.push(sample);
     if (++delivered % 4096 == 0) show_progress();
   });
   collection.store.reset();
-  chain->finish();
+  chain.finish();
 }
 
 }  // namespace stackpipe

@@ -34,7 +34,11 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   const std::vector<Batch::Entry>& entries = batch.entries();
   for (std::size_t i = 0; i < entries.size(); ++i) {
     constexpr std::size_t lead = 8;
-    if (i + lead < entries.size()) known_stacks_.prefetch(entries[i + lead].stack_key);
+    if (i + lead < entries.size()) {
+      const Batch::Entry& ahead = entries[i + lead];
+      ahead.node == NodeId::root ? known_stacks_.prefetch(ahead.stack_key)
+                                 : known_nodes_.prefetch(ahead.node);
+    }
     const Record& record = entries[i].record;
     if (!take_values(batch.values(i), first_line + record.line) && !record.is_absent) continue;
     sample_.is_absent = record.is_absent;
@@ -128,6 +132,7 @@ StackId Intake::stack_of(const Batch& batch, std::size_t entry, std::uint64_t li
 }
 
 StackId Intake::intern(const CallTree& tree, NodeId node) {
+  if (const StackId known = known_nodes_[node]; known != StackId::empty) return known;
   collection_.profile.limits.depth.check(tree.depth(node));
   for (pending_nodes_.clear(); node != NodeId::root && known_nodes_[node] == StackId::empty;
        node = tree.parent(node))

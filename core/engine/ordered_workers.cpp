@@ -1,5 +1,6 @@
 #include "core/engine/ordered_workers.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -100,6 +101,18 @@ void run_in_order(unsigned workers, std::size_t slots, const OrderedSteps& steps
   OrderedWorkers pool(slots, steps);
   run_on_threads(workers, [&] { pool.work(); });
   pool.rethrow_failure();
+}
+
+void run_each(unsigned workers, std::size_t count, const std::function<void(std::size_t index)>& task) {
+  // With a slot for each and one to spare, an item's slot is its index and no worker waits for one.
+  run_in_order(static_cast<unsigned>(std::min<std::size_t>(workers, count)), count + 1,
+               {.take = [&](std::size_t /*worker*/, std::size_t slot) { return slot < count; },
+                .process = [&](std::size_t /*worker*/, std::size_t slot) { task(slot); },
+                .commit = [](std::size_t /*slot*/) { return true; }});
+}
+
+void run_both(unsigned workers, const std::function<void()>& first, const std::function<void()>& second) {
+  run_each(workers, 2, [&](std::size_t index) { index == 0 ? first() : second(); });
 }
 
 }  // namespace stackpipe

@@ -20,4 +20,11 @@ struct OrderedSteps {
 /// own are committed.
 void run_in_order(unsigned workers, std::size_t slots, const OrderedSteps& steps);
 
+/// Calls `task` with each index below `count`, on up to `workers` threads. If several calls throw, the
+/// exception of the lowest index is thrown here.
+void run_each(unsigned workers, std::size_t count, const std::function<void(std::size_t index)>& task);
+
+/// Calls both, at the same time if there is more than one worker.
+void run_both(unsigned workers, const std::function<void()>& first, const std::function<void()>& second);
+
 }  // namespace stackpipe

@@ -8,6 +8,7 @@
 
 #include "core/config/pipeline.hpp"
 #include "core/engine/filter_delta.hpp"
+#include "core/engine/writer_pool.hpp"
 #include "core/model/pacing.hpp"
 #include "core/report/report.hpp"
 #include "core/store/sample_store.hpp"
@@ -26,16 +27,16 @@ using StagePointer = std::unique_ptr<Stage>;
 
 class WriterStage final : public Stage {
  public:
-  explicit WriterStage(std::unique_ptr<Writer> writer) : writer_(std::move(writer)) {}
+  WriterStage(WriterPool& pool, std::unique_ptr<Writer> writer)
+      : pool_(pool), index_(pool.add(std::move(writer))) {}
 
-  void push(const Sample& sample) override { writer_->write(sample); }
-  void finish() override {
-    writer_->finish();
-    writer_.reset();
-  }
+  void push(const Sample& sample) override { pool_.write(index_, sample); }
+  /// The pool finishes all of its writers together.
+  void finish() override {}
 
  private:
-  std::unique_ptr<Writer> writer_;
+  WriterPool& pool_;
+  std::size_t index_;
 };
 
 class FilterStage final : public Stage, private Outlet {

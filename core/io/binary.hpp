@@ -36,7 +36,7 @@ class Encoder {
 
  private:
   template <typename Unsigned>
-  void put_groups(Unsigned number) {
+  [[gnu::always_inline]] void put_groups(Unsigned number) {
     char* const start = room_for(2 * sizeof number);
     char* at = start;
     for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
@@ -45,10 +45,12 @@ class Encoder {
   }
 
   /// Appending to a string would check for room at each byte.
-  char* room_for(std::size_t size) {
-    if (buffer_.size() - used_ < size) buffer_.resize(used_ + used_ / 2 + size);
+  [[gnu::always_inline]] char* room_for(std::size_t size) {
+    if (buffer_.size() - used_ < size) [[unlikely]]
+      grow(size);
     return buffer_.data() + used_;
   }
+  [[gnu::noinline]] void grow(std::size_t size) { buffer_.resize(used_ + used_ / 2 + size); }
 
   std::string buffer_;
   std::size_t used_ = 0;
@@ -64,7 +66,13 @@ class Decoder {
  public:
   explicit Decoder(std::string_view bytes = {}) : rest_(bytes) {}
 
-  std::uint64_t number() { return groups<std::uint64_t>(); }
+  [[gnu::always_inline]] std::uint64_t number() {
+    // Most numbers take one byte.
+    if (rest_.empty() || static_cast<unsigned char>(rest_.front()) >= 0x80) return groups<std::uint64_t>();
+    const auto byte = static_cast<unsigned char>(rest_.front());
+    rest_.remove_prefix(1);
+    return byte;
+  }
   Uint128 wide() { return groups<Uint128>(); }
 
   std::int64_t signed_number() {

@@ -37,8 +37,13 @@ template <typename Id, typename Entry>
 class IdMap {
  public:
   Entry& operator[](Id id) {
-    if (index_of(id) >= entries_.size()) entries_.resize(index_of(id) + std::size_t{1} + index_of(id) / 8);
+    if (index_of(id) >= entries_.size()) [[unlikely]]
+      grow_to(id);
     return entries_[index_of(id)];
+  }
+
+  void prefetch(Id id) const {
+    if (index_of(id) < entries_.size()) __builtin_prefetch(&entries_[index_of(id)]);
   }
 
   void make_room(std::size_t ids) {
@@ -46,6 +51,8 @@ class IdMap {
   }
 
  private:
+  [[gnu::noinline]] void grow_to(Id id) { entries_.resize(index_of(id) + std::size_t{1} + index_of(id) / 8); }
+
   LargeVector<Entry> entries_;
 };
 

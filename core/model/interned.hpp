@@ -44,21 +44,33 @@ class InternedTexts {
   InternedTexts& operator=(const InternedTexts&) = delete;
 
   Id intern(std::string_view text) {
-    return ids_.find_or_add(
-        hash_text(text), [&](Id id) { return (*this)[id] == text; },
-        [&] {
-          limit_.check(views_.size());
-          char* const copy = static_cast<char*>(storage_.allocate(text.size() + 1, 1));
-          copy[text.copy(copy, text.size())] = '\0';
-          views_.emplace_back(copy, text.size());
-          return id_at<Id>(views_.size() - 1);
-        });
+    return find_or_add(text, [&] {
+      char* const copy = static_cast<char*>(storage_.allocate(text.size() + 1, 1));
+      copy[text.copy(copy, text.size())] = '\0';
+      return std::string_view(copy, text.size());
+    });
+  }
+
+  /// For a text of another table that outlives this one. It is not copied.
+  Id borrow(std::string_view text) {
+    return find_or_add(text, [&] { return text; });
   }
 
   std::string_view operator[](Id id) const { return views_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return views_.size(); }
 
  private:
+  template <typename Keep>
+  Id find_or_add(std::string_view text, Keep keep) {
+    return ids_.find_or_add(
+        hash_text(text), [&](Id id) { return (*this)[id] == text; },
+        [&] {
+          limit_.check(views_.size());
+          views_.push_back(keep());
+          return id_at<Id>(views_.size() - 1);
+        });
+  }
+
   Limit limit_;
   std::pmr::monotonic_buffer_resource storage_;
   LargeVector<std::string_view> views_;

@@ -19,16 +19,13 @@ class PrefixTree {
   /// It throws a LimitError rather than grow past `limit`.
   explicit PrefixTree(const Limit& limit = Limits::highest().stacks) : limit_(limit) {}
 
-  Node child(Node parent, Key key) {
+  [[gnu::always_inline]] Node child(Node parent, Key key) {
     // Paths are added a run of nodes at a time, so most children directly follow their parent and need no
     // place in the hash table.
     const std::size_t next = index_of(parent) + std::size_t{1};
     if (next == nodes_.size()) return append(parent, key);
     if (nodes_[next].parent == parent && nodes_[next].key == key) return id_at<Node>(next);
-    return branches_.find_or_add(
-        mix_ids(index_of(parent), index_of(key)),
-        [&](Node node) { return this->parent(node) == parent && this->key(node) == key; },
-        [&] { return append(parent, key); });
+    return branch(parent, key);
   }
 
   Node extend(Node node, std::span<const Key> keys) {
@@ -66,6 +63,13 @@ class PrefixTree {
     Key key{};
     std::uint32_t depth = 0;
   };
+
+  Node branch(Node parent, Key key) {
+    return branches_.find_or_add(
+        mix_ids(index_of(parent), index_of(key)),
+        [&](Node node) { return this->parent(node) == parent && this->key(node) == key; },
+        [&] { return append(parent, key); });
+  }
 
   Node append(Node parent, Key key) {
     limit_.check(nodes_.size());

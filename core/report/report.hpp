@@ -109,8 +109,8 @@ std::string list_unreadable(const Report& report, std::string_view indent);
 /// The lines for standard error. With `quiet`, only what was lost and what may mislead.
 std::string summarize(const Report& report, bool quiet);
 
-/// As it concerns the writer to `path`.
-Account account_for(const Report& report, const std::string& path);
+/// As it concerns the writer to `path`. `own` are the notes of that writer and its filters.
+Account account_for(const Report& report, const std::string& path, const Notes& own);
 
 std::string to_json(const Report& report);
 

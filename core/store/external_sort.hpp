@@ -78,8 +78,13 @@ class ExternalSort {
     while (!waiting.empty()) {
       Cursor* const earliest = waiting.top();
       waiting.pop();
-      visit(earliest->item());
-      if (earliest->advance()) waiting.push(earliest);
+      // A run mostly stays the earliest for many items, and those need no turn through the heap.
+      bool has_more = true;
+      do {
+        visit(earliest->item());
+        has_more = earliest->advance();
+      } while (has_more && (waiting.empty() || is_earlier(earliest->item(), waiting.top()->item())));
+      if (has_more) waiting.push(earliest);
     }
   }
 

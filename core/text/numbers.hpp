@@ -15,11 +15,17 @@ inline constexpr std::int64_t billion = 1'000'000'000;
 
 /// All of `text` as a whole number that fits `Integer`.
 template <typename Integer>
-std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+std::optional<Integer> parse_integer(std::string_view text, int base) {
   Integer number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return number;
+}
+
+/// In base 10. With all of it inlined, the code for the other bases falls away.
+template <typename Integer>
+[[gnu::flatten]] std::optional<Integer> parse_integer(std::string_view text) {
+  return parse_integer<Integer>(text, 10);
 }
 
 /// A decimal number held exactly, to nine places.

@@ -5,8 +5,12 @@
 namespace stackpipe::chrome {
 
 Threads::Thread& Threads::of(const JsonValue& event) {
-  const auto [entry, is_new] = threads_.try_emplace({id_in(event, "pid"), id_in(event, "tid")});
+  // The items in braces are worked out from left to right.
+  const Ids ids{number_of(text_in(&event, "pid")), number_of(text_in(&event, "tid"))};
+  if (last_ != nullptr && last_->ids == ids) return *last_;
+  const auto [entry, is_new] = threads_.try_emplace(ids);
   Thread& thread = entry->second;
+  last_ = &thread;
   if (is_new) {
     thread.ids = entry->first;
     thread.id = symbols_.intern(ThreadText{{}, thread.ids.first, thread.ids.second});
@@ -28,8 +32,7 @@ ThreadId Threads::named(const Ids& ids) {
       ThreadText{{}, ids.first, ids.second, own.empty() ? process_names_[ids.first] : own});
 }
 
-std::int64_t Threads::id_in(const JsonValue& event, std::string_view key) {
-  const std::string_view text = text_in(&event, key);
+std::int64_t Threads::number_of(std::string_view text) {
   if (text.empty()) return 0;
   if (const auto small = parse_integer<std::int32_t>(text)) return *small;
   const auto number = parse_decimal(text);

@@ -34,13 +34,16 @@ class Threads {
   ThreadId named(const Ids& ids);
 
   /// An id that is a word gets a number far below 0, and one that is missing is 0.
-  std::int64_t id_in(const JsonValue& event, std::string_view key);
+  std::int64_t id_in(const JsonValue& event, std::string_view key) { return number_of(text_in(&event, key)); }
 
   [[nodiscard]] const std::map<Ids, Thread>& all() const { return threads_; }
 
  private:
+  std::int64_t number_of(std::string_view text);
+
   Symbols& symbols_;
   std::map<Ids, Thread> threads_;
+  Thread* last_ = nullptr;  ///< Most events are of the same thread as the one before.
   std::map<std::int64_t, std::string> process_names_;
   std::map<std::string, std::int64_t, std::less<>> word_ids_;
 };

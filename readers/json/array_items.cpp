@@ -1,6 +1,7 @@
 #include "readers/json/array_items.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 
 #include "core/engine/ordered_workers.hpp"
@@ -31,19 +32,21 @@ class alignas(64) Piece {
  public:
   std::string text;
 
-  void parse(std::size_t deepest) {
+  [[gnu::flatten]] void parse(std::size_t deepest) {
     copy_ = text;
     replace_lone_surrogates(copy_);
     builder_.clear();
     spans_.clear();
-    WholeValue handler(builder_, deepest);
+    // RapidJSON is a third faster with recursion, which is safe at this depth.
+    constexpr std::size_t deepest_recursion = 64;
+    WholeValue handler(builder_, std::min(deepest, deepest_recursion));
     for (end_ = 0;;) {
       const std::size_t start = after_space(text, end_);
       const std::size_t value = builder_.size();
       rapidjson::InsituStringStream stream(copy_.data() + start);
       const rapidjson::ParseResult result =
-          reader_.Parse<json_flags | rapidjson::kParseInsituFlag | rapidjson::kParseStopWhenDoneFlag>(
-              stream, handler);
+          reader_.Parse<rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseInsituFlag |
+                        rapidjson::kParseStopWhenDoneFlag>(stream, handler);
       const std::size_t item_end = start + stream.Tell();
       const std::size_t comma = after_space(text, item_end);
       if (result.IsError() || comma == text.size() || text[comma] != ',' ||
@@ -110,7 +113,7 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     text.resize(held + input.fill(text.data() + held, size - held));
   };
   // Most arrays are short. For those, no thread is started and little is read past their end.
-  for (std::size_t size = piece_size / 16; size <= 2 * piece_size; size *= 2) {
+  for (std::size_t size = piece_size / 16; size < piece_size; size *= 2) {
     top_up(size);
     slots[0].text.assign(text, 0, size);
     slots[0].parse(deepest);
@@ -125,7 +128,11 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
   std::size_t taken = 0;
   std::size_t committed = 0;
   std::string left_over;
+  bool goes_on = true;
+  // Set by a piece that may hold the array's end, so that little beyond that is parsed in vain.
+  std::atomic<bool> should_pause = false;
   const auto take = [&](std::size_t /*worker*/, std::size_t slot) {
+    if (should_pause) return false;
     top_up(piece_size);
     if (text.empty()) return false;
     const std::size_t cut = likely_item_start(std::string_view(text).substr(0, piece_size), opener);
@@ -133,6 +140,10 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     text.erase(0, cut);
     ++taken;
     return true;
+  };
+  const auto process = [&](std::size_t /*worker*/, std::size_t slot) {
+    slots[slot].parse(deepest);
+    if (slots[slot].is_stuck()) should_pause = true;
   };
   const auto commit = [&](std::size_t slot) {
     Piece& piece = slots[slot];
@@ -143,10 +154,12 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     piece.visit_items(progress, visit);
     left_over = piece.rest();
     ++committed;
-    return !piece.is_stuck() && left_over.size() < 4 * piece_size;
+    return goes_on = !piece.is_stuck() && left_over.size() < 4 * piece_size;
   };
-  run_in_order(jobs, slots.size(),
-               {take, [&](std::size_t /*worker*/, std::size_t slot) { slots[slot].parse(deepest); }, commit});
+  do {
+    taken = committed = 0;
+    run_in_order(jobs, slots.size(), {take, process, commit});
+  } while (goes_on && should_pause.exchange(false));
   for (; committed < taken; ++committed) left_over += slots[committed % slots.size()].text;
   text.insert(0, left_over);
   return progress;

@@ -9,7 +9,7 @@ namespace stackpipe {
 
 /// The fast way through a long JSON array: it is cut into pieces where an item seems to end, and those are
 /// parsed in parallel. A cut that was wrong is mended. Whatever else is in the way, such as a mistake, a huge
-/// item or the array's end, is left to the caller's own parser.
+/// or deep item or the array's end, is left to the caller's own parser.
 struct ArrayItems {
   struct Item {
     const JsonValue& value;

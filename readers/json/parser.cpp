@@ -1,8 +1,17 @@
 #include "readers/json/parser.hpp"
 
+#include <algorithm>
+
 #include "readers/json/events.hpp"
 
 namespace stackpipe {
+
+[[gnu::noinline]] void JsonBuilder::grow() {
+  // A value takes far more room here than its text may, so each counts as eight bytes at least.
+  constexpr std::size_t least_bytes = 8;
+  record_.check_bytes(least_bytes * (size_ + 1));
+  values_.resize(std::min(size_ + std::min<std::size_t>(size_ + 16, 4096), record_.bytes() / least_bytes));
+}
 
 void replace_lone_surrogates(std::string& json) {
   const auto is_surrogate = [&](std::size_t at, std::string_view second_digits) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,10 +36,12 @@ struct JsonValue {
   [[nodiscard]] Iterator begin() const { return Iterator(this + 1); }
   [[nodiscard]] Iterator end() const { return Iterator(this + extent); }
 
-  /// A member that is there and is not null. It is inline so that comparing with a literal costs no call.
-  [[nodiscard]] const JsonValue* find(std::string_view name) const {
+  /// A member that is there and is not null. It is inlined so that comparing with a literal costs no call.
+  [[nodiscard, gnu::always_inline]] const JsonValue* find(std::string_view name) const {
     for (const JsonValue& member : *this) {
-      if (member.key == name && member.kind != Kind::null) return &member;
+      if (member.key.size() == name.size() && std::memcmp(member.key.data(), name.data(), name.size()) == 0 &&
+          member.kind != Kind::null)
+        return &member;
     }
     return nullptr;
   }
@@ -47,7 +50,7 @@ struct JsonValue {
 inline constexpr std::string_view json_space = " \t\r\n";
 
 /// The text of a member. Empty if it is not there, or `object` is null.
-inline std::string_view text_in(const JsonValue* object, std::string_view key) {
+[[gnu::always_inline]] inline std::string_view text_in(const JsonValue* object, std::string_view key) {
   const JsonValue* const member = object != nullptr ? object->find(key) : nullptr;
   return member != nullptr ? member->text : "";
 }
@@ -59,32 +62,35 @@ class JsonBuilder {
 
   void take_key(std::string_view key) { key_ = key; }
   void add(JsonValue::Kind kind, std::string_view text) {
-    // A value takes far more room here than its text may, so each counts as eight bytes at least.
-    record_.check_bytes(8 * (values_.size() + 1));
-    values_.push_back({kind, std::exchange(key_, {}), text});
+    if (size_ == values_.size()) [[unlikely]]
+      grow();
+    values_[size_++] = {kind, std::exchange(key_, {}), text};
   }
   void open(JsonValue::Kind kind) {
-    open_.push_back(values_.size());
+    open_.push_back(size_);
     add(kind, {});
   }
   void close() {
-    values_[open_.back()].extent = values_.size() - open_.back();
+    values_[open_.back()].extent = size_ - open_.back();
     open_.pop_back();
   }
   void clear() {
-    values_.clear();
+    size_ = 0;
     open_.clear();
     key_ = {};
   }
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
-  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
   /// The one that was begun when the size was `index`.
   [[nodiscard]] const JsonValue& value(std::size_t index = 0) const { return values_[index]; }
 
  private:
+  void grow();
+
   Limit record_;
-  std::vector<JsonValue> values_;
+  std::vector<JsonValue> values_;  ///< Only the first `size_` are in use.
+  std::size_t size_ = 0;
   std::vector<std::size_t> open_;
   std::string_view key_;
 };

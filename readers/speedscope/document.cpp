@@ -14,7 +14,7 @@ Int128 number_from(const JsonValue* value) {
   return number ? number->billionths : no_number;
 }
 
-Value amount_in(const JsonValue& object, std::string_view key) {
+[[gnu::always_inline]] inline Value amount_in(const JsonValue& object, std::string_view key) {
   return Value::from_billionths(std::max<Int128>(0, number_from(object.find(key))));
 }
 
@@ -40,7 +40,10 @@ void Document::read(ByteSource& input) {
   on_member("samples[]", [&](const JsonValue& stack) { take_stack(stack); });
   on_member("weights[]", [&](const JsonValue& weight) { queues_.put(queue(weights), number_from(&weight)); });
   on_member("events[]", [&](const JsonValue& event) { take_event(event); });
-  json_.on_close("profiles[]", [&] { profiles_.emplace_back(); });
+  json_.on_close("profiles[]", [&] {
+    profiles_.emplace_back();
+    event_codec_ = {};
+  });
   profiles_.emplace_back();
   json_.read(input, name_);
 }
@@ -68,11 +71,11 @@ void Document::take_event(const JsonValue& event) {
   const auto frame = parse_whole<std::uint32_t>(stackpipe::text_in(&event, "frame"));
   const Int128 at = number_from(event.find("at"));
   const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
-  const Amounts own{amount_in(event, "samples"), amount_in(event, "weight")};
-  const bool has_amounts = !own.samples.is_zero() || !own.weight.is_zero();
-  if (has_amounts) queues_.put(queue(amounts), own);
-  queues_.put(queue(events), Event{at, json_.line(), id_at<FrameIndex>(frame.value_or(0)),
-                                   is_valid ? type[0] : '\0', has_amounts});
+  encoded_event_.clear();
+  event_codec_.encode({is_valid ? at : 0, json_.line(), id_at<FrameIndex>(frame.value_or(0)),
+                       is_valid ? type[0] : '\0', amount_in(event, "samples"), amount_in(event, "weight")},
+                      encoded_event_);
+  queues_.append(queue(events), encoded_event_.bytes());
 }
 
 void Document::take_extras(const JsonValue& extras) {
@@ -84,7 +87,7 @@ void Document::take_extras(const JsonValue& extras) {
   profile.last_weight = amount_in(extras, "weight");
 }
 
-std::variant<NodeId, Document::FrameIndex> Document::node_of(Path path) {
+std::variant<NodeId, FrameIndex> Document::node_of(Path path) {
   while (nodes_.size() <= index_of(path)) {
     const auto next = id_at<Path>(nodes_.size());
     const FrameIndex frame = paths_.key(next);
@@ -134,17 +137,16 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
 
 void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
   SpillQueues::Cursor all_events(queues_, queues_a_profile * profile + events);
-  SpillQueues::Cursor all_amounts(queues_, queues_a_profile * profile + amounts);
+  EventCodec codec;
   OpenFrames frames(paths_);
   const auto end_instant = [&] {
     for (const std::uint64_t line : frames.end_instant())
       out.skip(line, "an event closes a frame that is not the innermost", "");
   };
   std::optional<Event> last;
-  for (Event event{}; all_events.get(event);) {
+  for (Decoder in; !in.is_done() || !(in = Decoder(all_events.next_block())).is_done();) {
+    const Event event = codec.decode(in);
     out.count_lines(1);
-    Amounts own{};
-    if (event.has_amounts) all_amounts.get(own);
     if (event.type == '\0' || (last && event.at < last->at)) {
       out.skip(event.line,
                event.type == '\0' ? "an event needs a type of O or C, a frame and an at"
@@ -159,8 +161,8 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
     const bool is_in_order =
         frames.waiting_closes() == 0 &&
         (event.type == 'C' ? frames.is_innermost(event.frame) : last && last->type == 'C');
-    if (is_later || is_in_order || event.has_amounts)
-      emit({last ? last->at : event.at, event.at, frames.path(), event.line, own.samples, own.weight});
+    if (is_later || is_in_order || event.has_amounts())
+      emit({last ? last->at : event.at, event.at, frames.path(), event.line, event.samples, event.weight});
     event.type == 'O' ? frames.open(event.frame) : frames.close(event.frame, event.line);
     depth_.check(frames.waiting_closes());
     last = event;

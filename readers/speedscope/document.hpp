@@ -6,6 +6,7 @@
 #include "core/model/symbols.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/spill_queues.hpp"
+#include "readers/speedscope/event_codec.hpp"
 
 namespace stackpipe::speedscope {
 
@@ -13,7 +14,6 @@ namespace stackpipe::speedscope {
 class Document {
  public:
   enum class Path : std::uint32_t {};
-  enum class FrameIndex : std::uint32_t {};
 
   /// A stack that stood from one point to another, in billionths of the profile's unit.
   struct Stretch {
@@ -67,20 +67,7 @@ class Document {
     bool is_valid;
   };
 
-  struct Event {
-    Int128 at;
-    std::uint64_t line;
-    FrameIndex frame;
-    char type;         ///< 0 for one that is malformed.
-    bool has_amounts;  ///< Few have, so those are queued apart.
-  };
-
-  struct Amounts {
-    Value samples;
-    Value weight;
-  };
-
-  enum Queue { stacks, weights, events, amounts, queues_a_profile };
+  enum Queue { stacks, weights, events, queues_a_profile };
 
   [[nodiscard]] std::size_t queue(Queue which) const {
     return queues_a_profile * (profiles_.size() - 1) + which;
@@ -101,6 +88,8 @@ class Document {
   Limit depth_;
   JsonStream json_;
   SpillQueues queues_;
+  EventCodec event_codec_;  ///< For the profile being read.
+  Encoder encoded_event_;
   std::vector<FrameId> frames_;
   PrefixTree<Path, FrameIndex> paths_;
   std::shared_ptr<CallTree> tree_;

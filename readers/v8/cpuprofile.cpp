@@ -82,6 +82,7 @@ class CpuProfileReader final : public StreamReader {
       if (delta == no_number || __builtin_add_overflow(tick.time, delta, &tick.time))
         throw RunError(printable(name_) + ": item " + std::to_string(tick.index + 1) +
                        " of timeDeltas is no number of microseconds");
+      nodes_.prefetch(tick.node);
       pacer.add(tick);
     }
     pacer.finish(end_);

@@ -1,38 +1,45 @@
 #include "readers/v8/node_table.hpp"
 
-#include <vector>
-
 #include "core/error.hpp"
 
 namespace stackpipe::v8 {
 
+NodeTable::Node* NodeTable::find(std::int64_t id) {
+  if (is_within_table(id) && by_small_id_[id].is_known) return &by_small_id_[id];
+  const auto found = by_other_id_.find(id);
+  return found != by_other_id_.end() ? &found.value() : nullptr;
+}
+
+NodeTable::Node& NodeTable::find_or_add(std::int64_t id) {
+  if (Node* const known = find(id)) return *known;
+  most_nodes_.check(count_++);
+  const bool is_small = id >= 0 && static_cast<std::uint64_t>(id) < 4 * count_ + 16;
+  if (is_small && !is_within_table(id)) by_small_id_.resize(id + id / 8 + 1, Node{});
+  Node& node = is_within_table(id) ? by_small_id_[id] : by_other_id_[id];
+  node.is_known = true;
+  return node;
+}
+
 bool NodeTable::list(std::int64_t id, std::optional<FrameId> frame) {
-  most_nodes_.check(nodes_.size());
-  Node& node = nodes_[id];
+  Node& node = find_or_add(id);
   if (std::exchange(node.is_listed, true)) return false;
   node.frame = frame;
   return true;
 }
 
-void NodeTable::set_parent(std::int64_t id, std::int64_t parent) {
-  nodes_[id].parent = parent;
-  most_nodes_.check(nodes_.size() - 1);
-}
+void NodeTable::set_parent(std::int64_t id, std::int64_t parent) { find_or_add(id).parent = parent; }
 
 std::optional<NodeId> NodeTable::stack_of(std::int64_t id) {
   std::optional<NodeId> stack;
-  std::vector<Node*> pending;
-  for (auto found = nodes_.find(id); found != nodes_.end() && found->second.is_listed;
-       found = nodes_.find(found->second.parent)) {
-    Node& node = found.value();
-    if (!node.is_placed) pending.push_back(&node);
-    if (pending.size() > nodes_.size()) throw RunError(place_ + ": its nodes go in a cycle");
-    if (!node.is_placed && node.parent != no_number) continue;
-    stack = node.is_placed ? node.stack : NodeId::root;
+  for (Node* node = find(id); node != nullptr && node->is_listed; node = find(node->parent)) {
+    if (!node->is_placed) pending_.push_back(node);
+    if (pending_.size() > count_) throw RunError(place_ + ": its nodes go in a cycle");
+    if (!node->is_placed && node->parent != no_number) continue;
+    stack = node->is_placed ? node->stack : NodeId::root;
     break;
   }
-  for (; !pending.empty(); pending.pop_back()) {
-    Node& node = *pending.back();
+  for (; !pending_.empty(); pending_.pop_back()) {
+    Node& node = *pending_.back();
     if (stack && node.frame) stack = tree_.child(*stack, *node.frame);
     node.is_placed = true;
     node.stack = stack;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/component/batch.hpp"
 #include "core/limits.hpp"
@@ -28,22 +29,37 @@ class NodeTable {
   /// For when all nodes are in. Nothing if the node or one of its callers is not listed.
   std::optional<NodeId> stack_of(std::int64_t id);
 
-  [[nodiscard]] bool is_empty() const { return nodes_.empty(); }
+  /// For a `stack_of` that is to come.
+  void prefetch(std::int64_t id) const {
+    if (is_within_table(id)) __builtin_prefetch(&by_small_id_[id]);
+  }
+
+  [[nodiscard]] bool is_empty() const { return count_ == 0; }
 
  private:
   struct Node {
-    bool is_listed = false;
-    std::optional<FrameId> frame{};
     std::int64_t parent = no_number;
-    bool is_placed = false;
+    std::optional<FrameId> frame{};
     std::optional<NodeId> stack{};  ///< Once it is placed, unless it or a caller is not listed.
+    bool is_known = false;          ///< It is listed, or another node names it as its child.
+    bool is_listed = false;
+    bool is_placed = false;
   };
+
+  [[nodiscard]] bool is_within_table(std::int64_t id) const {
+    return static_cast<std::uint64_t>(id) < by_small_id_.size();
+  }
+  Node* find(std::int64_t id);
+  Node& find_or_add(std::int64_t id);
 
   CallTree& tree_;
   Limit most_nodes_;
   std::string place_;
-  tsl::robin_map<std::int64_t, Node, Hash, std::equal_to<>, TableAllocator<std::pair<std::int64_t, Node>>>
-      nodes_;
+  // V8 numbers its nodes from 1 up. An id that is far above the number of nodes so far goes to the map.
+  LargeVector<Node> by_small_id_;
+  tsl::robin_map<std::int64_t, Node, Hash> by_other_id_;
+  std::size_t count_ = 0;
+  std::vector<Node*> pending_;
 };
 
 }  // namespace stackpipe::v8

@@ -7,18 +7,20 @@
 namespace stackpipe::v8 {
 
 void Pacer::add(const Tick& tick) {
-  waiting_.push(tick);
-  if (waiting_.size() > 4096) take_earliest();
+  in_order_.empty() || in_order_.back() < tick ? in_order_.push_back(tick) : stragglers_.push(tick);
+  if (in_order_.size() + stragglers_.size() > 4096) take_earliest();
 }
 
 void Pacer::finish(Time end) {
-  while (!waiting_.empty()) take_earliest();
+  while (!in_order_.empty() || !stragglers_.empty()) take_earliest();
   close_last(end);
 }
 
 void Pacer::take_earliest() {
-  Tick tick = waiting_.top();
-  waiting_.pop();
+  const bool is_straggler =
+      !stragglers_.empty() && (in_order_.empty() || stragglers_.top() < in_order_.front());
+  Tick tick = is_straggler ? stragglers_.top() : in_order_.front();
+  is_straggler ? stragglers_.pop() : in_order_.pop_front();
   close_last(tick.time);
   if (last_) tick.time = std::max(tick.time, last_->time);
   last_ = tick;

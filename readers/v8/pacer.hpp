@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <optional>
 #include <queue>
@@ -38,7 +39,9 @@ class Pacer {
   void close_last(Time end);
 
   std::function<void(const Tick&, Time)> emit_;
-  std::priority_queue<Tick, std::vector<Tick>, std::greater<>> waiting_;
+  // The window. Only the few samples that come out of order pay for a heap.
+  std::deque<Tick> in_order_;
+  std::priority_queue<Tick, std::vector<Tick>, std::greater<>> stragglers_;
   std::optional<Tick> last_;
 };
 

@@ -59,6 +59,7 @@ struct LayoutSettings {
   bool reverse;
   bool widest_first;
   Runs& runs;
+  unsigned jobs;
 
   /// Never 0: what has no width is not drawn.
   [[nodiscard]] Value least_width(Value total) const {

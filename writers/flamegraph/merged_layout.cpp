@@ -2,6 +2,7 @@
 #include <map>
 #include <utility>
 
+#include "core/engine/ordered_workers.hpp"
 #include "writers/flamegraph/layout.hpp"
 #include "writers/shared/merged_stacks.hpp"
 
@@ -24,9 +25,19 @@ class MergedLayout final : public Layout {
   }
 
   Boxes finish() override {
+    // Threads would cost a small graph more than they save.
+    const unsigned jobs = merged_.paths().size() > 10'000 ? settings_.jobs : 1;
     merged_.finish();
     if (compares_) settings_.runs.check(true);
     add_up();
+    std::vector<NameTotal> totals;
+    run_both(
+        jobs, [&] { place_boxes(); }, [&] { totals = add_up_names(); });
+    return {std::move(boxes_), std::move(totals)};
+  }
+
+ private:
+  void place_boxes() {
     least_width_ = settings_.least_width(totals_[0]);
     boxes_.push_back(
         {.start = {}, .width = totals_[0], .kind = Box::Kind::all, .change = change_of(PathId::root)});
@@ -38,10 +49,8 @@ class MergedLayout final : public Layout {
       place_children(path, start);
     }
     if (settings_.runs.shows_noise()) mark_noise();
-    return {std::move(boxes_), add_up_names()};
   }
 
- private:
   void add_up() {
     totals_ = merged_.totals([&](PathId path) { return merged_.self(path); });
     if (!compares_) return;
@@ -87,7 +96,8 @@ class MergedLayout final : public Layout {
   }
 
   void place_children(PathId path, Value start) {
-    const std::span<PathId> children = merged_.children(path);
+    std::vector<PathId>& children = siblings_;
+    children.assign(merged_.children(path).begin(), merged_.children(path).end());
     const auto narrow = std::partition(children.begin(), children.end(),
                                        [&](PathId child) { return total(child) >= least_width_; });
     std::sort(children.begin(), narrow, [&](PathId a, PathId b) { return comes_before(a, b); });
@@ -95,7 +105,7 @@ class MergedLayout final : public Layout {
     for (const PathId child : std::span(children.begin(), narrow)) {
       const NameId name = merged_.paths().key(child);
       const std::optional<FrameId> frame = merged_.frame(child);
-      const bool is_thread = !frame && name != names_.empty_stack();
+      const bool is_thread = !frame && name != empty_stack_;
       if (settings_.runs.shows_noise()) drawn_.emplace_back(child, boxes_.size());
       boxes_.push_back({start, total(child), is_thread ? Box::Kind::thread : Box::Kind::frame, depth, name,
                         frame, change_of(child)});
@@ -110,41 +120,40 @@ class MergedLayout final : public Layout {
   }
 
   /// For the last box.
-  void list_hidden_names(std::vector<PathId> paths) {
-    while (!paths.empty()) {
-      const PathId path = paths.back();
-      paths.pop_back();
+  void list_hidden_names(std::span<const PathId> hidden) {
+    const auto box = static_cast<std::uint32_t>(boxes_.size());
+    hidden_names_.clear();
+    merged_.walk(hidden, walk_stack_, [&](PathId path) {
       const NameId name = merged_.paths().key(path);
-      if (std::exchange(last_boxes_[index_of(name)], boxes_.size()) != boxes_.size())
-        boxes_.back().hidden_names.push_back(name);
-      for (const PathId child : merged_.children(path)) paths.push_back(child);
-    }
+      if (std::exchange(last_boxes_[index_of(name)], box) != box) hidden_names_.push_back(name);
+    });
+    boxes_.back().hidden_names = hidden_names_;
   }
 
-  std::vector<NameTotal> add_up_names() {
+  [[nodiscard]] std::vector<NameTotal> add_up_names() const {
     std::vector<NameTotal> sums(names_.size());
-    // The walk is depth first, so a name is open while `open` still has the path that opened it.
-    std::vector<PathId> open;
-    std::vector<PathId> outermost(names_.size());
-    for (std::vector<PathId> paths{PathId::root}; !paths.empty();) {
-      const PathId path = paths.back();
-      paths.pop_back();
-      for (const PathId child : merged_.children(path)) paths.push_back(child);
-      if (path == PathId::root) continue;
-      open.resize(merged_.paths().depth(path));
-      open.back() = path;
-      const std::size_t name = index_of(merged_.paths().key(path));
-      const std::uint32_t depth = merged_.paths().depth(outermost[name]);
-      if (depth > 0 && depth < open.size() && open[depth - 1] == outermost[name]) continue;
-      outermost[name] = path;
-      sums[name].now += compares_ ? after_[index_of(path)] : total(path);
-      if (compares_) sums[name].before += before_[index_of(path)];
-    }
+    // The walk is depth first, so a name is open while `open` still has it at the depth where it was opened.
+    std::vector<NameId> open(1);
+    std::vector<std::uint32_t> opened_at(names_.size());
+    std::vector<PathId> stack;
+    merged_.walk(merged_.children(PathId::root), stack, [&](PathId path) {
+      const NameId name = merged_.paths().key(path);
+      const std::uint32_t depth = merged_.paths().depth(path);
+      if (depth == open.size()) open.emplace_back();
+      open[depth] = name;
+      std::uint32_t& outermost = opened_at[index_of(name)];
+      if (outermost > 0 && outermost < depth && open[outermost] == name) return;
+      outermost = depth;
+      NameTotal& sum = sums[index_of(name)];
+      sum.now += compares_ ? after_[index_of(path)] : total(path);
+      if (compares_) sum.before += before_[index_of(path)];
+    });
     return sums;
   }
 
   bool compares_;
   StackNames& names_;
+  NameId empty_stack_ = names_.empty_stack();
   LayoutSettings settings_;
   MergedStacks merged_;
   LargeVector<Value> totals_;
@@ -155,7 +164,12 @@ class MergedLayout final : public Layout {
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;
-  std::vector<std::size_t> last_boxes_;  ///< For each name, the number of the last box that it was hidden in.
+  std::vector<std::uint32_t> last_boxes_;  ///< For each name, the number of the last box that hid it.
+
+  // These keep their memory from one box to the next.
+  std::vector<PathId> siblings_;
+  std::vector<PathId> walk_stack_;
+  std::vector<NameId> hidden_names_;
 };
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <string_view>
 
-#include "core/text/strings.hpp"
-
 namespace stackpipe::flamegraph {
 
 /// The end of a name that says most in a narrow box, where every label would else start `std::` or
@@ -15,10 +13,11 @@ inline std::string_view short_name(std::string_view name) {
   for (std::size_t at = 0; at + 1 < name.size() && (depth > 0 || name[at] != ' '); ++at) {
     const std::string_view rest = name.substr(at);
     if (depth == 0 && rest.starts_with("operator")) break;
-    if (contains("<([{", rest.substr(0, 1))) ++depth;
-    if (contains(">)]}", rest.substr(0, 1))) --depth;
+    const char c = rest.front();
+    if (c == '<' || c == '(' || c == '[' || c == '{') ++depth;
+    if (c == '>' || c == ')' || c == ']' || c == '}') --depth;
     if (depth != 0) continue;
-    if (rest.front() == '/') start = last_scope = at + 1;
+    if (c == '/') start = last_scope = at + 1;
     if (rest.starts_with("::") && at > 0 && name[at - 1] != ':') {
       start = last_scope;
       last_scope = at + 2;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/component/version.hpp"
+#include "core/engine/ordered_workers.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "writers/flamegraph/search_index.hpp"
@@ -39,7 +40,7 @@ class SvgWriter {
     for (const Box& box : boxes.all) rows_ = std::max<std::int64_t>(rows_, box.depth + 1);
   }
 
-  void write() {
+  void write(unsigned jobs) {
     const std::int64_t height = bar_height_ + rows_ * row_height + 2 * std::int64_t{margin};
     out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
@@ -53,8 +54,12 @@ class SvgWriter {
                         picture_.width, height, xml_text(picture_.title), style_sheet, margin,
                         character_width, text_inset, picture_.fits_window, picture_.root_on_top,
                         program_version(), picture_.pipeline_hash);
-    for (const Box& box : boxes_.all) write_box(box);
-    out_ << "</g>\n<metadata id=\"index\">" << search_index(boxes_, names_) << "</metadata>\n";
+    std::string index;
+    const auto write_boxes = [&] {
+      for (const Box& box : boxes_.all) write_box(box);
+    };
+    run_both(boxes_.all.size() > 1000 ? jobs : 1, write_boxes, [&] { index = search_index(boxes_, names_); });
+    out_ << "</g>\n<metadata id=\"index\">" << index << "</metadata>\n";
     write_bar();
     out_ << "<script><![CDATA[\n" << script << "]]></script>\n</svg>\n";
   }
@@ -189,8 +194,8 @@ class SvgWriter {
 }  // namespace
 
 void write_svg(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
-               Output& out) {
-  SvgWriter(picture, boxes, symbols, names, out).write();
+               unsigned jobs, Output& out) {
+  SvgWriter(picture, boxes, symbols, names, out).write(jobs);
 }
 
 }  // namespace stackpipe::flamegraph

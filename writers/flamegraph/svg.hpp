@@ -25,6 +25,6 @@ struct Picture {
 };
 
 void write_svg(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
-               Output& out);
+               unsigned jobs, Output& out);
 
 }  // namespace stackpipe::flamegraph

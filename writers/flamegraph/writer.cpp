@@ -37,7 +37,8 @@ class FlameGraphWriter final : public Writer {
                                   .least_share = least_share_in(options_),
                                   .reverse = options_.flag("reverse"),
                                   .widest_first = options_.text("sort") == "width",
-                                  .runs = runs_};
+                                  .runs = runs_,
+                                  .jobs = context.jobs};
     layout_ = (is_chart_ ? make_chart_layout : make_merged_layout)(context.profile, names_, settings);
   }
 
@@ -63,7 +64,7 @@ class FlameGraphWriter final : public Writer {
         .fits_window = !options_.is_given("width"),
         .root_on_top = options_.text("layout") != "flame",
         .palette = palette};
-    write_svg(picture, boxes, context_.profile.symbols, names_, context_.out);
+    write_svg(picture, boxes, context_.profile.symbols, names_, context_.jobs, context_.out);
   }
 
  private:

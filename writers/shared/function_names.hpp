@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ class FunctionNames {
   /// What stands for a stack with no frames.
   FunctionId empty_stack() { return intern({"[empty]"}); }
 
+  /// The reference lasts as long as this does.
   const FunctionName& operator[](FunctionId id) const { return functions_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return functions_.size(); }
   [[nodiscard]] Granularity granularity() const { return granularity_; }
@@ -60,7 +62,7 @@ class FunctionNames {
   const Symbols& symbols_;
   Granularity granularity_;
   IdMap<FrameId, std::uint32_t> by_frame_;  ///< A number plus 1.
-  LargeVector<FunctionName> functions_;
+  std::deque<FunctionName> functions_;
   IdIndex<FunctionId> ids_;
 };
 

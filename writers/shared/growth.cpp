@@ -9,7 +9,10 @@ namespace stackpipe {
 namespace {
 
 double critical_t(double degrees_of_freedom, double risk) {
-  return quantile(complement(boost::math::students_t(degrees_of_freedom), risk));
+  // Boost tries its long double functions when the program starts, and under Valgrind that aborts it.
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return quantile(
+      complement(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom), risk));
 }
 
 /// With `is_relative`, it is in units of the side's mean. A single run is taken to vary as the other side's

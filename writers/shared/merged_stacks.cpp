@@ -19,7 +19,7 @@ PathId MergedStacks::add(const Sample& sample, Value value) {
   if (value.is_zero()) return PathId::root;
   const NameId root = names_.root_of(sample.thread);
   const PathId path = settings_.reverse ? reverse_path(root, sample.stack) : forward_path(root, sample.stack);
-  value_places_.resize(paths_.size());
+  if (index_of(path) >= value_places_.size()) value_places_.resize(paths_.size() + paths_.size() / 16);
   std::uint32_t& place = value_places_[index_of(path)];
   if (place == 0) {
     place = static_cast<std::uint32_t>(values_.size());

@@ -30,6 +30,9 @@ class MergedStacks {
   /// The value of the samples that end at `path`.
   [[nodiscard]] Value self(PathId path) const { return values_[value_places_[index_of(path)]]; }
 
+  /// Whether any samples end at `path`, on either side.
+  [[nodiscard]] bool has_self(PathId path) const { return value_places_[index_of(path)] != 0; }
+
   [[nodiscard]] Value self_before(PathId path) const {
     const std::uint32_t place = value_places_[index_of(path)];
     return place < values_before_.size() ? values_before_[place] : Value{};
@@ -52,9 +55,23 @@ class MergedStacks {
   }
 
   /// In no order that a result may depend on.
-  [[nodiscard]] std::span<PathId> children(PathId path) {
+  [[nodiscard]] std::span<const PathId> children(PathId path) const {
     return {children_.data() + children_ends_[index_of(path)],
             children_.data() + children_ends_[index_of(path) + 1]};
+  }
+
+  /// Visits `starts` and all that extend them, depth first. `stack` is only for its memory.
+  template <typename Visit>
+  void walk(std::span<const PathId> starts, std::vector<PathId>& stack, Visit visit) const {
+    for (stack.assign(starts.begin(), starts.end()); !stack.empty();) {
+      PathId path = stack.back();
+      stack.pop_back();
+      // The first child mostly follows its parent in memory, so it goes first.
+      for (visit(path); !children(path).empty(); visit(path)) {
+        for (const PathId later : children(path).subspan(1)) stack.push_back(later);
+        path = children(path).front();
+      }
+    }
   }
 
  private:

@@ -50,7 +50,8 @@ NameId StackNames::learn(FrameId frame) {
   const FrameText text = profile_.symbols.frame(frame);
   std::string label = frame_label(text, granularity_);
   if (annotates_ && !has_mark(label)) label += mark_of(text);
-  return by_frame_[frame] = intern(label);
+  if (spell_ != nullptr) label = spell_(label);
+  return by_frame_[frame] = label == text.name ? texts_.borrow(text.name) : texts_.intern(label);
 }
 
 NameId StackNames::intern(std::string_view text) {

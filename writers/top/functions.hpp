@@ -70,7 +70,7 @@ struct FiguresByRun {
 
 struct Function {
   FunctionId id;
-  FunctionName name;
+  const FunctionName& name;
   std::string_view thread;  ///< Empty unless threads are kept apart.
   Figures now{};
   std::unique_ptr<Figures> in_baseline{};  ///< Only if there is one.

@@ -72,7 +72,8 @@ std::vector<const Function*> TableMaker::worst(std::size_t limit, std::string_vi
   };
   std::vector<const Function*> heap;
   for (const Function& function : totals_.functions()) {
-    if (!is_wanted(function)) continue;
+    if ((limit > 0 && heap.size() == limit && is_worse(heap.front(), &function)) || !is_wanted(function))
+      continue;
     heap.push_back(&function);
     std::push_heap(heap.begin(), heap.end(), is_worse);
     if (limit == 0 || heap.size() <= limit) continue;

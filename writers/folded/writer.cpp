@@ -1,6 +1,6 @@
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
-#include "writers/shared/merged_stacks.hpp"
+#include "writers/folded/sorted_lines.hpp"
 
 namespace stackpipe {
 namespace {
@@ -36,64 +36,17 @@ class MergedWriter final : public Writer {
 
   void finish() override {
     merged_.finish();
-    schedule_children(PathId::root, 0);
-    while (!pending_.empty()) {
-      const Visit visit = pending_.back();
-      pending_.pop_back();
-      const std::string_view name = name_of(visit.path);
-      if (visit.is_for_callees) {
-        if (prefix_.size() <= visit.prefix_size + name.size())
-          prefix_.resize(2 * (visit.prefix_size + name.size() + 1));
-        name.copy(prefix_.data() + visit.prefix_size, name.size());
-        prefix_[visit.prefix_size + name.size()] = ';';
-        schedule_children(visit.path, visit.prefix_size + name.size() + 1);
-      } else {
-        context_.out << std::string_view(prefix_.data(), visit.prefix_size) << name << ' ';
-        if (compares_) context_.out << before(visit.path).to_string() << ' ';
-        context_.out << merged_.self(visit.path).to_string() << '\n';
-      }
-    }
+    const auto append_counts = [&](PathId path, std::string& line) {
+      if (compares_) (line += ' ') += before(path).to_string();
+      ((line += ' ') += merged_.self(path).to_string()) += '\n';
+    };
+    folded_output::write_sorted_lines(merged_, names_, append_counts, context_.jobs, context_.out);
   }
 
  private:
-  /// A path's own line and its callees' lines are sorted apart: `a`, then `a b`, and only then `a;c`.
-  struct Visit {
-    PathId path;
-    bool is_for_callees;
-    std::size_t prefix_size;
-  };
-
   [[nodiscard]] Value before(PathId path) const {
     const Value value = merged_.self_before(path);
     return normalizes_ ? value.scaled(total_.share_of(total_before_)) : value;
-  }
-
-  [[nodiscard]] std::string_view name_of(PathId path) const { return names_.text(merged_.paths().key(path)); }
-
-  [[nodiscard]] bool comes_before(const Visit& a, const Visit& b) const {
-    const std::string_view first = name_of(a.path);
-    const std::string_view second = name_of(b.path);
-    const std::size_t shared = std::min(first.size(), second.size());
-    if (const int order = first.substr(0, shared).compare(second.substr(0, shared)); order != 0)
-      return order < 0;
-    const auto next_byte = [shared](std::string_view name, const Visit& visit) -> int {
-      if (name.size() > shared) return static_cast<unsigned char>(name[shared]);
-      return visit.is_for_callees ? ';' : -1;
-    };
-    return next_byte(first, a) < next_byte(second, b);
-  }
-
-  void schedule_children(PathId path, std::size_t prefix_size) {
-    const auto first = std::ssize(pending_);
-    const std::span<PathId> children = merged_.children(path);
-    for (const PathId child : children) {
-      if (!merged_.children(child).empty()) pending_.push_back({child, true, prefix_size});
-      if (!merged_.self(child).is_zero() || !merged_.self_before(child).is_zero())
-        pending_.push_back({child, false, prefix_size});
-    }
-    if (children.size() < 2) return;
-    std::sort(pending_.begin() + first, pending_.end(),
-              [&](const Visit& a, const Visit& b) { return comes_before(b, a); });
   }
 
   WriterContext context_;
@@ -103,8 +56,6 @@ class MergedWriter final : public Writer {
   bool normalizes_ = context_.options.flag("normalize");
   Value total_;
   Value total_before_;
-  std::vector<Visit> pending_;
-  std::string prefix_;
 };
 
 class OrderedWriter final : public Writer {
