@@ -45,6 +45,7 @@ void warn_of_unsymbolized_frames(const Profile& profile, Notes& notes) {
   std::vector<bool> is_unsymbolized(profile.symbols.frame_count());
   for (std::size_t i = 0; i < is_unsymbolized.size(); ++i)
     is_unsymbolized[i] = profile.symbols.frame(id_at<FrameId>(i)).unsymbolized;
+  if (std::find(is_unsymbolized.begin(), is_unsymbolized.end(), true) == is_unsymbolized.end()) return;
   std::optional<std::string_view> first_name;
   for (std::size_t i = 1; i < profile.stacks.size(); ++i) {
     const FrameId frame = profile.stacks.key(id_at<StackId>(i));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,8 +14,10 @@ namespace stackpipe {
 /// Builds the bytes of a spool or a checkpoint from numbers of seven bits a byte and sized texts.
 class Encoder {
  public:
-  void put_number(std::uint64_t number) { put_groups(number); }
-  void put_wide(Uint128 number) { put_groups(number); }
+  [[gnu::always_inline]] void put_number(std::uint64_t number) { put_groups(number); }
+  void put_wide(Uint128 number) {
+    number >> 64 == 0 ? put_groups(static_cast<std::uint64_t>(number)) : put_groups(number);
+  }
 
   /// Small numbers of either sign are short.
   void put_signed(std::int64_t number) {
@@ -73,7 +76,9 @@ class Decoder {
     rest_.remove_prefix(1);
     return byte;
   }
-  Uint128 wide() { return groups<Uint128>(); }
+  [[gnu::always_inline]] Uint128 wide() {
+    return !rest_.empty() && static_cast<unsigned char>(rest_.front()) < 0x80 ? number() : groups<Uint128>();
+  }
 
   std::int64_t signed_number() {
     const std::uint64_t zigzag = number();
@@ -113,11 +118,13 @@ class Decoder {
   template <typename Unsigned>
   Unsigned groups() {
     Unsigned number = 0;
-    for (unsigned shift = 0; shift < 8 * sizeof(Unsigned) && !rest_.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(rest_.front());
-      rest_.remove_prefix(1);
-      number |= static_cast<Unsigned>(byte & 0x7FU) << shift;
-      if (byte < 0x80) return number;
+    const std::size_t longest = std::min(rest_.size(), (8 * sizeof(Unsigned) + 6) / 7);
+    for (std::size_t at = 0; at < longest; ++at) {
+      const auto byte = static_cast<unsigned char>(rest_[at]);
+      number |= static_cast<Unsigned>(byte & 0x7FU) << 7 * at;
+      if (byte >= 0x80) continue;
+      rest_.remove_prefix(at + 1);
+      return number;
     }
     fail();
   }

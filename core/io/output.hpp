@@ -26,7 +26,7 @@ class Output {
   explicit Output(ByteSink sink, const std::string& path = "");
   ~Output();
 
-  Output& operator<<(std::string_view text) {
+  [[gnu::always_inline]] Output& operator<<(std::string_view text) {
     if (text.size() >= buffer_.size() - used_) return write_across_blocks(text);
     std::copy(text.begin(), text.end(), buffer_.data() + used_);
     used_ += text.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/model/ids.hpp"
@@ -25,6 +26,17 @@ class IdIndex {
     slots_[at] = {hash, index_of(id) + 1};
     ++used_;
     return id;
+  }
+
+  void prefetch(std::uint64_t full_hash) const {
+    if (!slots_.empty())
+      __builtin_prefetch(&slots_[static_cast<std::uint32_t>(full_hash) & (slots_.size() - 1)]);
+  }
+
+  /// It keeps its memory.
+  void clear() {
+    std::ranges::fill(slots_, Slot{});
+    used_ = 0;
   }
 
  private:

@@ -72,12 +72,18 @@ class PrefixTree {
   }
 
   Node append(Node parent, Key key) {
-    limit_.check(nodes_.size());
+    const std::size_t index = nodes_.size();
+    limit_.check(index);
     // Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
-    if (nodes_.size() == nodes_.capacity())
-      nodes_.reserve(std::min(limit_.most + 1, (nodes_.size() < (1U << 20) ? 8 : 2) * nodes_.size()));
-    nodes_.push_back({parent, key, depth(parent) + 1});
-    return id_at<Node>(nodes_.size() - 1);
+    if (index == nodes_.capacity())
+      nodes_.reserve(std::min(limit_.most + 1, (index < (1U << 20) ? 8 : 2) * index));
+    const std::uint32_t own_depth = depth(parent) + 1;
+    // Set in place: copying a whole entry that was just put together stalls the processor.
+    Entry& entry = nodes_.emplace_back();
+    entry.parent = parent;
+    entry.key = key;
+    entry.depth = own_depth;
+    return id_at<Node>(index);
   }
 
   Limit limit_;

@@ -22,7 +22,7 @@ Value get_value(Decoder& in) {
 
 }  // namespace
 
-void SampleCodec::encode(const Sample& sample, Encoder& out) {
+[[gnu::flatten]] void SampleCodec::encode(const Sample& sample, Encoder& out) {
   out.put_change(time_, static_cast<std::uint64_t>(sample.time));
   out.put_change(period_, static_cast<std::uint64_t>(sample.period));
   out.put_change(ordinal_, sample.ordinal);
@@ -53,7 +53,8 @@ void SampleCodec::decode(Decoder& in, Sample& sample) {
   const std::size_t count = in.count();
   sample.is_wait = count == 0 && in.number_below(2) != 0;
   sample.squares = count == 0 ? Squares::decode(in.wide()) : Squares{};
-  sample.values.resize(count == 0 ? in.count() : count);
+  if (const std::size_t size = count == 0 ? in.count() : count; size != sample.values.size())
+    sample.values.resize(size);
   for (Value& value : sample.values) value = get_value(in);
 }
 

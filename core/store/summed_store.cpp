@@ -1,7 +1,6 @@
-#include <tsl/robin_map.h>
-
 #include <array>
 
+#include "core/model/id_index.hpp"
 #include "core/store/sample_store.hpp"
 #include "core/store/spool.hpp"
 
@@ -31,7 +30,7 @@ class SummedStore final : public SampleStore {
 
   void replay(const Visit& visit) override {
     add_up_waiting();
-    Rows().swap(rows_);
+    rows_ = {};
     for (Spool<SampleCodec>::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();)
       visit(cursor.item());
     visit_sums(visit);
@@ -59,14 +58,9 @@ class SummedStore final : public SampleStore {
     friend bool operator==(const Key&, const Key&) = default;
   };
 
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const {
-      return mix_ids(index_of(key.stack), std::uint64_t{index_of(key.labels)} << 24 ^ index_of(key.thread));
-    }
-  };
-
-  using Rows = tsl::robin_map<Key, std::uint32_t, KeyHash, std::equal_to<>,
-                              TableAllocator<std::pair<Key, std::uint32_t>>>;
+  static std::size_t hash_of(const Key& key) {
+    return mix_ids(index_of(key.stack), std::uint64_t{index_of(key.labels)} << 24 ^ index_of(key.thread));
+  }
 
   static constexpr std::size_t most_waiting = 128;
 
@@ -74,10 +68,8 @@ class SummedStore final : public SampleStore {
   void add_up_waiting() {
     make_room(waiting_keys_.size());
     std::array<std::uint32_t, most_waiting> places{};
-    for (std::size_t i = 0; i < waiting_keys_.size(); ++i) {
-      const auto known = rows_.find(waiting_keys_[i]);
-      places[i] = known != rows_.end() ? known->second : add_row(waiting_keys_[i]);
-    }
+    for (const Key& key : waiting_keys_) rows_.prefetch(hash_of(key));
+    for (std::size_t i = 0; i < waiting_keys_.size(); ++i) places[i] = row_for(waiting_keys_[i]);
     sums_.resize(keys_.size() * columns_);
     const Value* value = waiting_values_.data();
     for (std::size_t i = 0; i < waiting_keys_.size(); ++i) {
@@ -91,11 +83,13 @@ class SummedStore final : public SampleStore {
     waiting_values_.clear();
   }
 
-  std::uint32_t add_row(const Key& key) {
-    const auto place = static_cast<std::uint32_t>(keys_.size());
-    rows_.emplace(key, place);
-    keys_.push_back(key);
-    return place;
+  std::uint32_t row_for(const Key& key) {
+    return rows_.find_or_add(
+        hash_of(key), [&](std::uint32_t place) { return keys_[place] == key; },
+        [&] {
+          keys_.push_back(key);
+          return static_cast<std::uint32_t>(keys_.size() - 1);
+        });
   }
 
   void make_room(std::size_t rows) {
@@ -103,7 +97,6 @@ class SummedStore final : public SampleStore {
     constexpr std::size_t sign_of_many = 1 << 14;
     if (keys_.size() < sign_of_many || keys_.capacity() >= capacity_) return;
     // Room for all at once saves growing through every size between.
-    rows_.reserve(capacity_);
     keys_.reserve(capacity_);
     sums_.reserve(capacity_ * columns_);
   }
@@ -134,7 +127,7 @@ class SummedStore final : public SampleStore {
   Spool<SampleCodec> spool_;
   std::size_t capacity_;
   std::size_t columns_ = 0;
-  Rows rows_;
+  IdIndex<std::uint32_t> rows_;
   LargeVector<Key> keys_;
   LargeVector<Value> sums_;
   LargeVector<Squares> squares_;  ///< Rows past its end have none.

@@ -14,15 +14,26 @@ constexpr Int128 ceiling = Int128{billion} * billion * billion * 1000;
 /// Takes a sign off `text`, and says whether it was a minus.
 bool take_sign(std::string_view& text) { return !consume_prefix(text, "+") && consume_prefix(text, "-"); }
 
+/// Of `digits`, with zeros after them up to `places`.
+std::int64_t value_of(std::string_view digits, std::size_t places) {
+  std::int64_t value = 0;
+  for (std::size_t at = 0; at < places; ++at)
+    value = value * 10 + (at < digits.size() ? digits[at] - '0' : 0);
+  return value;
+}
+
 }  // namespace
 
-std::optional<Decimal> parse_decimal(std::string_view text) {
-  if (const auto whole = parse_integer<std::uint64_t>(text)) return Decimal{Int128{*whole} * billion, false};
-
+std::optional<Decimal> parse_any_decimal(std::string_view text) {
   const bool negative = take_sign(text);
   const std::string_view whole = take_digits(text);
   const std::string_view fraction = consume_prefix(text, ".") ? take_digits(text) : "";
   if (whole.empty() && fraction.empty()) return std::nullopt;
+  // The usual number, such as 12.5, needs neither rounding nor 128 bits for its digits.
+  if (text.empty() && whole.size() < 19 && fraction.size() <= 9) {
+    const Int128 billionths = Int128{value_of(whole, whole.size())} * billion + value_of(fraction, 9);
+    return Decimal{negative ? -billionths : billionths};
+  }
   std::int64_t exponent = 0;
   if (consume_prefix(text, "e") || consume_prefix(text, "E")) {
     const bool small = take_sign(text);
@@ -64,13 +75,18 @@ std::string format_decimal(Int128 scaled, int places) {
   const std::size_t decimals = std::min(whole.size(), static_cast<std::size_t>(places));
   std::string_view fraction = whole.substr(whole.size() - decimals);
   whole.remove_suffix(decimals);
-  fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+  while (!fraction.empty() && fraction.back() == '0') fraction.remove_suffix(1);
+  if (whole.empty()) whole = "0";
 
-  std::string text;
-  if (scaled < 0) text += '-';
-  text += whole.empty() ? "0" : whole;
-  if (!fraction.empty())
-    text.append(1, '.').append(static_cast<std::size_t>(places) - decimals, '0').append(fraction);
+  // Made at its full size, with the zeros that may follow the point, as appending is slow.
+  const std::size_t point = (scaled < 0 ? 1 : 0) + whole.size();
+  const std::size_t zeros = static_cast<std::size_t>(places) - decimals;
+  std::string text(fraction.empty() ? point : point + 1 + zeros + fraction.size(), '0');
+  if (scaled < 0) text.front() = '-';
+  whole.copy(text.data() + point - whole.size(), whole.size());
+  if (fraction.empty()) return text;
+  text[point] = '.';
+  fraction.copy(text.data() + point + 1 + zeros, fraction.size());
   return text;
 }
 

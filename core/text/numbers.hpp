@@ -36,8 +36,14 @@ struct Decimal {
   [[nodiscard]] double to_double() const { return static_cast<double>(billionths) / billion; }
 };
 
+/// As `parse_decimal`, without its short cut.
+std::optional<Decimal> parse_any_decimal(std::string_view text);
+
 /// All of `text` as a number such as `12`, `-0.5`, `.5` or `1e+06`.
-std::optional<Decimal> parse_decimal(std::string_view text);
+inline std::optional<Decimal> parse_decimal(std::string_view text) {
+  if (const auto whole = parse_integer<std::uint64_t>(text)) return Decimal{Int128{*whole} * billion, false};
+  return parse_any_decimal(text);
+}
 
 /// `scaled` / 10^`places`, exactly, with no trailing zeros.
 std::string format_decimal(Int128 scaled, int places);

@@ -59,19 +59,12 @@ std::optional<std::int64_t> nanoseconds_in(std::string_view unit) { return size_
 
 std::optional<std::int64_t> bytes_in(std::string_view unit) { return size_of(unit, size_units); }
 
-std::optional<std::int64_t> scale_to_whole(const Decimal& number, std::int64_t factor) {
+std::optional<std::int64_t> scale_large_to_whole(Int128 billionths, std::int64_t factor) {
   constexpr Int128 largest = Int128{std::numeric_limits<std::int64_t>::max()} * billion;
-  const Int128 magnitude = number.billionths < 0 ? -number.billionths : number.billionths;
-  // 128-bit division is slow, and most numbers do not need it.
-  if (magnitude >> 64 == 0 && factor <= billion / 4) {
-    const auto small = static_cast<std::uint64_t>(magnitude);
-    const auto whole = static_cast<std::int64_t>(small / billion) * factor +
-                       (static_cast<std::int64_t>(small % billion) * factor + billion / 2) / billion;
-    return number.billionths < 0 ? -whole : whole;
-  }
+  const Int128 magnitude = billionths < 0 ? -billionths : billionths;
   if (magnitude > largest / factor) return std::nullopt;
   const auto whole = static_cast<std::int64_t>((magnitude * factor + billion / 2) / billion);
-  return number.billionths < 0 ? -whole : whole;
+  return billionths < 0 ? -whole : whole;
 }
 
 std::optional<Quantity> parse_quantity(std::string_view text) {

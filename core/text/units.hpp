@@ -15,8 +15,18 @@ std::optional<std::int64_t> nanoseconds_in(std::string_view unit);
 /// The bytes in `B`, `kB`, `MB` and so on, which step by 1024 as they do in profilers' output.
 std::optional<std::int64_t> bytes_in(std::string_view unit);
 
+/// As `scale_to_whole`, without its short cut.
+std::optional<std::int64_t> scale_large_to_whole(Int128 billionths, std::int64_t factor);
+
 /// `number` × `factor` as the nearest whole number, if that fits.
-std::optional<std::int64_t> scale_to_whole(const Decimal& number, std::int64_t factor);
+inline std::optional<std::int64_t> scale_to_whole(const Decimal& number, std::int64_t factor) {
+  // 128-bit division is slow, and most numbers do not need it.
+  if (number.billionths >> 64 != 0 || factor > billion / 4)
+    return scale_large_to_whole(number.billionths, factor);
+  const auto small = static_cast<std::uint64_t>(number.billionths);
+  return static_cast<std::int64_t>(small / billion) * factor +
+         (static_cast<std::int64_t>(small % billion) * factor + billion / 2) / billion;
+}
 
 struct Quantity {
   Decimal number;

@@ -23,7 +23,7 @@ Line::Line(std::string_view text) : value(trim(text)) {
     kind = Kind::blank;
   } else if (is_digit(value.front()) || contains("+-*", value.substr(0, 1))) {
     kind = Kind::costs;
-  } else if (const std::size_t end = value.find_first_of(":="); end != npos) {
+  } else if (const std::size_t end = std::min(value.find(':'), value.find('=')); end != npos) {
     key = value.substr(0, end);
     if (value[end] == ':' && std::ranges::count(header_keys, key) > 0) kind = Kind::header;
     if (value[end] == '=' && std::ranges::count(specification_keys, key) > 0) kind = Kind::specification;

@@ -156,7 +156,8 @@ void RowDecoder::read_frames(const Row& row) {
     const std::size_t first = frames_.size();
     for (std::string_view rest = row[field.place]; !rest.empty();) {
       for (std::string_view line = take_until(rest, '\n'); !line.empty();) {
-        const std::size_t end = line.find(layout_.separator);
+        const std::size_t end =
+            layout_.separator.size() == 1 ? line.find(layout_.separator[0]) : line.find(layout_.separator);
         const std::string_view name = trim(line.substr(0, end));
         line.remove_prefix(end == npos ? line.size() : end + layout_.separator.size());
         if (name.empty()) continue;

@@ -31,6 +31,13 @@ bool look_like_periods(std::vector<std::uint64_t> counts) {
   return counts[counts.size() / 2] >= 50'000 || divisor >= 10'000;
 }
 
+bool ends_in_number(std::string_view text) {
+  // A stack without blanks would else be searched to its start.
+  if (text.empty() || is_letter(text.back())) return false;
+  const Fields fields = split_last_field(text);
+  return !fields.stack.empty() && parse_decimal(fields.last);
+}
+
 bool none_repeats(std::vector<std::uint64_t> hashes) {
   std::sort(hashes.begin(), hashes.end());
   return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
@@ -64,8 +71,7 @@ Survey survey(const Head& head, std::size_t most_records) {
     ++counted;
 
     if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
-    const Fields earlier = split_last_field(trim_right(fields.stack));
-    if (!earlier.stack.empty() && parse_decimal(earlier.last)) ++counted_twice;
+    if (ends_in_number(trim_right(fields.stack))) ++counted_twice;
     if (const auto count = parse_integer<std::uint64_t>(fields.last)) counts.push_back(*count);
   }
 

@@ -51,7 +51,7 @@ class Parser final : public RecordParser {
   };
   using TailFrame = std::optional<FrameTable::Meaning>;
 
-  [[nodiscard]] Fingerprint key_if_frame(std::string_view line) const {
+  [[nodiscard, gnu::flatten]] Fingerprint key_if_frame(std::string_view line) const {
     if (line.empty() || (line.front() != '\t' && layout_.frames_have_tabs)) return {};
     const Fingerprint key = Fingerprint::of(line);
     table_.prefetch_line(key);
@@ -149,7 +149,7 @@ class Parser final : public RecordParser {
     if (after_blank_ && !layout_.is_double_spaced) end_sample();
   }
 
-  void take_frame(std::size_t index, FrameTable::Meaning meaning) {
+  [[gnu::always_inline]] void take_frame(std::size_t index, FrameTable::Meaning meaning) {
     if (after_blank_ || state_ != State::in_sample || only_tail_frame_) {
       if (!make_way_for_frame(index)) return;
     }

@@ -1,6 +1,7 @@
 #include "writers/flamegraph/svg.hpp"
 
 #include <fmt/format.h>
+#include <tsl/robin_map.h>
 
 #include <cmath>
 
@@ -141,8 +142,12 @@ class SvgWriter {
                        describe_change(before, after), box.is_noise ? ", within noise" : "");
   }
 
-  [[nodiscard]] std::string colour_of(const Box& box, const FrameText& frame) const {
-    if (!box.change) return picture_.palette.colour_of(frame);
+  std::string colour_of(const Box& box, const FrameText& frame) {
+    if (!box.change && !box.frame) return picture_.palette.colour_of(frame);
+    if (!box.change) {
+      const auto [entry, is_new] = colours_.try_emplace(*box.frame);
+      return is_new ? entry.value() = picture_.palette.colour_of(frame) : entry->second;
+    }
     const auto [before, after] = *box.change;
     return colour_of_change(box.is_noise ? 0 : (after - before).share_of(std::max(before, after)));
   }
@@ -186,7 +191,9 @@ class SvgWriter {
   AmountFormat format_amount_{picture_.unit};
   std::int64_t bar_height_;
   std::int64_t rows_ = 0;
-  IdMap<NameId, Label> labels_;
+  // Maps, as few of a large profile's names are wide enough to be drawn.
+  tsl::robin_map<NameId, Label, Hash> labels_;
+  tsl::robin_map<FrameId, std::string, Hash> colours_;
   Label all_label_ = label_from("all");
   Label too_narrow_label_ = label_from("(frames too narrow to draw)");
 };

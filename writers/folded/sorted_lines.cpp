@@ -164,7 +164,7 @@ class Splitter {
   }
 
  private:
-  static constexpr std::size_t piece_size = 1 << 20;
+  static constexpr std::size_t piece_size = 1 << 19;
 
   Walk walk_;
   LargeVector<std::uint32_t> lines_below_;  ///< For each path, those of its callees.
