@@ -125,7 +125,7 @@ std::vector<Parameter> RunFlags::parameters() {
            .help = "Stop at a partial result, which any later run takes as input",
            .take = store_in(settings.partial_path),
            .completion = files},
-          {"-j,--jobs", "N", "Threads to read with (default: all usable cores)", set_jobs},
+          {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},
           {"--strict", "", "Fail at the first malformed line", switch_on(settings.strict)},
           {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
           {.names = "--temp-dir",

@@ -1,6 +1,7 @@
 #include "core/engine/delivery.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <iterator>
 
@@ -155,6 +156,9 @@ void deliver(const Plan& plan, Collection& collection, std::deque<Output>& outpu
   show_progress();
   if (collection.profile.has_estimated_stacks())
     collection.report.notes.warn(std::string(estimated_stacks_note));
+  // The readers' buffers are free by now, but would stay in the peak beside the writers' tables. It is not
+  // worth its time for a small profile.
+  if (collection.profile.stacks.size() > 100'000) ::malloc_trim(0);
   Chain chain(plan, collection, outputs);
   collection.store->replay([&](const Sample& sample) {
     chain.push(sample);

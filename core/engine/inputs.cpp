@@ -102,7 +102,7 @@ void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInpu
                            count_of(unmatched.size(), "input"), printable(unmatched[0])));
   }
   if (!passed_over.empty()) {
-    notes.warn(fmt::format("links to folders, pipes and devices in a folder are passed over: {}, such as {}",
+    notes.warn(fmt::format("links to folders, pipes and devices in a folder are not read: {}, such as {}",
                            count_of(passed_over.size(), "name"), printable(passed_over[0])));
   }
   remove_companions(inputs, first, *step.type);

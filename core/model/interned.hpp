@@ -17,12 +17,14 @@ class Interned {
 
   Id intern(const Item& item) {
     return ids_.find_or_add(
-        Hash()(item), [&](Id id) { return (*this)[id] == item; },
-        [&] {
-          limit_.check(items_.size() + 1);
-          items_.push_back(item);
-          return id_at<Id>(items_.size() - 1);
-        });
+        Hash()(item), [&](Id id) { return (*this)[id] == item; }, [&] { return add_unindexed(item); });
+  }
+
+  /// For a new item that the caller will find again by itself. `intern` will not.
+  Id add_unindexed(const Item& item) {
+    limit_.check(items_.size() + 1);
+    items_.push_back(item);
+    return id_at<Id>(items_.size() - 1);
   }
 
   const Item& operator[](Id id) const { return items_[index_of(id)]; }

@@ -79,6 +79,7 @@ struct Symbols::Tables {
   PatientMutex mutex;
   InternedTexts<TextId> texts;
   Interned<FrameId, Frame> frames;
+  IdMap<TextId, std::uint32_t> first_frames;  ///< For each name, an index plus 1.
   Interned<LocationId, StoredLocation> locations;
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
@@ -87,7 +88,11 @@ struct Symbols::Tables {
   TextId intern(std::string_view text) { return text.empty() ? TextId::empty : texts.intern(text); }
 
   FrameId intern(const Frame& frame, std::vector<TextId>& names) {
-    const FrameId id = frames.intern(frame);
+    // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
+    std::uint32_t& first = first_frames[frame.name];
+    if (first == 0) first = index_of(frames.add_unindexed(frame)) + 1;
+    const FrameId id =
+        frames[id_at<FrameId>(first - 1)] == frame ? id_at<FrameId>(first - 1) : frames.intern(frame);
     if (index_of(id) == names.size()) names.push_back(frame.name);
     return id;
   }

@@ -16,7 +16,7 @@ class FrameMatcher {
             {.name = "field",
              .type = OptionType::choice,
              .default_value = "function",
-             .help = "What the pattern is held against.",
+             .help = "The field that the pattern is matched against.",
              .choices = {"function", "module", "file"}}};
   }
 

@@ -133,7 +133,7 @@ OpenedInput open(const OpenRequest& request) {
   // Rows with amounts and without times are sums, in any order.
   if (!mapping.time && (mapping.count || !mapping.weights.empty())) contents.sources[0].timing = Timing::none;
   if (preamble > 1) {
-    request.notes.remark(fmt::format("{}: the header is in line {}, and what is above it is passed over",
+    request.notes.remark(fmt::format("{}: the header is in line {}, and what is above it is ignored",
                                      printable(request.name), preamble));
   }
   return {contents, std::make_unique<TableReader>(std::move(shape), std::move(layout))};
@@ -215,7 +215,7 @@ std::vector<OptionSpec> options() {
       column("labels", OptionType::texts,
              "Columns to keep as labels, for select and group_by. KEY=VALUE gives one to every row."),
       {.name = "delimiter",
-       .help = "What parts the fields, in place of the tab, comma, semicolon or bar that the header shows.",
+       .help = "The field delimiter. By default it is the tab, comma, semicolon or bar in the header.",
        .accepts =
            [](std::string_view text) {
              return text == "tab" || text == "\\t" || (text.size() == 1 && !contains("\"\r\n", text));

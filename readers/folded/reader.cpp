@@ -234,27 +234,27 @@ OpenedInput open(const OpenRequest& request) {
 
 stackpipe::ReaderType stackpipe::folded_reader() {
   return {
-      .about =
-          {.name = "folded",
-           .aliases = {"collapsed"},
-           .summary = "Folded stacks such as 'main;parse 12', from py-spy, async-profiler and others",
-           .example = "folded: {path: app.folded, frequency: 100}",
-           .options = {frequency_option(),
-                       {.name = "unit",
-                        .help =
-                            "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
-                       {.name = "ordered",
-                        .type = OptionType::flag,
-                        .default_value = "false",
-                        .help = "The lines are in time order, even though no stack repeats."},
-                       {.name = "counts",
-                        .type = OptionType::flag,
-                        .help = "Whether lines end in a count. Needed only where they have none and names "
-                                "end in numbers."},
-                       {.name = "two_counts",
-                        .type = OptionType::flag,
-                        .help = "Whether each line has a baseline's count before its own. By default, it has "
-                                "if all lines end in two numbers."}}},
+      .about = {.name = "folded",
+                .aliases = {"collapsed"},
+                .summary = "Folded stacks such as 'main;parse 12', from py-spy, async-profiler and others",
+                .example = "folded: {path: app.folded, frequency: 100}",
+                .options =
+                    {frequency_option(),
+                     {.name = "unit",
+                      .help =
+                          "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
+                     {.name = "ordered",
+                      .type = OptionType::flag,
+                      .default_value = "false",
+                      .help = "The lines are in time order, even though no stack repeats."},
+                     {.name = "counts",
+                      .type = OptionType::flag,
+                      .help = "Whether lines end in a count. Needed only where they have none and names "
+                              "end in numbers."},
+                     {.name = "two_counts",
+                      .type = OptionType::flag,
+                      .help = "Whether each line has a baseline's count before its own. The default is true "
+                              "if all lines end in two numbers."}}},
       .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
       .open = folded::open,
       .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n",

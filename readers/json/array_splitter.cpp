@@ -9,6 +9,7 @@ namespace stackpipe {
 std::string_view ArraySplitter::feed(std::string_view text) {
   for (; !text.empty() && !has_stopped_; text.remove_prefix(1)) {
     const char c = text.front();
+    if (is_after_close_ && !goes_on_after_close(c)) break;
     if (c == '\n') {
       ++line_;
       // No JSON string holds a line break, so a missing quote does not swallow the rest.
@@ -28,8 +29,29 @@ std::string_view ArraySplitter::feed(std::string_view text) {
   return text;
 }
 
+bool ArraySplitter::goes_on_after_close(char c) {
+  if (c == '{') {
+    // In the object around the array, only a key could come next. So the bracket was a stray one.
+    visit_("]", item_line_);
+    is_after_close_ = false;
+    depth_ = 1;
+  } else {
+    has_stopped_ = !is_blank(c) && c != '\n' && c != ',';
+  }
+  return !has_stopped_;
+}
+
+bool ArraySplitter::awaits_key() const {
+  return depth_ == 2 && item_.front() == '{' && item_[item_.find_last_not_of(" \t\r\n")] == ',';
+}
+
 void ArraySplitter::take_outside_string(char c) {
-  if (item_.empty() && (is_blank(c) || c == '\n')) return;
+  if (item_.empty() && (is_blank(c) || c == '\n' || is_after_close_)) return;
+  if (c == '{' && awaits_key()) {
+    // The item lacks its closing brace, or a quote before that. The next one need not be lost with it.
+    end_item();
+    depth_ = 1;
+  }
   if (depth_ == 0 && c == '[') {
     depth_ = 1;
   } else if (depth_ == 0 || (item_.empty() && c == '#')) {
@@ -38,7 +60,8 @@ void ArraySplitter::take_outside_string(char c) {
   } else if (depth_ == 1 && (c == ',' || c == ']')) {
     end_item();
     if (c == ']') depth_ = 0;
-    has_stopped_ = depth_ == 0 && stops_at_close_;
+    is_after_close_ = depth_ == 0 && stops_at_close_;
+    item_line_ = line_;
   } else {
     append(c);
     in_string_ = c == '"';

@@ -13,11 +13,11 @@ class ArraySplitter {
   /// Gets an item's text and the index of the line that it starts on.
   using Visit = std::function<void(std::string_view item, std::uint64_t line)>;
 
-  /// With `stops_at_close`, what follows the array is passed over. Else its lines count as items.
+  /// With `stops_at_close`, what follows the array is not split. Else its lines count as items.
   explicit ArraySplitter(Visit visit, bool stops_at_close = false)
       : visit_(std::move(visit)), stops_at_close_(stops_at_close) {}
 
-  /// Returns what it passed over.
+  /// Returns the text that follows the array, if it has stopped there.
   std::string_view feed(std::string_view text);
 
   /// Whether an item of the array may start here.
@@ -32,12 +32,15 @@ class ArraySplitter {
   [[nodiscard]] std::uint64_t item_line() const { return item_line_; }
 
  private:
+  bool goes_on_after_close(char c);
+  [[nodiscard]] bool awaits_key() const;
   void take_outside_string(char c);
   void append(char c);
   void end_item();
 
   Visit visit_;
   bool stops_at_close_;
+  bool is_after_close_ = false;
   bool has_stopped_ = false;
   std::string item_;
   std::uint64_t item_line_ = 0;

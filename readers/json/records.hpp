@@ -5,6 +5,7 @@
 #include "core/component/batch.hpp"
 #include "core/io/byte_source.hpp"
 #include "readers/json/array_splitter.hpp"
+#include "readers/json/parser.hpp"
 
 namespace stackpipe {
 

@@ -11,10 +11,13 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from recordings import SHAPES, write_gpu_trace, write_recording
+from recordings import (SHAPES, write_call_log, write_cpuprofile, write_gpu_trace, write_recording,
+                        write_request_log)
 
 FOLDERS = {"inferno": "inferno-collapse-perf", "FlameGraph": "stackcollapse-perf.pl"}
 DRAWERS = {"inferno": "inferno-flamegraph", "FlameGraph": "flamegraph.pl"}
+NODE_PARSE = """node -e 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))' {}"""
+JSON_PEERS = {"Node's JSON.parse": NODE_PARSE} if shutil.which("node") else {}
 TIMELINE = "--filter smooth --filter min_count --to chrome"
 
 
@@ -54,7 +57,9 @@ def measure(work: Work, convert: str, rounds: int, folder: Path) -> str:
 
     seconds = statistics.median(one["ours"] for one in times)
     peers = "".join(f"  {ratio(name, 'ours'):.1f} x as fast as {name}" for name in work.peers)
-    return f"  {work.title:<32}{seconds:7.3f} s{ratio('ours', 'wc'):7.1f} x wc -l{peak:6.0f} MB{peers}"
+    speed = work.source.stat().st_size / seconds / 1e6
+    return (f"  {work.title:<32}{seconds:7.3f} s{speed:6.0f} MB/s{ratio('ours', 'wc'):7.1f} x wc -l"
+            f"{peak:6.0f} MB{peers}")
 
 
 def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
@@ -65,6 +70,8 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
     fold = {name: tool + " {}" for name, tool in FOLDERS.items() if shutil.which(tool)}
     draw = {name: tool + " {}" for name, tool in DRAWERS.items() if shutil.which(tool)}
     both = {name: f"{fold[name]} 2>/dev/null | {DRAWERS[name]}" for name in fold if name in draw}
+    four_files = " ".join("-o " + shlex.quote(str(folder / f"out.{ending}"))
+                          for ending in ("folded", "svg", "pb.gz", "html"))
 
     print(f"{recording.name}, {recording.stat().st_size / 1e6:.0f} MB", flush=True)
     for work in [Work("to folded", recording, "", fold),
@@ -72,7 +79,9 @@ def bench(recording: Path, convert: str, rounds: int, folder: Path) -> None:
                  Work("to SVG", recording, "--to flamegraph", both),
                  Work("eight copies to folded", eight, "", {k: v for k, v in fold.items() if k == "inferno"}),
                  Work("its folded form to SVG", folded, "--to flamegraph", draw),
-                 Work("smooth, min_count, Chrome JSON", recording, TIMELINE)]:
+                 Work("smooth, min_count, Chrome JSON", recording, TIMELINE),
+                 Work("to folded, SVG, pprof and HTML", recording, four_files),
+                 Work("the same, --jobs 1", recording, four_files + " --jobs 1")]:
         print(measure(work, convert, rounds, folder), flush=True)
     eight.unlink()
     bench_pprof(recording, convert, rounds, folder)
@@ -102,6 +111,11 @@ def bench_binary(recording: Path, convert: str, rounds: int, folder: Path) -> No
         print(measure(work, convert, rounds, folder), flush=True)
 
 
+def bench_document(recording: Path, convert: str, rounds: int, folder: Path) -> None:
+    print(f"{recording.name}, {recording.stat().st_size / 1e6:.0f} MB", flush=True)
+    print(measure(Work("to folded", recording, "", JSON_PEERS), convert, rounds, folder), flush=True)
+
+
 def start_of(recording: Path) -> bytes:
     with recording.open("rb") as file:
         return file.read(8)
@@ -128,14 +142,25 @@ def bench_pprof(recording: Path, convert: str, rounds: int, folder: Path) -> Non
 
 
 def bench_json(recording: Path, convert: str, rounds: int, folder: Path) -> None:
-    parse = """node -e 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))' {}"""
-    peers = {"Node's JSON.parse": parse} if shutil.which("node") else {}
     for writer in ("chrome", "speedscope"):
         path = folder / writer
         seconds_for(f"{convert} {shlex.quote(str(recording))} --to {writer} -o {shlex.quote(str(path))}")
         title = f"its {writer}, {path.stat().st_size / 1e6:.0f} MB, to folded"
-        print(measure(Work(title, path, "", peers), convert, rounds, folder), flush=True)
+        print(measure(Work(title, path, "", JSON_PEERS), convert, rounds, folder), flush=True)
         path.unlink()
+
+
+def bench_logs(convert: str, size: int, rounds: int, folder: Path) -> None:
+    path = folder / "log"
+    pattern = "^(?P<time>[0-9.]+) INFO (?P<stack>[^ ]+) took (?P<weight>[0-9]+) ms"
+    regex = "--from " + shlex.quote(f"regex={{pattern: '{pattern}', unit: ms}}")
+    print("other formats, to folded")
+    for title, write, arguments in [
+            ("a log of calls", lambda: write_call_log(SHAPES[0], size, path), ""),
+            ("a log of requests, by regex", lambda: write_request_log(size, path), regex),
+            ("a .cpuprofile", lambda: write_cpuprofile(SHAPES[0], size // 50, path), "")]:
+        write()
+        print(measure(Work(title, path, arguments), convert, rounds, folder), flush=True)
 
 
 def bench_names(convert: str, rounds: int, folder: Path) -> None:
@@ -170,7 +195,7 @@ def main() -> None:
     parser.add_argument("program", help=argparse.SUPPRESS)
     parser.add_argument("caller", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("recordings", nargs="*", type=Path,
-                        help="perf.data, JFR files or perf script text (default: made-up text)")
+                        help="perf.data, JFR, JSON or perf script text (default: made-up text)")
     parser.add_argument("--megabytes", type=int, default=200, help="the size of each made-up recording")
     parser.add_argument("--rounds", type=int, default=7)
     given = parser.parse_intermixed_args()
@@ -179,8 +204,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for recording in given.recordings:
-            is_binary = start_of(given.caller / recording).startswith((b"PERFILE2", b"FLR\0"))
-            (bench_binary if is_binary else bench)(given.caller / recording, convert, given.rounds, folder)
+            start = start_of(given.caller / recording)
+            is_binary = start.startswith((b"PERFILE2", b"FLR\0"))
+            own_bench = bench_binary if is_binary else bench_document if start.startswith(b"{") else bench
+            own_bench(given.caller / recording, convert, given.rounds, folder)
         for shape in [] if given.recordings else SHAPES:
             recording = folder / f"{shape.name}.perf"
             write_recording(shape, given.megabytes * 10**6, recording)
@@ -188,6 +215,7 @@ def main() -> None:
             recording.unlink()
         if not given.recordings:
             bench_gpu_trace(convert, given.megabytes * 10**6, given.rounds, folder)
+            bench_logs(convert, given.megabytes * 10**6, given.rounds, folder)
             bench_names(convert, min(given.rounds, 3), folder)
             bench_fleet(convert, 10_000, min(given.rounds, 3), folder)
 

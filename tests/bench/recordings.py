@@ -1,4 +1,5 @@
-"""Seeded, made-up `perf script` text, in the shapes that stress different parts of a converter."""
+"""Seeded, made-up recordings, in the shapes that stress different parts of a converter."""
+import json
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,3 +81,54 @@ def write_gpu_trace(size: int, path: Path) -> None:
             offsets = [lane * step if luck < 0.85 else width * dice.getrandbits(16) for lane in range(32)]
             written += out.write("".join(f"{name} {warp} {lane} {base + offset:#x} {width}\n"
                                          for lane, offset in enumerate(offsets)))
+
+
+def write_call_log(shape: Shape, size: int, path: Path) -> None:
+    """One thread that goes from each call path to the next."""
+    dice = random.Random(1)
+    paths = [[symbol(shape, call).split("+")[0] for call in calls[::-1]] for calls in call_paths(shape, dice)]
+    now = 0
+    stack: list[str] = []
+    with path.open("w") as out:
+        written = 0
+        while written < size or stack:
+            wanted = paths[int(len(paths) * dice.random() ** 4)] if written < size else []
+            while stack != wanted[:len(stack)]:
+                now += dice.randrange(50)
+                written += out.write(f"{stack.pop()} {now} e\n")
+            for name in wanted[len(stack):]:
+                now += dice.randrange(50)
+                stack.append(name)
+                written += out.write(f"{name} {now} b\n")
+
+
+def write_request_log(size: int, path: Path) -> None:
+    dice = random.Random(1)
+    with path.open("w") as out:
+        written = 0
+        while written < size:
+            stack = f"main;serve;route_{dice.randrange(40)};query_{dice.randrange(200)}"
+            written += out.write(f"{written / 1e5:.3f} INFO {stack} took {dice.randrange(900)} ms\n")
+
+
+def write_cpuprofile(shape: Shape, samples: int, path: Path) -> None:
+    """As Node writes it: on one line, with a node for each call path."""
+    dice = random.Random(1)
+    nodes: list[dict] = [{"id": 1, "callFrame": {"functionName": "(root)"}, "hitCount": 0}]
+    ids: dict[tuple[int, int], int] = {}
+    leaves = []
+    for calls in call_paths(shape, dice):
+        caller = 1
+        for call in calls[::-1]:
+            if (caller, call) not in ids:
+                frame = {"functionName": f"update{call}", "scriptId": str(call % 40),
+                         "url": f"file:///srv/shop/part{call % 40}.js", "lineNumber": call, "columnNumber": 9}
+                nodes.append({"id": len(nodes) + 1, "callFrame": frame, "hitCount": 0})
+                ids[caller, call] = len(nodes)
+                nodes[caller - 1].setdefault("children", []).append(len(nodes))
+            caller = ids[caller, call]
+        leaves.append(caller)
+    deltas = [dice.randrange(1000, 1200) for _ in range(samples)]
+    profile = {"nodes": nodes, "startTime": 0, "endTime": sum(deltas) + 1000, "timeDeltas": deltas,
+               "samples": [leaves[int(len(leaves) * dice.random() ** 4)] for _ in range(samples)]}
+    path.write_text(json.dumps(profile, separators=(",", ":")))

@@ -155,6 +155,63 @@ TEST(Promises, EachSentenceOfVersion1HasACode) {
   EXPECT_GT(codes.size(), 30);
 }
 
+const std::string second_release = promised + "0.2.0/";
+
+TEST(Promises, APipelineWithAFormatAndALockedGateRuns) {
+  const Folder folder;
+  folder.write("new.txt", "outline\nmain 1000\n  parse 900\n");
+  folder.write("old.txt", "outline\nmain 500\n  parse 100\n");
+  const Folder::Exit run = folder.shell("stackpipe run '" + second_release + "pipeline.yaml'");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_EQ(run.out, "main 800 100\nmain;parse 200 900\n");
+  EXPECT_THAT(folder.read("gate.md"), AllOf(HasSubstr("1 of 2 over"), HasSubstr("+350.0%")));
+}
+
+TEST(Promises, ADeclaredFormatReadsAsItDid) {
+  const Folder folder;
+  const std::string format = " '" + second_release + "leaks.format.yaml'";
+  EXPECT_EQ(folder.shell("stackpipe plugin check" + format).status, 0);
+  const std::string leaks =
+      "leaks at 5\n64 bytes in 2 blocks\n  thread io 1/2 lost\n  at grow(int) in app\n    list.c:9\ndone\n";
+  EXPECT_THAT(folder.shell("stackpipe convert --to samples --plugin" + format, leaks).out,
+              AllOf(HasSubstr(R"({"name":"leaked","unit":"bytes","default":true})"),
+                    HasSubstr(R"({"ts":0.005,"thread":{"name":"io","pid":1,"tid":2},"count":2,"weight":64,)"
+                              R"("labels":{"kind":"lost"},)"
+                              R"("stack":[{"name":"grow","module":"app","file":"list.c","line":9}]})")));
+}
+
+TEST(Promises, SamplesAndAPartialResultOfVersion2OpenWhole) {
+  for (const std::string name : {"samples.jsonl", "samples.partial"}) {
+    const std::string output = convert({.input = read_file(second_release + name), .to = "samples"}).output;
+    EXPECT_THAT(output,
+                AllOf(HasSubstr(R"("estimated_stacks":true,"event":"cpu","measures":["cpu"])"),
+                      HasSubstr(R"("period_type":{"name":"cpu","unit":"nanoseconds","period":10000000})"),
+                      HasSubstr(R"("weight":[5,0],"labels":{"route":"/cart"},"stack":["main",)"),
+                      HasSubstr(R"("file":"a.c","line":3,"start_line":2,"address":"0x1010"})"),
+                      HasSubstr(R"("weight":[2,0],"stack":["main"]})"),
+                      HasSubstr(R"("thread":{"input":1},"weight":[0,7],"stack":["main","touch"]})")))
+        << name;
+  }
+}
+
+TEST(Promises, ACheckpointOfVersion2Resumes) {
+  const Folder folder;
+  folder.write("a.log", "main 0 b\nparse 10 b\nparse 40 e\nload 40 b\nmain 50 b\n");
+  folder.write("b.log", "a 0 b\nb 1 b\nc 2 b\nd 3 b\ne 4 b\n");
+  folder.write("a.folded", "main;f 1\nmain;g 2\nbad\n");
+  folder.write("b.folded", "a;b;c;d;e 1\n");
+  folder.shell("touch -d @1000000000 a.* b.*");
+  folder.write("state.samples", read_file(second_release + "calls.checkpoint.samples"));
+  for (const auto& [store, command] :
+       {std::pair<std::string, std::string>("calls", "stackpipe convert a.log b.log --to top"),
+        {"summed", "stackpipe convert a.folded b.folded --to folded"},
+        {"sorted", "stackpipe convert a.folded b.folded --to chrome"}}) {
+    folder.write("state", read_file(second_release + store + ".checkpoint"));
+    EXPECT_THAT(folder.shell(command + " -o out --checkpoint state").err, HasSubstr("resumed")) << store;
+    EXPECT_EQ(folder.read("out"), folder.shell(command).out) << store;
+  }
+}
+
 TEST(Promises, NoTwoCountersShareACode) {
   std::set<std::string_view> codes;
   for (const Counter* counter : registry().counters())

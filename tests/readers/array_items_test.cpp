@@ -42,6 +42,31 @@ TEST(ArrayItems, GivesEachItemOnceAndLeavesTheRestWhereverItIsCut) {
   }
 }
 
+TEST(ArrayItems, AnItemThatIsTooDeepForItIsStillRead) {
+  const std::string events = repeated(R"({"ph":"X","name":"f","ts":1,"dur":0},)", 5000);
+  const std::string deep =
+      R"({"ph":"X","name":"deep","ts":2,"dur":3,"args":)" + repeated("[", 100) + repeated("]", 100) + "},";
+  EXPECT_EQ(fold('[' + events + deep + events + R"({"ph":"X","name":"m","ts":0,"dur":9}])"),
+            "m 6\nm;deep 3\n");
+}
+
+TEST(ArraySplitter, AMissingBraceOrQuoteOrAStrayBracketCostsOneLine) {
+  const std::string events = repeated(R"({"ph":"X","name":"f","ts":1,"dur":0,"args":{"a":[{},{}]}},)"
+                                      "\n",
+                                      50);
+  for (const std::string mistake :
+       {R"({"ph":"X","name":"g","ts":1,"dur":0,)", R"({"ph":"X","name":"g,"ts":1,"dur":0},)",
+        R"({"ph":"X","name":"g","args":{"a":1},)", "],"}) {
+    const std::string trace = "{\"traceEvents\":[\n" + events + mistake + '\n' + events +
+                              R"({"ph":"X","name":"m","ts":0,"dur":5}],"x":{}})";
+    const Outcome outcome = convert({trace, "chrome", {}, "top={format: csv}"});
+    EXPECT_THAT(outcome.summary, AllOf(HasSubstr("skipped  1 line"), HasSubstr(":52: not valid JSON")))
+        << mistake;
+    EXPECT_THAT(outcome.output, HasSubstr(",100,")) << mistake;
+    EXPECT_THAT(failure_of({.input = trace, .settings = {.strict = true}}), HasSubstr(":52: not valid JSON"));
+  }
+}
+
 TEST(ArrayItems, MistakesFarIntoAnArrayKeepTheirPlaces) {
   const std::string events = repeated(R"({"ph":"X","name":"f","ts":1,"dur":0},)"
                                       "\n",

@@ -19,6 +19,28 @@ TEST(FoldedWriter, SortsBytewiseByStack) {
   EXPECT_EQ(fold(input, "folded"), expected);
 }
 
+TEST(FoldedWriter, SortsAcrossThePiecesThatThreadsWrite) {
+  std::mt19937 random(14);
+  // The longest line decides how many go into a piece: all, some, or one.
+  for (const std::size_t longest : {10, 20'000, 600'000}) {
+    const std::vector<std::string> names{"a", "a b", "a!", "a:", "a<", "ab"};
+    std::map<std::string, int> stacks{{"a;" + std::string(longest, 'a'), 1}};
+    for (int i = 0; i < 1500; ++i) {
+      Stack stack(1 + random() % 6);
+      for (std::string& name : stack) name = names[random() % names.size()];
+      ++stacks[joined(stack)];
+    }
+    std::string sorted;
+    std::string reversed;
+    for (const auto& [stack, count] : stacks) sorted += fmt::format("{} {}\n", stack, count);
+    for (auto at = stacks.rbegin(); at != stacks.rend(); ++at)
+      reversed += fmt::format("{} {}\n", at->first, at->second);
+    for (const unsigned jobs : {1U, 3U})
+      EXPECT_TRUE(convert({.input = reversed, .from = "folded", .settings = {.jobs = jobs}}).output == sorted)
+          << longest << ' ' << jobs;
+  }
+}
+
 TEST(FoldedWriter, MergesByTheTextThatItWrites) {
   EXPECT_EQ(
       fold(R"([{"stack": ["a;b", "c\nd"]}, {"stack": ["a:b", {"name": "c d", "line": 3}]}, {"stack": []}])"),

@@ -107,16 +107,18 @@ std::vector<OptionSpec> rule_options() {
   };
   add_limit("self", "The most that may be spent in them, without what they call.");
   add_limit("total", "The most with what they call.");
-  add_limit("increase", "How much their total may grow over the baseline's. A share is of that.");
+  add_limit(
+      "increase",
+      "How much their total may grow over the baseline's. A percentage is relative to the baseline's total.");
   options.push_back({.name = "required",
                      .type = OptionType::flag,
                      .default_value = "false",
                      .help = "The rule is broken if it matches nothing, as after a function is renamed."});
-  options.push_back(
-      {.name = "added",
-       .type = OptionType::flag,
-       .default_value = "false",
-       .help = "add: sets this in a locked budget. Such a rule does not widen the intervals of the others."});
+  options.push_back({.name = "added",
+                     .type = OptionType::flag,
+                     .default_value = "false",
+                     .help = "Set on the rules that add: appends to a locked budget. They do not widen the "
+                             "other rules' intervals."});
   return options;
 }
 
@@ -128,7 +130,7 @@ namespace stackpipe {
 WriterType budget_writer() {
   return {
       .about = {.name = "budget",
-                .summary = "Holds functions to limits, and makes the run exit with 3 if one is passed",
+                .summary = "Checks functions against limits, and exits with 3 if one is exceeded",
                 .example = "budget: {rules: [{match: '^parse', total: 30%}, {match: malloc, self: 200ms}]}",
                 .options =
                     {{.name = "rules",

@@ -148,7 +148,8 @@ stackpipe::WriterType stackpipe::html_writer() {
                 {.name = "timeline",
                  .type = OptionType::flag,
                  .default_value = "true",
-                 .help = "Without one, samples need no sorting, and the run can be shared out."},
+                 .help = "Include a timeline. Without it, samples need no sorting, and the run can be "
+                         "distributed."},
                 root_option(),
                 compare_option(),
                 normalize_option(),

@@ -18,7 +18,9 @@ OptionSpec compare_option() {
   return {.name = "compare",
           .type = OptionType::choice,
           .default_value = "sum",
-          .help = "Add the inputs of a side up, take each as one run, or compare each run's shares.",
+          .help =
+              "sum adds up each side's inputs, runs treats each input as one run, and share compares shares "
+              "of each run's total.",
           .choices = {"sum", "runs", "share"},
           .is_shared = true};
 }

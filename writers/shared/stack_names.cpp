@@ -24,9 +24,7 @@ OptionSpec root_option() {
   return {.name = "root",
           .type = OptionType::choice,
           .default_value = "thread",
-          .help =
-              "What stands before the stacks of a thread that has a name: the name, name-PID, name-PID/TID "
-              "or nothing.",
+          .help = "The root frame for a thread that has a name: the name, name-PID, name-PID/TID or none.",
           .choices = {"thread", "pid", "tid", "none"}};
 }
 

@@ -90,17 +90,23 @@ FunctionTotals::GroupId FunctionTotals::group_of(ThreadId thread) {
 }
 
 Function& FunctionTotals::function_for(GroupId group, FunctionId id) {
-  const auto is_it = [&](std::uint32_t place) {
-    return functions_[place].id == id && functions_[place].thread.data() == group_names_[group].data();
-  };
-  return functions_[places_.find_or_add(mix_ids(index_of(group), index_of(id)), is_it, [&] {
+  const auto add = [&] {
     Function& function = functions_.emplace_back(Function{id, names_[id], group_names_[group]});
     if (has_baseline_) function.in_baseline = std::make_unique<Figures>();
     if (settings_.detailed && settings_.detailed->matches(function.name.name))
       function.details = std::make_unique<Details>();
     if (runs_.shows_noise()) function.by_run = std::make_unique<FiguresByRun>();
     return static_cast<std::uint32_t>(functions_.size() - 1);
-  })];
+  };
+  if (group == GroupId::none) {
+    Function*& known = ungrouped_[id];
+    if (known == nullptr) known = &functions_[add()];
+    return *known;
+  }
+  const auto is_it = [&](std::uint32_t place) {
+    return functions_[place].id == id && functions_[place].thread.data() == group_names_[group].data();
+  };
+  return functions_[places_in_groups_.find_or_add(mix_ids(index_of(group), index_of(id)), is_it, add)];
 }
 
 /// Each pair of functions, and each line, counts once in a sample.

@@ -148,7 +148,8 @@ class FunctionTotals {
   InternedTexts<GroupId> group_names_;
   IdMap<ThreadId, GroupId> groups_;
   PerThread<OpenCalls> threads_;
-  IdIndex<std::uint32_t> places_;
+  IdMap<FunctionId, Function*> ungrouped_;
+  IdIndex<std::uint32_t> places_in_groups_;
   bool has_baseline_ = profile_.has_baseline();
   std::deque<Function> functions_;  ///< A vector that grew would hold them twice.
   StackMap<StackId> innermost_firsts_{profile_, StackId::empty};

@@ -106,7 +106,7 @@ stackpipe::WriterType stackpipe::top_writer() {
                 {.name = "sort",
                  .type = OptionType::choice,
                  .default_value = "self",
-                 .help = "By a function's own cost, with what it calls, or that for each call.",
+                 .help = "Sort by self cost, by total cost, or by total cost per call.",
                  .choices = {"self", "total", "per_call"}},
                 {.name = "format",
                  .type = OptionType::choice,

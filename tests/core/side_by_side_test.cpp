@@ -1,0 +1,69 @@
+// Work that is shared among threads must give what one thread gives.
+#include <atomic>
+
+#include "core/engine/ordered_workers.hpp"
+#include "tests/support/support.hpp"
+
+namespace stackpipe::test {
+namespace {
+
+TEST(RunEach, CallsEveryTaskOnceAndThrowsTheFirstFailure) {
+  for (const unsigned workers : {1U, 4U}) {
+    std::vector<std::atomic<int>> calls(50);
+    run_each(workers, calls.size(), [&](std::size_t index) { ++calls[index]; });
+    EXPECT_TRUE(std::ranges::all_of(calls, [](const auto& count) { return count == 1; }));
+    const auto fail_from_third = [](std::size_t index) {
+      if (index >= 2) throw std::runtime_error(std::to_string(index));
+    };
+    EXPECT_THAT([&] { run_each(workers, 9, fail_from_third); },
+                testing::ThrowsMessage<std::runtime_error>("2"));
+  }
+}
+
+TEST(WritersSideBySide, GiveTheFilesAndMessagesOfOneThread) {
+  const Folder folder;
+  std::mt19937 random(20);
+  // More samples than are gathered at a time, and filters that add stacks between the writers' turns.
+  folder.write("in", random_perf(random, 5000));
+  folder.write("p.yaml", R"(
+readers: [perf: in]
+writers:
+  - chrome: {path: out/trace.json, filters: [smooth: 2, rename: {match: '^(.)', to: 'x$1'}]}
+  - html: {path: out/page.html, filters: [hide: first_missing]}
+  - budget: {path: out/budget.txt, rules: [{match: second_missing, total: 1%}, {match: ., total: 1%}]}
+  - flamegraph: {path: out/flame.svg, filters: [min_samples: 3, hide: third_missing]}
+  - folded: out/all.folded
+  - pprof: out/all.pb.gz
+)");
+  const Folder::Exit alone = folder.shell("stackpipe run p.yaml --jobs 1; mv out alone");
+  const Folder::Exit together = folder.shell("stackpipe run p.yaml --jobs 4");
+  EXPECT_EQ(together.status, 3);
+  EXPECT_EQ(together.err, alone.err);
+  EXPECT_THAT(together.err, testing::ContainsRegex("first_missing.*second_missing.*third_missing"));
+  EXPECT_EQ(folder.shell("diff -r alone out").status, 0);
+  EXPECT_THAT(folder.read("out/page.html"),
+              AllOf(HasSubstr("first_missing"), Not(HasSubstr("third_missing"))));
+}
+
+TEST(WritersSideBySide, LeaveNoFileIfOneFails) {
+  const Folder folder;
+  folder.write("p.yaml",
+               "{readers: [folded], writers: [flamegraph: a.svg, exec: {path: b, command: [sh, -c, exit 7]}, "
+               "folded: c]}");
+  const Folder::Exit run = folder.shell("stackpipe run p.yaml --jobs 3 --allow-exec", "main;f 1\n");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(folder.names(), ElementsAre("p.yaml"));
+}
+
+TEST(LargeFlameGraph, IsTheSameOnAnyNumberOfThreads) {
+  std::string input;
+  for (int i = 0; i < 6000; ++i)
+    input += fmt::format("main;a{};b{};a{} {}\n", i % 700, i, i % 9, 1 + i % 5 * 9);
+  const auto draw = [&](unsigned jobs) {
+    return convert({.input = input, .to = "flamegraph", .settings = {.jobs = jobs}}).output;
+  };
+  EXPECT_TRUE(draw(1) == draw(3));
+}
+
+}  // namespace
+}  // namespace stackpipe::test

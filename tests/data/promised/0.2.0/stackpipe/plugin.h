@@ -1,0 +1,367 @@
+/* The interface for writing components, in a shared library or in a program that links stackpipe. It is C99;
+ * plugin.hpp wraps it for C++.
+ *
+ * Compatibility. A plugin works unchanged in every later stackpipe. Structs that start with `size` grow only
+ * at their end, and the others never change. SP_INTERFACE rises with each addition, and a plugin that was
+ * built for a higher one than the program's is refused.
+ *
+ * Threads. An instance is called by one thread at a time, though not always by the same one. Instances may
+ * run at the same time, so what they share must be constant or locked. Call an sp_host only from within the
+ * callback that was given it.
+ *
+ * Lifetimes. What stackpipe hands over lasts until the callback returns, and what the plugin hands over is
+ * copied before the call returns. Only declarations must stay for good. An id is valid in the instance that
+ * got it, for as long as that lives.
+ *
+ * Errors. Call `fail` and return. No host function throws or jumps: after a mistake it does nothing and
+ * returns 0, and the run ends with the first error once the callback has returned.
+ */
+#ifndef STACKPIPE_PLUGIN_H
+#define STACKPIPE_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(readability-identifier-naming): these are C's ways.
+
+#define SP_INTERFACE 2
+
+/* Any bytes. No NUL need follow them. */
+typedef struct sp_text {
+  const char* data;
+  size_t size;
+} sp_text;
+
+/* Stands for a frame, a thread or a set of labels. 0 is no frame, the nameless thread, and no labels. */
+typedef uint32_t sp_id;
+
+/* An exact amount of a metric. */
+typedef struct sp_amount {
+  uint64_t whole;
+  uint32_t billionths;
+} sp_amount;
+
+enum { SP_FRAME_KERNEL = 1, SP_FRAME_JIT = 2, SP_FRAME_INLINED = 4, SP_FRAME_UNFINISHED = 8 };
+
+typedef struct sp_frame {
+  sp_text name;
+  sp_text module;
+  sp_text file;
+  uint32_t line;
+  uint32_t flags;
+} sp_frame;
+
+enum { SP_HAS_ADDRESS = 1, SP_UNSYMBOLIZED = 2 /* The frame's name is only a placeholder. */ };
+
+/* What else may be known of a frame. Its function is identified by its name, its file and `start_line`. */
+typedef struct sp_frame_details {
+  size_t size;
+  uint32_t flags;
+  uint32_t start_line;
+  /* With SP_HAS_ADDRESS: the address, and the mapping that holds it, whose path is the frame's module. */
+  uint64_t address;
+  uint64_t mapping_start;
+  uint64_t mapping_limit;
+  uint64_t file_offset;
+  sp_text build_id;
+} sp_frame_details;
+
+#define SP_UNKNOWN INT64_MIN
+
+typedef struct sp_thread {
+  sp_text name;
+  int64_t pid; /* Or SP_UNKNOWN. */
+  int64_t tid; /* Or SP_UNKNOWN, and then the name tells threads apart. */
+} sp_thread;
+
+typedef struct sp_label {
+  sp_text key;
+  sp_text value;
+} sp_label;
+
+typedef struct sp_sample {
+  const sp_id* frames; /* Outermost first. */
+  size_t depth;
+  /* One for each metric; the first is how many samples this stands for. Those left out are 0, but a reader's
+   * sample without any counts once. */
+  const sp_amount* values;
+  size_t value_count;
+  int64_t time;   /* Nanoseconds; 0 for input without a clock. */
+  int64_t period; /* How long a sample lasts, in nanoseconds. From a reader, 0 means the usual one. */
+  sp_id thread;
+  sp_id labels;
+} sp_sample;
+
+/* The kinds of sample. */
+enum {
+  SP_ORDINARY,
+  SP_WAIT, /* The thread was off the CPU for just its period. The label `state` may say why. */
+  SP_GAP   /* It has no values, and keeps its time free: a filter dropped it, or no call was open. */
+};
+
+/* One recording, or one of several events in it. Threads of different sources stay apart. */
+typedef struct sp_source {
+  size_t size;
+  uint32_t flags;
+  sp_text name;  /* From a reader, empty means that of the input. */
+  sp_text event; /* What was sampled, or empty. */
+  /* For one of several events, the indexes of its metrics. Without any, it has them all. 0 is among them
+   * only where samples is the default metric, and counts this event. */
+  const size_t* metrics;
+  size_t metric_count;
+  int64_t period;  /* The usual one, in nanoseconds, or 0. */
+  sp_text max_gap; /* As the option is written, or empty for its default. */
+  /* What passes between two samples, if that is not CPU time: "space", "bytes", 524288. */
+  sp_text period_type;
+  sp_text period_unit;
+  uint64_t period_amount;
+} sp_source;
+
+/* How a reader's call events are paired. */
+typedef struct sp_call_log {
+  size_t size;
+  const char* time_unit;    /* "s", "ms", "us" or "ns": the unit of the metric `time`, which is added. */
+  uint32_t nests_by_length; /* Of two calls that start together, the longer is the caller, not the first. */
+  int64_t end_tick;         /* Nanoseconds that are added to each end. */
+  int64_t closing_time;     /* When calls without an end are closed, or SP_UNKNOWN for the last event. */
+} sp_call_log;
+
+enum { SP_CALL_BEGIN, SP_CALL_END, SP_CALL_WHOLE };
+
+typedef struct sp_call {
+  uint32_t kind;
+  sp_id frame; /* An end may have none. */
+  sp_id thread;
+  int64_t time;
+  int64_t length; /* Of a whole call; SP_UNKNOWN if it never ended. */
+  size_t index;   /* Its place, as for `skip`. */
+} sp_call;
+
+/* A frame's stretch on a thread's timeline. */
+typedef struct sp_span {
+  sp_id frame;
+  sp_id thread;
+  size_t depth; /* From 0. */
+  int64_t start;
+  int64_t end; /* SP_UNKNOWN when it begins. */
+} sp_span;
+
+typedef struct sp_host sp_host;
+
+/* What stackpipe does for one instance. A `const char*` ends in a NUL. */
+struct sp_host {
+  size_t size;
+
+  /* For any callback. */
+  void (*fail)(sp_host*, const char* cause);
+  /* As `fail`, for a mistake in the pipeline. It points at the option, or at the entry for NULL. */
+  void (*reject)(sp_host*, const char* option, const char* cause);
+  void (*warn)(sp_host*, const char* text);
+  /* An option's value, or one of a list; NULL if there is none. Flags are "true" or "false", numbers plain.
+   */
+  const char* (*option)(sp_host*, const char* name, size_t index);
+  /* Reads a number such as 12, 0.5 or 1e6. Returns 0 if it is none, or negative, or too large. */
+  int (*parse_amount)(sp_host*, sp_text text, sp_amount* amount);
+
+  /* For a reader's `open`. */
+  sp_text (*head)(sp_host*); /* The input's first MiB or so. `read` gets it again. */
+  /* Adds a metric after `samples`. The first that is added is the default. The unit may be NULL. */
+  void (*add_metric)(sp_host*, const char* name, const char* unit);
+  void (*set_period)(sp_host*, int64_t nanoseconds);
+  /* Promises that pieces of the input can be read apart and in any order, by several instances. That brings
+   * parallel reading and checkpoints. */
+  void (*allow_splitting)(sp_host*);
+
+  /* For readers and filters. Equal things get equal ids. */
+  sp_id (*intern_frame)(sp_host*, const sp_frame*);
+  /* For readers and filters. */
+  sp_id (*intern_thread)(sp_host*, const sp_thread*);
+  sp_id (*intern_labels)(sp_host*, const sp_label*, size_t count);
+
+  /* For a reader's `read` and `finish`. */
+  void (*add_samples)(sp_host*, const sp_sample*, size_t count);
+  /* Counts one of the latest lines as malformed, unless it is blank or a `#` comment. For a reader of bytes,
+   * it counts a record, and the index is not used. With SP_SEEKS, the index is the record's byte offset. */
+  void (*skip)(sp_host*, size_t index, const char* cause);
+  /* Counts valid records that are not wanted. The summary says "left out 3 records <which>". */
+  void (*leave_out)(sp_host*, uint64_t count, const char* which);
+
+  /* For filters and writers. */
+  void (*frame)(sp_host*, sp_id, sp_frame*);
+  void (*thread)(sp_host*, sp_id, sp_thread*);
+  int (*label)(sp_host*, sp_id, size_t index, sp_label*);              /* 0 past the last. */
+  int (*metric)(sp_host*, size_t index, sp_text* name, sp_text* unit); /* 0 past the last. */
+
+  /* For a filter's `take`, about one of its samples. The others pass on unchanged. */
+  void (*restack)(sp_host*, size_t index, const sp_id* frames, size_t depth);
+  void (*drop)(sp_host*, size_t index);
+
+  /* For writers. */
+  size_t (*shown_metric)(sp_host*); /* The index of the one that the user chose, else of the default. */
+  void (*write)(sp_host*, sp_text bytes);
+
+  /* The rest is new in interface 2. Set the `size` of a struct that a function fills in. */
+
+  /* For any callback. */
+  void* context; /* That of the component. */
+  /* Reads a number of units, each `unit` nanoseconds long. Returns 0 if it is no number, -1 if it is too
+   * large. */
+  int (*parse_time)(sp_host*, sp_text text, int64_t unit, int64_t* nanoseconds);
+
+  /* For a reader's `open`. The first source that is added takes the place of the input's one, and has index
+   * 0. */
+  void (*add_source)(sp_host*, const sp_source*);
+  /* Says that it gives call events, in any order, and no samples. */
+  void (*expect_calls)(sp_host*, const sp_call_log*);
+
+  /* For readers and filters. With SP_UNSYMBOLIZED, a frame without a name is given its placeholder. */
+  sp_id (*intern_detailed_frame)(sp_host*, const sp_frame*, const sp_frame_details*);
+  sp_id (*intern_source_thread)(sp_host*, size_t source, const sp_thread*);
+  /* `add_samples` for any kind of sample. A filter with SP_EMITS calls it too, in `take` and `finish`. */
+  void (*add_samples_of)(sp_host*, uint32_t kind, const sp_sample*, size_t count);
+
+  /* For a reader's `read` and `finish`. */
+  void (*add_calls)(sp_host*, const sp_call*, size_t count);
+
+  /* For readers with SP_SEEKS. `read_at` gives fewer than `size` bytes only at the end of the input. */
+  uint64_t (*input_size)(sp_host*);
+  size_t (*read_at)(sp_host*, uint64_t offset, void* buffer, size_t size);
+
+  /* For filters and writers. */
+  void (*frame_details)(sp_host*, sp_id, sp_frame_details*);
+  int (*source)(sp_host*, size_t index, sp_source*); /* 0 past the last. */
+  size_t (*source_of)(sp_host*, sp_id thread);
+  uint32_t (*sample_kind)(sp_host*, size_t index); /* Of one of the samples of `survey` or `take`. */
+
+  /* For a filter's `take`, as `restack` is. The sample stays on its thread's timeline. */
+  void (*rename_thread)(sp_host*, size_t index, sp_text name);
+
+  /* For writers. */
+  /* A JSON string, with its quotes, from which the reader `samples` gets any bytes back. It lasts until the
+   * next call. */
+  sp_text (*quote_json)(sp_host*, sp_text text);
+  /* Reports a broken limit. Outputs are still written, and the program exits with 3. */
+  void (*over_budget)(sp_host*, const char* text);
+};
+
+enum { SP_TEXT, SP_TEXTS, SP_FLAG, SP_INTEGER, SP_NUMBER, SP_CHOICE };
+
+typedef struct sp_option {
+  size_t size;
+  const char* name;
+  uint32_t type;
+  uint32_t is_required;
+  const char* fallback; /* The default as it would be written, or NULL. */
+  const char* help;
+  const char* choices; /* For SP_CHOICE, with spaces between them. */
+  double least; /* The range of a number. HUGE_VAL is no upper end, and so is 0 unless this is negative. */
+  double most;
+} sp_option;
+
+enum { SP_READER = 1, SP_FILTER, SP_WRITER };
+
+enum {
+  /* Readers. Without either of the first two, the order of samples means nothing. */
+  SP_IN_ORDER = 1,     /* Samples are in time order, and have no times. */
+  SP_HAS_TIMES = 2,    /* Each has its time. They may come in any order. */
+  SP_READS_BYTES = 4,  /* `read` gets blocks of bytes, cut anywhere, in place of lines. */
+  SP_NOT_SAMPLED = 8,  /* Records are all there was, or sums, so reports give no sampling error. */
+  SP_NO_COMMENTS = 16, /* A line that starts with `#` is malformed like any other, if it is skipped. */
+  SP_SEEKS = 32, /* It reads a binary input with `read_at`, in `open` and `finish`. `read` is not called. */
+  /* A reader that adds its samples in `finish`, from no input, or a writer that keeps them and writes
+     nothing. */
+  SP_NO_FILE = 64,
+  /* Filters and writers get all samples in time order and with their labels. These two are faster. */
+  SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
+  SP_NO_LABELS = 512,
+  SP_GAPS = 1024,      /* It gets samples of the kind SP_GAP too. */
+  SP_ADDRESSES = 2048, /* It uses frames' addresses and lines, which may otherwise be left out. */
+  SP_EMITS = 4096, /* A filter that passes nothing on but what it adds with `add_samples_of`, and gaps it did
+                      not get. */
+  SP_COMPARES = 8192, /* A writer that gets the baseline's samples too, as filters do. */
+  SP_ALL_EVENTS =
+      16384, /* A writer that gets every event's samples, and not only those of the shown metric. */
+             /* Sources have these, and SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
+  SP_SOURCE_BASELINE = 0x10000,
+  SP_SOURCE_CALLS = 0x20000,         /* Each sample is the stretch between two events in a log of calls. */
+  SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
+  SP_SOURCE_STATED_PERIOD = 0x80000, /* A reader's period above 0 is stated, unless it is estimated. */
+  SP_SOURCE_ESTIMATED_PERIOD = 0x100000,
+  SP_SOURCE_ESTIMATED_STACKS = 0x200000 /* Its stacks were apportioned from a call graph. */
+};
+
+/* How much an input looks like a reader's format. `auto` suggests a doubtful reader, and does not pick it. */
+enum { SP_DOUBTFUL = -1, SP_UNLIKE, SP_POSSIBLE, SP_LIKELY, SP_CERTAIN };
+
+/* A reader needs `read`, unless it has SP_SEEKS or SP_NO_FILE. A filter needs `take` or `map_frame`, and a
+ * writer `take` or `span`. Any other callback may be NULL. */
+typedef struct sp_component {
+  size_t size;
+  uint32_t kind;
+  uint32_t flags;
+  const char* name;    /* Lower-case letters, digits and underscores, as for options. */
+  const char* summary; /* One line. */
+  const char* example; /* An entry as it would stand in a pipeline; the bare name for NULL. */
+  const char* endings; /* Of a writer: those that make `convert -o` pick it, such as ".dot .gv". */
+  sp_text sample;      /* Of a reader: a short input, for `explain` and `plugin check`. */
+  const sp_option* options;
+  size_t option_count;
+
+  /* Rejects options that do not go together, before any input is read. */
+  void (*check)(sp_host*);
+  /* Rates the start of an input, for the reader `auto`. It has no options. */
+  int (*sniff)(sp_host*, sp_text head);
+
+  /* Makes an instance. A reader has one for each input; one that allows splitting has several, which must all
+   * come to the same conclusions. `close` is called for each, after an error too. */
+  void* (*open)(sp_host*);
+  void (*close)(void* instance);
+
+  /* Lines are unpacked, in UTF-8 or as their bytes are, and without their ends and trailing blanks. */
+  void (*read)(sp_host*, void* instance, const sp_text* lines, size_t count);
+  /* For a split format whose records span lines. `text` is whole lines with their ends, and starts at a
+   * record. Returns the offset of a late line that starts a record, or 0 to be shown more. */
+  size_t (*cut)(sp_host*, void* instance, sp_text text);
+
+  /* If it is set, it sees every sample before `take` gets the first. */
+  void (*survey)(sp_host*, void* instance, const sp_sample*, size_t count);
+  void (*take)(sp_host*, void* instance, const sp_sample*, size_t count);
+
+  /* After the last line or sample. A reader that allows splitting gets it after each piece. */
+  void (*finish)(sp_host*, void* instance);
+
+  /* The rest is new in interface 2. */
+
+  void* context; /* Anything of the component's own. Callbacks find it in their host. */
+  /* For a filter that rewrites stacks, in place of `take`, and much faster. It is called once for each
+   * distinct path to a frame, with the last frame that was kept on that path (or 0) and how many were kept.
+   * Returns the frame to keep, or 0. */
+  sp_id (*map_frame)(sp_host*, void* instance, sp_id frame, sp_id caller, size_t depth);
+  /* For a writer of timelines, in place of `take`. Each span is given when it begins and when it ends,
+   * properly nested and in time order on each thread. */
+  void (*span)(sp_host*, void* instance, const sp_span*);
+} sp_component;
+
+typedef struct sp_plugin {
+  size_t size;
+  uint32_t interface_version; /* SP_INTERFACE */
+  const char* name;
+  const char* version; /* Change it when results change: a checkpoint of another version is refused. */
+  const sp_component* components;
+  size_t component_count;
+} sp_plugin;
+
+/* The one symbol that a plugin exports. */
+__attribute__((visibility("default"))) const sp_plugin* stackpipe_plugin(void);
+
+// NOLINTEND(readability-identifier-naming)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
