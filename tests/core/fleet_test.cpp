@@ -33,7 +33,7 @@ TEST_F(Fleet, NoFileIsDoubledOrDroppedInSilence) {
   EXPECT_THAT(shell("stackpipe convert -q p p/pay").err,
               HasSubstr("counts twice: 1 input, such as p/pay/a.txt"));
   EXPECT_THAT(shell("ln -s ../pay p/cart/more; stackpipe convert -q p/cart").err,
-              HasSubstr("passed over: 1 name, such as p/cart/more"));
+              HasSubstr("not read: 1 name, such as p/cart/more"));
   write("#1", "n;n 1\n");
   EXPECT_EQ(shell("stackpipe convert --inputs-from -", "# hosts\n#1\np/pay\n").out, "m;y 8\nn;n 1\n");
 }

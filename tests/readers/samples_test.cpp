@@ -61,7 +61,7 @@ TEST(SamplesReader, ACutOffArrayGivesWhatItHolds) {
 
 TEST(SamplesReader, RecordsLostToAnUnclosedOneAreCounted) {
   EXPECT_THAT(
-      failure_of({R"([{"stack": ["a"]}, {"stack": ["a"], )" + repeated(R"({"stack": ["b"]},)", 50) + "]"}),
+      failure_of({R"([{"stack": ["a"]}, {"stack": ["a", )" + repeated(R"({"stack": ["b"]},)", 50) + "]"}),
       HasSubstr("51 of 5"));
 }
 
