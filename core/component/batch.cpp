@@ -22,11 +22,11 @@ void Batch::add(const Record& record, const std::shared_ptr<CallTree>& tree, Nod
   if (node == NodeId::root) return add(record, {}, values);
   if (!tree_) tree_ = tree;
   for (const Value value : values) values_.push_back(value);
-  entries_.push_back({record,
-                      {},
-                      static_cast<std::uint32_t>(frames_.size()),
-                      static_cast<std::uint32_t>(values_.size()),
-                      node});
+  Entry& entry = entries_.emplace_back();
+  entry.record = record;
+  entry.frames_end = static_cast<std::uint32_t>(frames_.size());
+  entry.values_end = static_cast<std::uint32_t>(values_.size());
+  entry.node = node;
   drain_if_large();
 }
 

@@ -53,6 +53,9 @@ struct Needs {
   bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
   bool runs = false;  ///< Each input is one run, so a partial result that has merged some is refused.
   bool compared_runs = false;  ///< It needs `inputs` and `runs` where there is a baseline.
+  /// A writer that counts no calls, so even the samples of a log of calls may be added up for it. `add`
+  /// leaves this alone, as it holds for a pipeline only if it does for all of its writers.
+  bool only_sums = false;
 
   /// Makes these the needs of both.
   void add(const Needs& more);

@@ -161,7 +161,7 @@ void Checkpoint::load(std::string_view bytes, Collection& collection) const {
   check_unchanged(in);
   (found == 1 ? version1::load_collection : load_collection)(in, plan_.registry.counters(), collection);
   check_collection(collection, plan_);
-  collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection));
+  collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection, plan_));
 }
 
 void Checkpoint::check_unchanged(Decoder& in) const {

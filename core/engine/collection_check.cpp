@@ -19,14 +19,16 @@ void check_collection(const Collection& collection, const Plan& plan) {
     Decoder::require(!profile.sources.empty() && !collection.report.inputs.empty());
 }
 
-SampleStore::Visit sample_check(const Collection& collection) {
+SampleStore::Visit sample_check(const Collection& collection, const Plan& plan) {
   std::vector<Value> totals = collection.totals;
   for (const Value samples : collection.other_event_samples) totals[0] += samples;
-  return [&profile = collection.profile, left = totals](const Sample& sample) mutable {
+  return [&profile = collection.profile, left = totals,
+          only_sums = plan.needs.only_sums](const Sample& sample) mutable {
     Decoder::require(index_of(sample.stack) < profile.stacks.size() && sample.period >= 0);
     Decoder::require(profile.symbols.has(sample.thread) && profile.symbols.has(sample.labels));
     Decoder::require(index_of(profile.symbols.thread(sample.thread).source) < profile.sources.size());
-    Decoder::require(sample.is_exact == profile.source_of(sample.thread).is_exact);
+    Decoder::require(profile.source_of(sample.thread).is_exact ? sample.is_exact || only_sums
+                                                               : !sample.is_exact);
     Decoder::require(!sample.values.empty() && sample.values.size() <= left.size());
     for (std::size_t i = 0; i < sample.values.size(); ++i) {
       Decoder::require(sample.values[i] <= left[i]);

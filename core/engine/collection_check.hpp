@@ -11,6 +11,6 @@ namespace stackpipe {
 void check_collection(const Collection& collection, const Plan& plan);
 
 /// To be called for each stored sample.
-SampleStore::Visit sample_check(const Collection& collection);
+SampleStore::Visit sample_check(const Collection& collection, const Plan& plan);
 
 }  // namespace stackpipe

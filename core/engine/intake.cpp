@@ -22,7 +22,8 @@ void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, 
   if (has_events_) collection_.other_event_samples.resize(collection_.totals.size());
   has_baseline_ = std::ranges::any_of(
       sources, [&](SourceId id) { return collection_.profile.sources[index_of(id)].is_baseline; });
-  sample_.is_exact = !sources.empty() && collection_.profile.sources[index_of(sources.back())].is_exact;
+  sample_.is_exact =
+      !needs_.only_sums && !sources.empty() && collection_.profile.sources[index_of(sources.back())].is_exact;
   sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
 }
 
@@ -48,7 +49,8 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.period = record.period;
     if (needs_.squares) sample_.squares = squares_of(record);
     sample_.ordinal = collection_.records++;
-    sample_.thread = placed(record.thread);
+    const Known<ThreadId>& thread = known_threads_[record.thread];
+    sample_.thread = thread.input == inputs_started_ ? thread.id : place(record.thread);
     if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
     if (has_baseline_) count_for_baseline();
     sample_.labels = needs_.labels || needs_.few_valued_labels || !needs_.label_keys.empty()
@@ -95,9 +97,7 @@ Squares Intake::squares_of(const Record& record) const {
                                                   : Squares::of(sample_.value(metric), sample_.count());
 }
 
-ThreadId Intake::placed(ThreadId thread) {
-  Known<ThreadId>& known = known_threads_[thread];
-  if (std::exchange(known.input, inputs_started_) == inputs_started_) return known.id;
+ThreadId Intake::place(ThreadId thread) {
   const auto [id, source, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
   Report::Input& input = collection_.report.inputs.back();
   sources_of_threads_[id] = source;
@@ -105,7 +105,8 @@ ThreadId Intake::placed(ThreadId thread) {
   if (collection_.profile.measures(own, 0) && own.is_baseline == input.is_baseline)
     input.thread_keys.insert(key);
   input.threads = input.thread_keys.size();
-  return known.id = id;
+  known_threads_[thread] = {inputs_started_, id};
+  return id;
 }
 
 /// Adds the labels of the input's reader and path.
@@ -131,7 +132,7 @@ StackId Intake::stack_of(const Batch& batch, std::size_t entry, std::uint64_t li
   }
 }
 
-StackId Intake::intern(const CallTree& tree, NodeId node) {
+[[gnu::flatten]] StackId Intake::intern(const CallTree& tree, NodeId node) {
   if (const StackId known = known_nodes_[node]; known != StackId::empty) return known;
   collection_.profile.limits.depth.check(tree.depth(node));
   for (pending_nodes_.clear(); node != NodeId::root && known_nodes_[node] == StackId::empty;
@@ -151,7 +152,7 @@ std::string Intake::place_of(std::uint64_t line) const {
 }
 
 /// A new stack mostly starts as the last new one did, and that part needs no walk through the tree.
-StackId Intake::intern(std::span<const FrameId> frames) {
+[[gnu::flatten]] StackId Intake::intern(std::span<const FrameId> frames) {
   collection_.profile.limits.depth.check(frames.size());
   std::size_t shared = 0;
   while (shared < frames.size() && shared < last_path_.size() && last_path_[shared].first == frames[shared])
@@ -180,19 +181,21 @@ void Intake::record_skips(const Batch& batch, std::uint64_t first_line) {
 }
 
 /// False for a record that weighs nothing at all.
-bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
+inline bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
   bool weighs = false;
   for (std::size_t own = 0; own < metric_places_.size(); ++own) {
     const std::size_t metric = metric_places_[own];
     const Value value = own < values.size() ? values[own] : Value{};
     sample_.values[metric] = value;
     weighs = weighs || !value.is_zero();
-    if ((collection_.totals[metric] += value) > Value::largest()) {
-      throw MergeError(fmt::format("{}: the total of {} overflows 64 bits", place_of(line),
-                                   describe(collection_.profile.metrics[metric])));
-    }
+    if ((collection_.totals[metric] += value) > Value::largest()) refuse_overflow(metric, line);
   }
   return weighs;
+}
+
+void Intake::refuse_overflow(std::size_t metric, std::uint64_t line) const {
+  throw MergeError(fmt::format("{}: the total of {} overflows 64 bits", place_of(line),
+                               describe(collection_.profile.metrics[metric])));
 }
 
 }  // namespace stackpipe

@@ -24,7 +24,8 @@ class Intake {
   void record_skips(const Batch& batch, std::uint64_t first_line);
 
  private:
-  bool take_values(std::span<const Value> values, std::uint64_t line);
+  [[gnu::always_inline]] inline bool take_values(std::span<const Value> values, std::uint64_t line);
+  [[noreturn]] void refuse_overflow(std::size_t metric, std::uint64_t line) const;
   void count_for_baseline();
   void count_for_own_event(ThreadId thread, std::uint64_t line);
 
@@ -34,7 +35,7 @@ class Intake {
   [[nodiscard]] std::string place_of(std::uint64_t line) const;
 
   [[nodiscard]] Squares squares_of(const Record& record) const;
-  ThreadId placed(ThreadId thread);
+  ThreadId place(ThreadId thread);
   LabelsId relabelled(LabelsId id);
 
   /// What an id stands for in one input.

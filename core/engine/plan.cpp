@@ -119,6 +119,9 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
     add_filters(writer.filters);
     needs.add(writer.needs());
   }
+  needs.only_sums = needs.order == Order::any && this->settings.partial_path.empty() &&
+                    std::ranges::all_of(pipeline.writers,
+                                        [](const WriterStep& writer) { return writer.needs().only_sums; });
   if (needs.compared_runs && pipeline.readers.back().is_baseline) needs.inputs = needs.runs = true;
   if (needs.runs) check_runs_differ(*this, notes);
 }

@@ -18,8 +18,10 @@ struct TableAllocator {
   template <typename Other>
   TableAllocator(const TableAllocator<Other>& /*other*/) {}
 
+  // NOLINTBEGIN(bugprone-sizeof-expression): an item may well be a pointer.
   Item* allocate(std::size_t count) { return static_cast<Item*>(allocate_table(count * sizeof(Item))); }
   void deallocate(Item* table, std::size_t count) noexcept { free_table(table, count * sizeof(Item)); }
+  // NOLINTEND(bugprone-sizeof-expression)
   friend bool operator==(const TableAllocator&, const TableAllocator&) = default;
 };
 

@@ -64,7 +64,7 @@ class PrefixTree {
     std::uint32_t depth = 0;
   };
 
-  Node branch(Node parent, Key key) {
+  [[gnu::noinline]] Node branch(Node parent, Key key) {
     return branches_.find_or_add(
         mix_ids(index_of(parent), index_of(key)),
         [&](Node node) { return this->parent(node) == parent && this->key(node) == key; },
@@ -74,9 +74,8 @@ class PrefixTree {
   Node append(Node parent, Key key) {
     const std::size_t index = nodes_.size();
     limit_.check(index);
-    // Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
-    if (index == nodes_.capacity())
-      nodes_.reserve(std::min(limit_.most + 1, (index < (1U << 20) ? 8 : 2) * index));
+    if (index == nodes_.capacity()) [[unlikely]]
+      grow();
     const std::uint32_t own_depth = depth(parent) + 1;
     // Set in place: copying a whole entry that was just put together stalls the processor.
     Entry& entry = nodes_.emplace_back();
@@ -84,6 +83,11 @@ class PrefixTree {
     entry.key = key;
     entry.depth = own_depth;
     return id_at<Node>(index);
+  }
+
+  /// Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
+  [[gnu::noinline]] void grow() {
+    nodes_.reserve(std::min(limit_.most + 1, (nodes_.size() < (1U << 20) ? 8 : 2) * nodes_.size()));
   }
 
   Limit limit_;

@@ -23,7 +23,9 @@ struct Sample {
   StackId stack = StackId::empty;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
-  bool is_exact = false;  ///< As its source is: it lasts just its period, and is never merged with another.
+  /// It lasts just its period, and is never merged with another. It is as its source is, but for
+  /// `Needs::only_sums`.
+  bool is_exact = false;
   bool is_absent =
       false;  ///< It was dropped, or no call was open. It weighs nothing, and keeps its time free.
   /// The thread was off the CPU for just its period. The label `state` says why, where that is known.

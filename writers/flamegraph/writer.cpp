@@ -119,6 +119,7 @@ Needs needs_of(const Options& options) {
     return {.order = Order::per_thread, .survey = true, .timeline = true};
   Needs needs = needs_to_compare(options);
   needs.lines = granularity_in(options) != Granularity::function;
+  needs.only_sums = true;
   return needs;
 }
 

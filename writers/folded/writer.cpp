@@ -115,7 +115,8 @@ WriterType folded_writer() {
                 return Needs{.order = options.flag("merge") ? Order::any : Order::global,
                              .compares = options.flag("merge"),
                              .baseline = options.flag("normalize"),
-                             .lines = granularity_in(options) != Granularity::function};
+                             .lines = granularity_in(options) != Granularity::function,
+                             .only_sums = true};
               },
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);

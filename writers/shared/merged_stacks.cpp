@@ -30,7 +30,7 @@ PathId MergedStacks::add(const Sample& sample, Value value) {
   return path;
 }
 
-PathId MergedStacks::forward_path(NameId root, StackId stack) {
+[[gnu::flatten]] PathId MergedStacks::forward_path(NameId root, StackId stack) {
   const bool is_empty = stack == StackId::empty;
   for (; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
     if (const Memo& memo = memos_[stack]; memo.path != PathId::root && memo.root == root) break;
@@ -57,14 +57,18 @@ PathId MergedStacks::reverse_path(NameId root, StackId stack) {
 PathId MergedStacks::extend(PathId path, FrameId frame) {
   path = paths_.child(path, names_.of(frame));
   if (!settings_.keeps_frames) return path;
+  std::uint32_t& kept = frames_[path];
+  if (kept == 0 || (kept != index_of(frame) + 1 && is_preferred(frame, id_at<FrameId>(kept - 1))))
+    kept = index_of(frame) + 1;
+  return path;
+}
+
+[[gnu::noinline]] bool MergedStacks::is_preferred(FrameId frame, FrameId other) const {
   const auto rank = [&](FrameId id) {
     const FrameText text = profile_.symbols.frame(id);
     return std::tuple(text.module, text.kind, text.inlined, !text.unfinished);
   };
-  std::uint32_t& kept = frames_[path];
-  if (kept == 0 || (kept != index_of(frame) + 1 && rank(frame) < rank(id_at<FrameId>(kept - 1))))
-    kept = index_of(frame) + 1;
-  return path;
+  return rank(frame) < rank(other);
 }
 
 void MergedStacks::finish() {

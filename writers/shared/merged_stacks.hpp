@@ -78,6 +78,7 @@ class MergedStacks {
   PathId forward_path(NameId root, StackId stack);
   PathId reverse_path(NameId root, StackId stack);
   PathId extend(PathId path, FrameId frame);
+  [[nodiscard]] bool is_preferred(FrameId frame, FrameId other) const;
 
   /// A stack's path under the last root that it was seen with. Most stacks occur under one.
   struct Memo {

@@ -50,8 +50,8 @@ class StackNames {
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
 
  private:
-  NameId learn(FrameId frame);
-  NameId intern(std::string_view text);
+  [[gnu::noinline]] NameId learn(FrameId frame);
+  [[gnu::noinline]] NameId intern(std::string_view text);
 
   const Profile& profile_;
   std::string root_;

@@ -1,4 +1,4 @@
-// Work that is shared among threads must give what one thread gives.
+// How the engine shares out or saves work must not show in the results.
 #include <atomic>
 
 #include "core/engine/ordered_workers.hpp"
@@ -53,6 +53,17 @@ TEST(WritersSideBySide, LeaveNoFileIfOneFails) {
   const Folder::Exit run = folder.shell("stackpipe run p.yaml --jobs 3 --allow-exec", "main;f 1\n");
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(folder.names(), ElementsAre("p.yaml"));
+}
+
+TEST(CallsThatAreAddedUp, GiveTheStacksOfCallsThatAreNot) {
+  const Folder folder;
+  std::mt19937 random(23);
+  folder.write("in", convert({.input = random_perf(random, 500), .to = "chrome"}).output);
+  // top counts calls, so beside it no sample is added to another.
+  folder.shell("stackpipe convert in -o alone.folded; stackpipe convert in -o beside.folded -o top.md");
+  EXPECT_GT(parse_folded(folder.read("alone.folded")).size(), 10);
+  EXPECT_EQ(folder.read("alone.folded"), folder.read("beside.folded"));
+  EXPECT_THAT(folder.read("top.md"), HasSubstr("calls"));
 }
 
 TEST(LargeFlameGraph, IsTheSameOnAnyNumberOfThreads) {
