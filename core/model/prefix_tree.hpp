@@ -39,6 +39,8 @@ class PrefixTree {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
 
+  void prefetch(Node node) const { __builtin_prefetch(&nodes_[index_of(node)]); }
+
   /// `node` cut to at most `kept` keys.
   [[nodiscard]] Node ancestor(Node node, std::uint32_t kept) const {
     while (depth(node) > kept) node = parent(node);

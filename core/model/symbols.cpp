@@ -287,6 +287,9 @@ Labels Symbols::labels(LabelsId id) const {
   return labels;
 }
 
-TrackId Symbols::track(ThreadId id) const { return tables_->threads[id].track; }
+TrackId Symbols::track(ThreadId id) const {
+  const std::scoped_lock lock(tables_->mutex);
+  return tables_->threads[id].track;
+}
 
 }  // namespace stackpipe

@@ -123,7 +123,7 @@ class Symbols {
   /// Equal for frames of equal name.
   [[nodiscard]] TextId name_id(FrameId id) const { return frame_names_[index_of(id)]; }
 
-  /// Equal for all the names of one thread.
+  /// Equal for all the names of one thread. Safe while others intern.
   [[nodiscard]] TrackId track(ThreadId id) const;
 
  private:

@@ -102,10 +102,16 @@ class alignas(64) Piece {
 
 }  // namespace
 
+struct ArrayItems::Pieces {
+  std::deque<Piece> slots;
+};
+
 ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
-                                      const std::function<void(const Item&)>& visit) const {
+                                      const std::function<void(const Item&)>& visit) {
   Progress progress;
-  std::deque<Piece> slots(1);
+  if (!pieces) pieces = std::make_shared<Pieces>();
+  std::deque<Piece>& slots = pieces->slots;
+  if (slots.empty()) slots.emplace_back();
   const auto top_up = [&](std::size_t size) {
     const std::size_t held = text.size();
     if (held >= size) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "core/io/byte_source.hpp"
 #include "readers/json/parser.hpp"
@@ -29,9 +30,12 @@ struct ArrayItems {
   std::size_t deepest;  ///< How far an item may nest.
   std::size_t piece_size = 1 << 16;
 
+  struct Pieces;
+  std::shared_ptr<Pieces> pieces{};  ///< They keep their memory from one array to the next.
+
   /// `text` starts where an item does, and `input` goes on from its end. Afterwards `text` is what was read
   /// and not used. `visit` gets the items in order, on one thread at a time.
-  Progress read(std::string& text, ByteSource& input, const std::function<void(const Item&)>& visit) const;
+  Progress read(std::string& text, ByteSource& input, const std::function<void(const Item&)>& visit);
 };
 
 }  // namespace stackpipe

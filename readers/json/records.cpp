@@ -38,9 +38,9 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
         if (!take(item, first_line + line)) skip_swallowed(item, first_line + line);
       },
       records.offset > 0);
+  ArrayItems items{records.jobs, limits.json_depth.most};
   const auto take_many = [&] {
     const std::uint64_t line = first_line + splitter.line();
-    const ArrayItems items{records.jobs, limits.json_depth.most};
     splitter.pass_lines(items
                             .read(block, input,
                                   [&](const ArrayItems::Item& item) {

@@ -53,8 +53,9 @@ class JsonStream::Text {
 
   /// RapidJSON announces an array before it takes its bracket. The items after that then go straight to
   /// `visit`, and RapidJSON sees only the last ones.
-  void divert_items(const ArrayItems& items, const Visit& visit) {
-    items_ = items;
+  void divert_items(unsigned jobs, std::size_t deepest, const Visit& visit) {
+    items_.jobs = jobs;
+    items_.deepest = deepest;
     items_visitor_ = &visit;
   }
 
@@ -153,7 +154,7 @@ class JsonStream::Handler : public JsonEvents<Handler> {
       if (kind == Kind::array) find_visitor();
       const std::size_t deepest = stream_.limits_.json_depth.most;
       if (visitor_ != nullptr && levels_.size() < deepest)
-        text_.divert_items({stream_.jobs_, deepest - levels_.size()}, *visitor_);
+        text_.divert_items(stream_.jobs_, deepest - levels_.size(), *visitor_);
     }
     return levels_.size() + gathered_.depth() <= stream_.limits_.json_depth.most;
   }

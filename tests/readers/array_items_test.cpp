@@ -30,7 +30,7 @@ TEST(ArrayItems, GivesEachItemOnceAndLeavesTheRestWhereverItIsCut) {
     MemorySource input(unread);
 
     std::vector<std::pair<std::string, std::uint64_t>> found;
-    const ArrayItems items{.jobs = trial % 3 == 0 ? 1U : 3U, .deepest = 9, .piece_size = 32 + dice() % 500};
+    ArrayItems items{.jobs = trial % 3 == 0 ? 1U : 3U, .deepest = 9, .piece_size = 32 + dice() % 500};
     const ArrayItems::Progress progress = items.read(
         text, input, [&](const ArrayItems::Item& item) { found.emplace_back(item.text, item.first_line); });
     ASSERT_EQ(found, expected) << trial;

@@ -19,15 +19,16 @@ class MergedLayout final : public Layout {
 
   void add(const Sample& sample) override {
     const Value value = sample.value(settings_.metric);
-    const PathId path = merged_.add(sample, value);
+    merged_.add(sample, value);
     const std::optional<std::size_t> run = compares_ ? settings_.runs.add(sample) : std::nullopt;
-    if (run && settings_.runs.shows_noise()) self_by_run_[{path, *run}] += value;
+    if (run && settings_.runs.shows_noise())
+      self_by_run_[{value.is_zero() ? PathId::root : merged_.path_of(sample), *run}] += value;
   }
 
   Boxes finish() override {
+    merged_.finish();
     // Threads would cost a small graph more than they save.
     const unsigned jobs = merged_.paths().size() > 10'000 ? settings_.jobs : 1;
-    merged_.finish();
     if (compares_) settings_.runs.check(true);
     add_up();
     std::vector<NameTotal> totals;

@@ -1,5 +1,6 @@
 #include "writers/shared/merged_stacks.hpp"
 
+#include <array>
 #include <numeric>
 #include <tuple>
 
@@ -15,19 +16,31 @@ MergedStacks::MergedStacks(const Profile& profile, StackNames& names, Settings s
   if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
 
-PathId MergedStacks::add(const Sample& sample, Value value) {
-  if (value.is_zero()) return PathId::root;
-  const NameId root = names_.root_of(sample.thread);
-  const PathId path = settings_.reverse ? reverse_path(root, sample.stack) : forward_path(root, sample.stack);
-  if (index_of(path) >= value_places_.size()) value_places_.resize(paths_.size() + paths_.size() / 16);
-  std::uint32_t& place = value_places_[index_of(path)];
-  if (place == 0) {
-    place = static_cast<std::uint32_t>(values_.size());
-    values_.emplace_back();
+/// Samples wait in small groups, so that the processor fetches what they need for several at once.
+void MergedStacks::add(const Sample& sample, Value value) {
+  if (value.is_zero()) return;
+  memos_.prefetch(sample.stack);
+  profile_.stacks.prefetch(sample.stack);
+  waiting_.push_back({value, sample.stack, names_.root_of(sample.thread),
+                      compares_ && profile_.source_of(sample.thread).is_baseline});
+  if (waiting_.size() == most_waiting) add_waiting();
+}
+
+void MergedStacks::add_waiting() {
+  std::array<PathId, most_waiting> ends{};
+  for (std::size_t i = 0; i < waiting_.size(); ++i) ends[i] = path_of(waiting_[i].root, waiting_[i].stack);
+  if (paths_.size() > value_places_.size()) value_places_.resize(paths_.size());
+  for (std::size_t i = 0; i < waiting_.size(); ++i) __builtin_prefetch(&value_places_[index_of(ends[i])]);
+  for (std::size_t i = 0; i < waiting_.size(); ++i) {
+    std::uint32_t& place = value_places_[index_of(ends[i])];
+    if (place == 0) {
+      place = static_cast<std::uint32_t>(values_.size());
+      values_.emplace_back();
+    }
+    if (compares_) values_before_.resize(values_.size());
+    (waiting_[i].is_before ? values_before_ : values_)[place] += waiting_[i].value;
   }
-  if (compares_) values_before_.resize(values_.size());
-  (compares_ && profile_.source_of(sample.thread).is_baseline ? values_before_ : values_)[place] += value;
-  return path;
+  waiting_.clear();
 }
 
 [[gnu::flatten]] PathId MergedStacks::forward_path(NameId root, StackId stack) {
@@ -72,9 +85,9 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
 }
 
 void MergedStacks::finish() {
+  add_waiting();
   memos_ = {};
   const std::size_t size = paths_.size();
-  value_places_.resize(size);
   children_ends_.assign(size + 2, 0);
   for (std::size_t path = 1; path < size; ++path)
     ++children_ends_[index_of(paths_.parent(id_at<PathId>(path))) + 2];

@@ -19,8 +19,11 @@ class MergedStacks {
 
   MergedStacks(const Profile& profile, StackNames& names, Settings settings);
 
-  /// A sample of the baseline goes to the values `before`. Returns its path, or the root for a value of 0.
-  PathId add(const Sample& sample, Value value);
+  /// A sample of the baseline goes to the values `before`. One whose value is 0 is left out.
+  void add(const Sample& sample, Value value);
+
+  /// Where a sample that was added ends, unless it was left out.
+  PathId path_of(const Sample& sample) { return path_of(names_.root_of(sample.thread), sample.stack); }
 
   /// Ends the adding, and makes `children` work.
   void finish();
@@ -75,6 +78,10 @@ class MergedStacks {
   }
 
  private:
+  void add_waiting();
+  PathId path_of(NameId root, StackId stack) {
+    return settings_.reverse ? reverse_path(root, stack) : forward_path(root, stack);
+  }
   PathId forward_path(NameId root, StackId stack);
   PathId reverse_path(NameId root, StackId stack);
   PathId extend(PathId path, FrameId frame);
@@ -86,12 +93,22 @@ class MergedStacks {
     PathId path = PathId::root;
   };
 
+  static constexpr std::size_t most_waiting = 64;
+
+  struct Waiting {
+    Value value;
+    StackId stack;
+    NameId root;
+    bool is_before;
+  };
+
   const Profile& profile_;
   StackNames& names_;
   Settings settings_;
   PrefixTree<PathId, NameId> paths_;
   IdMap<StackId, Memo> memos_;
   std::vector<StackId> pending_;
+  std::vector<Waiting> waiting_;
   IdMap<PathId, std::uint32_t> frames_;  ///< An index plus 1.
 
   // Few paths have a value of their own. The others share place 0, which stays 0.
