@@ -105,7 +105,8 @@ TEST(Needs, AreAllMerged) {
   all.add({Order::global, true, true, true, true, true, true, true, true, true,
            {"b"},         true, true, true, true, true, true, true, true, true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q, r] = all;
+  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q, r, only_sums] = all;
+  EXPECT_FALSE(only_sums);  // The plan sets it, where all writers have it.
   EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
               o && p && q && r);
   EXPECT_THAT(keys, ElementsAre("a", "b"));
