@@ -148,19 +148,13 @@ Likeness sniff(const Head& head) {
   return first_json_value(text, {"shared.frames[].name"}) ? Likeness::likely : Likeness::none;
 }
 
-/// The metric that stackpipe's own file names, in its first line.
+/// The metric that stackpipe's own file names, near its start.
 std::optional<Metric> own_metric(const Head& head) {
-  constexpr std::string_view key = R"("stackpipe":{"metric")";
-  const std::string_view first = head.lines().size() > 0 ? head.lines()[0] : "";
-  if (!contains(first, key)) return std::nullopt;
-  std::string_view text = first.substr(first.find(key) + key.find('{'));
-  consume_suffix(text, ",");
-  JsonParser parser;
-  const JsonValue* const extras = parser.parse(text);
-  if (extras == nullptr || extras->find("metric") == nullptr || extras->find("metric_unit") == nullptr)
-    return std::nullopt;
-  return Metric{restore_bytes(extras->find("metric")->text),
-                restore_bytes(extras->find("metric_unit")->text)};
+  if (!contains(head.text(), R"("metric_unit")")) return std::nullopt;
+  const auto name = first_json_value(head.text(), {"stackpipe.metric"});
+  const auto unit = first_json_value(head.text(), {"stackpipe.metric_unit"});
+  if (!name || !unit) return std::nullopt;
+  return Metric{restore_bytes(*name), restore_bytes(*unit)};
 }
 
 OpenedInput open(const OpenRequest& request) {

@@ -19,6 +19,12 @@ std::string speedscope(const std::string& profiles) {
          R"(], "shared": {"frames": [{"name": "a", "file": "a.py", "line": 3}, {"name": "b"}]}})";
 }
 
+TEST(SpeedscopeReader, KeepsTheWeightsOfOurOwnFileOnceItIsReformatted) {
+  const std::string perf = read_file(SOURCE_DIR "/examples/ledger.perf");
+  const std::string own = fold(perf, "perf", "speedscope");
+  EXPECT_EQ(fold(replaced(replaced(own, "\":", "\": "), "{\"", "{\n  \"")), fold(perf));
+}
+
 TEST(CpuProfile, ReadsARealOne) {
   const std::string counts = fold(data("other/node.cpuprofile"), "auto", "folded={metric: samples}");
   EXPECT_EQ(total_of(counts), 467);
