@@ -28,9 +28,10 @@ elif [ "$target" != checkpoint ]; then
   done
 fi
 
-# With a whole pipeline instrumented, libFuzzer's entropic schedule would take most of the time.
+# With a whole pipeline instrumented, libFuzzer's entropic schedule would take most of the time, and naming
+# each newly covered function much of the rest.
 if FUZZ_TARGET=$target "$build/tests/stackpipe_fuzz" "$corpus" -max_total_time="$seconds" -max_len=$((longest + 500)) -timeout=10 -entropic=0 \
-  -artifact_prefix="$build/finding-$target-" >"$build/$target.log" 2>&1; then
+  -print_funcs=0 -artifact_prefix="$build/finding-$target-" >"$build/$target.log" 2>&1; then
   echo "$target: $(tail -n 1 "$build/$target.log")"
 else
   echo "$target: FOUND a fault; see $build/$target.log"
