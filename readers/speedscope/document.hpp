@@ -24,6 +24,8 @@ class Document {
     /// What stackpipe's own evented files keep of the samples behind it.
     Value samples{};
     Value weight{};
+
+    [[nodiscard]] bool is_empty() const { return from == to && samples.is_zero() && weight.is_zero(); }
   };
 
   struct Profile {

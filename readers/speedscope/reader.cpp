@@ -41,6 +41,8 @@ class SpeedscopeReader final : public StreamReader {
       const ThreadId thread = thread_of(profile, i);
       Record last{.thread = thread};
       document_.replay(i, out, [&](const Document::Stretch& stretch, NodeId stack) {
+        // Most stretches between events have no length, and only a log of calls has a use for those.
+        if (reading_ != Reading::calls && profile.is_evented && stretch.is_empty()) return;
         Record record{.line = stretch.line, .thread = thread};
         if (reading_ != Reading::amounts) {
           record.time = time_of(stretch.from);
