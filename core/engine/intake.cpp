@@ -53,6 +53,8 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.thread = thread.input == inputs_started_ ? thread.id : place(record.thread);
     if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
     if (has_baseline_) count_for_baseline();
+    // In a trace that was made from samples, nearly all gaps between events have no length.
+    if (!stores_zero_samples_ && sample_.value(collection_.profile.default_metric).is_zero()) continue;
     sample_.labels = needs_.labels || needs_.few_valued_labels || !needs_.label_keys.empty()
                          ? relabelled(record.labels)
                          : LabelsId::none;

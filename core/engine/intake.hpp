@@ -13,7 +13,10 @@ namespace stackpipe {
 class Intake {
  public:
   Intake(Collection& collection, const Plan& plan)
-      : collection_(collection), strict_(plan.settings.strict), needs_(plan.needs) {}
+      : collection_(collection),
+        strict_(plan.settings.strict),
+        stores_zero_samples_(plan.stores_zero_samples),
+        needs_(plan.needs) {}
 
   /// `places` has the place in the profile of each of the input's metrics. `labels` are those of its reader
   /// and path.
@@ -47,6 +50,7 @@ class Intake {
 
   Collection& collection_;
   bool strict_;
+  bool stores_zero_samples_;
   const Needs& needs_;
   std::uint64_t inputs_started_ = 0;
   bool has_byte_offsets_ = false;

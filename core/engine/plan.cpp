@@ -122,6 +122,10 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   needs.only_sums = needs.order == Order::any && this->settings.partial_path.empty() &&
                     std::ranges::all_of(pipeline.writers,
                                         [](const WriterStep& writer) { return writer.needs().only_sums; });
+  stores_zero_samples = !needs.only_sums || needs.compared_runs || !pipeline.filters.empty() ||
+                        std::ranges::any_of(pipeline.writers, [](const WriterStep& writer) {
+                          return !writer.filters.empty() || writer.options.is_given("metric");
+                        });
   if (needs.compared_runs && pipeline.readers.back().is_baseline) needs.inputs = needs.runs = true;
   if (needs.runs) check_runs_differ(*this, notes);
 }

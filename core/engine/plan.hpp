@@ -29,6 +29,8 @@ struct Plan {
   Needs needs;                                  ///< Of all filters and writers together.
   const FilterStep* counting_filter = nullptr;  ///< The first that needs sample counts.
   const FilterStep* time_filter = nullptr;      ///< The first that needs consecutive samples.
+  /// False where no filter or writer would use a sample that has 0 of the default metric.
+  bool stores_zero_samples = true;
 };
 
 /// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.

@@ -36,9 +36,12 @@ std::int64_t Threads::number_of(std::string_view text) {
   if (text.empty()) return 0;
   if (const auto small = parse_integer<std::int32_t>(text)) return *small;
   const auto number = parse_decimal(text);
-  // Addresses serve as thread ids, and wrap around.
-  if (number && number->billionths % billion == 0)
-    return static_cast<std::int64_t>(number->billionths / billion);
+  // Addresses serve as thread ids, and wrap around. A number of more than 64 bits counts as a word, or it
+  // could wrap to another thread's id.
+  if (number && number->billionths % billion == 0) {
+    const Int128 whole = number->billionths / billion;
+    if (whole >= INT64_MIN && whole <= UINT64_MAX) return static_cast<std::int64_t>(whole);
+  }
   return word_ids_.try_emplace(std::string(text), INT32_MIN + std::ssize(word_ids_)).first->second;
 }
 

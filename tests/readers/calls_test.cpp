@@ -28,6 +28,15 @@ TEST(CallsReader, KeepsCallsApartOnATimeline) {
       HasSubstr("leaves out 1 span"));
 }
 
+TEST(CallsReader, CountsGapsOfNoLengthWhereverTheyShow) {
+  const std::string touching = log("m 0 b, f 0 b, f 4 e, g 4 b, g 4 e, m 4 e");
+  const Outcome by_time = convert({touching});
+  EXPECT_EQ(by_time.output, "m;f 4\n");
+  EXPECT_THAT(by_time.summary, HasSubstr("5 records"));
+  EXPECT_EQ(fold(touching, "auto", "folded={metric: samples}"), "m 3\nm;f 1\nm;g 1\n");
+  EXPECT_THAT(convert({touching, "auto", {"hide=g"}}).summary, HasSubstr("of 1 record"));
+}
+
 TEST(CallsReader, SkipsAnEndThatDoesNotMatch) {
   const Outcome outcome = convert({log("f 0 b, g 5 e, f 10 e, f 11 e")});
   EXPECT_EQ(outcome.output, "f 10\n");
@@ -73,6 +82,12 @@ TEST(ChromeReader, PairsUnsortedCallsThatTouch) {
   EXPECT_EQ(fold(R"([{"ph": "B", "name": "b", "ts": 10}, {"ph": "E", "name": "b", "ts": 20},
                      {"ph": "B", "name": "a", "ts": 0}, {"ph": "E", "name": "a", "ts": 10}])"),
             "a 10\nb 10\n");
+}
+
+TEST(ChromeReader, KeepsThreadsApartWhoseIdsDifferPast64Bits) {
+  EXPECT_EQ(fold(R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5, "tid": 1},
+                     {"ph": "X", "name": "b", "ts": 1, "dur": 2, "tid": 18446744073709551617}])"),
+            "18446744073709551617;b 2\na 5\n");
 }
 
 TEST(ChromeReader, CutsACallThatOutlastsItsCaller) {
