@@ -23,9 +23,30 @@ const Source& first_measuring(const std::vector<Source>& sources, std::size_t me
   return found != sources.end() ? *found : sources.front();
 }
 
+/// Whether an input's default metric is the profile's under another spelling of its unit, as `us` is of
+/// `microseconds`.
+bool respells_default(const Contents& contents, const Profile& profile) {
+  if (profile.default_metric >= profile.metrics.size()) return false;
+  const Metric& ours = contents.metrics[contents.default_metric];
+  const Metric& theirs = profile.metrics[profile.default_metric];
+  const auto has_same = [&](auto size_of) {
+    return size_of(ours.unit) && size_of(ours.unit) == size_of(theirs.unit);
+  };
+  return ours.name == theirs.name && (has_same(nanoseconds_in) || has_same(bytes_in)) &&
+         std::ranges::count(contents.metrics, theirs) == 0;
+}
+
+/// The input's metrics as the profile spells them.
+std::vector<Metric> metrics_of(const Contents& contents, const Profile& profile) {
+  std::vector<Metric> metrics = contents.metrics;
+  if (respells_default(contents, profile))
+    metrics[contents.default_metric] = profile.metrics[profile.default_metric];
+  return metrics;
+}
+
 void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
   const Profile& profile = collection.profile;
-  std::string ours = describe(contents.metrics[contents.default_metric]);
+  std::string ours = describe(metrics_of(contents, profile)[contents.default_metric]);
   std::string theirs = describe(profile.metrics[profile.default_metric]);
   const Source& ours_first = first_measuring(contents.sources, contents.default_metric);
   const Source& theirs_first = first_measuring(profile.sources, profile.default_metric);
@@ -172,7 +193,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   warn_of_missing_metrics(name, contents, plan, notes);
   pass_on_warnings(name, contents, plan.needs, notes);
 
-  for (const Metric& metric : contents.metrics) {
+  for (const Metric& metric : metrics_of(contents, profile)) {
     if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {
       if (profile.metrics.size() == profile.limits.metrics.most)
         throw LimitError(profile.limits.metrics).at(printable(name));
@@ -201,7 +222,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
 
 std::vector<std::size_t> metric_places(const Contents& contents, const Profile& profile) {
   std::vector<std::size_t> places;
-  for (const Metric& metric : contents.metrics) {
+  for (const Metric& metric : metrics_of(contents, profile)) {
     const auto found = std::find(profile.metrics.begin(), profile.metrics.end(), metric);
     places.push_back(static_cast<std::size_t>(found - profile.metrics.begin()));
   }

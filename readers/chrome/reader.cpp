@@ -46,7 +46,7 @@ Likeness sniff(const Head& head) {
         if (event != nullptr && (event->extent > 1 || event->kind != JsonValue::Kind::object))
           evidence.add(text_in(event, "ph").size() == 1);
       },
-      true);
+      ArraySplitter::Stop::at_close);
   constexpr std::size_t step = 1 << 12;
   for (std::size_t at = offset; at < head.text().size() && evidence.fitting + evidence.others < 100;
        at += step)
@@ -67,7 +67,7 @@ bool has_only_samples(const OpenRequest& request, std::size_t offset) {
         has_slices = has_slices || call_phase(*event) != '\0';
         has_samples = has_samples || count_samples(*event) > 0;
       },
-      offset > 0);
+      offset > 0 ? ArraySplitter::Stop::at_close : ArraySplitter::Stop::never);
   constexpr std::size_t step = 1 << 12;
   try {
     for (std::size_t at = offset; !has_slices && (at < request.head.text().size() || request.head.grow());) {

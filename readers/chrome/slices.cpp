@@ -39,15 +39,21 @@ class SliceReader final : public StreamReader {
     const JsonRecords records{.mark = R"("ph")",
                               .offset = offset_,
                               .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
+                              // Two traces may have the same threads and times, and would nest in each other.
+                              .joins_arrays = false,
                               .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
-                                            {R"("sf":)", {counter("chrome.samples")}}},
+                                            {R"("ph" :)", {counter("chrome.other_trace")}},
+                                            {R"("sf":)", {counter("chrome.samples")}},
+                                            {R"("sf" :)", {counter("chrome.samples")}}},
                               .jobs = jobs_,
                               .take_parsed = take};
-    read_json_records(input, records, limits_, out, [&](std::string_view text, std::uint64_t line) {
+    const auto take_text = [&](std::string_view text, std::uint64_t line) {
       const JsonValue* const event = parser_.parse(text, line);
       event != nullptr ? take(*event, text, line) : out.skip(line, parser_.complaint(), text);
       return event != nullptr;
-    });
+    };
+    const bool is_closed = read_json_records(input, records, limits_, out, take_text);
+    if (!is_closed && has_whole_calls_) out.tally({counter("chrome.missing_callers")});
     for (const auto& [ids, thread] : threads_.all())
       out.add({.kind = CallEvent::Kind::thread_name, .thread = threads_.named(ids)});
   }

@@ -53,14 +53,15 @@ void ArraySplitter::take_outside_string(char c) {
     depth_ = 1;
   }
   if (depth_ == 0 && c == '[') {
-    depth_ = 1;
+    has_stopped_ = std::exchange(has_had_array_, true) && stop_ == Stop::at_second_array;
+    if (!has_stopped_) depth_ = 1;
   } else if (depth_ == 0 || (item_.empty() && c == '#')) {
     in_text_around_ = true;
     append(c);
   } else if (depth_ == 1 && (c == ',' || c == ']')) {
     end_item();
     if (c == ']') depth_ = 0;
-    is_after_close_ = depth_ == 0 && stops_at_close_;
+    is_after_close_ = depth_ == 0 && stop_ == Stop::at_close;
     item_line_ = line_;
   } else {
     append(c);

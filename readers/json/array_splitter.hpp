@@ -13,9 +13,10 @@ class ArraySplitter {
   /// Gets an item's text and the index of the line that it starts on.
   using Visit = std::function<void(std::string_view item, std::uint64_t line)>;
 
-  /// With `stops_at_close`, what follows the array is not split. Else its lines count as items.
-  explicit ArraySplitter(Visit visit, bool stops_at_close = false)
-      : visit_(std::move(visit)), stops_at_close_(stops_at_close) {}
+  /// Where splitting stops. Until then, the lines outside an array count as items.
+  enum class Stop { never, at_close, at_second_array };
+
+  explicit ArraySplitter(Visit visit, Stop stop = Stop::never) : visit_(std::move(visit)), stop_(stop) {}
 
   /// Returns the text that follows the array, if it has stopped there.
   std::string_view feed(std::string_view text);
@@ -39,7 +40,8 @@ class ArraySplitter {
   void end_item();
 
   Visit visit_;
-  bool stops_at_close_;
+  Stop stop_;
+  bool has_had_array_ = false;
   bool is_after_close_ = false;
   bool has_stopped_ = false;
   std::string item_;

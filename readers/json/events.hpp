@@ -63,6 +63,8 @@ struct WholeValue : JsonEvents<WholeValue> {
 
 /// Why a parse stopped before the end of its text.
 inline std::string cause_of(const rapidjson::ParseResult& result) {
+  // RapidJSON calls a document empty if it starts with a closing bracket, too.
+  if (result.Code() == rapidjson::kParseErrorDocumentEmpty) return "a value is missing";
   std::string_view cause = result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "a NUL byte";
   consume_suffix(cause, ".");
   return result.IsError() ? to_lower(cause) : std::string(cause);

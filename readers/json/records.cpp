@@ -5,7 +5,7 @@
 
 namespace stackpipe {
 
-void read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
+bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
                        const std::function<bool(std::string_view, std::uint64_t)>& take) {
   // An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
   const auto skip_swallowed = [&](std::string_view item, std::uint64_t line) {
@@ -37,7 +37,9 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
         out.count_lines(1);
         if (!take(item, first_line + line)) skip_swallowed(item, first_line + line);
       },
-      records.offset > 0);
+      records.offset > 0     ? ArraySplitter::Stop::at_close
+      : records.joins_arrays ? ArraySplitter::Stop::never
+                             : ArraySplitter::Stop::at_second_array);
   ArrayItems items{records.jobs, limits.json_depth.most};
   const auto take_many = [&] {
     const std::uint64_t line = first_line + splitter.line();
@@ -67,11 +69,14 @@ void read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   }
   splitter.feed("\n");
   if (!splitter.unfinished_item().empty()) {
-    out.cut_off(first_line + splitter.item_line(), splitter.unfinished_item());
-    skip_swallowed(splitter.unfinished_item(), first_line + splitter.item_line());
+    std::string_view item = splitter.unfinished_item();
+    consume_suffix(item, "\n");
+    out.cut_off(first_line + splitter.item_line(), item);
+    skip_swallowed(item, first_line + splitter.item_line());
   } else if (!splitter.is_closed() && !(records.may_stay_open && records.may_stay_open())) {
     out.tally({counter("json.open_array")});
   }
+  return splitter.is_closed();
 }
 
 }  // namespace stackpipe

@@ -14,7 +14,9 @@ struct JsonRecords {
   std::size_t offset = 0;  ///< Where the array starts, if it is inside an object, whose rest is passed over.
   /// Asked at the end: whether a missing last bracket is harmless.
   std::function<bool()> may_stay_open{};
-  /// Keys, in their quotes, that are counted where they stand in that rest.
+  /// Whether the records of a second bare array go with those of the first. If not, it is passed over.
+  bool joins_arrays = true;
+  /// Keys, in their quotes, that are counted where they stand in what is passed over.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
   unsigned jobs = 1;
   /// If it is set, it gets the items that are parsed already, with their texts and line indexes.
@@ -22,8 +24,9 @@ struct JsonRecords {
 };
 
 /// Streams the items of a JSON array to `take(text, line index)`, which says whether the text was JSON, and
-/// accounts for a cut-off end and for records that a broken one swallowed.
-void read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
+/// accounts for a cut-off end and for records that a broken one swallowed. Returns whether the array was
+/// closed.
+bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
                        const std::function<bool(std::string_view, std::uint64_t)>& take);
 
 }  // namespace stackpipe

@@ -24,6 +24,9 @@ inline constexpr std::array reader_counters{
             "with fewer calls than its callers list, shown with their sum"},
     Counter{"chrome.other_trace", Counter::Kind::left_out, "event",
             "outside the first traceEvents; give each trace as an input of its own"},
+    Counter{"chrome.missing_callers", Counter::Kind::warning, "",
+            "a trace that is cut off lacks the callers that were still running, as an X event is written "
+            "when its call ends"},
     Counter{"chrome.samples", Counter::Kind::left_out, "sample",
             "outside traceEvents; to read those, set the reader's option read: samples",
             "outside traceEvents; only B, E and X events are read"},

@@ -90,6 +90,52 @@ TEST(ChromeReader, KeepsThreadsApartWhoseIdsDifferPast64Bits) {
             "18446744073709551617;b 2\na 5\n");
 }
 
+TEST(ChromeReader, LeavesOutASecondTraceAndSaysSo) {
+  for (const std::string event :
+       {R"({"ph":"X","name":"a","ts":0,"dur":5})", R"({ "ph" : "X", "name" : "a", "ts" : 0, "dur" : 5 })"}) {
+    const std::string long_array = '[' + repeated(event + ",\n", 20'000) + event + ']';
+    for (const std::string& first :
+         {'[' + event + ']', '[' + event + ",]\n\n", R"({"traceEvents":[)" + event + "]}"}) {
+      const Outcome outcome = convert({first + long_array});
+      EXPECT_EQ(outcome.output, "a 5\n") << first;
+      EXPECT_THAT(outcome.summary, HasSubstr("20,001 events outside the first traceEvents")) << first;
+    }
+  }
+}
+
+TEST(ChromeReader, SaysThatACutOffTraceLacksCallers) {
+  const std::string callee = R"([{"ph":"X","name":"a","ts":0,"dur":5})";
+  EXPECT_THAT(convert({callee + ","}).summary, HasSubstr("lacks the callers"));
+  EXPECT_THAT(convert({callee + R"(,{"ph":"X","du)"}).summary,
+              AllOf(HasSubstr("lacks the callers"), HasSubstr(R"("du')")));
+  EXPECT_THAT(convert({callee + ",}]"}).summary,
+              AllOf(Not(HasSubstr("lacks the callers")), HasSubstr("a value is missing")));
+}
+
+TEST(ChromeReader, PlacesACallOfNoLengthByItsTimeAlone) {
+  EXPECT_EQ(fold(R"([{"ph":"X","name":"a","ts":0,"dur":5}, {"ph":"X","name":"first","ts":0,"dur":0},
+                     {"ph":"B","name":"last","ts":5}, {"ph":"E","name":"last","ts":5}])",
+                 "auto", "folded={metric: samples}"),
+            "a 2\na;first 1\nlast 1\n");
+}
+
+TEST(CallsReader, GivesTheCallerOfACallOfNoLength) {
+  EXPECT_THAT(fold(log("m 0 b, z 5 b, z 5 e, m 9 e"), "auto", "top={peek: z, format: json}"),
+              HasSubstr(R"("callers": [{"name": "m", "total": 0}])"));
+}
+
+TEST(CallsReader, AddsUpWithAnotherSpellingOfItsUnit) {
+  const Outcome outcome =
+      convert({.input = nested,
+               .more_inputs = {R"({"stackpipe": 1, "metrics": [{"name": "time", "unit": "microseconds"}]}
+{"stack": ["foo"], "weight": 4})"}});
+  EXPECT_EQ(outcome.output, "foo 64\nfoo;bar 30\n");
+  EXPECT_THAT(failure_of({.input = nested,
+                          .more_inputs = {R"({"stackpipe": 1, "metrics": [{"name": "time", "unit": "ms"}]}
+{"stack": ["foo"], "weight": 4})"}}),
+              HasSubstr("cannot be added up"));
+}
+
 TEST(ChromeReader, CutsACallThatOutlastsItsCaller) {
   const Outcome outcome = convert(
       {R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "X", "name": "b", "ts": 3, "dur": 9}])"});

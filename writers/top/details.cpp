@@ -22,7 +22,7 @@ std::vector<Neighbour> largest_first(const std::map<FunctionId, Part>& parts, co
                                      Runs::Weights weights) {
   std::vector<Neighbour> all;
   for (const auto& [id, part] : parts) {
-    if (!part.total.is_zero() || !part.total_before.is_zero() || part.calls > 0)
+    if (!part.total.is_zero() || !part.total_before.is_zero() || part.calls > 0 || part.is_logged)
       all.push_back({names[id], weights.of_now(part.total), weights.of_before(part.total_before),
                      weights.of_now(Value::whole(part.calls))});
   }

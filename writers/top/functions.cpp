@@ -117,9 +117,11 @@ void FunctionTotals::add_details(const Sample& sample, GroupId group, bool is_be
       (is_before ? part.total_before : part.total) += value;
   };
   std::uint64_t calls = is_before ? 0 : calls_in(sample);
+  const bool is_logged = threads_.of(sample.thread).source->is_exact;
   const auto count_pair = [&](Part& part) {
     count(part);
     part.calls += calls;
+    part.is_logged = part.is_logged || is_logged;
   };
   std::optional<FunctionId> callee;
   Details* callees_details = nullptr;

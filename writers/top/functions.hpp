@@ -54,6 +54,7 @@ struct Part {
   Value total;
   Value total_before;
   std::uint64_t calls = 0;  ///< Only where a call graph counts them.
+  bool is_logged = false;   ///< A log of calls has the pair, if only in calls of no length.
   std::uint64_t last_sample = 0;
 };
 
