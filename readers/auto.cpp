@@ -3,6 +3,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/invisible.hpp"
 #include "readers/builtin.hpp"
+#include "readers/json/stream.hpp"
 
 namespace stackpipe {
 namespace {
@@ -42,7 +43,7 @@ void refuse_text_above_json(const OpenRequest& request) {
   }
 }
 
-[[noreturn]] void refuse_undetected(const OpenRequest& request) {
+[[noreturn]] void refuse_undetected(const OpenRequest& request, const ReaderType* nearest) {
   refuse_text_above_json(request);
   std::string_view start = request.head.text();
   start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
@@ -50,7 +51,7 @@ void refuse_text_above_json(const OpenRequest& request) {
   const std::string_view invisible = invisible_part_of(line);
   const std::string first_line =
       fmt::format("it starts {}{}{}", in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible);
-  if (const ReaderType* const nearest = request.best_match.reader) {
+  if (nearest != nullptr) {
     request.fail(
         fmt::format("it is not clear that this is a profile; {0}. If it is what the reader {1} reads, use "
                     "--from {1}, or name that reader in the pipeline\n  {1}: {2}",
@@ -69,9 +70,19 @@ void refuse_text_above_json(const OpenRequest& request) {
                   list_in_words(known, "or"), first_line, advice));
 }
 
+/// An object's members may come in any order, so those that tell its format may follow a long one.
+Match look_further(const OpenRequest& request) {
+  Match match = request.best_match;
+  while (match.likeness < Likeness::possible && starts_json_object(request.head.text()) &&
+         request.head.text().size() <= request.limits.record_mib.bytes() / 4 && request.head.grow())
+    match = request.registry.best_reader_for(request.head);
+  return match;
+}
+
 OpenedInput open_detected(const OpenRequest& request) {
-  const ReaderType* const reader = request.best_match.reader;
-  if (request.best_match.likeness < Likeness::possible) refuse_undetected(request);
+  const Match match = look_further(request);
+  const ReaderType* const reader = match.reader;
+  if (match.likeness < Likeness::possible) refuse_undetected(request, reader);
   std::vector<std::string> unused;
   const Options options = request.options.adapted_to(reader->about.options, unused);
   for (const std::string& name : unused) {
@@ -79,7 +90,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   }
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
-                       request.best_match, request.temp_dir, request.limits, request.seekable, request.needs,
+                       match, request.temp_dir, request.limits, request.seekable, request.needs,
                        request.jobs});
 }
 

@@ -77,6 +77,18 @@ TEST(Detection, GoesByTheShapeOfJsonAndNotByItsWords) {
               HasSubstr("other text stands above it"));
 }
 
+TEST(Detection, LooksPastALongFirstMemberOfJson) {
+  for (const std::string space : {" ", "\n"}) {
+    const std::string start = R"({"metadata": [)" + repeated("12345678901234567," + space, 60'000) + "1], ";
+    EXPECT_EQ(fold(start + R"("traceEvents": [{"ph": "X", "name": "a", "ts": 0, "dur": 5}]})"), "a 5\n");
+    EXPECT_EQ(
+        fold(start + R"("profiles": [{"samples": [[0]], "weights": [5], "type": "sampled", "unit": "bytes"}],
+                              "shared": {"frames": [{"name": "a"}]}})"),
+        "a 5\n");
+    EXPECT_THAT(failure_of({start + R"("other": 1})"}), HasSubstr("--from"));
+  }
+}
+
 TEST(Detection, NamesTheReaderForABareForm) {
   for (const auto& [text, reader, folded] :
        std::vector<std::array<std::string, 3>>{{"grind 3\nsift 1\n", "folded", "grind 3\nsift 1\n"},
