@@ -38,6 +38,8 @@ void fail_without_samples(const Report& report, const Report::Input& input) {
   for (const auto& [tally, count] : report.tallies)
     text += (tally.noun().empty() ? "\n  " : "\n  it has ") + tally.in_words(count);
   for (const std::string& warning : report.notes.warnings) text += "\n  " + warning;
+  if (input.skipped == 0 && report.tallies.empty() && report.notes.warnings.empty())
+    text += "\n  it has no records, or only ones whose counts are 0";
   throw RunError(text);
 }
 

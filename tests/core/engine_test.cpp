@@ -33,6 +33,7 @@ TEST(BadInput, IsFatalAtOnceWhenStrict) {
 TEST(BadInput, WithoutSamplesFails) {
   EXPECT_THAT(failure_of({" \n"}), HasSubstr("in0: it is empty"));
   EXPECT_THAT(failure_of({"# only a comment\n", "folded"}), HasSubstr("no samples were found"));
+  EXPECT_THAT(failure_of({"main;a 0\nmain;b 0\n", "folded"}), HasSubstr("only ones whose counts are 0"));
   EXPECT_THAT(failure_of({.input = good, .more_inputs = {"a;b 0\n"}}),
               HasSubstr("in1: no samples were found"));
 }
