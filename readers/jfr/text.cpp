@@ -86,7 +86,9 @@ class Parser final : public RecordParser {
         time = time_from(line);
       } else if (consume_prefix(line, "sampledThread = \"") || consume_prefix(line, "eventThread = \"")) {
         thread.name = line.substr(0, line.rfind('"'));
-        line = line.substr(line.rfind("= ") + 2);
+        line.remove_prefix(thread.name.size());
+        const std::size_t equals = line.rfind("= ");
+        line = equals == npos ? "" : line.substr(equals + 2);
         thread.tid =
             parse_integer<std::int64_t>(line.substr(0, line.find_first_of(",)"))).value_or(unknown_id);
       } else if (consume_prefix(line, "state = \"")) {

@@ -173,6 +173,17 @@ TEST(Goroutines, ReadsDumpsAndPanics) {
               AllOf(HasSubstr("left out 2 lines"), HasSubstr("cut off")));
 }
 
+TEST(Jfr, TakesAThreadWithoutAnId) {
+  const auto thread_of = [](const std::string& text) {
+    return fold("jdk.ExecutionSample {\n  startTime = 09:45:30.511\n  sampledThread = " + text +
+                    "\n  stackTrace = [\n    Busy.fib(int) line: 3\n  ]\n}\n",
+                "jfr", "samples");
+  };
+  EXPECT_THAT(thread_of(R"x("main" (javaThreadId = 7))x"), HasSubstr(R"("tid":7)"));
+  for (const std::string text : {R"(")", R"("main")", R"x("pool (size = 7)")x"})
+    EXPECT_THAT(thread_of(text), AllOf(HasSubstr("Busy.fib"), Not(HasSubstr("tid")))) << text;
+}
+
 TEST(Jfr, ReadsTheTextOfJfrPrint) {
   EXPECT_THAT(fold(data("other/jfr-print.txt")),
               AllOf(HasSubstr("main;Busy.main;Busy.fib;"), HasSubstr("sorter_\"1\";java.lang.Thread.run;")));
