@@ -42,9 +42,7 @@ class SliceReader final : public StreamReader {
                               // Two traces may have the same threads and times, and would nest in each other.
                               .joins_arrays = false,
                               .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
-                                            {R"("ph" :)", {counter("chrome.other_trace")}},
-                                            {R"("sf":)", {counter("chrome.samples")}},
-                                            {R"("sf" :)", {counter("chrome.samples")}}},
+                                            {R"("sf":)", {counter("chrome.samples")}}},
                               .jobs = jobs_,
                               .take_parsed = take};
     const auto take_text = [&](std::string_view text, std::uint64_t line) {

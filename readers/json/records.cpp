@@ -1,5 +1,6 @@
 #include "readers/json/records.hpp"
 
+#include "core/text/strings.hpp"
 #include "readers/json/array_items.hpp"
 #include "readers/shared/counters.hpp"
 
@@ -15,11 +16,12 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
       out.skip(line, "a record is lost to the unclosed bracket or quote of the one that starts here", "");
     }
   };
-  // A key may lie across two blocks.
+  // A key may lie across two blocks, and any white space may stand before its colon.
   std::string seam;
   const auto pass_over = [&](std::string_view text) {
     const std::size_t old = seam.size();
     seam += text;
+    std::erase_if(seam, [](char c) { return is_blank(c) || c == '\n'; });
     for (const auto& [key, tally] : records.lost_keys) {
       for (std::size_t at = seam.find(key, old - std::min(old, key.size() - 1)); at != npos;
            at = seam.find(key, at + 1))

@@ -16,7 +16,7 @@ struct JsonRecords {
   std::function<bool()> may_stay_open{};
   /// Whether the records of a second bare array go with those of the first. If not, it is passed over.
   bool joins_arrays = true;
-  /// Keys, in their quotes, that are counted where they stand in what is passed over.
+  /// Keys, with their quotes and colon, that are counted where they stand in what is passed over.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
   unsigned jobs = 1;
   /// If it is set, it gets the items that are parsed already, with their texts and line indexes.

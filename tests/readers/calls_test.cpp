@@ -92,7 +92,8 @@ TEST(ChromeReader, KeepsThreadsApartWhoseIdsDifferPast64Bits) {
 
 TEST(ChromeReader, LeavesOutASecondTraceAndSaysSo) {
   for (const std::string event :
-       {R"({"ph":"X","name":"a","ts":0,"dur":5})", R"({ "ph" : "X", "name" : "a", "ts" : 0, "dur" : 5 })"}) {
+       {R"({"ph":"X","name":"a","ts":0,"dur":5})", R"({ "ph" : "X", "name" : "a", "ts" : 0, "dur" : 5 })",
+        "{\"ph\"  \t\r\n: \"X\", \"name\": \"a\", \"ts\": 0, \"dur\": 5}"}) {
     const std::string long_array = '[' + repeated(event + ",\n", 20'000) + event + ']';
     for (const std::string& first :
          {'[' + event + ']', '[' + event + ",]\n\n", R"({"traceEvents":[)" + event + "]}"}) {
