@@ -34,25 +34,31 @@ Parameter allow_exec_parameter(RunSettings& settings) {
           .take = switch_on(settings.allows_exec)};
 }
 
-std::vector<Parameter> confinement_parameters(Overrides& overrides) {
-  Confinement& confinement = overrides.confinement;
-  // Parameters take their values in the order of their declarations.
-  const auto allow = [&confinement](const std::string& name) {
-    if (!confinement.is_on())
-      throw UsageError("--allow-env requires --confine, without which all variables are seen");
-    confinement.allow_variable(name);
-  };
-  return {{.names = "--confine",
+std::vector<Parameter> permission_parameters(Overrides& overrides) {
+  Permissions& permissions = overrides.permissions;
+  return {{.names = "--allow-path",
            .value = "FOLDER",
-           .help = "Read and write only in these folders, and see no environment variable",
-           .take = [&confinement](const std::string& folder) { confinement.add_folder(folder); },
+           .help = "Let the pipeline read and write here too, as in the working directory",
+           .take = [&permissions](const std::string& path) { permissions.allow_path(path); },
            .is_repeated = true,
            .completion = Completion::files},
           {.names = "--allow-env",
            .value = "NAME",
-           .help = "Let a confined pipeline use this environment variable",
-           .take = allow,
-           .is_repeated = true}};
+           .help = "Let the pipeline use this environment variable",
+           .take = [&permissions](const std::string& name) { permissions.allow_variable(name); },
+           .is_repeated = true},
+          {.names = "--confine",
+           .value = "FOLDER",
+           .help = "Read and write only in these folders, whoever names a file, and run no program",
+           .take = [&permissions](const std::string& folder) { permissions.confine_to(folder); },
+           .is_repeated = true,
+           .completion = Completion::files}};
+}
+
+Parameter force_parameter(RunSettings& settings) {
+  return {.names = "--force",
+          .help = "Let an output replace a recording that stackpipe did not write",
+          .take = switch_on(settings.replaces_recordings)};
 }
 
 Parameter inputs_from_parameter(Overrides& overrides) {
@@ -117,7 +123,7 @@ std::vector<Parameter> RunFlags::parameters() {
     has_checkpoint_interval = true;
   };
   constexpr Completion files = Completion::files;
-  const std::vector<Parameter> confinement = confinement_parameters(overrides);
+  const std::vector<Parameter> permissions = permission_parameters(overrides);
   return {set_parameter(overrides),
           inputs_from_parameter(overrides),
           {.names = "--partial",
@@ -126,7 +132,8 @@ std::vector<Parameter> RunFlags::parameters() {
            .take = store_in(settings.partial_path),
            .completion = files},
           {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},
-          {"--strict", "", "Fail at the first malformed line", switch_on(settings.strict)},
+          {"--strict", "", "Fail at the first malformed line, or for input that is cut off",
+           switch_on(settings.strict)},
           {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
           {.names = "--temp-dir",
            .value = "FOLDER",
@@ -144,9 +151,11 @@ std::vector<Parameter> RunFlags::parameters() {
            .take = store_in(settings.checkpoint_path),
            .completion = files},
           {"--checkpoint-every", "DURATION", "How often to save (default: 30s)", set_interval},
+          force_parameter(settings),
           allow_exec_parameter(settings),
-          confinement[0],
-          confinement[1],
+          permissions[0],
+          permissions[1],
+          permissions[2],
           plugins.parameters()[0]};
 }
 

@@ -22,7 +22,8 @@ struct RunFlags {
 };
 
 Parameter allow_exec_parameter(RunSettings& settings);
-std::vector<Parameter> confinement_parameters(Overrides& overrides);
+Parameter force_parameter(RunSettings& settings);
+std::vector<Parameter> permission_parameters(Overrides& overrides);
 Parameter inputs_from_parameter(Overrides& overrides);
 Parameter baseline_parameter(Overrides& overrides);
 Parameter set_parameter(Overrides& overrides);

@@ -10,6 +10,6 @@ target_include_directories(stackpipe_shared PUBLIC
 target_link_libraries(stackpipe_shared PUBLIC stackpipe::plugin PRIVATE stackpipe_assembled ${CMAKE_DL_LIBS})
 target_link_options(stackpipe_shared PRIVATE LINKER:--exclude-libs,ALL)
 
-# Programs that were linked with the first release look for libstackpipe.so.0.1, so that name never changes.
+# SOVERSION is the last release in which the public headers changed so that programs must be rebuilt.
 set_target_properties(stackpipe_shared PROPERTIES OUTPUT_NAME stackpipe EXPORT_NAME stackpipe
-  SOVERSION 0.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  SOVERSION 0.3 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

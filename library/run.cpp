@@ -36,13 +36,15 @@ RunResult run_loaded(const RunOptions& options, const InProcess& own, Load load)
         native::find_plugins(native::PluginSearch::usual(options.plugins, library_path()), notes),
         own.plugins);
     Overrides overrides{options.inputs, options.settings, options.vars};
-    for (const std::string& folder : own.confine) overrides.confinement.add_folder(folder);
-    for (const std::string& name : own.allow_env) overrides.confinement.allow_variable(name);
+    for (const std::string& folder : own.confine) overrides.permissions.confine_to(folder);
+    for (const std::string& path : own.allow_path) overrides.permissions.allow_path(path);
+    for (const std::string& name : own.allow_env) overrides.permissions.allow_variable(name);
     const Pipeline pipeline = load(overrides, registry);
     require_paths_in_use(own, pipeline);
     RunSettings settings{.jobs = options.jobs,
                          .strict = options.strict,
                          .allows_exec = options.allow_exec,
+                         .replaces_recordings = own.force,
                          .temp_dir = options.temp_dir,
                          .memory_inputs = own.inputs};
     std::map<std::string, std::string> outputs;
@@ -71,11 +73,6 @@ RunResult run_yaml(const std::string& pipeline, const RunOptions& options, const
   return run_loaded(options, own, [&](const Overrides& overrides, const Registry& registry) {
     return parse_pipeline(pipeline, "pipeline", overrides, registry);
   });
-}
-
-RunResult run_file(const std::string& path, const RunOptions& options) { return run_file(path, options, {}); }
-RunResult run_yaml(const std::string& pipeline, const RunOptions& options) {
-  return run_yaml(pipeline, options, {});
 }
 
 }  // namespace stackpipe

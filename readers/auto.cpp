@@ -3,7 +3,6 @@
 #include "core/text/escape.hpp"
 #include "core/text/invisible.hpp"
 #include "readers/builtin.hpp"
-#include "readers/json/stream.hpp"
 
 namespace stackpipe {
 namespace {
@@ -70,11 +69,9 @@ void refuse_text_above_json(const OpenRequest& request) {
                   list_in_words(known, "or"), first_line, advice));
 }
 
-/// An object's members may come in any order, so those that tell its format may follow a long one.
 Match look_further(const OpenRequest& request) {
   Match match = request.best_match;
-  while (match.likeness < Likeness::possible && starts_json_object(request.head.text()) &&
-         request.head.text().size() <= request.limits.record_mib.bytes() / 4 && request.head.grow())
+  while (match.likeness < Likeness::possible && request.head.grow_if_json())
     match = request.registry.best_reader_for(request.head);
   return match;
 }

@@ -70,7 +70,7 @@ std::optional<std::uint64_t> ModuleFiles::address_of(std::uint64_t file_offset,
   return std::nullopt;
 }
 
-FileSearch::FileSearch(const Options& options) : confinement_(options.confinement()) {
+FileSearch::FileSearch(const Options& options) : permissions_(options.permissions()) {
   for (const std::string& folder : options.list("symbol_path")) {
     if (folder.empty()) continue;
     if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
@@ -78,7 +78,7 @@ FileSearch::FileSearch(const Options& options) : confinement_(options.confinemen
     folders_.push_back(folder);
     append(caches_, {folder, folder + "/.debug"});
   }
-  if (!confinement_.is_on()) caches_.push_back(perf_cache_folder());
+  if (!permissions_.is_confined()) caches_.push_back(perf_cache_folder());
 }
 
 std::vector<std::string> FileSearch::in_folders(const std::string& path) const {

@@ -47,13 +47,13 @@ class FileSearch {
                                                    const std::string& name) const;
 
   /// A recording may name any path, so each is to be asked about before it is opened.
-  [[nodiscard]] bool may_read(const std::string& path) const { return confinement_.allows(path); }
+  [[nodiscard]] bool may_read(const std::string& path) const { return permissions_.allows(path); }
 
  private:
   [[nodiscard]] std::vector<std::string> debug_files_by_id(const std::string& build_id) const;
   [[nodiscard]] std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program) const;
 
-  Confinement confinement_;
+  Permissions permissions_;
   std::vector<std::string> folders_;
   std::vector<std::string> caches_;
 };

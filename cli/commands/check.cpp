@@ -25,7 +25,7 @@ void check(const std::string& path, const CheckFlags& flags, const Registry& reg
   check_tests(layers.all.back(), layers.mistakes);
   const Pipeline pipeline = resolve_pipeline(layers, flags.overrides, registry);
   layers.mistakes.attempt([&] {
-    confine_paths(pipeline, {});
+    check_paths(pipeline, {});
     refuse_programs(pipeline, {.allows_exec = true});
     check_without_input(pipeline);
   });
@@ -66,7 +66,7 @@ Command check_command() {
                       return done;
                     });
                   }};
-  return command.add(confinement_parameters(flags->overrides)).add(flags->parameters());
+  return command.add(permission_parameters(flags->overrides)).add(flags->parameters());
 }
 
 }  // namespace stackpipe::cli

@@ -75,7 +75,10 @@ Command run_command() {
                       .completion = Completion::files},
                      {"--all-labels", "",
                       "Keep all labels in a partial result of pieces, and not only those in use",
-                      switch_on(flags->settings.keeps_all_labels)}},
+                      switch_on(flags->settings.keeps_all_labels)},
+                     {"--keep-paths", "",
+                      "Keep the inputs' paths and the text of skipped lines in a partial result",
+                      switch_on(flags->settings.keeps_paths)}},
       .run = [flags] {
         const Registry registry = flags->plugins.load();
         flags->settings.list_pieces = [path = flags->settings.pieces_path](const Pipeline& pipeline) {

@@ -35,6 +35,7 @@ Command split_command() {
                      baseline_parameter(flags->overrides),
                      var_parameter(flags->overrides),
                      set_parameter(flags->overrides),
+                     force_parameter(flags->settings),
                      allow_exec_parameter(flags->settings)},
       .run = [flags] {
         const Registry registry = flags->plugins.load();
@@ -43,7 +44,7 @@ Command split_command() {
                               registry, flags->piece_size));
         return done;
       }};
-  return command.add(confinement_parameters(flags->overrides)).add(flags->plugins.parameters());
+  return command.add(permission_parameters(flags->overrides)).add(flags->plugins.parameters());
 }
 
 }  // namespace stackpipe::cli

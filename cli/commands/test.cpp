@@ -5,6 +5,7 @@
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/testing/updating.hpp"
+#include "core/engine/recordings.hpp"
 #include "core/io/file.hpp"
 #include "core/io/temporary_folder.hpp"
 #include "core/text/escape.hpp"
@@ -29,6 +30,12 @@ std::string indented(std::string_view lines) {
   return text;
 }
 
+void require_updatable(const PipelineTest& test, const TestFlags& flags, const Registry& registry) {
+  const std::string& place = find_child(*test.declaration, "expect_file")->data().place;
+  flags.overrides.permissions.require_pipeline_write(test.expect_file, place);
+  if (!flags.settings.replaces_recordings) refuse_to_replace_recording(test.expect_file, place, {}, registry);
+}
+
 int test(const std::string& path, const TestFlags& flags, const Registry& registry, Counts& counts) {
   const Layers layers = load_layers(path, flags.overrides, registry);
   const TemporaryFolder scratch;
@@ -36,7 +43,7 @@ int test(const std::string& path, const TestFlags& flags, const Registry& regist
   if (flags.updates &&
       std::ranges::any_of(tests, [](const PipelineTest& test) { return test.expect_file.empty(); }) &&
       !layers.all.back().path.empty())
-    flags.overrides.confinement.require(path, "--update");
+    flags.overrides.permissions.require(path, "--update");
   std::string text = tests.empty() ? "no tests " + printable(path) + '\n' : "";
   std::vector<Update> updates;
   std::size_t failed = 0;
@@ -44,11 +51,7 @@ int test(const std::string& path, const TestFlags& flags, const Registry& regist
     const TestResult result = run_test(test, flags.settings, registry);
     const bool is_updated = flags.updates && !result.complaint.empty() && result.stacks;
     if (is_updated) updates.push_back({&test, result.stacks.value_or("")});
-    if (is_updated && !flags.overrides.confinement.is_on() && replaces_file_elsewhere(test.expect_file))
-      std::fputs(fmt::format("warning  {} replaces {}, which is outside the working directory\n",
-                             printable(path), printable(test.expect_file))
-                     .c_str(),
-                 stderr);
+    if (is_updated && !test.expect_file.empty()) require_updatable(test, flags, registry);
     failed += !result.complaint.empty() && !is_updated ? 1 : 0;
     text += fmt::format("{:9}{}: {}\n{}",
                         result.complaint.empty() ? "ok"
@@ -73,6 +76,7 @@ Command test_command() {
                                  {"--update", "", "Make each test that fails expect what it now gives",
                                   switch_on(flags->updates)},
                                  var_parameter(flags->overrides),
+                                 force_parameter(flags->settings),
                                  allow_exec_parameter(flags->settings)},
                   .run = [flags] {
                     const Registry registry = flags->plugins.load();
@@ -88,7 +92,7 @@ Command test_command() {
                                       flags->updates ? fmt::format(", {} updated", counts.updated) : ""));
                     return status;
                   }};
-  return command.add(confinement_parameters(flags->overrides)).add(flags->plugins.parameters());
+  return command.add(permission_parameters(flags->overrides)).add(flags->plugins.parameters());
 }
 
 }  // namespace stackpipe::cli

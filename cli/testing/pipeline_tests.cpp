@@ -105,11 +105,14 @@ std::vector<PipelineTest> prepare_tests(const Layers& layers, const Overrides& o
     for (const std::string key : {"input_file", "expect_file"}) {
       if (const Tree* given = find_child(declaration, key))
         mistakes.attempt([&, &test = declaration] {
-          overrides.confinement.require(path_in(test, key), given->data().place);
+          overrides.permissions.require(path_in(test, key), given->data().place);
+          if (key == "expect_file")
+            overrides.permissions.require_pipeline_read(path_in(test, key), given->data().file_folder,
+                                                        given->data().place);
         });
     }
     Overrides own = overrides;
-    if (own.confinement.is_on() && !scratch.empty()) own.confinement.add_folder(scratch);
+    if (own.permissions.is_confined() && !scratch.empty()) own.permissions.confine_to(scratch);
     own.inputs = {test.input ? scratch + "input" : path_in(declaration, "input_file")};
     own.more_vars = &declaration;
     test.pipeline =
@@ -117,7 +120,10 @@ std::vector<PipelineTest> prepare_tests(const Layers& layers, const Overrides& o
           isolate(tree, *test.declaration, scratch + "output", components, found);
         });
     test.pipeline.readers.erase(test.pipeline.readers.begin() + 1, test.pipeline.readers.end());
-    if (!scratch.empty()) mistakes.attempt([&] { confine_paths(test.pipeline, {}); });
+    if (const Tree* given = find_child(declaration, "input_file"))
+      test.pipeline.readers[0].options.set("path", own.inputs, given->data().place, {},
+                                           given->data().file_folder);
+    if (!scratch.empty()) mistakes.attempt([&] { check_paths(test.pipeline, {}); });
     tests.push_back(std::move(test));
   }
   mistakes.throw_if_any(layers.texts);

@@ -52,7 +52,7 @@ void check_together(const std::vector<Run>& runs, const SourceTexts& texts) {
     refuse_programs(runs[0].pipeline, runs[0].settings);
     check_without_input(runs[0].pipeline);
     for (const Run& run : runs) {
-      confine_paths(run.pipeline, run.settings);
+      check_paths(run.pipeline, run.settings);
       for (const ReaderStep& reader : run.pipeline.readers) {
         for (const std::string& pattern : reader.options.list("path")) {
           if (pattern == "-" && !reader.needs_no_input())

@@ -8,6 +8,7 @@
 #include "core/engine/admission.hpp"
 #include "core/engine/input_reading.hpp"
 #include "core/io/paths.hpp"
+#include "core/io/provenance.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/json.hpp"
 #include "readers/json/parser.hpp"
@@ -23,6 +24,8 @@ std::string line_for(const PlannedInput& input) {
       Json::object({{"reader", input.reader},
                     {"path", Json::lossless(input.path)},
                     {"labels", Json::object(labels)},
+                    {"run", input.run},
+                    {"must_be_profile", Json(true).only_if(input.must_be_profile)},
                     {"file_size", Json(input.size.value_or(0)).only_if(input.range.has_value())},
                     {"start", Json(range.start).only_if(input.range.has_value())},
                     {"end", Json(range.end).only_if(range.end != UINT64_MAX)},
@@ -57,12 +60,6 @@ std::string split_into_pieces(const Pipeline& pipeline, RunSettings settings, co
                               std::uint64_t piece_size) {
   require_summable(pipeline);
   const Plan plan(pipeline, std::move(settings), registry);
-  for (std::size_t i = 1; plan.needs.runs && i < plan.inputs.size(); ++i) {
-    if (plan.inputs[i].reader == plan.inputs[i - 1].reader)
-      pipeline.readers[plan.inputs[i].reader].options.reject(
-          "the pipeline compares these inputs as runs, and workers would merge them; run it on one machine",
-          "path");
-  }
   Pipeline for_workers = pipeline;
   // A list of all inputs would be past the limit on a pipeline's size, and the pieces stand in for it.
   for (ReaderStep& reader : for_workers.readers) reader.options.set("path", {"pieces"}, "");
@@ -110,6 +107,10 @@ std::vector<PlannedInput> read_pieces(const std::string& path, const Pipeline& p
     PlannedInput& input = inputs.emplace_back(
         PlannedInput{restore_bytes(piece->find("path")->text), number_in(*piece, "reader", 0), {}});
     input.size = size_of_input(input.path);
+    input.fingerprint = file_fingerprint(input.path);
+    input.run = number_in(*piece, "run", 0);
+    input.is_piece = true;
+    input.must_be_profile = piece->find("must_be_profile") != nullptr;
     if (const JsonValue* labels = piece->find("labels")) {
       for (const JsonValue& label : *labels)
         input.labels.emplace_back(restore_bytes(label.key), restore_bytes(label.text));

@@ -8,6 +8,22 @@
 #include "core/text/invisible.hpp"
 
 namespace stackpipe {
+namespace {
+
+/// A title, a sentence or a ruled line: it has no number, no separator of fields and no frame's indent.
+bool is_prose(std::string_view line) {
+  line = trim_right(line);
+  const bool is_ruled = line.find_first_not_of("-=*_") == npos;
+  if (line.empty() || is_blank(line.front()) || !(is_ruled || contains(line, " "))) return false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool is_comma_in_sentence = line.substr(i).starts_with(", ");
+    if (!is_letter(line[i]) && !is_comma_in_sentence && !contains(" .:!?'()-=*_>", line.substr(i, 1)))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 void Batch::add(const Record& record, std::span<const FrameId> frames, std::span<const Value> values) {
   frames_.insert(frames_.end(), frames.begin(), frames.end());
@@ -55,6 +71,7 @@ void Batch::skip(const Lines& lines, std::size_t index, std::string_view cause) 
   if (lines.may_be_cut(index)) {
     cut_off(index, lines[index]);
   } else {
+    if (is_prose(lines[index])) ++skipped_prose_;
     skip(index, cause, lines[index]);
   }
 }
@@ -76,6 +93,7 @@ void Batch::clear() {
   lines_ = 0;
   found_total_ = {};
   skipped_ = 0;
+  skipped_prose_ = 0;
   is_cut_off_ = false;
   first_skipped_.clear();
   tallies_.clear();

@@ -125,6 +125,8 @@ class Batch {
   [[nodiscard]] std::uint64_t lines() const { return lines_; }
   [[nodiscard]] Value found_total() const { return found_total_; }
   [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+  [[nodiscard]] std::uint64_t skipped_prose() const { return skipped_prose_; }
+  [[nodiscard]] bool is_cut_off() const { return is_cut_off_; }
   [[nodiscard]] const std::vector<SkippedLine>& first_skipped() const { return first_skipped_; }
   [[nodiscard]] const std::map<Tally, std::uint64_t>& tallies() const { return tallies_; }
 
@@ -139,6 +141,7 @@ class Batch {
   std::uint64_t lines_ = 0;
   Value found_total_;
   std::uint64_t skipped_ = 0;
+  std::uint64_t skipped_prose_ = 0;
   bool is_cut_off_ = false;
   std::vector<SkippedLine> first_skipped_;
   std::map<Tally, std::uint64_t> tallies_;

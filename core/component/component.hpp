@@ -21,7 +21,7 @@ struct About {
   std::function<std::string(const Options&)> program{};
   std::string plugin{};      ///< The name of the one that it comes from, if any.
   bool has_no_file = false;  ///< A reader that makes its samples, or a writer that keeps them.
-  bool is_gate = false;      ///< It can fail a run, so a pipeline that drops an inherited one is warned.
+  bool is_gate = false;  ///< It judges the input, so it is never dropped silently nor given damaged input.
 };
 
 enum class Order {
@@ -51,8 +51,8 @@ struct Needs {
   bool symbolizes =
       false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
   bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
-  bool runs = false;  ///< Each input is one run, so a partial result that has merged some is refused.
-  bool compared_runs = false;  ///< It needs `inputs` and `runs` where there is a baseline.
+  bool runs = false;               ///< It tells runs of the program apart, by `Source::run`.
+  bool compared_runs = false;      ///< It needs `runs` and `squares` where there is a baseline.
   /// A writer that counts no calls, so even the samples of a log of calls may be added up for it. `add`
   /// leaves this alone, as it holds for a pipeline only if it does for all of its writers.
   bool only_sums = false;
@@ -74,6 +74,7 @@ struct Notes {
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;  ///< The result may mislead. Shown even under `--quiet`.
 
+  bool says_input_is_cut = false;     ///< Among the notes on one input.
   std::vector<std::string> breaches;  ///< Limits that were exceeded. The program then exits with 3.
 
   void remark(const std::string& text) { add(remarks, text); }

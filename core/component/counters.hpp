@@ -12,7 +12,7 @@ inline constexpr std::array core_counters{
     Counter{
         "negative", Counter::Kind::negative_values, "negative value",
         "of {0}, as in a difference of two profiles, counted as 0, so its totals show only the increases"},
-    Counter{"open_record", Counter::Kind::warning, "stack",
+    Counter{"open_record", Counter::Kind::perhaps_cut, "stack",
             "at the end of the input without its closing line, and so perhaps cut short"},
     Counter{"open_line", Counter::Kind::warning, "stack",
             "at the end of the input without a line end, and so perhaps cut short"},

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/text/strings.hpp"
+
 namespace stackpipe {
 namespace {
 
@@ -18,6 +20,11 @@ bool Head::grow() {
   if (text_.size() >= std::max(largest_size, limits_.record_mib.bytes())) return false;
   take(4 * text_.size());
   return true;
+}
+
+bool Head::grow_if_json() {
+  const std::size_t start = text_.find_first_not_of(" \t\r\n");
+  return start != npos && text_[start] == '{' && text_.size() <= limits_.record_mib.bytes() / 4 && grow();
 }
 
 std::string_view Head::whole() {

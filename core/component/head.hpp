@@ -25,6 +25,9 @@ class Head {
   /// is as large as it gets. Earlier views end here. Throws a LimitError for a first line that is too long.
   bool grow();
 
+  /// For detection: grows a head that starts a JSON object, whose telling members may follow a long one.
+  bool grow_if_json();
+
   /// All of the input, or a LimitError. Earlier views end here, and this one lasts until the input is read.
   std::string_view whole();
   /// Once all is here: whether it is known to stop short.

@@ -113,8 +113,8 @@ std::optional<std::string> OptionSpec::normalize(std::string_view text) const {
   return is_valid ? std::optional<std::string>(text) : std::nullopt;
 }
 
-Options::Options(const std::vector<OptionSpec>& specs, std::string place, Confinement confinement)
-    : place_(std::move(place)), confinement_(std::move(confinement)) {
+Options::Options(const std::vector<OptionSpec>& specs, std::string place, Permissions permissions)
+    : place_(std::move(place)), permissions_(std::move(permissions)) {
   for (const OptionSpec& spec : specs) {
     entries_[spec.name] = {{spec.default_value.empty() ? "" : spec.normalize(spec.default_value).value()},
                            place_};
@@ -122,8 +122,9 @@ Options::Options(const std::vector<OptionSpec>& specs, std::string place, Confin
 }
 
 void Options::set(const std::string& name, std::vector<std::string> values, std::string place,
-                  std::vector<std::string> item_places) {
-  entries_.at(name) = {std::move(values), std::move(place), true, {}, std::move(item_places)};
+                  std::vector<std::string> item_places, std::string file_folder) {
+  entries_.at(name) = {std::move(values),      std::move(place),      true, {},
+                       std::move(item_places), std::move(file_folder)};
 }
 
 void Options::set_records(const std::string& name, std::vector<Options> records, std::string place) {
@@ -131,7 +132,7 @@ void Options::set_records(const std::string& name, std::vector<Options> records,
 }
 
 Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<std::string>& unused) const {
-  Options adapted(specs, place_, confinement_);
+  Options adapted(specs, place_, permissions_);
   for (const auto& [name, given] : entries_) {
     if (!given.is_given) continue;
     const auto spec =

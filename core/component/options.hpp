@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/confinement.hpp"
+#include "core/io/permissions.hpp"
 
 namespace stackpipe {
 
@@ -51,11 +51,11 @@ struct OptionSpec {
 class Options {
  public:
   /// `place` is where the component's entry stands in its pipeline.
-  Options(const std::vector<OptionSpec>& specs, std::string place, Confinement confinement = {});
+  Options(const std::vector<OptionSpec>& specs, std::string place, Permissions permissions = {});
 
   /// `values` have been through `OptionSpec::normalize`.
   void set(const std::string& name, std::vector<std::string> values, std::string place,
-           std::vector<std::string> item_places = {});
+           std::vector<std::string> item_places = {}, std::string file_folder = {});
 
   void set_records(const std::string& name, std::vector<Options> records, std::string place);
 
@@ -81,12 +81,17 @@ class Options {
   [[nodiscard]] double number(std::string_view name) const;
 
   /// The run checks the options that are paths. A component that finds further files must check those.
-  [[nodiscard]] const Confinement& confinement() const { return confinement_; }
+  [[nodiscard]] const Permissions& permissions() const { return permissions_; }
 
   [[nodiscard]] const std::string& place() const { return place_; }
 
   /// Where an option was given, or else where the entry stands.
   [[nodiscard]] const std::string& place_of(std::string_view name) const { return entry(name).place; }
+
+  /// The folder of the pipeline file that gave an option. Empty if the user gave it, or nobody did.
+  [[nodiscard]] const std::string& file_folder_of(std::string_view name) const {
+    return entry(name).file_folder;
+  }
 
   /// Throws a UsageError that points at an option, or at the entry where it is not given or not named.
   [[noreturn]] void reject(std::string_view cause, std::string_view name = {}) const;
@@ -104,13 +109,14 @@ class Options {
     bool is_given = false;
     std::vector<Options> records{};
     std::vector<std::string> item_places{};
+    std::string file_folder{};
   };
 
   [[nodiscard]] const Entry& entry(std::string_view name) const;
 
   std::map<std::string, Entry, std::less<>> entries_;
   std::string place_;
-  Confinement confinement_;
+  Permissions permissions_;
 };
 
 }  // namespace stackpipe

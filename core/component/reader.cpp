@@ -29,6 +29,12 @@ void OpenRequest::fail(std::string_view cause) const {
   throw RunError(fmt::format("{}: {}", printable(name), cause));
 }
 
+std::function<Likeness(Head&)> own_outputs_start_with(std::string_view start) {
+  return [start](const Head& head) {
+    return head.text().starts_with(start) ? Likeness::certain : Likeness::none;
+  };
+}
+
 OptionSpec frequency_option() {
   return {.name = "frequency",
           .type = OptionType::number,

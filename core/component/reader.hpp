@@ -172,7 +172,13 @@ struct ReaderType {
   std::shared_ptr<const Options> definition{};  ///< Of a declared format.
   bool may_hold_baseline = false;  ///< An input can have sources that are the baseline of its others.
   bool detects = false;            ///< It hands each input to the reader that its content picks.
+  /// How much a file of its format looks like one that stackpipe wrote, which an output may replace. It is
+  /// `certain` for a file that names its producer.
+  std::function<Likeness(Head&)> is_own_output{};
 };
+
+/// For `is_own_output`, where stackpipe's files start with `start`.
+std::function<Likeness(Head&)> own_outputs_start_with(std::string_view start);
 
 /// The options `frequency` and `max_gap`, for readers of input in time order.
 OptionSpec frequency_option();

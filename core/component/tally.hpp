@@ -12,7 +12,13 @@ namespace stackpipe {
 /// A kind of thing that is counted while reading. Its code is stored, and so must never change; its wording
 /// may.
 struct Counter {
-  enum class Kind { left_out, warning, negative_values };
+  enum class Kind {
+    left_out,
+    warning,
+    negative_values,
+    perhaps_cut,  ///< The input may stop short, so no gate judges it.
+    cut,          ///< It does stop short, which fails --strict too.
+  };
 
   std::string_view code;
   Kind kind;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "core/component/component.hpp"
@@ -28,6 +29,9 @@ struct WriterContext {
   std::size_t inputs = 0;              ///< How many were read, without the baseline's.
   std::size_t baseline_inputs = 0;
   unsigned jobs = 1;  ///< How many threads it may use.
+  /// How many inputs each `Source::run` is made of. One that is missing is a single input.
+  std::map<std::uint64_t, std::size_t> inputs_in_runs{};
+  std::string damage{};  ///< See `Report::damage`. It names no folder.
 };
 
 /// It is called by one thread at a time, though not always the same one, and other writers may run meanwhile.

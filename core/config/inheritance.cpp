@@ -22,19 +22,21 @@ void append(Tree& pipeline, const std::string& key, const std::vector<const Tree
   for (const Tree* item : items) add_child(list, "", *item);
 }
 
+/// Of an opened item. Empty if it has none.
+std::string id_of(const Tree& item) {
+  const Tree* const id = item.data().is_faulty ? nullptr : find_child(item.front().second, "id");
+  return id != nullptr ? id->data().text : "";
+}
+
 /// At the end, or where `before` says.
 void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
   Tree& filters = list_in(pipeline, "filters", added.data().place);
-  const auto option_of = [](const Tree& item, const std::string& key) {
-    return item.data().is_faulty ? nullptr : find_child(item.front().second, key);
-  };
   for (const auto& [unused, item] : added) {
-    const Tree* const before = option_of(item, "before");
+    const Tree* const before = item.data().is_faulty ? nullptr : find_child(item.front().second, "before");
     const auto place = before == nullptr
                            ? filters.end()
                            : std::find_if(filters.begin(), filters.end(), [&](const auto& other) {
-                               const Tree* const id = option_of(other.second, "id");
-                               return id != nullptr && id->data().text == before->data().text;
+                               return id_of(other.second) == before->data().text;
                              });
     if (before != nullptr && place == filters.end())
       mistakes.add(before->data().place, "no earlier filter has the id " + in_quotes(before->data().text));
@@ -120,10 +122,7 @@ void add_to_entry(const Entry& entry, const Tree& lists) {
 class Merger {
  public:
   Merger(const std::string& place, const Registry& registry, Mistakes& mistakes)
-      : merged_{make_node(Kind::map, place), {}},
-        pipeline_(merged_.tree),
-        registry_(registry),
-        mistakes_(mistakes) {
+      : pipeline_(make_node(Kind::map, place)), registry_(registry), mistakes_(mistakes) {
     add_child(pipeline_, "limits", make_node(Kind::map, place));
   }
 
@@ -140,23 +139,25 @@ class Merger {
       apply_changes(pipeline_, *changes, registry_, mistakes_);
   }
 
-  /// Those with `enabled` are for others to switch.
-  void note_gates() {
-    for_each_entry(pipeline_, "writers", registry_, mistakes_, [&](const Entry& entry) {
-      const Tree* const enabled = find_child(entry.options, "enabled");
-      const bool is_on = enabled == nullptr ||
-                         OptionSpec{.type = OptionType::flag}.normalize(enabled->data().text) == "true";
-      if (entry.about.is_gate && is_on)
-        merged_.inherited_gates[entry.options.data().key_place] = entry.about.name;
-    });
-  }
-
-  MergedLayers result() { return std::move(merged_); }
+  Tree result() { return pipeline_; }
 
  private:
   Tree opened(Tree list, const std::string& section) {
     for_each_entry_in(list, section, registry_, mistakes_, [](const Entry& /*entry*/) {});
     return list;
+  }
+
+  /// A writer of the same kind and id takes a gate's place openly, as `change:` would.
+  void keep_gates(const Tree& inherited, Tree& writers, const std::string& place) const {
+    for (const auto& [unused, item] : inherited) {
+      if (item.data().is_faulty || !registry_.writers().find(item.front().first)->about.is_gate) continue;
+      const auto is_successor = [&, &gate = item](const auto& other) {
+        return !id_of(gate).empty() && id_of(other.second) == id_of(gate) &&
+               other.second.front().first == gate.front().first;
+      };
+      if (std::none_of(writers.begin(), writers.end(), is_successor))
+        add_child(writers, "", item).data().dropped_at = place;
+    }
   }
 
   void merge_section(const Layer& layer, const std::string& section, Tree list) {
@@ -167,7 +168,9 @@ class Merger {
     const Tree* const inherited = find_child(pipeline_, section);
     if (layer.is_preset && inherited != nullptr && !inherited->data().is_from_preset) return;
     if (!layer.is_command) {
-      mistakes_.attempt([&] { Locks(registry_).refuse_dropping(pipeline_, section, place, "replaces"); });
+      const bool is_free =
+          mistakes_.attempt([&] { Locks(registry_).refuse_dropping(pipeline_, section, place, "replaces"); });
+      if (is_free && section == "writers" && inherited != nullptr) keep_gates(*inherited, list, place);
     } else if (section == "writers" && inherited != nullptr) {
       for_each_entry_in(list, section, registry_, mistakes_,
                         [&](const Entry& own) { take_shared_options(own, *inherited, registry_); });
@@ -208,21 +211,32 @@ class Merger {
     append(pipeline_, section, items_of(list), list.data().place);
   }
 
-  MergedLayers merged_;
-  Tree& pipeline_;
+  Tree pipeline_;
   const Registry& registry_;
   Mistakes& mistakes_;
 };
 
 }  // namespace
 
-MergedLayers merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mistakes& mistakes) {
+Tree merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mistakes& mistakes) {
   Merger merger(layers.back().tree.data().place, registry, mistakes);
-  for (const Layer& layer : layers) {
-    merger.merge(layer);
-    if (&layer != &layers.back() && !layers.back().is_command) merger.note_gates();
-  }
+  for (const Layer& layer : layers) merger.merge(layer);
   return merger.result();
+}
+
+void refuse_dropped_gates(const Tree& pipeline, Mistakes& mistakes) {
+  const Tree* const writers = find_child(pipeline, "writers");
+  if (writers == nullptr) return;
+  for (const auto& [unused, item] : *writers) {
+    if (item.data().dropped_at.empty()) continue;
+    const std::string id = id_of(item);
+    mistakes.add(
+        item.data().dropped_at,
+        fmt::format("this would drop the inherited {} at {}; list these writers under add: to keep it, or {}",
+                    item.front().first, item.data().place,
+                    id.empty() ? "give it an id and switch it off under change:"
+                               : fmt::format("switch it off with change: {{{}: off}}", printable(id))));
+  }
 }
 
 }  // namespace stackpipe

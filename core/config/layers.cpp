@@ -70,14 +70,33 @@ void check_versions(const Tree& tree) {
   }
 }
 
+bool is_pipeline_key(const std::string& key) {
+  return std::ranges::count(top_level_keys(), key, [](const auto& entry) { return entry.first; }) > 0 ||
+         key.starts_with("x-") || key == "$schema";
+}
+
 void check_keys(const Tree& tree, Mistakes& mistakes) {
   std::vector<std::string> keys;
   for (const auto& [key, meaning] : top_level_keys()) keys.push_back(key);
   for (const auto& [key, value] : tree) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end() && !key.starts_with("x-") && key != "$schema")
+    if (!is_pipeline_key(key))
       mistakes.add(value.data().key_place,
                    fmt::format("unknown key {}; {}", in_quotes(key), suggest(key, keys)));
   }
+}
+
+void mark_from_file(Tree& tree, const std::string& folder) {
+  tree.data().file_folder = folder;
+  for (auto& [key, child] : tree) mark_from_file(child, folder);
+}
+
+/// The errors in any other file would quote it.
+bool is_pipeline(const Document& document) {
+  Tree tree;
+  Mistakes ignored;
+  ignored.attempt([&] { tree = parse_yaml(document.text, document.origin, true); });
+  return is(tree, Kind::map) && std::all_of(tree.begin(), tree.end(),
+                                            [](const auto& entry) { return is_pipeline_key(entry.first); });
 }
 
 class LayerLoader {
@@ -113,6 +132,7 @@ class LayerLoader {
     check_versions(tree);
     check_keys(tree, layers_.mistakes);
     set_home(tree, document.folder);
+    mark_from_file(tree, document.folder);
 
     open_.push_back({document, tree});
     if (const Tree* parents = find_child(tree, "extends")) {
@@ -143,7 +163,7 @@ class LayerLoader {
   /// Only the variables of the files that lead here are known by now.
   std::string expanded(const Setting& parent) {
     if (!contains(parent.text, "${")) return parent.text;
-    Variables variables(overrides_.vars, overrides_.confinement);
+    Variables variables(overrides_.vars, overrides_.permissions);
     Mistakes told_later;
     for (auto open = open_.rbegin(); open != open_.rend(); ++open) variables.declare(open->tree, told_later);
     std::string name = variables.expand(parent);
@@ -158,7 +178,7 @@ class LayerLoader {
     std::error_code ignored;
     fs::path path = fs::path(child.folder) / given;
     if (!contains(name, "://") && (!is_identifier(name) || fs::exists(path, ignored)))
-      overrides_.confinement.require(path, place);
+      overrides_.permissions.require(path, place);
     if (!fs::is_regular_file(path, ignored)) {
       std::vector<std::string> presets;
       for (const Preset& preset : registry_.presets()) presets.push_back(preset.name);
@@ -172,7 +192,11 @@ class LayerLoader {
     const fs::path as_given = (fs::path(child.path).parent_path() / given).lexically_normal();
     if (as_given != "-" && fs::equivalent(as_given, path, ignored)) path = as_given;
     try {
-      return read_document(path);
+      Document parent = read_document(path);
+      if (!overrides_.permissions.lets_pipeline_read(path, child.folder) && !is_pipeline(parent))
+        reject_at(place, fmt::format("{} is not a valid pipeline; 'stackpipe check' on that file says why",
+                                     parent.origin));
+      return parent;
     } catch (const RunError& error) {
       reject_at(place, error.what());
     }

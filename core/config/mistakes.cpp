@@ -4,6 +4,7 @@
 
 #include "core/config/tree.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/invisible.hpp"
 #include "core/text/numbers.hpp"
 
 namespace stackpipe {
@@ -13,6 +14,16 @@ std::string shown(std::string_view text) {
   std::string spaced(text);
   std::replace(spaced.begin(), spaced.end(), '\t', ' ');
   return printable(spaced);
+}
+
+/// YAML takes a no-break space for a letter, so the mistake that it causes may be found on another line.
+std::string invisible_characters_in(const std::string& file, std::string_view text) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = trim(take_until(text, '\n'));
+    if (const std::string_view part = invisible_part_of(line); !part.empty() && !line.starts_with('#'))
+      return fmt::format("\n{}:{}: this line has {}, which YAML takes as part of a word", file, number, part);
+  }
+  return {};
 }
 
 std::string excerpt(const Position& position, std::string_view text) {
@@ -52,6 +63,7 @@ void Mistakes::throw_if_any(const SourceTexts& texts) const {
       message += excerpt(position, text->second);
   }
   if (untold_ > 0) message += "\nand " + count_of(untold_, "more mistake");
+  for (const auto& [file, text] : texts) message += invisible_characters_in(file, text);
   throw UsageError(message);
 }
 

@@ -14,7 +14,7 @@ struct Overrides {
   const Tree* more_vars = nullptr;         ///< A map whose `vars` come after those of the files.
   bool leaves_input_open = false;          ///< ${input.stem} and its like stay as they are.
   std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
-  Confinement confinement{};
+  Permissions permissions{};
 };
 
 /// Applies each `--set PATH=VALUE`. Values may use variables if `home`, which is their ${here}, is not empty.

@@ -66,13 +66,11 @@ bool has_formats(const Layers& layers) {
   return std::ranges::any_of(layers.all, [](const Layer& layer) { return layer.tree.count("formats") > 0; });
 }
 
-void warn_of_dropped_gates(std::map<std::string, std::string> gates, Pipeline& pipeline) {
-  for (const WriterStep& writer : pipeline.writers) gates.erase(writer.options.place());
-  for (const auto& [place, name] : gates) {
-    pipeline.warnings.push_back(
-        "the inherited " + name + " at " + place +
-        " is replaced or switched off, and so checks nothing; add: keeps the inherited writers");
+Permissions permissions_for(const Layers& layers, Permissions permissions) {
+  for (const Layer& layer : layers.all) {
+    if (!layer.is_command) permissions.set_pipeline_folder(layer.tree.data().file_folder);
   }
+  return permissions;
 }
 
 }  // namespace
@@ -86,19 +84,19 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   // Each reader of a faulty format would be one more mistake.
   if (own) mistakes.throw_if_any(layers.texts);
   const Registry& registry = own ? *own : installed;
-  Variables variables(overrides.vars, overrides.confinement);
+  Variables variables(overrides.vars, overrides.permissions);
   for (const Layer& layer : layers.all) variables.declare(layer.tree, mistakes);
   if (overrides.more_vars != nullptr) variables.declare(*overrides.more_vars, mistakes);
   variables.check_assignments(layers.texts, overrides.settings, mistakes);
 
-  MergedLayers merged = merge_layers(layers.all, registry, mistakes);
-  Tree& tree = merged.tree;
+  Tree tree = merge_layers(layers.all, registry, mistakes);
   tree.data().is_faulty = !layers.mistakes.is_empty();
   apply_settings(tree, overrides.settings, layers.texts.empty() ? "" : ".", registry, mistakes);
   static_cast<void>(EntriesById(tree, registry, mistakes));
   Locks(registry).check_variables(tree, layers.all, variables, mistakes);
   if (adjust) adjust(tree, registry, mistakes);
   for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
+  refuse_dropped_gates(tree, mistakes);
   apply_paths(tree, overrides, registry, mistakes);
 
   const std::optional<std::string> input = only_input(tree, variables, registry, mistakes);
@@ -113,13 +111,14 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   });
   variables.expand_all(tree, mistakes);
 
-  Pipeline pipeline = validate_pipeline(tree, overrides.confinement, registry, mistakes);
+  Pipeline pipeline =
+      validate_pipeline(tree, permissions_for(layers, overrides.permissions), registry, mistakes);
   mistakes.throw_if_any(layers.texts);
   pipeline.formats = formats;
   pipeline.own_registry = own;
   pipeline.input_lists = overrides.input_lists;
   pipeline.warnings = variables.likely_slips(layers.texts);
-  if (!adjust) warn_of_dropped_gates(merged.inherited_gates, pipeline);
+
   pipeline.environment = variables.environment();
   pipeline.environment.insert(layers.environment.begin(), layers.environment.end());
   for (const Layer& layer : layers.all) {

@@ -46,7 +46,7 @@ struct Pipeline {
   Limits limits{};
   std::vector<std::string> input_lists{};  ///< As in Overrides.
   std::set<std::string> environment{};     ///< The names of the variables that it uses.
-  Confinement confinement{};
+  Permissions permissions{};
   std::vector<std::string> formats{};              ///< The names of those that it declares.
   std::shared_ptr<const Registry> own_registry{};  ///< If it declares any, the components with those.
 

@@ -171,7 +171,7 @@ bool is_indented_by_tab(std::string_view line) {
 std::string explain_syntax_error(const YAML::Exception& error, std::string_view line) {
   std::string cause = "this is not valid YAML: " + printable(error.msg);
   if (is_indented_by_tab(line)) return cause + "; indent with spaces, not tabs";
-  if (contains(line, "\xC2\xA0")) return cause + "; the line has a no-break space, which is no space to YAML";
+
   if (error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR) return cause + "; a glob that starts with * needs quotes";
   if (error.msg.starts_with(YAML::ErrorMsg::INVALID_ESCAPE))
     return cause + "; put a pattern in single quotes";

@@ -21,6 +21,9 @@ struct Setting {
   std::string home{};       ///< What ${here} is in it. Empty for a text that is taken as it stands.
   bool is_faulty = false;   ///< A mistake in it has been noted, so it is not checked further.
   bool is_from_preset = false;
+  /// The folder of the pipeline file that gave it. Empty where the user did, whose word is trusted.
+  std::string file_folder{};
+  std::string dropped_at{};  ///< For an inherited gate, the place of the `writers:` that would replace it.
 };
 
 /// The items of a list have empty keys. Keys may hold dots, so ptree's paths are not used.

@@ -31,11 +31,19 @@ std::string complaint_about(const OptionSpec& spec, const Setting& given) {
   return cause;
 }
 
+/// A list is a file's word if any of its items is.
+std::string file_folder_of(const Tree& value) {
+  for (const Tree* item : items_of(value)) {
+    if (!item->data().file_folder.empty()) return item->data().file_folder;
+  }
+  return {};
+}
+
 /// Checks the options of one entry.
 class OptionChecker {
  public:
-  explicit OptionChecker(Mistakes& mistakes, Confinement confinement = {})
-      : mistakes_(mistakes), confinement_(std::move(confinement)) {}
+  explicit OptionChecker(Mistakes& mistakes, Permissions permissions = {})
+      : mistakes_(mistakes), permissions_(std::move(permissions)) {}
 
   Options check(const Entry& entry, const std::string& section) {
     std::vector<std::string> others{"id", "enabled", "locked"};
@@ -112,7 +120,7 @@ class OptionChecker {
   /// `others` are keys that are no options.
   Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
                       const std::vector<std::string>& others) {
-    Options options(specs, map.data().key_place, confinement_);
+    Options options(specs, map.data().key_place, permissions_);
     bool has_unknown = false;
     for (const auto& [key, value] : map) {
       if (std::find(others.begin(), others.end(), key) != others.end()) continue;
@@ -130,7 +138,8 @@ class OptionChecker {
       } else {
         std::vector<std::string> item_places;
         for (const auto& [unused, item] : value) item_places.push_back(item.data().place);
-        options.set(key, checked_values(*spec, value), value.data().place, item_places);
+        options.set(key, checked_values(*spec, value), value.data().place, item_places,
+                    file_folder_of(value));
       }
     }
     for (const OptionSpec& spec : specs) {
@@ -141,7 +150,7 @@ class OptionChecker {
   }
 
   Mistakes& mistakes_;
-  Confinement confinement_;
+  Permissions permissions_;
   bool is_sound_ = true;
 };
 
@@ -182,11 +191,11 @@ void check_dormant(const Entry& entry, const std::string& section, Mistakes& mis
   OptionChecker(mistakes).check({entry.about, options}, section);
 }
 
-Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Registry& registry,
+Pipeline validate_pipeline(Tree& tree, const Permissions& permissions, const Registry& registry,
                            Mistakes& mistakes) {
   Pipeline pipeline{.plugins = checked_plugins(tree, registry, mistakes),
                     .limits = OptionChecker(mistakes).check_limits(*find_child(tree, "limits")),
-                    .confinement = confinement};
+                    .permissions = permissions};
   const auto step_of = [&]<typename Type>(const Entry& entry, const std::string& section,
                                           const Catalog<Type>& catalog) {
     const Tree* const id = find_child(entry.options, "id");
@@ -194,7 +203,7 @@ Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Reg
     const bool is_optional = find_mark(entry, "optional") != nullptr ||
                              (section == "filters" && entry.options.data().is_from_preset);
     return Step<Type>{
-        catalog.find(entry.about.name),        OptionChecker(mistakes, confinement).check(entry, section),
+        catalog.find(entry.about.name),        OptionChecker(mistakes, permissions).check(entry, section),
         id != nullptr ? id->data().text : "",  entry.options.data().is_from_preset,
         find_mark(entry, "locked") != nullptr, is_optional};
   };

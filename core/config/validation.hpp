@@ -7,7 +7,7 @@ namespace stackpipe {
 
 /// Checks every key and value of a merged pipeline, whose variables are filled in. The result is whole only
 /// if no mistake was noted.
-Pipeline validate_pipeline(Tree& tree, const Confinement& confinement, const Registry& registry,
+Pipeline validate_pipeline(Tree& tree, const Permissions& permissions, const Registry& registry,
                            Mistakes& mistakes);
 
 /// Nothing if the map has a mistake.

@@ -22,11 +22,11 @@ std::string Variables::environment_value(std::string_view reference, const Setti
   if (contains(reference, "{")) reject_at(user.place, "a default cannot hold braces or another variable");
   const std::size_t mark = reference.find(":-");
   const std::string name(reference.substr(0, mark));
-  if (!confinement_.allows_variable(name))
-    reject_at(
-        user.place,
-        fmt::format("a confined run does not see the environment variable {0}; --allow-env {0} shows it",
-                    printable(name)));
+  if (!permissions_.allows_variable(name))
+    reject_at(user.place,
+              fmt::format(
+                  "a pipeline may not use the environment variable {0}; if you trust it, add --allow-env {0}",
+                  printable(name)));
   environment_.insert(name);
   const char* const value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): we set none.
   if (mark != npos && (prefers_defaults_ || value == nullptr || *value == '\0'))
@@ -47,8 +47,8 @@ std::string input_value(std::string_view reference, const std::string& path) {
   return std::string(dot == 0 ? name : name.substr(0, dot));
 }
 
-Variables::Variables(const std::vector<std::string>& assignments, Confinement confinement)
-    : confinement_(std::move(confinement)) {
+Variables::Variables(const std::vector<std::string>& assignments, Permissions permissions)
+    : permissions_(std::move(permissions)) {
   for (const std::string& assignment : assignments) {
     std::string_view value = assignment;
     const std::string name(take_until(value, '='));
@@ -115,7 +115,10 @@ void Variables::expand_all(Tree& tree, Mistakes& mistakes) {
   if (setting.kind != Kind::scalar || setting.home.empty()) return;
   std::string_view name = setting.text;
   const std::string lone(consume_prefix(name, "${") && consume_suffix(name, "}") ? name : "");
+  declaring_folder_.clear();
   setting.is_faulty = !mistakes.attempt([&] { setting.text = expand(setting); });
+  // A value is the user's word only if no file has a part in it.
+  if (setting.file_folder.empty() || assigned_.contains(lone)) setting.file_folder = declaring_folder_;
   // If the value is wrong, the mistake is where it was given.
   if (const auto found = declared_.find(lone); found != declared_.end()) setting.place = found->second.place;
   if (assigned_.contains(lone)) setting.place = "--var " + lone;
@@ -171,8 +174,9 @@ std::string Variables::value_of(std::string_view reference, const Setting& user)
 }
 
 std::string Variables::declared_value(const std::string& name, const Setting& user) {
-  if (const auto known = expanded_.find(name); known != expanded_.end()) return known->second;
   const auto found = declared_.find(name);
+  if (found != declared_.end()) declaring_folder_ = found->second.file_folder;
+  if (const auto known = expanded_.find(name); known != expanded_.end()) return known->second;
   if (found == declared_.end()) {
     std::vector<std::string> names = declared_names();
     names.insert(names.end(), {"here", "input.stem", "input.name", "input.folder", "env." + printable(name)});

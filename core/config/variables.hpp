@@ -6,7 +6,7 @@
 
 #include "core/config/mistakes.hpp"
 #include "core/config/tree.hpp"
-#include "core/io/confinement.hpp"
+#include "core/io/permissions.hpp"
 
 namespace stackpipe {
 
@@ -19,7 +19,7 @@ std::string input_value(std::string_view reference, const std::string& path);
 class Variables {
  public:
   /// Each is `name=value`. These values are taken as they stand, and win over all others.
-  Variables(const std::vector<std::string>& assignments, Confinement confinement);
+  Variables(const std::vector<std::string>& assignments, Permissions permissions);
 
   /// Takes the `vars` of a map, in place of any earlier ones of those names.
   void declare(const Tree& holder, Mistakes& mistakes);
@@ -56,12 +56,13 @@ class Variables {
 
   std::map<std::string, std::string> assigned_;
   std::map<std::string, Setting> declared_;
-  Confinement confinement_;
+  Permissions permissions_;
   std::set<std::string> environment_;
   bool prefers_defaults_ = false;
   InputValue input_;
   std::map<std::string, std::string> expanded_;
   std::vector<std::string> expanding_;
+  std::string declaring_folder_;  ///< Of the file that declares the last variable that was used.
   std::size_t bytes_made_ = 0;
 };
 

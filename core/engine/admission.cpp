@@ -5,6 +5,7 @@
 #include "core/engine/sides.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe {
@@ -88,14 +89,20 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
   }
 }
 
-void warn_of_missing_metrics(const std::string& name, const Contents& contents, const Plan& plan,
-                             Notes& notes) {
+void check_wanted_metrics(const std::string& name, const Contents& contents, const Plan& plan, Notes& notes) {
   for (const WriterStep& writer : plan.pipeline.writers) {
     const std::string& metric = writer.options.text("metric");
-    if (plan.inputs.size() > 1 && !metric.empty() &&
-        std::ranges::count(contents.metrics, metric, &Metric::name) == 0)
-      notes.warn(
-          fmt::format("{} has no metric {}, and so counts as 0 in it", printable(name), in_quotes(metric)));
+    if (plan.inputs.size() == 1 || metric.empty() ||
+        std::ranges::count(contents.metrics, metric, &Metric::name) > 0)
+      continue;
+    const std::string lack = fmt::format("{} has no metric {}", printable(name), in_quotes(metric));
+    // As a run that cost nothing, it would show a change that is not there.
+    if (plan.pipeline.readers.back().is_baseline && writer.needs().compares) {
+      std::vector<std::string> names;
+      for (const Metric& other : contents.metrics) names.push_back(other.name);
+      writer.options.reject(lack + " to compare; " + suggest(metric, names), "metric");
+    }
+    notes.warn(lack + ", and so adds nothing to it");
   }
 }
 
@@ -107,8 +114,15 @@ void check_history(const std::string& name, const History& history, const Plan& 
     throw UsageError(printable(name) +
                      " was made of pieces for another pipeline, and lacks labels that this one needs; make "
                      "it with --all-labels");
-  if (!plan.settings.strict || history.report.first_skipped.empty()) return;
-  throw RunError(history.report.first_skipped[0].in_words());
+  if (!plan.settings.strict) return;
+  if (!history.report.first_skipped.empty()) {
+    const Report::Skip& skip = history.report.first_skipped[0];
+    throw RunError(skip.in_words() + (skip.complaint.empty()
+                                          ? ": this was skipped when " + printable(name) + " was made"
+                                          : ""));
+  }
+  if (std::ranges::any_of(history.report.inputs, &Report::Input::is_cut))
+    throw RunError(printable(name) + ": " + history.report.damage());
 }
 
 /// Those of the reader that matter to this pipeline.
@@ -123,14 +137,21 @@ void pass_on_warnings(const std::string& name, const Contents& contents, const N
   }
 }
 
+/// A file that holds several recordings under names of their own holds as many runs.
+std::uint64_t run_of(const Source& source, const Contents& contents, const PlannedInput& planned) {
+  if (contents.history) return nested_run(planned.run, source.run);
+  return source.name == contents.sources.front().name ? planned.run
+                                                      : nested_run(planned.run, hash_text(source.name));
+}
+
 /// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
-SourceId place_source(Source source, bool is_run, const Plan& plan, std::vector<Source>& sources) {
+SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
-    return std::tuple(of.is_baseline, of.is_exact, of.has_estimated_stacks, of.counting,
+    return std::tuple(of.run, of.is_baseline, of.is_exact, of.has_estimated_stacks, of.counting,
                       of.period_origin == PeriodOrigin::stated ? of.period : 0, std::string_view(of.event),
                       std::tie(of.metrics, of.period_type.name, of.period_type.unit, of.period_type.period));
   };
-  const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !is_run && !source.is_exact;
+  const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
   for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
     if (likeness(sources[i]) == likeness(source)) return id_at<SourceId>(i);
   }
@@ -175,22 +196,28 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
                  Collection& collection) {
   Profile& profile = collection.profile;
   Notes& notes = collection.report.notes;
-  const std::size_t reader = plan.inputs[collection.position.input].reader;
+  const PlannedInput& planned = plan.inputs[collection.position.input];
+  const std::size_t reader = planned.reader;
   const bool is_baseline = plan.pipeline.readers[reader].is_baseline;
   if (contents.history) check_history(name, *contents.history, plan);
-  if (plan.needs.runs) require_separate_runs(name, contents);
+
   if (!plan.settings.partial_path.empty()) require_summable(name, contents);
-  collection.report.inputs.push_back(
-      {.name = name, .format = contents.format, .is_baseline = is_baseline, .reader = reader});
-  // A partial result of unreadable files has nothing but their account.
-  if (contents.sources.empty()) return;
   const bool has_own_baseline =
       !contents.history && std::ranges::any_of(contents.sources, &Source::is_baseline);
+  const bool keeps_runs = plan.needs.runs || (has_own_baseline && plan.needs.compared_runs);
+  collection.report.inputs.push_back({.name = name,
+                                      .format = contents.format,
+                                      .is_baseline = is_baseline,
+                                      .reader = reader,
+                                      .fingerprint = planned.fingerprint,
+                                      .run = keeps_runs ? planned.run : 0});
+  // A partial result of unreadable files has nothing but their account.
+  if (contents.sources.empty()) return;
   check_own_baseline(name, has_own_baseline, plan, profile);
   check_events(name, contents);
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
-  warn_of_missing_metrics(name, contents, plan, notes);
+  check_wanted_metrics(name, contents, plan, notes);
   pass_on_warnings(name, contents, plan.needs, notes);
 
   for (const Metric& metric : metrics_of(contents, profile)) {
@@ -202,16 +229,12 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   }
   const std::vector<std::size_t> places = metric_places(contents, profile);
   profile.default_metric = places[contents.default_metric];
-  if (is_baseline && contents.default_metric == 0 && !profile.sources.empty())
-    check_same_period(contents.sources.front(), profile.sources.front(), notes);
+
   for (Source source : contents.sources) {
     if (!has_own_baseline) source.is_baseline = is_baseline;
-    // Each of several partial results may have been made of a file of the same name.
-    if (plan.needs.runs && contents.history && contents.history->report.inputs.size() == 1)
-      source.name = name;
+    source.run = keeps_runs ? run_of(source, contents, planned) : 0;
     for (std::size_t& metric : source.metrics) metric = places[metric];
-    collection.position.sources.push_back(
-        place_source(std::move(source), has_own_baseline && plan.needs.compared_runs, plan, profile.sources));
+    collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
   }
 
   // All metrics are known once the last input is open, which is sooner than when it is read.

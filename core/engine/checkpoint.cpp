@@ -12,6 +12,7 @@
 #include "core/engine/collection_codec.hpp"
 #include "core/io/paths.hpp"
 #include "core/io/pending_file.hpp"
+#include "core/report/migration.hpp"
 #include "core/store/block_file.hpp"
 #include "core/store/seal.hpp"
 #include "core/text/escape.hpp"
@@ -22,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view first_line = "stackpipe checkpoint\n";
-constexpr std::uint64_t version = 2;
+constexpr std::uint64_t version = 3;
 
 /// The size, the time of the last change, and a hash of pieces from all over the file. To hash all of it
 /// would cost much of what resuming saves.
@@ -159,7 +160,11 @@ void Checkpoint::load(std::string_view bytes, Collection& collection) const {
     refuse(fmt::format("it is of version {}, and this stackpipe reads versions up to {}", found, version));
   }
   check_unchanged(in);
-  (found == 1 ? version1::load_collection : load_collection)(in, plan_.registry.counters(), collection);
+  collection.profile.symbols.clean_texts(false);
+  found == 1 ? version1::load_collection(in, plan_.registry.counters(), collection)
+             : load_collection(in, found, plan_.registry.counters(), collection);
+  collection.profile.symbols.clean_texts(true);
+  if (found < 3) migrate_to_version3(collection.profile.sources, collection.report);
   check_collection(collection, plan_);
   collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection, plan_));
 }
@@ -203,7 +208,7 @@ void Checkpoint::save(Collection& collection) {
   pending.file().write(sealed);
   pending.file().write(seal_of(sealed));
   pending.file().sync();
-  Publication publication;
+  Publication publication(Publication::Access::owner_only);
   pending.add_to(publication);
   publication.commit();
   // Counted from now, so that a slow disk cannot leave no time for reading.

@@ -17,6 +17,7 @@ void transfer(Codec& codec, AnyCollection& collection) {
            source.earliest, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
+    if (codec.has_version(3)) codec.field(source.run);
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
@@ -43,8 +44,9 @@ void save_collection(const Collection& collection, Encoder& out) {
   }
 }
 
-void load_collection(Decoder& in, std::span<const Counter* const> counters, Collection& collection) {
-  Loader loader(in, counters);
+void load_collection(Decoder& in, std::uint64_t version, std::span<const Counter* const> counters,
+                     Collection& collection) {
+  Loader loader(in, counters, version);
   transfer(loader, collection);
   Profile& profile = collection.profile;
   profile.symbols.load(in);

@@ -11,6 +11,7 @@ namespace stackpipe {
 void save_collection(const Collection& collection, Encoder& out);
 
 /// Fills a new collection.
-void load_collection(Decoder& in, std::span<const Counter* const> counters, Collection& collection);
+void load_collection(Decoder& in, std::uint64_t version, std::span<const Counter* const> counters,
+                     Collection& collection);
 
 }  // namespace stackpipe

@@ -1,6 +1,7 @@
 #include "core/engine/collector.hpp"
 
 #include "core/engine/call_assembler.hpp"
+#include "core/engine/double_counting.hpp"
 #include "core/engine/input_commit.hpp"
 #include "core/engine/rollback.hpp"
 #include "core/engine/thresholds.hpp"
@@ -126,6 +127,7 @@ void collect(const Plan& plan, Collection& collection, const std::function<void(
   if (!plan.needs.labels) symbols.keep_only_labels(plan.needs.label_keys, plan.needs.few_valued_labels);
   symbols.keep_locations(plan.needs.addresses);
   Collector(plan, collection, on_pause).read_all();
+  refuse_overlapping_partials(collection.report, !plan.settings.pieces_path.empty());
   symbols.keep_only_labels(std::nullopt);
   symbols.keep_locations(true);
 }

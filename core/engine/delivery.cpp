@@ -16,6 +16,12 @@ bool mixes_threads(std::span<const FilterStep> filters) {
                      [](const auto& step) { return step.needs().order == Order::per_thread; });
 }
 
+std::map<std::uint64_t, std::size_t> inputs_in_runs(const Report& report) {
+  std::map<std::uint64_t, std::size_t> counts;
+  for (const Report::Input& input : report.inputs) ++counts[input.run];
+  return counts;
+}
+
 /// The filters and writers. The stages are built from the writers backwards, so that each knows the order
 /// that those after it need.
 class Chain {
@@ -102,7 +108,8 @@ class Chain {
     };
     std::unique_ptr<Writer> writer = step.type->make(
         {step.options, profile_, metric_for(step, profile_), output, notes, report_.pipeline_hash,
-         plan_.settings.temp_dir, account, inputs(false), baseline_inputs, plan_.settings.jobs});
+         plan_.settings.temp_dir, account, inputs(false), baseline_inputs, plan_.settings.jobs,
+         inputs_in_runs(report_), report_.damage().empty() ? "" : shareable(report_).damage()});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
     StagePointer stage = std::make_unique<WriterStage>(writers_, std::move(writer));

@@ -8,6 +8,24 @@
 
 namespace stackpipe {
 
+std::vector<WrittenFile> files_written(const Pipeline& pipeline, const RunSettings& settings) {
+  std::vector<WrittenFile> files;
+  for (const WriterStep& writer : pipeline.writers) {
+    const std::string& path = writer.options.text("path");
+    if (settings.partial_path.empty() && !writer.type->about.has_no_file &&
+        !settings.memory_outputs.contains(path))
+      files.push_back({path, writer.options.place_of("path"), "the output of a writer"});
+  }
+  const std::string spool = settings.checkpoint_path.empty() ? "" : settings.checkpoint_spool_path();
+  for (const auto& [flag, path] : {std::pair<std::string, std::string>("--partial", settings.partial_path),
+                                   {"--report", settings.report_path},
+                                   {"--checkpoint", settings.checkpoint_path},
+                                   {"--checkpoint", spool}}) {
+    if (!path.empty()) files.push_back({path, flag, "the file of " + flag});
+  }
+  return files;
+}
+
 void FileUses::read(const std::string& path, const std::string& role) {
   uses_.try_emplace(file_identity(path, Stream::input), role);
 }
@@ -16,22 +34,10 @@ void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, cons
   for (const std::string& file : pipeline.files) read(file, "the pipeline");
   for (const std::string& list : pipeline.input_lists) read(list, "the list of inputs");
   if (!settings.pieces_path.empty()) read(settings.pieces_path, "the list of pieces");
-  for (const WriterStep& writer : pipeline.writers) {
-    if (!settings.partial_path.empty()) break;
-    if (writer.type->about.has_no_file || settings.memory_outputs.contains(writer.options.text("path")))
-      continue;
-    const std::string clash = write(writer.options.text("path"), "the output of a writer" + whose);
-    if (!clash.empty()) writer.options.reject(clash, "path");
-  }
-  const auto write_for_flag = [&](const std::string& flag, const std::string& path) {
-    const std::string clash = write(path, "the file of " + flag + whose);
-    if (!clash.empty()) throw PlacedError(flag, clash);
-  };
-  if (!settings.partial_path.empty()) write_for_flag("--partial", settings.partial_path);
-  if (!settings.report_path.empty()) write_for_flag("--report", settings.report_path);
-  if (!settings.checkpoint_path.empty()) {
-    write_for_flag("--checkpoint", settings.checkpoint_path);
-    write_for_flag("--checkpoint", settings.checkpoint_spool_path());
+  for (const WrittenFile& file : files_written(pipeline, settings)) {
+    require_local_path(file.path);
+    const std::string clash = write(file.path, file.role + whose);
+    if (!clash.empty()) throw PlacedError(file.place, clash);
   }
 }
 

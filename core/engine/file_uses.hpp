@@ -7,6 +7,15 @@
 
 namespace stackpipe {
 
+struct WrittenFile {
+  std::string path;
+  std::string place;  ///< Of the option or the flag that names it.
+  std::string role;   ///< Such as "the file of --report".
+};
+
+/// All that a run writes, but for what stays in memory.
+std::vector<WrittenFile> files_written(const Pipeline& pipeline, const RunSettings& settings);
+
 /// Who uses each file, so that nothing is written over something else that is needed.
 class FileUses {
  public:

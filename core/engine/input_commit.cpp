@@ -40,7 +40,8 @@ void InputCommit::end(const Contents& contents, const Notes& notes) {
     fail_without_samples(report, report.inputs.back());
   Report::Input input = std::move(report.inputs.back());
   report.inputs.pop_back();
-  if (contents.history) return report.absorb(contents.history->report, input.reader, input.is_baseline);
+  if (contents.history) return report.absorb(contents.history->report, input);
+  input.is_cut = input.is_cut || notes.says_input_is_cut;
   if (const auto& range = planned().range) mark_as_piece(input, planned().path, *range);
   report.add_input(std::move(input));
 }

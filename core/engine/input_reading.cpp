@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/engine/admission.hpp"
+#include "core/engine/trust.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/invisible.hpp"
@@ -65,6 +66,7 @@ void InputReading::open(Symbols& symbols) {
   const ReaderType& type = is_partial ? *plan_.registry.readers().find("partial") : *step.type;
   if (type.prepare_input) type.prepare_input({input_, step.options, plan_.registry, true});
   head_ = std::make_unique<Head>(input_.text(), limits);
+  if (planned_.must_be_profile) require_profile(planned_, *head_, step, plan_.registry);
   name_ = input_.name();
   if (const std::string_view start = head_->text().substr(0, 1024); start.find('\0') == npos)
     invisible_ = invisible_part_of(start);
@@ -94,6 +96,8 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
     notes.warn(fmt::format("it holds {}", invisible_));
   input_.check_unchanged();
   if (!input_.warning().empty()) notes.warn(input_.warning());
+  if (input_.has_grown())
+    report_missing_part(printable(name_) + " grew while it was read, so its end may be missing");
   if (input_.text().is_cut()) return report_missing_part(printable(name_) + " is cut off");
   // A piece, or the rest after a checkpoint, has only some of the records.
   const std::optional<StatedTotal>& stated = contents().stated_total;
@@ -108,6 +112,7 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
 void InputReading::report_missing_part(const std::string& cause) {
   if (plan_.settings.strict) throw RunError(cause);
   notes.warn(cause + "; what it holds was read");
+  notes.says_input_is_cut = true;
 }
 
 void InputReading::read_all(unsigned jobs, std::optional<Offset> from, const Take& take) {

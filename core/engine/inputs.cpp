@@ -9,9 +9,9 @@
 #include "core/io/input.hpp"
 #include "core/io/path_template.hpp"
 #include "core/io/paths.hpp"
+#include "core/io/provenance.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/hash.hpp"
 
 namespace stackpipe {
 namespace {
@@ -26,19 +26,6 @@ std::string spelled_in_full(const std::string& path) {
   std::error_code error;
   const std::filesystem::path full = std::filesystem::absolute(path, error);
   return path == "-" || error ? path : full.lexically_normal().string();
-}
-
-void warn_of_repeats(std::span<const PlannedInput> inputs, Notes& notes) {
-  std::unordered_set<std::uint64_t> seen;
-  std::vector<std::string_view> repeats;
-  for (const PlannedInput& input : inputs) {
-    if (input.size && !seen.insert(hash_text(file_identity(input.path, Stream::input))).second)
-      repeats.emplace_back(input.path);
-  }
-  if (!repeats.empty()) {
-    notes.warn(fmt::format("a file that is named or linked twice counts twice: {}, such as {}",
-                           count_of(repeats.size(), "input"), printable(repeats[0])));
-  }
 }
 
 /// Each `key=value` of the reader's `labels`.
@@ -90,6 +77,8 @@ void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInpu
     for (const std::string& path : find_inputs(own ? own->glob() : pattern, passed_over)) {
       if (options.number("max_unreadable") == 0) require_readable(path);
       PlannedInput& input = inputs.emplace_back(PlannedInput{path, reader, size_of_input(path), constants});
+      input.fingerprint = file_fingerprint(path);
+      input.is_found = path != pattern;
       if (const auto values = labels_from_path(own ? own : given, path)) {
         input.labels.insert(input.labels.end(), values->begin(), values->end());
       } else if (!partial::is_named_so(path)) {
@@ -106,7 +95,6 @@ void list_inputs_of(const ReaderStep& step, std::size_t reader, const MemoryInpu
                            count_of(passed_over.size(), "name"), printable(passed_over[0])));
   }
   remove_companions(inputs, first, *step.type);
-  warn_of_repeats(std::span(inputs).subspan(first), notes);
 }
 
 }  // namespace

@@ -19,6 +19,13 @@ struct PlannedInput {
   Labels labels{};                    ///< For each of its samples that lacks them.
   std::optional<Range> range{};
   std::optional<std::string_view> bytes{};  ///< If it is in memory, and no file.
+  std::uint64_t fingerprint = 0;            ///< See `file_fingerprint`.
+  /// Which run of the program it is part of, from 1. 0 for a piece that is a partial result, whose runs are
+  /// numbered already.
+  std::uint64_t run = 0;
+  bool is_found = false;         ///< In a folder or by a pattern, and not named by itself.
+  bool is_piece = false;         ///< It comes from a list of pieces.
+  bool must_be_profile = false;  ///< It lies where the pipeline file that names it may read nothing else.
 };
 
 /// Bytes that stand in for the files at these paths.

@@ -173,13 +173,21 @@ void Intake::record_skips(const Batch& batch, std::uint64_t first_line) {
   Report::Input& input = report.inputs.back();
   input.lines += batch.lines();
   input.skipped += batch.skipped();
+  input.skipped_prose += batch.skipped_prose();
+  input.is_cut = input.is_cut || batch.is_cut_off();
   for (const SkippedLine& skipped : batch.first_skipped()) {
     const Report::Skip skip{input.name, first_line + skipped.line + (has_byte_offsets_ ? 0 : 1),
                             skipped.complaint, has_byte_offsets_};
     if (strict_) throw RunError(skip.in_words());
     if (report.first_skipped.size() < Batch::skips_shown) report.first_skipped.push_back(skip);
   }
-  for (const auto& [tally, count] : batch.tallies()) report.add_tally(tally, count);
+  for (const auto& [tally, count] : batch.tallies()) {
+    if (tally.kind() == Counter::Kind::cut) {
+      if (strict_) throw RunError(printable(input.name) + ": " + tally.in_words(count));
+      input.is_cut = true;
+    }
+    report.add_tally(tally, count);
+  }
 }
 
 /// False for a record that weighs nothing at all.

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "core/engine/cores.hpp"
+#include "core/engine/double_counting.hpp"
 #include "core/engine/file_uses.hpp"
+#include "core/engine/recordings.hpp"
 #include "core/engine/sides.hpp"
 #include "core/engine/trust.hpp"
 #include "core/io/paths.hpp"
@@ -83,7 +85,7 @@ void check_without_input(const Pipeline& pipeline) {
 
 Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& registry)
     : pipeline(pipeline), settings(std::move(settings)), registry(pipeline.components(registry)) {
-  confine_paths(pipeline, this->settings);
+  check_paths(pipeline, this->settings);
   refuse_programs(pipeline, this->settings);
   fill_in_defaults(this->settings);
   const bool has_pieces = !this->settings.pieces_path.empty();
@@ -99,10 +101,19 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
   for (const std::string& warning : pipeline.warnings) notes.warn(warning);
   inputs = has_pieces ? this->settings.list_pieces(pipeline)
                       : list_inputs(pipeline, this->settings.memory_inputs, notes);
-  confine_inputs(pipeline, inputs);
-  warn_of_replaced_files(pipeline, this->settings, notes);
+  const std::vector<WrittenFile> outputs = files_written(pipeline, this->settings);
+  if (!has_pieces) {
+    leave_out_own_outputs(inputs, outputs, notes);
+    leave_out_repeats(inputs, notes);
+    number_runs(pipeline, inputs);
+  }
+  check_inputs(pipeline, inputs);
   refuse_unused_paths(pipeline);
   check_file_uses(*this);
+  if (!this->settings.replaces_recordings) {
+    for (const WrittenFile& output : outputs)
+      refuse_to_replace_recording(output.path, output.place, inputs, registry);
+  }
   const ReaderStep& last = pipeline.readers.back();
   if (!last.is_baseline && !last.type->may_hold_baseline) refuse_without_baseline(pipeline);
 
@@ -126,8 +137,8 @@ Plan::Plan(const Pipeline& pipeline, RunSettings settings, const Registry& regis
                         std::ranges::any_of(pipeline.writers, [](const WriterStep& writer) {
                           return !writer.filters.empty() || writer.options.is_given("metric");
                         });
-  if (needs.compared_runs && pipeline.readers.back().is_baseline) needs.inputs = needs.runs = true;
-  if (needs.runs) check_runs_differ(*this, notes);
+  if (needs.compared_runs && last.is_baseline) needs.runs = needs.squares = true;
+  if (needs.runs && !has_pieces) check_sides_differ(*this, notes);
 }
 
 std::unique_ptr<SampleStore> Plan::make_store(Order order, const std::string& spool_folder) const {

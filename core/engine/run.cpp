@@ -6,7 +6,7 @@
 #include "core/engine/checkpoint.hpp"
 #include "core/engine/collector.hpp"
 #include "core/engine/delivery.hpp"
-#include "core/engine/odd_names.hpp"
+#include "core/engine/unsymbolized_frames.hpp"
 #include "core/io/publication.hpp"
 #include "core/partial/partial.hpp"
 #include "core/text/strings.hpp"
@@ -64,7 +64,8 @@ std::deque<Output> open_outputs(const Plan& plan) {
 }
 
 void write_partial(const Plan& plan, Collection& collection, Output& output) {
-  (output << partial::encode(collection.profile, *collection.store, collection.report, plan.needs)).finish();
+  const Report report = plan.settings.keeps_paths ? collection.report : shareable(collection.report);
+  (output << partial::encode(collection.profile, *collection.store, report, plan.needs)).finish();
   collection.report.outputs.push_back({"partial", plan.settings.partial_path, output.size()});
   if (!plan.pipeline.filters.empty())
     collection.report.notes.remark("a partial result is unfiltered; the filters run when it is read");
@@ -87,8 +88,34 @@ void report_negative_values(const Pipeline& pipeline, Collection& collection) {
   });
 }
 
+/// What is missing may be just what would break a limit.
+void refuse_to_judge_damaged_input(const Pipeline& pipeline, const Report& report) {
+  const auto gate = std::ranges::find_if(pipeline.writers,
+                                         [](const WriterStep& writer) { return writer.type->about.is_gate; });
+  if (gate == pipeline.writers.end() || report.damage().empty()) return;
+  std::string losses = summarize(report, true);
+  if (losses.ends_with('\n')) losses.pop_back();
+  throw RunError(
+      fmt::format("a {} cannot judge incomplete input, and {}; record it again, or mend the file\n{}",
+                  gate->type->about.name, report.damage(), losses));
+}
+
+/// Outputs show these names to tell inputs apart, and should not tell where on this machine those were.
+void remove_common_folder(std::vector<Source>& sources) {
+  std::optional<std::string> common;
+  for (const Source& source : sources) {
+    if (!source.name.starts_with('/')) continue;
+    if (!common) common = source.name;
+    common->erase(std::ranges::mismatch(*common, source.name).in1, common->end());
+  }
+  for (Source& source : sources) {
+    if (common && source.name.starts_with('/')) source.name.erase(0, common->rfind('/') + 1);
+  }
+}
+
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
-  warn_of_odd_names(collection.profile, collection.report.notes);
+  refuse_to_judge_damaged_input(plan.pipeline, collection.report);
+  if (!plan.needs.inputs) remove_common_folder(collection.profile.sources);
   if (!plan.needs.symbolizes && !std::ranges::all_of(plan.pipeline.writers, [](const WriterStep& writer) {
         return writer.needs().addresses;
       }))
@@ -126,6 +153,9 @@ Report write_outputs(const Plan& plan, Collection& collection, std::deque<Output
   if (!plan.settings.report_path.empty()) (outputs.back() << to_json(report)).finish();
   Publication publication;
   for (const Output& output : outputs) output.add_to(publication);
+  std::vector<std::uint64_t> fingerprints;
+  for (const PlannedInput& input : plan.inputs) fingerprints.push_back(input.fingerprint);
+  publication.mark_as_outputs(fingerprints);
   publication.commit();
   return std::move(report);
 }

@@ -23,9 +23,10 @@ struct RunSettings {
   unsigned jobs = 0;  ///< 0 for as many as the process may use.
   bool strict = false;
   bool allows_exec = false;
-  bool accepts_bare_input = false;  ///< The input is known to be a profile, so `auto` needs less evidence.
-  std::string temp_dir;             ///< Empty for $TMPDIR, else /tmp.
-  std::string report_path;          ///< Where to write the report as JSON, if anywhere.
+  bool replaces_recordings = false;  ///< --force.
+  bool accepts_bare_input = false;   ///< The input is known to be a profile, so `auto` needs less evidence.
+  std::string temp_dir;              ///< Empty for $TMPDIR, else /tmp.
+  std::string report_path;           ///< Where to write the report as JSON, if anywhere.
 
   std::string partial_path;  ///< If it is set, the run stops at a partial result there.
   /// If it is set, that file lists what to read in place of the readers' paths, and `list_pieces` reads it.
@@ -34,6 +35,7 @@ struct RunSettings {
   bool keeps_all_labels =
       false;  ///< A partial result of pieces otherwise has only those that the pipeline uses.
 
+  bool keeps_paths = false;  ///< A partial result otherwise has only what is `shareable` of its report.
   MemoryInputs memory_inputs;
   /// The outputs at these paths go to the strings, and to no file.
   std::map<std::string, std::string*> memory_outputs;

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "core/io/paths.hpp"
@@ -23,28 +25,31 @@ void refuse_without_baseline(const Pipeline& pipeline) {
   }
 }
 
-void check_runs_differ(const Plan& plan, Notes& notes) {
-  std::map<std::string, bool> sides;
-  for (const PlannedInput& input : plan.inputs) {
-    if (!input.size || input.range) continue;
-    const ReaderStep& reader = plan.pipeline.readers[input.reader];
-    const auto [side, is_new] =
-        sides.try_emplace(file_identity(input.path, Stream::input), reader.is_baseline);
-    if (is_new) continue;
-    if (std::exchange(side->second, reader.is_baseline) == reader.is_baseline)
-      reader.options.reject(printable(input.path) + " is named twice, and each input is to be one run",
-                            "path");
-    notes.warn(printable(input.path) + " is a run of both the profile and its baseline");
+void number_runs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs) {
+  const auto baseline = std::ranges::find_if(
+      inputs, [&](const PlannedInput& input) { return pipeline.readers[input.reader].is_baseline; });
+  std::uint64_t first = 1;
+  for (const std::span<PlannedInput> side :
+       {std::span(inputs.begin(), baseline), std::span(baseline, inputs.end())}) {
+    for (std::size_t i = 0; i < side.size(); ++i) side[i].run = first + i * most_runs / side.size();
+    first += most_runs;
   }
 }
 
-/// A source that has lost its own name bears that of the partial result.
-void require_separate_runs(const std::string& name, const Contents& contents) {
-  if (contents.history && contents.history->report.inputs.size() > 1 &&
-      std::ranges::count(contents.sources, name, &Source::name) > 0)
-    throw UsageError(printable(name) +
-                     " is a partial result that has merged its inputs, and this pipeline compares them as "
-                     "runs; give the inputs themselves");
+void check_sides_differ(const Plan& plan, Notes& notes) {
+  std::array<std::set<std::uint64_t>, 2> sides;
+  const PlannedInput* shared = nullptr;
+  for (const PlannedInput& input : plan.inputs) {
+    const bool is_baseline = plan.pipeline.readers[input.reader].is_baseline;
+    if (input.fingerprint == 0) continue;
+    sides.at(is_baseline ? 1 : 0).insert(input.fingerprint);
+    if (is_baseline && shared == nullptr && sides[0].contains(input.fingerprint)) shared = &input;
+  }
+  if (shared == nullptr) return;
+  const std::string cause = printable(shared->path) + " is in both the profile and its baseline";
+  if (sides[0] == sides[1]) return notes.warn(cause);
+  plan.pipeline.readers[shared->reader].options.reject(
+      cause + ", which would hide a change; leave it out of one", "path");
 }
 
 void check_own_baseline(const std::string& name, bool has_own, const Plan& plan, const Profile& profile) {
@@ -56,17 +61,6 @@ void check_own_baseline(const std::string& name, bool has_own, const Plan& plan,
   if (!has_other && !profile.sources.empty() && profile.has_baseline() != has_own)
     throw MergeError(printable(name) + (has_own ? " is a comparison, and the inputs before it are not"
                                                 : " is no comparison, and the inputs before it are"));
-}
-
-void check_same_period(const Source& baseline, const Source& profile, Notes& notes) {
-  const bool are_stated =
-      baseline.period_origin == PeriodOrigin::stated && profile.period_origin == PeriodOrigin::stated;
-  if (!are_stated || baseline.period == profile.period) return;
-  notes.warn(
-      fmt::format("a sample is {} in the baseline and {} in the profile, so their counts do not compare; "
-                  "normalize compares shares",
-                  format_duration(static_cast<double>(baseline.period)),
-                  format_duration(static_cast<double>(profile.period))));
 }
 
 }  // namespace stackpipe

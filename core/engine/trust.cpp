@@ -2,12 +2,36 @@
 
 #include <fmt/core.h>
 
+#include "core/engine/file_uses.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
+namespace {
+
+template <typename Own>
+void check_path(const Own& step, const std::string& option, const std::string& path,
+                const RunSettings& settings) {
+  constexpr bool is_reader = std::is_same_v<Own, ReaderStep>;
+  const bool is_output = option == "path" && std::is_same_v<Own, WriterStep>;
+  const bool is_input = option == "path" && is_reader;
+  const bool has_pieces = !settings.pieces_path.empty();
+  if (is_output && settings.memory_outputs.contains(path)) return;
+  if (is_input && (has_pieces || settings.memory_inputs.contains(path))) return;
+  const Permissions& permissions = step.options.permissions();
+  const std::string& place = step.options.place_of(option);
+  permissions.require(path, place);
+  // `split` has judged the readers of pieces, and a run that stops at a partial result uses nothing else.
+  const bool is_exempt = is_reader ? has_pieces : !settings.partial_path.empty();
+  const std::string& folder = step.options.file_folder_of(option);
+  if (folder.empty() || is_input || is_exempt) return;
+  is_output ? permissions.require_pipeline_write(path, place)
+            : permissions.require_pipeline_read(path, folder, place);
+}
+
+}  // namespace
 
 void refuse_programs(const Pipeline& pipeline, const RunSettings& settings) {
-  const bool is_confined = pipeline.confinement.is_on();
+  const bool is_confined = pipeline.permissions.is_confined();
   pipeline.for_each_step([&](const auto& step) {
     const About& about = step.type->about;
     if (!about.program || (settings.allows_exec && !is_confined)) return;
@@ -17,54 +41,51 @@ void refuse_programs(const Pipeline& pipeline, const RunSettings& settings) {
   });
 }
 
-void confine_paths(const Pipeline& pipeline, const RunSettings& settings) {
-  const Confinement& confinement = pipeline.confinement;
-  pipeline.for_each_step([&]<typename Own>(const Own& step) {
-    const auto is_stood_in_for = [&](const std::string& path) {
-      if (std::is_same_v<Own, WriterStep>) return settings.memory_outputs.contains(path);
-      return settings.memory_inputs.contains(path) || !settings.pieces_path.empty();
-    };
+void check_paths(const Pipeline& pipeline, const RunSettings& settings) {
+  const Permissions& permissions = pipeline.permissions;
+  pipeline.for_each_step([&](const auto& step) {
     for (const OptionSpec& spec : step.type->about.options) {
       if (!spec.is_path() || !step.options.is_given(spec.name)) continue;
-      for (const std::string& path : step.options.list(spec.name)) {
-        if (spec.name != "path" || !is_stood_in_for(path))
-          confinement.require(path, step.options.place_of(spec.name));
-      }
+      for (const std::string& path : step.options.list(spec.name))
+        check_path(step, spec.name, path, settings);
     }
   });
-  const std::string spool = settings.checkpoint_path.empty() ? "" : settings.checkpoint_spool_path();
-  for (const auto& [flag, path] : {std::pair("--report", settings.report_path),
-                                   {"--partial", settings.partial_path},
-                                   {"--checkpoint", settings.checkpoint_path},
-                                   {"--checkpoint", spool},
-                                   {"--temp-dir", settings.temp_dir}}) {
-    if (!path.empty()) confinement.require(path, flag);
-  }
+  for (const WrittenFile& file : files_written(pipeline, settings))
+    permissions.require(file.path, file.place);
+  if (!settings.temp_dir.empty()) permissions.require(settings.temp_dir, "--temp-dir");
 }
 
-void confine_inputs(const Pipeline& pipeline, const std::vector<PlannedInput>& inputs) {
-  if (!pipeline.confinement.is_on()) return;
-  for (const PlannedInput& input : inputs) {
+void check_inputs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs) {
+  const Permissions& permissions = pipeline.permissions;
+  for (PlannedInput& input : inputs) {
     if (input.bytes) continue;
     const ReaderStep& reader = pipeline.readers[input.reader];
-    pipeline.confinement.require(input.path, reader.options.place_of("path"));
+    const std::string& folder = reader.options.file_folder_of("path");
+    // A program that the user allows can read any file by itself.
+    if (!folder.empty() && !input.is_piece && !reader.type->about.program)
+      input.must_be_profile = !permissions.lets_pipeline_read(input.path, folder);
+    if (!permissions.is_confined()) continue;
+    permissions.require(input.path, reader.options.place_of("path"));
     if (!reader.type->companions) continue;
     for (const std::string& path : reader.type->companions(input.path))
-      pipeline.confinement.require(path, reader.options.place_of("path"));
+      permissions.require(path, reader.options.place_of("path"));
   }
 }
 
-void warn_of_replaced_files(const Pipeline& pipeline, const RunSettings& settings, Notes& notes) {
-  if (pipeline.confinement.is_on() || pipeline.files.empty() || !settings.partial_path.empty()) return;
-  for (const WriterStep& writer : pipeline.writers) {
-    const std::string& path = writer.options.text("path");
-    const std::string& place = writer.options.place_of("path");
-    if (position_of(place).line == 0 || settings.memory_outputs.contains(path) ||
-        !replaces_file_elsewhere(path))
-      continue;
-    notes.warn(fmt::format(
-        "{} replaced {}, which is outside the working directory; --confine says where a pipeline may write",
-        place, printable(path)));
+void require_profile(const PlannedInput& input, Head& head, const ReaderStep& reader,
+                     const Registry& registry) {
+  const auto is_detected = [&] {
+    return std::ranges::any_of(registry.readers(), [&](const ReaderType& type) {
+      return type.about.plugin.empty() && type.sniff && type.sniff(head) >= Likeness::possible;
+    });
+  };
+  while (!is_detected()) {
+    if (head.grow_if_json()) continue;
+    reader.options.reject(
+        fmt::format("a pipeline may not read {}, which is not detected as a profile and is hidden, "
+                    "or outside the working directory and the pipeline's folder; {}",
+                    printable(input.path), advice_to_allow(input.path)),
+        "path");
   }
 }
 

@@ -8,13 +8,16 @@ namespace stackpipe {
 /// Throws a PlacedError at the first component that would run a program, unless the user has allowed that.
 void refuse_programs(const Pipeline& pipeline, const RunSettings& settings);
 
-/// Throws a PlacedError at the first option or flag that names a path outside a confined run's folders.
-void confine_paths(const Pipeline& pipeline, const RunSettings& settings);
+/// Throws a PlacedError at the first option or flag that names a path which it may not use. Inputs that a
+/// pipeline file names are judged later, by their content.
+void check_paths(const Pipeline& pipeline, const RunSettings& settings);
 
-/// The same for the files that globs and folders turned out to hold.
-void confine_inputs(const Pipeline& pipeline, const std::vector<PlannedInput>& inputs);
+/// The same for the files that globs and folders turned out to hold. It sets their `must_be_profile`.
+void check_inputs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
 
-/// Warns of each file outside the working directory that a run is about to replace on a pipeline file's word.
-void warn_of_replaced_files(const Pipeline& pipeline, const RunSettings& settings, Notes& notes);
+/// For an input that `must_be_profile`. Only a built-in reader's word counts: a pipeline's own format could
+/// match any file.
+void require_profile(const PlannedInput& input, Head& head, const ReaderStep& reader,
+                     const Registry& registry);
 
 }  // namespace stackpipe

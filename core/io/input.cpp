@@ -108,10 +108,9 @@ Lookahead& Input::text() {
 
 void Input::check_unchanged() { stored_->check_unchanged(); }
 
-std::string Input::warning() const {
-  if (stored_->has_grown()) return printable(name_) + " grew while it was read, so its end may be missing";
-  return converter_ != nullptr ? converter_->warning() : "";
-}
+bool Input::has_grown() const { return stored_->has_grown(); }
+
+std::string Input::warning() const { return converter_ != nullptr ? converter_->warning() : ""; }
 
 std::uint64_t Input::stored_bytes_read() const { return stored_->position(); }
 

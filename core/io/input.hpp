@@ -54,7 +54,9 @@ class Input {
   /// At the end: throws a RunError if the file was changed meanwhile.
   void check_unchanged();
 
-  /// At the end: what the program that it was piped through had to say, or that the file grew; else empty.
+  [[nodiscard]] bool has_grown() const;
+
+  /// At the end: what the program that it was piped through had to say; else empty.
   [[nodiscard]] std::string warning() const;
 
   /// Passes over the next `size` bytes of text. A plain file is not read for that.

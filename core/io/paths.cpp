@@ -12,6 +12,8 @@
 #include "core/io/file.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
+#include "core/text/strings.hpp"
+#include "core/text/urls.hpp"
 
 namespace stackpipe {
 namespace {
@@ -75,7 +77,16 @@ std::vector<std::string> find_inputs(const std::string& pattern, std::vector<std
 }
 
 void require_readable(const std::string& input) {
-  if (input != "-" && ::access(input.c_str(), R_OK) != 0) throw_system_error("read", input);
+  if (input == "-" || ::access(input.c_str(), R_OK) == 0) return;
+  require_local_path(input);
+  throw_system_error("read", input);
+}
+
+void require_local_path(const std::string& path) {
+  const std::size_t scheme_end = path.find("://");
+  if (scheme_end != npos && path.find('/') > scheme_end)
+    throw UsageError(printable(without_url_secrets(path)) +
+                     " is a URL, and stackpipe uses no network; give a local path");
 }
 
 std::string resolve_path(const std::string& path) {

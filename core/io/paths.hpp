@@ -13,6 +13,9 @@ std::vector<std::string> find_inputs(const std::string& pattern, std::vector<std
 
 void require_readable(const std::string& input);
 
+/// Throws a UsageError for a URL, which as a path would name a folder such as `http:`.
+void require_local_path(const std::string& path);
+
 /// Folders stay as they are, and a glob may match none.
 std::vector<std::string> matching_paths(const std::string& pattern);
 

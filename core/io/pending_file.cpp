@@ -21,6 +21,7 @@ PendingFile::PendingFile(const std::string& path) {
     file_ = File::open(path, O_WRONLY);
     return;
   }
+  require_local_path(path);
   target_ = resolve_path(path);
   if (path.ends_with('/')) {
     errno = EISDIR;

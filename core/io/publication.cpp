@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/io/paths.hpp"
+#include "core/io/provenance.hpp"
 #include "core/text/hash.hpp"
 
 namespace stackpipe {
@@ -62,7 +63,7 @@ void take_over_rights(const std::string& old_path, const std::string& new_path) 
 
 }  // namespace
 
-Publication::Publication() {
+Publication::Publication(Access access) : access_(access) {
   sigset_t stopping;
   sigemptyset(&stopping);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&stopping, signal);
@@ -83,13 +84,14 @@ void Publication::add(const File& unnamed, const std::string& path) {
   const fs::path target = resolve_path(path);
   make_folder(target.parent_path(), path);
   remove_if_abandoned(staging_path(target, 0));
+  if (access_ == Access::owner_only) ::fchmod(unnamed.descriptor(), 0600);
   if (give_name(unnamed, target)) return entries_.push_back({unnamed.duplicate(), target, target});
   if (std::error_code ignored; fs::is_directory(target, ignored)) {
     errno = EISDIR;
     throw_system_error("write", path);
   }
   for (unsigned slot = 0; !stage(unnamed, staging_path(target, slot), target, path);) ++slot;
-  take_over_rights(target, entries_.back().path);
+  if (access_ == Access::usual) take_over_rights(target, entries_.back().path);
 }
 
 bool Publication::stage(const File& unnamed, const std::string& staged, const std::string& target,
@@ -100,7 +102,8 @@ bool Publication::stage(const File& unnamed, const std::string& staged, const st
     entries_.push_back({unnamed.duplicate(), staged, target});
     return true;
   }
-  File copy(::open(staged.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path);
+  const mode_t mode = access_ == Access::usual ? 0666 : 0600;
+  File copy(::open(staged.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), path);
   if (copy.descriptor() < 0 && errno != EEXIST) throw_system_error("write", path);
   if (copy.descriptor() < 0) return false;
   // Until it was locked, another run could take it for abandoned.
@@ -109,6 +112,10 @@ bool Publication::stage(const File& unnamed, const std::string& staged, const st
   entries_.push_back({std::move(copy), staged, target});
   copy_all(unnamed, entries_.back().file);
   return true;
+}
+
+void Publication::mark_as_outputs(const std::vector<std::uint64_t>& inputs) const {
+  for (const Entry& entry : entries_) mark_as_output(entry.file, inputs);
 }
 
 void Publication::commit() {

@@ -13,13 +13,17 @@ namespace stackpipe {
 /// and is undone unless `commit` follows. Ctrl-C and the like wait while it lives.
 class Publication {
  public:
-  Publication();
+  /// With `owner_only`, nobody else can read the files, whatever stood at their paths before.
+  enum class Access { usual, owner_only };
+  explicit Publication(Access access = Access::usual);
   Publication(const Publication&) = delete;
   Publication& operator=(const Publication&) = delete;
   ~Publication();
 
   /// Makes missing folders. A symbolic link is followed, and a replaced file keeps its permissions.
   void add(const File& unnamed, const std::string& path);
+  /// Marks the files that were added so far. See `mark_as_output`.
+  void mark_as_outputs(const std::vector<std::uint64_t>& inputs) const;
   void commit();
 
  private:
@@ -34,6 +38,7 @@ class Publication {
              const std::string& path);
   void make_folder(const std::filesystem::path& folder, const std::string& path);
 
+  Access access_;
   sigset_t signals_before_{};
   std::vector<std::filesystem::path> folders_;  ///< Those that it made, in that order.
   std::vector<Entry> entries_;

@@ -73,6 +73,8 @@ struct Source {
   std::vector<std::size_t> metrics{};
   /// The input has calls between pairs of functions and no stacks, so its stacks were apportioned.
   bool has_estimated_stacks = false;
+  /// Equal for the sources of one run of the program, where a comparison keeps runs apart.
+  std::uint64_t run = 0;
 
   [[nodiscard]] bool measures(std::size_t metric) const {
     return metrics.empty() || std::ranges::count(metrics, metric) > 0;

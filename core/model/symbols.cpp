@@ -10,7 +10,9 @@
 
 #include "core/io/binary.hpp"
 #include "core/model/interned.hpp"
+#include "core/text/invisible.hpp"
 #include "core/text/strings.hpp"
+#include "core/text/urls.hpp"
 
 namespace stackpipe {
 namespace {
@@ -66,6 +68,18 @@ class PatientMutex {
   std::mutex mutex_;
 };
 
+/// False for nearly all names, and quickly so.
+bool may_need_cleaning(std::string_view text) {
+  unsigned found = 0;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    found |= static_cast<unsigned>(byte >= 0xC2) | static_cast<unsigned>(byte == '?') |
+             static_cast<unsigned>(byte == '#') | static_cast<unsigned>(byte == '@') |
+             static_cast<unsigned>(byte == 0x1B);
+  }
+  return found != 0;
+}
+
 using Label = std::array<TextId, 2>;
 
 }  // namespace
@@ -84,8 +98,18 @@ struct Symbols::Tables {
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
   InternedTexts<LabelsId> label_sets;  ///< Each the bytes of an array of `Label`.
+  bool cleans = true;
 
   TextId intern(std::string_view text) { return text.empty() ? TextId::empty : texts.intern(text); }
+
+  TextId intern_name(std::string_view name) {
+    return cleans && may_need_cleaning(name) ? intern(without_url_secrets(without_invisible_parts(name)))
+                                             : intern(name);
+  }
+
+  TextId intern_file(std::string_view file) {
+    return cleans && may_need_cleaning(file) ? intern(file_without_url_secrets(file)) : intern(file);
+  }
 
   FrameId intern(const Frame& frame, std::vector<TextId>& names) {
     // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
@@ -113,8 +137,8 @@ FrameId Symbols::intern(const FrameText& frame) {
       (frame.module.empty() ? frame.name.starts_with("0x") : frame.name == placeholder_name(frame.module, 0));
   const std::scoped_lock lock(tables_->mutex);
   return tables_->intern(
-      {tables_->intern(frame.name), tables_->intern(frame.module), tables_->intern(frame.file), frame.line,
-       frame.start_line, frame.location, static_cast<std::uint8_t>(frame.kind), frame.inlined,
+      {tables_->intern_name(frame.name), tables_->intern_file(frame.module), tables_->intern_file(frame.file),
+       frame.line, frame.start_line, frame.location, static_cast<std::uint8_t>(frame.kind), frame.inlined,
        frame.unfinished, unsymbolized},
       frame_names_);
 }
@@ -128,7 +152,7 @@ LocationId Symbols::intern(const Location& location) {
 
 ThreadId Symbols::intern(const ThreadText& thread) {
   const std::scoped_lock lock(tables_->mutex);
-  const TextId name = tables_->intern(thread.name);
+  const TextId name = tables_->intern_name(thread.name);
   const Track track{thread.pid, thread.tid, thread.source, thread.tid == unknown_id ? name : TextId::empty};
   return tables_->threads.intern({tables_->tracks.intern(track), name});
 }
@@ -149,14 +173,14 @@ LabelsId Symbols::intern(Labels labels) {
                    [](const auto& a, const auto& b) { return a.first < b.first; });
   const std::scoped_lock lock(tables_->mutex);
   std::vector<Label> ids;
-  for (const auto& [key, value] : labels) ids.push_back({tables_->intern(key), tables_->intern(value)});
+  for (const auto& [key, value] : labels) ids.push_back({tables_->intern(key), tables_->intern_name(value)});
   return tables_->label_sets.intern(bytes_of<Label>(ids));
 }
 
 FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined) {
   const std::scoped_lock lock(tables_->mutex);
   Frame located = tables_->frames[frame];
-  located.file = tables_->intern(file);
+  located.file = tables_->intern_file(file);
   located.line = line;
   if (inlined) located.inlined = 1;
   return tables_->intern(located, frame_names_);
@@ -164,7 +188,7 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
 
 ThreadId Symbols::rename(ThreadId thread, std::string_view name) {
   const std::scoped_lock lock(tables_->mutex);
-  return tables_->threads.intern({tables_->threads[thread].track, tables_->intern(name)});
+  return tables_->threads.intern({tables_->threads[thread].track, tables_->intern_name(name)});
 }
 
 Symbols::Placed Symbols::place(ThreadId thread, std::span<const SourceId> sources) {
@@ -217,6 +241,8 @@ void Symbols::save(Encoder& out) const {
     });
   });
 }
+
+void Symbols::clean_texts(bool cleans) { tables_->cleans = cleans; }
 
 void Symbols::load(Decoder& in) {
   const auto get_each = [&](auto get) {

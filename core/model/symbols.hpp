@@ -66,6 +66,9 @@ using Labels = std::vector<std::pair<std::string, std::string>>;
 
 /// The names, frames, threads and label sets of a profile, each held once.
 ///
+/// Interning drops the secrets from URLs, so that no writer can pass them on. It also drops what cannot be
+/// seen from names, so that two which look the same are one.
+///
 /// Any number of threads may intern at once. Lookups take no lock, and are for when reading is over.
 class Symbols {
  public:
@@ -89,6 +92,9 @@ class Symbols {
 
   /// Without them, `intern` gives no location an id, and frames that differ only by address merge.
   void keep_locations(bool keeps) { keeps_locations_ = keeps; }
+
+  /// Off while a checkpoint is loaded: two entries that cleaning made one would shift all later ids.
+  void clean_texts(bool cleans);
 
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);

@@ -11,7 +11,7 @@
 namespace stackpipe::partial {
 
 inline constexpr std::string_view magic{"stackpipe partial\n\0", 19};
-inline constexpr std::uint64_t version = 2;
+inline constexpr std::uint64_t version = 3;
 
 /// All before the frames.
 template <typename Codec, typename AnyHistory, typename AnyContents>
@@ -22,6 +22,7 @@ void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
     fields(codec, source.name, source.counting, source.period, source.event, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
+    if (codec.has_version(3)) codec.field(source.run);
   });
   codec.field(history.has_all_labels);
   codec.list(history.label_keys, [&](auto& key) { codec.field(key); });

@@ -4,6 +4,7 @@
 #include "core/io/input.hpp"
 #include "core/partial/format.hpp"
 #include "core/partial/version1.hpp"
+#include "core/report/migration.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::partial {
@@ -101,9 +102,10 @@ class PartialReader final : public StreamReader {
 Contents read_head(Decoder& in, std::uint64_t version, const OpenRequest& request) {
   const auto history = std::make_shared<History>();
   Contents contents{.format = "partial", .sources = {}};
-  Loader loader(in, request.registry.counters());
+  Loader loader(in, request.registry.counters(), version);
   version == 1 ? version1::read_partial_head(in, request.registry.counters(), *history, contents)
                : transfer_head(loader, *history, contents);
+  if (version < 3) migrate_to_version3(contents.sources, history->report);
   if (contents.default_metric >= contents.metrics.size() || contents.metrics[0] != Metric::samples())
     Decoder::fail();
   for (Source& source : contents.sources) {
@@ -168,7 +170,8 @@ ReaderType reader() {
                 if (starts_one(raw.input.bytes())) raw.input.keep_bytes();
                 return starts_one(raw.input.bytes());
               },
-          .sample = sample()};
+          .sample = sample(),
+          .is_own_output = [](Head& /*head*/) { return Likeness::certain; }};
 }
 
 }  // namespace stackpipe::partial

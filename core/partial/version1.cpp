@@ -31,8 +31,8 @@ Tally read_tally(Decoder& in, Counters counters) {
   for (auto counter = counters.rbegin(); counter != counters.rend(); ++counter) {
     const Counter& known = **counter;
     Tally tally{&known};
-    if (known.kind == (is_left_out ? Counter::Kind::left_out : Counter::Kind::warning) &&
-        known.noun == noun &&
+    if ((known.kind == Counter::Kind::left_out) == is_left_out &&
+        known.kind != Counter::Kind::negative_values && known.noun == noun &&
         match_wording(known.wording_in_version1.empty() ? known.wording : known.wording_in_version1, sentence,
                       tally))
       return tally;

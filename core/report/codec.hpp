@@ -12,6 +12,8 @@ void transfer_reading(Codec& codec, AnyReport& report) {
   codec.list(report.inputs, [&](auto& input) {
     fields(codec, input.name, input.format, input.samples, input.records, input.lines, input.skipped,
            input.threads, input.reader, input.is_baseline, input.is_piece);
+    if (codec.has_version(3))
+      fields(codec, input.fingerprint, input.run, input.skipped_prose, input.is_cut, input.partial);
     codec.list(input.thread_keys, [&](auto& key) { codec.field(key); });
     if (input.is_piece)
       codec.list(input.range_edges, [&](auto& edge) { fields(codec, edge.first, edge.second); });

@@ -15,6 +15,9 @@ class Saver {
  public:
   explicit Saver(Encoder& out) : out_(out) {}
 
+  /// Whether the file has the fields that this version added.
+  static bool has_version(std::uint64_t /*version*/) { return true; }
+
   void field(const std::string& text) { out_.put_text(text); }
   void field(Int128 number) { out_.put_wide(static_cast<Uint128>(number)); }
   void field(Value value) { field(value.billionths()); }
@@ -41,8 +44,11 @@ class Saver {
 
 class Loader {
  public:
-  explicit Loader(Decoder& in, std::span<const Counter* const> counters = {})
-      : in_(in), counters_(counters) {}
+  explicit Loader(Decoder& in, std::span<const Counter* const> counters = {},
+                  std::uint64_t version = UINT64_MAX)
+      : in_(in), counters_(counters), version_(version) {}
+
+  [[nodiscard]] bool has_version(std::uint64_t version) const { return version_ >= version; }
 
   void field(std::string& text) { text = in_.text(); }
   void field(Int128& number) { number = static_cast<Int128>(in_.wide()); }
@@ -90,6 +96,7 @@ class Loader {
 
   Decoder& in_;
   std::span<const Counter* const> counters_;
+  std::uint64_t version_;
 };
 
 template <typename Codec, typename... Fields>

@@ -29,8 +29,13 @@ struct Report {
     std::set<std::uint64_t> thread_keys{};  ///< While more of it may come.
     /// At each offset, the ranges that start there less those that end there, unless that is 0.
     std::map<std::uint64_t, std::int64_t> range_edges{};
+    std::uint64_t fingerprint = 0;    ///< See `file_fingerprint`. 0 where it is not known.
+    std::uint64_t run = 0;            ///< As in its sources.
+    std::uint64_t skipped_prose = 0;  ///< Those of the skipped lines that cannot have been records.
+    bool is_cut = false;
+    std::string partial{};  ///< The partial result that stood for it in this run, if any.
 
-    /// No range of it is missing, and none came more often than the rest.
+    /// Each range of it came just once.
     [[nodiscard]] bool is_whole() const;
   };
 
@@ -42,8 +47,8 @@ struct Report {
 
   struct Skip {
     std::string input;
-    std::uint64_t line;  ///< From 1, or with `is_offset` a byte offset.
-    std::string complaint;
+    std::uint64_t line;     ///< From 1, or with `is_offset` a byte offset.
+    std::string complaint;  ///< Empty in a report that is `shareable`.
     bool is_offset = false;
 
     /// With its place, and safe to print.
@@ -94,9 +99,18 @@ struct Report {
   /// For one that has been read. Pieces of one file become one row.
   void add_input(Input input);
   void add_tally(const Tally& tally, std::uint64_t count);
-  /// Adds what an earlier run read, as if `reader` had read it now.
-  void absorb(const Report& earlier, std::size_t reader, bool is_baseline);
+  /// Adds what an earlier run read. `partial` is the row of the file that holds its result.
+  void absorb(const Report& earlier, const Input& partial);
+
+  /// Says how the input was cut off or lost records, such as "app.txt is cut off". Empty if it is whole.
+  [[nodiscard]] std::string damage() const;
 };
+
+/// For files that people pass on: of the inputs it keeps only file names, counts and line numbers.
+Report shareable(Report report);
+
+/// The run that is made of one of a partial result's runs. `outer` is the partial result's own.
+std::uint64_t nested_run(std::uint64_t outer, std::uint64_t inner);
 
 /// "name:12", or "name at byte 4096".
 std::string describe_place(const std::string& input, std::uint64_t line, bool is_offset);
@@ -109,8 +123,9 @@ std::string list_unreadable(const Report& report, std::string_view indent);
 /// The lines for standard error. With `quiet`, only what was lost and what may mislead.
 std::string summarize(const Report& report, bool quiet);
 
-/// As it concerns the writer to `path`. `own` are the notes of that writer and its filters.
-Account account_for(const Report& report, const std::string& path, const Notes& own);
+/// As it concerns the writer to `path`. `own` are the notes of that writer and its filters. It is
+/// `shareable`.
+Account account_for(Report full, const std::string& path, const Notes& own);
 
 std::string to_json(const Report& report);
 

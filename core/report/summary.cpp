@@ -84,7 +84,9 @@ std::string list_skipped(const Report& report, std::string_view indent) {
   return text;
 }
 
-Account account_for(const Report& report, const std::string& path, const Notes& own) {
+Account account_for(Report full, const std::string& path, const Notes& own) {
+  full.notes.add_all(own);
+  const Report report = shareable(std::move(full));
   Account account{{"Read " + describe_inputs(report, false) + '.'}, {}};
   if (report.inputs.back().is_baseline)
     account.steps.push_back("The baseline is " + describe_inputs(report, true) + '.');
@@ -107,9 +109,7 @@ Account account_for(const Report& report, const std::string& path, const Notes& 
   for (const auto& [tally, count] : report.tallies)
     account.losses.push_back((tally.kind() == Counter::Kind::left_out ? "Left out " : "Warning: ") +
                              tally.in_words(count) + '.');
-  Notes notes = report.notes;
-  notes.add_all(own);
-  for (const std::string& warning : notes.warnings) account.losses.push_back("Warning: " + warning);
+  for (const std::string& warning : report.notes.warnings) account.losses.push_back("Warning: " + warning);
   return account;
 }
 

@@ -54,7 +54,7 @@ void BlockFile::save(const std::string& path) {
   if (!file_) return;
   file_->sync();
   if (has_name_) return;
-  Publication publication;
+  Publication publication(Publication::Access::owner_only);
   publication.add(*file_, path);
   publication.commit();
   open(path, size_);

@@ -27,4 +27,20 @@ std::string_view invisible_part_of(std::string_view text) {
   return {};
 }
 
+std::string without_invisible_parts(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t code_end = text.starts_with("\x1B[") ? text.find_first_not_of("0123456789;", 2) : npos;
+    if (code_end != npos && text[code_end] == 'm') {
+      text.remove_prefix(code_end + 1);
+    } else if (consume_prefix(text, "\xC2\xA0") || consume_prefix(text, "\xE2\x80\xAF")) {
+      shown += ' ';
+    } else if (!consume_prefix(text, "\xE2\x80\x8B") && !consume_prefix(text, byte_order_mark)) {
+      shown += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return shown;
+}
+
 }  // namespace stackpipe

@@ -113,6 +113,8 @@ stackpipe::ReaderType stackpipe::chrome_reader() {
       .sniff = chrome::sniff,
       .open = chrome::open,
       .sample = R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 50},
- {"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10, "dur": 30}]
-)"};
+ {"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10,  "dur": 30}]
+)",
+      .is_own_output =
+          own_outputs_start_with(R"({"displayTimeUnit":"ms","otherData":{"version":"stackpipe )")};
 }

@@ -49,7 +49,7 @@ bool prepare_input(const RawInput& raw) {
     raw.input.keep_bytes();
     return true;
   }
-  if (raw.options.confinement().is_on())
+  if (raw.options.permissions().is_confined())
     raw.options.reject(
         "this recording goes through 'perf script', which --confine cannot hold to its folders; give that "
         "program's text");

@@ -70,5 +70,8 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
           .sample =
               "goroutine profile: total 3\n2 @ 0x4a1 0x3f0\n#\t0x4a0\tmain.serve+0x10\t/app/main.go:21\n"
               "#\t0x3ef\tmain.main+0x20\t/app/main.go:9\n\n1 @ "
-              "0x3f8\n#\t0x3f7\tmain.main+0x28\t/app/main.go:11\n\n"};
+              "0x3f8\n#\t0x3f7\tmain.main+0x28\t/app/main.go:11\n\n",
+          .is_own_output = [](Head& head) {
+            return contains(head.whole(), ", pipeline hash ") ? Likeness::certain : Likeness::none;
+          }};
 }

@@ -132,5 +132,11 @@ stackpipe::ReaderType stackpipe::samples_reader() {
           .open = samples::open,
           .sample = R"({"ts": 7.5, "stack": ["main"]}
 {"ts": 9.2, "stack": ["main", "parse"], "labels": {"route": "/cart"}}
-)"};
+)",
+          .is_own_output = [](const Head& head) {
+            // Other programs may write a header too, but need no list of inputs in it.
+            const bool is_ours = head.text().starts_with(R"({"stackpipe":)") &&
+                                 contains(line_at(head.text(), 0), R"("inputs":[)");
+            return is_ours ? Likeness::certain : Likeness::none;
+          }};
 }

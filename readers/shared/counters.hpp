@@ -6,7 +6,7 @@ namespace stackpipe {
 
 /// All that the built-in readers leave out or warn of. Partial results and checkpoints store the codes.
 inline constexpr std::array reader_counters{
-    Counter{"json.open_array", Counter::Kind::warning, "JSON array",
+    Counter{"json.open_array", Counter::Kind::perhaps_cut, "JSON array",
             "without its closing bracket, and so perhaps cut off"},
     Counter{"bpftrace.keyless_map", Counter::Kind::left_out, "map", "without keys"},
     Counter{"bpftrace.other_map", Counter::Kind::left_out, "stack",
@@ -71,7 +71,7 @@ inline constexpr std::array reader_counters{
     Counter{"folded.late_count", Counter::Kind::warning, "line",
             "ending in a number that was read as part of a name, as the first lines have no counts"},
     Counter{"goroutines.other_line", Counter::Kind::left_out, "line", "outside any goroutine's stack"},
-    Counter{"goroutines.open_stack", Counter::Kind::warning, "stack",
+    Counter{"goroutines.open_stack", Counter::Kind::perhaps_cut, "stack",
             "at the end of the input without its 'created by', and so perhaps cut short"},
     Counter{"heapprofile.unlisted_node", Counter::Kind::left_out, "sample",
             "of a node that is not in the tree, as when V8 allocates while it writes the profile"},
@@ -106,12 +106,12 @@ inline constexpr std::array reader_counters{
             "too far out of time order to be sorted, so some names may be those of another moment"},
     Counter{"perf.wait_without_stack", Counter::Kind::warning, "wait",
             "without a stack, shown as [empty]; sample every switch, with -e context-switches/period=1/"},
-    Counter{"perf.unfinished", Counter::Kind::warning, "",
+    Counter{"perf.unfinished", Counter::Kind::cut, "",
             "perf did not finish this recording, as when it is killed; what it holds was read, without build "
             "ids"},
     Counter{"pprof.drop_frames", Counter::Kind::warning, "stack",
             "cut short as the profile's drop_frames asks, as pprof does"},
-    Counter{"pprof.no_mappings", Counter::Kind::warning, "",
+    Counter{"pprof.no_mappings", Counter::Kind::perhaps_cut, "",
             "the profile ends before its line 'Mappings', and so is perhaps cut off"},
     Counter{"regex.unmatched", Counter::Kind::left_out, "line", "that the pattern does not match"},
     Counter{"samples.unknown_key", Counter::Kind::warning, "record",

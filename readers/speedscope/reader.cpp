@@ -213,5 +213,7 @@ stackpipe::ReaderType stackpipe::speedscope_reader() {
           .open = speedscope::open,
           .sample = R"({"shared": {"frames": [{"name": "main"}, {"name": "parse"}]},
  "profiles": [{"type": "sampled", "unit": "seconds", "samples": [[0], [0, 1]], "weights": [0.01, 0.02]}]}
-)"};
+)",
+          .is_own_output = own_outputs_start_with(
+              R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"stackpipe@)")};
 }

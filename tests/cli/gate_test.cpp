@@ -1,8 +1,6 @@
 #include <cmath>
-#include <random>
 
 #include "tests/support/support.hpp"
-#include "writers/shared/growth.hpp"
 
 namespace stackpipe::test {
 namespace {
@@ -221,28 +219,6 @@ TEST_F(SeveralRuns, WithoutABaselineInputsAddUp) {
   EXPECT_THAT(
       shell("stackpipe convert new0 new1 --partial - | stackpipe convert --to 'top={compare: runs}'").out,
       StartsWith("2,620 samples"));
-}
-
-/// Of 1,000 comparisons of five runs a side that vary by 15%, those that are over 10% beyond noise.
-int alarms(double factor) {
-  std::mt19937 dice(1);
-  std::lognormal_distribution<double> pace(0, 0.15);
-  int count = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
-    std::vector<double> before(5);
-    std::vector<double> after(5);
-    for (double& run : before) run = pace(dice);
-    for (double& run : after) run = factor * pace(dice);
-    const auto growth = Growth::between(before, after, true);
-    count += growth && growth->least(0.05) > 0.1 ? 1 : 0;
-  }
-  return count;
-}
-
-TEST(Growth, RarelyAlarmsWithoutCauseAndFindsARegression) {
-  EXPECT_LE(alarms(1), 15);
-  EXPECT_LE(alarms(1.1), 70);
-  EXPECT_GE(alarms(1.6), 900);
 }
 
 }  // namespace

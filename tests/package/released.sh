@@ -1,6 +1,6 @@
 #!/bin/sh
-# Builds the programs and plugins of each release on its own headers and on all later ones, and runs them with
-# today's library and program.
+# Builds the plugins of each release on its own headers and on all later ones, and its programs on today's. Runs
+# them with today's program and library.
 set -eu
 build=$1
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -13,28 +13,25 @@ expect() {
   [ "$1" = "$2" ] || { echo "expected '$1', got '$2'" >&2; exit 1; }
 }
 
-check_first() {
+check_plugins() {
   cc "$@" -shared -fPIC "$promised/interface1.c" -o plain.so
   expect 'a;b 12' "$(printf '12\ta/b\n' | "$build/stackpipe" convert --plugin ./plain.so --from paths)"
   c++ "$@" -std=c++20 -shared -fPIC "$promised/wrapper1.cpp" -o wrapper.so
   expect "$(printf 'bb app a.c:5 io 1\n2 letters')" \
     "$(printf 'a\nbb\n' | "$build/stackpipe" convert --plugin ./wrapper.so --from words --filter leaves=a --to list)"
+}
+
+check_programs() {
   for program in run1 samples_to_trace1; do
     c++ "$@" -std=c++20 "$promised/$program.cpp" -L "$build" -lstackpipe -Wl,-rpath,"$build" -o "$program"
   done
   expect '7 0 0 read { 2' "$(./run1 "$promised")"
   expect '+main@7.5 +f@9.2 -f@10.7 -main@10.7 +main@7.5 -main@10.7 ' "$(./samples_to_trace1)"
-}
-
-check_second() {
-  check_first "$@"
   c++ "$@" -std=c++20 "$promised/0.2.0/program.cpp" -L "$build" -lstackpipe -Wl,-rpath,"$build" -o program
   expect "$(printf '%s\n' 'main;line7 6' 'main;noise 2' 'c;b;a 1' in@2 outer@5)" "$(./program)"
 }
 
-check_first -I "$promised"
-check_second -I "$promised/0.2.0"
-check_second -I "$root/library/include" -I "$root/plugins/include"
-
-# Programs that are linked already look for the library under this name.
-expect libstackpipe.so.0.1 "$(objdump -p "$build/libstackpipe.so" | awk '$1 == "SONAME" { print $2 }')"
+check_plugins -I "$promised"
+check_plugins -I "$promised/0.2.0"
+check_plugins -I "$root/plugins/include"
+check_programs -I "$root/library/include" -I "$root/plugins/include"

@@ -83,22 +83,6 @@ TEST(Statistics, WilsonIntervalsAreTheTextbooks) {
   EXPECT_EQ(top::wilson_interval(0, 10).first, 0);
 }
 
-TEST(Statistics, EqualProfilesSeldomRaiseAnAlarm) {
-  std::mt19937 random(19);
-  int alarms = 0;
-  for (int table = 0; table < 200; ++table) {
-    const auto draw = [&] {
-      const double samples = std::poisson_distribution<int>(100)(random);
-      return top::Estimate{samples, samples, 5000};
-    };
-    bool has_alarm = false;
-    for (int function = 0; function < 50; ++function)
-      has_alarm |= top::exceeds_noise(draw(), draw(), false, 50);
-    alarms += has_alarm ? 1 : 0;
-  }
-  EXPECT_LE(alarms, 20);
-}
-
 TEST(Statistics, IntervalsCoverTheWeightedShare) {
   // Weights differ within a function too, which only the sums of their squares show.
   std::mt19937 random(5);

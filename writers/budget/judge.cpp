@@ -64,7 +64,7 @@ Judge::Finding Judge::weigh_totals(const Rule& rule, std::string_view kind, cons
   const Value whole = runs_.whole(false).value;
   const Value to = now.in(in_seconds);
   const Value from = is_increase ? rule.total_before.in(in_seconds) : Value{};
-  const std::size_t runs = runs_.compare() == Compare::sum ? 1 : runs_.count(false);
+  const std::size_t runs = runs_.count(false);
 
   const AmountFormat show(in_seconds ? "s" : unit_);
   std::string figures = fmt::format(
@@ -85,46 +85,48 @@ Judge::Finding Judge::weigh_totals(const Rule& rule, std::string_view kind, cons
 }
 
 Judge::Finding Judge::weigh_runs(const Rule& rule, const Quantity& limit, bool in_seconds) const {
-  Runs::ByRun totals;
-  for (const auto& [run, amount] : rule.total_by_run) totals[run] = amount.in(in_seconds);
-  const Runs::Sides sides = runs_.sides(totals, in_seconds);
-  const std::vector<double>& before = sides.before;
-  const std::vector<double>& after = sides.after;
-  const double from = mean_of(before);
-  const double to = mean_of(after);
+  const Runs::Sides sides = runs_.sides(rule.total_by_run, in_seconds);
+  const double from = sides.before.mean();
   const bool is_share = limit.unit == "%";
+  const Change change = Noise(runs_, rule.others, in_seconds).change_of(rule.total_by_run, is_share);
+  const bool is_ratio = change.plain.is_ratio();
+  const double risk = risk_for(rule);
+
+  const auto describe = [&](const Growth& growth, const std::string& more) {
+    const auto spell = [&](double amount) {
+      return is_ratio ? fmt::format("{:+.1f}%", 100 * amount) : signed_amount(amount, in_seconds);
+    };
+    return fmt::format("{} ({} to {}{})", spell(growth.estimate()), spell(growth.least(risk / 2)),
+                       spell(growth.most(risk / 2)), more);
+  };
+  const AmountFormat show(in_seconds ? "s" : unit_);
+  std::string figures = describe(
+      change.plain, fmt::format("; from {}{} to {} a run, in {} before and {} after",
+                                runs_.scales_baseline() ? "a scaled " : "", show(rounded(from, in_seconds)),
+                                show(rounded(sides.after.mean(), in_seconds)),
+                                count_of(runs_.count(true), "run"), runs_.count(false)));
+
   const double share = Value::from_billionths(limit.number.billionths).to_double() / 100;
+  const double allowed = is_share ? share * from : amount_of(limit, rule.options, "increase").to_double();
   // A hair more, so that rounding does not put what is just at the limit over it.
   constexpr double slack = 1 + 1e-9;
-  const double allowed = is_share ? share * from : amount_of(limit, rule.options, "increase").to_double();
-  const AmountFormat show(in_seconds ? "s" : unit_);
-  const std::string means = fmt::format("from {}{} to {} a run", runs_.scales_baseline() ? "a scaled " : "",
-                                        show(rounded(from, in_seconds)), show(rounded(to, in_seconds)));
+  const double bound = is_ratio ? (1 + share) * slack - 1 : (from + allowed) * slack - from;
+  if (change.plain.estimate() <= bound) return {Outcome::ok, figures};
+  if (change.at_equal_pace)
+    figures += fmt::format(", or {} beyond the other functions' {:+.1f}%",
+                           describe(*change.at_equal_pace, ""), 100 * change.pace);
+  if (change.exceeds(bound, risk)) return {Outcome::over, figures};
+  return {Outcome::unsure, figures, advice_when_unsure(change, bound, risk)};
+}
 
-  const std::optional<Growth> growth = runs_.growth(totals, is_share, in_seconds);
-  if (!growth) {
-    const std::string figures =
-        fmt::format("{} ({})", describe_change(rounded(from, true), rounded(to, true)), means);
-    if (to <= (from + allowed) * slack) return {Outcome::ok, figures};
-    if (runs_.compare() == Compare::share) return {Outcome::over, figures};
-    return {Outcome::unsure, figures, "; one run a side shows no noise, so give five"};
-  }
-  const auto spell = [&](double change) {
-    return growth->is_ratio() ? fmt::format("{:+.1f}%", 100 * change) : signed_amount(change, in_seconds);
-  };
-  const double risk = risk_for(rule);
-  const std::string figures = fmt::format(
-      "{} ({} to {}; {}, in {} before and {} after)", spell(growth->estimate()), spell(growth->least(risk)),
-      spell(growth->most(risk)), means, count_of(before.size(), "run"), after.size());
-  const double bound = growth->is_ratio() ? (1 + share) * slack - 1 : (from + allowed) * slack - from;
-  if (growth->least(risk) > bound) return {Outcome::over, figures};
-  if (growth->estimate() <= bound) return {Outcome::ok, figures};
-  const std::optional<std::size_t> needed = growth->runs_to_exceed(bound, risk);
-  const std::size_t more = std::min(before.size(), after.size()) + 1;
-  return {Outcome::unsure, figures,
-          needed ? fmt::format("; there are too few runs to tell, and about {} a side would do",
-                               std::max(*needed, more))
-                 : "; that is too close to the limit for 1,000 runs to tell"};
+std::string Judge::advice_when_unsure(const Change& change, double bound, double risk) const {
+  std::optional<std::size_t> needed = change.plain.inputs_to_exceed(bound, risk / 2);
+  if (const auto paced =
+          change.at_equal_pace ? change.at_equal_pace->inputs_to_exceed(bound, risk / 2) : std::nullopt)
+    needed = std::min(*paced, needed.value_or(*paced));
+  if (!needed) return "; that is too close to the limit for 1,000 runs to tell";
+  return fmt::format("; there are too few runs to tell, and about {} a side would do",
+                     std::max(*needed, std::min(runs_.count(true), runs_.count(false)) + 1));
 }
 
 /// The rules share the 5% chance of a false alarm. Those added to a locked budget take none of its share, or

@@ -25,6 +25,7 @@ class Judge {
                                      bool in_seconds) const;
   [[nodiscard]] Finding weigh_runs(const Rule& rule, const Quantity& limit, bool in_seconds) const;
   [[nodiscard]] std::vector<std::string> paths_to_blame(Rule& rule, bool only_self, bool in_seconds) const;
+  [[nodiscard]] std::string advice_when_unsure(const Change& change, double bound, double risk) const;
   [[nodiscard]] double risk_for(const Rule& rule) const;
   [[nodiscard]] std::string signed_amount(double change, bool in_seconds) const;
   [[nodiscard]] Value amount_of(const Quantity& limit, const Options& rule, std::string_view kind) const;

@@ -4,9 +4,11 @@
 
 namespace stackpipe::budget {
 
-Tally::Tally(const WriterContext& context) : profile_(context.profile), runs_(context, true) {
+Tally::Tally(const WriterContext& context)
+    : profile_(context.profile),
+      runs_(context, profile_.has_baseline() || context.options.is_given("compare")) {
   for (const Options& rule : context.options.records("rules"))
-    rules_.push_back({rule, FrameMatcher(rule, profile_)});
+    rules_.push_back({rule, FrameMatcher(rule, profile_), SelfCosts(profile_)});
 }
 
 void Tally::add(const Sample& sample) {
@@ -16,7 +18,10 @@ void Tally::add(const Sample& sample) {
   const bool is_before = runs_.is_baseline(*run);
   bool is_matched = false;
   for (Rule& rule : rules_) {
-    if (!rule.matcher.matches_any(sample.stack)) continue;
+    if (!rule.matcher.matches_any(sample.stack)) {
+      if (rule.options.is_given("increase")) rule.others.add(sample.stack, *run, amount);
+      continue;
+    }
     is_matched = true;
     (is_before ? rule.total_before : rule.total) += amount;
     rule.total_by_run[*run] += amount;

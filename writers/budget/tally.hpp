@@ -6,19 +6,19 @@
 #include <vector>
 
 #include "filters/shared/frame_matcher.hpp"
+#include "writers/shared/noise.hpp"
 #include "writers/shared/runs.hpp"
 
 namespace stackpipe::budget {
 
-using Amount = Runs::Amount;
-
 struct Rule {
   const Options& options;
   FrameMatcher matcher;
+  SelfCosts others;  ///< Of the samples that it does not match, if it limits an increase.
   Amount self{};
   Amount total{};
   Amount total_before{};
-  std::map<std::size_t, Amount> total_by_run{};
+  Runs::ByRun total_by_run{};
   bool has_matched = false;  ///< In the profile itself.
 };
 

@@ -17,6 +17,14 @@ bool is_limit(std::string_view text) {
          (limit->unit.empty() || limit->unit == "%" || nanoseconds_in(limit->unit) || bytes_in(limit->unit));
 }
 
+/// A limit of zero says that the functions should not run at all.
+bool is_required(const Options& rule) {
+  if (rule.is_given("required")) return rule.flag("required");
+  return std::ranges::any_of(limit_names, [&](std::string_view name) {
+    return rule.is_given(name) && parse_quantity(rule.text(name)).value_or(Quantity{}).number.billionths > 0;
+  });
+}
+
 class BudgetWriter final : public Writer {
  public:
   explicit BudgetWriter(const WriterContext& context) : context_(context), tally_(context) {}
@@ -31,18 +39,16 @@ class BudgetWriter final : public Writer {
     std::vector<Verdict> verdicts;
     for (Rule& rule : tally_.rules()) {
       const std::string name = in_quotes(rule.options.text("match"));
-      const std::string nothing =
-          " matches nothing" + std::string(rule.matcher.has_matched() ? " but in the baseline" : "");
-      if (!rule.has_matched && rule.options.flag("required")) {
-        verdicts.push_back({rule.options.text("match"), "required", Outcome::over,
-                            fmt::format("{}{}, and is required", name, nothing)});
+      if (!rule.has_matched && is_required(rule.options)) {
+        verdicts.push_back(
+            {rule.options.text("match"), "required", Outcome::over,
+             fmt::format("{} matches nothing{}; correct the pattern, or give the rule required: false", name,
+                         rule.matcher.has_matched() ? " but in the baseline" : "")});
         continue;
       }
-      if (!rule.has_matched) context_.notes.warn(fmt::format("the budget rule {}{}", name, nothing));
       if (is_whole_share(rule))
-        context_.notes.warn(fmt::format(
-            "the budget rule {} matches the whole baseline, whose share cannot grow; use compare: runs",
-            name));
+        rule.options.reject(
+            "this rule matches the whole baseline, whose share cannot grow; use compare: runs", "match");
       for (const std::string_view kind : limit_names) {
         if (rule.options.is_given(kind)) verdicts.push_back(judge.judge(rule, kind));
       }
@@ -87,8 +93,8 @@ void check(const Options& options) {
 Needs needs_of(const Options& options) {
   const std::vector<Options>& rules = options.records("rules");
   Needs needs = needs_to_compare(options);
-  // Its limits are on the mean run, with or without a baseline.
-  needs.inputs = needs.runs = needs.compared_runs;
+  // Where the option asks for runs, the limits are on the mean run even without a baseline.
+  needs.runs = needs.compared_runs && options.is_given("compare");
   for (const Options& rule : rules) {
     needs.add(FrameMatcher::needs(rule));
     needs.add({.baseline = rule.is_given("increase")});
@@ -112,8 +118,8 @@ std::vector<OptionSpec> rule_options() {
       "How much their total may grow over the baseline's. A percentage is relative to the baseline's total.");
   options.push_back({.name = "required",
                      .type = OptionType::flag,
-                     .default_value = "false",
-                     .help = "The rule is broken if it matches nothing, as after a function is renamed."});
+                     .help = "The rule is broken if it matches nothing, as after a function is renamed. That "
+                             "is the default, unless its limits are zero."});
   options.push_back({.name = "added",
                      .type = OptionType::flag,
                      .default_value = "false",
@@ -143,8 +149,7 @@ WriterType budget_writer() {
                      {.name = "min_baseline_runs",
                       .type = OptionType::integer,
                       .default_value = "0",
-                      .help =
-                          "Refuse a baseline of fewer inputs, as too few runs leave every increase unsure."},
+                      .help = "Refuse a baseline of fewer inputs, as few runs leave small increases unsure."},
                      {.name = "format",
                       .type = OptionType::choice,
                       .default_value = "text",

@@ -5,6 +5,7 @@
 #include "core/engine/ordered_workers.hpp"
 #include "writers/flamegraph/layout.hpp"
 #include "writers/shared/merged_stacks.hpp"
+#include "writers/shared/noise.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
@@ -15,14 +16,17 @@ class MergedLayout final : public Layout {
       : compares_(profile.has_baseline()),
         names_(names),
         settings_(settings),
-        merged_(profile, names, {.reverse = settings.reverse, .keeps_frames = true}) {}
+        merged_(profile, names, {.reverse = settings.reverse, .keeps_frames = true}),
+        self_costs_(profile) {}
 
   void add(const Sample& sample) override {
     const Value value = sample.value(settings_.metric);
     merged_.add(sample, value);
     const std::optional<std::size_t> run = compares_ ? settings_.runs.add(sample) : std::nullopt;
-    if (run && settings_.runs.shows_noise())
-      self_by_run_[{value.is_zero() ? PathId::root : merged_.path_of(sample), *run}] += value;
+    if (!run || value.is_zero()) return;
+    const Amount amount = settings_.runs.amount_in(sample);
+    self_by_run_[{merged_.path_of(sample), *run}] += amount;
+    self_costs_.add(sample.stack, *run, amount);
   }
 
   Boxes finish() override {
@@ -49,7 +53,7 @@ class MergedLayout final : public Layout {
       pending_.pop_back();
       place_children(path, start);
     }
-    if (settings_.runs.shows_noise()) mark_noise();
+    if (compares_) mark_noise();
   }
 
   void add_up() {
@@ -69,6 +73,7 @@ class MergedLayout final : public Layout {
   void mark_noise() {
     const auto& paths = merged_.paths();
     const std::map<PathId, std::size_t> boxes(drawn_.begin(), drawn_.end());
+    const Noise noise(settings_.runs, self_costs_);
     std::map<PathId, Runs::ByRun> totals;
     for (const auto& [key, value] : self_by_run_) {
       PathId path = key.first;
@@ -78,8 +83,8 @@ class MergedLayout final : public Layout {
     // A path comes after its caller's, so its total is whole when it is reached.
     for (const auto& [path, box] : boost::adaptors::reverse(boxes)) {
       const Runs::ByRun own = std::move(totals[path]);
-      const std::optional<Growth> growth = settings_.runs.growth(own, true);
-      boxes_[box].is_noise = growth && !growth->exceeds_noise();
+      const std::string_view name = path == PathId::root ? "" : names_.text(paths.key(path));
+      boxes_[box].is_noise = !noise.band_of(own, name).is_exceeded;
       for (const auto& [run, value] : own) totals[paths.parent(path)][run] += value;
     }
   }
@@ -107,7 +112,7 @@ class MergedLayout final : public Layout {
       const NameId name = merged_.paths().key(child);
       const std::optional<FrameId> frame = merged_.frame(child);
       const bool is_thread = !frame && name != empty_stack_;
-      if (settings_.runs.shows_noise()) drawn_.emplace_back(child, boxes_.size());
+      if (compares_) drawn_.emplace_back(child, boxes_.size());
       boxes_.push_back({start, total(child), is_thread ? Box::Kind::thread : Box::Kind::frame, depth, name,
                         frame, change_of(child)});
       pending_.emplace_back(child, start);
@@ -160,7 +165,8 @@ class MergedLayout final : public Layout {
   LargeVector<Value> totals_;
   LargeVector<Value> before_;
   LargeVector<Value> after_;
-  std::map<std::pair<PathId, std::size_t>, Value> self_by_run_;
+  std::map<std::pair<PathId, std::size_t>, Amount> self_by_run_;
+  SelfCosts self_costs_;
   std::vector<std::pair<PathId, std::size_t>> drawn_;  ///< With the index of its box.
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;

@@ -33,6 +33,7 @@ class FlameGraphWriter final : public Writer {
       context.notes.warn("the input has no time order, so the flame chart shows merged stacks");
       is_chart_ = false;
     }
+    if (options_.text("layout") != "chart") require_equal_periods(context);
     const LayoutSettings settings{.metric = context.metric,
                                   .least_share = least_share_in(options_),
                                   .reverse = options_.flag("reverse"),
@@ -55,7 +56,7 @@ class FlameGraphWriter final : public Writer {
         .title = options_.is_given("title") ? options_.text("title")
                  : is_chart_                ? "Flame chart"
                                             : "Flame graph",
-        .subtitle = options_.text("subtitle"),
+        .subtitle = subtitle(),
         .pipeline_hash = context_.pipeline_hash,
         .caption = (context_.profile.has_estimated_stacks() ? "Stacks are estimates · " : "") +
                    caption(boxes.all.front(), palette),
@@ -68,6 +69,13 @@ class FlameGraphWriter final : public Writer {
   }
 
  private:
+  /// Unlike the caption, it stays in view while the pointer is over a frame.
+  [[nodiscard]] std::string subtitle() const {
+    const std::string& given = options_.text("subtitle");
+    if (context_.damage.empty()) return given;
+    return "Incomplete input: " + context_.damage + (given.empty() ? "" : " · " + given);
+  }
+
   [[nodiscard]] std::string unit() const {
     return options_.is_given("count_name") ? options_.text("count_name")
                                            : context_.profile.unit_of(context_.metric);
@@ -80,15 +88,10 @@ class FlameGraphWriter final : public Writer {
       const std::string from = runs_.scales_baseline() ? "The baseline is scaled"
                                                        : "From " + format_amount(all.change->first, unit);
       const std::string to = format_amount(all.change->second, unit);
-      if (runs_.shows_noise())
-        return fmt::format(
-            "{} to {}, as {} · red: grew, blue: shrank, grey: within noise · each stack is as wide as it was "
-            "at its widest",
-            from, to, runs_.in_words());
       return fmt::format(
-          "{} to {} · red: grew or is new, blue: shrank or is gone · each stack is as wide as it was at its "
-          "widest",
-          from, to);
+          "{} to {}{}{} · red: grew, blue: shrank, grey: within noise · each stack is as wide as it was at "
+          "its widest",
+          from, to, runs_.in_words().empty() ? "" : ", as ", runs_.in_words());
     }
     std::string text = format_amount(all.width, unit);
     if (context_.metric != 0 && unit != metric && !options_.is_given("count_name")) text += " of " + metric;

@@ -1,6 +1,7 @@
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
 #include "writers/folded/sorted_lines.hpp"
+#include "writers/shared/runs.hpp"
 
 namespace stackpipe {
 namespace {
@@ -25,7 +26,9 @@ class MergedWriter final : public Writer {
   explicit MergedWriter(const WriterContext& context)
       : context_(context),
         names_(context.profile, context.options, spelling_for(context.out)),
-        merged_(context.profile, names_, {}) {}
+        merged_(context.profile, names_, {}) {
+    require_equal_periods(context);
+  }
 
   void write(const Sample& sample) override {
     const Value value = sample.value(context_.metric);

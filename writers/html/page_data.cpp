@@ -52,6 +52,7 @@ PageData::PageData(const WriterContext& context, FunctionNames& names)
       keys_with_many_values_(keys_with_many_values(profile_.symbols)) {}
 
 void PageData::add(const Sample& sample) {
+  noise_.add(sample);
   const bool is_kept =
       !sample.is_absent && (sample.is_wait || !std::ranges::all_of(sample.values, &Value::is_zero));
   rows_.add(sample, is_kept ? std::optional(tree_.node_of(sample)) : std::nullopt,
@@ -204,17 +205,17 @@ std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
   for (const top::Column& column : ranking.table.columns) {
     if (is_for_whole_profile(column)) more_headings.emplace_back(column.heading);
   }
-  const auto runs_on = [&](bool baseline) {
-    return runs.compare() == Compare::sum ? 1 : runs.count(baseline);
-  };
+  std::vector<std::string_view> names;
+  for (const PageTree::Entry& entry : tree.entries) names.push_back(entry.name.name);
   Encoder tables;
   tables.put_text(
       Json::object({{"metrics", metrics_json()},
                     {"metric", context_.metric},
                     {"compares", profile_.has_baseline()},
                     {"normalizes", runs.scales_baseline()},
-                    {"compare", runs.compare() == Compare::sum ? "sum" : context_.options.text("compare")},
-                    {"runs", Json::array({runs_on(false), runs_on(true)})},
+                    {"compare", context_.options.text("compare")},
+                    {"noise", noise_.to_json(names)},
+                    {"runs", Json::array({runs.count(false), std::max<std::size_t>(1, runs.count(true))})},
                     {"minWidth", context_.options.number("min_width")},
                     {"sliceLength", rows_.slice_length()},
                     {"moreHeadings", Json::array(more_headings)},

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/component/writer.hpp"
+#include "writers/html/noise_bands.hpp"
 #include "writers/html/sample_rows.hpp"
 #include "writers/shared/source_files.hpp"
 #include "writers/top/report.hpp"
@@ -48,6 +49,7 @@ class PageData {
   SourceFiles sources_;
   PageTree tree_;
   SampleRows rows_;
+  NoiseBands noise_{context_};
   std::set<std::string> keys_with_many_values_;
   std::map<Labels, LabelsId> label_numbers_;
   std::vector<Labels> label_sets_;

@@ -34,6 +34,8 @@ constexpr std::array modules{
     ,
 #include "writers/html/script/boxes.js.inc"
     ,
+#include "writers/html/script/noise.js.inc"
+    ,
 #include "writers/html/script/time_order.js.inc"
     ,
 #include "writers/html/script/pipeline.js.inc"

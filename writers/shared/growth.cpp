@@ -1,71 +1,83 @@
 #include "writers/shared/growth.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
-#include <boost/math/statistics/univariate_statistics.hpp>
-#include <cmath>
 
 namespace stackpipe {
 namespace {
 
+// Boost tries its long double functions when the program starts, and under Valgrind that aborts it.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
 double critical_t(double degrees_of_freedom, double risk) {
-  // Boost tries its long double functions when the program starts, and under Valgrind that aborts it.
-  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   return quantile(
       complement(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom), risk));
 }
 
-/// With `is_relative`, it is in units of the side's mean. A single run is taken to vary as the other side's
-/// do.
-double variance_of(const std::vector<double>& runs, const std::vector<double>& others, double grain,
-                   bool is_relative) {
-  const std::vector<double>& several = runs.size() > 1 ? runs : others;
-  const double unit = is_relative ? mean_of(several) : 1;
-  return std::max(boost::math::statistics::sample_variance(several), grain * grain) / (unit * unit);
+double critical_z(double risk) {
+  return quantile(complement(boost::math::normal_distribution<double, InDoubles>(), risk));
 }
 
 }  // namespace
 
-double mean_of(const std::vector<double>& runs) { return boost::math::statistics::mean(runs); }
-
-std::optional<Growth> Growth::between(const std::vector<double>& before, const std::vector<double>& after,
-                                      bool as_ratio, double grain) {
-  if (before.size() + after.size() < 3) return std::nullopt;
-  Growth growth;
-  const double from = mean_of(before);
-  const double to = mean_of(after);
-  growth.is_ratio_ = as_ratio && from > 0 && to > 0;
-  growth.difference_ = growth.is_ratio_ ? std::log(to / from) : to - from;
-  const double variance_before = variance_of(before, after, grain, growth.is_ratio_);
-  const double variance_after = variance_of(after, before, grain, growth.is_ratio_);
-  growth.variance_of_a_pair_ = variance_before + variance_after;
-
-  const auto runs_before = static_cast<double>(before.size());
-  const auto runs_after = static_cast<double>(after.size());
-  const double of_before = variance_before / runs_before;
-  const double of_after = variance_after / runs_after;
-  const double variance = of_before + of_after;
-  growth.standard_error_ = std::sqrt(variance);
-  growth.degrees_of_freedom_ =
-      before.size() == 1 || after.size() == 1 || variance == 0
-          ? runs_before + runs_after - 2
-          : variance * variance /
-                (of_before * of_before / (runs_before - 1) + of_after * of_after / (runs_after - 1));
-  return growth;
+double Series::inputs() const {
+  double sum = 0;
+  for (const Run& run : runs) sum += run.inputs;
+  return sum;
 }
 
-std::optional<std::size_t> Growth::runs_to_exceed(double limit, double risk) const {
-  constexpr std::size_t most_runs = 1000;
-  for (std::size_t runs = 2; runs <= most_runs; ++runs) {
-    const auto count = static_cast<double>(runs);
-    const double margin = critical_t(2 * count - 2, risk) * std::sqrt(variance_of_a_pair_ / count);
-    if (unscaled(difference_ - margin) > limit) return runs;
+double Series::mean() const {
+  double sum = 0;
+  for (const Run& run : runs) sum += run.cost * run.inputs;
+  return runs.empty() ? 0 : sum / inputs();
+}
+
+Growth::Growth(const Series& before, const Series& after, bool as_ratio, Doubts doubts)
+    : is_ratio_(as_ratio && before.mean() > 0 && after.mean() > 0),
+      difference_(is_ratio_ ? std::log(after.mean() / before.mean()) : after.mean() - before.mean()),
+      inputs_(2 / (1 / before.inputs() + 1 / after.inputs())) {
+  // Both sides are taken to vary by the same share of their means, so a single run borrows the other side's.
+  double deviations = 0;
+  double scale = 0;
+  for (const Series* side : {&before, &after}) {
+    const double mean = side->mean();
+    if (mean == 0) continue;
+    for (const Series::Run& run : side->runs) deviations += run.inputs * std::pow(run.cost / mean - 1, 2);
+    degrees_of_freedom_ += static_cast<double>(side->runs.size() - 1);
+    const double unit = is_ratio_ ? 1 : mean * mean;
+    scale += unit / side->inputs();
+    from_sampling_ += unit * side->sampling_variance;
+  }
+  observed_ = degrees_of_freedom_ > 0 ? scale * deviations / degrees_of_freedom_ : 0;
+  assumed_ = from_sampling_ + scale * doubts.between_inputs;
+  lasting_ = doubts.of_the_ratio * (is_ratio_ ? 1 : std::pow(after.mean(), 2));
+}
+
+double Growth::margin(double risk) const {
+  const double z = critical_z(risk);
+  double margin = z * std::sqrt(assumed_);
+  if (degrees_of_freedom_ > 0) {
+    const double by_runs =
+        std::max(critical_t(degrees_of_freedom_, risk) * std::sqrt(observed_), z * std::sqrt(from_sampling_));
+    // Student's interval is very wide for a few runs, which must not tell less than one run does.
+    margin = observed_ <= assumed_ ? std::min(margin, by_runs) : by_runs;
+  }
+  return std::hypot(margin, z * std::sqrt(lasting_));
+}
+
+std::optional<std::size_t> Growth::inputs_to_exceed(double limit, double risk) const {
+  constexpr std::size_t most = 1000;
+  const double of_one = inputs_ * (degrees_of_freedom_ > 0 ? std::max(observed_, from_sampling_) : assumed_);
+  for (std::size_t inputs = 2; inputs <= most; ++inputs) {
+    const auto count = static_cast<double>(inputs);
+    if (unscaled(difference_ - critical_t(2 * count - 2, risk) * std::sqrt(of_one / count + lasting_)) >
+        limit)
+      return inputs;
   }
   return std::nullopt;
 }
 
 double Growth::unscaled(double difference) const { return is_ratio_ ? std::expm1(difference) : difference; }
-
-double Growth::reach(double risk) const { return critical_t(degrees_of_freedom_, risk) * standard_error_; }
 
 }  // namespace stackpipe

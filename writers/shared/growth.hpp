@@ -1,51 +1,65 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <optional>
 #include <vector>
 
 namespace stackpipe {
 
-double mean_of(const std::vector<double>& runs);
+/// What something cost in the runs of one side of a comparison.
+struct Series {
+  struct Run {
+    double cost;    ///< For each input.
+    double inputs;  ///< More than 1 where inputs were merged.
+  };
 
-/// How much the mean of some runs grew over that of others, and how well their spread lets us know that.
+  std::vector<Run> runs;
+  double sampling_variance = 0;  ///< Of the mean, as a share of its square. 0 where samples are not counted.
+
+  [[nodiscard]] double inputs() const;
+  [[nodiscard]] double mean() const;
+};
+
+/// How much a mean grew from one side to the other, and how well the noise lets us know that.
 class Growth {
  public:
-  /// Nothing if there are fewer than three runs in all, as those show no spread. Each side needs one.
+  /// Both are variances, as shares of a mean's square.
+  struct Doubts {
+    double between_inputs = 0;  ///< What to assume where there are too few runs to show it.
+    double of_the_ratio = 0;    ///< An error that more runs would not lessen.
+  };
+
   /// With `as_ratio`, and if neither mean is 0, it takes the logarithm of their ratio: a slow machine
-  /// multiplies. `grain` is what one sample adds to a run. Runs that happen to be equal are still uncertain
-  /// by that.
-  static std::optional<Growth> between(const std::vector<double>& before, const std::vector<double>& after,
-                                       bool as_ratio, double grain = 0);
+  /// multiplies.
+  Growth(const Series& before, const Series& after, bool as_ratio, Doubts doubts);
 
   /// Whether amounts here are shares of the baseline (0.1 for 10% more) and not differences.
   [[nodiscard]] bool is_ratio() const { return is_ratio_; }
   [[nodiscard]] double estimate() const { return unscaled(difference_); }
 
-  /// The true growth is below `least`, or above `most`, with the chance `risk` each. This is Welch's
-  /// interval, or Student's where one side has a single run.
-  [[nodiscard]] double least(double risk) const { return unscaled(difference_ - reach(risk)); }
-  [[nodiscard]] double most(double risk) const { return unscaled(difference_ + reach(risk)); }
-
-  /// Whether the 95% interval leaves out no change at all.
-  [[nodiscard]] bool exceeds_noise() const { return std::abs(difference_) > reach(risk_of_95); }
+  /// The true growth is below `least`, or above `most`, with the chance `risk` each.
+  [[nodiscard]] double least(double risk) const { return unscaled(difference_ - margin(risk)); }
+  [[nodiscard]] double most(double risk) const { return unscaled(difference_ + margin(risk)); }
 
   /// The chance that each end of a 95% interval is wrong.
   static constexpr double risk_of_95 = 0.025;
 
-  /// How many runs a side would put `least` above `limit`, if they were like these. Nothing if over 1,000.
-  [[nodiscard]] std::optional<std::size_t> runs_to_exceed(double limit, double risk) const;
+  /// About how many inputs a side would put `least` above `limit`. Nothing if it takes over 1,000.
+  [[nodiscard]] std::optional<std::size_t> inputs_to_exceed(double limit, double risk) const;
 
  private:
   [[nodiscard]] double unscaled(double difference) const;
-  [[nodiscard]] double reach(double risk) const;
+  [[nodiscard]] double margin(double risk) const;
 
-  bool is_ratio_ = false;
-  double difference_ = 0;
-  double variance_of_a_pair_ = 0;  ///< Of the difference between one run of each side.
-  double standard_error_ = 0;
+  bool is_ratio_;
+  double difference_;
+  double inputs_;  ///< The harmonic mean of the two sides'.
   double degrees_of_freedom_ = 0;
+  // Variances of the difference.
+  double from_sampling_ = 0;
+  double observed_ = 0;  ///< Between the runs.
+  double assumed_ = 0;
+  double lasting_ = 0;
 };
 
 }  // namespace stackpipe

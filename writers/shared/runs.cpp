@@ -2,14 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <set>
+
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
 namespace {
 
+bool normalizes(const Options& options) {
+  return options.is_declared("normalize") && options.flag("normalize");
+}
+
 Compare compare_in(const Options& options) {
+  if (!options.is_given("compare")) return normalizes(options) ? Compare::sum : Compare::runs;
   const std::string& name = options.text("compare");
   return name == "sum" ? Compare::sum : name == "runs" ? Compare::runs : Compare::share;
+}
+
+/// Where it is not clear what a metric counts, it may well be time.
+bool counts_work(const Metric& metric) {
+  return bytes_in(metric.unit) || metric.name.ends_with("objects") || metric.name == "Ir" ||
+         metric.name.starts_with("instructions") || metric == Metric::calls();
 }
 
 }  // namespace
@@ -17,17 +31,16 @@ Compare compare_in(const Options& options) {
 OptionSpec compare_option() {
   return {.name = "compare",
           .type = OptionType::choice,
-          .default_value = "sum",
           .help =
-              "sum adds up each side's inputs, runs treats each input as one run, and share compares shares "
-              "of each run's total.",
+              "runs, the default with a baseline, compares means per input and allows for noise. share "
+              "compares shares of each run's total, and sum adds up each side's inputs.",
           .choices = {"sum", "runs", "share"},
           .is_shared = true};
 }
 
 Needs needs_to_compare(const Options& options) {
   return {.compares = true,
-          .baseline = options.is_declared("normalize") && options.flag("normalize"),
+          .baseline = normalizes(options),
           .compared_runs = compare_in(options) != Compare::sum};
 }
 
@@ -36,24 +49,50 @@ void check_comparison(const Options& options) {
     options.reject("normalize scales sums; to scale each run, use compare: share", "normalize");
 }
 
+void require_equal_periods(const WriterContext& context) {
+  const Options& options = context.options;
+  if (context.metric != 0 || normalizes(options) ||
+      (options.is_declared("compare") && compare_in(options) == Compare::share))
+    return;
+  std::array<std::set<Time>, 2> periods;
+  for (const Source& source : context.profile.sources_of(0)) {
+    if (source.period_origin == PeriodOrigin::stated)
+      periods.at(source.is_baseline ? 0 : 1).insert(source.period);
+  }
+  if (periods[0].size() != 1 || periods[1].size() != 1 || periods[0] == periods[1]) return;
+  options.reject(
+      fmt::format("a sample is {} in the baseline and {} in the profile, so their counts do not compare; "
+                  "normalize: true compares shares",
+                  format_duration(static_cast<double>(*periods[0].begin())),
+                  format_duration(static_cast<double>(*periods[1].begin()))));
+}
+
 Runs::Runs(const WriterContext& context, bool uses_runs)
     : context_(context),
       compare_(uses_runs ? compare_in(context.options) : Compare::sum),
-      normalizes_(context.options.is_declared("normalize") && context.options.flag("normalize")),
-      clock_(context.profile, context.metric) {
-  // An input has a source for each of its events.
-  std::map<std::pair<bool, std::string_view>, std::size_t> places;
+      normalizes_(normalizes(context.options)),
+      clock_(context.profile, context.metric),
+      is_sampled_(context.profile.counting_of(context.metric) == Counting::samples),
+      depends_on_pace_(compare_ == Compare::runs && !counts_work(context.profile.metrics[context.metric])) {
+  // A run has a source for each of its events.
+  std::map<std::pair<bool, std::uint64_t>, std::size_t> places;
   for (const Source& source : context.profile.sources) {
     std::optional<std::size_t>& run = run_of_source_.emplace_back();
     if (!context.profile.measures(source, context.metric)) continue;
-    const auto [place, is_new] = places.try_emplace({source.is_baseline, source.name}, runs_.size());
-    if (is_new) runs_.push_back({source.name, source.is_baseline});
+    const bool is_sum = compare_ == Compare::sum;
+    const auto inputs = context.inputs_in_runs.find(source.run);
+    const auto [place, is_new] =
+        places.try_emplace({source.is_baseline, is_sum ? 0 : source.run}, runs_.size());
+    if (is_new)
+      runs_.push_back({source.name, source.is_baseline,
+                       is_sum || inputs == context.inputs_in_runs.end() ? 1 : inputs->second});
     run = place->second;
   }
 }
 
-Runs::Amount Runs::amount_in(const Sample& sample) const {
-  return {sample.value(context_.metric), clock_.seconds_in(sample)};
+Amount Runs::amount_in(const Sample& sample) const {
+  return {sample.value(context_.metric), sample.count(), clock_.seconds_in(sample),
+          context_.metric == context_.profile.default_metric ? sample.squares : Squares{}};
 }
 
 std::optional<std::size_t> Runs::add(const Sample& sample) {
@@ -63,18 +102,17 @@ std::optional<std::size_t> Runs::add(const Sample& sample) {
   const Amount amount = amount_in(sample);
   runs_[*run].whole += amount;
   (is_baseline(*run) ? whole_before_ : whole_) += amount;
-  samples_ += sample.count();
+
   return run;
 }
 
 void Runs::check(bool compares_sides) const {
   const Options& options = context_.options;
-  if (compare_ == Compare::sum) {
-    if (!compares_sides || normalizes_ || context_.inputs == context_.baseline_inputs) return;
-    return context_.notes.warn(
-        fmt::format("{}: the sum of {} is compared with that of {} in the baseline; if each is a run, give "
-                    "this writer compare: runs",
-                    options.place(), count_of(context_.inputs, "input"), context_.baseline_inputs));
+  if (compare_ == Compare::sum && compares_sides && !normalizes_ &&
+      context_.inputs != context_.baseline_inputs) {
+    context_.notes.warn(
+        fmt::format("under compare: sum, the sum of {} is compared with that of {} in the baseline",
+                    count_of(context_.inputs, "input"), context_.baseline_inputs));
   }
   if (count(false) == 0 || (compares_sides && count(true) == 0))
     options.reject("one side has no input with this metric, and so no run to compare", "compare");
@@ -85,43 +123,55 @@ void Runs::check(bool compares_sides) const {
 }
 
 std::size_t Runs::count(bool of_baseline) const {
-  return static_cast<std::size_t>(std::ranges::count(runs_, of_baseline, &Run::is_baseline));
+  std::size_t inputs = 0;
+  for (const Run& run : runs_) inputs += run.is_baseline == of_baseline ? run.inputs : 0;
+  return inputs;
 }
 
-Runs::Amount Runs::whole(bool of_baseline) const { return of_baseline ? whole_before_ : whole_; }
+Amount Runs::whole(bool of_baseline) const { return of_baseline ? whole_before_ : whole_; }
 
 Runs::Weights Runs::weights(bool in_seconds) const {
   const auto mean = [&](bool of_baseline) {
-    return compare_ == Compare::sum ? 1
-                                    : 1 / static_cast<double>(std::max<std::size_t>(1, count(of_baseline)));
+    return 1 / static_cast<double>(std::max<std::size_t>(1, count(of_baseline)));
   };
   if (!scales_baseline()) return {mean(false), mean(true)};
   return {mean(false), mean(false) * whole_.in(in_seconds).share_of(whole_before_.in(in_seconds))};
 }
 
+Runs::ByRun Runs::by_side(const Amount& before, const Amount& after) const {
+  ByRun amounts;
+  for (std::size_t run = 0; run < runs_.size(); ++run) amounts[run] = is_baseline(run) ? before : after;
+  return amounts;
+}
+
 Runs::Sides Runs::sides(const ByRun& amounts, bool in_seconds) const {
   const double mean_whole = whole_.in(in_seconds).to_double() * weights(in_seconds).now;
   Sides sides;
-  for (std::size_t run = 0; run < runs_.size(); ++run) {
-    const auto found = amounts.find(run);
-    const Value amount = found != amounts.end() ? found->second : Value{};
-    (is_baseline(run) ? sides.before : sides.after)
-        .push_back(compare_ == Compare::share ? amount.share_of(runs_[run].whole.in(in_seconds)) * mean_whole
-                                              : amount.to_double());
+  Amount sum_before;
+  Amount sum_after;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    const Run& run = runs_[index];
+    const auto found = amounts.find(index);
+    const Amount amount = found != amounts.end() ? found->second : Amount{};
+    const auto inputs = static_cast<double>(run.inputs);
+    const double cost = scales_baseline()
+                            ? amount.in(in_seconds).share_of(run.whole.in(in_seconds)) * mean_whole
+                            : amount.in(in_seconds).to_double() / inputs;
+    (run.is_baseline ? sides.before : sides.after).runs.push_back({cost, inputs});
+    (run.is_baseline ? sum_before : sum_after) += amount;
   }
+  // Counts vary as Poisson's do, or binomially once their sum is fixed.
+  const auto variance = [&](const Amount& sum, const Amount& whole) {
+    if (!is_sampled_ || sum.effective_samples() == 0) return 0.0;
+    return (scales_baseline() ? 1 - sum.samples.share_of(whole.samples) : 1) / sum.effective_samples();
+  };
+  sides.before.sampling_variance = variance(sum_before, whole_before_);
+  sides.after.sampling_variance = variance(sum_after, whole_);
   return sides;
 }
 
-std::optional<Growth> Runs::growth(const ByRun& amounts, bool as_ratio, bool in_seconds) const {
-  const bool is_sampled = context_.profile.counting_of(context_.metric) == Counting::samples;
-  const double grain =
-      is_sampled ? (whole_.in(in_seconds) + whole_before_.in(in_seconds)).share_of(samples_) : 0;
-  const Sides both = sides(amounts, in_seconds);
-  return Growth::between(both.before, both.after, as_ratio, grain);
-}
-
 std::string Runs::in_words() const {
-  if (compare_ == Compare::sum) return {};
+  if (count(false) + count(true) <= 2) return {};
   if (count(false) == count(true)) return fmt::format("the mean of {} a side", count_of(count(false), "run"));
   return fmt::format("the mean of {} before and {} after", count_of(count(true), "run"), count(false));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/component/writer.hpp"
+#include "writers/shared/amount.hpp"
 #include "writers/shared/growth.hpp"
 #include "writers/shared/timekeeper.hpp"
 
@@ -20,23 +21,14 @@ Needs needs_to_compare(const Options& options);
 /// For a writer that has the option `normalize` too.
 void check_comparison(const Options& options);
 
+/// Throws a UsageError if counts of samples are to be compared that were taken at different frequencies.
+void require_equal_periods(const WriterContext& context);
+
 /// Tells which run a sample is of, and what each side's sums must be multiplied by before they compare.
 class Runs {
  public:
-  /// A metric's value, and the time that it stands for where that is known.
-  struct Amount {
-    Value value;
-    Value seconds;
-
-    void operator+=(const Amount& other) {
-      value += other.value;
-      seconds += other.seconds;
-    }
-    [[nodiscard]] Value in(bool as_seconds) const { return as_seconds ? seconds : value; }
-  };
-
   /// Something's amount in each run that has any.
-  using ByRun = std::map<std::size_t, Value>;
+  using ByRun = std::map<std::size_t, Amount>;
 
   struct Weights {
     double now = 1;
@@ -48,21 +40,23 @@ class Runs {
   };
 
   struct Sides {
-    std::vector<double> before;
-    std::vector<double> after;
+    Series before;
+    Series after;
   };
 
-  /// Without `uses_runs`, it adds inputs up whatever the option says.
+  /// Without `uses_runs`, it adds inputs up whatever the option says. Each side is then one run, as under
+  /// `sum`.
   Runs(const WriterContext& context, bool uses_runs);
 
   /// Counts a sample toward its run, and returns that. Nothing for a sample of another event.
   std::optional<std::size_t> add(const Sample& sample);
 
-  /// After the last sample: refuses runs that cannot be compared, and warns of sums that mislead.
+  /// After the last sample: refuses runs that cannot be compared.
   void check(bool compares_sides) const;
 
   [[nodiscard]] Compare compare() const { return compare_; }
   [[nodiscard]] bool is_baseline(std::size_t run) const { return runs_[run].is_baseline; }
+  /// What a side's sums are divided by: the number of its inputs, or 1 under `sum`.
   [[nodiscard]] std::size_t count(bool of_baseline) const;
   [[nodiscard]] Amount amount_in(const Sample& sample) const;
   [[nodiscard]] Amount whole(bool of_baseline) const;
@@ -73,20 +67,25 @@ class Runs {
   [[nodiscard]] Weights weights(bool in_seconds = false) const;
 
   /// Whether there are enough runs to show how they vary.
-  [[nodiscard]] bool shows_noise() const { return compare_ != Compare::sum && runs_.size() > 2; }
+  [[nodiscard]] bool shows_noise() const { return runs_.size() > 2; }
+  /// Whether a slower machine would raise the figures. It does not raise shares, bytes or counts of
+  /// instructions.
+  [[nodiscard]] bool depends_on_pace() const { return depends_on_pace_; }
+
+  /// For runs that do not show their noise, and so are one on each side.
+  [[nodiscard]] ByRun by_side(const Amount& before, const Amount& after) const;
 
   /// An amount in every run. For shares, each run is scaled to the profile's mean whole.
   [[nodiscard]] Sides sides(const ByRun& amounts, bool in_seconds = false) const;
-  [[nodiscard]] std::optional<Growth> growth(const ByRun& amounts, bool as_ratio,
-                                             bool in_seconds = false) const;
 
-  /// Such as "the mean of 5 runs a side". Empty for sums.
+  /// Such as "the mean of 5 runs a side". Empty for sums, and for one input a side.
   [[nodiscard]] std::string in_words() const;
 
  private:
   struct Run {
     std::string name;
     bool is_baseline;
+    std::size_t inputs;
     Amount whole{};
   };
 
@@ -98,7 +97,8 @@ class Runs {
   std::vector<std::optional<std::size_t>> run_of_source_;
   Amount whole_;
   Amount whole_before_;
-  Value samples_;
+  bool is_sampled_;
+  bool depends_on_pace_;
 };
 
 }  // namespace stackpipe

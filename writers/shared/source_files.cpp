@@ -8,10 +8,13 @@
 
 namespace stackpipe {
 
-SourceFiles::SourceFiles(const Options& options, const std::vector<std::string>& default_folders)
-    : confinement_(options.confinement()) {
+SourceFiles::SourceFiles(const Options& options, std::string_view wanted_by)
+    : permissions_(options.permissions()) {
+  const bool has_folders = options.is_given("source_path");
+  if (!has_folders && wanted_by.empty()) return;
+  pipeline_folder_ = options.file_folder_of(has_folders ? "source_path" : wanted_by);
   for (const std::string& folder :
-       options.is_given("source_path") ? options.list("source_path") : default_folders) {
+       has_folders ? options.list("source_path") : std::vector<std::string>{"."}) {
     std::error_code error;
     if (!std::filesystem::is_directory(folder, error))
       options.reject(fmt::format("there is no folder {}", in_quotes(folder)), "source_path");
@@ -29,7 +32,10 @@ std::string SourceFiles::find(std::string_view file) const {
       const bool is_inside =
           std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
       constexpr std::uintmax_t largest = 1 << 24;
-      if (!error && is_inside && confinement_.allows(path) && std::filesystem::is_regular_file(path, error) &&
+      const bool is_allowed =
+          permissions_.allows(path) &&
+          (pipeline_folder_.empty() || permissions_.lets_pipeline_read(path, pipeline_folder_));
+      if (!error && is_inside && is_allowed && std::filesystem::is_regular_file(path, error) &&
           std::filesystem::file_size(path, error) <= largest)
         return path;
     }

@@ -15,8 +15,9 @@ namespace stackpipe {
 /// A profile may name any path, so only files inside the user's folders are read.
 class SourceFiles {
  public:
-  /// Throws a UsageError if one of the option `source_path` is no folder. Without it, nothing is found.
-  explicit SourceFiles(const Options& options, const std::vector<std::string>& default_folders = {});
+  /// Throws a UsageError if one of the option `source_path` is no folder. Without it, nothing is found,
+  /// unless the option `wanted_by` asks for sources: they are then looked for in the working directory.
+  explicit SourceFiles(const Options& options, std::string_view wanted_by = {});
 
   /// Its lines from the first, safe to print. Empty if it is not found.
   const std::vector<std::string>& lines_of(std::string_view file);
@@ -24,7 +25,8 @@ class SourceFiles {
  private:
   [[nodiscard]] std::string find(std::string_view file) const;
 
-  Confinement confinement_;
+  Permissions permissions_;
+  std::string pipeline_folder_;  ///< Of the file that asks for sources. Empty if the user does.
   std::vector<std::filesystem::path> folders_;
   std::map<std::string, std::vector<std::string>, std::less<>> files_;
 };

@@ -23,24 +23,12 @@ Cell TableMaker::change(Value from, Value to) const {
           (to - from).to_string()};
 }
 
-std::optional<Growth> TableMaker::growth_of(const Function& f) const {
-  return f.by_run ? runs_.growth(sort_ == "self" ? f.by_run->self : f.by_run->total, true) : std::nullopt;
-}
-
 bool TableMaker::is_significant(const Function& f) const {
-  if (const std::optional<Growth> growth = growth_of(f)) return growth->exceeds_noise();
-  const auto part = sort_ == "self" ? &Figures::self : &Figures::total;
-  const Amount& from = f.before().*part;
-  const Amount& to = f.now.*part;
-  const auto estimate = [](Value value, const Amount& own, const Amount& whole) {
-    return Estimate{value.to_double(), own.effective_samples(), own.samples.share_of(whole.samples)};
-  };
-  return exceeds_noise(estimate(weights_.of_before(from.value), from, totals_.whole_before()),
-                       estimate(to.value, to, totals_.whole()), runs_.scales_baseline(),
-                       totals_.functions().size());
+  return noise_.band_of(totals_.by_run(f, sort_ == "self"), f.name.name).is_exceeded;
 }
 
 void TableMaker::add_changes() {
+  require_equal_periods(context_);
   const Amount whole_before = mean_whole(true);
   table_.facts.emplace_back("total_before", Json::verbatim(whole_before.value.to_string()));
   if (runs_.compare() != Compare::sum) {
@@ -48,7 +36,7 @@ void TableMaker::add_changes() {
     table_.facts.emplace_back("runs_before", runs_.count(true));
   }
   table_.title = fmt::format("From {} to {}{}: {}{}", describe_whole(whole_before), table_.title,
-                             runs_.compare() == Compare::sum ? "" : ", as " + runs_.in_words(),
+                             runs_.in_words().empty() ? "" : ", as " + runs_.in_words(),
                              describe_change(whole_before.value, mean_whole(false).value),
                              runs_.scales_baseline() ? ". The baseline is scaled to the same total." : "");
   for (const auto& [key, part] : {std::pair("self", &Figures::self), std::pair("total", &Figures::total)}) {
@@ -74,7 +62,7 @@ void TableMaker::add_changes() {
     add_calls();
   }
   if (runs_.shows_noise()) add_run_noise();
-  if (is_sampled_ || runs_.shows_noise())
+  if (knows_noise())
     add("significant", "beyond noise", [&](const Function& f) {
       return is_significant(f) ? Cell{"yes", "true"} : Cell{"no", "false"};
     });
@@ -89,28 +77,20 @@ void TableMaker::add_run_noise() {
     return (edge < 0 ? "-" : "+") + amount(Value::whole(1).scaled(std::abs(edge))).shown;
   };
   add("change_ci95", sort_ == "self" ? "self change, 95% sure" : "change, 95% sure", [&](const Function& f) {
-    const std::optional<Growth> growth = growth_of(f);
-    if (!growth) return Cell{};
-    const auto edges = edges_of(*growth);
+    const Growth growth = noise_.change_of(totals_.by_run(f, sort_ == "self"), true, f.name.name).plain;
+    const auto edges = edges_of(growth);
     const Value before = weights_.of_before((sort_ == "self" ? f.before().self : f.before().total).value);
-    return Cell{spell(edges.first, growth->is_ratio()) + " to " + spell(edges.second, growth->is_ratio()),
-                interval(edges, growth->is_ratio() ? before.to_double() : 1)};
+    return Cell{spell(edges.first, growth.is_ratio()) + " to " + spell(edges.second, growth.is_ratio()),
+                interval(edges, growth.is_ratio() ? before.to_double() : 1)};
   });
 }
 
 std::string TableMaker::noise_in_words() const {
   const auto count = static_cast<std::uint64_t>(
       std::ranges::count_if(totals_.functions(), [&](const Function& f) { return is_significant(f); }));
-  if (runs_.shows_noise()) {
-    return count == 0
-               ? "No function changed by more than the noise between runs."
-               : count_of(count, "function") +
-                     " changed by more than the noise between runs. Of those that did not change, up to "
-                     "one in twenty seems to.";
-  }
-  return count == 0 ? "No function changed by more than sampling noise. A longer recording would show "
-                      "smaller changes."
-                    : count_of(count, "function") + " changed by more than sampling noise.";
+  const std::string noise = runs_.compare() == Compare::sum ? "sampling noise" : "the noise between runs";
+  if (count > 0) return count_of(count, "function") + " changed by more than " + noise + '.';
+  return "No function changed by more than " + noise + ". More or longer runs would show smaller changes.";
 }
 
 void TableMaker::advise_on_changes() {
@@ -121,14 +101,16 @@ void TableMaker::advise_on_changes() {
     table_.advice.push_back(fmt::format("{} changed most by itself: from {} to {}, {}.", quoted_name(*f),
                                         spell_(from), spell_(to), change_in_words(*f, from, to)));
   }
-  if (is_sampled_ || runs_.shows_noise()) {
+  if (knows_noise()) {
     table_.advice.push_back(noise_in_words());
   } else if (!has_calls_) {
     table_.advice.emplace_back(
         "The input does not tell how many samples lie behind it, so noise cannot be told from change.");
   }
-  if (runs_.compare() != Compare::sum && !runs_.shows_noise())
-    table_.advice.emplace_back("One run a side does not show the noise between runs; give five.");
+  constexpr double least_worth_telling = 0.05;
+  if (const std::optional<double> pace = noise_.pace(); pace && std::abs(*pace) >= least_worth_telling)
+    table_.advice.push_back(fmt::format(
+        "The median function changed by {:+.1f}%, which may be the machine's doing.", 100 * *pace));
 }
 
 }  // namespace stackpipe::top

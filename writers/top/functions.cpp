@@ -11,10 +11,10 @@ void FunctionTotals::add(const Sample& sample) {
   if (thread.source->is_exact) count_calls(sample, thread.state, is_before);
   if (sample.count().is_zero() && sample.value(metric_).is_zero()) return;
 
-  const Amount amount{sample.value(metric_), sample.count(), clock().seconds_in(sample),
-                      metric_ == profile_.default_metric ? sample.squares : Squares{}};
+  const Amount amount = runs_.amount_in(sample);
   (is_before ? whole_before_ : whole_) += amount;
   const std::size_t run = runs_.add(sample).value_or(0);
+  if (has_baseline_) self_costs_.add(sample.stack, run, amount);
   ++samples_added_;
   const std::uint64_t calls = calls_in(sample);
   has_seen_calls_ = has_seen_calls_ || calls > 0;
@@ -31,11 +31,11 @@ void FunctionTotals::add(const Sample& sample) {
     if (stack == sample.stack) {
       figures.self += amount;
       figures.calls += calls;
-      if (function.by_run) function.by_run->self[run] += amount.value;
+      if (function.by_run) function.by_run->self[run] += amount;
     }
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
       figures.total += amount;
-      if (function.by_run) function.by_run->total[run] += amount.value;
+      if (function.by_run) function.by_run->total[run] += amount;
       ++functions;
     }
     stack = profile_.stacks.parent(stack);
@@ -43,6 +43,12 @@ void FunctionTotals::add(const Sample& sample) {
     is_recursion = is_recursion || ++frames > 128 + 4 * functions;
     if (is_recursion) stack = next_to_count(stack);
   } while (stack != StackId::empty);
+}
+
+Runs::ByRun FunctionTotals::by_run(const Function& function, bool of_self) const {
+  if (function.by_run) return of_self ? function.by_run->self : function.by_run->total;
+  const auto part = of_self ? &Figures::self : &Figures::total;
+  return runs_.by_side(function.before().*part, function.now.*part);
 }
 
 bool FunctionTotals::has_counted_calls() const {

@@ -10,35 +10,11 @@
 #include "core/text/pattern.hpp"
 #include "filters/shared/stack_map.hpp"
 #include "writers/shared/function_names.hpp"
+#include "writers/shared/noise.hpp"
 #include "writers/shared/open_spans.hpp"
 #include "writers/shared/runs.hpp"
 
 namespace stackpipe::top {
-
-struct Amount {
-  Value value;
-  Value samples;
-  Value seconds;
-  Squares squares{};
-
-  void operator+=(const Amount& other) {
-    value += other.value;
-    samples += other.samples;
-    seconds += other.seconds;
-    squares += other.squares;
-  }
-
-  /// The sum of the squares of the samples' weights. Where that is not known, they are taken to be equal.
-  [[nodiscard]] double sum_of_squares() const {
-    if (samples.is_zero()) return 0;
-    return std::max(squares.to_double(), value.to_double() * value.to_double() / samples.to_double());
-  }
-
-  /// How many samples of equal weight would be as certain as these (Kish's effective sample size).
-  [[nodiscard]] double effective_samples() const {
-    return sum_of_squares() == 0 ? 0 : value.to_double() * value.to_double() / sum_of_squares();
-  }
-};
 
 struct Figures {
   Amount self;
@@ -117,6 +93,10 @@ class FunctionTotals {
   [[nodiscard]] const Timekeeper& clock() const { return runs_.clock(); }
   [[nodiscard]] const Runs& runs() const { return runs_; }
 
+  // For a comparison, once all samples are added.
+  [[nodiscard]] Noise noise() const { return {runs_, self_costs_}; }
+  [[nodiscard]] Runs::ByRun by_run(const Function& function, bool of_self) const;
+
  private:
   /// A call counts once some of it has been kept by the filters.
   struct OpenCalls {
@@ -146,6 +126,7 @@ class FunctionTotals {
   Settings settings_;
   Runs runs_;
   FunctionNames names_;
+  SelfCosts self_costs_{profile_};
   InternedTexts<GroupId> group_names_;
   IdMap<ThreadId, GroupId> groups_;
   PerThread<OpenCalls> threads_;

@@ -41,6 +41,7 @@ Ranking TableMaker::make() {
   }
   add_places();
   if (totals_.has_details()) table_.advice.clear();
+  if (!context_.damage.empty()) table_.advice.push_back("The input is incomplete: " + context_.damage + '.');
   if (context_.profile.has_estimated_stacks()) {
     table_.facts.emplace_back("estimated_stacks", Json::verbatim("true"));
     table_.advice.emplace_back(estimated_stacks_note);
@@ -108,15 +109,15 @@ bool TableMaker::is_code(const Function& f) {
 /// Of one run, where inputs are runs. The baseline is not scaled.
 Amount TableMaker::mean_whole(bool of_baseline) const {
   const Amount& sum = of_baseline ? totals_.whole_before() : totals_.whole();
-  if (runs_.compare() == Compare::sum) return sum;
   const std::size_t runs = runs_.count(of_baseline);
+  if (runs <= 1) return sum;
   const double weight = 1 / static_cast<double>(runs);
   return {sum.value.scaled(weight), sum.samples.scaled(weight),
           Value::from_billionths(sum.seconds.billionths() / runs)};
 }
 
 Cell TableMaker::mean_calls(const Figures& figures, bool of_baseline) const {
-  const std::size_t runs = runs_.compare() == Compare::sum ? 1 : runs_.count(of_baseline);
+  const std::size_t runs = runs_.count(of_baseline);
   const Value calls = Value::whole(figures.calls);
   const std::string text = (runs == 1 ? calls : calls.scaled(1 / static_cast<double>(runs))).to_string();
   return {group_thousands(text), text};

@@ -33,26 +33,4 @@ inline std::pair<double, double> weighted_interval(WeightedSum part, WeightedSum
   return wilson_interval(share * samples, samples);
 }
 
-/// A value with the samples behind it, and their share of all samples.
-struct Estimate {
-  double value;
-  double samples;
-  double share;
-
-  /// Counts vary as Poisson's do, or binomially once their sum is fixed.
-  [[nodiscard]] double variance(bool sum_is_fixed) const {
-    return samples <= 0 ? 0 : value * value / samples * (sum_is_fixed ? 1 - share : 1);
-  }
-};
-
-/// Whether two estimates differ by more than sampling explains. The 5% chance of a false alarm is for all
-/// `comparisons` together, or every long table would have some.
-inline bool exceeds_noise(const Estimate& before, const Estimate& after, bool sums_are_fixed,
-                          std::size_t comparisons) {
-  const double difference = std::abs(after.value - before.value);
-  const double spread = std::sqrt(before.variance(sums_are_fixed) + after.variance(sums_are_fixed));
-  if (spread == 0) return difference > 0 && before.samples + after.samples > 9.5;
-  return std::erfc(difference / spread / std::sqrt(2.0)) < 0.05 / static_cast<double>(comparisons);
-}
-
 }  // namespace stackpipe::top

@@ -60,7 +60,9 @@ class TableMaker {
   void add_run_noise();
   void advise_on_changes();
   [[nodiscard]] Cell change(Value from, Value to) const;
-  [[nodiscard]] std::optional<Growth> growth_of(const Function& f) const;
+  [[nodiscard]] bool knows_noise() const {
+    return is_sampled_ || runs_.shows_noise() || runs_.depends_on_pace();
+  }
   [[nodiscard]] bool is_significant(const Function& f) const;
   [[nodiscard]] std::string noise_in_words() const;
 
@@ -68,6 +70,7 @@ class TableMaker {
   const Runs& runs_;
   const WriterContext& context_;
   Runs::Weights weights_;
+  Noise noise_ = totals_.noise();
   std::string unit_;
   AmountFormat spell_;
   CellFormat format_;

@@ -37,7 +37,7 @@ void check(const Options& options) {
 class TopWriter final : public Writer {
  public:
   explicit TopWriter(const WriterContext& context)
-      : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, {"."}) {
+      : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, "list") {
     if (context.options.is_given("list") && context.profile.has_baseline())
       context.options.reject("list cannot compare, as lines move between versions", "list");
     if (!context.profile.calls_metric()) check_sort();

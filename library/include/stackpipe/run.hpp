@@ -36,8 +36,12 @@ struct InProcess {
   std::map<std::string, std::string*> outputs{};
   /// As for --confine: if there are any, the run reads and writes only in these folders.
   std::vector<std::string> confine{};
-  /// As for --allow-env: the environment variables that a confined pipeline may use.
+  /// As for --allow-env: the environment variables that the pipeline may use.
   std::vector<std::string> allow_env{};
+  /// As for --allow-path: where the pipeline may read and write, beside the working directory.
+  std::vector<std::string> allow_path{};
+  /// As for --force: an output may replace a recording that stackpipe did not write.
+  bool force = false;
 };
 
 struct RunResult {
@@ -63,10 +67,8 @@ class Error : public std::runtime_error {
 // Each runs a pipeline as the program does, but prints nothing of its own. If it throws an Error, no output
 // file has changed. Several threads may each run one.
 
-RunResult run_file(const std::string& path, const RunOptions& options = {});
-RunResult run_yaml(const std::string& pipeline, const RunOptions& options = {});
-RunResult run_file(const std::string& path, const RunOptions& options, const InProcess& own);
-RunResult run_yaml(const std::string& pipeline, const RunOptions& options, const InProcess& own);
+RunResult run_file(const std::string& path, const RunOptions& options = {}, const InProcess& own = {});
+RunResult run_yaml(const std::string& pipeline, const RunOptions& options = {}, const InProcess& own = {});
 
 }  // namespace stackpipe
 

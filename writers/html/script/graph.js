@@ -3,6 +3,7 @@
 import { BoxTree, zoomPathOf } from "./boxes.js";
 import { byId } from "./dom.js";
 import { formatAmount, formatChange, formatDuration, formatMoment, formatShare } from "./format.js";
+import { isWithinNoise } from "./noise.js";
 import { nameOf, paint, rowHeight } from "./painting.js";
 import { titleOf } from "./profile.js";
 import { mergedScene, timeScene } from "./scene.js";
@@ -73,7 +74,7 @@ export class Graph {
           : mergedScene(this.tree, view.zoom, pixels, this.isExpanded);
       [this.sceneKey, this.selection] = [key, selection];
     }
-    paint(this.canvas, this.scene, this.profile, matches, view.chosen);
+    paint(this.canvas, this.scene, selection, matches, view.chosen);
     byId("caption").textContent = this.scene.placed.length > 0 ? this.scene.caption : "The selection has no samples.";
     byId("expand").hidden = !this.scene.hasMore && !this.isExpanded;
     byId("expand").textContent = this.isExpanded ? "Show fewer rows" : "Show more rows";
@@ -90,7 +91,8 @@ export class Graph {
     if (!box || !this.selection) return "";
     const metric = this.profile.metrics[this.selection.metric];
     if (!this.selection.before) return `${formatAmount(box.now, metric)}, ${formatShare(box.now, this.selection.now.total[0])}`;
-    return `from ${formatAmount(box.before, metric)} to ${formatAmount(box.now, metric)}, ${formatChange(box.before, box.now, true)}`;
+    const isNoise = box.entry >= 0 && !this.profile.entries[box.entry].isThread && isWithinNoise(box, this.selection);
+    return `from ${formatAmount(box.before, metric)} to ${formatAmount(box.now, metric)}, ${formatChange(box.before, box.now, true)}${isNoise ? ", within noise" : ""}`;
   }
 
   /** @type {(placed: Placed | undefined) => void} */

@@ -2,6 +2,7 @@
 
 import { startDrawing, themeColour } from "./dom.js";
 import { countOf } from "./format.js";
+import { isWithinNoise } from "./noise.js";
 import { drawAxis } from "./overview.js";
 import { holdsMatch } from "./search.js";
 
@@ -9,6 +10,7 @@ import { holdsMatch } from "./search.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Matches } from "./search.js" */
+/** @import { Selection } from "./selection.js" */
 
 export const rowHeight = 18;
 
@@ -26,11 +28,13 @@ function colourOfChange(before, now) {
   return `hsl(${now > before ? 4 : 214} ${Math.min(85, 600 * strength)}% ${91 - 28 * strength}%)`;
 }
 
-/** @type {(placed: Placed, profile: Profile) => string} */
-function colourOf({ kind, entry, box }, profile) {
+/** @type {(placed: Placed, selection: Selection) => string} */
+function colourOf({ kind, entry, box }, selection) {
+  const { profile } = selection;
   if (kind === "grey") return "#c4c0bc";
   if (entry < 0 || profile.entries[entry].isThread) return "#cbd5e1";
-  return profile.compares && box ? colourOfChange(box.before, box.now) : profile.entries[entry].colour;
+  if (!profile.compares || !box) return profile.entries[entry].colour;
+  return isWithinNoise(box, selection) ? colourOfChange(1, 1) : colourOfChange(box.before, box.now);
 }
 
 /**
@@ -49,8 +53,9 @@ function fittingName(placed, profile, room) {
   return short.length <= room ? short : `${Array.from(short).slice(0, room - 1).join("")}…`;
 }
 
-/** @type {(canvas: HTMLCanvasElement, scene: Scene, profile: Profile, matches: Matches | null, chosen: number) => void} */
-export function paint(canvas, scene, profile, matches, chosen) {
+/** @type {(canvas: HTMLCanvasElement, scene: Scene, selection: Selection, matches: Matches | null, chosen: number) => void} */
+export function paint(canvas, scene, selection, matches, chosen) {
+  const { profile } = selection;
   const pen = startDrawing(canvas, Math.max(scene.rows, 2) * rowHeight);
   const characterWidth = pen.measureText("m").width;
   const [ink, panel] = [themeColour("ink"), themeColour("panel")];
@@ -62,7 +67,7 @@ export function paint(canvas, scene, profile, matches, chosen) {
     const leadsToMatch = matches !== null && !isMatch && hidesMatch(placed, row === scene.rows - 1, matches, profile);
     const isDimmed = kind === "caller" || (matches !== null && kind !== "title" && !leadsToMatch);
     pen.globalAlpha = isDimmed && !isMatch ? 0.4 : 1;
-    pen.fillStyle = kind === "title" ? panel : isMatch ? "#e879f9" : leadsToMatch ? "#f0b8f8" : colourOf(placed, profile);
+    pen.fillStyle = kind === "title" ? panel : isMatch ? "#e879f9" : leadsToMatch ? "#f0b8f8" : colourOf(placed, selection);
     // A pixel between neighbours, where they can spare it.
     pen.fillRect(x, row * rowHeight, width > 6 ? width - 1 : Math.max(width, isMatch || leadsToMatch ? 1 : 0), rowHeight - 1);
     const isFaint = pen.globalAlpha < 1;

@@ -34,7 +34,7 @@ export function pipelineFor(view, profile) {
     ...view.focus.map((name) => `focus: ${exactly([name])}`),
     ...(view.hide.length > 0 ? [`hide: ${exactly(view.hide)}`] : []),
   ];
-  const comparison = profile.compare !== "sum" ? `, compare: ${profile.compare}` : profile.normalizes ? ", normalize: true" : "";
+  const comparison = profile.compare ? `, compare: ${profile.compare}` : profile.normalizes ? ", normalize: true" : "";
   const options = `metric: ${quoted(profile.metrics[view.metric].name)}${comparison}`;
   return [
     "# stackpipe run view.yaml PROFILE",

@@ -45,7 +45,8 @@ import { withoutTemplateArguments } from "./format.js";
  * @property {number} metric The one that is shown first.
  * @property {boolean} compares
  * @property {boolean} normalizes
- * @property {"sum" | "runs" | "share"} compare
+ * @property {"" | "sum" | "runs" | "share"} compare The option, if it was given.
+ * @property {(import("./noise.js").NoiseBand[] | null)[][]} noise In a comparison: by metric and entry, for its total and self.
  * @property {[number, number]} runs What the sums of the profile and of its baseline are divided by.
  * @property {number} minWidth
  * @property {number} sliceLength 0 if every sample has its own time.
