@@ -55,7 +55,7 @@ std::string finish_rust_name(std::string_view name) {
 
 /// Without argument lists, as the perf reader names functions.
 std::string demangled(std::string_view name) {
-  std::string_view symbol = name.substr(0, std::min(name.find('@'), name.find("_[")));
+  std::string_view symbol = name.substr(0, name.find('@'));
   const std::string_view suffix = name.substr(symbol.size());
   // macOS puts one more underscore in front.
   if (symbol.starts_with("__Z") || symbol.starts_with("__R")) symbol.remove_prefix(1);
@@ -102,10 +102,8 @@ std::string_view without_return_type(std::string_view name) {
   return is_type && parentheses == 0 && angles == 0 ? name.substr(start) : name;
 }
 
-/// A mark such as `_[k]` stays.
 std::string without_signature(std::string_view name) {
-  const std::string_view symbol = name.substr(0, name.ends_with(']') ? name.rfind("_[") : npos);
-  return std::string(without_return_type(without_arguments(symbol))).append(name.substr(symbol.size()));
+  return std::string(without_return_type(without_arguments(name)));
 }
 
 std::unique_ptr<Filter> make_demangler(const Options& options, Profile& profile) {

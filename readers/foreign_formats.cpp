@@ -175,8 +175,7 @@ void add_foreign_formats(Registry& registry) {
       {"a bzip2 archive", "unpack it first", starts_with("BZh91AY")},
       {"a zip archive", "unpack it first", starts_with("PK\x03\x04")},
       {"a binary file", "", is_binary},
-      {"a .cpuprofile from before 2016", "",
-       [](const Head& head) { return start_of(head).starts_with(R"({"head":{)"); }},
+
       {"XML or SVG", "", starts_with("<?xml")},
       {"an SVG picture", "", starts_with("<svg")},
       {"a web page", "",

@@ -54,6 +54,7 @@ class SpeedscopeWriter : public Writer {
     const Json names =
         Json::object({{"metric", Json::lossless(metric.name)}, {"metric_unit", Json::lossless(metric.unit)}});
     if (names_metric) out << R"("stackpipe":)" << names.text() << ',';
+    if (!names_metric && !context.profile.has_calls()) out << R"("stackpipe":{"spans":"sampled"},)";
     out << "\n\"profiles\":[";
     for (const auto& entry : threads.all()) {
       out << fmt::format(

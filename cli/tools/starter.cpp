@@ -55,7 +55,7 @@ std::string writers_for(const Contents& contents) {
       "  # A gate for CI, with about five runs a side: stackpipe run FILE new/ --baseline old/\n"
       "  # - budget: {path: out/budget.txt, compare: runs, rules: [{match: '.', increase: 10%}]}\n";
   const Source& source = contents.sources[0];
-  if (source.timing == Timing::none || !contents.order_warning.empty() || !contents.count_warning.empty())
+  if (source.timing == Timing::none || !contents.order_doubt.empty() || !contents.count_doubt.empty())
     return text;
   text +=
       "  - chrome:  # A timeline, for Perfetto, Chrome DevTools or speedscope.\n      path: out/trace.json\n";

@@ -46,7 +46,8 @@ struct SkippedLine {
 struct CallEvent {
   enum class Kind {
     begin,
-    end,           ///< Its frame, if it has one, must match, unless calls nest by length.
+    end,  ///< It ends the innermost call of its frame, and leaves the calls inside that one unfinished.
+    missing_end,   ///< The innermost call has no end of its own, and is unfinished here.
     whole_call,    ///< A begin with its length.
     endless_call,  ///< A begin that no end will follow.
     thread_name,   ///< Gives its thread the name that it shall have throughout.

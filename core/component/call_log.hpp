@@ -17,10 +17,11 @@ struct CallLog {
   Time end_tick = 0;  ///< Added to each end.
   std::optional<Time> closing_time{};  ///< For calls that never end, in place of the last event's.
 
-  static Source source(const std::string& name) {
+  /// `is_sampled` is for a log whose spans a profiler made from its samples.
+  static Source source(const std::string& name, bool is_sampled = false) {
     return {.name = name,
             .timing = Timing::clock,
-            .counting = Counting::records,
+            .counting = is_sampled ? Counting::unknown : Counting::records,
             .max_gap = {MaxGap::Kind::none, 0},
             .is_exact = true};
   }

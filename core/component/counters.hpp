@@ -20,6 +20,7 @@ inline constexpr std::array core_counters{
             "with events after its stated end, which were read all the same",
             "with events after its trace_end, which were read all the same"},
     Counter{"call.unfinished", Counter::Kind::warning, "call",
+            "without an end, closed with its caller or at the end of the trace, and marked unfinished",
             "without an end, closed at the end of the trace and marked unfinished"},
     Counter{"call.misnamed_end", Counter::Kind::warning, "end",
             "named otherwise than the innermost call, and taken to end it all the same"},

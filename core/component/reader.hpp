@@ -38,9 +38,11 @@ struct Contents {
   std::size_t preamble_lines =
       0;  ///< Lines of the head that a RecordReader has dealt with, and is not given.
 
-  /// Warnings to give only if the pipeline depends on sample counts, or on order.
-  std::string count_warning{};
-  std::string order_warning{};
+  /// Why its counts may not be samples, or its order not time. A pipeline that depends on that is refused.
+  std::string count_doubt{};
+  std::string order_doubt{};
+  /// Why its profile means nothing without its baseline. A writer that does not compare is refused.
+  std::string one_side_doubt{};
 
   std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
   std::optional<StatedTotal> stated_total{};
@@ -137,6 +139,7 @@ struct OpenRequest {
   std::function<const File&()> seekable{};
   Needs needs{};      ///< Of the whole pipeline, so that a reader can spare itself work.
   unsigned jobs = 1;  ///< The threads that a StreamReader may use. Its result must not depend on them.
+  std::vector<std::string> shown_metrics{};  ///< The writers' options `metric`, empty for the default.
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;

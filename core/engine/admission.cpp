@@ -125,15 +125,22 @@ void check_history(const std::string& name, const History& history, const Plan& 
     throw RunError(printable(name) + ": " + history.report.damage());
 }
 
-/// Those of the reader that matter to this pipeline.
-void pass_on_warnings(const std::string& name, const Contents& contents, const Needs& needs, Notes& notes) {
-  // A sequence is laid out by its counts.
-  const bool lays_out_counts = needs.timeline && contents.sources.front().timing == Timing::sequence;
-  if (!contents.count_warning.empty() && (needs.sample_counts || lays_out_counts)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.count_warning));
-  }
-  if (!contents.order_warning.empty() && (needs.timeline || needs.consecutive_samples)) {
-    notes.warn(fmt::format("{}: {}", printable(name), contents.order_warning));
+/// A filter would change the result by them. A timeline only lays it out, as it does for any merged stacks.
+void check_doubts(const std::string& name, const Contents& contents, const Plan& plan, Notes& notes) {
+  const Needs& needs = plan.needs;
+  const auto check = [&](const std::string& doubt, bool is_relied_on, bool is_laid_out) {
+    if (doubt.empty()) return;
+    const std::string text = fmt::format("{}: {}", printable(name), doubt);
+    if (is_relied_on) throw RunError(text);
+    if (is_laid_out) notes.warn(text);
+  };
+  check(contents.count_doubt, needs.sample_counts,
+        needs.timeline && contents.sources.front().timing == Timing::sequence);
+  check(contents.order_doubt, needs.consecutive_samples, needs.timeline);
+  for (const WriterStep& writer : plan.pipeline.writers) {
+    if (!contents.one_side_doubt.empty() && !writer.needs().compares)
+      throw RunError(fmt::format("{} cannot show {}: {}", writer.type->about.name, printable(name),
+                                 contents.one_side_doubt));
   }
 }
 
@@ -153,7 +160,9 @@ SourceId place_source(Source source, const Plan& plan, std::vector<Source>& sour
   };
   const bool may_share = plan.needs.order == Order::any && !plan.needs.inputs && !source.is_exact;
   for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
-    if (likeness(sources[i]) == likeness(source)) return id_at<SourceId>(i);
+    if (likeness(sources[i]) != likeness(source)) continue;
+    sources[i].add_duration_of(source);
+    return id_at<SourceId>(i);
   }
   sources.push_back(std::move(source));
   return id_at<SourceId>(sources.size() - 1);
@@ -218,7 +227,7 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);
   check_wanted_metrics(name, contents, plan, notes);
-  pass_on_warnings(name, contents, plan.needs, notes);
+  check_doubts(name, contents, plan, notes);
 
   for (const Metric& metric : metrics_of(contents, profile)) {
     if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {

@@ -54,7 +54,10 @@ struct Call {
   ThreadId thread{};
   FrameId frame{};
   std::uint32_t callers = 0;
-  bool nests_by_length = false;  ///< As its log does.
+  /// Of the calls that start together, a higher rank comes first. It is the length where calls nest by that.
+  std::uint64_t rank = 0;
+  /// For a pair of no length, which its times do not place: the `number` of its caller.
+  std::optional<std::uint64_t> caller{};
 
   /// Saturates at the largest Time.
   [[nodiscard]] Time end() const {
@@ -68,7 +71,7 @@ class CallCodec {
 
   /// Callers come before their callees.
   static std::tuple<Time, std::uint64_t, std::uint64_t> sort_key(const Call& call) {
-    return {call.start, call.nests_by_length ? ~call.length : 0, call.number};
+    return {call.start, ~call.rank, call.number};
   }
 
   void encode(const Call& call, Encoder& out) {
@@ -76,9 +79,10 @@ class CallCodec {
     out.put_number(call.length);
     out.put_change(number_, call.number);
     out.put_change(line_, call.line);
-    for (const std::uint32_t number :
-         {index_of(call.thread), index_of(call.frame), call.callers, index_of(call.nests_by_length)})
+    for (const std::uint32_t number : {index_of(call.thread), index_of(call.frame), call.callers})
       out.put_number(number);
+    out.put_number(call.rank);
+    out.put_number(call.caller ? *call.caller + 1 : 0);
   }
 
   void decode(Decoder& in, Call& call) {
@@ -90,7 +94,8 @@ class CallCodec {
             id_at<ThreadId>(in.number()),
             id_at<FrameId>(in.number()),
             static_cast<std::uint32_t>(in.number()),
-            in.number() != 0};
+            in.number()};
+    if (const std::uint64_t caller = in.number(); caller != 0) call.caller = caller - 1;
   }
 
  private:

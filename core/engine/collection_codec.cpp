@@ -17,7 +17,7 @@ void transfer(Codec& codec, AnyCollection& collection) {
            source.earliest, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
-    if (codec.has_version(3)) codec.field(source.run);
+    if (codec.has_version(3)) fields(codec, source.run, source.recorded_at, source.duration);
   });
   codec.list(profile.metrics, [&](auto& metric) { fields(codec, metric.name, metric.unit); });
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });

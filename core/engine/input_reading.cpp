@@ -75,10 +75,13 @@ void InputReading::open(Symbols& symbols) {
   Match match = plan_.registry.best_reader_for(*head_);
   if (plan_.settings.accepts_bare_input && match.likeness == Likeness::ambiguous)
     match.likeness = Likeness::possible;
+  std::vector<std::string> shown_metrics;
+  for (const WriterStep& writer : plan_.pipeline.writers)
+    shown_metrics.push_back(writer.options.text("metric"));
   opened_ = open_input(
-      type,
-      {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir, limits,
-       [this]() -> const File& { return input_.seekable(); }, plan_.needs, plan_.settings.jobs});
+      type, {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.settings.temp_dir,
+             limits, [this]() -> const File& { return input_.seekable(); }, plan_.needs, plan_.settings.jobs,
+             shown_metrics});
   opened_.contents.has_byte_offsets =
       std::holds_alternative<std::unique_ptr<RandomAccessReader>>(opened_.reader);
 }

@@ -12,6 +12,8 @@ bool Profile::is_exact() const {
   return std::all_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_exact; });
 }
 
+bool Profile::has_calls() const { return std::ranges::all_of(sources, &Source::has_calls); }
+
 bool Profile::has_estimated_stacks() const {
   return std::ranges::any_of(sources, &Source::has_estimated_stacks);
 }

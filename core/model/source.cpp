@@ -34,4 +34,10 @@ bool Source::is_sound(std::size_t metric_count) const {
          std::ranges::all_of(metrics, [&](std::size_t metric) { return metric < metric_count; });
 }
 
+void Source::add_duration_of(const Source& other) {
+  if (recorded_at == 0 || (other.recorded_at != 0 && other.recorded_at < recorded_at))
+    recorded_at = other.recorded_at;
+  if (__builtin_add_overflow(duration, other.duration, &duration)) duration = INT64_MAX;
+}
+
 }  // namespace stackpipe

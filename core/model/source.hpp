@@ -20,7 +20,7 @@ enum class Timing {
 enum class Counting {
   samples,
   records,  ///< The format does not tell how many samples lie behind a record.
-  unknown,  ///< The counts seem to be something other than samples.
+  unknown,  ///< The counts are something other than samples, or the spans of a log other than calls.
 };
 
 enum class PeriodOrigin {
@@ -75,10 +75,18 @@ struct Source {
   bool has_estimated_stacks = false;
   /// Equal for the sources of one run of the program, where a comparison keeps runs apart.
   std::uint64_t run = 0;
+  /// When it was recorded, since 1970, and for how long, if the format states them apart from the samples.
+  Time recorded_at = 0;
+  Time duration = 0;
 
+  /// Whether its spans are calls that can be counted. Spans that were made from samples are not.
+  [[nodiscard]] bool has_calls() const { return is_exact && counting != Counting::unknown; }
   [[nodiscard]] bool measures(std::size_t metric) const {
     return metrics.empty() || std::ranges::count(metrics, metric) > 0;
   }
+
+  /// Makes this the start and the duration of both.
+  void add_duration_of(const Source& other);
 
   /// For one that was stored: whether each field is within its range.
   [[nodiscard]] bool is_sound(std::size_t metric_count) const;

@@ -7,7 +7,7 @@ namespace stackpipe {
 std::vector<std::uint32_t> rank_stacks(const Profile& profile) {
   const auto text_of = [&](FrameId id) {
     const FrameText frame = profile.symbols.frame(id);
-    return std::tuple(frame.name, frame.module, frame.file, frame.line, frame.inlined, frame.kind,
+    return std::tuple(frame.name, frame.mark, frame.module, frame.file, frame.line, frame.inlined, frame.kind,
                       frame.unfinished, frame.unsymbolized, frame.start_line,
                       profile.symbols.location(frame.location));
   };

@@ -28,6 +28,7 @@ struct Frame {
   std::uint8_t inlined;
   std::uint8_t unfinished;
   std::uint8_t unsymbolized;
+  TextId name_with_mark = TextId::empty;  ///< Empty if it has no mark.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -80,6 +81,16 @@ bool may_need_cleaning(std::string_view text) {
   return found != 0;
 }
 
+constexpr std::size_t mark_size = 4;
+
+/// The letter of a name's mark, or 0. async-profiler adds 0 and 1, for interpreted code and that of C1.
+char mark_in(std::string_view name) {
+  if (name.size() <= mark_size || name.back() != ']' || name.substr(name.size() - mark_size, 2) != "_[")
+    return 0;
+  const char letter = name[name.size() - 2];
+  return contains("kjiw01", {&letter, 1}) ? letter : '\0';
+}
+
 using Label = std::array<TextId, 2>;
 
 }  // namespace
@@ -111,6 +122,16 @@ struct Symbols::Tables {
     return cleans && may_need_cleaning(file) ? intern(file_without_url_secrets(file)) : intern(file);
   }
 
+  /// Native code has no mark but the waker's, so `items_[i]` in a trace stays as it is.
+  Frame with_mark_apart(Frame frame) {
+    const std::string_view name = texts[frame.name];
+    const char mark = mark_in(name);
+    if (mark == 0 || (mark != 'w' && id_at<CodeKind>(frame.kind) == CodeKind::native)) return frame;
+    frame.name_with_mark = frame.name;
+    frame.name = intern(name.substr(0, name.size() - mark_size));
+    return frame;
+  }
+
   FrameId intern(const Frame& frame, std::vector<TextId>& names) {
     // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
     std::uint32_t& first = first_frames[frame.name];
@@ -126,6 +147,14 @@ std::string placeholder_name(std::string_view module, std::uint64_t address) {
   return module.empty() ? fmt::format("{:#x}", address) : fmt::format("[{}]", base_name(module));
 }
 
+FrameText frame_by_mark(std::string_view name) {
+  const char mark = mark_in(name);
+  const CodeKind kind = mark == 0 || mark == 'w' ? CodeKind::native
+                        : mark == 'k'            ? CodeKind::kernel
+                                                 : CodeKind::jit;
+  return {.name = name, .kind = kind, .inlined = mark == 'i'};
+}
+
 Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits.names)) {}
 
 Symbols::~Symbols() = default;
@@ -136,11 +165,19 @@ FrameId Symbols::intern(const FrameText& frame) {
       frame.unsymbolized &&
       (frame.module.empty() ? frame.name.starts_with("0x") : frame.name == placeholder_name(frame.module, 0));
   const std::scoped_lock lock(tables_->mutex);
-  return tables_->intern(
-      {tables_->intern_name(frame.name), tables_->intern_file(frame.module), tables_->intern_file(frame.file),
-       frame.line, frame.start_line, frame.location, static_cast<std::uint8_t>(frame.kind), frame.inlined,
-       frame.unfinished, unsymbolized},
-      frame_names_);
+  const TextId name =
+      tables_->intern_name(frame.mark.empty() ? frame.name : std::string(frame.name).append(frame.mark));
+  const Frame stored{name,
+                     tables_->intern_file(frame.module),
+                     tables_->intern_file(frame.file),
+                     frame.line,
+                     frame.start_line,
+                     frame.location,
+                     static_cast<std::uint8_t>(frame.kind),
+                     frame.inlined,
+                     frame.unfinished,
+                     unsymbolized};
+  return tables_->intern(tables_->with_mark_apart(stored), frame_names_);
 }
 
 LocationId Symbols::intern(const Location& location) {
@@ -186,6 +223,13 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
   return tables_->intern(located, frame_names_);
 }
 
+FrameId Symbols::at_line(FrameId frame, std::uint32_t line) {
+  const std::scoped_lock lock(tables_->mutex);
+  Frame moved = tables_->frames[frame];
+  moved.line = line;
+  return tables_->intern(moved, frame_names_);
+}
+
 ThreadId Symbols::rename(ThreadId thread, std::string_view name) {
   const std::scoped_lock lock(tables_->mutex);
   return tables_->threads.intern({tables_->threads[thread].track, tables_->intern_name(name)});
@@ -207,6 +251,11 @@ Labels Symbols::labels_while_reading(LabelsId id) const {
   return labels(id);
 }
 
+std::string Symbols::name_while_reading(FrameId id) const {
+  const std::scoped_lock lock(tables_->mutex);
+  return std::string(frame(id).name);
+}
+
 void Symbols::save(Encoder& out) const {
   const std::scoped_lock lock(tables_->mutex);
   const auto put_each = [&](std::size_t count, auto put) {
@@ -220,7 +269,8 @@ void Symbols::save(Encoder& out) const {
   put_each(tables_->frames.size(), [&](std::size_t i) {
     const Frame& frame = tables_->frames[id_at<FrameId>(i)];
     for (const std::uint32_t number :
-         {index_of(frame.name), index_of(frame.module), index_of(frame.file), frame.line, frame.start_line,
+         {index_of(frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark),
+          index_of(frame.module), index_of(frame.file), frame.line, frame.start_line,
           index_of(frame.location), index_of(frame.kind), index_of(frame.inlined), index_of(frame.unfinished),
           index_of(frame.unsymbolized)}) {
       out.put_number(number);
@@ -257,10 +307,11 @@ void Symbols::load(Decoder& in) {
   const auto line = [&] { return static_cast<std::uint32_t>(in.number()); };
   const auto below = [&](std::uint8_t limit) { return static_cast<std::uint8_t>(in.number_below(limit)); };
   get_each([&] {
-    tables_->intern(Frame{text_id(), text_id(), text_id(), line(), line(),
-                          id_at<LocationId>(in.number_below(tables_->locations.size())), below(3), below(2),
-                          below(2), below(2)},
-                    frame_names_);
+    const Frame stored{text_id(), text_id(), text_id(),
+                       line(),    line(),    id_at<LocationId>(in.number_below(tables_->locations.size())),
+                       below(3),  below(2),  below(2),
+                       below(2)};
+    tables_->intern(tables_->with_mark_apart(stored), frame_names_);
   });
   get_each([&] {
     intern(ThreadText{id_at<SourceId>(in.number()), in.signed_number(), in.signed_number(), in.text()});
@@ -289,7 +340,15 @@ FrameText Symbols::frame(FrameId id) const {
           frame.unfinished != 0,
           frame.unsymbolized != 0,
           frame.start_line,
-          frame.location};
+          frame.location,
+          frame.name_with_mark == TextId::empty
+              ? std::string_view()
+              : texts[frame.name_with_mark].substr(texts[frame.name].size())};
+}
+
+std::string_view Symbols::name_with_mark(FrameId id) const {
+  const Frame& frame = tables_->frames[id];
+  return tables_->texts[frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark];
 }
 
 Location Symbols::location(LocationId id) const {

@@ -36,6 +36,9 @@ struct Location {
 /// What an unsymbolized frame is called: `[libc.so.6]`, or its address if it has no module.
 std::string placeholder_name(std::string_view module, std::uint64_t address);
 
+/// The outermost frame of a stack that is known to lack its outer frames.
+inline constexpr std::string_view truncated_name = "[truncated]";
+
 /// A frame as a reader describes it. Its function is identified by `name`, `file` and `start_line`.
 struct FrameText {
   std::string_view name;
@@ -48,7 +51,13 @@ struct FrameText {
   bool unsymbolized = false;     ///< It holds only while the name is the `placeholder_name`.
   std::uint32_t start_line = 0;  ///< The function's first line.
   LocationId location = LocationId::none;
+  /// Such as `_[k]`, if the input had it at the end of the name. It tells the kind and is no part of the
+  /// name.
+  std::string_view mark{};
 };
+
+/// A frame whose name may end in a mark of the FlameGraph scripts, with the kind that the mark tells.
+FrameText frame_by_mark(std::string_view name);
 
 /// For a pid or tid that the input does not give.
 inline constexpr std::int64_t unknown_id = INT64_MIN;
@@ -65,6 +74,8 @@ struct ThreadText {
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
 /// The names, frames, threads and label sets of a profile, each held once.
+///
+/// Interning takes a mark off the name of a frame of its kind, so that is how stored frames carry it.
 ///
 /// Interning drops the secrets from URLs, so that no writer can pass them on. It also drops what cannot be
 /// seen from names, so that two which look the same are one.
@@ -98,6 +109,8 @@ class Symbols {
 
   /// `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
+  /// `frame` at another line of its function. Safe while others intern.
+  FrameId at_line(FrameId frame, std::uint32_t line);
 
   /// The same thread under another name.
   ThreadId rename(ThreadId thread, std::string_view name);
@@ -111,8 +124,9 @@ class Symbols {
   /// A reader's thread, under the source that the reader's own became. Safe while others intern.
   Placed place(ThreadId thread, std::span<const SourceId> sources);
 
-  /// As `labels`, but safe while others intern.
+  /// As `labels` and `frame`, but safe while others intern.
   [[nodiscard]] Labels labels_while_reading(LabelsId id) const;
+  [[nodiscard]] std::string name_while_reading(FrameId id) const;
 
   /// For checkpoints. Saving is safe while others intern. Loading, into new symbols, gives the same ids.
   void save(Encoder& out) const;
@@ -122,6 +136,7 @@ class Symbols {
   [[nodiscard]] bool has(ThreadId id) const;
   [[nodiscard]] bool has(LabelsId id) const;
   [[nodiscard]] FrameText frame(FrameId id) const;
+  [[nodiscard]] std::string_view name_with_mark(FrameId id) const;
   [[nodiscard]] Location location(LocationId id) const;  ///< All zero for none.
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;

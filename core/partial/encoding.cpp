@@ -36,7 +36,8 @@ class Table {
 
 void encode_frame(const Symbols& symbols, FrameId id, Encoder& out) {
   const FrameText frame = symbols.frame(id);
-  for (const std::string_view text : {frame.name, frame.module, frame.file}) out.put_text(text);
+  for (const std::string_view text : {symbols.name_with_mark(id), frame.module, frame.file})
+    out.put_text(text);
   const bool has_location = frame.location != LocationId::none;
   Saver saver(out);
   fields(saver, frame.line, frame.kind, frame.inlined, frame.unsymbolized, frame.start_line, has_location);

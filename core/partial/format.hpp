@@ -22,7 +22,7 @@ void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
     fields(codec, source.name, source.counting, source.period, source.event, source.has_estimated_stacks);
     fields(codec, source.period_type.name, source.period_type.unit, source.period_type.period);
     codec.list(source.metrics, [&](auto& metric) { codec.field(metric); });
-    if (codec.has_version(3)) codec.field(source.run);
+    if (codec.has_version(3)) fields(codec, source.run, source.recorded_at, source.duration);
   });
   codec.field(history.has_all_labels);
   codec.list(history.label_keys, [&](auto& key) { codec.field(key); });

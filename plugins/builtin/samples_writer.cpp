@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "builtin.hpp"
@@ -111,15 +112,17 @@ class SamplesWriter final : public plugin::Writer {
                             .text());
     std::vector<std::string> inputs;
     // The lowest version that will do, so that older programs read what they can.
-    bool needs_version_2 = false;
+    int version = 1;
     for (const plugin::SampleSource& source : sources) {
       // With one input its name shows nowhere, and equal input then gives equal bytes from any path.
       inputs.push_back(source_json(source, sources.size() > 1 ? source.name : ""));
-      needs_version_2 = needs_version_2 || !source.period_type.empty() || !source.metrics.empty() ||
-                        (source.flags & SP_SOURCE_ESTIMATED_STACKS) != 0;
+      if (!source.period_type.empty() || !source.metrics.empty() ||
+          (source.flags & SP_SOURCE_ESTIMATED_STACKS) != 0)
+        version = std::max(version, 2);
+      if (source.recorded_at != 0 || source.duration != 0) version = 3;
     }
     return JsonObject(*this)
-        .add_number("stackpipe", needs_version_2 ? 2 : 1)
+        .add_number("stackpipe", version)
         .add("metrics", list_of(entries))
         .add("inputs", list_of(inputs))
         .text();
@@ -151,6 +154,8 @@ class SamplesWriter final : public plugin::Writer {
                                    : has(SP_SOURCE_ESTIMATED_PERIOD) ? "estimated"
                                                                      : "unknown")
         .add("period_type", period_type, !source.period_type.empty())
+        .add("recorded_at", seconds(source.recorded_at), source.recorded_at != 0)
+        .add("duration", seconds(source.duration), source.duration != 0)
         .add_text("max_gap", source.max_gap)
         .text();
   }

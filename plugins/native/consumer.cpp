@@ -66,12 +66,13 @@ void Consumer::end_survey() {
 }
 
 void Consumer::on_frame(sp_id id, sp_frame* out) {
-  const FrameText found = profile_.symbols.frame(frame_ids.redeem(id));
+  const FrameId frame = frame_ids.redeem(id);
+  const FrameText found = profile_.symbols.frame(frame);
   const int flags = (found.kind == CodeKind::kernel ? SP_FRAME_KERNEL : 0) |
                     (found.kind == CodeKind::jit ? SP_FRAME_JIT : 0) |
                     (found.inlined ? SP_FRAME_INLINED : 0) | (found.unfinished ? SP_FRAME_UNFINISHED : 0);
-  required(out) = {text_of(found.name), text_of(found.module), text_of(found.file), found.line,
-                   static_cast<std::uint32_t>(flags)};
+  required(out) = {text_of(profile_.symbols.name_with_mark(frame)), text_of(found.module),
+                   text_of(found.file), found.line, static_cast<std::uint32_t>(flags)};
 }
 
 void Consumer::on_thread(sp_id id, sp_thread* out) {

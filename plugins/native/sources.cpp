@@ -31,7 +31,9 @@ Source source_from(const sp_source& given, const std::string& input_name, std::s
                 .max_gap = *max_gap,
                 .event = text(given.event),
                 .period_type = {text(given.period_type), text(given.period_unit), given.period_amount},
-                .metrics = {given.metrics, given.metrics + given.metric_count}};
+                .metrics = {given.metrics, given.metrics + given.metric_count},
+                .recorded_at = given.recorded_at,
+                .duration = given.duration};
   apply_flags(given.flags, source);
   if (has(SP_SOURCE_ODD_COUNTS)) source.counting = Counting::unknown;
   source.has_estimated_stacks = has(SP_SOURCE_ESTIMATED_STACKS);
@@ -52,17 +54,13 @@ sp_source public_source(const Source& source, const std::string& max_gap) {
       flag(source.period_origin == PeriodOrigin::stated, SP_SOURCE_STATED_PERIOD) |
       flag(source.period_origin == PeriodOrigin::estimated, SP_SOURCE_ESTIMATED_PERIOD);
   const PeriodType& type = source.period_type;
-  return {sizeof(sp_source),
-          flags,
-          text_of(source.name),
-          text_of(source.event),
-          source.metrics.data(),
-          source.metrics.size(),
-          source.period,
-          text_of(max_gap),
-          text_of(type.name),
-          text_of(type.unit),
-          type.period};
+  return {sizeof(sp_source),     flags,
+          text_of(source.name),  text_of(source.event),
+          source.metrics.data(), source.metrics.size(),
+          source.period,         text_of(max_gap),
+          text_of(type.name),    text_of(type.unit),
+          type.period,           source.recorded_at,
+          source.duration};
 }
 
 }  // namespace stackpipe::native

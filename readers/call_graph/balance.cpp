@@ -1,6 +1,7 @@
 // Makes a flow of a graph's figures. Valgrind's are one already. Others are rounded, or count recursion once.
 
 #include <algorithm>
+#include <numeric>
 #include <queue>
 #include <tuple>
 #include <utility>
@@ -18,6 +19,7 @@ class Balancer {
         allowance_(allowance),
         entries_(components.members.size()),
         surplus_(graph.functions().size()),
+        raised_(graph.functions().size()),
         reached_from_(graph.functions().size(), no_index),
         reached_by_(graph.functions().size(), no_index) {
     allowance.spend(graph.functions().size() + graph.sites().size());
@@ -26,6 +28,7 @@ class Balancer {
       const Site& site = graph.sites()[index];
       flow_.sites.push_back(0);
       add_to(index, graph.cost(index, metric));
+      unit_ = std::gcd(unit_, graph.cost(index, metric));
       if (site.is_self()) total_ += graph.cost(index, metric);
       if (site.calls_another() && !components.is_in_cycle(site))
         entries_[components.of[site.callee]].push_back(index);
@@ -38,7 +41,11 @@ class Balancer {
       Amount surplus = 0;
       for (const Index function : members) surplus += surplus_[function];
       if (surplus > 0) lower(entries_[component], surplus);
-      if (surplus < 0) add_roots(members, -surplus);
+      if (surplus < 0 && -surplus <= rounding_error(component)) {
+        raise(entries_[component], -surplus);
+      } else if (surplus < 0) {
+        add_roots(members, -surplus);
+      }
       for (const Index function : members) pass_on_surplus(function);
     }
     return std::move(flow_);
@@ -60,6 +67,32 @@ class Balancer {
       const Amount cut = shares.next(flow_.sites[site]);
       if (cut > 1 + total_ / 10'000) ++flow_.lowered_pairs;
       add_to(site, -cut);
+    }
+  }
+
+  /// How much rounding can make a component lack: a unit for each call and line, and what it passed on so.
+  [[nodiscard]] Amount rounding_error(std::size_t component) const {
+    if (!graph_.has_rounded_costs || entries_[component].empty()) return 0;
+    Amount figures = 0;
+    Amount raised = 0;
+    for (const Index site : entries_[component])
+      figures += std::max<std::uint64_t>(graph_.sites()[site].calls, 1);
+    for (const Index function : components_.members[component]) {
+      raised += raised_[function];
+      for (const Index site : graph_.functions()[function].sites)
+        figures += std::max<std::uint64_t>(graph_.sites()[site].calls, 1);
+    }
+    return figures * unit_ + raised;
+  }
+
+  void raise(const std::vector<Index>& entries, Amount lack) {
+    Amount weights = 0;
+    for (const Index site : entries) weights += flow_.sites[site] + 1;
+    Shares shares(lack, weights);
+    for (const Index site : entries) {
+      const Amount share = shares.next(flow_.sites[site] + 1);
+      raised_[graph_.sites()[site].function] += share;
+      add_to(site, share);
     }
   }
 
@@ -116,8 +149,10 @@ class Balancer {
   Allowance& allowance_;
   Flow flow_;
   Amount total_ = 0;
+  std::uint64_t unit_ = 0;                   ///< What all costs are multiples of.
   std::vector<std::vector<Index>> entries_;  ///< For each component, the sites that call into it.
   std::vector<Amount> surplus_;              ///< For each function, what enters less what leaves.
+  std::vector<Amount> raised_;               ///< For each function, what was added to its calls.
   std::vector<Index> reached_from_;
   std::vector<Index> reached_by_;
 };

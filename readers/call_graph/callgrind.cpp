@@ -59,15 +59,19 @@ class Reader final : public StreamReader {
     has_begun_ = has_begun_ || line.kind == Line::Kind::header || line.kind == Line::Kind::specification;
     if (!has_begun_ && line.kind != Line::Kind::blank)
       return out.skip(line_, "this is no line of the callgrind format", text);
+    if (may_be_cut && parser.ends_lines() && line.kind != Line::Kind::blank && line.key != "totals" &&
+        line.key != "summary")
+      return out.cut_off(line_, text);
     try {
       parser.read(line);
     } catch (const BadLine& error) {
+      if (may_be_cut) return out.cut_off(line_, text);
       const std::string_view invisible = invisible_part_of(text);
-      throw BadLine(fmt::format("{}: {}{}", may_be_cut ? "the file is cut off in this line" : error.what(),
-                                in_quotes(text),
+      throw BadLine(fmt::format("{}: {}{}", error.what(), in_quotes(text),
                                 invisible.empty() ? "" : fmt::format(" (it holds {})", invisible)));
     }
-    if (may_be_cut && !parser.is_checked()) out.tally({counter("callgrind.open_line")});
+    if (may_be_cut && parser.may_be_cut() && line.key != "summary")
+      out.tally({counter("callgrind.open_line")});
   }
 
   std::string name_;

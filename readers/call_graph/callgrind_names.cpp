@@ -20,6 +20,11 @@ std::string_view Names::keep(std::string_view name) {
 }
 
 std::string_view Names::resolve(std::string_view value) {
+  if (const auto name = find(value)) return *name;
+  throw BadLine(fmt::format("no earlier line defines the name {}", value));
+}
+
+std::optional<std::string_view> Names::find(std::string_view value) {
   std::string_view rest = value;
   const auto number =
       consume_prefix(rest, "(") ? parse_integer<std::uint64_t>(take_digits(rest)) : std::nullopt;
@@ -29,8 +34,7 @@ std::string_view Names::resolve(std::string_view value) {
     return numbered_[*number] = keep(trim_left(rest));
   }
   const auto found = numbered_.find(*number);
-  if (found == numbered_.end()) throw BadLine(fmt::format("no earlier line defines the name ({})", *number));
-  return found->second;
+  return found != numbered_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void match_callees_by_name(Graph& graph) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string_view>
 
 #include "core/model/interned.hpp"
@@ -16,6 +17,8 @@ class Names {
 
   /// The name that a line's value stands for. It lasts as long as the table. Throws BadLine.
   std::string_view resolve(std::string_view value);
+  /// As `resolve`, but nothing for a number that has no name.
+  std::optional<std::string_view> find(std::string_view value);
 
  private:
   enum class NameId : std::uint32_t {};

@@ -51,10 +51,11 @@ void Parser::read(const Line& line) {
 }
 
 const std::map<Parser::Thread, Graph>& Parser::finish() {
-  if (context_.calls) throw BadLine("the file is cut off, as its last call has no cost");
+  if (context_.calls && !ends_lines()) out_.tally({counter("callgrind.cut"), "its last call has no cost"});
   end_part();
   for (auto& [thread, graph] : graphs_) {
-    if (!is_all_valgrinds_) match_callees_by_name(graph);
+    if (!is_all_valgrinds_ || has_nameless_object_) match_callees_by_name(graph);
+    graph.has_rounded_costs = !is_all_valgrinds_;
   }
   return graphs_;
 }
@@ -75,6 +76,8 @@ void Parser::read_header(const Line& line) {
   if (line.key == "creator")
     creator_ = line.value.starts_with("callgrind-") ? Creator::valgrind
                : line.value.starts_with("xdebug")   ? Creator::xdebug
+               : line.value == "stackprof"          ? Creator::stackprof
+               : line.value == "yappi"              ? Creator::yappi
                                                     : Creator::other;
   // Valgrind's parts start so, and one that is cut off in its header must not pass for the end of the file.
   if (line.key == "part" || line.key == "events") is_part_open_ = true;
@@ -109,6 +112,11 @@ void Parser::check_totals(std::string_view words) {
   read_amounts(words);
   for (std::size_t i = 0; i < events_.size(); ++i) {
     if (self_costs_[i] == costs_[i]) continue;
+    if (creator_ == Creator::stackprof && events_.size() == 1) {
+      if (costs_[0] > self_costs_[0])
+        add_costs_without_lines(costs_[0] - static_cast<std::uint64_t>(self_costs_[0]));
+      break;
+    }
     throw BadLine(fmt::format("the file is damaged, as the costs of {} add up to {} and not to this total",
                               printable(events_[i].word),
                               format_decimal(static_cast<Int128>(self_costs_[i] / events_[i].scale), 0)));
@@ -118,11 +126,35 @@ void Parser::check_totals(std::string_view words) {
   is_checked_ = true;
 }
 
+/// stackprof writes a function's own samples by line, and so none for a function in C. They are what its
+/// callers state beyond what it passes on.
+void Parser::add_costs_without_lines(std::uint64_t missing) {
+  Graph& own = graph();
+  std::vector<Int128> surplus(own.functions().size());
+  for (Index index = 0; index < own.sites().size(); ++index) {
+    const Site& site = own.sites()[index];
+    surplus[site.function] -= own.cost(index, 0);
+    if (!site.is_self()) surplus[site.callee] += own.cost(index, 0);
+  }
+  for (Index function = 0; function < surplus.size(); ++function) {
+    const auto cost = static_cast<std::uint64_t>(std::clamp<Int128>(surplus[function], 0, missing));
+    if (cost > 0 && own.add(function, 0, no_index, 0, {&cost, 1})) missing -= cost;
+  }
+  if (missing > 0) out_.tally({counter("callgrind.unplaced")}, missing);
+}
+
+/// Valgrind sometimes uses an object's number and never gives its name.
+std::string_view Parser::object_named(std::string_view value) {
+  const std::optional<std::string_view> name = objects_.find(value);
+  has_nameless_object_ = has_nameless_object_ || !name;
+  return if_known(name.value_or(""));
+}
+
 void Parser::end_part() {
   if (is_part_open_ && creator_ == Creator::valgrind)
-    throw BadLine("the file is cut off, as a part ends without its line 'totals:'");
+    out_.tally({counter("callgrind.cut"), "a part ends without its line 'totals:'"});
   if (is_part_open_ && creator_ == Creator::xdebug && !has_summary_)
-    throw BadLine("the file is cut off, as a part ends without its line 'summary:'");
+    out_.tally({counter("callgrind.cut"), "a run ends without its line 'summary:'"});
   is_part_open_ = has_body_ = has_summary_ = false;
   std::ranges::fill(self_costs_, 0);
   context_ = {};
@@ -146,6 +178,8 @@ void Parser::read_specification(const Line& line) {
     if (!now.callee) throw BadLine("a call has no line 'cfn=' before it");
     std::string_view words = line.value;
     now.calls = require_number(take_word(words), "a number of calls");
+    // stackprof gives the number of samples there.
+    if (creator_ == Creator::stackprof) now.calls = 0;
   } else if (key == "fl") {
     now.file = now.inlined_file = if_known(files_.resolve(line.value));
   } else if (key == "fi" || key == "fe") {
@@ -153,9 +187,9 @@ void Parser::read_specification(const Line& line) {
   } else if (key == "cfi" || key == "cfl") {
     now.since_callee.file = if_known(files_.resolve(line.value));
   } else if (key == "ob") {
-    now.object = if_known(objects_.resolve(line.value));
+    now.object = object_named(line.value);
   } else if (key == "cob") {
-    now.since_callee.object = if_known(objects_.resolve(line.value));
+    now.since_callee.object = object_named(line.value);
   } else if (key == "jfi" || key == "jfn") {
     // Later lines may use the number that it defines.
     (key == "jfi" ? files_ : functions_).resolve(line.value);

@@ -26,14 +26,17 @@ class Parser {
 
   void read(const Line& line);
 
-  /// Checks that the file is whole. The graphs last as long as the parser.
+  /// The graphs last as long as the parser.
   const std::map<Thread, Graph>& finish();
 
-  /// Whether the last line stated totals that the costs add up to.
-  [[nodiscard]] bool is_checked() const { return is_checked_; }
+  /// For a last line without a line end: whether it is known to be cut short, or may be.
+  [[nodiscard]] bool ends_lines() const {
+    return creator_ == Creator::valgrind || creator_ == Creator::xdebug;
+  }
+  [[nodiscard]] bool may_be_cut() const { return !is_checked_ && creator_ != Creator::yappi; }
 
  private:
-  enum class Creator { other, valgrind, xdebug };
+  enum class Creator { other, valgrind, xdebug, stackprof, yappi };
 
   /// What `cob=` and `cfi=` say of the next call.
   struct Place {
@@ -59,7 +62,9 @@ class Parser {
   void read_events(std::string_view words);
   void read_positions(std::string_view words);
   void check_totals(std::string_view words);
+  void add_costs_without_lines(std::uint64_t missing);
   void end_part();
+  std::string_view object_named(std::string_view value);
   void read_specification(const Line& line);
   void read_costs(std::string_view words);
   void read_position(std::string_view& words);
@@ -86,7 +91,8 @@ class Parser {
   bool is_part_open_ = false;        ///< It has had its `events:`, and not its `totals:`.
   bool has_body_ = false;
   bool has_summary_ = false;
-  bool is_checked_ = false;
+  bool is_checked_ = false;  ///< The last line stated totals.
+  bool has_nameless_object_ = false;
 };
 
 }  // namespace stackpipe::call_graph::callgrind

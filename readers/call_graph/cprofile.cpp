@@ -42,9 +42,10 @@ const Object& expect(const Object& object, Kind kind, std::size_t size, const st
 }
 
 std::uint64_t count_in(const Object& object) {
-  if (expect(object, Kind::integer, 0, "a number of calls").integer < 0)
+  // pyinstrument samples, and writes -1 as it does not know.
+  if (expect(object, Kind::integer, 0, "a number of calls").integer < -1)
     throw CorruptInput(object.offset, "a number of calls is negative");
-  return object.integer;
+  return std::max<std::int64_t>(object.integer, 0);
 }
 
 class TableReader {

@@ -81,6 +81,9 @@ class Graph {
   /// A frame to end a stack with where no line is meant. It is one that the function has anyway, if it can.
   [[nodiscard]] FrameId any_frame(Index function) const;
 
+  /// Each cost was rounded on its own, so a function's may not quite add up to what its callers state.
+  bool has_rounded_costs = false;
+
  private:
   struct SiteKey {
     Index function;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <optional>
 
+#include "core/text/numbers.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/v8/call_frame.hpp"
 
@@ -14,12 +15,13 @@ namespace {
 
 /// What is stored of a chunk until its turn comes.
 struct ChunkEntry {
-  enum class Kind { root, node, link, sample };
+  enum class Kind { root, node, link, ticks, sample };
 
   Kind kind;
   FrameId frame;  ///< Of a node.
   std::int64_t node;
-  std::int64_t number;  ///< A link's parent, or a sample's time delta.
+  std::int64_t number;     ///< A link's parent, a sample's time delta, or the ticks of a line.
+  std::uint32_t line = 0;  ///< In the source code.
 };
 
 /// An empty list for a member that is missing.
@@ -47,6 +49,11 @@ void ProfileEvents::take(const JsonValue& event, ProfilePart part, std::uint64_t
   Recording recording{written, start != nullptr ? v8::time_from(start->text) : written,
                       threads_.of(event).ids};
   if (recording.start == v8::no_number) output_.fail(line, "'startTime' must be a number of microseconds");
+  // A Profile's startTime is on V8's own clock, and its ts on that of the trace.
+  if (part == ProfilePart::start) {
+    recording.clock_shift = Int128{written} - recording.start;
+    recording.start = written;
+  }
   if (part == ProfilePart::whole) recording.chunks.push_back(store_chunk(profile, timing, written, line));
   (part == ProfilePart::whole ? recordings_ : series_of(event).recordings).push_back(std::move(recording));
 }
@@ -74,12 +81,19 @@ ProfileEvents::Chunk ProfileEvents::store_chunk(const JsonValue* profile, const 
   for (const JsonValue& node : nodes) store_node(node, chunk);
   auto sample = samples.begin();
   auto delta = deltas.begin();
+  const JsonValue& lines = list_in(timing, "lines");
+  auto source_line = lines.begin();
   for (; sample != samples.end() && delta != deltas.end(); ++sample, ++delta) {
     const Time time = v8::time_from((*delta).text);
     ++chunk.samples;
     if (time == v8::no_number)
       output_.fail(line, fmt::format("item {} of timeDeltas is no number of microseconds", chunk.samples));
-    queues_.put(chunk.queue, ChunkEntry{ChunkEntry::Kind::sample, {}, v8::id_from((*sample).text), time});
+    ChunkEntry entry{ChunkEntry::Kind::sample, {}, v8::id_from((*sample).text), time};
+    if (source_line != lines.end()) {
+      entry.line = parse_whole<std::uint32_t>((*source_line).text).value_or(0);
+      ++source_line;
+    }
+    queues_.put(chunk.queue, entry);
   }
   if (sample != samples.end() || delta != deltas.end())
     output_.fail(line, "samples and timeDeltas differ in length");
@@ -99,6 +113,8 @@ void ProfileEvents::store_node(const JsonValue& node, const Chunk& chunk) {
   const std::optional<FrameId> frame = v8::intern_call_frame(*call, symbols_);
   queues_.put(chunk.queue, ChunkEntry{frame ? ChunkEntry::Kind::node : ChunkEntry::Kind::root,
                                       frame.value_or(FrameId{}), id, 0});
+  for (const v8::LineTicks& ticks : v8::line_ticks_of(node))
+    queues_.put(chunk.queue, ChunkEntry{ChunkEntry::Kind::ticks, {}, id, ticks.ticks, ticks.line});
   if (const JsonValue* const parent = node.find("parent"))
     queues_.put(chunk.queue, ChunkEntry{ChunkEntry::Kind::link, {}, id, id_of(parent->text)});
   for (const JsonValue& child : list_in(&node, "children"))
@@ -134,6 +150,8 @@ void ProfileEvents::list_nodes(const Chunk& chunk, v8::NodeTable& nodes) const {
   for (ChunkEntry entry{}; entries.get(entry) && entry.kind != ChunkEntry::Kind::sample;) {
     if (entry.kind == ChunkEntry::Kind::link) {
       nodes.set_parent(entry.node, entry.number);
+    } else if (entry.kind == ChunkEntry::Kind::ticks) {
+      nodes.add_ticks(entry.node, {entry.line, static_cast<std::uint32_t>(entry.number)});
     } else if (!nodes.list(entry.node, entry.kind == ChunkEntry::Kind::node ? std::optional(entry.frame)
                                                                             : std::nullopt)) {
       output_.fail(chunk.line, fmt::format("node {} is listed twice in one profile", entry.node));
@@ -150,13 +168,14 @@ void ProfileEvents::replay(const Recording& recording, Batch& out) {
   Time end = v8::no_number;
   std::uint64_t index = 0;
   for (const Chunk& chunk : recording.chunks) {
-    end = std::max(end, chunk.end);
+    if (chunk.end != v8::no_number)
+      end = static_cast<Time>(std::clamp<Int128>(chunk.end + recording.clock_shift, end, INT64_MAX));
     SpillQueues::Cursor entries(queues_, chunk.queue);
     for (ChunkEntry entry{}; entries.get(entry);) {
       if (entry.kind != ChunkEntry::Kind::sample) continue;
       if (__builtin_add_overflow(time, entry.number, &time))
         output_.fail(chunk.line, "timeDeltas add up to more than a time can be");
-      pacer.add({time, index++, entry.node, chunk.line});
+      pacer.add({time, index++, entry.node, chunk.line, entry.line});
     }
   }
   pacer.finish(end);

@@ -47,6 +47,7 @@ class ProfileEvents {
     Time start;
     Threads::Ids thread;
     std::vector<Chunk> chunks{};
+    Int128 clock_shift = 0;  ///< What takes its endTime to the clock of the trace.
   };
 
   /// The events that have one pid and id. V8 may use an id again once its profile has ended.

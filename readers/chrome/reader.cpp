@@ -54,24 +54,32 @@ Likeness sniff(const Head& head) {
   return offset > 0 && evidence.others == 0 ? Likeness::certain : evidence.likeness();
 }
 
-/// Whether the trace has samples and no slices. That takes all of it, so one that is larger than the head can
-/// get is taken to have slices.
-bool has_only_samples(const OpenRequest& request, std::size_t offset) {
+/// Whether the trace has samples. They may come last, so the head grows, unless it shows slices and no sign
+/// of a JavaScript engine: other tracers' files are often far larger than memory should hold.
+bool has_samples(const OpenRequest& request, std::size_t offset) {
+  Head& head = request.head;
+  const auto mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return contains(head.text(), word); });
+  };
+  const bool may_run_javascript = mentions({"disabled-by-default-", "devtools.timeline", R"("DevTools")",
+                                            R"("v8)", R"("ProfileChunk")", R"("CpuProfile")", R"("sf")"});
   bool has_slices = false;
-  bool has_samples = false;
+  bool has_profile = false;
   JsonParser parser(request.limits);
   ArraySplitter splitter(
       [&](std::string_view item, std::uint64_t /*line*/) {
+        if (has_slices && !contains(item, "cpuProfile")) return;
         const JsonValue* const event = parser.parse(item);
         if (event == nullptr) return;
         has_slices = has_slices || call_phase(*event) != '\0';
-        has_samples = has_samples || count_samples(*event) > 0;
+        has_profile = has_profile || count_samples(*event) > 0;
       },
       offset > 0 ? ArraySplitter::Stop::at_close : ArraySplitter::Stop::never);
   constexpr std::size_t step = 1 << 12;
   try {
-    for (std::size_t at = offset; !has_slices && (at < request.head.text().size() || request.head.grow());) {
-      const std::string_view piece = request.head.text().substr(at, step);
+    for (std::size_t at = offset;
+         !has_profile && (may_run_javascript || !has_slices) && (at < head.text().size() || head.grow());) {
+      const std::string_view piece = head.text().substr(at, step);
       splitter.feed(piece);
       at += piece.size();
     }
@@ -80,9 +88,7 @@ bool has_only_samples(const OpenRequest& request, std::size_t offset) {
     // place.
     return false;
   }
-  if (has_slices || !request.head.is_whole_input()) return false;
-  return has_samples || (first_json_member(request.head.text(), "samples") == "[" &&
-                         !first_json_member(request.head.text(), "sf").empty());
+  return has_profile || (mentions({R"("sf")"}) && first_json_value(head.text(), {"samples[].sf"}));
 }
 
 OpenedInput open(const OpenRequest& request) {
@@ -92,7 +98,7 @@ OpenedInput open(const OpenRequest& request) {
   }
   const std::size_t offset = events_offset(request.head.text());
   const bool reads_samples = request.options.is_given("read") ? request.options.text("read") == "samples"
-                                                              : has_only_samples(request, offset);
+                                                              : has_samples(request, offset);
   return reads_samples ? open_samples(request, offset) : open_slices(request, offset);
 }
 
@@ -108,7 +114,7 @@ stackpipe::ReaderType stackpipe::chrome_reader() {
                 .options = {{.name = "read",
                              .type = OptionType::choice,
                              .help = "What to read of a trace: its B, E and X events, or its CPU samples. By "
-                                     "default the slices, if it has any.",
+                                     "default the samples, if it has any.",
                              .choices = {"slices", "samples"}}}},
       .sniff = chrome::sniff,
       .open = chrome::open,

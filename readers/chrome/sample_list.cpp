@@ -3,23 +3,45 @@
 #include <algorithm>
 
 #include "core/text/escape.hpp"
+#include "core/text/numbers.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/v8/call_frame.hpp"
 
 namespace stackpipe::chrome {
 
+namespace {
+
+/// The last sample's weight is worth as much time as that of the thread's other samples typically is.
+Time end_of(const std::vector<v8::Pacer::Tick>& ticks) {
+  std::vector<Int128> periods;
+  for (std::size_t i = 1; i < ticks.size(); ++i) {
+    if (ticks[i - 1].weight > 0)
+      periods.push_back((Int128{ticks[i].time} - ticks[i - 1].time) / ticks[i - 1].weight);
+  }
+  if (periods.empty()) return v8::no_number;
+  const auto median = periods.begin() + (std::ssize(periods) - 1) / 2;
+  std::ranges::nth_element(periods, median);
+  return static_cast<Time>(std::min<Int128>(ticks.back().time + *median * ticks.back().weight, INT64_MAX));
+}
+
+}  // namespace
+
 void SampleList::take_sample(const JsonValue& sample, std::uint64_t line, Batch& out) {
   const Time time = v8::time_from(text_in(&sample, "ts"));
   const std::string_view frame = text_in(&sample, "sf");
-  if (time == v8::no_number || frame.empty()) {
+  const JsonValue* const stated = sample.find("weight");
+  const auto weight = stated != nullptr ? parse_whole<std::uint32_t>(stated->text) : 1;
+  if (time == v8::no_number || frame.empty() || !weight) {
     out.count_lines(1);
-    return out.skip(line, "a sample needs an 'sf', and a 'ts' in microseconds", "");
+    return out.skip(line,
+                    weight ? "a sample needs an 'sf', and a 'ts' in microseconds"
+                           : "a sample's 'weight' must be a whole number from 0 up",
+                    "");
   }
-  if (const JsonValue* weight = sample.find("weight"); weight != nullptr && v8::id_from(weight->text) != 1)
-    out.tally({counter("chrome.sample_weight")});
+  has_weights_ = has_weights_ || stated != nullptr;
   held_.add(sizeof(v8::Pacer::Tick));
   std::vector<v8::Pacer::Tick>& ticks = ticks_[threads_.of(sample).ids];
-  ticks.push_back({time, ticks.size(), number_of(frame), line});
+  ticks.push_back({time, ticks.size(), number_of(frame), line, 0, *weight});
 }
 
 void SampleList::take_frames(const JsonValue& frames, std::uint64_t line) {
@@ -57,7 +79,7 @@ void SampleList::hand_over(Batch& out) {
         ids.first == 0 && pids.size() == 1 ? Threads::Ids{pids[0], ids.second} : ids, *nodes_, out);
     std::ranges::sort(ticks);
     for (const v8::Pacer::Tick& tick : ticks) pacer.add(tick);
-    pacer.finish(v8::no_number);
+    pacer.finish(has_weights_ ? end_of(ticks) : v8::no_number);
   }
 }
 

@@ -35,6 +35,7 @@ class SampleList {
   Threads& threads_;
   SampleOutput& output_;
   HeldBytes& held_;
+  bool has_weights_ = false;
   std::optional<v8::NodeTable> nodes_;
   std::map<std::string, std::int64_t, std::less<>> numbers_;  ///< A frame's id may be any text.
   std::map<Threads::Ids, std::vector<v8::Pacer::Tick>> ticks_;

@@ -18,7 +18,7 @@ v8::Pacer SampleOutput::make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes
       [this, &end, &nodes, &out, thread = threads_.named(ids)](const v8::Pacer::Tick& tick, Time length) {
         out.count_lines(1);
         if (tick.time < end) return out.tally({counter("chrome.overlapping_profile")});
-        const std::optional<NodeId> stack = nodes.stack_of(tick.node);
+        const std::optional<NodeId> stack = nodes.stack_of_sample(tick.node, tick.source_line);
         if (!stack) return out.skip(tick.line, "a sample is of a node or stack frame that is not listed", "");
         // Without a gap, the sample before would reach up to this one on a timeline.
         if (end != v8::no_number && end < tick.time) {
@@ -27,7 +27,7 @@ v8::Pacer SampleOutput::make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes
                   std::array<Value, 2>{});
         }
         out.add({.line = tick.line, .time = tick.time, .period = length, .thread = thread}, tree_, *stack,
-                v8::paced_values(length));
+                v8::paced_values(tick, length));
         end = tick.time + length;
       });
 }

@@ -19,13 +19,14 @@ class SampleOutput {
  public:
   SampleOutput(const OpenRequest& request, Threads& threads)
       : name_(request.name),
+        symbols_(request.symbols),
         most_nodes_(request.limits.stacks),
         threads_(threads),
         tree_(std::make_shared<CallTree>(most_nodes_)) {}
 
   /// `line` is where the nodes are, for an error.
   [[nodiscard]] v8::NodeTable make_nodes(std::uint64_t line) const {
-    return {*tree_, most_nodes_, place(line)};
+    return {*tree_, symbols_, most_nodes_, place(line)};
   }
 
   /// Takes the samples of one profile of a thread. `nodes` and `out` must last as long as it.
@@ -38,6 +39,7 @@ class SampleOutput {
   [[nodiscard]] std::string place(std::uint64_t line) const;
 
   std::string name_;
+  Symbols& symbols_;
   Limit most_nodes_;
   Threads& threads_;
   std::shared_ptr<CallTree> tree_;

@@ -1,5 +1,7 @@
 #include "readers/chrome/slices.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -9,6 +11,7 @@
 #include "readers/chrome/events.hpp"
 #include "readers/chrome/threads.hpp"
 #include "readers/json/records.hpp"
+#include "readers/json/stream.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::chrome {
@@ -26,10 +29,23 @@ std::optional<Time> length_of(std::string_view duration, const Decimal& begin, T
              : scale_to_whole(*length, microsecond);
 }
 
+/// stackpipe, py-spy and dotnet-trace write a slice for each run of samples, which is any number of calls.
+bool is_made_from_samples(std::string_view head, std::size_t offset) {
+  if (const std::string_view stamp = head.substr(0, offset);
+      first_json_member(stamp, "version").starts_with("stackpipe "))
+    return first_json_member(stamp, "slices") != "calls";
+  return contains(head, R"("py-spy")") || contains(head, R"("sampleEvent")");
+}
+
 class SliceReader final : public StreamReader {
  public:
   SliceReader(const OpenRequest& request, std::size_t offset)
-      : symbols_(request.symbols), limits_(request.limits), jobs_(request.jobs), offset_(offset) {}
+      : name_(request.name),
+        symbols_(request.symbols),
+        limits_(request.limits),
+        jobs_(request.jobs),
+        offset_(offset),
+        is_chosen_(request.options.is_given("read")) {}
 
   void read(ByteSource& input, Batch& out) override {
     const auto take = [&](const JsonValue& event, std::string_view text, std::uint64_t line) {
@@ -66,8 +82,14 @@ class SliceReader final : public StreamReader {
       threads_.take_metadata(event);
     } else if (const char call = call_phase(event); call == '\0') {
       out.tally({counter("chrome.other_phase"), in_quotes(phase)});
-      if (const std::size_t samples = count_samples(event); samples > 0)
+      if (const std::size_t samples = count_samples(event); samples > 0) {
+        if (!is_chosen_)
+          throw RunError(
+              fmt::format("{}:{}: the trace has slices and, from here on, samples of JavaScript; set the "
+                          "reader's option read to samples or to slices",
+                          printable(name_), line + 1));
         out.tally({counter("chrome.unread_samples")}, samples);
+      }
     } else if (text_in(&event, "name").starts_with("Total ") &&
                !text_in(event.find("args"), "avg ms").empty()) {
       out.tally({counter("chrome.clang_total")});
@@ -80,17 +102,32 @@ class SliceReader final : public StreamReader {
   std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
     const auto begin = parse_decimal(text_in(&event, "ts"));
     const auto time = begin ? scale_to_whole(*begin, microsecond) : std::nullopt;
-    if (!begin || !time) return "'ts' must be a number of microseconds";
     Threads::Thread& thread = threads_.of(event);
-
-    if (phase == 'E' && *time < thread.latest && event.find("name") == nullptr)
-      out.tally({counter("chrome.unordered_end")});
-    if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     const std::string_view name = text_in(&event, "name");
     const FrameId frame = frame_of(event, name.empty() ? "[unknown]" : name);
+    const std::optional<FrameId> ended = name.empty() ? std::nullopt : std::optional(frame);
+    if (!begin || !time) {
+      // The call stays, as the caller of those inside it. It gets only the time that they show it to have.
+      if (phase == 'B') {
+        thread.untimed_begins.push_back({CallEvent::Kind::begin, line, 0, thread.id, frame});
+        limits_.depth.check(thread.untimed_begins.size());
+      } else if (phase == 'E' && !thread.untimed_begins.empty()) {
+        thread.untimed_begins.pop_back();
+      } else if (phase == 'E' && thread.last_edge != INT64_MIN) {
+        out.add({CallEvent::Kind::end, line, thread.last_edge, thread.id, ended});
+      }
+      return "'ts' must be a number of microseconds";
+    }
+    for (CallEvent& untimed : thread.untimed_begins) {
+      untimed.time = std::max(thread.latest, *time);
+      out.add(untimed);
+    }
+    thread.untimed_begins.clear();
+    if (phase == 'E' && *time < thread.latest && !ended) out.tally({counter("chrome.unordered_end")});
+    if (phase != 'X') thread.latest = std::max(thread.latest, *time);
+    thread.last_edge = std::max(thread.last_edge, *time);
     if (phase == 'E') {
-      out.add(
-          {CallEvent::Kind::end, line, *time, thread.id, name.empty() ? std::nullopt : std::optional(frame)});
+      out.add({CallEvent::Kind::end, line, *time, thread.id, ended});
       return "";
     }
     // Chrome leaves the length out of a call that was still running.
@@ -102,6 +139,8 @@ class SliceReader final : public StreamReader {
     const auto kind = phase == 'B' ? CallEvent::Kind::begin
                       : is_whole   ? CallEvent::Kind::whole_call
                                    : CallEvent::Kind::endless_call;
+    thread.last_edge =
+        std::max(thread.last_edge, static_cast<Time>(std::min<Int128>(Int128{*time} + length, INT64_MAX)));
     out.add({kind, line, *time, thread.id, frame, length});
     return "";
   }
@@ -118,10 +157,12 @@ class SliceReader final : public StreamReader {
                   .line = parse_whole<std::uint32_t>(text_in(arguments, "line")).value_or(0)});
   }
 
+  std::string name_;
   Symbols& symbols_;
   Limits limits_;
   unsigned jobs_;
   std::size_t offset_;
+  bool is_chosen_;                ///< The user asked for the slices.
   bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
   JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;
@@ -131,11 +172,12 @@ class SliceReader final : public StreamReader {
 }  // namespace
 
 OpenedInput open_slices(const OpenRequest& request, std::size_t offset) {
-  const Contents contents{.format = "chrome",
-                          .sources = {CallLog::source(request.name)},
-                          .metrics = {Metric::samples(), {"time", "us"}},
-                          .default_metric = 1,
-                          .call_log = CallLog{.unit = microsecond, .nests_by_length = true}};
+  const Contents contents{
+      .format = "chrome",
+      .sources = {CallLog::source(request.name, is_made_from_samples(request.head.text(), offset))},
+      .metrics = {Metric::samples(), {"time", "us"}},
+      .default_metric = 1,
+      .call_log = CallLog{.unit = microsecond, .nests_by_length = true}};
   return {contents, std::make_unique<SliceReader>(request, offset)};
 }
 

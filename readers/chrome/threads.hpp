@@ -6,7 +6,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "core/component/batch.hpp"
 #include "core/model/sample.hpp"
 #include "core/model/symbols.hpp"
 #include "readers/json/parser.hpp"
@@ -22,7 +24,9 @@ class Threads {
     Ids ids;
     ThreadId id{};  ///< Without its name.
     std::string name;
-    Time latest = INT64_MIN;  ///< Of its B and E events.
+    Time latest = INT64_MIN;                ///< Of its B and E events.
+    Time last_edge = INT64_MIN;             ///< Where the latest of all its slices begins or ends.
+    std::vector<CallEvent> untimed_begins;  ///< They wait for the time of the next event.
   };
 
   explicit Threads(Symbols& symbols) : symbols_(symbols) {}

@@ -1,4 +1,5 @@
 #include "readers/declared/parser.hpp"
+#include "readers/shared/counters.hpp"
 
 namespace stackpipe::declared {
 namespace {
@@ -6,7 +7,10 @@ namespace {
 class BlockParser final : public Parser {
  public:
   BlockParser(const Grammar& grammar, Symbols& symbols, Time period, const Limits& limits)
-      : Parser(grammar, symbols, period), depth_(limits.depth), has_details_(grammar.has(Role::detail)) {}
+      : Parser(grammar, symbols, period),
+        symbols_(symbols),
+        depth_(limits.depth),
+        has_details_(grammar.has(Role::detail)) {}
 
  private:
   void begin_record() override { frames_.clear(); }
@@ -31,12 +35,35 @@ class BlockParser final : public Parser {
     if (is_cut) return {};
     if (const std::string_view missing = missing_in(facts()); !missing.empty())
       return "the record that starts here has no " + std::string(missing);
+    // A debugger shows where the program stopped as it shows a backtrace's first frame.
+    if (grammar().is_bare && frames_.size() == 1 && !is_truncated() && !ends_with_input() &&
+        !may_be_outermost(outer_function())) {
+      out.tally({counter("declared.other_line")});
+      return {};
+    }
+    if (is_truncated() || is_cut_at_line_end(out))
+      frames_.push_back(symbols_.intern(FrameText{truncated_name}));
     if (grammar().is_leaf_first) std::ranges::reverse(frames_);
     out.add(record_for(facts(), first_line()), frames_,
             values_of(facts().count.value_or(Value{}), facts().weight.value_or(Value{})));
     return {};
   }
 
+  [[nodiscard]] std::string outer_function() const { return symbols_.name_while_reading(frames_.back()); }
+  [[nodiscard]] bool may_be_outermost(const std::string& function) const {
+    return !grammar().outermost || grammar().outermost->matches(function);
+  }
+
+  /// A frame without a name may be the outermost or not, so that gets only the warning.
+  bool is_cut_at_line_end(Batch& out) const {
+    if (!ends_with_input() || frames_.empty()) return false;
+    const std::string function = outer_function();
+    if (may_be_outermost(function)) return false;
+    out.warn_of_open_record();
+    return !function.starts_with('[');
+  }
+
+  Symbols& symbols_;
   Limit depth_;
   bool has_details_;
   std::vector<FrameId> frames_;

@@ -13,7 +13,7 @@ Rule rule_for(Role role, const std::string& pattern) {
   const std::vector<std::string> names = Pattern(pattern).group_names();
   for (std::size_t place = 0; place < names.size(); ++place) {
     const std::optional<Field> field = field_called(names[place]);
-    if (!field || role == Role::ignore) continue;
+    if (!field || role == Role::ignore || role == Role::truncated) continue;
     rule.groups.push_back({place, *field, names[place]});
     rule.has_frame =
         rule.has_frame || (role != Role::detail && (field == Field::function || field == Field::module));
@@ -31,19 +31,22 @@ std::optional<Field> field_called(std::string_view name) {
                                     : std::nullopt;
 }
 
-Grammar::Grammar(const Options& definition)
-    : is_tree(definition.is_given("tree")),
+Grammar::Grammar(const Options& definition, bool is_bare)
+    : is_bare(is_bare),
+      is_tree(definition.is_given("tree")),
       is_inclusive(definition.text("tree") == "inclusive"),
       is_leaf_first(definition.text("order") == "leaf_first"),
       strips_arguments(definition.flag("strip_arguments")),
       allows_other_lines(definition.text("other_lines") == "ignore"),
-      decimal_mark(definition.text("decimal") == "point" ? fields::DecimalMark::point
-                                                         : fields::DecimalMark::comma),
+      decimal_mark(definition.text("decimal") == "point" ? DecimalMark::point : DecimalMark::comma),
       time_unit(nanoseconds_in(definition.text("time_unit")).value_or(billion)),
       weight_unit(nanoseconds_in(definition.text("unit"))) {
+  if (definition.is_given("outermost")) outermost.emplace(definition.text("outermost"));
   for (std::size_t role = 0; role < role_names.size(); ++role) {
-    if (!definition.is_given(role_names[role])) continue;
-    for (const std::string& pattern : definition.list(role_names[role]))
+    const std::string_view key =
+        is_bare && static_cast<Role>(role) == Role::start ? "bare_start" : role_names[role];
+    if (!definition.is_given(key)) continue;
+    for (const std::string& pattern : definition.list(key))
       rules.push_back(rule_for(static_cast<Role>(role), pattern));
   }
 }

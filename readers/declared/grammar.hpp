@@ -5,14 +5,15 @@
 
 #include "core/component/options.hpp"
 #include "core/text/line_pattern.hpp"
-#include "readers/fields/spellings.hpp"
+#include "core/text/pattern.hpp"
+#include "readers/shared/number_spellings.hpp"
 
 namespace stackpipe::declared {
 
 /// What a line can be. The first whose pattern matches wins.
-enum class Role : std::uint8_t { ignore, section, start, end, value, detail, frame };
-inline constexpr std::array<std::string_view, 7> role_names{"ignore", "section", "start", "end",
-                                                            "value",  "detail",  "frame"};
+enum class Role : std::uint8_t { ignore, truncated, section, start, end, value, detail, frame };
+inline constexpr std::array<std::string_view, 8> role_names{"ignore", "truncated", "section", "start",
+                                                            "end",    "value",     "detail",  "frame"};
 
 /// What a named group holds. A label's group is called `label_KEY`.
 enum class Field : std::uint8_t {
@@ -52,7 +53,8 @@ struct Rule {
 
 /// A valid definition, ready for use.
 struct Grammar {
-  explicit Grammar(const Options& definition);
+  /// `is_bare` is for an input whose records start at `bare_start`.
+  explicit Grammar(const Options& definition, bool is_bare = false);
 
   [[nodiscard]] bool has(Role role) const;
   [[nodiscard]] bool has(Field field) const;
@@ -61,12 +63,14 @@ struct Grammar {
   [[nodiscard]] bool records_stand_alone() const { return !is_tree && !has(Role::section); }
 
   std::vector<Rule> rules;
+  std::optional<Pattern> outermost;
+  bool is_bare;
   bool is_tree;
   bool is_inclusive;
   bool is_leaf_first;
   bool strips_arguments;
   bool allows_other_lines;
-  fields::DecimalMark decimal_mark;
+  DecimalMark decimal_mark;
   std::int64_t time_unit;
   std::optional<std::int64_t> weight_unit;  ///< In nanoseconds, if weights are times.
 };

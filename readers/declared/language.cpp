@@ -50,6 +50,12 @@ std::vector<OptionSpec> keys() {
       patterns("ignore", "Lines that mean nothing."),
       patterns("section", "A line whose groups hold for all records up to the next such line."),
       patterns("start", "A record's first line."),
+      patterns("bare_start",
+               "A record's first frame, in an input that has no line of start near its beginning."),
+      patterns("truncated", "A line which says that the record's outer frames are missing."),
+      {.name = "outermost",
+       .type = OptionType::pattern,
+       .help = "The functions that a whole stack can end in. An input that stops at another is cut off."},
       patterns("end", "A record's last line; '^$' is a blank one."),
       patterns("value", "Any other line whose groups are fields of the record."),
       patterns("detail", "A line that adds a module, file or line to the frame above it."),
@@ -87,7 +93,7 @@ std::string misfit_of(Field field, std::string_view role, bool is_tree) {
   if (field == Field::indent)
     return is_tree && role == "frame" ? "" : "only the frames of a tree have an indent";
   if (is_of_frame(field))
-    return role == "frame" || (!is_tree && (role == "start" || role == "end"))
+    return role == "frame" || (!is_tree && (role == "start" || role == "bare_start" || role == "end"))
                ? ""
                : fmt::format("a line of {} holds no frame", role);
   if (field != Field::count && field != Field::weight) return "";
@@ -103,7 +109,7 @@ std::string fault_in(const std::string& pattern, std::string_view role, bool is_
   const Pattern compiled(pattern);
   if (const std::string fault = compiled.fault(); !fault.empty())
     return "this is no regular expression: " + fault;
-  if (role == "detect" || role == "ignore") return "";
+  if (role == "detect" || role == "ignore" || role == "truncated") return "";
   bool names_frame = false;
   bool has_place = false;
   for (const std::string& name : compiled.group_names()) {
@@ -149,6 +155,10 @@ void check(const Options& definition) {
     definition.reject("a tree has no detail; ignore such lines", "detail");
   if (grammar.is_tree && !grammar.has(Field::count) && !grammar.has(Field::weight))
     definition.reject("a tree's frames need a group called count or weight", "frame");
+  for (const char* key : {"bare_start", "truncated", "outermost"}) {
+    if (definition.is_given(key) && (grammar.is_tree || !grammar.is_leaf_first))
+      definition.reject(fmt::format("{} is only for records whose order is leaf_first", key), key);
+  }
   for (const char* key : {"metric", "unit"}) {
     if (definition.is_given(key) && !grammar.has(Field::weight))
       definition.reject(fmt::format("{} describes a group called weight, and no pattern has one", key), key);

@@ -71,7 +71,7 @@ std::size_t LineValues::indent_of(const Rule& rule, std::string_view text) const
 std::optional<Value> LineValues::amount_in(std::string_view text, Field field, Batch& out) const {
   if (const auto whole = parse_integer<std::uint64_t>(text)) return Value::whole(*whole);
   const std::size_t digits = text.find_last_of("0123456789") + 1;
-  std::optional<Decimal> number = fields::read_number(text.substr(0, digits)).under(grammar_.decimal_mark);
+  std::optional<Decimal> number = read_number(text.substr(0, digits)).under(grammar_.decimal_mark);
   if (!number || number->billionths < 0) return std::nullopt;
   if (digits == text.size()) return out.to_value(*number);
   const auto own_unit = nanoseconds_in(trim(text.substr(digits)));
@@ -82,7 +82,7 @@ std::optional<Value> LineValues::amount_in(std::string_view text, Field field, B
 
 std::optional<Time> LineValues::time_in(std::string_view text) const {
   if (contains(text, ":")) return read_clock_time(text);
-  const std::optional<Decimal> number = fields::read_number(text).under(grammar_.decimal_mark);
+  const std::optional<Decimal> number = read_number(text).under(grammar_.decimal_mark);
   return number ? scale_to_whole(*number, grammar_.time_unit) : std::nullopt;
 }
 

@@ -41,10 +41,22 @@ Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t f
   const std::string_view text = lines[index];
   const std::uint64_t number = first + index;
   if (is_open_ && lines.is_cut_in_indentation(index)) return skip(lines, index, number, "", out);
+  if (text.find('\0') != npos) {
+    is_spoiled_ = follows_damage_ = true;
+    if (is_open_) close(false, false, out);
+    section_ = {};
+    out.skip(number, "it holds NUL bytes, so a part of the file is lost", "");
+    return Fate::skipped;
+  }
   const LineValues::Line line = values_.read(text);
   if (line.rule == nullptr) return take_unused(lines, index, number, false, out);
   const Role role = line.rule->role;
-  if (role == Role::ignore) return Fate::passed_over;
+  if (role == Role::truncated) is_truncated_ = true;
+  if (role == Role::ignore || role == Role::truncated) return Fate::passed_over;
+  if (follows_damage_) {
+    follows_damage_ = role != Role::section && role != Role::start && role != Role::end;
+    if (follows_damage_ || role == Role::end) return Fate::skipped;
+  }
   if (is_open_ && (role == Role::section || role == Role::start)) close(false, false, out);
   if (role == Role::section) {
     const std::string complaint = values_.add_facts(*line.rule, section_, out);
@@ -110,16 +122,17 @@ void Parser::open(std::uint64_t number) {
   facts_ = section_;
   first_line_ = number;
   is_open_ = true;
-  is_spoiled_ = false;
+  is_spoiled_ = is_truncated_ = false;
 }
 
 void Parser::close(bool is_last, bool is_cut, Batch& out) {
   is_open_ = false;
+  ends_with_input_ = is_last;
   const std::string complaint = end_record(is_cut || is_spoiled_, out);
   if (is_spoiled_) return;
   if (is_cut || (is_last && !complaint.empty())) return out.cut_off(first_line_, "");
   if (!complaint.empty()) return out.skip(first_line_, complaint, "");
-  if (is_last && has_closing_line_) out.warn_of_open_record();
+  if (is_last && has_closing_line_ && !grammar_.outermost) out.warn_of_open_record();
 }
 
 std::string_view Parser::missing_in(const Facts& facts) const {

@@ -31,6 +31,10 @@ class Parser : public RecordParser {
   /// Returns a complaint if the record lacks something. Of one that `is_cut`, only what is certain is kept.
   virtual std::string end_record(bool is_cut, Batch& out) = 0;
 
+  /// What the open record lacks.
+  [[nodiscard]] bool is_truncated() const { return is_truncated_; }
+  [[nodiscard]] bool ends_with_input() const { return ends_with_input_; }
+
   /// The first of count, weight and time that the format has and `facts` lack; else empty.
   [[nodiscard]] std::string_view missing_in(const Facts& facts) const;
   /// The values of a sample, in the order of the metrics.
@@ -64,7 +68,10 @@ class Parser : public RecordParser {
   Facts facts_;
   bool is_open_ = false;
   bool has_frames_ = false;
-  bool is_spoiled_ = false;  ///< A line of the open record has a bad value, and was skipped in its name.
+  bool is_truncated_ = false;
+  bool ends_with_input_ = false;
+  bool follows_damage_ = false;  ///< Until the next record, whose start may have been lost.
+  bool is_spoiled_ = false;      ///< A line of the open record has a bad value, and was skipped in its name.
   std::uint64_t first_line_ = 0;
   std::uint64_t lines_outside_ = 0;
 };

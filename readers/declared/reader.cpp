@@ -15,8 +15,19 @@ class Format {
   [[nodiscard]] const std::shared_ptr<const Options>& definition() const { return definition_; }
 
   const Grammar& grammar() {
-    std::call_once(has_grammar_, [&] { grammar_ = std::make_unique<Grammar>(*definition_); });
+    std::call_once(has_grammar_, [&] { grammar_ = std::make_shared<Grammar>(*definition_); });
     return *grammar_;
+  }
+
+  std::shared_ptr<const Grammar> grammar_for(const Lines& head) {
+    grammar();
+    if (!definition_->is_given("bare_start")) return grammar_;
+    Classifier classifier(*grammar_);
+    for (std::size_t i = 0; i < head.size(); ++i) {
+      if (const Rule* const rule = classifier.classify(head[i]); rule != nullptr && rule->role == Role::start)
+        return grammar_;
+    }
+    return std::make_shared<Grammar>(*definition_, true);
   }
 
   bool is_detected_by(std::string_view line) {
@@ -30,25 +41,24 @@ class Format {
   std::shared_ptr<const Options> definition_;
   std::once_flag has_grammar_;
   std::once_flag has_detectors_;
-  std::unique_ptr<Grammar> grammar_;
+  std::shared_ptr<const Grammar> grammar_;
   std::vector<Pattern> detectors_;
 };
 
 struct Setup {
-  std::shared_ptr<Format> format;
+  std::shared_ptr<const Grammar> grammar;
   Symbols& symbols;
   Time period;
   Limits limits;
 
   [[nodiscard]] std::unique_ptr<Parser> make_parser() const {
-    const Grammar& grammar = format->grammar();
-    return (grammar.is_tree ? make_tree_parser : make_block_parser)(grammar, symbols, period, limits);
+    return (grammar->is_tree ? make_tree_parser : make_block_parser)(*grammar, symbols, period, limits);
   }
 };
 
 class ParallelReader final : public RecordReader {
  public:
-  explicit ParallelReader(Setup setup) : setup_(std::move(setup)), classifier_(setup_.format->grammar()) {}
+  explicit ParallelReader(Setup setup) : setup_(std::move(setup)), classifier_(*setup_.grammar) {}
 
   [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
     const auto has_role = [&](std::string_view text, Role role) {
@@ -118,7 +128,8 @@ OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& reque
     contents.metrics.push_back({definition.text("metric"), definition.text("unit")});
     contents.default_metric = 1;
   }
-  const Setup setup{format, request.symbols, source.period, request.limits};
+  const Setup setup{format->grammar_for(request.head.lines()), request.symbols, source.period,
+                    request.limits};
   if (grammar.records_stand_alone()) return {contents, std::make_unique<ParallelReader>(setup)};
   return {contents, std::make_unique<SequentialReader>(setup)};
 }

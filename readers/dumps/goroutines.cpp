@@ -114,13 +114,15 @@ class Parser final : public RecordParser {
 
  private:
   /// For a stack that ends before the line `end`. One that only may be cut off is counted here.
-  bool is_cut_off(const Lines& lines, std::size_t end, bool has_root, Batch& out) const {
+  bool is_cut_off(const Lines& lines, std::size_t end, bool has_root, Batch& out) {
     // Go closes the last stack with nothing, so only its outermost frame shows that it is whole.
     const bool is_open = !has_root && end == lines.size() && lines.ending() != Lines::Ending::more_follows &&
                          (!lines[end - 1].empty() || lines.may_be_cut(end - 1));
     if (!is_open || frames_.empty() || lines.ending() != Lines::Ending::newline)
       return is_open || is_cut_at(lines, end);
     out.tally({counter("goroutines.open_stack")});
+    if (const FrameId mark = symbols_.intern(FrameText{truncated_name}); frames_.back() != mark)
+      frames_.push_back(mark);
     return false;
   }
 
@@ -135,7 +137,7 @@ class Parser final : public RecordParser {
       std::string_view line = trim_left(lines[i]);
       if (is_blank_or_comment(line) || line.starts_with("goroutine running on other thread")) continue;
       if (line.starts_with("...") && line.ends_with("elided...")) {
-        frames_.push_back(symbols_.intern(FrameText{"[truncated]"}));
+        frames_.push_back(symbols_.intern(FrameText{truncated_name}));
         continue;
       }
       if (const auto name = take_foreign_frame(lines, i)) {

@@ -14,6 +14,11 @@ std::optional<ThreadText> parse_header(std::string_view line) {
     thread.tid = parse_integer<std::int64_t>(take_until(line, ' ')).value_or(unknown_id);
     if (thread.tid == unknown_id) return std::nullopt;
   }
+  // Up to Java 9, jhsdb has `Thread 4102: (state = BLOCKED)`.
+  if (std::string_view rest = line; consume_prefix(rest, "Thread ") && contains(rest, ": (state = ")) {
+    thread.tid = parse_integer<std::int64_t>(take_until(rest, ':')).value_or(unknown_id);
+    if (thread.tid != unknown_id) return thread;
+  }
   // A report of a deadlock lists its threads a second time, as `"name":`.
   if (!consume_prefix(line, "\"") || !contains(line, "\"") || line.ends_with("\":")) return std::nullopt;
   thread.name = line.substr(0, line.rfind('"'));
@@ -30,9 +35,21 @@ std::optional<ThreadText> parse_header(std::string_view line) {
   return thread;
 }
 
+/// jhsdb's ` - shop.Cart.total(int) @bci=20, line=9 (Compiled frame)`.
+std::optional<FrameText> parse_jhsdb_frame(std::string_view line) {
+  if (!consume_prefix(line, "- ") || !contains(line, ") @bci=")) return std::nullopt;
+  FrameText frame{.name = take_until(line, '('), .kind = CodeKind::jit};
+  if (const std::size_t at = line.find(", line="); at != npos) {
+    line.remove_prefix(at + std::string_view(", line=").size());
+    frame.line = parse_integer<std::uint32_t>(take_digits(line)).value_or(0);
+  }
+  return frame;
+}
+
 /// `at app//com.shop.Cart.add(java.base@17/Cart.java:9)`; Thread.dump_to_file leaves out the `at`.
 std::optional<FrameText> parse_frame(std::string_view line) {
   line = trim_left(line);
+  if (const auto frame = parse_jhsdb_frame(line)) return frame;
   const bool is_marked = consume_prefix(line, "at ") || consume_prefix(line, "at\t");
   if (!contains(line, "(") || !contains(line, ")")) return std::nullopt;
   FrameText frame{.name = trim(take_until(line, '(')), .kind = CodeKind::jit};
@@ -57,22 +74,12 @@ std::optional<Time> time_of(std::string_view line) {
 
 /// What a dump says beside its stacks.
 bool is_chatter(std::string_view line) {
-  constexpr std::array<std::string_view, 15> starts{"- ",
-                                                    "0x",
-                                                    "}",
-                                                    "_java_thread_list",
-                                                    "_to_delete_list",
-                                                    "Threads class SMR",
-                                                    "Full thread dump",
-                                                    "JNI global",
-                                                    "Locked ownable",
-                                                    "No compile task",
-                                                    "Compiling:",
-                                                    "Number of locked",
-
-                                                    "Heap",
-                                                    "<",
-                                                    "..."};
+  constexpr std::array starts{"- ", "0x", "}", "_java_thread_list", "_to_delete_list", "Threads class SMR",
+                              "Full thread dump", "JNI global", "Locked ownable", "No compile task",
+                              "Compiling:", "Number of locked", "Heap", "<", "...",
+                              // jhsdb
+                              "JavaThread state", "Attaching to ", "Debugger attached", "Server compiler",
+                              "JVM version is", "Deadlock Detection", "No deadlocks found"};
   line = trim_left(line);
   consume_suffix(line, ":");
   return is_blank_or_comment(line) || is_digits(line) ||
@@ -104,6 +111,7 @@ class JstackReader final : public StreamReader {
       if (lines.ending() == Lines::Ending::cut && thread_ && !is_after_blank_) drop_cut_thread(out);
     });
     if (thread_ && !is_after_blank_) out.warn_of_open_record();
+    is_truncated_ = is_truncated_ || (!is_after_blank_ && !is_at_entry_point_);
     end_thread(out);
   }
 
@@ -120,6 +128,13 @@ class JstackReader final : public StreamReader {
   }
 
   bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
+    // What the lost bytes held, perhaps another thread's start, is unknown.
+    if (line.find('\0') != npos) {
+      out.skip(index, "it holds NUL bytes, so a part of the file is lost", "");
+      thread_.reset();
+      end_thread(out);
+      return true;
+    }
     std::string_view text = trim_left(line);
     is_after_blank_ = is_after_blank_ || text.empty();
     if (const auto header = parse_header(line)) {
@@ -128,7 +143,7 @@ class JstackReader final : public StreamReader {
           Record{.line = index, .time = time_, .period = source_.period, .thread = symbols_.intern(*header)};
       is_after_blank_ = is_in_report_ = false;
       for (const std::string_view state : {"RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"}) {
-        if (contains(line.substr(line.rfind('"')), state)) state_ = state;
+        if (contains(line, "\"") && contains(line.substr(line.rfind('"')), state)) state_ = state;
       }
     } else if (text.starts_with("JNI global")) {
       end_thread(out);
@@ -141,6 +156,9 @@ class JstackReader final : public StreamReader {
       out.tally({counter("jstack.deadlock")});
     } else if (consume_prefix(text, "java.lang.Thread.State:")) {
       state_ = take_word(text);
+    } else if (text == "...") {
+      // ThreadInfo prints eight frames, and then this.
+      is_truncated_ = thread_.has_value();
     } else if (text.starts_with("Carrying virtual thread")) {
       // It stands in place of the state. A virtual thread that waits gives up its carrier, unless it is
       // pinned.
@@ -152,6 +170,8 @@ class JstackReader final : public StreamReader {
     } else if (const auto frame = thread_ ? parse_frame(line) : std::nullopt) {
       if (is_carrier_ && frame->name.ends_with(".parkOnCarrierThread")) state_ = "WAITING";
       frames_.push_back(symbols_.intern(*frame));
+      is_at_entry_point_ =
+          frame->name.ends_with(".main") || frame->name.ends_with(".run") || frame->name.ends_with(".enter");
       is_after_blank_ = false;
     } else {
       return is_in_report_ || is_chatter(line);
@@ -163,6 +183,7 @@ class JstackReader final : public StreamReader {
     if (thread_ && !frames_.empty()) {
       std::rotate(frames_.begin(), frames_.begin() + static_cast<std::ptrdiff_t>(carrier_depth_),
                   frames_.end());
+      if (is_truncated_) frames_.push_back(symbols_.intern(FrameText{truncated_name}));
       std::reverse(frames_.begin(), frames_.end());
       if (!state_.empty()) thread_->labels = symbols_.intern(Labels{{"state", state_}});
       out.add(*thread_, frames_, std::array{Value::whole(1)});
@@ -171,7 +192,7 @@ class JstackReader final : public StreamReader {
     frames_.clear();
     state_.clear();
     carrier_depth_ = 0;
-    is_carrier_ = false;
+    is_carrier_ = is_truncated_ = false;
   }
 
   Symbols& symbols_;
@@ -183,13 +204,15 @@ class JstackReader final : public StreamReader {
   std::vector<FrameId> frames_;
   std::size_t carrier_depth_ = 0;
   bool is_carrier_ = false;
+  bool is_at_entry_point_ = false;  ///< The last frame so far can be a thread's outermost.
+  bool is_truncated_ = false;
   bool is_after_blank_ = false;
   bool is_in_report_ = false;
 };
 
 Likeness sniff(const Head& head) {
   const Lines& lines = head.lines();
-  if (!contains(head.text(), "\"")) return Likeness::none;
+  if (!contains(head.text(), "\"") && !contains(head.text(), "@bci=")) return Likeness::none;
   Evidence evidence;
   bool has_banner = false;
   std::size_t lines_since_header = npos / 2;

@@ -54,11 +54,15 @@ DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& 
 
 void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layout) {
   std::vector<Time> times;
+  std::optional<Time> first;
   for (const Row& row : rows) {
     const auto time = read_clock_time(row[field.place]);
     if (time && times.empty()) layout.has_dates = starts_with_date(row[field.place]);
     if (time) times.push_back(*time);
+    const auto number = read_number(row[field.place]).under(layout.mapping.decimal_mark);
+    if (!first) first = number ? scale_to_whole(*number, layout.time_unit) : time;
   }
+  layout.first_time = first.value_or(0);
   if (times.empty() || layout.has_dates) return;
   // Lines of a log are a little out of order, but only midnight takes it back by half a day.
   const auto falls = [](Time before, Time after) {
@@ -79,7 +83,8 @@ std::vector<OptionSpec> spelling_options() {
           {.name = "leaf_first",
            .type = OptionType::flag,
            .default_value = "false",
-           .help = "A stack starts with the running function, as a backtrace does."},
+           .help = "A stack starts with the running function, as a backtrace does. Where it is not set, a "
+                   "table's rows may show it."},
           {.name = "unit", .help = "What the first weight is in: ns, ms, bytes, cycles or any other word."},
           time_unit_option("s"),
           {.name = "decimal",
@@ -98,7 +103,8 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
       symbols(request.symbols),
       separator(request.options.text("separator")),
       is_leaf_first(request.options.flag("leaf_first")),
-      time_unit(nanoseconds_in(request.options.text("time_unit")).value()) {
+      time_unit(nanoseconds_in(request.options.text("time_unit")).value()),
+      needs_times(request.needs.order != Order::any || request.needs.timeline) {
   const Options& options = request.options;
   mapping.decimal_mark = settle_decimal_mark(mapping, first_rows, request);
   if (mapping.time && !mapping.time->unit.empty() && !options.is_given("time_unit")) {
@@ -154,17 +160,10 @@ void RowDecoder::read_frames(const Row& row) {
   frames_.clear();
   for (const Field& field : mapping_.stack) {
     const std::size_t first = frames_.size();
-    for (std::string_view rest = row[field.place]; !rest.empty();) {
-      for (std::string_view line = take_until(rest, '\n'); !line.empty();) {
-        const std::size_t end =
-            layout_.separator.size() == 1 ? line.find(layout_.separator[0]) : line.find(layout_.separator);
-        const std::string_view name = trim(line.substr(0, end));
-        line.remove_prefix(end == npos ? line.size() : end + layout_.separator.size());
-        if (name.empty()) continue;
-        frames_.push_back(known_frames_.get(Fingerprint::of(name),
-                                            [&] { return layout_.symbols.intern(FrameText{name}); }));
-      }
-    }
+    for_each_frame(row[field.place], layout_.separator, [&](std::string_view name) {
+      frames_.push_back(known_frames_.get(Fingerprint::of(name),
+                                          [&] { return layout_.symbols.intern(frame_by_mark(name)); }));
+    });
     if (layout_.is_leaf_first)
       std::reverse(frames_.begin() + static_cast<std::ptrdiff_t>(first), frames_.end());
   }
@@ -196,9 +195,24 @@ Value RowDecoder::amount_in(const Field& field, const Row& row, Batch& out) cons
 
 Time RowDecoder::time_in(const Field& field, const Row& row, Batch& out) const {
   const std::string_view text = row[field.place];
-  if (contains(text, ":")) {
+  if (text.empty()) {
+    if (layout_.needs_times) out.tally({counter("fields.untimed")});
+    return layout_.first_time;
+  }
+  try {
+    return read_time(field, text, out);
+  } catch (const BadField&) {
+    if (layout_.needs_times) throw;
+    return layout_.first_time;
+  }
+}
+
+Time RowDecoder::read_time(const Field& field, std::string_view text, Batch& out) const {
+  if (contains(text, ":") || (layout_.has_dates && starts_with_date(text))) {
     const auto time = read_clock_time(text);
-    if (!time) throw BadField(field, "is not a time such as 12:30:05.25 or 2026-01-31T12:30:05Z");
+    if (!time)
+      throw BadField(field,
+                     "is not a time such as 12:30:05.25 or 2026-01-31T12:30:05Z (time: none does without)");
     if (starts_with_date(text) != layout_.has_dates)
       throw BadField(field, layout_.has_dates ? "lacks the date that the first has"
                                               : "has a date, and the first has none");

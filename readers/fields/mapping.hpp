@@ -3,7 +3,8 @@
 
 #include "core/component/reader.hpp"
 #include "core/text/fingerprint_cache.hpp"
-#include "readers/fields/spellings.hpp"
+#include "core/text/strings.hpp"
+#include "readers/shared/number_spellings.hpp"
 
 namespace stackpipe::fields {
 
@@ -26,6 +27,18 @@ struct Mapping {
   DecimalMark decimal_mark = DecimalMark::likely_point;  ///< Unless the options or the first rows tell.
 };
 
+/// Calls `visit` with each name in a field that holds a stack.
+template <typename Visit>
+void for_each_frame(std::string_view stack, std::string_view separator, Visit visit) {
+  while (!stack.empty()) {
+    for (std::string_view line = take_until(stack, '\n'); !line.empty();) {
+      const std::size_t end = separator.size() == 1 ? line.find(separator[0]) : line.find(separator);
+      if (const std::string_view name = trim(line.substr(0, end)); !name.empty()) visit(name);
+      line.remove_prefix(end == npos ? line.size() : end + separator.size());
+    }
+  }
+}
+
 /// The options that say how fields are spelled.
 std::vector<OptionSpec> spelling_options();
 
@@ -40,6 +53,8 @@ struct Layout {
   std::string separator;
   bool is_leaf_first;
   std::int64_t time_unit;
+  bool needs_times;     ///< If no output does, a time that cannot be read costs no row.
+  Time first_time = 0;  ///< It stands in for one that is missing.
   bool has_dates = false;
   std::optional<Time> day_start{};  ///< For times of day in order: an earlier one is of the next day.
 };
@@ -56,6 +71,7 @@ class RowDecoder {
   [[nodiscard]] Decimal number_in(const Field& field, std::string_view text, std::int64_t unit) const;
   Value amount_in(const Field& field, const Row& row, Batch& out) const;
   Time time_in(const Field& field, const Row& row, Batch& out) const;
+  Time read_time(const Field& field, std::string_view text, Batch& out) const;
   ThreadId thread_called(std::string_view name);
   LabelsId labels_in(const Row& row);
 

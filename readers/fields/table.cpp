@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/row_scanner.hpp"
 #include "readers/fields/table_columns.hpp"
+#include "readers/fields/table_rows.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
@@ -12,13 +15,18 @@ namespace stackpipe::fields::table {
 namespace {
 
 using Status = RowScanner::Status;
+using Names = std::set<std::string, std::less<>>;
 
 constexpr std::string_view usual_delimiters = "\t,;|";
 
 class TableParser final : public RecordParser {
  public:
-  TableParser(const Shape& shape, const Layout& layout)
-      : shape_(shape), mapping_(layout.mapping), scanner_(shape.delimiter), decoder_(layout) {}
+  TableParser(const Shape& shape, const Layout& layout, const Names& totals)
+      : shape_(shape),
+        totals_(totals),
+        mapping_(layout.mapping),
+        scanner_(shape.delimiter),
+        decoder_(layout) {}
 
   void parse(const Lines& lines, Batch& out) override {
     std::string_view rest = lines.text_of_first(lines.size());
@@ -50,15 +58,12 @@ class TableParser final : public RecordParser {
     }
     // Tables that were joined with cat repeat their header.
     if (std::equal(row.begin(), row.end(), shape_.titles.begin())) return;
-    const std::string_view stack = row[mapping_.stack[0].place];
-    if ((stack.empty() && mapping_.stack.size() == 1 && !mapping_.time) || stack == "Total" ||
-        stack == "TOTAL" || stack == "Grand Total") {
-      out.tally({counter("table.total_row"), in_quotes(stack)});
-    }
+    if (totals_.contains(row[mapping_.stack[0].place])) return out.tally({counter("table.total")});
     decoder_.decode(row, lines, index, out);
   }
 
   const Shape& shape_;
+  const Names& totals_;
   const Mapping& mapping_;
   RowScanner scanner_;
   RowDecoder decoder_;
@@ -66,7 +71,8 @@ class TableParser final : public RecordParser {
 
 class TableReader final : public RecordReader {
  public:
-  TableReader(Shape shape, Layout layout) : shape_(std::move(shape)), layout_(std::move(layout)) {}
+  TableReader(Shape shape, Layout layout, Names totals)
+      : shape_(std::move(shape)), layout_(std::move(layout)), totals_(std::move(totals)) {}
 
   [[nodiscard]] std::size_t last_record_start(std::string_view lines) const override {
     if (!contains(lines, "\"")) return line_start(lines, lines.size() - 1);
@@ -81,12 +87,13 @@ class TableReader final : public RecordReader {
   [[nodiscard]] bool can_start_anywhere() const override { return false; }
 
   [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<TableParser>(shape_, layout_);
+    return std::make_unique<TableParser>(shape_, layout_, totals_);
   }
 
  private:
   Shape shape_;
   Layout layout_;
+  Names totals_;
 };
 
 Shape settle_shape(const OpenRequest& request) {
@@ -127,6 +134,10 @@ OpenedInput open(const OpenRequest& request) {
               shape.titles.size());
   Layout layout("table", map_columns(shape, rows, request), rows, request);
 
+  layout.is_leaf_first = starts_with_leaf(layout, rows, request);
+  if (layout.is_leaf_first && !request.options.is_given("leaf_first"))
+    request.notes.remark("the table's stacks are read as starting with the running function");
+  Names totals = names_of_totals(layout, rows, request);
   Contents contents = layout.contents;
   contents.preamble_lines = preamble;
   const Mapping& mapping = layout.mapping;
@@ -136,7 +147,7 @@ OpenedInput open(const OpenRequest& request) {
     request.notes.remark(fmt::format("{}: the header is in line {}, and what is above it is ignored",
                                      printable(request.name), preamble));
   }
-  return {contents, std::make_unique<TableReader>(std::move(shape), std::move(layout))};
+  return {contents, std::make_unique<TableReader>(std::move(shape), std::move(layout), std::move(totals))};
 }
 
 struct RowSurvey {
@@ -221,6 +232,10 @@ std::vector<OptionSpec> options() {
              return text == "tab" || text == "\\t" || (text.size() == 1 && !contains("\"\r\n", text));
            },
        .form = "one character, or tab"},
+      {.name = "total_rows",
+       .type = OptionType::flag,
+       .help = "Whether a row called Total holds the sum of the others, and is left out. Needed only where "
+               "the numbers do not add up."},
       {.name = "header",
        .type = OptionType::flag,
        .default_value = "true",

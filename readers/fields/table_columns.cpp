@@ -2,12 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/text/escape.hpp"
+#include "core/text/units.hpp"
 
 namespace stackpipe::fields {
 namespace {
+
+/// Whether one of the words in a column's name is among `words`.
+bool has_word(const Field& column, std::initializer_list<std::string_view> words) {
+  std::string name = to_lower(column.name);
+  std::ranges::replace_if(
+      name, [](char c) { return !is_letter(c); }, ' ');
+  for (std::string_view rest = trim(name); !rest.empty();) {
+    if (std::ranges::count(words, take_word(rest)) > 0) return true;
+  }
+  return false;
+}
 
 class ColumnPicker {
  public:
@@ -28,13 +41,16 @@ class ColumnPicker {
     if (mapping.stack.empty())
       request_.fail("no column is called stack; say which it is with the option stack. The columns are " +
                     titles_of(shape_.columns));
+    if (!mapping.count && mapping.weights.empty() && !options_.is_given("weight") &&
+        !options_.is_given("count"))
+      mapping.weights = lone_amount();
     // Where semicolons part the fields, the comma is mostly the decimal mark.
     if (shape_.delimiter == ';' || (shape_.delimiter != ',' && has_whole_numbers(mapping.weights)))
       mapping.decimal_mark = DecimalMark::unknown;
     check_header(mapping);
-    const bool has_amount = mapping.count || !mapping.weights.empty();
-    if (!has_amount && mapping.time && !options_.is_given("time")) check_time(*mapping.time);
-    tell_user(has_amount);
+    if (mapping.weights.empty() && mapping.time && !options_.is_given("time"))
+      check_time(*mapping.time, mapping.stack[0]);
+    tell_user();
     return mapping;
   }
 
@@ -84,6 +100,46 @@ class ColumnPicker {
     return columns.empty() ? std::nullopt : std::optional(columns[0]);
   }
 
+  /// The weight, where no column has a usual name for one. Rows count once only if no column may hold
+  /// amounts.
+  std::vector<Field> lone_amount() {
+    std::vector<Field> numeric;
+    for (const Field& column : shape_.columns) {
+      const auto has_number = [&](const Row& row) {
+        const auto quantity = parse_quantity(row[column.place]);
+        return read_number(row[column.place]).is_number() ||
+               (quantity && (nanoseconds_in(quantity->unit) || bytes_in(quantity->unit)));
+      };
+      const bool is_id = column.name.empty() || has_word(column, {"id", "pid", "tid", "line", "index", "row",
+                                                                  "rank", "depth", "core", "status"});
+      if (!used_.contains(column.place) && !is_id &&
+          2 * std::ranges::count_if(rows_, has_number) > std::ssize(rows_))
+        numeric.push_back(column);
+    }
+    if (numeric.empty()) return {};
+    // Beside a column that includes the callees, the one that does not is what adds up.
+    const auto is_inclusive = [](const Field& column) {
+      return has_word(column,
+                      {"total", "inclusive", "cumulative", "cum", "avg", "average", "mean", "max", "min"}) ||
+             contains(column.name + column.unit, "%");
+    };
+    std::vector<Field> amounts = numeric;
+    std::erase_if(amounts, is_inclusive);
+    const bool is_plain = amounts.size() == 1 &&
+                          (nanoseconds_in(amounts[0].unit) || bytes_in(amounts[0].unit) ||
+                           has_word(amounts[0], {"self", "exclusive", "bytes", "size", "elapsed", "cycles",
+                                                 "instructions", "objects", "allocations", "hits"}));
+    if (!is_plain)
+      request_.fail(
+          fmt::format("the numbers in {} may be what each row weighs; set the option weight to a column, or "
+                      "to none to count each row once",
+                      titles_of(numeric)));
+    if (amounts[0].unit.empty() && has_word(amounts[0], {"bytes"})) amounts[0].unit = "bytes";
+    used_.insert(amounts[0].place);
+    guesses_.push_back(titles_of(amounts) + " as the weight");
+    return amounts;
+  }
+
   /// Beside 987, 1.234 is as likely to be thousands.
   [[nodiscard]] bool has_whole_numbers(const std::vector<Field>& columns) const {
     return std::any_of(rows_.begin(), rows_.end(),
@@ -103,44 +159,44 @@ class ColumnPicker {
     }
   }
 
-  /// In many exports, "time" is how long something took.
-  void check_time(const Field& column) const {
+  /// In many exports, "time" is how long something took, and they may be sorted by it. So it is when a row
+  /// was
+  /// taken only if it rises and there is a second sign of a log: it leads the row, a stack comes again, or it
+  /// counts from 1970.
+  void check_time(const Field& column, const Field& stack) const {
     if (to_lower(column.name) != "time") return;
     std::size_t falls = 0;
     std::optional<Int128> last;
+    std::set<std::string_view> stacks;
     for (const Row& row : rows_) {
-      const Readings readings = read_number(row[column.place]);
+      stacks.insert(row[stack.place]);
+      const std::string_view text = row[column.place];
+      const std::size_t digits = text.find_last_of("0123456789") + 1;
+      const Readings readings = read_number(text.substr(0, digits));
       const auto number = readings.with_point ? readings.with_point : readings.with_comma;
       if (!number) continue;
-      falls += number->billionths < last ? 1 : 0;
-      last = number->billionths;
+      const auto time = scale_to_whole(*number, nanoseconds_in(trim(text.substr(digits))).value_or(billion))
+                            .value_or(INT64_MAX);
+      falls += time < last ? 1 : 0;
+      last = time;
     }
     if (!last) return;
-    if (5 * falls < rows_.size() || falls == 0) {
-      return request_.notes.warn(fmt::format(
-          "{0} is read as when a row was taken; to say so set time, and if it is how long it took set weight",
-          titles_of({column})));
-    }
-    request_.fail(fmt::format(
-        "{0} does not rise, so it may be how long a row took and not when; set either weight or time to {0}",
-        titles_of({column})));
+    const bool rises = 5 * falls < rows_.size() || falls == 0;
+    if (rises &&
+        (column.place < stack.place || stacks.size() < rows_.size() || *last >= Int128{billion} * billion))
+      return;
+    request_.fail(
+        fmt::format("{0} {1}may be how long a row took and not when; set either weight or time to {0}",
+                    titles_of({column}), rises ? "" : "does not rise, so it "));
   }
 
-  void tell_user(bool has_amount) {
+  void tell_user() {
     std::vector<Field> unused;
-    std::vector<Field> numeric;
     for (const Field& column : shape_.columns) {
-      if (used_.contains(column.place) || column.name.empty()) continue;
-      unused.push_back(column);
-      if (!rows_.empty() && read_number(rows_[0][column.place]).is_number()) numeric.push_back(column);
+      if (!used_.contains(column.place) && !column.name.empty()) unused.push_back(column);
     }
     if (!guesses_.empty()) request_.notes.remark("the table is read with " + list_in_words(guesses_, "and"));
     if (!unused.empty()) request_.notes.remark("the table is read without " + titles_of(unused));
-    if (!has_amount && !numeric.empty() && !options_.is_given("weight") && !options_.is_given("count")) {
-      request_.notes.warn(fmt::format(
-          "each row counts once, although there are numbers in {}; set weight to a column, or to none",
-          titles_of(numeric)));
-    }
   }
 
   const Shape& shape_;

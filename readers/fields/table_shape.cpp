@@ -1,5 +1,6 @@
 #include "readers/fields/table_shape.hpp"
 
+#include <array>
 #include <map>
 
 #include "readers/fields/row_scanner.hpp"
@@ -17,12 +18,17 @@ std::string key_of(std::string_view name) {
 
 Field column_titled(std::string_view title, std::size_t place) {
   if (place == 0 && title.size() > 1 && consume_prefix(title, "#")) title = trim(title);
-  const std::size_t opening = title.ends_with(')')   ? title.rfind('(')
-                              : title.ends_with(']') ? title.rfind('[')
-                                                     : npos;
-  if (opening == npos || opening == 0) return {place, std::string(title)};
-  return {place, std::string(trim(title.substr(0, opening))),
-          std::string(trim(title.substr(opening + 1, title.size() - opening - 2)))};
+  // The wide brackets are those of Chinese and Japanese keyboards.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> brackets{
+      {{"(", ")"}, {"[", "]"}, {"（", "）"}, {"［", "］"}, {"【", "】"}}};
+  for (const auto& [opening, closing] : brackets) {
+    std::string_view text = title;
+    const std::size_t at = consume_suffix(text, closing) ? text.rfind(opening) : npos;
+    if (at != npos && at > 0)
+      return {place, std::string(trim(text.substr(0, at))),
+              std::string(trim(text.substr(at + opening.size())))};
+  }
+  return {place, std::string(title)};
 }
 
 Shape shape_at(const Head& head, std::size_t line, char delimiter) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 #include "readers/folded/line.hpp"
 
@@ -89,6 +90,21 @@ Likeness likeness_without_counts(const std::vector<std::string_view>& records) {
                                                                         : Likeness::ambiguous;
 }
 
+/// Rows of one width that all have a number in one column: `app::parse;1200;worker 1`. The first line may be
+/// their header.
+bool has_column_of_numbers(const std::vector<std::string_view>& records) {
+  const auto width = std::ranges::count(records[0], ';');
+  std::vector<bool> is_numeric(static_cast<std::size_t>(width), true);
+  const bool has_header = records.size() > 1 && !looks_like_count(split_last_field(records[0]).last);
+  for (std::string_view line : std::span(records).subspan(has_header ? 1 : 0)) {
+    if (std::ranges::count(line, ';') != width) return false;
+    for (std::size_t column = 0; column < is_numeric.size(); ++column)
+      is_numeric[column] = looks_like_count(trim(take_until(line, ';'))) && is_numeric[column];
+  }
+  // A process id may be a stack's root.
+  return width > 1 && std::find(is_numeric.begin() + 1, is_numeric.end(), true) != is_numeric.end();
+}
+
 /// A header without a number, above rows with as many semicolons: `host;model` and `web1;PowerEdge 640`.
 bool is_semicolon_table(const std::vector<std::string_view>& records) {
   const auto separators = [](std::string_view line) { return std::ranges::count(line, ';'); };
@@ -107,7 +123,9 @@ Likeness likeness_of(const std::vector<std::string_view>& records) {
       counted.push_back(fields.stack);
   }
   if (!counted.empty() && 2 * counted.size() >= records.size())
-    return is_semicolon_table(records) ? Likeness::ambiguous : likeness_with_counts(counted, records.size());
+    return is_semicolon_table(records) || has_column_of_numbers(records)
+               ? Likeness::ambiguous
+               : likeness_with_counts(counted, records.size());
   const Likeness uncounted = likeness_without_counts(records);
   return std::ranges::any_of(counted, is_nested) ? std::max(uncounted, Likeness::ambiguous) : uncounted;
 }

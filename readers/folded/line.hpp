@@ -29,13 +29,10 @@ inline bool is_nested(std::string_view stack) {
   return false;
 }
 
-/// `# duration: 478` is a comment, although it ends in a number.
-inline bool is_setting(std::string_view line) {
-  if (!consume_prefix(line, "# ") || contains(line, ";")) return false;
-  return contains(line, ": ");
-}
+/// `# duration: 478` and `# run 3` are comments, although they end in a number.
+inline bool is_remark(std::string_view line) { return line.starts_with("# ") && !contains(line, ";"); }
 
-/// Wider than what is a valid count, so that `1,234` is reported and not taken for part of a name.
+/// Wider than what is a valid count, so that `1,2,3` is reported and not taken for part of a name.
 inline bool looks_like_count(std::string_view field) {
   return parse_decimal(field) ||
          (field.find_first_of("0123456789") != npos && field.find_first_not_of("0123456789,._'") == npos);

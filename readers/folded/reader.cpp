@@ -15,6 +15,8 @@ struct Dialect {
   bool has_counts;
   bool counts_are_in_doubt;  ///< Whether there are any was guessed, and the lines do not all agree.
   bool is_padded;
+  bool has_titles;
+  DecimalMark decimal_mark;
   bool counts_are_samples;
   std::optional<std::int64_t> nanoseconds_a_count;  ///< Where a line lasts as long as its count says.
   Time period;
@@ -29,14 +31,6 @@ std::size_t shared_prefix(std::string_view a, std::string_view b) {
   while (size + step <= most && std::memcmp(a.data() + size, b.data() + size, step) == 0) size += step;
   while (size < most && a[size] == b[size]) ++size;
   return size;
-}
-
-/// The FlameGraph scripts mark a frame's kind at the end of its name.
-FrameText frame_named(std::string_view name) {
-  FrameText frame{.name = name.empty() ? "[unknown]" : name, .inlined = name.ends_with("_[i]")};
-  if (name.ends_with("_[k]")) frame.kind = CodeKind::kernel;
-  if (name.ends_with("_[j]") || frame.inlined) frame.kind = CodeKind::jit;
-  return frame;
 }
 
 class Parser final : public RecordParser {
@@ -58,9 +52,18 @@ class Parser final : public RecordParser {
   }
 
  private:
+  [[nodiscard]] std::optional<Decimal> count_in(std::string_view field) const {
+    if (dialect_.decimal_mark == DecimalMark::point) {
+      if (const auto plain = parse_decimal(field)) return plain;
+    }
+    return read_number(field).under(dialect_.decimal_mark);
+  }
+
   void parse_counted(const Lines& lines, std::size_t index, std::string_view line, Batch& out) {
     const Fields fields = split_last_field(line);
-    const auto count = parse_decimal(fields.last);
+    if (is_remark(line)) return;
+    if (dialect_.has_titles && reads_as_title(fields.stack)) return out.tally({counter("folded.title")});
+    const auto count = count_in(fields.last);
     if (!count || count->billionths < 0) {
       if (line.front() == '#') return;
       if (count) return out.skip(lines, index, "the count is negative");
@@ -70,13 +73,10 @@ class Parser final : public RecordParser {
                           ? "no count at the end (if no line has one, set counts: false)"
                           : "no count at the end");
     }
-    if (line.starts_with("# ")) {
-      if (is_setting(line)) return;
-      out.tally({counter("folded.like_comment")});
-    }
+    if (line.starts_with("# ")) out.tally({counter("folded.like_comment")});
     if (dialect_.baseline_thread) {
       const Fields earlier = split_last_field(trim_right(fields.stack));
-      const auto before = parse_decimal(earlier.last);
+      const auto before = count_in(earlier.last);
       if (!before || before->billionths < 0)
         return out.skip(lines, index, "one count, where the first lines have two");
       add(index, trim_right(earlier.stack), *before, *dialect_.baseline_thread, out);
@@ -88,9 +88,11 @@ class Parser final : public RecordParser {
 
   void parse_uncounted(std::size_t index, std::string_view line, Batch& out) {
     if (line.front() == '#' && (line.starts_with("# ") || !contains(line, ";"))) return;
-    if (dialect_.counts_are_in_doubt && looks_like_count(split_last_field(line).last)) {
-      out.tally({counter("folded.late_count")});
-    }
+    if (dialect_.counts_are_in_doubt && looks_like_count(split_last_field(line).last))
+      return out.skip(
+          index,
+          "it ends in a count, and the first lines do not (if that is part of a name, set counts: false)",
+          line);
     add(index, line, Decimal{billion, false}, dialect_.thread, out);
   }
 
@@ -113,8 +115,9 @@ class Parser final : public RecordParser {
     for (std::size_t start = frame_ends_.empty() ? 0 : frame_ends_.back() + 1; start < stack.size();) {
       const std::size_t end = std::min(stack.find(';', start), stack.size());
       const std::string_view name = stack.substr(start, end - start);
-      frames_.push_back(
-          known_.get(Fingerprint::of(name), [&] { return symbols_.intern(frame_named(name)); }));
+      frames_.push_back(known_.get(Fingerprint::of(name), [&] {
+        return symbols_.intern(frame_by_mark(name.empty() ? "[unknown]" : name));
+      }));
       frame_ends_.push_back(end);
       start = end + 1;
     }
@@ -159,26 +162,15 @@ std::string unit_stated_by_austin(const OpenRequest& request) {
   return mode == "memory" ? "bytes" : "us";
 }
 
-/// One line such as `main;worker 2 30` shows too little.
 bool is_comparison(const OpenRequest& request, const Survey& found) {
   const Options& options = request.options;
   if (options.is_given("two_counts")) return options.flag("two_counts");
   if (options.is_given("counts") && !options.flag("counts")) return false;
-  if (!found.has_two_counts && found.nearly_has_two_counts)
-    request.notes.warn(
-        "nearly all lines end in two numbers, and the first was read as part of a name; if it is a "
-        "baseline's count, set two_counts: true");
-  if (!found.has_two_counts) return false;
-  if (found.has_one_line) {
-    request.notes.warn(
-        "the line ends in two numbers, and the first was read as part of a name; if it is a baseline's "
-        "count, set two_counts: true");
-  } else {
-    request.notes.warn(
-        "every line ends in two numbers, which were read as a baseline and a profile; two_counts: true says "
-        "so, and false makes the first part of a name");
-  }
-  return !found.has_one_line;
+  if (found.columns == CountColumns::in_doubt)
+    request.fail(
+        "its lines end in two numbers, and the first may be a baseline's count or the end of a name; set the "
+        "reader's option two_counts to true or false");
+  return found.columns == CountColumns::two;
 }
 
 OpenedInput open(const OpenRequest& request) {
@@ -195,6 +187,8 @@ OpenedInput open(const OpenRequest& request) {
       .has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
       .counts_are_in_doubt = !options.is_given("counts") && found.mostly_lacks_counts,
       .is_padded = found.is_padded,
+      .has_titles = options.is_given("titles") && options.flag("titles"),
+      .decimal_mark = found.decimal_mark,
       .counts_are_samples = unit.empty() || unit == "samples",
       .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
       .period = source.period,
@@ -212,18 +206,19 @@ OpenedInput open(const OpenRequest& request) {
     if (dialect.nanoseconds_a_count) source.period_origin = PeriodOrigin::stated;
   } else if (unit.empty() && dialect.has_counts && found.counts_like_periods) {
     source.counting = Counting::unknown;
-    contents.count_warning =
+    contents.count_doubt =
         "the counts look like perf periods, so the number of samples is unknown; set the reader's unit, "
         "such as ns, cycles or samples";
   }
   if (found.looks_merged && !options.flag("ordered")) {
-    contents.order_warning =
+    contents.order_doubt =
         "no stack repeats, so the file looks merged and its order is not time; if it is, set ordered: true";
   }
 
-  if (!found.likely_title.empty())
-    request.notes.warn("the first line, " + in_quotes(found.likely_title) +
-                       ", was read as a stack and its count; if it is a title, remove it");
+  if (!found.likely_title.empty() && dialect.has_counts && !options.is_given("titles"))
+    request.fail(
+        "the line " + in_quotes(found.likely_title) +
+        " may be a title, or a stack and its count; set the reader's option titles to true or false");
   contents.sources.assign(compares ? 2 : 1, source);
   contents.sources.back().is_baseline = compares;
   return {contents, std::make_unique<Reader>(dialect, request.symbols)};
@@ -234,29 +229,37 @@ OpenedInput open(const OpenRequest& request) {
 
 stackpipe::ReaderType stackpipe::folded_reader() {
   return {
-      .about = {.name = "folded",
-                .aliases = {"collapsed"},
-                .summary = "Folded stacks such as 'main;parse 12', from py-spy, async-profiler and others",
-                .example = "folded: {path: app.folded, frequency: 100}",
-                .options =
-                    {frequency_option(),
-                     {.name = "unit",
-                      .help =
-                          "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
-                     {.name = "ordered",
-                      .type = OptionType::flag,
-                      .default_value = "false",
-                      .help = "The lines are in time order, even though no stack repeats."},
-                     {.name = "counts",
-                      .type = OptionType::flag,
-                      .help = "Whether lines end in a count. Needed only where they have none and names "
-                              "end in numbers."},
-                     {.name = "two_counts",
-                      .type = OptionType::flag,
-                      .help = "Whether each line has a baseline's count before its own. The default is true "
-                              "if all lines end in two numbers."}}},
+      .about =
+          {.name = "folded",
+           .aliases = {"collapsed"},
+           .summary = "Folded stacks such as 'main;parse 12', from py-spy, async-profiler and others",
+           .example = "folded: {path: app.folded, frequency: 100}",
+           .options = {frequency_option(),
+                       {.name = "unit",
+                        .help =
+                            "What the counts are, if not samples: ns, ms, bytes, cycles or any other word."},
+                       {.name = "ordered",
+                        .type = OptionType::flag,
+                        .default_value = "false",
+                        .help = "The lines are in time order, even though no stack repeats."},
+                       {.name = "counts",
+                        .type = OptionType::flag,
+                        .help = "Whether lines end in a count. Needed only where they have none and names "
+                                "end in numbers."},
+                       {.name = "titles",
+                        .type = OptionType::flag,
+                        .help = "Whether lines such as 'Top stacks for March 2026' are titles, to be left "
+                                "out. Needed only where there is one."},
+                       {.name = "two_counts",
+                        .type = OptionType::flag,
+                        .help = "Whether each line has a baseline's count before its own. Needed only where "
+                                "the first of two numbers may be the end of a name."}}},
       .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
       .open = folded::open,
       .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n",
-      .may_hold_baseline = true};
+      .may_hold_baseline = true,
+      .is_own_output =
+          [](const Head& head) {
+            return folded::survey(head).is_sorted ? Likeness::possible : Likeness::none;
+          }};
 }

@@ -1,6 +1,9 @@
 #include "readers/folded/survey.hpp"
 
 #include <numeric>
+#include <set>
+#include <string>
+#include <utility>
 
 #include "readers/folded/detection.hpp"
 #include "readers/folded/line.hpp"
@@ -15,7 +18,7 @@ std::vector<std::string_view> first_records(const Head& head, std::size_t enough
     const std::string_view line = trim_left(head.lines()[i]);
     if (!line.empty()) (line.front() != '#' || is_nested(line) ? records : commented).push_back(line);
   }
-  std::erase_if(commented, is_setting);
+  std::erase_if(commented, is_remark);
   if (records.empty()) records = commented;
   if (records.empty() && !head.is_whole_input()) records.push_back(head.text());
   return records;
@@ -43,50 +46,113 @@ bool none_repeats(std::vector<std::uint64_t> hashes) {
   return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
 }
 
-/// A phrase that ends in a number, above stacks of which none has them as its root.
-bool starts_with_title(const std::vector<std::string_view>& records) {
-  const Fields first = split_last_field(records.front());
-  const auto is_its_root = [&](std::string_view line) { return line.starts_with(first.stack); };
-  return looks_like_count(first.last) &&
-         (contains(records.front(), ", ") || contains(records.front(), ": ")) &&
-         first.stack.find_first_of(";([<") == npos &&
-         std::none_of(records.begin() + 1, records.end(), is_its_root);
+bool is_total(std::string_view text) { return to_lower(text) == "total" || to_lower(text) == "total:"; }
+
+/// A title among stacks whose own frames are no phrases. A lone `total` may well be a function, unless it is
+/// the sum of the others.
+std::string_view find_title(const std::vector<std::string_view>& records, Int128 sum) {
+  std::string_view found;
+  for (const std::string_view line : records) {
+    const Fields fields = split_last_field(line);
+    const auto count = parse_decimal(fields.last);
+    const bool is_title =
+        looks_like_count(fields.last) && reads_as_title(fields.stack) &&
+        (!is_total(trim(fields.stack)) || (count && 2 * count->billionths == sum && records.size() > 2));
+    if (is_title && found.empty()) found = line;
+  }
+  const auto has_phrase = [](std::string_view line) {
+    std::string_view stack = split_last_field(line).stack;
+    for (const bool has_callers = contains(stack, ";"); has_callers && !stack.empty();) {
+      const std::string_view name = take_until(stack, ';');
+      if (reads_as_title(name) && !is_total(name)) return true;
+    }
+    return false;
+  };
+  return found.empty() || std::ranges::any_of(records, has_phrase) ? std::string_view() : found;
+}
+
+/// `twice` are the lines that end in two numbers. In a comparison all do, and no stack comes twice.
+CountColumns count_columns(const std::vector<std::string_view>& twice, std::size_t counted,
+                           std::size_t records) {
+  // One line shows too little to depart from the format's plain form.
+  if (twice.size() < 2 || (twice.size() < counted && records - twice.size() > 1 + records / 10))
+    return CountColumns::one;
+  if (twice.size() < counted) return CountColumns::in_doubt;
+  std::vector<std::uint64_t> stacks;
+  std::set<std::string_view> numbers;
+  bool are_serial_numbers = true;
+  bool callers_are_numbered = true;
+  for (const std::string_view line : twice) {
+    const Fields last = split_last_field(line);
+    // Only a comparison has a use for a count of 0.
+    if (last.last == "0") return CountColumns::two;
+    const Fields first = split_last_field(trim_right(last.stack));
+    stacks.push_back(hash_text(first.stack));
+    are_serial_numbers = are_serial_numbers && numbers.insert(first.last).second &&
+                         parse_integer<std::size_t>(first.last).value_or(npos) <= twice.size();
+    const std::size_t leaf = first.stack.rfind(';');
+    callers_are_numbered =
+        callers_are_numbered && (leaf == npos || ends_in_number(first.stack.substr(0, leaf)));
+  }
+  callers_are_numbered = callers_are_numbered && std::ranges::any_of(twice, is_nested);
+  return none_repeats(std::move(stacks)) && !are_serial_numbers && !callers_are_numbered
+             ? CountColumns::two
+             : CountColumns::in_doubt;
 }
 
 }  // namespace
 
+bool reads_as_title(std::string_view text) {
+  text = trim(text);
+  if (text.find_first_of(";([<") != npos || contains(text, "::")) return false;
+  if (is_total(text) || contains(text, ", ") || contains(text, ": ") || text.ends_with(':')) return true;
+  // Threads have names of several words too, such as `Signal Dispatcher`, but not of these.
+  static const std::set<std::string, std::less<>> words{
+      "of",      "for",     "from",   "in",      "on",        "at",      "by",       "the",     "stacks",
+      "profile", "samples", "report", "version", "total",     "january", "february", "march",   "april",
+      "may",     "june",    "july",   "august",  "september", "october", "november", "december"};
+  for (const bool is_phrase = contains(text, " "); is_phrase && !text.empty();) {
+    if (words.contains(to_lower(take_word(text)))) return true;
+  }
+  return false;
+}
+
 Survey survey(const Head& head, std::size_t most_records) {
   const std::vector<std::string_view> records = first_records(head, most_records);
+  Survey found{.is_sorted = true};
   std::size_t counted = 0;
-  std::size_t counted_twice = 0;
   std::size_t padded = 0;
-
+  Int128 sum = 0;
+  std::string_view last_stack;
+  std::vector<std::string_view> counted_twice;
   std::vector<std::uint64_t> counts;
   std::vector<std::uint64_t> stacks;
   for (const std::string_view line : records) {
     const Fields fields = split_last_field(line);
     const bool is_counted = looks_like_count(fields.last);
     stacks.push_back(hash_text(is_counted ? fields.stack : line));
+    found.is_sorted = found.is_sorted && is_counted && std::exchange(last_stack, fields.stack) < fields.stack;
     if (!is_counted) continue;
     ++counted;
-
     if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
-    if (ends_in_number(trim_right(fields.stack))) ++counted_twice;
-    if (const auto count = parse_integer<std::uint64_t>(fields.last)) counts.push_back(*count);
+    if (ends_in_number(trim_right(fields.stack))) counted_twice.push_back(line);
+    if (const auto count = parse_integer<std::uint64_t>(fields.last)) {
+      counts.push_back(*count);
+      sum += Int128{*count} * billion;
+    } else if (const Readings readings = read_number(fields.last);
+               readings.with_comma && !readings.with_point) {
+      found.decimal_mark = DecimalMark::comma;
+    }
   }
-
   constexpr std::size_t long_file = 20;
-  Survey found{
-      .has_counts = counted > 0,
-      .mostly_lacks_counts = (2 * counted < records.size()),
-      .is_padded = (2 * padded > counted),
-      .has_two_counts = counted > 0 && counted_twice == counted,
-      .nearly_has_two_counts = counted_twice > 1 && records.size() - counted_twice <= 1 + records.size() / 10,
-      .has_one_line = counted == 1,
-      .counts_like_periods = look_like_periods(std::move(counts)),
-      .looks_merged = records.size() >= long_file && none_repeats(std::move(stacks))};
+  found.has_counts = counted > 0;
+  found.mostly_lacks_counts = 2 * counted < records.size();
+  found.is_padded = 2 * padded > counted;
+  found.columns = count_columns(counted_twice, counted, records.size());
+  found.counts_like_periods = look_like_periods(std::move(counts));
+  found.looks_merged = records.size() >= long_file && none_repeats(std::move(stacks));
   found.likeness = likeness_of(records);
-  if (found.likeness == Likeness::likely && starts_with_title(records)) found.likely_title = records.front();
+  if (std::ranges::any_of(records, is_nested)) found.likely_title = find_title(records, sum);
   return found;
 }
 

@@ -1,21 +1,28 @@
 #pragma once
 
 #include "core/component/reader.hpp"
+#include "readers/shared/number_spellings.hpp"
 
 namespace stackpipe::folded {
+
+/// A comparison has two counts on each line. A name may end in a number too, as in `main;worker 2 30`.
+enum class CountColumns { one, two, in_doubt };
+
+/// Whether the text before a count reads as a title or a total, such as `Top stacks for March`.
+bool reads_as_title(std::string_view text);
 
 /// What the first lines of a folded file show.
 struct Survey {
   bool has_counts = false;
   bool mostly_lacks_counts = false;
-  bool is_padded = false;       ///< Counts are set off by several blanks, which are then no part of a name.
-  bool has_two_counts = false;  ///< As a differential file has.
-  bool nearly_has_two_counts = false;
-  bool has_one_line = false;
+  bool is_padded = false;  ///< Counts are set off by several blanks, which are then no part of a name.
+  CountColumns columns = CountColumns::one;
+  DecimalMark decimal_mark = DecimalMark::point;
   bool counts_like_periods = false;
   bool looks_merged = false;
+  bool is_sorted = false;  ///< And has no stack twice, as our writer leaves it.
   Likeness likeness = Likeness::none;
-  std::string_view likely_title{};  ///< A first line that passes for a stack of one frame with its count.
+  std::string_view likely_title{};  ///< A line that passes for a stack of one frame with its count.
 };
 
 /// Looks at no more than `most_records`.

@@ -93,6 +93,8 @@ void Chunk::index_constants() const {
         skip_value(in, *type);
       }
     }
+    // A block of zeros reads as many empty constants, and so leaves bytes over.
+    if (!in.rest().empty()) in.fail("of constants is larger than what it holds, so the recording is damaged");
   }
 }
 

@@ -49,7 +49,7 @@ std::optional<NodeId> ChunkNames::read_stack(Reference reference) {
   for (std::uint64_t left = in.count(); left > 0; --left) {
     if (!add_frame(in, *field->type, frames)) return std::nullopt;
   }
-  if (stack->number("truncated") != 0) frames.push_back(symbols_.intern(FrameText{"[truncated]"}));
+  if (stack->number("truncated") != 0) frames.push_back(symbols_.intern(FrameText{truncated_name}));
   std::ranges::reverse(frames);
   return tree_.extend(NodeId::root, frames);
 }
@@ -103,6 +103,11 @@ ThreadId ChunkNames::thread(Reference reference, std::size_t source) {
     text.name = name;
   }
   return entry->second = symbols_.intern(text);
+}
+
+bool ChunkNames::is_state(Reference state, std::string_view name) const {
+  const std::optional<Object> found = find(state);
+  return found && found->text() == name;
 }
 
 LabelsId ChunkNames::labels(Reference state, std::string_view usual_state, Reference object_class) {

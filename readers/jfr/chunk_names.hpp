@@ -29,6 +29,8 @@ class ChunkNames {
   /// `usual_state` is for an event without a state of its own.
   LabelsId labels(Reference state, std::string_view usual_state, Reference object_class);
 
+  [[nodiscard]] bool is_state(Reference state, std::string_view name) const;
+
  private:
   struct Method {
     std::string name;

@@ -57,6 +57,17 @@ class Planner {
       const std::optional<Weight> weight = weight_of(name, type->second.has_duration);
       if (!use) use = start_source(type->first, type->second, weight, group.second_name);
       if (use) (plan_.uses[type->first] = *use).weight = weight;
+      if (name == usual_event && survey_.execution_is_mixed) set_wall_samples_apart(type->second);
+    }
+  }
+
+  void set_wall_samples_apart(const Survey::EventType& type) {
+    if (survey_.has_default_state) {
+      plan_.wall_among_execution = start_source(std::string(wall_event), type, std::nullopt, "");
+    } else if (!request_.options.is_given("event")) {
+      request_.fail(
+          "it has samples of CPU time and of wall time, which async-profiler before version 3 does not tell "
+          "apart; to count them all as one, set the reader's option event: ExecutionSample");
     }
   }
 
@@ -69,7 +80,8 @@ class Planner {
     Source source{.name = request_.name, .timing = Timing::clock, .period = type.median_gap(), .event = name};
     source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
     EventPlan::Use use{.source = contents.sources.size()};
-    if (name == usual_event) use.time_of_sample = survey_.execution_period;
+    if (name == usual_event && (!survey_.execution_is_mixed || survey_.has_default_state))
+      use.time_of_sample = survey_.execution_period;
     // A record of several samples is followed by no others for as long, so gaps say little.
     if (name == wall_event && survey_.wall_period > 0) {
       use.time_of_sample = source.period = survey_.wall_period;
@@ -79,10 +91,9 @@ class Planner {
     use.has_changing_period =
         name == usual_event && !survey_.changing_periods.empty() && !request_.options.is_given("frequency");
     if (use.has_changing_period) {
-      request_.notes.warn(
-          printable(request_.name) +
-          ": the sampling period changes within it, so the metric samples favours some stretches; "
-          "the metric cpu weighs each sample by its own period");
+      request_.notes.remark(printable(request_.name) +
+                            ": the sampling period changes within it, so the default metric is cpu, which "
+                            "weighs each sample by its own period");
     }
     apply_max_gap(request_.options, source);
     if (weight && weight->kind == Weight::Kind::duration) describe_waits(source);
@@ -91,14 +102,15 @@ class Planner {
     if (use.time_of_sample > 0)
       metric = {name == wall_event || survey_.execution_is_wall_time ? "wall" : "cpu", "nanoseconds"};
     if (!metric && !is_default) return std::nullopt;
-    if (is_default && is_counted) source.metrics.push_back(0);
+    if (is_default && is_counted && !(use.has_changing_period && metric)) source.metrics.push_back(0);
     if (metric) {
       if (std::ranges::count(contents.metrics, *metric) > 0) metric->name = second_name;
       use.metric = contents.metrics.size();
       source.metrics.push_back(use.metric);
       contents.metrics.push_back(*metric);
     }
-    if (is_default) contents.default_metric = source.metrics.front();
+    if (is_default)
+      contents.default_metric = use.has_changing_period && metric ? use.metric : source.metrics.front();
     contents.sources.push_back(std::move(source));
     return use;
   }

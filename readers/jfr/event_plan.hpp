@@ -17,6 +17,8 @@ struct EventPlan {
 
   Contents contents;
   std::map<std::string, Use, std::less<>> uses;  ///< By the name of the type.
+  /// For the samples of wall time, where they are execution samples as those of CPU time are.
+  std::optional<Use> wall_among_execution;
 };
 
 /// Throws a RunError if the recording has nothing to read.

@@ -86,10 +86,16 @@ class RecordingReader final : public RandomAccessReader {
       if (const Type* const type = chunk.metadata()->find(name)) layouts.try_emplace(type->id, *type, use);
     }
     ChunkNames names(chunk, previous, symbols_, *tree_);
+    const EventPlan::Use* const mixed =
+        plan_.wall_among_execution ? &plan_.uses.find(usual_event)->second : nullptr;
     chunk.for_each_event([&](const Chunk::Event& event) {
       const auto layout = layouts.find(event.type_id);
-      if (layout != layouts.end())
-        add_event(layout->second.read(event.fields), layout->second.use, event.offset, chunk, names, out);
+      if (layout == layouts.end()) return;
+      const EventFields fields = layout->second.read(event.fields);
+      const bool is_wall_time =
+          &layout->second.use == mixed && !names.is_state(fields.state, cpu_sample_state);
+      add_event(fields, is_wall_time ? *plan_.wall_among_execution : layout->second.use, event.offset, chunk,
+                names, out);
     });
   }
 

@@ -42,10 +42,9 @@ class Settings {
     const bool has_wall_samples = survey.types.contains("profiler.WallClockSample");
     survey.execution_is_wall_time =
         !has_wall_samples && (event == "wall" || (event.empty() && values_.contains("wall")));
-    // Without events of their own, samples of wall time are mixed with those of CPU time.
-    const bool is_cpu_time =
-        (event == "cpu" || event == "cpu-clock" || event == "itimer" || event == "ctimer") &&
-        (has_wall_samples || !values_.contains("wall"));
+    const bool is_cpu_time = event == "cpu" || event == "cpu-clock" || event == "itimer" || event == "ctimer";
+    survey.execution_is_mixed =
+        !has_wall_samples && !survey.execution_is_wall_time && values_.contains("wall");
     survey.execution_period = survey.execution_is_wall_time ? survey.wall_period
                               : is_cpu_time                 ? interval("interval", usual_cpu_interval)
                               : periods_.empty()            ? 0
@@ -70,6 +69,7 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
     const Type* type = nullptr;
     Survey::EventType* entry = nullptr;
     std::map<std::uint64_t, Time> last_times{};
+    std::set<std::uint64_t> states{};
   };
   std::unordered_map<std::uint64_t, Seen> seen;
   chunk.for_each_event([&](const Chunk::Event& event) {
@@ -84,6 +84,11 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
     }
     const Object fields(chunk, previous, *known.type, event.fields);
     if (known.type->name == "jdk.ActiveSetting") settings.take(fields, chunk);
+    if (!survey.has_default_state && known.type->name == usual_event &&
+        known.states.insert(fields.number("state")).second) {
+      const std::optional<Object> state = fields.object("state");
+      survey.has_default_state = state && state->text() == cpu_sample_state;
+    }
     constexpr std::uint64_t enough = 2000;
     if (++known.entry->count > enough) return;
     known.entry->has_stacks = known.entry->has_stacks || fields.number("stackTrace") != 0;

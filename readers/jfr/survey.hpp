@@ -28,6 +28,9 @@ struct Survey {
   /// If the period of execution samples changes within the recording: each period, by the time that it
   /// starts.
   std::map<Time, Time> changing_periods;
+  /// async-profiler sampled both CPU time and wall time, and wrote both as execution samples.
+  bool execution_is_mixed = false;
+  bool has_default_state = false;       ///< From version 3, that state marks its samples of CPU time.
   bool execution_is_wall_time = false;  ///< async-profiler sampled sleeping threads as well.
 };
 

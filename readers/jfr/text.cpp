@@ -129,7 +129,7 @@ class Parser final : public RecordParser {
   /// `java.util.TimSort.mergeLo(int, int) line: 721`
   FrameId frame_for(std::string_view line) {
     return known_.get(Fingerprint::of(line), [&] {
-      if (line == "...") return dialect_.symbols.intern(FrameText{"[truncated]"});
+      if (line == "...") return dialect_.symbols.intern(FrameText{truncated_name});
       const std::string_view name = take_until(line, '(');
       return dialect_.symbols.intern(
           FrameText{.name = name,

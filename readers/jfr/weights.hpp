@@ -10,6 +10,8 @@
 namespace stackpipe::jfr {
 
 inline constexpr std::string_view usual_event = "jdk.ExecutionSample";
+/// What async-profiler gives as the state of a sample of CPU time.
+inline constexpr std::string_view cpu_sample_state = "STATE_DEFAULT";
 
 /// The type that the option `event` names, or the usual one.
 std::string event_in(const Options& options);

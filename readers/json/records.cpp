@@ -6,6 +6,34 @@
 
 namespace stackpipe {
 
+namespace {
+
+/// Follows the braces of the object around the array, to tell whether it is closed.
+class OuterObject {
+ public:
+  void feed(std::string_view text) {
+    for (const char c : text) {
+      if (in_string_) {
+        in_string_ = c != '\n' && (is_escaped_ || c != '"');
+        is_escaped_ = !is_escaped_ && c == '\\';
+      } else {
+        in_string_ = c == '"';
+        if (c == '{') ++depth_;
+        if (c == '}' && --depth_ == 0) is_closed_ = true;
+      }
+    }
+  }
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+ private:
+  std::int64_t depth_ = 0;
+  bool in_string_ = false;
+  bool is_escaped_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace
+
 bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
                        const std::function<bool(std::string_view, std::uint64_t)>& take) {
   // An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
@@ -18,7 +46,9 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   };
   // A key may lie across two blocks, and any white space may stand before its colon.
   std::string seam;
+  OuterObject outer;
   const auto pass_over = [&](std::string_view text) {
+    outer.feed(text);
     const std::size_t old = seam.size();
     seam += text;
     std::erase_if(seam, [](char c) { return is_blank(c) || c == '\n'; });
@@ -75,6 +105,8 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
     consume_suffix(item, "\n");
     out.cut_off(first_line + splitter.item_line(), item);
     skip_swallowed(item, first_line + splitter.item_line());
+  } else if (records.offset > 0 && !(splitter.is_closed() && outer.is_closed())) {
+    out.tally({counter("json.open_object")});
   } else if (!splitter.is_closed() && !(records.may_stay_open && records.may_stay_open())) {
     out.tally({counter("json.open_array")});
   }

@@ -59,6 +59,16 @@ std::optional<Time> parse_time(std::string_view word, const Layout& layout) {
   return static_cast<Time>(*seconds) * billion + nanoseconds;
 }
 
+/// simpleperf's report_sample.py once printed the microseconds without their leading zeros, so `901.1601:` is
+/// 1,601 µs past the second. Only it puts two tabs after a time.
+std::optional<Time> parse_simpleperf_time(std::string_view word) {
+  if (!consume_suffix(word, ":")) return std::nullopt;
+  const auto seconds = parse_integer<std::uint32_t>(take_until(word, '.'));
+  const auto microseconds = parse_integer<std::uint32_t>(word);
+  if (!seconds || !microseconds || word.size() > 6) return std::nullopt;
+  return Time{*seconds} * billion + Time{*microseconds} * 1000;
+}
+
 bool is_event(std::string_view word) {
   return word.size() > 1 && word.back() == ':' && word.find_first_not_of("0123456789.:") != npos;
 }
@@ -97,7 +107,9 @@ void take_cpu(Words& words, const Layout& layout, Header& header) {
 }
 
 void take_time(Words& words, const Layout& layout, Header& header) {
-  header.time = parse_time(words.word(), layout);
+  header.time =
+      words.next().remainder().starts_with("\t\t") ? parse_simpleperf_time(words.word()) : std::nullopt;
+  if (!header.time) header.time = parse_time(words.word(), layout);
   if (header.time) return words.advance();
   Words ahead = words;
   const bool follows_a_field = header.tid != unknown_id || header.cpu;

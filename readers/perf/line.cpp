@@ -101,7 +101,8 @@ std::optional<FrameLine> parse_frame(std::string_view text, const Layout& layout
 }
 
 Line classify(std::string_view line, const Layout& layout) {
-  if (is_instruction(line)) return OtherLine{};
+  if (is_instruction(line) || line.starts_with("[ perf record: ")) return OtherLine{};
+  if (trim_left(line).starts_with(trace_error)) return Header{.tail = line, .is_side_band = true};
   if (line.front() == '\t' && layout.has_callchains) {
     if (const auto frame = parse_frame(line, layout)) return *frame;
   }

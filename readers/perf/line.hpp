@@ -9,6 +9,9 @@
 
 namespace stackpipe::perf {
 
+/// How a line starts where perf could not decode a part of a hardware trace.
+inline constexpr std::string_view trace_error = "instruction trace error";
+
 /// `address symbol+0xoffset (module)`, of which only the address is sure to be there.
 struct FrameLine {
   std::string_view symbol;  ///< Without the offset.

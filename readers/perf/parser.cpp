@@ -204,8 +204,8 @@ class Parser final : public RecordParser {
   }
 
   void note_side_band(std::string_view record) {
-    if (!record.starts_with("PERF_RECORD_LOST")) return;
-    out_->tally({counter("perf.lost")});
+    if (record.starts_with("PERF_RECORD_LOST")) out_->tally({counter("perf.lost")});
+    if (record.starts_with(trace_error)) out_->tally({counter("perf.trace_error")});
   }
 
   void take_tail_frame(TailFrame frame) {
@@ -220,7 +220,7 @@ class Parser final : public RecordParser {
     const Time period = dialect_.periods_are_time
                             ? static_cast<Time>(std::min<std::uint64_t>(printed, INT64_MAX))
                             : dialect_.period;
-    record_ = {index, time, period, who.thread, who.labels};
+    record_ = {index, dialect_.times_are_gaps ? 0 : time, period, who.thread, who.labels};
     if (time == Header::end_of_time) [[unlikely]]
       place_untimed_sample();
   }
@@ -253,7 +253,10 @@ class Parser final : public RecordParser {
 
   void end_sample() {
     if (state_ == State::in_sample) {
-      if (frames_.size() == default_max_stack && dialect_.may_be_cut_at_127) ++stacks_at_limit_;
+      if (frames_.size() == default_max_stack && dialect_.may_be_cut_at_127) {
+        ++stacks_at_limit_;
+        frames_.push_back(symbols_.intern(FrameText{truncated_name}));
+      }
       std::reverse(frames_.begin(), frames_.end());
       out_->add(record_, frames_, std::span(values_).first(dialect_.sums_periods ? 2 : 1));
     }

@@ -20,6 +20,7 @@ struct Dialect {
   bool periods_are_time = false;  ///< A sample lasts its printed period, and not `period`.
   Time period = 0;
   bool stands_for_all_cores = false;  ///< The event is read on each kind of core of a hybrid processor.
+  bool times_are_gaps = false;        ///< As --deltatime prints them.
   bool has_clock = false;
   bool has_one_sample = false;
   Time first_time = 0;

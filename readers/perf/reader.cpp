@@ -139,7 +139,7 @@ void settle_period(const OpenRequest& request, const Survey& found, Dialect& dia
             : declared_period(request.head.lines(), dialect.event);
     source.period_origin = PeriodOrigin::stated;
     if (source.period == 0 && !dialect.periods_are_time) {
-      source.period = median_gap(found.samples);
+      source.period = dialect.times_are_gaps ? 0 : median_gap(found.samples);
       source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
     }
   }
@@ -161,10 +161,14 @@ OpenedInput open(const OpenRequest& request) {
   }
   dialect.may_be_cut_at_127 = found.deepest_chain <= default_max_stack;
 
-  if (are_times_gaps(found.samples))
-    request.notes.warn(
-        "the times look like the gaps that --deltatime prints; if so, the order and any timeline are wrong");
-  Source source{.name = request.name, .timing = found.layout.has_time ? Timing::clock : Timing::sequence};
+  dialect.times_are_gaps = are_times_gaps(found.samples);
+  if (dialect.times_are_gaps)
+    request.notes.remark(
+        "the times are the gaps that --deltatime prints, so only the order of the samples is read");
+
+  Source source{
+      .name = request.name,
+      .timing = found.layout.has_time && !dialect.times_are_gaps ? Timing::clock : Timing::sequence};
   const bool is_off_cpu = plain_event_name(dialect.event) == "offcpu-time";
   // Each of its records is the total of many waits.
   if (is_off_cpu) source.counting = Counting::records;
@@ -194,8 +198,8 @@ stackpipe::ReaderType stackpipe::perf_reader() {
                 .example = "perf: {path: perf.data, event: cycles}",
                 .options =
                     {{.name = "event",
-                      .help =
-                          "The one event to read. Without it, the first in the file is the default metric."},
+                      .help = "The one event to read. Without it, the default metric is perf.data's CPU time "
+                              "or else its first event, and the first event in a text."},
                      {.name = "inline",
                       .type = OptionType::flag,
                       .help = "Whether perf.data's inlined functions become frames. By default they do for "

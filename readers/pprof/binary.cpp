@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -28,6 +30,22 @@ auto explaining_damage(const std::string& name, Work work) {
   }
 }
 
+std::vector<bool> find_negative_types(std::string_view bytes, std::size_t types) {
+  std::vector<bool> is_negative(types);
+  for (Message<ProfileField> profile(bytes); profile.next();) {
+    if (profile.field() != ProfileField::sample) continue;
+    std::size_t type = 0;
+    for (Message<SampleField> sample(profile.bytes()); sample.next();) {
+      if (sample.field() != SampleField::value) continue;
+      sample.numbers([&](std::uint64_t amount) {
+        if (amount > INT64_MAX && type < types) is_negative[type] = true;
+        ++type;
+      });
+    }
+  }
+  return is_negative;
+}
+
 /// A sample's number stands for its line in messages.
 class BinaryReader final : public StreamReader {
  public:
@@ -51,7 +69,7 @@ class BinaryReader final : public StreamReader {
  private:
   /// What a sample's labels stand for.
   struct Context {
-    ThreadId thread{};
+    std::array<ThreadId, 2> threads{};  ///< In the profile, and in its baseline.
     LabelsId labels{};
     std::uint64_t records = 1;
   };
@@ -65,7 +83,7 @@ class BinaryReader final : public StreamReader {
       if (sample.field() == SampleField::location_id)
         sample.numbers([&](std::uint64_t id) { locations_.push_back(id); });
       if (sample.field() == SampleField::value)
-        sample.numbers([&](std::uint64_t amount) { amounts_.push_back(amount); });
+        sample.numbers([&](std::uint64_t amount) { amounts_.push_back(static_cast<std::int64_t>(amount)); });
       if (sample.field() == SampleField::label)
         labels_hash = Fingerprint::of(labels_.emplace_back(sample.bytes()), labels_hash).low;
     }
@@ -86,14 +104,14 @@ class BinaryReader final : public StreamReader {
     if (depth < frames_.size()) out.tally({counter("pprof.drop_frames")});
 
     const Context context = contexts_.get({labels_hash, 1}, [&] { return context_of_labels(); });
-    values_.assign(typed_.contents.metrics.size(), Value{});
-    const Source& source = typed_.contents.sources[0];
-    if (source.counting == Counting::records) values_[0] = Value::whole(context.records);
-    for (std::size_t i = 0; i < amounts_.size(); ++i)
-      values_[typed_.columns[i].metric] =
-          typed_.columns[i].value_of(static_cast<std::int64_t>(amounts_[i]), out);
-    out.add({.line = index, .period = source.period, .thread = context.thread, .labels = context.labels},
-            std::span(frames_).first(depth), values_);
+    for (std::size_t side = 0; side < typed_.contents.sources.size(); ++side) {
+      if (!typed_.values_of(amounts_, context.records, side == 1, values_, out)) continue;
+      out.add({.line = index,
+               .period = typed_.contents.sources[0].period,
+               .thread = context.threads.at(side),
+               .labels = context.labels},
+              std::span(frames_).first(depth), {values_.data(), values_.size()});
+    }
   }
 
   Context context_of_labels() {
@@ -113,12 +131,14 @@ class BinaryReader final : public StreamReader {
       } else if (tables_->is_own && key == records_label) {
         context.records = label[LabelField::num];
       } else {
-        labels.emplace_back(key, label[LabelField::str] != 0
-                                     ? std::string(text)
-                                     : fmt::format("{}{}{}", number, unit.empty() ? "" : " ", unit));
+        // An empty text is written as a 0 without a unit is.
+        const bool is_text = label[LabelField::str] != 0 || (number == 0 && unit.empty());
+        labels.emplace_back(
+            key, is_text ? std::string(text) : fmt::format("{}{}{}", number, unit.empty() ? "" : " ", unit));
       }
     }
-    context.thread = symbols_.intern(thread);
+    context.threads[0] = symbols_.intern(thread);
+    if (typed_.signs.compares) context.threads[1] = symbols_.intern(in_baseline(thread));
     context.labels = symbols_.intern(std::move(labels));
     return context;
   }
@@ -130,10 +150,10 @@ class BinaryReader final : public StreamReader {
   TypedContents typed_;
   FingerprintCache<Context> contexts_;
   std::vector<std::uint64_t> locations_;
-  std::vector<std::uint64_t> amounts_;
+  std::vector<Int128> amounts_;
   std::vector<std::string_view> labels_;
   std::vector<FrameId> frames_;
-  std::vector<Value> values_;
+  Values values_;
 };
 
 }  // namespace
@@ -176,10 +196,16 @@ OpenedInput open_binary(const OpenRequest& request) {
   auto tables =
       explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request.symbols); });
   if (tables->sample_types.empty()) request.fail("this pprof profile has no sample types");
-  TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type);
+  TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type,
+                                       explaining_damage(request.name, [&] {
+                                         return find_negative_types(bytes, tables->sample_types.size());
+                                       }));
   apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period},
                typed.contents.sources[0]);
   typed.contents.sources[0].has_estimated_stacks = tables->has_estimated_stacks;
+  typed.contents.sources[0].recorded_at = tables->recorded_at;
+  typed.contents.sources[0].duration = tables->duration;
+  add_baseline(typed.signs, typed.contents);
   const Contents contents = typed.contents;
   return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};
 }

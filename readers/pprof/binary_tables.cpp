@@ -8,6 +8,7 @@
 #include "readers/pprof/fields.hpp"
 #include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -87,6 +88,8 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
         break;
       case ProfileField::drop_frames:
       case ProfileField::keep_frames:
+      case ProfileField::time_nanos:
+      case ProfileField::duration_nanos:
       case ProfileField::period:
       case ProfileField::default_sample_type:
         plain.values.at(static_cast<std::size_t>(profile.field())) = profile.number();
@@ -102,6 +105,8 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
   period_name = text(period_type[ValueTypeField::type]);
   period_unit = text(period_type[ValueTypeField::unit]);
   period = plain[ProfileField::period];
+  recorded_at = std::max<Time>(0, static_cast<Time>(plain[ProfileField::time_nanos]));
+  duration = std::max<Time>(0, static_cast<Time>(plain[ProfileField::duration_nanos]));
   for (const std::uint64_t comment : comments) {
     is_own = is_own || text(comment).starts_with(own_comment);
     has_estimated_stacks = has_estimated_stacks || text(comment).starts_with("Stacks are estimates");
@@ -180,7 +185,9 @@ void Tables::name_frames(Entry& location) {
 void Tables::add_frame(const FrameText& frame) {
   frames_.push_back(symbols_.intern(frame));
   if (!drop_) return;
-  const std::string_view name = name_for_dropping(frame.name);
+  // pprof demangles first, and the patterns are written for that.
+  const std::string plain = demangle(frame.name);
+  const std::string_view name = name_for_dropping(plain);
   is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));
 }
 

@@ -35,6 +35,8 @@ class Tables {
   std::string_view period_name;
   std::string_view period_unit;
   std::uint64_t period = 0;
+  Time recorded_at = 0;
+  Time duration = 0;
   bool is_own = false;  ///< stackpipe wrote it.
   bool has_estimated_stacks = false;
 

@@ -157,7 +157,7 @@ bool fits_debug(std::string_view line) {
 
 OpenedInput open_debug(const OpenRequest& request) {
   const DebugScale scale(request.head.lines());
-  if (!scale.doubt().empty()) request.notes.warn(scale.doubt());
+
   Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
   contents.stated_total = scale.stated_total();
   contents.sources[0].period_type = scale.period_type();

@@ -24,6 +24,20 @@ Value estimate(double amount) {
   return Value::from_billionths(static_cast<Int128>(std::min(amount, 0x1p65)) * billion);
 }
 
+/// From version 1.20, Go's runtime multiplies each contention and its cycles by the sampling period as it
+/// records them, and the text still states that period. Only the numbers tell such a profile from an older
+/// one.
+bool are_all_multiples(const Lines& head, std::uint64_t period) {
+  for (std::size_t i = 0; i < head.size(); ++i) {
+    const std::size_t at = head[i].find('@');
+    if (at == npos) continue;
+    for (const std::uint64_t number : numbers_in(head[i].substr(0, at))) {
+      if (number % period != 0) return false;
+    }
+  }
+  return true;
+}
+
 bool is_heap_title(std::string_view line) { return line.starts_with("heap profile:") && contains(line, "@"); }
 
 bool is_contention_title(std::string_view line) {
@@ -57,7 +71,7 @@ DebugScale::DebugScale(const Lines& head) {
     take_heap_title(title);
   } else if (is_contention_title(title)) {
     kind_ = Kind::contention;
-    is_of_mutexes_ = title == "--- mutex:";
+
     for (++at; at < head.size() && !contains(head[at], "@"); ++at) {
       std::string_view value = head[at];
       const std::string_view key = trim(take_until(value, '='));
@@ -65,6 +79,7 @@ DebugScale::DebugScale(const Lines& head) {
       if (key == "cycles/second") cycles_a_second_ = number;
       if (key == "sampling period") period_ = std::max<std::uint64_t>(number, 1);
     }
+    is_scaled_ = title == "--- mutex:" && are_all_multiples(head, period_);
     metrics_ = {{"contentions", ""}, {"delay", cycles_a_second_ > 0 ? "nanoseconds" : "cycles"}};
   } else {
     metrics_ = {{std::string(counted_thing(title)), ""}};
@@ -83,12 +98,6 @@ Value DebugScale::part_of_total(std::string_view numbers) const {
   const std::vector<std::uint64_t> given = numbers_in(numbers);
   const std::size_t place = has_allocations_ ? 2 : 0;
   return place < given.size() ? Value::whole(given[place]) : Value{};
-}
-
-std::string DebugScale::doubt() const {
-  if (!is_of_mutexes_ || period_ <= 1) return "";
-  return "the values were multiplied by the sampling period, " + std::to_string(period_) +
-         ", as pprof does, but a recent Go has done that already; the binary profile leaves no doubt";
 }
 
 void DebugScale::take_heap_title(std::string_view line) {
@@ -127,7 +136,7 @@ bool DebugScale::read(std::string_view numbers, Values& values, Labels& labels) 
   if (kind_ == Kind::count && given.size() == 1) {
     values.push_back(Value::whole(given[0]));
   } else if (kind_ == Kind::contention && given.size() == 2) {
-    const auto period = static_cast<double>(period_);
+    const double period = is_scaled_ ? 1 : static_cast<double>(period_);
     const double cycles_a_unit = cycles_a_second_ > 0 ? static_cast<double>(cycles_a_second_) / billion : 1;
     values.push_back(estimate(static_cast<double>(given[1]) * period));
     values.push_back(estimate(static_cast<double>(given[0]) * period / cycles_a_unit));

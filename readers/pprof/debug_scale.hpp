@@ -23,9 +23,6 @@ class DebugScale {
   /// From the title and the settings under it.
   explicit DebugScale(const Lines& head);
 
-  /// Empty unless the scale is in doubt.
-  [[nodiscard]] std::string doubt() const;
-
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
   [[nodiscard]] PeriodType period_type() const;
@@ -48,7 +45,7 @@ class DebugScale {
   std::optional<StatedTotal> stated_total_;
   std::uint64_t period_ = 1;  ///< Mean bytes between heap samples, or contentions for each one recorded.
   bool has_allocations_ = false;
-  bool is_of_mutexes_ = false;
+  bool is_scaled_ = false;  ///< The contentions are estimates of the whole already.
   std::uint64_t cycles_a_second_ = 0;
 };
 

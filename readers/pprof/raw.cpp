@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <utility>
 
@@ -31,20 +32,41 @@ std::optional<Labels> parse_labels(std::string_view line) {
   return labels;
 }
 
+/// False unless `text` is just `count` whole numbers.
+bool read_amounts(std::string_view text, std::size_t count, std::vector<Int128>& amounts) {
+  amounts.clear();
+  while (amounts.size() < count) {
+    std::string_view word = take_word(text);
+    const int sign = consume_prefix(word, "-") ? -1 : 1;
+    const auto amount = parse_integer<std::uint64_t>(word);
+    if (!amount) return false;
+    amounts.push_back(sign * Int128{*amount});
+  }
+  return trim(text).empty();
+}
+
+std::vector<bool> negative_types_in(const Lines& lines, std::size_t types) {
+  std::vector<bool> is_negative(types);
+  std::vector<Int128> amounts;
+  for (std::size_t i = 0; i < lines.size() && trim_left(lines[i]) != "Locations"; ++i) {
+    std::string_view line = lines[i];
+    if (!contains(line, ":") || !read_amounts(take_until(line, ':'), types, amounts)) continue;
+    for (std::size_t type = 0; type < types; ++type)
+      is_negative[type] = is_negative[type] || amounts[type] < 0;
+  }
+  return is_negative;
+}
+
 /// The samples come before the locations that they refer to. They wait in a spill file, so memory
 /// follows the distinct stacks.
 class RawReader final : public StreamReader {
  public:
-  RawReader(const OpenRequest& request, std::vector<Column> columns, const Contents& contents)
+  RawReader(const OpenRequest& request, TypedContents typed)
       : name_(request.name),
         symbols_(request.symbols),
         limits_(request.limits),
         waiting_(request.temp_dir),
-        thread_(symbols_.intern(ThreadText{})),
-        columns_(std::move(columns)),
-        metric_count_(contents.metrics.size()),
-        period_(contents.sources[0].period),
-        counts_records_(contents.sources[0].counting == Counting::records) {}
+        typed_(std::move(typed)) {}
 
   void read(ByteSource& input, Batch& out) override {
     for_each_piece(input, limits_, out, [&](const Lines& lines, std::uint64_t first) {
@@ -54,7 +76,7 @@ class RawReader final : public StreamReader {
         if (lines.may_be_cut(i) && section_ == Section::mappings && !line.ends_with(']'))
           out.warn_of_open_line();
         const bool is_cut_sample = lines.may_be_cut(i) && section_ == Section::samples;
-        if (line.empty() || (!is_cut_sample && take_line(line, first + i, out)) || is_blank_or_comment(line))
+        if (line.empty() || (!is_cut_sample && take_line(line, first + i)) || is_blank_or_comment(line))
           continue;
         if (lines.may_be_cut(i)) {
           out.cut_off(first + i, line);
@@ -87,7 +109,7 @@ class RawReader final : public StreamReader {
     return section_ == Section::locations ? "not a location" : "not a mapping";
   }
 
-  bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
+  bool take_line(std::string_view line, std::uint64_t index) {
     if (line == "Samples:" && section_ != Section::preamble) {
       throw RunError(fmt::format("{}:{}: a second profile starts here; give each as an input of its own",
                                  printable(name_), index + 1));
@@ -98,29 +120,20 @@ class RawReader final : public StreamReader {
                                        : Section::mappings;
       return true;
     }
-    if (section_ == Section::samples) return take_sample(line, index, out) || take_labels(line);
+    if (section_ == Section::samples) return take_sample(line, index) || take_labels(line);
     if (section_ == Section::locations) return locations_.take_location(line);
     if (section_ == Section::mappings) return locations_.take_mapping(line);
     if (section_ == Section::types && !is_blank_or_comment(line)) section_ = Section::samples;
     return true;
   }
 
-  bool take_sample(std::string_view line, std::uint64_t index, Batch& out) {
+  bool take_sample(std::string_view line, std::uint64_t index) {
     if (!is_digit(line.front()) && line.front() != '-') return false;
     if (contains(line, ":[")) return false;
     end_sample();
     if (!contains(line, ":")) return false;
     std::string_view amounts = take_until(line, ':');
-    Values values(metric_count_);
-    if (counts_records_) values[0] = Value::whole(1);
-    for (const Column& column : columns_) {
-      std::string_view word = take_word(amounts);
-      const int sign = consume_prefix(word, "-") ? -1 : 1;
-      const auto amount = parse_integer<std::uint64_t>(word);
-      if (!amount) return false;
-      values[column.metric] += column.value_of(sign * Int128{*amount}, out);
-    }
-    if (!trim(amounts).empty()) return false;
+    if (!read_amounts(amounts, typed_.columns.size(), amounts_)) return false;
     Path path{};
     while (!trim(line).empty()) {
       const auto number = parse_integer<std::uint64_t>(take_last_word(line));
@@ -128,7 +141,7 @@ class RawReader final : public StreamReader {
       path = paths_.child(path, locations_.place_of(*number));
     }
     sample_ = Waiting{path, LabelsId::none, index};
-    values_ = values;
+
     return true;
   }
 
@@ -143,7 +156,7 @@ class RawReader final : public StreamReader {
     if (!sample_) return;
     sample_->labels = symbols_.intern(labels);
     waiting_.put(0, *sample_);
-    for (const Value value : values_) waiting_.put(0, value);
+    for (const Int128 amount : amounts_) waiting_.put(0, amount);
     sample_.reset();
   }
 
@@ -152,18 +165,25 @@ class RawReader final : public StreamReader {
     std::vector<Place> places;
     std::vector<FrameId> frames;
     SpillQueues::Cursor cursor(waiting_, 0);
-    values_.resize(metric_count_);
+    amounts_.resize(typed_.columns.size());
+    const std::array threads{symbols_.intern(ThreadText{}),
+                             symbols_.intern(typed_.signs.compares ? in_baseline({}) : ThreadText{})};
+    Values values;
     for (Waiting sample{}; cursor.get(sample);) {
-      for (Value& value : values_) cursor.get(value);
+      for (Int128& amount : amounts_) cursor.get(amount);
       paths_.path(sample.path, places);
       frames.clear();
       const bool is_whole = std::all_of(places.begin(), places.end(),
                                         [&](Place place) { return locations_.append_frames(place, frames); });
-      if (is_whole) {
-        out.add({.line = sample.line, .period = period_, .thread = thread_, .labels = sample.labels}, frames,
-                {values_.data(), values_.size()});
-      } else {
+      if (!is_whole)
         out.skip(sample.line, "a location of this sample is not listed; is the file cut off?", "");
+      for (std::size_t side = 0; is_whole && side < typed_.contents.sources.size(); ++side) {
+        if (!typed_.values_of(amounts_, 1, side == 1, values, out)) continue;
+        out.add({.line = sample.line,
+                 .period = typed_.contents.sources[0].period,
+                 .thread = threads.at(side),
+                 .labels = sample.labels},
+                frames, {values.data(), values.size()});
       }
     }
   }
@@ -172,15 +192,10 @@ class RawReader final : public StreamReader {
   Symbols& symbols_;
   Limits limits_;
   SpillQueues waiting_;
-  ThreadId thread_;
-  std::vector<Column> columns_;
-  std::size_t metric_count_;
-  Time period_;
-  bool counts_records_;
-
+  TypedContents typed_;
   Section section_ = Section::preamble;
   std::optional<Waiting> sample_;
-  Values values_;
+  std::vector<Int128> amounts_;
   Labels labels_;
   PrefixTree<Path, Place> paths_{limits_.stacks};
 
@@ -232,14 +247,16 @@ OpenedInput open_raw(const OpenRequest& request) {
   if (types.empty())
     request.fail("no samples were found: the line 'Samples:' or the types under it are missing");
 
-  auto [contents, columns] = typed_contents(request, "pprof -raw", types, default_type);
   const Lines& lines = request.head.lines();
+  TypedContents typed =
+      typed_contents(request, "pprof -raw", types, default_type, negative_types_in(lines, types.size()));
   std::string_view period_name = setting_in(lines, "PeriodType:");
   const std::string_view period_unit = take_last_word(period_name);
   apply_period({std::string(period_name), std::string(period_unit),
                 parse_integer<std::uint64_t>(setting_in(lines, "Period:")).value_or(0)},
-               contents.sources[0]);
-  return {contents, std::make_unique<RawReader>(request, columns, contents)};
+               typed.contents.sources[0]);
+  add_baseline(typed.signs, typed.contents);
+  return {typed.contents, std::make_unique<RawReader>(request, typed)};
 }
 
 }  // namespace stackpipe::pprof

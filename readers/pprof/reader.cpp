@@ -2,6 +2,7 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
+#include "readers/pprof/differences.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/shared/evidence.hpp"
 
@@ -63,7 +64,8 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
   return {.about = {.name = "pprof",
                     .summary =
                         "pprof's protobuf, the text of its -raw, -traces and -top, and Go's debug=1 profiles",
-                    .example = "pprof: heap.pb.gz"},
+                    .example = "pprof: heap.pb.gz",
+                    .options = {pprof::negative_option()}},
           .sniff = pprof::sniff,
           .open = pprof::open,
           .prepare_input = pprof::prepare_input,
@@ -71,6 +73,7 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
               "goroutine profile: total 3\n2 @ 0x4a1 0x3f0\n#\t0x4a0\tmain.serve+0x10\t/app/main.go:21\n"
               "#\t0x3ef\tmain.main+0x20\t/app/main.go:9\n\n1 @ "
               "0x3f8\n#\t0x3f7\tmain.main+0x28\t/app/main.go:11\n\n",
+          .may_hold_baseline = true,
           .is_own_output = [](Head& head) {
             return contains(head.whole(), ", pipeline hash ") ? Likeness::certain : Likeness::none;
           }};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
@@ -29,33 +30,59 @@ Contents merged_contents(const OpenRequest& request, std::string format, const s
       contents.metrics.push_back(metric);
     }
   }
-  if (contents.sources[0].counting == Counting::records) {
-    contents.count_warning =
-        "it does not tell how many samples lie behind a record, so each record counts as one";
-  }
   return contents;
 }
 
 TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
-                             std::string_view default_type) {
+                             std::string_view default_type, const std::vector<bool>& is_negative) {
   request.limits.metrics.check(types.size());
+  if (default_type.empty() ||
+      std::ranges::none_of(types, [&](const auto& type) { return type.first == default_type; }))
+    default_type = types.back().first;
+  std::set<std::string> negative;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (is_negative[i]) negative.emplace(types[i].first);
+  }
+  const Signs signs = settle_signs(request, negative, std::string(default_type));
   std::vector<Metric> metrics;
   for (const auto& [name, unit] : types) {
     const Metric metric = sample_type(name, unit).metric;
     if (std::ranges::find(metrics, metric) != metrics.end())
       request.fail("the profile has two sample types called " + in_quotes(name));
-    metrics.push_back(metric);
+    if (!signs.left_out.contains(metric.name)) metrics.push_back(metric);
   }
-  TypedContents typed{merged_contents(request, std::move(format), metrics), {}};
+  TypedContents typed{merged_contents(request, std::move(format), metrics), {}, signs};
   for (const auto& [name, unit] : types) {
     const SampleType type = sample_type(name, unit);
     const auto place = static_cast<std::size_t>(std::ranges::find(typed.contents.metrics, type.metric) -
                                                 typed.contents.metrics.begin());
-    typed.columns.push_back({place, type.scale, type.metric.name});
-    if (!name.empty() && name == default_type) typed.contents.default_metric = place;
+    typed.columns.push_back({signs.left_out.contains(type.metric.name) ? std::nullopt : std::optional(place),
+                             type.scale, type.metric.name});
+    if (name == default_type) typed.contents.default_metric = place;
   }
   return typed;
+}
+
+bool TypedContents::values_of(std::span<const Int128> amounts, std::uint64_t records, bool is_baseline,
+                              Values& values, Batch& out) const {
+  values.assign(contents.metrics.size(), Value{});
+  bool has_amount = !signs.compares;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = columns[i];
+    if (!column.metric) continue;
+    if (amounts[i] < 0 && !signs.compares) {
+      if (!signs.counts_as_zero) refuse_late_negative(contents.sources[0].name);
+      out.tally({core_counter("negative"), printable(column.name)});
+    }
+    // A large amount is capped just past the largest total, so that the overflow is still reported.
+    const Int128 amount =
+        std::clamp<Int128>((is_baseline ? -amounts[i] : amounts[i]) * column.scale, 0, Int128{1} << 65);
+    values[*column.metric] = Value::from_billionths(amount * billion);
+    has_amount = has_amount || amount > 0;
+  }
+  if (contents.sources[0].counting == Counting::records) values[0] = Value::whole(records);
+  return has_amount;
 }
 
 void apply_period(const PeriodType& type, Source& source) {
@@ -138,6 +165,12 @@ ReportText::ReportText(const OpenRequest& request, const std::string& format,
   const Metric metric = sample_type(type_name_.empty() ? "value" : type_name_, unit).metric;
   unit_ = metric.unit;
   contents_ = merged_contents(request, format, {metric});
+  std::set<std::string> negative;
+  for (std::size_t i = preamble; i < lines.size(); ++i) {
+    if (first_amount(lines[i]).starts_with('-')) negative.insert(metric.name);
+  }
+  signs_ = settle_signs(request, negative, metric.name);
+  add_baseline(signs_, contents_);
   if (!unit_.empty()) request.notes.remark(format + " rounds its values; pprof -raw gives them exactly");
 }
 
@@ -149,8 +182,9 @@ void ReportText::take_total(const Lines& head, std::string_view words) {
     std::string_view amount = take_word(rest);
     consume_suffix(amount, ",");
     // Amounts have two decimals at least, so each is off by at most 0.5%, and so is the total.
-    if (const auto total = value_of(amount))
-      contents_.stated_total = {*total, unit_.empty() ? type_name_ : unit_, unit_.empty() ? 0 : 0.01};
+    // That of a difference is not the sum of its amounts.
+    if (const auto total = value_of(amount); total && !signs_.compares && !signs_.counts_as_zero)
+      contents_.stated_total = {total->size, unit_.empty() ? type_name_ : unit_, unit_.empty() ? 0 : 0.01};
   }
 }
 
@@ -164,15 +198,17 @@ bool ReportText::is_preamble(std::string_view line) const {
   return is_blank_or_comment(line) || is_report_preamble(line);
 }
 
-std::optional<Value> ReportText::value_of(std::string_view amount) const {
+std::optional<ReportText::Amount> ReportText::value_of(std::string_view amount) const {
+  const bool is_negative = consume_prefix(amount, "-");
   const auto quantity = parse_quantity(amount);
   if (!quantity || quantity->number.billionths < 0) return std::nullopt;
-  if (quantity->number.billionths == 0) return Value{};
+  if (quantity->number.billionths == 0) return Amount{};
   const SampleType type = sample_type("", quantity->unit);
   if (type.metric.unit != unit_) return std::nullopt;
-  if (type.scale == 1) return Value::from_billionths(quantity->number.billionths);
+  if (type.scale == 1) return Amount{Value::from_billionths(quantity->number.billionths), is_negative};
   const auto whole = scale_to_whole(quantity->number, type.scale);
-  return whole ? std::optional(Value::whole(static_cast<std::uint64_t>(*whole))) : std::nullopt;
+  return whole ? std::optional(Amount{Value::whole(static_cast<std::uint64_t>(*whole)), is_negative})
+               : std::nullopt;
 }
 
 FrameId ReportText::frame_for(std::string_view text, FingerprintCache<FrameId>& known) const {
@@ -188,12 +224,18 @@ FrameId ReportText::frame_for(std::string_view text, FingerprintCache<FrameId>& 
   });
 }
 
-void ReportText::add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Value value,
+void ReportText::add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Amount amount,
                      Batch& out) const {
-  const std::array values{Value::whole(1), value};
-  out.count_toward_total(value);
-  out.add({.line = line, .thread = thread_, .labels = labels}, frames,
-          std::span(values).last(contents_.metrics.size()));
+  if (amount.is_negative && !signs_.compares) {
+    if (!signs_.counts_as_zero) refuse_late_negative(contents_.sources[0].name);
+    return out.tally({core_counter("negative"), printable(contents_.metrics.back().name)});
+  }
+  const std::array values{Value::whole(1), amount.size};
+  out.count_toward_total(amount.size);
+  out.add({.line = line,
+           .thread = amount.is_negative ? symbols_.intern(in_baseline({})) : thread_,
+           .labels = labels},
+          frames, std::span(values).last(contents_.metrics.size()));
 }
 
 }  // namespace stackpipe::pprof

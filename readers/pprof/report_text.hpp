@@ -6,6 +6,7 @@
 
 #include "core/component/counters.hpp"
 #include "core/component/reader.hpp"
+#include "readers/pprof/differences.hpp"
 
 namespace stackpipe::pprof {
 
@@ -23,28 +24,27 @@ Contents merged_contents(const OpenRequest& request, std::string format, const s
 
 /// Where the values of one sample type go.
 struct Column {
-  std::size_t metric;
+  std::optional<std::size_t> metric;  ///< None if it is left out.
   std::int64_t scale;
-
   std::string name;
-
-  /// A negative amount counts as 0, and is tallied. A large one is capped just past the largest total, so
-  /// that the overflow is still reported.
-  [[nodiscard]] Value value_of(Int128 amount, Batch& out) const {
-    if (amount < 0) out.tally({core_counter("negative"), printable(name)});
-    return Value::from_billionths(std::clamp<Int128>(amount * scale, 0, Int128{1} << 65) * billion);
-  }
 };
 
 struct TypedContents {
   Contents contents;
   std::vector<Column> columns;
+  Signs signs;
+
+  /// The values of a sample that has an amount for each column, in the profile or in its baseline. False if
+  /// it has nothing there. `records` is for a profile that does not count samples.
+  bool values_of(std::span<const Int128> amounts, std::uint64_t records, bool is_baseline, Values& values,
+                 Batch& out) const;
 };
 
 /// For a profile that lists the names and units of all its sample types. `default_type` may be empty.
+/// `is_negative` tells for each type whether it has a negative value.
 TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
-                             std::string_view default_type);
+                             std::string_view default_type, const std::vector<bool>& is_negative);
 
 /// Keeps the period type, and sets how long a sample lasts if it is a time and the profile counts samples.
 void apply_period(const PeriodType& type, Source& source);
@@ -70,14 +70,19 @@ class ReportText {
   /// As `is_report_preamble`, with comments. Throws a RunError at a second report of another type.
   [[nodiscard]] bool is_preamble(std::string_view line) const;
 
-  /// Nothing if the amount is negative or in the wrong kind of unit.
-  [[nodiscard]] std::optional<Value> value_of(std::string_view amount) const;
+  struct Amount {
+    Value size;
+    bool is_negative = false;
+  };
+
+  /// Nothing if the amount is in the wrong kind of unit.
+  [[nodiscard]] std::optional<Amount> value_of(std::string_view amount) const;
 
   /// A function as reports print it: `[address] name [file:line] [(inline)]`.
   [[nodiscard]] FrameId frame_for(std::string_view text, FingerprintCache<FrameId>& known) const;
   [[nodiscard]] LabelsId intern(const Labels& labels) const { return symbols_.intern(labels); }
 
-  void add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Value value,
+  void add(std::uint64_t line, std::span<const FrameId> frames, LabelsId labels, Amount amount,
            Batch& out) const;
 
  private:
@@ -87,6 +92,7 @@ class ReportText {
   std::string unit_;
   Contents contents_;
   ThreadId thread_;
+  Signs signs_;
 };
 
 /// Whether a line is one of those that pprof prints above a report.

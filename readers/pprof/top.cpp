@@ -32,8 +32,8 @@ class TopParser final : public RecordParser {
       const auto row = parse_row(lines[i]);
       const auto value = row ? report_.value_of(row->flat) : std::nullopt;
       if (row && !value) {
-        out.skip(lines, i, "the amount is negative or in another unit");
-      } else if (row && !value->is_zero()) {
+        out.skip(lines, i, "the amount is in another unit");
+      } else if (row && !value->size.is_zero()) {
         report_.add(i, std::array{report_.frame_for(row->function, known_)}, LabelsId::none, *value, out);
         if (lines.may_be_cut(i)) out.warn_of_open_line();
       } else if (!row && !report_.is_preamble(lines[i]) && !marks_top(lines[i])) {
@@ -90,7 +90,7 @@ OpenedInput open_top(const OpenRequest& request) {
   report.take_total(request.head.lines(), "Showing nodes accounting for ");
   request.notes.warn(
       "pprof -top is flat: it has no callers, so each function is a stack of its own; pprof -raw has them");
-  warn_of_dropped_rows(request);
+  if (report.contents().sources.size() == 1) warn_of_dropped_rows(request);
   return {report.contents(), std::make_unique<TopReader>(report)};
 }
 

@@ -45,7 +45,7 @@ class TracesParser final : public RecordParser {
     if (!leading_amount(line).empty()) {
       start_ = index;
       value_ = report_.value_of(take_word(line));
-      if (!value_) out.skip(lines, index, "the amount is negative or in another unit");
+      if (!value_) out.skip(lines, index, "the amount is in another unit");
       frames_.push_back(report_.frame_for(line, known_));
     } else if (const std::size_t colon = std::min(line.find(":  "), line.find(":\t")); colon != npos) {
       labels_.emplace_back(line.substr(0, colon), trim(line.substr(colon + 1)));
@@ -65,7 +65,7 @@ class TracesParser final : public RecordParser {
   const ReportText& report_;
   FingerprintCache<FrameId> known_;
   std::optional<std::size_t> start_;
-  std::optional<Value> value_;
+  std::optional<ReportText::Amount> value_;
   std::vector<FrameId> frames_;
   Labels labels_;
 };

@@ -37,6 +37,10 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
     source.period_type = {restore_bytes(text_in(type, "name")), restore_bytes(text_in(type, "unit")),
                           period != nullptr ? integer_of<std::uint64_t>(*period) : 0};
   }
+  if (const JsonValue* start = fields.find("recorded_at"))
+    source.recorded_at = duration_of(*start, time_unit);
+  if (const JsonValue* duration = fields.find("duration"))
+    source.duration = duration_of(*duration, time_unit);
   if (const JsonValue* gap = fields.find("max_gap")) {
     const auto parsed = MaxGap::parse(gap->text);
     if (!parsed) throw BadField(*gap, max_gap_option().form);
@@ -77,11 +81,11 @@ void read_metrics(const JsonValue& header, const Limit& limit, Contents& content
 }
 
 void read_header(const JsonValue& header, const Options& options, Schema& schema) {
-  if (const int version = integer_of<int>(*header.find("stackpipe")); version != 1 && version != 2)
-    throw BadField("it is of a later version than 2, which this stackpipe reads");
-  std::vector<std::string> source_keys{"name",        "event",           "exact",         "timing",
-                                       "counting",    "period",          "period_origin", "max_gap",
-                                       "period_type", "estimated_stacks"};
+  if (const int version = integer_of<int>(*header.find("stackpipe")); version < 1 || version > 3)
+    throw BadField("it is of a later version than 3, which this stackpipe reads");
+  std::vector<std::string> source_keys{
+      "name",          "event",   "exact",       "timing",           "counting",    "period",
+      "period_origin", "max_gap", "period_type", "estimated_stacks", "recorded_at", "duration"};
   std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);

@@ -1,6 +1,9 @@
 #include "readers/shared/clock_time.hpp"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
+#include <string>
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
@@ -20,11 +23,41 @@ std::optional<int> take_part(std::string_view& text, std::string_view marks, int
   return take_number(text, most);
 }
 
+/// By its English name, whole or short.
+std::optional<int> take_month(std::string_view& text) {
+  constexpr std::array names{"january", "february", "march",     "april",   "may",      "june",
+                             "july",    "august",   "september", "october", "november", "december"};
+  const std::string word =
+      to_lower(std::string_view(text.begin(), std::ranges::find_if_not(text, is_letter)));
+  const auto* const found =
+      std::ranges::find_if(names, [&](std::string_view name) { return name.starts_with(word); });
+  if (word.size() < 3 || found == names.end()) return std::nullopt;
+  text.remove_prefix(word.size());
+  return static_cast<int>(found - names.begin()) + 1;
+}
+
 std::optional<std::chrono::sys_days> take_date(std::string_view& text) {
-  const auto year = take_number(text, 9999);
-  const auto month = take_part(text, "-/", 12);
-  const auto day = take_part(text, "-/", 31);
-  if (!year || !month || !day || !(consume_prefix(text, "T") || consume_prefix(text, " ")))
+  std::optional<int> year;
+  std::optional<int> month;
+  std::optional<int> day;
+  if (text.size() > 4 && is_digits(text.substr(0, 4))) {
+    year = take_number(text, 9999);
+    month = take_part(text, "-/", 12);
+    day = take_part(text, "-/", 31);
+  } else {
+    if ((month = take_month(text))) {
+      day = take_part(text, " ", 31);
+      consume_prefix(text, ",");
+    } else {
+      day = take_number(text, 31);
+      month = consume_prefix(text, " ") || consume_prefix(text, "-") ? take_month(text)
+                                                                     : take_part(text, ".", 12);
+    }
+    year = take_part(text, ". -", 9999);
+    if (year < 1000) return std::nullopt;
+    consume_prefix(text, ",");
+  }
+  if (!year || !month || !day || !(text.empty() || consume_prefix(text, "T") || consume_prefix(text, " ")))
     return std::nullopt;
   const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
   return date.ok() ? std::optional<std::chrono::sys_days>(date) : std::nullopt;
@@ -45,6 +78,8 @@ std::optional<int> read_zone(std::string_view text) {
 
 }  // namespace
 
+bool starts_with_date(std::string_view text) { return take_date(text).has_value(); }
+
 std::optional<std::int64_t> read_clock_time(std::string_view text) {
   Int128 seconds = 0;
   const bool has_date = starts_with_date(text);
@@ -52,6 +87,7 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
     const auto date = take_date(text);
     if (!date) return std::nullopt;
     seconds = Int128{date->time_since_epoch().count()} * 86400;
+    if (text.empty()) text = "00:00:00";
   }
   const auto hour = take_number(text, has_date ? 24 : INT32_MAX);
   const auto minute = take_part(text, ":", 59);

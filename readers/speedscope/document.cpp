@@ -139,11 +139,19 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   SpillQueues::Cursor all_events(queues_, queues_a_profile * profile + events);
   EventCodec codec;
   OpenFrames frames(paths_);
-  const auto end_instant = [&] {
-    for (const std::uint64_t line : frames.end_instant())
-      out.skip(line, "an event closes a frame that is not the innermost", "");
-  };
   std::optional<Event> last;
+  const auto leave_unclosed = [&](const std::vector<Path>& unclosed, Path rest, Int128 at) {
+    if (unclosed.empty()) return;
+    Stretch stretch{at, at, rest, last.value().line};
+    for (const Path path : unclosed) stretch.unclosed.push_back(paths_.depth(path));
+    emit(stretch);
+  };
+  const auto end_instant = [&] {
+    const auto found = frames.end_instant();
+    for (const std::uint64_t line : found.stray_lines)
+      out.skip(line, "an event closes a frame that is not open", "");
+    leave_unclosed(found.unclosed, found.rest, last ? last->at : 0);
+  };
   for (Decoder in; !in.is_done() || !(in = Decoder(all_events.next_block())).is_done();) {
     const Event event = codec.decode(in);
     out.count_lines(1);
@@ -169,10 +177,13 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   }
   end_instant();
   const Profile& whole = profiles_[profile];
-  if (frames.path() != Path{}) out.tally({counter("speedscope.open_frames")});
+
   const Int128 from = last ? last->at : whole.start;
   emit({from, std::max(from, whole.end), frames.path(), last ? last->line : 0, whole.last_samples,
         whole.last_weight});
+  std::vector<Path> unclosed;
+  for (Path path = frames.path(); path != Path{}; path = paths_.parent(path)) unclosed.push_back(path);
+  leave_unclosed(unclosed, Path{}, std::max(from, whole.end));
 }
 
 }  // namespace stackpipe::speedscope

@@ -24,6 +24,8 @@ class Document {
     /// What stackpipe's own evented files keep of the samples behind it.
     Value samples{};
     Value weight{};
+    /// The frames of the stretch before that no event closed, by their depths, innermost first.
+    std::vector<std::uint32_t> unclosed{};
 
     [[nodiscard]] bool is_empty() const { return from == to && samples.is_zero() && weight.is_zero(); }
   };

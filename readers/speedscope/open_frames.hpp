@@ -31,21 +31,36 @@ class OpenFrames {
     if (opened_now_ > 0) --opened_now_;
   }
 
-  /// Returns the lines of the closes that match no frame.
-  std::vector<std::uint64_t> end_instant() {
+  struct Mismatches {
+    std::vector<Path> unclosed;  ///< The frames that had no close when one of their callers was closed.
+    Path rest{};                 ///< What stayed open below them.
+    std::vector<std::uint64_t> stray_lines;  ///< Of the closes that match no frame.
+  };
+
+  Mismatches end_instant() {
     const std::uint32_t opened = std::exchange(opened_now_, 0);
     if (waiting_.empty()) return {};
+    Mismatches found;
     std::vector<Frame> new_frames;
     const Path older = paths_.ancestor(path_, paths_.depth(path_) - opened);
     paths_.path(path_, new_frames, older);
     for (path_ = older; path_ != Path{} && take_close(paths_.key(path_));) path_ = paths_.parent(path_);
-    for (const Frame frame : new_frames) {
-      if (!take_close(frame)) path_ = paths_.child(path_, frame);
+    std::erase_if(new_frames, [&](Frame frame) { return take_close(frame); });
+    std::size_t closed_with_caller = 0;
+    for (Path outer = path_; outer != Path{} && !waiting_.empty(); outer = paths_.parent(outer)) {
+      if (take_close(paths_.key(outer))) {
+        path_ = paths_.parent(outer);
+        closed_with_caller = found.unclosed.size();
+      } else {
+        found.unclosed.push_back(outer);
+      }
     }
-    std::vector<std::uint64_t> lines;
-    for (const auto& [frame, line] : std::exchange(waiting_, {})) lines.push_back(line);
-    std::ranges::sort(lines);
-    return lines;
+    found.unclosed.resize(closed_with_caller);
+    found.rest = path_;
+    for (const Frame frame : new_frames) path_ = paths_.child(path_, frame);
+    for (const auto& [frame, line] : std::exchange(waiting_, {})) found.stray_lines.push_back(line);
+    std::ranges::sort(found.stray_lines);
+    return found;
   }
 
  private:

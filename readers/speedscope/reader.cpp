@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <functional>
 #include <set>
 
 #include "core/text/escape.hpp"
@@ -41,6 +43,8 @@ class SpeedscopeReader final : public StreamReader {
       const ThreadId thread = thread_of(profile, i);
       Record last{.thread = thread};
       document_.replay(i, out, [&](const Document::Stretch& stretch, NodeId stack) {
+        if (reading_ != Reading::calls && !stretch.unclosed.empty())
+          out.tally({counter("speedscope.open_frames")});
         // Most stretches between events have no length, and only a log of calls has a use for those.
         if (reading_ != Reading::calls && profile.is_evented && stretch.is_empty()) return;
         Record record{.line = stretch.line, .thread = thread};
@@ -53,10 +57,10 @@ class SpeedscopeReader final : public StreamReader {
           out.tally({counter("speedscope.rounded")});
         if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
           out.tally({counter("speedscope.empty_stack")});
-        reading_ == Reading::calls ? move_calls(record, stack, out)
+        reading_ == Reading::calls ? move_calls(record, stack, stretch.unclosed, out)
                                    : add_sample(record, stretch, stack, profile.is_evented, out);
       });
-      move_calls(last, {}, out);
+      move_calls(last, {}, {}, out);
     }
   }
 
@@ -93,13 +97,17 @@ class SpeedscopeReader final : public StreamReader {
     return *time;
   }
 
-  void move_calls(const Record& record, NodeId stack, Batch& out) {
+  void move_calls(const Record& record, NodeId stack, const std::vector<std::uint32_t>& unclosed,
+                  Batch& out) {
     const CallTree& tree = *document_.tree();
     const NodeId shared = tree.common_ancestor(open_, stack);
     const auto add = [&](CallEvent::Kind kind, FrameId frame) {
       out.add({kind, record.line, record.time, record.thread, frame});
     };
-    for (; open_ != shared; open_ = tree.parent(open_)) add(CallEvent::Kind::end, tree.key(open_));
+    for (; open_ != shared; open_ = tree.parent(open_)) {
+      const bool lacks_end = std::ranges::binary_search(unclosed, tree.depth(open_), std::greater{});
+      add(lacks_end ? CallEvent::Kind::missing_end : CallEvent::Kind::end, tree.key(open_));
+    }
     tree.path(stack, begun_, shared);
     for (const FrameId frame : begun_) add(CallEvent::Kind::begin, frame);
     open_ = stack;
@@ -159,6 +167,13 @@ std::optional<Metric> own_metric(const Head& head) {
   return Metric{restore_bytes(*name), restore_bytes(*unit)};
 }
 
+/// Whether a profiler wrote events for each run of samples, which is any number of calls.
+bool is_made_from_samples(std::string_view head) {
+  const std::string_view exporter = first_json_member(head, "exporter");
+  return exporter.starts_with("pyinstrument") || contains(exporter, "TraceEvent") ||
+         contains(head, R"("weights")") || first_json_member(head, "spans") == "sampled";
+}
+
 OpenedInput open(const OpenRequest& request) {
   const auto is_evented = [&] {
     return first_json_member(request.head.text(), "events") == "[" &&
@@ -187,7 +202,7 @@ OpenedInput open(const OpenRequest& request) {
   contents.default_metric = contents.metrics.size() - 1;
   Source& source = contents.sources[0];
   if (reading == Reading::calls) {
-    source = CallLog::source(request.name);
+    source = CallLog::source(request.name, is_made_from_samples(request.head.text()));
     contents.call_log = CallLog{.unit = tick.value_or(1000)};
   } else if (reading == Reading::amounts) {
     source.timing = contents.default_metric == 0 ? Timing::sequence : Timing::none;

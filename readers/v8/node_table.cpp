@@ -1,5 +1,9 @@
 #include "readers/v8/node_table.hpp"
 
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
 #include "core/error.hpp"
 
 namespace stackpipe::v8 {
@@ -45,6 +49,37 @@ std::optional<NodeId> NodeTable::stack_of(std::int64_t id) {
     node.stack = stack;
   }
   return stack;
+}
+
+void NodeTable::add_ticks(std::int64_t id, LineTicks ticks) {
+  Node& node = find_or_add(id);
+  if (node.lines == 0) {
+    lines_.emplace_back();
+    node.lines = static_cast<std::uint32_t>(lines_.size());
+  }
+  std::vector<Lines::Run>& runs = lines_[node.lines - 1].runs;
+  runs.push_back({(runs.empty() ? 0 : runs.back().end) + ticks.ticks, ticks.line});
+}
+
+std::uint32_t NodeTable::Lines::next_line() {
+  const std::uint64_t ticks = runs.back().end;
+  if (stride == 0) {
+    stride = static_cast<std::uint64_t>(static_cast<double>(ticks) / std::numbers::phi) + 1;
+    while (std::gcd(stride, ticks) != 1) ++stride;
+  }
+  position = (position + stride) % ticks;
+  return std::ranges::upper_bound(runs, position, {}, &Run::end)->line;
+}
+
+std::optional<NodeId> NodeTable::stack_of_sample(std::int64_t id, std::uint32_t line) {
+  const std::optional<NodeId> stack = stack_of(id);
+  if (!stack || (line == 0 && lines_.empty())) return stack;
+  const Node& node = *find(id);
+  if (line == 0 && node.lines != 0) line = lines_[node.lines - 1].next_line();
+  if (line == 0 || !node.frame) return stack;
+  const auto [entry, is_new] = stacks_at_lines_.try_emplace(std::uint64_t{index_of(*stack)} << 32 | line);
+  if (is_new) entry.value() = tree_.child(tree_.parent(*stack), symbols_.at_line(*node.frame, line));
+  return entry->second;
 }
 
 }  // namespace stackpipe::v8

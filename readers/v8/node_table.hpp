@@ -19,17 +19,21 @@ namespace stackpipe::v8 {
 class NodeTable {
  public:
   /// `place` starts the error for a cycle, and must be safe to print.
-  NodeTable(CallTree& tree, const Limit& most_nodes, std::string place)
-      : tree_(tree), most_nodes_(most_nodes), place_(std::move(place)) {}
+  NodeTable(CallTree& tree, Symbols& symbols, const Limit& most_nodes, std::string place)
+      : tree_(tree), symbols_(symbols), most_nodes_(most_nodes), place_(std::move(place)) {}
 
   /// False if the id is listed already. A node without a frame adds nothing to its stacks.
   bool list(std::int64_t id, std::optional<FrameId> frame);
   void set_parent(std::int64_t id, std::int64_t parent);
 
-  /// For when all nodes are in. Nothing if the node or one of its callers is not listed.
-  std::optional<NodeId> stack_of(std::int64_t id);
+  void add_ticks(std::int64_t id, LineTicks ticks);
 
-  /// For a `stack_of` that is to come.
+  /// For when all nodes are in: the stack of the node's next sample, with the leaf at `line`. Without that,
+  /// the node's samples are dealt out to its lines as its ticks say. Nothing if the node or a caller is not
+  /// listed.
+  std::optional<NodeId> stack_of_sample(std::int64_t id, std::uint32_t line = 0);
+
+  /// For a `stack_of_sample` that is to come.
   void prefetch(std::int64_t id) const {
     if (is_within_table(id)) __builtin_prefetch(&by_small_id_[id]);
   }
@@ -41,11 +45,27 @@ class NodeTable {
     std::int64_t parent = no_number;
     std::optional<FrameId> frame{};
     std::optional<NodeId> stack{};  ///< Once it is placed, unless it or a caller is not listed.
+    std::uint32_t lines = 0;        ///< Its place in `lines_` from 1, if it has ticks.
     bool is_known = false;          ///< It is listed, or another node names it as its child.
     bool is_listed = false;
     bool is_placed = false;
   };
 
+  /// A node's ticks in a row. Its samples take every `stride`th in a circle, so each line gets its number of
+  /// them, evenly over time.
+  struct Lines {
+    struct Run {
+      std::uint64_t end;
+      std::uint32_t line;
+    };
+    std::vector<Run> runs;
+    std::uint64_t position = 0;
+    std::uint64_t stride = 0;
+
+    std::uint32_t next_line();
+  };
+
+  std::optional<NodeId> stack_of(std::int64_t id);
   [[nodiscard]] bool is_within_table(std::int64_t id) const {
     return static_cast<std::uint64_t>(id) < by_small_id_.size();
   }
@@ -53,6 +73,7 @@ class NodeTable {
   Node& find_or_add(std::int64_t id);
 
   CallTree& tree_;
+  Symbols& symbols_;
   Limit most_nodes_;
   std::string place_;
   // V8 numbers its nodes from 1 up. An id that is far above the number of nodes so far goes to the map.
@@ -60,6 +81,8 @@ class NodeTable {
   tsl::robin_map<std::int64_t, Node, Hash> by_other_id_;
   std::size_t count_ = 0;
   std::vector<Node*> pending_;
+  std::vector<Lines> lines_;
+  tsl::robin_map<std::uint64_t, NodeId, Hash> stacks_at_lines_;  ///< By stack and line.
 };
 
 }  // namespace stackpipe::v8

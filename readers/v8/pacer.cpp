@@ -42,8 +42,8 @@ Contents paced_contents(const std::string& format, const std::string& name) {
           .default_metric = 1};
 }
 
-std::array<Value, 2> paced_values(Time length) {
-  return {Value::whole(1), Value::from_billionths(Int128{length} * billion / microsecond)};
+std::array<Value, 2> paced_values(const Pacer::Tick& tick, Time length) {
+  return {Value::whole(tick.weight), Value::from_billionths(Int128{length} * billion / microsecond)};
 }
 
 }  // namespace stackpipe::v8

@@ -24,6 +24,8 @@ class Pacer {
     std::uint64_t index;
     std::int64_t node;
     std::uint64_t line = 0;
+    std::uint32_t source_line = 0;  ///< Of the code that ran, if the profile gives it for each sample.
+    std::uint32_t weight = 1;       ///< How many samples it stands for.
     friend auto operator<=>(const Tick&, const Tick&) = default;
   };
 
@@ -47,6 +49,6 @@ class Pacer {
 
 /// The contents of an input whose samples go through a Pacer, and the values of one such sample.
 Contents paced_contents(const std::string& format, const std::string& name);
-std::array<Value, 2> paced_values(Time length);
+std::array<Value, 2> paced_values(const Pacer::Tick& tick, Time length);
 
 }  // namespace stackpipe::v8

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "readers/fields/spellings.hpp"
+#include "readers/shared/number_spellings.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -110,6 +110,12 @@ class PprofWriter final : public Writer {
                                                context_.pipeline_hash)));
     if (profile_.has_estimated_stacks())
       profile.add_int64(ProfileField::comment, tables_.text(estimated_stacks_note));
+    Source whole;
+    for (const Source& source : profile_.sources) {
+      if (!source.is_baseline) whole.add_duration_of(source);
+    }
+    if (whole.recorded_at != 0) profile.add_int64(ProfileField::time_nanos, whole.recorded_at);
+    if (whole.duration != 0) profile.add_int64(ProfileField::duration_nanos, whole.duration);
     const PeriodType type = period_type();
     add_type(ProfileField::period_type, type.name, type.unit);
     if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);

@@ -9,13 +9,10 @@ namespace {
 
 /// As the FlameGraph scripts have them.
 std::string_view mark_of(const FrameText& frame) {
+  if (!frame.mark.empty()) return frame.mark;
   if (frame.kind == CodeKind::kernel) return "_[k]";
   if (frame.inlined) return "_[i]";
   return frame.kind == CodeKind::jit ? "_[j]" : "";
-}
-
-bool has_mark(std::string_view name) {
-  return name.ends_with("_[k]") || name.ends_with("_[i]") || name.ends_with("_[j]");
 }
 
 }  // namespace
@@ -47,9 +44,20 @@ NameId StackNames::root_of(ThreadId thread) {
 NameId StackNames::learn(FrameId frame) {
   const FrameText text = profile_.symbols.frame(frame);
   std::string label = frame_label(text, granularity_);
-  if (annotates_ && !has_mark(label)) label += mark_of(text);
+  if (annotates_ || (writes_marks_ && !text.mark.empty() && !is_also_unmarked(frame))) label += mark_of(text);
   if (spell_ != nullptr) label = spell_(label);
   return by_frame_[frame] = label == text.name ? texts_.borrow(text.name) : texts_.intern(label);
+}
+
+/// Where only one side of a comparison has marks, they would keep its stacks from meeting the other's.
+bool StackNames::is_also_unmarked(FrameId frame) {
+  if (!profile_.has_baseline()) return false;
+  const Symbols& symbols = profile_.symbols;
+  for (; frames_searched_ < symbols.frame_count(); ++frames_searched_) {
+    const auto other = id_at<FrameId>(frames_searched_);
+    if (symbols.frame(other).mark.empty()) unmarked_names_.insert(symbols.name_id(other));
+  }
+  return unmarked_names_.contains(symbols.name_id(frame));
 }
 
 NameId StackNames::intern(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "core/component/options.hpp"
@@ -32,7 +33,8 @@ class StackNames {
       : profile_(profile),
         root_(options.text("root")),
         granularity_(granularity_in(options)),
-        annotates_(options.is_declared("annotate") && options.flag("annotate")),
+        writes_marks_(options.is_declared("annotate")),
+        annotates_(writes_marks_ && options.flag("annotate")),
         spell_(spell) {}
 
   NameId of(FrameId frame) {
@@ -52,11 +54,15 @@ class StackNames {
  private:
   [[gnu::noinline]] NameId learn(FrameId frame);
   [[gnu::noinline]] NameId intern(std::string_view text);
+  bool is_also_unmarked(FrameId frame);
 
   const Profile& profile_;
   std::string root_;
   Granularity granularity_;
+  bool writes_marks_;  ///< Those that the input had.
   bool annotates_;
+  std::size_t frames_searched_ = 0;
+  std::unordered_set<TextId> unmarked_names_;
   Spelling spell_;
   InternedTexts<NameId> texts_;
   IdMap<FrameId, NameId> by_frame_;

@@ -8,7 +8,7 @@ namespace stackpipe::top {
 void FunctionTotals::add(const Sample& sample) {
   auto& thread = threads_.of(sample.thread);
   const bool is_before = thread.source->is_baseline;
-  if (thread.source->is_exact) count_calls(sample, thread.state, is_before);
+  if (thread.source->has_calls()) count_calls(sample, thread.state, is_before);
   if (sample.count().is_zero() && sample.value(metric_).is_zero()) return;
 
   const Amount amount = runs_.amount_in(sample);
@@ -123,7 +123,7 @@ void FunctionTotals::add_details(const Sample& sample, GroupId group, bool is_be
       (is_before ? part.total_before : part.total) += value;
   };
   std::uint64_t calls = is_before ? 0 : calls_in(sample);
-  const bool is_logged = threads_.of(sample.thread).source->is_exact;
+  const bool is_logged = threads_.of(sample.thread).source->has_calls();
   const auto count_pair = [&](Part& part) {
     count(part);
     part.calls += calls;

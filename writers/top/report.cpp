@@ -15,7 +15,7 @@ TableMaker::TableMaker(const FunctionTotals& totals, const WriterContext& contex
       format_(unit_, weights_.of_now(totals.whole().value)),
       sort_(context.options.text("sort")),
       is_sampled_(context.profile.counting_of(context.metric) == Counting::samples),
-      has_calls_(context.profile.is_exact() || totals.has_counted_calls()) {}
+      has_calls_(context.profile.has_calls() || totals.has_counted_calls()) {}
 
 Ranking TableMaker::make() {
   runs_.check(context_.profile.has_baseline());
@@ -139,7 +139,7 @@ void TableMaker::add_calls() {
     return calls;
   });
   add("per_call", "per call", [&](const Function& f) { return amount(per_call(f.now)); });
-  if (!context_.profile.is_exact()) return;
+  if (!context_.profile.has_calls()) return;
   add("unfinished", "", [](const Function& f) { return Cell{"", f.now.is_unfinished ? "true" : "false"}; });
   if (std::any_of(rows_.begin(), rows_.end(), [](const Function* f) { return f->now.is_unfinished; })) {
     table_.advice.emplace_back("A * marks a function with a call that had not ended when the trace did.");

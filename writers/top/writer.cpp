@@ -60,7 +60,7 @@ class TopWriter final : public Writer {
 
  private:
   void check_sort() const {
-    if (context_.options.text("sort") != "per_call" || context_.profile.is_exact() ||
+    if (context_.options.text("sort") != "per_call" || context_.profile.has_calls() ||
         totals_.has_counted_calls())
       return;
     context_.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",

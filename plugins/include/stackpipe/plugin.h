@@ -119,6 +119,9 @@ typedef struct sp_source {
   sp_text period_type;
   sp_text period_unit;
   uint64_t period_amount;
+  /* When it was recorded, in nanoseconds since 1970, and for how long; 0 where the format does not say. */
+  int64_t recorded_at;
+  int64_t duration;
 } sp_source;
 
 /* How a reader's call events are paired. */

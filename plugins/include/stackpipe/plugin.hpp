@@ -97,6 +97,8 @@ struct SampleSource {
   std::string_view period_type{};
   std::string_view period_unit{};
   std::uint64_t period_amount = 0;
+  std::int64_t recorded_at = 0;
+  std::int64_t duration = 0;
 };
 
 struct Thread {
@@ -280,7 +282,9 @@ class Reader : public Component {
                           detail::text(source.max_gap),
                           detail::text(source.period_type),
                           detail::text(source.period_unit),
-                          source.period_amount};
+                          source.period_amount,
+                          source.recorded_at,
+                          source.duration};
     raw()->add_source(raw(), &plain);
   }
   /// See sp_call_log.
@@ -440,7 +444,9 @@ class Consumer : public Component {
                      detail::view(plain.max_gap),
                      detail::view(plain.period_type),
                      detail::view(plain.period_unit),
-                     plain.period_amount});
+                     plain.period_amount,
+                     plain.recorded_at,
+                     plain.duration});
     return all;
   }
   /// An index into `sample_sources()`.

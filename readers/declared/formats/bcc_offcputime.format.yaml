@@ -4,7 +4,11 @@ detect: '^Tracing off-CPU time \(us\) of '
 ignore: ['^Tracing off-CPU time ', '^    --$', '^\^C$']
 value: '^    - {16}(?<thread>.*) \((?<tid>\d+)\)$'
 end: '^ {8}(?<weight>\d+)$'
-frame: '^    (?<function>\S.*)'
+# After an optional number and address: a function with its offset, and the module as bcc or libbpf-tools give it.
+frame:
+  - '^    (?:#\d+ +)?(?:0x[0-9a-f]+ +)?(?:\[unknown\]|(?<function>\S.*?))(?:_\[k\])? \[(?<module>[^\] ]+)\](?:_\[k\])?$'
+  - '^    (?:#\d+ +)?0x[0-9a-f]+(?: +(?<function>\S.*?))? \((?<module>[^()]+)\+0x[0-9a-f]+\)$'
+  - '^    (?:#\d+ +)?(?:0x[0-9a-f]+(?: +|$))?(?:unknown|(?<function>\S.*?))?(?:_\[k\])?$'
 order: leaf_first
 strip_arguments: true
 metric: off-cpu

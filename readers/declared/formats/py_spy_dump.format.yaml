@@ -7,6 +7,7 @@ start: '^Thread (?<tid>\d+|0x[0-9A-Fa-f]+)(?: \((?<label_state>[\w+]+)\))?(?:: "
 frame:
   - '^    (?<function>.+?) \((?<file>[^()]+):(?<line>\d+)\)$'
   - '^    (?:0x[0-9a-f]+|(?<function>.+?)) \((?<module>[^()]+)\)$'
+outermost: '^(<module>|_bootstrap|_run_module_as_main|_main|run|main|_start|_*clone3?|start_thread)$'
 order: leaf_first
 sample: |
   Process 14139: python3 mill.py

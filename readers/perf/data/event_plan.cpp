@@ -13,13 +13,18 @@ namespace {
 
 using perf::plain_event_name;
 
+/// Whether it counts all the time that a thread runs.
+bool ticks(const Event& event) {
+  const std::string_view name = plain_event_name(event.name);
+  return event.attributes.is_clock() || (contains(name, "cycles") && !contains(name, "stall"));
+}
+
 /// The period of an event that stands for time, or 0.
 Time stated_period(const Event& event) {
   const std::uint64_t rate = std::min<std::uint64_t>(event.attributes.period_or_frequency, INT64_MAX);
   if (!event.attributes.has(uses_frequency)) return event.attributes.is_clock() ? static_cast<Time>(rate) : 0;
   // Only events that tick all the time come at the frequency that was asked for.
-  const bool ticks = event.attributes.is_clock() || contains(plain_event_name(event.name), "cycles");
-  return ticks && rate > 0 ? static_cast<Time>(billion / rate) : 0;
+  return ticks(event) && rate > 0 ? static_cast<Time>(billion / rate) : 0;
 }
 
 bool samples_switches(const Event& event) {
@@ -113,12 +118,11 @@ class Planner {
     for (const std::size_t index : events_where([](const Event&) { return true; })) add_with_its_like(index);
   }
 
-  /// An event that is there to give waits their stacks would come first or not by chance.
+  /// CPU time, or else the first that was asked for. Which event has the first sample is a matter of chance.
   [[nodiscard]] std::size_t default_event() const {
-    const std::size_t first = start_.first_event.value_or(0);
-    const std::vector<std::size_t> timed =
-        events_where([](const Event& event) { return stated_period(event) > 0; });
-    return has_switches() && samples_switches(events_[first]) && !timed.empty() ? timed.front() : first;
+    const std::vector<std::size_t> timed = events_where([](const Event& event) { return ticks(event); });
+    const std::vector<std::size_t> all = events_where([](const Event&) { return true; });
+    return !timed.empty() ? timed.front() : !all.empty() ? all.front() : 0;
   }
 
   [[nodiscard]] bool has_switches() const {

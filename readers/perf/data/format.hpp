@@ -31,6 +31,7 @@ enum class RecordType : std::uint32_t {
   tracing_data = 66,
   header_build_id = 67,
   finished_round = 68,
+  id_index = 69,
   auxtrace_info = 70,
   auxtrace = 71,
   event_update = 78,

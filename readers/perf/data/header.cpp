@@ -1,5 +1,7 @@
 #include "readers/perf/data/header.hpp"
 
+#include <bit>
+
 #include "core/text/strings.hpp"
 #include "readers/perf/data/event_names.hpp"
 #include "readers/perf/data/record_stream.hpp"
@@ -87,7 +89,22 @@ class HeaderReader {
     const std::uint64_t features = in.rest().empty() ? 0 : in.u64();
     header_.has_hardware_trace = (features >> auxtrace_feature & 1) != 0;
     header_.is_folder = (features >> folder_feature & 1) != 0;
-    if (!header_.is_unfinished) read_features(features);
+    header_.is_data_cut = header_.data_end > file_.size().value_or(0);
+    if (header_.is_unfinished) return;
+    read_features(features);
+    refuse_second_recording(static_cast<std::size_t>(std::popcount(features)));
+  }
+
+  /// As after `cat`. A recording ends with the last section of its features.
+  void refuse_second_recording(std::size_t features) const {
+    const std::string table = read_range(file_, header_.data_end, features * sizeof(FileSection));
+    std::uint64_t end = header_.data_end + table.size();
+    for (ByteCursor sections(table, "", 0); sections.rest().size() >= sizeof(FileSection);) {
+      const auto section = sections.read<FileSection>();
+      end = std::max(end, section.offset + section.size);
+    }
+    if (const std::size_t at = read_range(file_, end, 1 << 12).find("PERFILE2"); at != npos)
+      throw CorruptInput(end + at, std::string(second_recording));
   }
 
   void read_features(std::uint64_t features) {

@@ -23,6 +23,7 @@ struct FileHeader {
   std::uint64_t data_start = 0;
   std::uint64_t data_end = 0;  ///< As stated, which is past the end of a file that is cut off.
   bool is_unfinished = false;  ///< perf was killed, and so the data reaches to the end of the file.
+  bool is_data_cut = false;    ///< The file ends before `data_end`.
   bool is_folder = false;      ///< The samples are in files beside this one.
   std::optional<std::uint64_t>
       features_cut_at;  ///< Where the file ends, if that is before its build ids and names.

@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "core/engine/ordered_workers.hpp"
+#include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "readers/perf/data/record_stream.hpp"
 #include "readers/perf/data/replay.hpp"
 #include "readers/perf/data/site_namer.hpp"
 
@@ -85,11 +87,37 @@ std::vector<std::string> parts_beside(const std::string& path) {
 
 }  // namespace
 
+/// perf writes a file for each of its buffers, and its index of event ids has their numbers.
+bool lacks_part(const Recording& recording, const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::directory_iterator folder(std::filesystem::absolute(path).parent_path(), ignored);
+  const auto files =
+      static_cast<std::size_t>(std::count_if(begin(folder), end(folder), [](const auto& entry) {
+        const std::string name = entry.path().filename();
+        return name.starts_with("data.") && is_digits(name.substr(5));
+      }));
+  if (files != recording.parts.size()) return true;
+  // Without any, it is the folder of `perf record --kcore`.
+  if (files == 0) return false;
+  RecordStream stream(recording.file, recording.header.data_start, recording.header.data_end,
+                      RecordStream::Compressed::skip);
+  for (RawRecord record; stream.next(record);) {
+    if (record.type != RecordType::id_index) continue;
+    ByteCursor in = record.fields();
+    for (std::uint64_t left = in.u64(); left > 0; --left) {
+      const auto [id, buffer, cpu, tid] = in.read<std::array<std::uint64_t, 4>>();
+      if (buffer >= files) return true;
+    }
+  }
+  return false;
+}
+
 bool needs_perf_script(std::string_view start) {
   try {
-    return !read_header(File::in_memory("", start)).undecodable_part().empty();
-  } catch (const CorruptInput&) {
-    // If it is no mere cut, it is found again in the whole file.
+    return !read_header(File::in_memory("the start of a recording", start)).undecodable_part().empty();
+  } catch (const RunError&) {
+    // Damage that is no mere cut is found again in the whole file. So is what only perf decodes, if `ulimit
+    // -f` forbids this copy.
     return false;
   }
 }
@@ -113,6 +141,11 @@ OpenedInput open(const OpenRequest& request) {
   if (recording.header.is_folder) {
     for (const std::string& path : parts_beside(request.name))
       recording.parts.push_back(File::open(path, O_RDONLY));
+    const std::string next = fmt::format("{}.{}", request.name, recording.parts.size());
+    if (base_name(request.name) == "data" && lacks_part(recording, request.name))
+      request.fail(
+          fmt::format("{} is missing, with the samples of one of the threads of 'perf record --threads'",
+                      printable(next)));
     if (recording.parts.empty() &&
         !std::filesystem::is_directory(std::filesystem::path(request.name).replace_filename("kcore_dir")))
       request.fail("this is one file of a folder that 'perf record --threads' wrote; give the folder");

@@ -17,6 +17,11 @@ bool RecordStream::Window::take(RawRecord& record, std::uint64_t offset) {
   RecordHeader header{};
   if (rest_.size() < sizeof header) return false;
   std::memcpy(&header, rest_.data(), sizeof header);
+  // Neither text starts as a record can.
+  if (header.type > RecordType{255}) {
+    if (rest_.starts_with("PERFILE2")) throw CorruptInput(offset, std::string(second_recording));
+    if (starts_with_message()) return false;
+  }
   if (header.size < sizeof header)
     throw CorruptInput(offset, fmt::format("a record has the impossible size {}", header.size));
   // Types count up from 1 and from 64, so any other number shows that this is no record's start.
@@ -30,6 +35,15 @@ bool RecordStream::Window::take(RawRecord& record, std::uint64_t offset) {
   if (record.storage.get() != blocks_.back().get()) record.storage = blocks_.back();
   rest_.remove_prefix(header.size);
   return true;
+}
+
+bool RecordStream::Window::starts_with_message() const {
+  constexpr std::size_t longest_message = 1 << 12;
+  return rest_.starts_with("[ perf r") && std::min(rest_.size(), rest_.find('\n')) < longest_message;
+}
+
+std::size_t RecordStream::Window::message_size() const {
+  return starts_with_message() ? rest_.find('\n') + 1 : 0;
 }
 
 std::span<char> RecordStream::Window::make_room() {
@@ -82,6 +96,10 @@ bool RecordStream::next(RawRecord& record) {
 
 bool RecordStream::next_stored(RawRecord& record) {
   while (!stored_.take(record, position_)) {
+    if (const std::size_t size = stored_.message_size(); size > 0) {
+      skip_payload(size);
+      continue;
+    }
     const std::uint64_t from = position_ + stored_.size();
     if (from >= end_) {
       if (position_ != stated_end_) cut_at_ = std::min(position_, end_);

@@ -11,6 +11,9 @@
 
 namespace stackpipe::perf_data {
 
+inline constexpr std::string_view second_recording =
+    "a second recording starts here; give each as an input of its own";
+
 /// The records in a range of one file, in the file's order.
 class RecordStream {
  public:
@@ -32,6 +35,11 @@ class RecordStream {
     /// False if no whole record is here.
     bool take(RawRecord& record, std::uint64_t offset);
 
+    /// With `2>&1`, perf's messages stand between the records of a piped recording. The size is 0 until all
+    /// of
+    /// one is here.
+    [[nodiscard]] bool starts_with_message() const;
+    [[nodiscard]] std::size_t message_size() const;
     /// Moves what is left to a new block, and gives the room after it.
     std::span<char> make_room();
     void add(std::size_t size) { rest_ = {rest_.data(), rest_.size() + size}; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text/strings.hpp"
+#include "core/text/units.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::perf_data {
@@ -96,8 +97,7 @@ void Replay::take_sample(const RawRecord& record, std::optional<std::string_view
                                   origin.cpu};
   std::vector<SiteId>& sites = sink_.sites();
   SampleSink::Stack stack{static_cast<std::uint32_t>(sites.size())};
-  walker_.walk(sample_, record.cpu_mode(), attributes, moment.thread, sites);
-  if (user_chain) walker_.walk_chain(*user_chain, processes_.space_at(moment.thread, origin.time), sites);
+  walker_.walk(sample_, record.cpu_mode(), attributes, moment.thread, user_chain, sites);
   stack.end = static_cast<std::uint32_t>(sites.size());
   if (feeds_waits && waits_) waits_->note_stack(origin.tid, std::span(sites).subspan(stack.first));
   if (feeds_waits && !waits_) sink_.add_total_of_waits(moment, stack, sample_.period);
@@ -170,6 +170,10 @@ void Replay::tally(Batch& out) const {
   } else if (const std::optional<std::uint64_t> offset =
                  records_.cut_at() ? records_.cut_at() : header_.features_cut_at) {
     out.cut_off(*offset, "");
+    if (*offset < header_.data_end && header_.is_data_cut)
+      out.tally({counter("perf.cut"),
+                 format_size(static_cast<double>(*offset - std::min(*offset, header_.data_start))),
+                 format_size(static_cast<double>(header_.data_end - header_.data_start))});
   }
 }
 

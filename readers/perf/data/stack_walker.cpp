@@ -27,17 +27,21 @@ const AddressSpace& StackWalker::space_for(CpuMode mode, const AddressSpace& use
 }
 
 void StackWalker::walk(const SampleFields& sample, CpuMode mode, const Attributes& attributes, Thread& thread,
-                       std::vector<SiteId>& sites) {
+                       std::optional<std::string_view> user_chain, std::vector<SiteId>& sites) {
   const AddressSpace& user = processes_.space_at(thread, sample.origin.time);
   const std::size_t start = sites.size();
-  if (sample.callchain) walk_chain(*sample.callchain, user, sites);
-  if (!sample.user_registers.empty()) unwind(sample, attributes, user, sites);
+  bool is_whole = !sample.callchain || walk_chain(*sample.callchain, user, sites);
+  if (!sample.user_registers.empty()) is_whole = unwind(sample, attributes, user, sites);
+  if (user_chain) is_whole = walk_chain(*user_chain, user, sites);
   if (sample.is_32_bit) ++of_32_bit_processes_;
   if (sites.size() == start && sample.ip && (!sample.callchain || sample.is_32_bit))
     sites.push_back(site_at(space_for(mode, user), *sample.ip));
+  if (is_whole && !sample.is_32_bit) return;
+  if (!truncated_) truncated_ = site_named(std::string(truncated_name));
+  sites.push_back(*truncated_);
 }
 
-void StackWalker::walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites) {
+bool StackWalker::walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites) {
   const AddressSpace* space = &user;
   const std::size_t start = sites.size();
   // All but the first address of a context are return addresses.
@@ -55,10 +59,12 @@ void StackWalker::walk_chain(std::string_view chain, const AddressSpace& user, s
                        user);
     follows_call = false;
   }
-  if (sites.size() - start == usual_max_stack) ++at_max_stack_;
+  if (sites.size() - start != usual_max_stack) return true;
+  ++at_max_stack_;
+  return false;
 }
 
-void StackWalker::unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
+bool StackWalker::unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
                          std::vector<SiteId>& sites) {
   const Architecture& architecture = *architecture_of(attributes);
   MachineState state = machine_state(attributes, architecture, sample.user_registers, sample.user_stack);
@@ -75,8 +81,9 @@ void StackWalker::unwind(const SampleFields& sample, const Attributes& attribute
       break;
     sites.push_back(caller);
   }
-  if (step == UnwindStep::outermost) return;
+  if (step == UnwindStep::outermost) return true;
   ++(step == UnwindStep::beyond_the_copy && sample.is_user_stack_cut ? dumps_too_small_ : not_unwound_);
+  return false;
 }
 
 const UnwindRule* StackWalker::rule_for(SiteId site, const Architecture& architecture) {

@@ -21,12 +21,9 @@ class StackWalker {
   StackWalker(Processes& processes, const ModuleFinder& finder, const Limits& limits)
       : processes_(processes), finder_(finder), limits_(limits) {}
 
-  /// Appends the sample's sites, innermost first.
+  /// Appends the sample's sites, innermost first. `user_chain` is the part that came in a later record.
   void walk(const SampleFields& sample, CpuMode mode, const Attributes& attributes, Thread& thread,
-            std::vector<SiteId>& sites);
-
-  /// Appends those of a call chain.
-  void walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites);
+            std::optional<std::string_view> user_chain, std::vector<SiteId>& sites);
 
   /// A site that stands for a frame of this name.
   SiteId site_named(std::string name);
@@ -69,7 +66,9 @@ class StackWalker {
   SiteId find_site(const AddressSpace& space, std::uint64_t address, bool follows_call);
   SiteId number(const Site& site);
   [[nodiscard]] const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
-  void unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
+  // These say whether they reached the outermost frame.
+  bool walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites);
+  bool unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
               std::vector<SiteId>& sites);
   const UnwindRule* rule_for(SiteId site, const Architecture& architecture);
 
@@ -81,6 +80,7 @@ class StackWalker {
   const Module nowhere_{};
   const AddressSpace no_space_{.version = UINT64_MAX};
   std::deque<Module> named_;
+  std::optional<SiteId> truncated_;
   std::vector<CacheEntry> cache_ = std::vector<CacheEntry>(cache_size);
   tsl::robin_map<Key, SiteId, Hash> numbers_;
   std::vector<Unwinding> unwindings_;  ///< For each site.

@@ -7,7 +7,7 @@
 #include "core/text/numbers.hpp"
 #include "readers/shared/clock_time.hpp"
 
-namespace stackpipe::fields {
+namespace stackpipe {
 
 enum class DecimalMark {
   point,
@@ -28,4 +28,4 @@ struct Readings {
 /// A number with either decimal mark, and perhaps with its thousands set apart.
 Readings read_number(std::string_view text);
 
-}  // namespace stackpipe::fields
+}  // namespace stackpipe

@@ -1,8 +1,8 @@
-#include "readers/fields/spellings.hpp"
+#include "readers/shared/number_spellings.hpp"
 
 #include "core/text/strings.hpp"
 
-namespace stackpipe::fields {
+namespace stackpipe {
 namespace {
 
 bool consume_thousands_mark(std::string_view& text, std::string_view usual) {
@@ -47,4 +47,4 @@ Readings read_number(std::string_view text) {
   return {read_with(text, '.'), read_with(text, ',')};
 }
 
-}  // namespace stackpipe::fields
+}  // namespace stackpipe
