@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "filters/builtin.hpp"
 #include "filters/shared/stack_map.hpp"
 
@@ -14,7 +16,17 @@ class MinSamples final : public Filter {
         by_position_(options.text("by") == "position"),
         truncate_(options.text("gaps") == "truncate"),
         position_of_(profile, PositionId::root),
-        results_(profile, {StackId::empty, false}) {}
+        results_(profile, {StackId::empty, false}) {
+    // One record of a heap profile or a call graph may hold most of the total.
+    const auto merges_amounts = [](const Source& source) {
+      return source.timing == Timing::none && source.counting == Counting::records;
+    };
+    if (profile.default_metric != 0 && !options.flag("records") &&
+        std::ranges::any_of(profile.sources_of(profile.default_metric), merges_amounts))
+      options.reject(
+          "the input does not tell how many samples lie behind a record, so min_samples could remove its "
+          "largest; to count records all the same, set records: true");
+  }
 
   void survey(const Sample& sample) override {
     if (by_position_) {
@@ -92,25 +104,31 @@ class MinSamples final : public Filter {
 
 FilterType min_samples_filter() {
   return {
-      .about = {.name = "min_samples",
-                .summary = "Removes frames that appear in few samples of the whole input",
-                .example = "min_samples: {count: 5, gaps: truncate}",
-                .options = {{.name = "count",
-                             .type = OptionType::integer,
-                             .default_value = "2",
-                             .help = "The samples that a frame must appear in. Recursion counts once.",
-                             .least = 1},
-                            {.name = "by",
-                             .type = OptionType::choice,
-                             .default_value = "function",
-                             .help = "Count a function wherever it is called, or each call path apart.",
-                             .choices = {"function", "position"}},
-                            {.name = "gaps",
-                             .type = OptionType::choice,
-                             .default_value = "splice",
-                             .help =
-                                 "Hand a removed function's callees to its caller, or cut the stack there.",
-                             .choices = {"splice", "truncate"}}}},
+      .about =
+          {.name = "min_samples",
+           .summary = "Removes frames that appear in few samples of the whole input",
+           .example = "min_samples: {count: 5, gaps: truncate}",
+           .options =
+               {{.name = "count",
+                 .type = OptionType::integer,
+                 .default_value = "2",
+                 .help = "The samples that a frame must appear in. Recursion counts once.",
+                 .least = 1},
+                {.name = "by",
+                 .type = OptionType::choice,
+                 .default_value = "function",
+                 .help = "Count a function wherever it is called, or each call path apart.",
+                 .choices = {"function", "position"}},
+                {.name = "gaps",
+                 .type = OptionType::choice,
+                 .default_value = "splice",
+                 .help = "Hand a removed function's callees to its caller, or cut the stack there.",
+                 .choices = {"splice", "truncate"}},
+                {.name = "records",
+                 .type = OptionType::flag,
+                 .default_value = "false",
+                 .help =
+                     "Count each record as a sample, in a heap profile or a call graph, which has none."}}},
       .needs = always({.survey = true, .sample_counts = true}),
       .make = [](const Options& options,
                  Profile& profile) { return std::make_unique<MinSamples>(options, profile); },

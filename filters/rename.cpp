@@ -19,7 +19,7 @@ constexpr std::array<Renaming, 5> presets{{
     {"java_lambdas", R"((\$\$Lambda)(\$\d+)?([/.+](0x)?[0-9a-f]+\b)?)", "$1"},
     {"go_generics", R"(\[go\.shape\.(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*\])", "[...]"},
     {"v8_tiers", R"(^(JS|LazyCompile|Function|InterpretedFunction):[*~^+]?'?)", "JS:"},
-    {"rust_hashes", R"(::h[0-9a-f]{16}(?:\.llvm\.\d+)?(_\[\w\])?$)", "$1"},
+    {"rust_hashes", R"(::h[0-9a-f]{16}(?:\.llvm\.\d+)?$)", ""},
     {"pool_threads", R"(([^-_ #/:\d])[-_ #/:]+\d[-_:\d]*( \(.*\))?$)", "$1$2", "thread"},
 }};
 

@@ -223,6 +223,8 @@ void admit_input(const std::string& name, const Contents& contents, const Plan& 
   // A partial result of unreadable files has nothing but their account.
   if (contents.sources.empty()) return;
   check_own_baseline(name, has_own_baseline, plan, profile);
+  if (has_own_baseline)
+    notes.remark(printable(name) + " is read as a comparison of a baseline and a profile");
   check_events(name, contents);
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
   for (const Source& source : contents.sources) check_timing(name, source, plan, notes);

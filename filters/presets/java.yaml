@@ -3,8 +3,8 @@ filters:
   # async-profiler puts a native function's library in front, or in a JFR file a lone dot if it has none.
   - rename: {id: java_libraries, match: '^(?:(?:lib|ld-)[\w+-]*(?:\.\d+)*\.(?:so(?:\.\d+)*|dylib)[.`]|\.)([^\d.])', to: $1}
   # The JVM's own perf map has `long shop.App.fib(int)`, and async-profiler may have `shop/App.fib(I)J`.
-  - rename: {id: java_signatures, match: '^[^\s:(]+ ([^\s:(]+\.[^(]+)\([^()]*\)(_\[\w\])?$', to: $1$2}
-  - rename: {id: java_descriptors, match: '\([^\s()]*\)\[*(?:[BCDFIJSVZ]|L[^\s()]+[|;:])(_\[\w\])?$', to: $1}
+  - rename: {id: java_signatures, match: '^[^\s:(]+ ([^\s:(]+\.[^(]+)\([^()]*\)$', to: $1}
+  - rename: {id: java_descriptors, match: '\([^\s()]*\)\[*(?:[BCDFIJSVZ]|L[^\s()]+[|;:])$', to: ''}
   - rename: {id: java_lambdas, preset: java_lambdas}
   # perf, async-profiler and thread dumps spell one method in three ways.
   - rename: {id: java_marks, match: '_\[[ji01]\]$', to: ''}

@@ -16,12 +16,12 @@ filters:
       to: 'JS:$1$3 $2$4'
   - rename: {id: node_regexps, match: '^RegExp: +', to: 'RegExp:'}
   # A function without a name is known only by its line.
-  - rename: {id: node_positions, match: '^(JS:\S.*?)(?::\d+){1,2}(_\[j\])?$', to: $1}
+  - rename: {id: node_positions, match: '^(JS:\S.*?)(?::\d+){1,2}$', to: $1}
   # These two take from perf's names what a .cpuprofile's lack, to compare one with the other.
   - rename:
       id: node_columns
       enabled: false
-      match: '^(?:JS:|(?:Script|Eval):[*~^+]?) (.*:\d+):\d+(_\[j\])?$'
+      match: '^(?:JS:|(?:Script|Eval):[*~^+]?) (.*:\d+):\d+$'
       to: 'JS: $1'
   - rename: {id: node_urls, enabled: false, match: '^(JS:.* )file:///', to: $1/}
   - hide:

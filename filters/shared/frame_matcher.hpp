@@ -35,7 +35,12 @@ class FrameMatcher {
     if (stack == StackId::empty) return false;
     const FrameId frame = profile_.stacks.key(stack);
     std::optional<bool>& known = frames_[frame];
-    if (!known) known = pattern_.matches(profile_.symbols.frame(frame).*field_);
+    if (!known) {
+      const FrameText text = profile_.symbols.frame(frame);
+      // A pattern such as `_\[k\]$` picks frames by their mark.
+      known = pattern_.matches(text.*field_) || (field_ == &FrameText::name && !text.mark.empty() &&
+                                                 pattern_.matches(profile_.symbols.name_with_mark(frame)));
+    }
     has_matched_ = has_matched_ || *known;
     return *known;
   }

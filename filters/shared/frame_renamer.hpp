@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/component/filter.hpp"
+#include "core/text/strings.hpp"
 #include "filters/shared/stack_map.hpp"
 
 namespace stackpipe {
@@ -31,7 +32,16 @@ class FrameRenamer final : public Filter {
     std::optional<FrameId>& known = frames_[id];
     if (known) return *known;
     FrameText frame = profile_.symbols.frame(id);
-    const std::string text = rewrite_(frame);
+    std::string text = rewrite_(frame);
+    // A rule that leaves the name alone may be about its mark, such as `_[j]`.
+    if (text_ == &FrameText::name && !frame.mark.empty() && text == frame.name) {
+      FrameText marked = frame;
+      marked.name = profile_.symbols.name_with_mark(id);
+      if (std::string other = rewrite_(marked); !contains(other, frame.mark)) {
+        text = std::move(other);
+        frame.mark = {};
+      }
+    }
     frame.*text_ = text;
     known = profile_.symbols.intern(frame);
     has_matched_ = has_matched_ || *known != id;

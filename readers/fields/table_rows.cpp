@@ -22,7 +22,7 @@ bool is_entry_point(std::string_view name) {
 double amount_of(const Row& row, const Mapping& mapping) {
   const std::string_view text =
       row[(mapping.weights.empty() ? mapping.count.value() : mapping.weights[0]).place];
-  return read_number(text).under(mapping.decimal_mark).value_or(Decimal{}).to_double();
+  return std::max(0.0, read_number(text).under(mapping.decimal_mark).value_or(Decimal{}).to_double());
 }
 
 }  // namespace

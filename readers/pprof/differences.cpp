@@ -26,8 +26,9 @@ Signs settle_signs(const OpenRequest& request, const std::set<std::string>& nega
   };
   if (is_negative("") || std::ranges::any_of(request.shown_metrics, is_negative)) return {.compares = true};
   for (const std::string& name : negative) {
-    request.notes.remark(fmt::format(
-        "{} has negative values, and is left out; as a writer's metric it is a comparison", in_quotes(name)));
+    const std::string text = fmt::format(
+        "{} has negative values, and is left out; as a writer's metric it is a comparison", in_quotes(name));
+    request.needs.all_metrics ? request.notes.warn(text) : request.notes.remark(text);
   }
   return {.left_out = negative};
 }

@@ -1,4 +1,4 @@
-"""How often a budget alarms on real recordings: of the same code, and of a function with 60% more work.
+"""How often a budget with default settings alarms on real recordings of service.js.
 
 usage: gate.py PROGRAM [TRIALS]
 """
@@ -10,54 +10,57 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-WORKLOAD = Path(__file__).resolve().parents[2] / "examples/teams/search/indexer.js"
-PASSES = {"old": 5, "same": 5, "slower": 8}
-RUNS = 5
-# How to compare, and how many runs of the baseline and of the profile.
-GATES = [("sum", 1, 1), ("sum", 5, 5), ("runs", 5, 5), ("runs", 5, 1), ("share", 5, 5)]
+WORKLOAD = Path(__file__).resolve().with_name("service.js")
+# What each version of the program changes.
+VERSIONS = {"old": [], "same": [], "faster": ["encode=0.3"], "slower": ["tokenize=1.6"], "tripled": ["all=3"]}
+HEADINGS = {"same": "Same code", "faster": "Another function is faster", "slower": "60% more work",
+            "tripled": "Everything takes 3 times as long"}
+# How many runs of the baseline and of the profile.
+SIDES = [(1, 1), (5, 1), (2, 5), (5, 5)]
+MOST_RUNS = 5
 
 
-def record(folder: Path) -> None:
-    """The sides take turns, so that a slow minute hits all of them."""
-    for run in range(RUNS):
-        for side, passes in PASSES.items():
-            subprocess.run(["node", "--cpu-prof", f"--cpu-prof-name={side}{run}", str(WORKLOAD), str(passes)],
-                           cwd=folder, check=True, stdout=subprocess.DEVNULL)
+def record(folder: Path, rounds: int) -> None:
+    """The versions take turns, so that a slow minute hits all of them."""
+    for number in range(rounds):
+        for version, changes in VERSIONS.items():
+            subprocess.run(["node", "--cpu-prof", "--cpu-prof-interval=100", f"--cpu-prof-name={version}{number}",
+                            str(WORKLOAD), *changes], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
-def verdict(program: str, folder: Path, side: str, gate: tuple[str, int, int]) -> str:
-    compare, before, after = gate
-    pipeline = f"""readers: [auto: '{side}[0-{after - 1}]']
-baseline: [auto: 'old[0-{before - 1}]']
-writers: [budget: {{compare: {compare}, rules: [{{match: ^tokenize$, increase: 10%, required: true}}]}}]"""
+def is_over(program: str, folder: Path, version: str, sides: tuple[int, int], first: int) -> bool:
+    def paths(name: str, count: int) -> list[str]:
+        return [f"{name}{number}" for number in range(first, first + count)]
+
+    pipeline = f"""readers: [auto: {paths(version, sides[1])}]
+baseline: [auto: {paths("old", sides[0])}]
+writers: [budget: {{rules: [{{match: ^tokenize$, increase: 10%}}]}}]"""
     done = subprocess.run([program, "run", "-"], input=pipeline, cwd=folder, text=True, capture_output=True)
     if done.returncode not in (0, 3):
         sys.exit(done.stderr)
-    return done.stdout.split()[0]
+    return done.returncode == 3
 
 
-def noise(program: str, folder: Path) -> float:
-    """The variance of the logarithm of the function's time, between the baseline's runs."""
-    outputs = [subprocess.run([program, "convert", f"old{run}", "--filter=focus=^tokenize$"], cwd=folder,
-                              text=True, capture_output=True, check=True).stdout for run in range(RUNS)]
-    return statistics.variance(math.log(sum(float(line.split()[-1]) for line in output.splitlines()))
-                               for output in outputs)
+def noise(program: str, folder: Path, rounds: int) -> float:
+    """The standard deviation of the logarithm of the function's time, between the baseline's runs."""
+    outputs = [subprocess.run([program, "convert", f"old{number}", "--filter=focus=^tokenize$"], cwd=folder,
+                              text=True, capture_output=True, check=True).stdout for number in range(rounds)]
+    return statistics.stdev(math.log(sum(float(line.split()[-1]) for line in output.splitlines()))
+                            for output in outputs)
 
 
 def main(program: str, trials: int) -> None:
-    counts: Counter[tuple[tuple[str, int, int], str, str]] = Counter()
-    variances = []
-    for _ in range(trials):
-        with tempfile.TemporaryDirectory() as name:
-            record(Path(name))
-            variances.append(noise(program, Path(name)))
-            counts.update((gate, side, verdict(program, Path(name), side, gate))
-                          for gate in GATES for side in ("same", "slower"))
-    print(f"{trials} trials; runs differ by {math.sqrt(statistics.mean(variances)):.0%}")
-    print("| `compare` | Runs | Same code: over | Slower: over | Slower: unsure |")
-    for gate in GATES:
-        print(f"| `{gate[0]}` | {gate[1]} and {gate[2]} | {counts[gate, 'same', 'OVER']} | "
-              f"{counts[gate, 'slower', 'OVER']} | {counts[gate, 'slower', 'unsure']} |")
+    """Each trial starts one round after the one before, so trials with several runs a side share some."""
+    rounds = trials + MOST_RUNS - 1
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        record(folder, rounds)
+        print(f"{trials} trials; runs differ by {noise(program, folder, rounds):.0%}")
+        alarms = Counter((sides, version) for sides in SIDES for version in HEADINGS for first in range(trials)
+                         if is_over(program, folder, version, sides, first))
+    print("| Runs before and after |", " | ".join(HEADINGS.values()), "|")
+    for sides in SIDES:
+        print(f"| {sides[0]} and {sides[1]} |", " | ".join(str(alarms[sides, version]) for version in HEADINGS), "|")
 
 
 if __name__ == "__main__":

@@ -29,11 +29,12 @@ TEST_F(Comparison, FoldedGivesBothValuesThroughTheSameFilters) {
 
 TEST_F(Comparison, TopSaysWhatExceedsNoise) {
   EXPECT_EQ(
-      shell("stackpipe diff before after -o d.csv && cut -d, -f1-4,8 d.csv").out,
+      shell("stackpipe diff before after --to 'top={compare: sum}' -o d.csv && cut -d, -f1-4,8 d.csv").out,
       "name,self_before,self,self_change,significant\n\"gone\",500,0,-500,true\n\"new\",0,290,290,true\n"
       "\"grew\",200,400,200,true\n\"same\",300,310,10,false\n\"m\",0,0,0,false\n");
   write("longer", "m;gone 1500\nm;grew 600\nm;same 900\n");
-  EXPECT_THAT(shell("stackpipe diff before longer --to top").out, HasSubstr("3 functions changed"));
+  EXPECT_THAT(shell("stackpipe diff before longer --to 'top={compare: sum}'").out,
+              HasSubstr("3 functions changed"));
   EXPECT_THAT(shell("stackpipe diff before longer --to 'top={normalize: true}'").out,
               HasSubstr("No function changed"));
 }
@@ -57,10 +58,10 @@ TEST_F(Comparison, OtherWritersShowOnlyTheProfile) {
 
 TEST_F(Comparison, ABudgetThatHoldsExitsWithZero) {
   const Exit exit = budget(
-      "{match: grew, self: 40%, total: 400ms, increase: 100%}, {match: ^m$, self: 0}, {match: typo, total: "
-      "1%}");
+      "{match: grew, self: 40%, total: 400ms, increase: 100%}, {match: ^m$, self: 0}, {match: banned, total: "
+      "0}, "
+      "{match: rare, total: 1%, required: false}");
   EXPECT_EQ(exit.status, 0) << exit.err;
-  EXPECT_THAT(exit.err, HasSubstr("the budget rule 'typo' matches nothing"));
 }
 
 TEST_F(Comparison, ABrokenBudgetIsNamedAndAllIsStillWritten) {
@@ -68,9 +69,9 @@ TEST_F(Comparison, ABrokenBudgetIsNamedAndAllIsStillWritten) {
            {"{match: grew|new, total: 50%}",
             "'grew|new': total is 690 samples (69.0%), and the limit is 50%"},
            {"{match: grew, self: 399ms}", "self is 400 ms"},
-           {"{match: grew, increase: 99%}", "increase is +100.0% (from 200 ms to 400 ms)"},
-           {"{match: same, increase: 9}", "(from 300 samples to 310 samples)"},
-           {"{match: new, increase: 500%}", "increase is new"}}) {
+           {"{match: grew, increase: 5%}", "from 200 ms to 400 ms a run"},
+           {"{match: new, increase: 500%}", "increase is +290"},
+           {"{match: typo, total: 1%}", "'typo' matches nothing; correct the pattern"}}) {
     const Exit exit = budget(rule);
     EXPECT_EQ(exit.status, 3);
     EXPECT_THAT(exit.err, HasSubstr(figures));
@@ -86,12 +87,11 @@ TEST_F(Comparison, ABrokenBudgetFailsThroughAClosedPipe) {
   EXPECT_EQ(read("status"), "3\n");
 }
 
-TEST_F(Comparison, ABudgetComparesTimeAndNoticesWhatIsGone) {
-  const Exit exit = budget("{match: grew, increase: 1%}, {match: gone, total: 1%}",
-                           "baseline: [folded: {path: before, frequency: 500}]");
-  EXPECT_EQ(exit.status, 0);
-  EXPECT_THAT(exit.err, AllOf(HasSubstr("their counts do not compare"),
-                              HasSubstr("'gone' matches nothing but in the baseline")));
+TEST_F(Comparison, CountsOfDifferentPeriodsAreRefused) {
+  const Exit exit =
+      budget("{match: grew, increase: 1%}", "baseline: [folded: {path: before, frequency: 500}]");
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_THAT(exit.err, HasSubstr("their counts do not compare; normalize: true"));
 }
 
 TEST_F(Comparison, ABudgetThatCannotBeJudgedIsRefused) {

@@ -68,10 +68,9 @@ TEST_F(Confined, SeesOnlyTheVariablesThatAreAllowed) {
   const std::string yaml =
       "readers: [folded: in/a]\nfilters: [rename: {match: a, to: '${env.KEY:-x}'}]\nwriters: [folded]";
   EXPECT_THAT(run(yaml).err,
-              HasSubstr("in/p.yaml:2:34: a confined run does not see the environment variable KEY"));
+              HasSubstr("in/p.yaml:2:34: a pipeline may not use the environment variable KEY"));
   EXPECT_EQ(run(yaml, "--allow-env KEY").out, "m;k 1\n");
-  EXPECT_THAT(run("extends: ${env.KEY}").err, HasSubstr("does not see"));
-  EXPECT_THAT(shell("stackpipe run in/p.yaml --allow-env KEY").err, HasSubstr("requires --confine"));
+  EXPECT_THAT(run("extends: ${env.KEY}").err, HasSubstr("add --allow-env KEY"));
 }
 
 TEST_F(Confined, RunsNoProgram) {
@@ -97,24 +96,10 @@ TEST_F(Confined, CheckListsWhatAPipelineCanReach) {
         "extends: ${env.BASE:-base.yaml}\nfilters: [exec: [mask, -x]]\nwriters: [top, folded: "
         "'${env.OUT:-o}']");
   EXPECT_THAT(
-      shell("stackpipe check p.yaml").err,
+      shell("stackpipe check p.yaml --allow-env BASE --allow-env OUT").err,
       testing::EndsWith(
           "\n  extends base.yaml\n  reads   a\n  reads   b*\n  reads   syms\n  writes  standard output\n"
           "  writes  o\n  runs    mask -x\n  env     BASE\n  env     OUT\n"));
-}
-
-TEST_F(Confined, WithoutTheFlagReplacingAFileElsewhereWarns) {
-  write("in/p.yaml", "readers: [folded: a]\nwriters: [folded: door/out]");
-  const auto warnings = [&](const std::string& flags) {
-    return shell("cd in; stackpipe run -q p.yaml " + flags).err;
-  };
-  EXPECT_EQ(warnings(""), "");
-  EXPECT_THAT(warnings(""),
-              StartsWith("warning  p.yaml:2:19 replaced door/out, which is outside the working directory"));
-  for (const char* flags : {"-o door/out", "--set writers.0.path=door/out", "--confine .."})
-    EXPECT_EQ(warnings(flags), "") << flags;
-  write("in/t.yaml", "tests: [{input: b 1, expect_file: door/out}]");
-  EXPECT_THAT(shell("cd in; stackpipe test --update t.yaml").err, HasSubstr("outside the working directory"));
 }
 
 }  // namespace

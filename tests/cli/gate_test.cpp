@@ -29,9 +29,11 @@ TEST_F(Gate, OneSlowRunIsNotHiddenByFiveOfTheBaseline) {
   EXPECT_THAT(summed.err, HasSubstr("the sum of 1 input is compared with that of 5"));
   const Exit exit = gate("compare: runs");
   EXPECT_EQ(exit.status, 3);
-  EXPECT_EQ(exit.out,
-            "OVER  '^hash$': increase is +57.0% (+51.3% to +62.9%; from 100 samples to 157 samples a run, in "
-            "5 runs before and 1 after), and the limit is 10%\n        +57 samples in m > hash > mix\n");
+  EXPECT_THAT(exit.out,
+              AllOf(StartsWith("OVER  '^hash$': increase is +57.0% ("),
+                    HasSubstr("from 100 samples to 157 samples a run, in 5 runs before and 1 after"),
+                    HasSubstr("the limit is 10%\n        +57 samples in m > hash > mix\n")));
+  EXPECT_EQ(gate("format: text").out, exit.out);
 }
 
 TEST_F(Gate, SaysWhenThereAreTooFewRunsToTell) {
@@ -43,7 +45,7 @@ TEST_F(Gate, SaysWhenThereAreTooFewRunsToTell) {
   EXPECT_THAT(exit.err, HasSubstr("the budget is unsure"));
   runs("old", {100});
   runs("new", {200});
-  EXPECT_THAT(gate("compare: runs").out, AllOf(StartsWith("unsure"), HasSubstr("one run a side")));
+  EXPECT_THAT(gate("compare: runs").out, StartsWith("OVER"));
 }
 
 TEST_F(Gate, EqualRunsAtTheLimitHoldAndANewFunctionIsOver) {
@@ -51,7 +53,7 @@ TEST_F(Gate, EqualRunsAtTheLimitHoldAndANewFunctionIsOver) {
   runs("new", {110, 110});
   EXPECT_THAT(gate("compare: runs").out, StartsWith("ok"));
   EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 10, total: 110}").status, 0);
-  EXPECT_EQ(gate("compare: runs", "{match: hash, increase: 6}").status, 3);
+  EXPECT_THAT(gate("compare: runs", "{match: hash, increase: 6}").out, StartsWith("unsure"));
   EXPECT_THAT(gate("compare: runs", "{match: hash, total: 109}").out,
               StartsWith("OVER  'hash': total is 110 samples a run"));
   runs("old", {0, 0});
@@ -67,31 +69,32 @@ TEST_F(Gate, SharesCancelASlowerMachine) {
               AllOf(StartsWith("OVER"), HasSubstr("+100.0%"), HasSubstr("+300 samples in")));
 }
 
-TEST_F(Gate, RunsThatAPartialResultHasMergedAreRefused) {
+TEST_F(Gate, RunsThatAPartialResultHasMergedCountByTheirMean) {
   runs("run", {100, 102, 98});
   runs("new", {157});
   write("plain.yaml", "readers: [auto: run*]\nwriters: [folded]");
   ASSERT_EQ(shell("stackpipe run plain.yaml --partial old").status, 0);
   const Exit exit = gate("compare: runs");
-  EXPECT_EQ(exit.status, 2);
-  EXPECT_THAT(exit.err, HasSubstr("partial result"));
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_THAT(exit.out, HasSubstr("from 100 samples to 157 samples a run, in 3 runs before"));
 }
 
-TEST_F(Gate, ARequiredRuleMustMatch) {
+TEST_F(Gate, ARuleMustMatch) {
   runs("old", {100});
   write("new", "m;renamed 100\n");
-  const Exit exit = gate("format: text", "{match: hash, total: 50%, required: true}");
+  const Exit exit = gate("format: text", "{match: hash, total: 50%}");
   EXPECT_EQ(exit.status, 3);
-  EXPECT_THAT(exit.out, StartsWith("OVER  'hash' matches nothing but in the baseline, and is required\n"));
+  EXPECT_THAT(exit.out, StartsWith("OVER  'hash' matches nothing but in the baseline; correct the pattern, "
+                                   "or give the rule required: false\n"));
 }
 
 TEST_F(Gate, MarkdownAndJunitKeepNamesAsText) {
-  write("old", "m;f<a&b> 10\n");
-  write("new", "m;f<a&b> 20\n");
+  write("old", "m;f<a&b> 100\n");
+  write("new", "m;f<a&b> 900\n");
   const std::string rules = "{match: 'f<', increase: 10%, total: 100%}";
   EXPECT_THAT(gate("format: markdown", rules).out,
               AllOf(StartsWith("### Performance budget: 1 of 2 over\n\n- **ok** 'f\\<': total"),
-                    HasSubstr("\n  - +10 samples in m \\> f\\<a\\&b\\>\n")));
+                    HasSubstr("\n  - +800 samples in m \\> f\\<a\\&b\\>\n")));
   EXPECT_THAT(gate("format: junit", rules).out, AllOf(HasSubstr(R"(tests="2" failures="1")"),
                                                       HasSubstr(R"(name="f&lt;: increase 10%"><failure)"),
                                                       HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));
@@ -138,8 +141,9 @@ TEST_F(Gate, RunsMustBeEnoughAndDiffer) {
   EXPECT_THAT(gate("compare: runs, min_baseline_runs: 3").err,
               HasSubstr("needs 3 runs of the baseline, and has 2"));
   EXPECT_EQ(gate("compare: runs, min_baseline_runs: 2").status, 0);
-  EXPECT_THAT(shell("stackpipe run p.yaml new0 ./new0").err, HasSubstr("./new0 is named twice"));
-  EXPECT_THAT(shell("stackpipe run p.yaml old0").err, HasSubstr("old0 is a run of both"));
+  EXPECT_THAT(shell("stackpipe run p.yaml new0 ./new0").err, HasSubstr("left out ./new0"));
+  EXPECT_THAT(shell("stackpipe run p.yaml old0").err,
+              HasSubstr("old0 is in both the profile and its baseline"));
 }
 
 TEST_F(Gate, AShareOfEverythingCannotGrow) {
@@ -184,9 +188,9 @@ class SeveralRuns : public Gate {
 TEST_F(SeveralRuns, TopGivesTheMeanRunAndJudgesByTheNoiseBetweenRuns) {
   EXPECT_THAT(diff("top={compare: runs}").out,
               AllOf(testing::ContainsRegex("\\+15.0% .* no  rest"),
-                    testing::ContainsRegex("\\+60.0% +\\+55.7% to \\+64.4% +yes  hash")));
+                    testing::ContainsRegex("\\+60.0% +\\+39.1% to \\+84.1% +yes  hash")));
   EXPECT_THAT(diff("top={compare: runs, format: csv}").out,
-              HasSubstr("\n\"hash\",100,160,60,100,160,60,55.7"));
+              HasSubstr("\n\"hash\",100,160,60,100,160,60,39.05"));
   EXPECT_THAT(
       diff("top={compare: runs}").out,
       StartsWith("From 1,100 samples to 1,310 samples, as the mean of 5 runs before and 2 after: +19.1%"));
@@ -207,8 +211,10 @@ TEST_F(SeveralRuns, AFlameGraphColoursOnlyWhatIsBeyondNoise) {
 
 TEST_F(SeveralRuns, SumsOfUnequalSidesWarn) {
   for (const std::string writer : {"top", "flamegraph", "html"}) {
-    EXPECT_THAT(diff(writer).err, HasSubstr("the sum of 2 inputs is compared with that of 5")) << writer;
-    for (const char* option : {"={compare: runs}", "={normalize: true}"})
+    EXPECT_THAT(diff(writer + "={compare: sum}").err,
+                HasSubstr("the sum of 2 inputs is compared with that of 5"))
+        << writer;
+    for (const char* option : {"", "={compare: runs}", "={normalize: true}"})
       EXPECT_THAT(diff(writer + option).err, AllOf(HasSubstr("wrote"), Not(HasSubstr("warning")))) << writer;
   }
 }

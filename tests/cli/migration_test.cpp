@@ -10,13 +10,13 @@ const std::string two_counts = "m;gone 12 0\nm;kept 40 55\nm;new 0 7\n";
 TEST(TwoCounts, AreABaselineAndAProfile) {
   const Outcome outcome = convert({two_counts});
   EXPECT_EQ(outcome.output, two_counts);
-  EXPECT_THAT(outcome.summary,
-              AllOf(HasSubstr("62 samples in 1 thread"), HasSubstr("read as a baseline and a profile"),
-                    Not(HasSubstr("the sum of"))));
+  EXPECT_THAT(outcome.summary, AllOf(HasSubstr("62 samples in 1 thread"),
+                                     HasSubstr("is read as a comparison"), Not(HasSubstr("the sum of"))));
   EXPECT_EQ(outcome.report.totals[0].in_baseline, Value::whole(52));
   EXPECT_THAT(fold(two_counts, "auto", "flamegraph={normalize: true}"),
               HasSubstr("The baseline is scaled to 62"));
-  EXPECT_THAT(fold(two_counts, "auto", "budget={rules: [{match: kept, increase: 9%}]}"), StartsWith("OVER"));
+  EXPECT_THAT(fold(two_counts, "auto", "budget={compare: sum, rules: [{match: kept, increase: 9%}]}"),
+              StartsWith("OVER"));
   EXPECT_EQ(fold(two_counts, "auto", "folded={merge: false}"), "m;kept 55\nm;new 7\n");
 }
 
@@ -24,8 +24,11 @@ TEST(TwoCounts, AnOptionSettlesIt) {
   EXPECT_EQ(
       fold("m;worker 1 5\nm;worker 2 5\n", "auto={two_counts: false}", "top={format: csv}").find("before"),
       npos);
-  EXPECT_THAT(convert({"m;worker 1 5\n"}).summary, HasSubstr("set two_counts: true"));
-  EXPECT_THAT(convert({two_counts + "m;cut 7"}).summary, HasSubstr("nearly all lines end in two numbers"));
+  EXPECT_EQ(fold("m;worker 1 5\n", "auto", "top={format: csv}").find("before"), npos);
+  for (const std::string& input :
+       {two_counts + "m;cut 7", std::string("m;worker 1 12\nm;worker 2 30\n"),
+        std::string("m;reader 1 12\nm;writer 2 30\n"), std::string("a.py 10;b.py 70 3\na.py 12;c.py 9 4\n")})
+    EXPECT_THAT(failure_of({input}), HasSubstr("set the reader's option two_counts")) << input;
   EXPECT_THAT(convert({"m;a 1 5\nm;b 2\n", "folded={two_counts: true}"}).summary,
               HasSubstr(":2: one count, where"));
 }

@@ -34,8 +34,9 @@ writers:
 TEST_F(Standard, AddKeepsWhatIsInherited) {
   write("more", "m;c 4\n");
   write("old", "m;a 1\n");
+  write("older", "m;a 1\n");
   const Exit exit =
-      run("add: {readers: [folded: more], baseline: [folded: {path: [old, old]}], writers: [folded]}");
+      run("add: {readers: [folded: more], baseline: [folded: {path: [old, older]}], writers: [folded]}");
   EXPECT_EQ(exit.out, "m;a 2 3\nm;b 0 1\nm;c 0 4\n");
   EXPECT_EQ(read("out"), exit.out);
   EXPECT_THAT(read("x.txt"), StartsWith("ok"));
@@ -96,9 +97,11 @@ TEST_F(Standard, NorCanTheEnvironmentWhereThereIsADefault) {
   write("env.yaml",
         "readers: [folded: in]\nwriters: [budget: {locked: true, rules: [{match: a, total: "
         "'${env.MOST:-9%}'}]}]");
-  EXPECT_EQ(shell("stackpipe run env.yaml").status, 3);
-  EXPECT_THAT(shell("MOST=99% stackpipe run env.yaml").err, HasSubstr("it gives '99%' in place of '9%'"));
-  EXPECT_THAT(shell("stackpipe check env.yaml").err, HasSubstr("  locks   budget at env.yaml:2:11\n"));
+  EXPECT_EQ(shell("stackpipe run env.yaml --allow-env MOST").status, 3);
+  EXPECT_THAT(shell("MOST=99% stackpipe run env.yaml --allow-env MOST").err,
+              HasSubstr("it gives '99%' in place of '9%'"));
+  EXPECT_THAT(shell("stackpipe check env.yaml --allow-env MOST").err,
+              HasSubstr("  locks   budget at env.yaml:2:11\n"));
 }
 
 TEST_F(Standard, ALockLeavesOpenWhatItsAuthorDid) {
@@ -110,14 +113,14 @@ TEST_F(Standard, ALockLeavesOpenWhatItsAuthorDid) {
   EXPECT_EQ(run("vars: {most: 50%}", "", "open.yaml").status, 3);
 }
 
-TEST_F(Standard, DroppingAnUnlockedBudgetWarns) {
+TEST_F(Standard, AnInheritedBudgetIsDroppedOnlyByItsId) {
   write(
       "loose.yaml",
       "readers: [folded: in]\nwriters: [top, budget: {id: gate, path: x, rules: [{match: a, total: 90%}]}]");
-  for (const char* yaml : {"writers: [top]", "change: {gate: off}"})
-    EXPECT_THAT(run(yaml, "", "loose.yaml").err,
-                StartsWith("warning  the inherited budget at loose.yaml:2:16"))
-        << yaml;
+  const Exit dropped = run("writers: [top]", "", "loose.yaml");
+  EXPECT_EQ(dropped.status, 2);
+  EXPECT_THAT(dropped.err, HasSubstr("would drop the inherited budget at loose.yaml:2:16"));
+  EXPECT_EQ(run("change: {gate: off}", "", "loose.yaml").status, 0);
   EXPECT_EQ(run("change: {gate: {format: junit}}", "", "loose.yaml").err, "");
   EXPECT_EQ(shell("stackpipe top -q --pipeline team.yaml").err, "");
 }
@@ -156,8 +159,7 @@ TEST_F(Standard, ABaselineGlobThatTheShellHasExpandedIsRefused) {
   shell("mkdir old; cp in old/1; cp in old/2");
   for (const char* flags : {"in --baseline old/*", "--baseline old/* in"})
     EXPECT_THAT(run("", flags).err, HasSubstr("quote its glob")) << flags;
-  for (const char* flags :
-       {"--baseline old/1 in", "--baseline 'old/*' in old/1", "in old/2 --baseline old/1"})
+  for (const char* flags : {"--baseline old/1 in", "--baseline 'old/*' in", "in old/2 --baseline old/1"})
     EXPECT_EQ(run("", flags).status, 0) << flags;
 }
 

@@ -16,7 +16,8 @@ class Checkpoints : public testing::Test, protected Folder {
   /// Runs `yaml`, in which @ is the folder, saving after every chunk. It breaks off at progress report
   /// `stop`.
   Report run(const std::string& yaml, int stop = -1, bool saves = true) {
-    const Pipeline pipeline = parse_pipeline(replaced(yaml, "@", path()), "p.yaml", {}, registry());
+    const Pipeline pipeline =
+        parse_pipeline(replaced(yaml, "@", path()), "p.yaml", allowing(path()), registry());
     const RunSettings settings{.jobs = 1 + static_cast<unsigned>(random_() % 3),
                                .checkpoint_path = saves ? path("state") : "",
                                .checkpoint_interval = {},

@@ -31,7 +31,7 @@ TEST_F(Fleet, TakesFoldersGlobsAndLists) {
 
 TEST_F(Fleet, NoFileIsDoubledOrDroppedInSilence) {
   EXPECT_THAT(shell("stackpipe convert -q p p/pay").err,
-              HasSubstr("counts twice: 1 input, such as p/pay/a.txt"));
+              HasSubstr("left out p/pay/a.txt: a file that is named or linked twice"));
   EXPECT_THAT(shell("ln -s ../pay p/cart/more; stackpipe convert -q p/cart").err,
               HasSubstr("not read: 1 name, such as p/cart/more"));
   write("#1", "n;n 1\n");
@@ -49,7 +49,7 @@ TEST_F(Fleet, PartialResultsThatDoNotGoTogetherNameTheirInputs) {
   write("heap", data("pprof/heap.pb.gz"));
   EXPECT_THAT(
       out("stackpipe convert p --partial 1 && stackpipe convert heap --partial 2 && stackpipe convert 1 2"),
-      AllOf(HasSubstr("p/cart/a.txt (in 1) measures"), HasSubstr("but heap (in 2) measures")));
+      AllOf(HasSubstr("a.txt (in 1) measures"), HasSubstr("but heap (in 2) measures")));
 }
 
 TEST_F(Fleet, LabelsComeFromThePathAndTheReader) {
@@ -140,8 +140,10 @@ TEST_F(Fleet, SkipsAddUpAndTheThresholdIsOfTheWhole) {
   EXPECT_THAT(out("stackpipe convert bad.partial"), HasSubstr("6 of 10 lines"));
   EXPECT_THAT(
       shell("stackpipe convert good.partial bad.partial").err,
-      AllOf(HasSubstr("2 inputs (folded): 204 samples"), HasSubstr("skipped  6 lines\n         bad:5:")));
-  EXPECT_THAT(out("stackpipe convert good.partial bad.partial bad.partial"), HasSubstr("12 of 220 lines"));
+      AllOf(HasSubstr("2 inputs (folded): 204 samples"), HasSubstr("skipped  6 lines\n         bad:5\n")));
+  EXPECT_THAT(out("cp bad worse; stackpipe convert worse --from folded --partial worse.partial 2>/dev/null; "
+                  "stackpipe convert good.partial bad.partial worse.partial"),
+              HasSubstr("12 of 220 lines"));
 }
 
 TEST_F(Fleet, PiecesOfAFileAddUpToIt) {

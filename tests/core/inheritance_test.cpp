@@ -106,9 +106,10 @@ TEST_F(Inheritance, TellsAllMistakesInTheFilesThatHoldThem) {
 TEST_F(Inheritance, FillsInVariables) {
   EXPECT_EQ(title("${title}", {.vars = {"n=3"}}), "at 3");
   EXPECT_EQ(title("${title}", {.vars = {"title={a: [b]} #${n}\n- c"}}), "{a: [b]} #${n}\n- c");
-  EXPECT_EQ(title("$1 ^a$ $$ $${n} ${env.NO_SUCH_NAME:-x}"), "$1 ^a$ $$ ${n} x");
+  EXPECT_EQ(title("$1 ^a$ $$ $${n} ${env.NO_SUCH_NAME:-x}", allowing(path(), "NO_SUCH_NAME")),
+            "$1 ^a$ $$ ${n} x");
   EXPECT_EQ(title("${here}/${input.stem}", {.inputs = {"x/${n}.cpu.pb.gz"}}), path("${n}.cpu"));
-  EXPECT_THAT(resolved(base + "vars: {title: '${env.NO_SUCH_NAME}'}"),
+  EXPECT_THAT(resolved(base + "vars: {title: '${env.NO_SUCH_NAME}'}", allowing(path(), "NO_SUCH_NAME")),
               StartsWith("p.yaml:2:15: the environment variable NO_SUCH_NAME is not set"));
   EXPECT_THAT(resolved(base + "vars: {n: }"), HasSubstr("give --var n=VALUE"));
   EXPECT_THAT(resolved(base + "vars: {n: '${title}'}"), HasSubstr("cycle: n -> title -> n"));

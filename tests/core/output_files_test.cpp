@@ -59,12 +59,12 @@ TEST_F(OutputFiles, ACheckpointLeavesAnotherFileAtItsSpoolsPathAlone) {
 }
 
 TEST_F(OutputFiles, FoldedStacksOnATerminalHoldNoEscapeCodes) {
-  write("coloured", "m;\x1B[31mred 1\n");
+  write("coloured", "m;\x1B[2Jred 1\n");
   for (const std::string merge : {"true", "false"})
     EXPECT_THAT(shell("script -qec \"stackpipe convert -q coloured --to 'folded={merge: " + merge +
                       "}' 2>/dev/null\" /dev/null")
                     .out,
-                HasSubstr("m;\\x1b[31mred 1"));
+                HasSubstr("m;\\x1b[2Jred 1"));
   EXPECT_EQ(shell("stackpipe convert coloured").out, read("coloured"));
 }
 

@@ -39,7 +39,7 @@ writers:
   const Folder::Exit together = folder.shell("stackpipe run p.yaml --jobs 4");
   EXPECT_EQ(together.status, 3);
   EXPECT_EQ(together.err, alone.err);
-  EXPECT_THAT(together.err, testing::ContainsRegex("first_missing.*second_missing.*third_missing"));
+  EXPECT_THAT(together.err, testing::ContainsRegex("first_missing.*third_missing.*second_missing"));
   EXPECT_EQ(folder.shell("diff -r alone out").status, 0);
   EXPECT_THAT(folder.read("out/page.html"),
               AllOf(HasSubstr("first_missing"), Not(HasSubstr("third_missing"))));
@@ -58,7 +58,8 @@ TEST(WritersSideBySide, LeaveNoFileIfOneFails) {
 TEST(CallsThatAreAddedUp, GiveTheStacksOfCallsThatAreNot) {
   const Folder folder;
   std::mt19937 random(23);
-  folder.write("in", convert({.input = random_perf(random, 500), .to = "chrome"}).output);
+  folder.write("in", replaced(convert({.input = random_perf(random, 500), .to = "chrome"}).output,
+                              "stackpipe", "tracer"));
   // top counts calls, so beside it no sample is added to another.
   folder.shell("stackpipe convert in -o alone.folded; stackpipe convert in -o beside.folded -o top.md");
   EXPECT_GT(parse_folded(folder.read("alone.folded")).size(), 10);

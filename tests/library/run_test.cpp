@@ -41,7 +41,8 @@ TEST(Library, ConfinesARun) {
   EXPECT_EQ(out, "m 1\n");
   for (const char* yaml : {"{readers: [folded: mine, folded: /etc/passwd], writers: [folded]}",
                            "{readers: [folded: mine], writers: [folded, top: '${env.HOME}']}"})
-    EXPECT_THAT([&] { run_yaml(yaml, {}, own); }, testing::ThrowsMessage<Error>(HasSubstr("confine")))
+    EXPECT_THAT([&] { run_yaml(yaml, {}, own); },
+                testing::ThrowsMessage<Error>(testing::ContainsRegex("confine|allow-env")))
         << yaml;
 }
 

@@ -56,7 +56,7 @@ TEST_P(AsSaved, ATitleIsNamedOrChangesNothing) {
   const std::map<std::string, std::string> named{
       {"cpuprofile", "other text stands above it"}, {"speedscope", "other text stands above it"},
       {"chrome", "other text stands above it"},     {"heapprofile", "other text stands above it"},
-      {"firefox", "other text stands above it"},    {"folded", "if it is a title"}};
+      {"firefox", "other text stands above it"},    {"folded", "may be a title"}};
   if (named.contains(GetParam())) {
     EXPECT_THAT(all_that_is_said(saved), HasSubstr(named.at(GetParam())));
   } else {
@@ -73,7 +73,7 @@ TEST(Spellings, OfNumbersAndBlanks) {
   EXPECT_EQ(fold("```\na;b 1\na;c 2\n```\n"), "a;b 1\na;c 2\n");
   EXPECT_EQ(fold(replaced(registry().readers().find("dtrace")->sample, "\n", "\n\n")),
             "main 3\nmain;parse 12\n");
-  EXPECT_THAT(convert({"a;f(int,\tint) 1\n"}).summary, HasSubstr("hold a tab"));
+  EXPECT_EQ(fold("a;f(int,\xC2\xA0int) 1\na;f(int, int) 2\n"), "a;f(int, int) 3\n");
 }
 
 TEST(Joined, FilesHaveABomAtEachSeam) {

@@ -153,14 +153,50 @@ TEST(Callgrind, ForgetsThePlaceOfACalleeWithoutACall) {
             "main;work 4\n");
 }
 
-TEST(Callgrind, RefusesCutAndDamagedFilesWithTheirPlace) {
+TEST(Callgrind, ReadsACutFileAsFarAsItGoesAndSaysSo) {
   for (const auto& [name, closing] :
        {Pair("shop.callgrind", "totals:"), Pair("xdebug.callgrind", "summary:")}) {
     const std::string file = graph_file(name);
-    for (std::size_t size = file.find("fn=") + 9; size < file.find(closing); size += 5)
-      EXPECT_THAT(failure_of({file.substr(0, size)}), ContainsRegex("in0:[0-9]+: the file is cut off"))
+    for (std::size_t size = file.find("fn=") + 9; size < file.find(closing); size += 15)
+      EXPECT_THAT(failure_of({.input = file.substr(0, size), .settings = {.strict = true}}),
+                  HasSubstr("is cut off"))
           << size;
+    const Outcome killed = convert({file.substr(0, file.find(closing))});
+    EXPECT_EQ(killed.output, fold(file));
+    EXPECT_THAT(killed.summary, HasSubstr("the file is cut off"));
   }
+}
+
+TEST(Callgrind, TakesEachProducersHabits) {
+  const std::string run = "creator: xdebug 3\nevents: Ir\nfn=(1) NAME\n2 3\nsummary: 3\n";
+  const std::string rule = "\n==== NEW PROFILING FILE ====\n";
+  EXPECT_EQ(fold(rule + replaced(run, "NAME", "f") + rule + replaced(run, "NAME", "g")), "f 3\ng 3\n");
+  EXPECT_EQ(fold("creator: callgrind-3.19\nevents: Ir\nfn=m\n1 1\ncob=(8)\ncfn=f\ncalls=1 1\n1 5\nob=(8) "
+                 "libf.so\nfn=f\n1 5\ntotals: 6\n"),
+            "m 1\nm;f 5\n");
+  // A function in C has no lines in stackprof's file, and its calls are samples.
+  const std::string ruby =
+      "creator: stackprof\nevents: Ir\nfn=m\n1 2\ncfn=sort\ncalls=7 0\n0 7\nfn=sort\ntotals: 10\n";
+  EXPECT_EQ(fold(ruby), "m 2\nm;sort 7\n");
+  EXPECT_THAT(convert({ruby}).summary, HasSubstr("1 sample in stackprof's total"));
+  EXPECT_THAT(fold(ruby, "auto", "top={format: json}"), Not(HasSubstr("calls")));
+  EXPECT_THAT(convert({"creator: yappi\nevents: Ticks\nfn=m\n1 20"}).summary, Not(HasSubstr("cut")));
+}
+
+TEST(Callgrind, RoundingMakesNoRoots) {
+  const std::string graph =
+      "events: Ir\nfn=g\n1 COST\nfn=f\n1 10\ncfn=g\ncalls=2 1\n1 300\nfn=m\n1 50\ncfn=f\ncalls=1 1\n1 310\n";
+  EXPECT_EQ(fold(replaced(graph, "COST", "320")), "m 50\nm;f 10\nm;f;g 320\n");
+  EXPECT_EQ(fold(replaced(graph, "COST", "900")), "g 600\nm 50\nm;f 10\nm;f;g 300\n");
+}
+
+TEST(CallGraphs, HaveNoSamplesForMinSamplesToCount) {
+  const std::string file = graph_file("python3.prof");
+  EXPECT_THAT(failure_of({file, "auto", {"min_samples"}}), HasSubstr("set records: true"));
+  EXPECT_EQ(total_of(convert({file, "auto", {"min_samples={records: true}"}}).output), total_of(fold(file)));
+}
+
+TEST(Callgrind, RefusesDamagedFilesWithTheirPlace) {
   EXPECT_THAT(failure_of({replaced(graph_file("shop.callgrind"), "335820", "335821")}),
               HasSubstr("add up to 361144 and not to this total"));
   for (const auto& [lines, cause] :
@@ -312,7 +348,7 @@ TEST(CallGraphs, StayMarkedThroughACheckpoint) {
   folder.write("in", graph_file("python3.prof"));
   const Pipeline pipeline = parse_pipeline(
       fmt::format("readers: [auto: {}]\nwriters: [top: {}]", folder.path("in"), folder.path("out")), "p.yaml",
-      {}, registry());
+      allowing(folder.path()), registry());
   RunSettings settings{.checkpoint_path = folder.path("state"), .checkpoint_interval = {}};
   settings.on_progress = [](const Progress& progress) {
     if (progress.phase == Progress::Phase::writing) throw Stopped{};

@@ -40,8 +40,8 @@ TEST(CallsReader, CountsGapsOfNoLengthWhereverTheyShow) {
 TEST(CallsReader, SkipsAnEndThatDoesNotMatch) {
   const Outcome outcome = convert({log("f 0 b, g 5 e, f 10 e, f 11 e")});
   EXPECT_EQ(outcome.output, "f 10\n");
-  EXPECT_THAT(outcome.summary, AllOf(HasSubstr("in0:2: an end that does not match"),
-                                     HasSubstr("in0:4: an end without a begin")));
+  EXPECT_THAT(outcome.summary,
+              AllOf(HasSubstr("in0:2: an end without a begin"), HasSubstr("in0:4: an end without a begin")));
 }
 
 TEST(CallsReader, MarksUnfinishedCallsEverywhere) {
@@ -220,13 +220,75 @@ TEST(EventsOfOneInstant, GiveTheSameInEveryOrder) {
 TEST(ChromeReader, TellsCallsThatBeginTogetherByTheirEnds) {
   EXPECT_EQ(fold(chrome_trace({"B b 0", "B a 0", "E b 4", "E a 10"})), "a 6\na;b 4\n");
   EXPECT_EQ(fold(chrome_trace({"E - 0", "B b 0", "B a 1", "E - 3"})), "a 2\n");
-  EXPECT_THAT(convert({chrome_trace({"B a 0", "B b 1", "E a 4", "E a 10"})}).summary,
+  EXPECT_THAT(convert({chrome_trace({"B a 0", "B b 1", "E other 4", "E a 10"})}).summary,
               HasSubstr("1 end named otherwise than the innermost call"));
 }
 
 TEST(ChromeReader, LeavesOutAsyncEventsOtherThanClangsSources) {
   EXPECT_THAT(convert({replaced(data("cases/clang19-source.json"), "Source", "Fetch")}).summary,
               HasSubstr("1 event of the phase 'b'"));
+}
+
+TEST(MissingEnds, AreMadeUpForByTheEndOfTheCaller) {
+  const std::string expected = "m 120\nm;f 10\nm;f;g 10\nm;h 860\n";
+  for (const std::string& input :
+       {log("m 0 b, f 10 b, g 20 b, f 30 e, h 40 b, h 900 e, m 1000 e"),
+        chrome_trace({"B m 0", "B f 10", "B g 20", "E f 30", "B h 40", "E h 900", "E m 1000"}),
+        // The end comes, but too late.
+        chrome_trace({"B m 0", "B f 10", "B g 20", "E f 30", "E g 35", "B h 40", "E h 900", "E m 1000"})}) {
+    EXPECT_EQ(fold(input), expected) << input;
+    EXPECT_THAT(convert({input}).summary, HasSubstr("1 call without an end")) << input;
+  }
+  EXPECT_EQ(fold(chrome_trace({"B m 0", "B f 1", "B g 2", "E f 3", "B h 3", "E h 7", "E m 7"})),
+            "m 1\nm;f 1\nm;f;g 1\nm;h 4\n");
+  EXPECT_THAT(convert({chrome_trace({"B m 0", "B f 1", "B g 2", "E f 3", "E m 3"})}).summary,
+              HasSubstr("1 call without an end"));
+}
+
+TEST(ChromeReader, KeepsAPairOfNoLengthUnderItsCaller) {
+  const auto calls = [](const std::vector<std::string>& events) {
+    std::vector<std::string> stacks;
+    for (const auto& [stack, count] :
+         parse_folded(fold(chrome_trace(events), "auto", "folded={metric: samples}")))
+      stacks.push_back(stack);
+    return stacks;
+  };
+  EXPECT_THAT(calls({"B a 0", "B z 5", "E z 5", "E a 5", "B b 5", "E b 9"}), ElementsAre("a", "a;z", "b"));
+  EXPECT_THAT(calls({"B a 0", "B z 0", "E z 0", "B b 0", "E b 4", "E a 9"}), ElementsAre("a", "a;b", "a;z"));
+  EXPECT_THAT(calls({"B a 0", "B y 3", "B z 3", "E z 3", "E y 3", "E a 3"}),
+              ElementsAre("a", "a;y", "a;y;z"));
+}
+
+TEST(ChromeReader, KeepsACallerThatHasNoTime) {
+  const Outcome outcome = convert(
+      {chrome_trace({"B m null", "B f 2", "E f 5", "E m 9", "B a 10", "B g 11", "E g 13", "E a null"})});
+  EXPECT_EQ(outcome.output, "a 1\na;g 2\nm 4\nm;f 3\n");
+  EXPECT_EQ(outcome.report.skipped(), 2);
+}
+
+TEST(ChromeReader, NoticesACutAfterTheEvents) {
+  const std::string trace =
+      R"({"traceEvents":)" + chrome_trace({"B a 0", "E a 1"}) + R"(,"meta":{"note":"}"}})";
+  EXPECT_EQ(failure_of({.input = trace, .settings = {.strict = true}}), "no failure");
+  for (std::size_t size = trace.find(']') + 1; size < trace.size(); ++size)
+    EXPECT_THAT(failure_of({.input = trace.substr(0, size), .settings = {.strict = true}}),
+                HasSubstr("cut off"))
+        << size;
+}
+
+TEST(CallCounts, SurviveOtherFormatsAndAreNotInventedByThem) {
+  const auto has_counts = [](std::string input, const std::vector<std::string>& writers) {
+    for (const std::string& writer : writers) input = fold(input, "auto", writer);
+    return contains(fold(input, "auto", "top={format: json}"), R"("calls")");
+  };
+  for (const std::vector<std::string>& writers : {std::vector<std::string>{"chrome"},
+                                                  {"speedscope"},
+                                                  {"chrome", "speedscope"},
+                                                  {"chrome", "samples"}}) {
+    EXPECT_TRUE(has_counts(nested, writers)) << writers.back();
+    EXPECT_FALSE(has_counts(json_samples({"m;f", "m", "m;f", "m"}), writers)) << writers.back();
+  }
+  EXPECT_FALSE(has_counts(data("events/py-spy.chrometrace.json"), {}));
 }
 
 }  // namespace

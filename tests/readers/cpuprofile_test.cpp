@@ -51,5 +51,15 @@ TEST(CpuProfile, SamplesThatAreOutOfOrderLastUntilTheNextInTime) {
   EXPECT_EQ(fold(profile, "cpuprofile"), "a 2000\nb 4000\nc 6000\n");
 }
 
+TEST(CpuProfile, DealsSamplesOutToTheLinesThatHaveTicks) {
+  const std::string profile =
+      R"({"nodes":[{"id":1,"hitCount":10,"positionTicks":[{"line":12,"ticks":6},{"line":15,"ticks":3}],)"
+      R"("callFrame":{"functionName":"f","url":"a.js","lineNumber":9}}],"startTime":0,"endTime":11,)"
+      R"("samples":[1,1,1,1,1,1,1,1,1,1],"timeDeltas":[1,1,1,1,1,1,1,1,1,1]})";
+  EXPECT_EQ(fold(profile), "f 10\n");
+  EXPECT_EQ(fold(profile, "auto", "folded={granularity: line}"),
+            "f (a.js:10) 1\nf (a.js:12) 6\nf (a.js:15) 3\n");
+}
+
 }  // namespace
 }  // namespace stackpipe::test

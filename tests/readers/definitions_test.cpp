@@ -85,8 +85,10 @@ TEST(Definitions, PprofText) {
       "M=1 ns::f(int) a.cc:3:0 s=0\nMappings\n";
   expect_clean(raw, "ns::f 1\n");
   EXPECT_THAT(fold(raw, "auto", "samples"), HasSubstr(R"("period":0.01)"));
-  EXPECT_THAT(convert({"--- mutex:\ncycles/second=1000000000\nsampling period=5\n500 5 @ 0x1\n"}).summary,
-              HasSubstr("a recent Go has done that already"));
+  // Go 1.20 and later have multiplied by the period already.
+  const std::string mutex = "--- mutex:\ncycles/second=1000000000\nsampling period=5\n";
+  EXPECT_EQ(fold(mutex + "500 5 @ 0x1\n\n"), "0x1 500\n");
+  EXPECT_EQ(fold(mutex + "501 5 @ 0x1\n\n"), "0x1 2505\n");
 }
 
 TEST(Definitions, TraceEventsBackToBackStayApart) {
@@ -100,9 +102,10 @@ TEST(Definitions, TraceEventsBackToBackStayApart) {
 
 TEST(Definitions, WhatATraceHasBesideItsEventsIsCounted) {
   const std::string events = R"({"traceEvents":[{"ph":"X","name":"a","ts":0,"dur":5}])";
-  EXPECT_THAT(
-      convert({events + R"(,"samples":[)" + repeated(R"({"ts":1,"sf":1},)", 9999) + R"({"sf":1}]})"}).summary,
-      HasSubstr("10,000 samples outside traceEvents"));
+  EXPECT_THAT(convert({events + R"(,"samples":[)" + repeated(R"({"ts":1,"sf":1},)", 9999) + R"({"sf":1}]})",
+                       "chrome={read: slices}"})
+                  .summary,
+              HasSubstr("10,000 samples outside traceEvents"));
   EXPECT_THAT(convert({repeated(events + "}\n", 2)}).summary,
               HasSubstr("1 event outside the first traceEvents"));
   EXPECT_THAT(

@@ -44,7 +44,12 @@ TEST(Table, NamesWhatIsAmbiguous) {
               HasSubstr("'1,234' may be a fraction or thousands"));
   EXPECT_THAT(table_failure("stack;weight\na;1.234\n"), HasSubstr("set decimal"));
   EXPECT_THAT(table_failure("stack\tweight\na\t1.234\nb\t987\n"), HasSubstr("set decimal"));
-  EXPECT_THAT(convert({.input = "stack,time\na,2\nb,9\n"}).summary, HasSubstr("if it is how long it took"));
+  EXPECT_THAT(table_failure("stack,time\na,2\nb,9\n"), HasSubstr("set either weight or time"));
+  EXPECT_THAT(table_failure("time,stack,count\n9ms,a,1\n2ms,b,1\n"), HasSubstr("set either weight or time"));
+  EXPECT_THAT(table_failure("stack,score\na,2\n"),
+              HasSubstr("set the option weight to a column, or to none"));
+  EXPECT_THAT(table_failure("stack,count\na,2\nTotal,9\n"), HasSubstr("set the option total_rows"));
+  EXPECT_THAT(table_failure("backtrace,count\na;b,2\n"), HasSubstr("set the option leaf_first"));
   EXPECT_THAT(table_failure("stack;weight\na;1.5\nb;1,5\n"), HasSubstr("such as '1.5' and such as '1,5'"));
   EXPECT_THAT(table_failure("stack,value,cost\na,1,2\n"),
               HasSubstr("'value' and 'cost' may each be the weight"));
@@ -61,9 +66,7 @@ TEST(Table, TellsOfAllThatItPassesOver) {
   EXPECT_THAT(convert({.input = "stack,count\na,1\nb,x\nc,1,2\n\"d,1\ne,-1\nTotal,1\n"}).summary,
               AllOf(HasSubstr("in0:3: 'count' is not a number"),
                     HasSubstr("in0:4: it has 3 fields and not 2"), HasSubstr("in0:5: a quote is not closed"),
-                    HasSubstr("in0:6: 'count' is negative"), HasSubstr("may be the sum")));
-  EXPECT_THAT(convert({.input = "stack,cycles\na,7\n"}).summary,
-              HasSubstr("each row counts once, although there are numbers in 'cycles'"));
+                    HasSubstr("in0:6: 'count' is negative"), HasSubstr("1 row with the sum of the others")));
 }
 
 TEST(Table, LeavesFoldedStacksAlone) {
@@ -118,6 +121,33 @@ TEST(Regex, CountsLinesThatDoNotMatch) {
   EXPECT_THAT(
       convert({.input = log, .from = "regex={pattern: '^in (?<stack>.*)', unmatched: ignore}"}).summary,
       HasSubstr("left out 20 lines that the pattern does not match"));
+}
+
+TEST(Table, ReadsExportsRightWithNoOptions) {
+  const std::string expected = "main;a 30\nmain;b 12\n";
+  for (const char* table :
+       {"stack,bytes\nmain;a,30\nmain;b,12\n", "id,stack,total,self\n1,main;a,31,30\n2,main;b,12,12\n",
+        "stack,count\nmain;a,30\nmain;b,12\nGrand Total,42\n", "stack,count\nmain;a,30\nmain;b,12\n,42\n",
+        "backtrace,count\na;main,30\nb;main,12\n", "backtrace,count\nmain;a,30\nmain;b,12\n",
+        "stack,count\n\"a\nmain\",30\n\"b\nmain\",12\n", "time,stack,count\n1,main;a,30\n,main;b,12\n",
+        "time,stack,count\n03/04/2026 10:00,main;a,30\nyesterday,main;b,12\n"})
+    EXPECT_EQ(fold(table), expected) << table;
+  EXPECT_EQ(fold("stack,count\ntotal,5\nf,1\ng,2\n"), "f 1\ng 2\ntotal 5\n");
+  EXPECT_THAT(convert({"stack,Elapsed（ms）\na,5\n"}).summary, HasSubstr("totals 5 ms"));
+}
+
+TEST(Table, TakesDatesThatHaveOneMeaning) {
+  for (const std::string date :
+       {"04.03.2026", "4 Mar 2026", "04-Mar-2026", "\"March 4, 2026", "2026/03/04"}) {
+    const std::string time = date + " 10:00:01" + (date.starts_with('"') ? "\"" : "");
+    EXPECT_THAT(fold("time,stack\n" + time + ",a\n", "auto", "samples"), HasSubstr(R"("ts":1772618401,)"))
+        << date;
+  }
+  EXPECT_THAT(failure_of({"time,stack\n03/04/2026 10:00:01,a\n", "auto", {}, "samples"}),
+              HasSubstr("time: none"));
+  const Outcome untimed = convert({"time,stack\n5,a\n,b\n", "auto", {}, "samples"});
+  EXPECT_THAT(untimed.output, HasSubstr(R"({"ts":5,"stack":["b"]})"));
+  EXPECT_THAT(untimed.summary, HasSubstr("1 row without a time"));
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ TEST(FoldedReader, ACountAloneIsAnEmptyStack) {
 }
 
 TEST(FoldedReader, AValidRecordIsNoComment) {
-  const Outcome outcome = convert({"# comment\n#worker;f 2\na;b 1\n# run 3\n"});
-  EXPECT_EQ(outcome.output, "# run 3\n#worker;f 2\na;b 1\n");
+  const Outcome outcome = convert({"# comment\n#worker;f 2\na;b 1\n# run 3\n# 1;g 4\n"});
+  EXPECT_EQ(outcome.output, "# 1;g 4\n#worker;f 2\na;b 1\n");
   EXPECT_THAT(outcome.summary, HasSubstr("1 line starting with '# '"));
 }
 
@@ -36,7 +36,7 @@ TEST(FoldedReader, SharedPrefixesEndAtWholeNames) {
 
 TEST(FoldedReader, BadCountsAreSkippedWithTheirCause) {
   EXPECT_THAT(
-      convert({"a;b 1\na;c -1\na;d 1,234\na;e"}).summary,
+      convert({"a;b 1\na;c -1\na;d 1,2,3\na;e"}).summary,
       AllOf(HasSubstr("in0:2: the count is negative"), HasSubstr("in0:3: the count is not a plain number"),
             HasSubstr("in0:4: the last record is cut off")));
 }
@@ -49,18 +49,18 @@ TEST(FoldedReader, AUnitMakesTheCountsAWeight) {
   EXPECT_THAT(outcome.summary, HasSubstr("2 records in 1 thread; weight (bytes) totals 3 KiB"));
 }
 
-TEST(FoldedReader, WarnsOfPeriodsOnlyWhereCountsMatter) {
+TEST(FoldedReader, NamesPeriodsOnlyWhereCountsMatter) {
   const std::string periods = data("folded/stackcollapse-perf.folded");
   EXPECT_THAT(convert({periods}).summary, AllOf(Not(HasSubstr("warning")), Not(HasSubstr(" samples"))));
-  EXPECT_THAT(convert({periods, "auto", {"min_samples"}}).summary, HasSubstr("look like perf periods"));
+  EXPECT_THAT(failure_of({periods, "auto", {"min_samples"}}), HasSubstr("look like perf periods"));
   EXPECT_THAT(convert({periods, "auto", {}, "chrome"}).summary, HasSubstr("look like perf periods"));
   EXPECT_THAT(convert({periods, "auto={unit: samples}", {"min_samples"}}).summary, Not(HasSubstr("warning")));
 }
 
-TEST(FoldedReader, WarnsOfAMergedFileOnlyWhereOrderMatters) {
+TEST(FoldedReader, NamesAMergedFileOnlyWhereOrderMatters) {
   const std::string merged = data("folded/py-spy.folded");
   EXPECT_THAT(convert({merged, "auto", {"min_samples"}}).summary, Not(HasSubstr("warning")));
-  EXPECT_THAT(convert({merged, "auto", {"smooth"}}).summary, HasSubstr("looks merged"));
+  EXPECT_THAT(failure_of({merged, "auto", {"smooth"}}), HasSubstr("set ordered: true"));
   EXPECT_THAT(convert({merged, "auto", {}, "chrome"}).summary, HasSubstr("looks merged"));
   EXPECT_THAT(convert({merged, "auto={ordered: true}", {"smooth"}}).summary, Not(HasSubstr("warning")));
   EXPECT_THAT(convert({merged + merged, "auto", {"smooth"}}).summary, Not(HasSubstr("warning")));
@@ -73,7 +73,7 @@ TEST(FoldedReader, ReadsALineLongerThanTheHead) {
 
 TEST(FoldedReader, SaysWhenLinesDisagreeOnCounts) {
   EXPECT_THAT(convert({repeated("main;work\n", 120'000) + "main;f 100\n"}).summary,
-              HasSubstr("1 line ending in a number"));
+              HasSubstr("it ends in a count, and the first lines do not"));
   EXPECT_THAT(failure_of({repeated("main;work\n", 20) + "main;Thread 7\n"}), HasSubstr("set counts: false"));
 }
 
@@ -87,6 +87,46 @@ TEST(AutoReader, IsNotMisledByCommentsLongCountsOrZeros) {
 TEST(AutoReader, SaysWhenAnOptionDoesNotApply) {
   EXPECT_THAT(convert({"a;b 1\n", "auto={event: cycles}"}).summary,
               HasSubstr("the option event does not apply to folded"));
+}
+
+TEST(FoldedReader, TellsTitlesFromStacksOfOneFrame) {
+  const std::string stacks = "main;a 5\nmain;b 7\n";
+  for (const std::string& input :
+       {"Top stacks for March 2026\n" + stacks, stacks + "Total 12\n", stacks + "Total samples: 12\n"}) {
+    EXPECT_THAT(failure_of({input}), HasSubstr("set the reader's option titles")) << input;
+    EXPECT_EQ(fold(input, "auto={titles: true}"), stacks);
+  }
+  for (const std::string line :
+       {"Signal Dispatcher 2026\n", "[unknown] 3\n", "<module> (a b.py:1) 3\n", "idle 3\n"})
+    EXPECT_EQ(fold(line + stacks), line + stacks);
+  EXPECT_EQ(total_of(fold(stacks + "total 3\n")), 15);
+  EXPECT_EQ(total_of(fold("waiting for lock 3\nwaiting for lock;f 1\n" + stacks)), 16);
+}
+
+TEST(FoldedReader, TakesCountsAsSpreadsheetsSpellThem) {
+  EXPECT_EQ(fold("m;a 1,200\nm;b 7\nm;c 1,000,000\n"), "m;a 1200\nm;b 7\nm;c 1000000\n");
+  EXPECT_EQ(fold("m;a 1,200\nm;b 2,5\n"), "m;a 1.2\nm;b 2.5\n");
+  EXPECT_THAT(failure_of({"app::parse;1200;worker 1\napp::load;300;worker 2\n"}), StartsWith("run: "));
+}
+
+TEST(FoldedReader, KeepsMarksApartFromNames) {
+  const std::string marked = "m;a_[j];b_[i];c_[0];d_[1];e_[w];read_[k] 5\n";
+  EXPECT_EQ(fold(marked), marked);
+  EXPECT_EQ(fold(fold(marked, "auto", "samples")), marked);
+  EXPECT_THAT(fold(marked, "auto", "top={format: csv}"), Not(HasSubstr("_[")));
+  EXPECT_EQ(convert({marked, "auto", {"hide='^(a|b|c|d|e)$'", "rename={match: '^read$', to: get}"}}).output,
+            "m;get_[k] 5\n");
+  EXPECT_EQ(
+      convert({"m;f_[j];read_[k] 5\n", "auto", {R"(hide='_\[k\]$')", R"(rename={match: '_\[j\]$', to: ''})"}})
+          .output,
+      "m;f 5\n");
+  const Folder folder;
+  folder.write("plain", "m;read 4\n");
+  folder.write("marked", "m;read_[k] 5\n");
+  EXPECT_EQ(folder.shell("stackpipe diff plain marked --to folded").out, "m;read 4 5\n");
+  EXPECT_EQ(folder.shell("stackpipe convert marked --partial p && stackpipe convert p").out,
+            "m;read_[k] 5\n");
+  EXPECT_EQ(fold("items_[i] 0 b\nitems_[i] 1 e\n", "calls", "top={format: csv}").find("\"items\""), npos);
 }
 
 }  // namespace

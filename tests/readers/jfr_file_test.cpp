@@ -101,5 +101,20 @@ TEST(JfrFiles, GiveAResultOrAClearErrorWhenDamaged) {
   }
 }
 
+TEST(JfrFiles, NeverGiveOtherNamesForABlockOfZeros) {
+  const std::string sound = jfr_file("jdk11");
+  const std::string expected = fold(sound);
+  int refused = 0;
+  for (std::size_t at = 4096; at + 4096 < sound.size(); at += 4096) {
+    const std::string damaged = std::string(sound).replace(at, 4096, 4096, '\0');
+    if (failure_of({damaged}) != "no failure") {
+      ++refused;
+    } else {
+      EXPECT_EQ(fold(damaged), expected) << at;
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
 }  // namespace
 }  // namespace stackpipe::test

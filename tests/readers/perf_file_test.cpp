@@ -83,8 +83,8 @@ TEST_F(BuiltPerfFile, PutsRecordsInTimeOrderAcrossRounds) {
 TEST_F(BuiltPerfFile, MakesAMetricOfEachEventAndOneOfAllKindsOfCore) {
   for (const char* name : {"cpu-clock", "cpu_core/cycles/P", "cpu_atom/cycles/P"}) file.event(name);
   file.sample({}, {run}, 3, 5).sample({}, {work}, 1, 700).sample({}, {nap}, 2, 6);
-  EXPECT_EQ(convert(job()).output, "app;nap 6\napp;run 5\n");
-  EXPECT_EQ(stacks("cpu-clock"), "app;work 700\n");
+  EXPECT_EQ(convert(job()).output, "app;work 700\n");
+  EXPECT_EQ(stacks("cycles"), "app;nap 6\napp;run 5\n");
   const Outcome one = convert(job("", "event: cpu_atom/cycles/P"));
   EXPECT_EQ(one.output, "app;run 5\n");
   EXPECT_THAT(one.summary, HasSubstr("left out 1 sample of the event cpu-clock"));
@@ -108,7 +108,7 @@ TEST_F(BuiltPerfFile, SkipsTheFieldsBeforeAStackDumpAndUnwindsAarch64) {
   };
   add_sample(npos);
   add_sample(16);
-  EXPECT_EQ(stacks(), "app;_start;flexible;down;down;down;leaf 1\napp;down;down;leaf 1\n");
+  EXPECT_EQ(stacks(), "app;[truncated];down;down;leaf 1\napp;_start;flexible;down;down;down;leaf 1\n");
   EXPECT_THAT(summary(), HasSubstr("1 stack ended early because the stack dump was too small"));
 }
 
@@ -337,6 +337,47 @@ TEST(StoredPerfFiles, GiveAResultOrAClearErrorWhenDamaged) {
       ASSERT_THAT(failure_of({damaged}), testing::AnyOf("no failure", StartsWith("run: "))) << name << round;
     }
   }
+}
+
+TEST_F(BuiltPerfFile, ShowsCpuTimeWhicheverEventHasTheFirstSample) {
+  for (const char* name : {"page-faults", "cycles"}) file.event(name);
+  file.sample({}, {run}, 1, 5).sample({}, {work}, 2, 700);
+  EXPECT_EQ(convert(job()).output, "app;work 700\n");
+}
+
+TEST_F(BuiltPerfFile, MarksAStackAtTheKernelsLimit) {
+  file.event("cycles");
+  file.sample({}, Words(127, run)).sample({}, Words(126, work));
+  EXPECT_EQ(stacks(),
+            "app;[truncated]" + repeated(";run", 127) + " 1\napp" + repeated(";work", 126) + " 1\n");
+}
+
+TEST_F(BuiltPerfFile, IsRefusedWhenJoinedAndSaysHowMuchIsCutOff) {
+  file.event("cycles");
+  for (int i = 0; i < 200; ++i) file.sample({}, {run});
+  const std::string bytes = file.bytes();
+  EXPECT_THAT(failure_of({bytes + bytes}),
+              HasSubstr(fmt::format("at byte {}: a second recording starts here", bytes.size())));
+  EXPECT_THAT(convert({bytes.substr(0, bytes.size() / 10)}).summary,
+              HasSubstr("of records that its header states"));
+  folder.write("perf.data", bytes);
+  EXPECT_EQ(folder.shell("(trap '' XFSZ; ulimit -f 1; stackpipe convert perf.data -o /dev/null -q)").status,
+            0);
+}
+
+TEST_F(BuiltPerfFile, InAPipeMayHavePerfsMessagesBetweenItsRecords) {
+  const perf_data::Attributes& event = file.event("cycles");
+  std::string attributes(reinterpret_cast<const char*>(&event), sizeof event);
+  attributes[4] = static_cast<char>(sizeof event);
+  const std::string start =
+      "PERFILE2" + bytes_of_words({16}) + raw_record(Type::header_attr, attributes + bytes_of_words({1}));
+  file.sample({}, {run}).data += "[ perf record: Woken up 1 times to write data ]\n";
+  file.sample({}, {work}).data += "[ perf record: Captured and wrote 0.000 MB - ]\n";
+  Job piped = job("metric: samples");
+  piped.input = start + file.data;
+  piped.settings.strict = true;
+  EXPECT_EQ(convert(piped).output, "app;run 1\napp;work 1\n");
+  EXPECT_THAT(failure_of({piped.input + piped.input}), HasSubstr("a second recording"));
 }
 
 }  // namespace

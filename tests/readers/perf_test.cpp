@@ -224,5 +224,20 @@ TEST(PerfReader, WarnsOfStacksAtTheDefaultLimit) {
   EXPECT_THAT(convert({with_depth(127) + with_depth(128)}).summary, Not(HasSubstr("warning")));
 }
 
+TEST(PerfReader, TakesOtherProducersLines) {
+  EXPECT_EQ(spans({"app\t7 [002] 901.601:\t\t1000 task-clock:u:\n\t1 f (/a)\n\napp\t7 [002] "
+                   "901.1601:\t\t1000 task-clock:u:\n\t2 g (/a)\n\n"}),
+            "+f@901.000601 -f@901.000602 +g@901.001601 -g@901.001602");
+  const std::string sample = "app 7 1.000000: 1 cycles:\n\t1 f (/a)\n\n";
+  const Outcome outcome = convert(
+      {.input =
+           sample +
+           " instruction trace error type 1 time 1.000001 cpu 0 pid 7 tid 7 ip 0 code 8: Lost trace data\n" +
+           sample + "[ perf record: Captured and wrote 0.000 MB - ]\n",
+       .settings = {.strict = true}});
+  EXPECT_EQ(outcome.output, "app;f 2\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("1 instruction trace error"));
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -75,7 +75,7 @@ TEST(PprofReader, RefusesWhatCannotBeAddedUp) {
   EXPECT_THAT(failure_of({data("pprof/cpu.traces.txt") + data("pprof/heap.traces.txt")}),
               HasSubstr("both 'cpu' and 'inuse_space'"));
   EXPECT_THAT(convert({replaced(data("pprof/cpu.traces.txt"), " 300ms", "-300ms")}).summary,
-              HasSubstr("negative"));
+              HasSubstr("is read as a comparison"));
 }
 
 }  // namespace

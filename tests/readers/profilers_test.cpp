@@ -67,10 +67,9 @@ TEST(Speedscope, ReadsEventsAsCalls) {
   const std::string input = speedscope(R"({"type": "evented", "unit": "seconds", "endValue": 9, "events": [
     {"type": "O", "frame": 0, "at": 1}, {"type": "O", "frame": 1, "at": 2}, {"type": "C", "frame": 0, "at": 3},
     {"type": "C", "frame": 1, "at": 4}, {"type": "O", "frame": 1, "at": 4}, {"type": "C", "frame": 1, "at": 5}]})");
-  EXPECT_EQ(spans({input}), "+a@1 +b@2 -b@4 +b@4 -b@5 -a@9");
-  EXPECT_THAT(convert({input}).summary,
-              AllOf(HasSubstr("in0:2: an event closes a frame that is not the innermost"),
-                    HasSubstr("never closed")));
+  EXPECT_EQ(spans({input}), "+a@1 +b@2 -b@3 -a@3");
+  EXPECT_THAT(convert({input}).summary, AllOf(HasSubstr("in0:3: an event closes a frame that is not open"),
+                                              HasSubstr("1 call without an end")));
 }
 
 TEST(Bpftrace, ReadsARealMap) {

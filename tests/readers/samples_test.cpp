@@ -33,7 +33,7 @@ TEST(SamplesReader, AHeaderDeclaresMetricsAndThePeriod) {
   EXPECT_EQ(fold(input, "auto", "folded={metric: heap, root: tid}"), "w-1/2;f 64\n");
   EXPECT_EQ(spans({input}), "+f@1 -f@1.01");
   EXPECT_THAT(failure_of({replaced(input, "period", "perod")}), HasSubstr("did you mean 'period'?"));
-  EXPECT_THAT(failure_of({replaced(input, "1.0", "3")}), HasSubstr("later version"));
+  EXPECT_THAT(failure_of({replaced(input, "1.0", "4")}), HasSubstr("later version"));
 }
 
 TEST(SamplesReader, BadRecordsAreSkippedWithTheirCause) {

@@ -46,7 +46,7 @@ TEST(TraceSamples, OfChromiumAreThoseThatDevToolsShows) {
   EXPECT_EQ(self("time", "CrRendererMain", "(garbage collector)"), 7808);
   EXPECT_EQ(self("samples", "DedicatedWorker", "price"), 106);
   EXPECT_EQ(self("time", "DedicatedWorker", "ticket"), 34'503);
-  EXPECT_THAT(convert({trace}).summary, HasSubstr("633 samples of JavaScript"));
+  EXPECT_THAT(convert({trace}).summary, HasSubstr("633 samples in 2 threads"));
 }
 
 // node ran with both --cpu-prof and tracing, so the trace has that profile and a second one.
@@ -70,23 +70,30 @@ TEST(TraceSamples, AgreeWithTheCpuProfileOfTheSameRun) {
             folder.shell("stackpipe run node app.cpuprofile").out);
 }
 
-TEST(TraceSamples, AreNotTheDefaultBesideSlices) {
-  const Folder folder;
-  folder.write("in", data("browser/devtools-profile-chunks.json"));
-  const Folder::Exit slices = folder.shell("stackpipe convert in --to folded --quiet");
-  EXPECT_EQ(slices.out, "CrRendererMain;RunTask 3000\n");
-  EXPECT_THAT(slices.err, AllOf(HasSubstr("warning  4 samples of JavaScript"), HasSubstr("read: samples")));
-  const Outcome samples = convert({folder.read("in"), "auto={read: samples}"});
+TEST(TraceSamples, AreTheDefaultBesideSlices) {
+  const std::string trace = data("browser/devtools-profile-chunks.json");
+  const Outcome samples = convert({trace});
   EXPECT_EQ(samples.output, data("browser/devtools-profile-chunks.expected"));
   EXPECT_THAT(samples.summary, HasSubstr("1 event of slices"));
+  EXPECT_EQ(fold(trace, "auto={read: slices}"), "CrRendererMain;RunTask 3000\n");
 }
 
-TEST(TraceSamples, AreNotTheDefaultIfASliceComesAfterTheFirstMiB) {
-  std::vector events{profile_event(1, 1, 0), chunk_event(1, 5, three_nodes, "2,2", "0,7")};
+TEST(TraceSamples, AfterTheFirstMiBAreReadOrNamed) {
+  std::vector<std::string> events{R"({"ph":"X","name":"early","cat":"CAT","ts":0,"dur":3})"};
   events.insert(events.end(), 1200, R"({"ph":"i","name":")" + std::string(1000, 'x') + "\"}");
-  EXPECT_EQ(fold(trace_with(events)), "a 7\n");
-  events.emplace_back(R"({"ph":"X","name":"late","ts":0,"dur":3})");
-  EXPECT_EQ(fold(trace_with(events)), "late 3\n");
+  events.insert(events.end(), {profile_event(1, 1, 0), chunk_event(1, 5, three_nodes, "2,2", "0,7")});
+  EXPECT_EQ(fold(replaced(trace_with(events), "CAT", "devtools.timeline")), "a 7\n");
+  EXPECT_THAT(failure_of({trace_with(events)}), HasSubstr("set the reader's option read"));
+}
+
+TEST(TraceSamples, AreOnTheClockOfTheTraceAndAtTheirLines) {
+  const std::string start =
+      replaced(profile_event(1, 1, 5'000'000), "}", R"(,"args":{"data":{"startTime":90}}})");
+  const std::string chunk = replaced(chunk_event(1, 9, three_nodes, "2,2", "0,1e6"), R"("timeDeltas")",
+                                     R"("endTime":3000090,"lines":[4,8],"timeDeltas")");
+  EXPECT_EQ(spans({trace_with({start, chunk})}), "+a@5 -a@8");
+  EXPECT_THAT(fold(trace_with({start, chunk}), "auto", "samples"),
+              AllOf(HasSubstr(R"("line":4)"), HasSubstr(R"("line":8)")));
 }
 
 TEST(TraceSamples, MayComeInAnyOrder) {
@@ -134,8 +141,9 @@ TEST(TraceSamples, BesideTheEventsHaveStackFrames) {
       "stackFrames":{"x":{"name":"b","parent":1},"1":{"name":"a"}})";
   const std::string name = R"({"ph":"M","name":"thread_name","pid":5,"tid":7,"args":{"name":"js"}})";
   const Outcome outcome = convert({trace_with({name}, members)});
-  EXPECT_EQ(outcome.output, "a 2\njs;a 4\njs;a;b 20\n");
-  EXPECT_THAT(outcome.summary, HasSubstr("1 sample with a weight other than 1"));
+  // The last sample of a thread lasts as long as the others typically do, if weights are stated.
+  EXPECT_EQ(outcome.output, "a 4\njs;a 8\njs;a;b 20\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("7 samples"));
   EXPECT_THAT(failure_of({trace_with({name}, replaced(members, R"({"name":"a"})", R"({"parent":"x"})"))}),
               HasSubstr("cycle"));
   EXPECT_THAT(failure_of({trace_with({name}, replaced(members, "stackFrames", "other"))}),

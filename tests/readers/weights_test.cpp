@@ -51,25 +51,25 @@ TEST(JfrWeights, ThatAreNoAmountsAreReported) {
               HasSubstr("the event's weight is missing or is no amount: 'N/A'"));
 }
 
-TEST(NegativeValues, CostOnlyTheirOwnMetric) {
-  const std::string delta = data("cases/pprof-delta-allocs.pprof");
+TEST(NegativeValues, MakeTheirMetricAComparison) {
+  const std::string delta =
+      "Samples:\nalloc/bytes[dflt] inuse/bytes\n 90 -40: 1\n 10 10: 2\nLocations\n 1: 0x1 M=1 f a.c:1 s=0\n "
+      "2: 0x2 M=1 g a.c:2 s=0\nMappings\n";
   const Outcome allocations = convert({delta});
+  EXPECT_EQ(allocations.output, "f 90\ng 10\n");
   EXPECT_THAT(summarize(allocations.report, true), IsEmpty());
-  EXPECT_THAT(allocations.summary, HasSubstr("1 negative value of inuse_space"));
-  for (const std::string writer :
-       {"folded={metric: inuse_space}", "top={metric: inuse_space}", "pprof", "samples"})
-    EXPECT_THAT(summarize(convert({.input = delta, .to = writer}).report, true),
-                HasSubstr("1 negative value of inuse_space"))
-        << writer;
+  EXPECT_EQ(fold(delta, "auto", "folded={metric: inuse}"), "f 40 0\ng 0 10\n");
+  EXPECT_THAT(failure_of({delta, "auto", {}, "speedscope={metric: inuse}"}), HasSubstr("negative: zero"));
+  EXPECT_THAT(summarize(convert({.input = delta, .to = "pprof"}).report, true),
+              HasSubstr("'inuse' has negative values, and is left out"));
 }
 
-TEST(NegativeValues, AreRememberedByAPartialResult) {
-  const Folder folder;
-  folder.write("delta", data("cases/pprof-delta-allocs.pprof"));
-  EXPECT_THAT(
-      folder.shell("stackpipe convert delta --partial p 2>/dev/null; stackpipe top -q p --metric inuse_space")
-          .err,
-      HasSubstr("1 negative value of inuse_space"));
+TEST(NegativeValues, CountAsZeroOnlyOnRequest) {
+  const Outcome outcome = convert({data("cases/pprof-delta-allocs.pprof"),
+                                   "auto={negative: zero}",
+                                   {},
+                                   "speedscope={metric: inuse_space}"});
+  EXPECT_THAT(summarize(outcome.report, true), HasSubstr("1 negative value of inuse_space"));
 }
 
 TEST(Austin, CountsMicrosecondsOrBytes) {

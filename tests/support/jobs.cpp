@@ -124,4 +124,11 @@ std::vector<std::string> filtered(const std::vector<std::string>& stacks,
   return result;
 }
 
+Overrides allowing(const std::string& path, const std::string& variable) {
+  Overrides overrides;
+  overrides.permissions.allow_path(path);
+  overrides.permissions.allow_variable(variable);
+  return overrides;
+}
+
 }  // namespace stackpipe::test

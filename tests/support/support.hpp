@@ -12,6 +12,7 @@
 
 #include "cli/tools/conversion.hpp"
 #include "core/component/registry.hpp"
+#include "core/config/overrides.hpp"
 #include "core/engine/settings.hpp"
 #include "core/report/report.hpp"
 
@@ -33,6 +34,9 @@ std::string read_file(const std::string& path);
 std::string data(const std::string& name);
 
 std::string repeated(const std::string& text, std::size_t times);
+/// As `--allow-path` and `--allow-env` give them.
+Overrides allowing(const std::string& path, const std::string& variable = "");
+
 /// A fresh folder that is gone after the test.
 class Folder {
  public:

@@ -92,8 +92,8 @@ TEST_F(NoisyRuns, PicturesAndTablesMarkOnlyWhatChanged) {
     std::string names;
     for (std::string_view rest = json; !rest.empty();) {
       std::string_view line = take_until(rest, '\n');
-      if (!contains(line, R"("significant":true)")) continue;
-      line.remove_prefix(line.find(R"("name":")") + 8);
+      if (!contains(line, R"("significant": true)")) continue;
+      line.remove_prefix(line.find(R"("name": ")") + 9);
       names += take_until(line, '"');
     }
     return names;

@@ -47,9 +47,9 @@ TEST(BinaryPprof, TakesEveryEncodingAndCountsBadSamples) {
   const std::string deep = message({{1, 9}, {1, 4ULL << 40}, {1, 3ULL << 40}, {2, 2}});
   const Outcome outcome = convert(
       {hand_made_profile({deep, message({{1, 5}, {2, 1}}), message({{2, UINT64_MAX}}), message({{1, 9}})})});
-  EXPECT_EQ(outcome.output, "ns::f;malloc;0xabc 2000000\n");
-  EXPECT_THAT(outcome.summary, AllOf(HasSubstr("in0:2: a location"), HasSubstr("1 negative value of wall"),
-                                     HasSubstr("in0:4: sample has 0 values, expected 1")));
+  EXPECT_EQ(outcome.output, "[empty] 1000000 0\nns::f;malloc;0xabc 0 2000000\n");
+  EXPECT_THAT(outcome.summary,
+              AllOf(HasSubstr("in0:2: a location"), HasSubstr("in0:4: sample has 0 values, expected 1")));
   EXPECT_EQ(fold(hand_made_profile({deep}, 4)), "ns::f 2000000\n");
   EXPECT_THAT(failure_of({hand_made_profile({deep}, 99)}), HasSubstr("text 99 of 5"));
   EXPECT_THAT(failure_of({data("pprof/cpu.pb.gz").substr(0, 2000)}), HasSubstr("cut off"));
@@ -95,6 +95,28 @@ TEST(PprofWriter, KeepsThePeriodTypeSoThatGoMergesTheResultWithItsInput) {
       folder.shell("stackpipe convert heap.pb.gz -o ours.pb.gz; go tool pprof -raw heap.pb.gz ours.pb.gz");
   EXPECT_EQ(merged.status, 0) << merged.err;
   EXPECT_THAT(merged.out, HasSubstr("PeriodType: space bytes"));
+}
+
+TEST(BinaryPprof, DropsFramesByTheirPlainNamesAndKeepsEmptyLabels) {
+  const std::string sample =
+      message({{1, 4ULL << 40}, {1, 3ULL << 40}, {2, 2}}) + "\x1a\x02" + message({{1, 1}});
+  std::string profile = replaced(hand_made_profile({sample}, 5), "\x06malloc", "\x05_Znwm");
+  protozero::pbf_writer(profile).add_string(6, "operator new");
+  EXPECT_EQ(fold(profile), "ns::f 2000000\n");
+  EXPECT_THAT(fold(profile, "auto", "samples"), HasSubstr(R"("labels":{"wall":""})"));
+}
+
+TEST(BinaryPprof, KeepsWhenAndForHowLongItWasRecorded) {
+  std::string profile = hand_made_profile({message({{1, 3ULL << 40}, {2, 2}})});
+  profile += message({{9, 1'700'000'000'000'000'001}, {10, 30'000'000'000}});
+  const std::string stated = R"("recorded_at":1700000000.000000001,"duration":30)";
+  EXPECT_THAT(fold(fold(profile, "auto", "pprof"), "auto", "samples"), HasSubstr(stated));
+  EXPECT_THAT(fold(fold(profile, "auto", "samples"), "auto", "samples"), HasSubstr(stated));
+  const Folder folder;
+  folder.write("a", profile);
+  folder.write("b", profile);
+  EXPECT_THAT(folder.shell("stackpipe convert a b --partial p && stackpipe convert p --to samples").out,
+              HasSubstr(replaced(stated, "30", "60")));
 }
 
 }  // namespace

@@ -71,9 +71,9 @@ TEST(Top, TheTableFitsAndEndsInAdvice) {
 }
 
 TEST(Top, NamesStayText) {
-  const std::string input = "m;=cmd|\"<b>\x1b[0m 1\n";
-  EXPECT_THAT(fold(input, "auto", "top={format: csv}"), HasSubstr("\n\"'=cmd|\"\"<b>\\x1b[0m\",1,"));
-  EXPECT_THAT(fold(input, "auto", "top={format: markdown}"), HasSubstr(R"(| =cmd\|"\<b\>\\x1b\[0m |)"));
+  const std::string input = "m;=cmd|\"<b>\x1b[2J 1\n";
+  EXPECT_THAT(fold(input, "auto", "top={format: csv}"), HasSubstr("\n\"'=cmd|\"\"<b>\\x1b[2J\",1,"));
+  EXPECT_THAT(fold(input, "auto", "top={format: markdown}"), HasSubstr(R"(| =cmd\|"\<b\>\\x1b\[2J |)"));
   EXPECT_THAT(fold(input, "auto", "top"), Not(HasSubstr("\x1b")));
 }
 
