@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(stackpipe VERSION 0.2.0 LANGUAGES CXX
+project(stackpipe VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Converts profiler output to flame graphs, timelines and other formats")
 
 option(STACKPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

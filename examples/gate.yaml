@@ -9,10 +9,9 @@ filters:
   - rename: {preset: pool_threads}
   - hide: '^(std::|__libc|\[)'
 writers:
-  - flamegraph: {path: out/changes.svg, title: Ledger against its baseline, compare: runs}
-  - top: {path: out/changes.md, limit: 10, compare: runs}
+  - flamegraph: {path: out/changes.svg, title: Ledger against its baseline}
+  - top: {path: out/changes.md, limit: 10}
   - budget:
-      compare: runs
       rules:
         - {match: checksum, self: 20%}
         - {match: '^ledger::post$', total: 250ms, increase: 25%}

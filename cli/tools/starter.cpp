@@ -41,9 +41,7 @@ Findings look_at(const std::string& given, const Registry& registry) {
 }
 
 std::string writers_for(const Contents& contents) {
-  std::string text =
-      "writers:\n  - flamegraph:\n      path: out/flame.svg\n"
-      "      compare: runs  # With --baseline, each input is one run of the program.\n";
+  std::string text = "writers:\n  - flamegraph:\n      path: out/flame.svg\n";
   if (contents.metrics.size() > 1) {
     std::vector<std::string> names;
     for (const Metric& metric : contents.metrics) names.push_back(printable(metric.name));
@@ -51,9 +49,9 @@ std::string writers_for(const Contents& contents) {
                         list_in_words(names, "and"));
   }
   text +=
-      "  - top: {limit: 10, compare: runs}  # Without a path, it prints.\n"
+      "  - top: {limit: 10}  # Without a path, it prints.\n"
       "  # A gate for CI, with about five runs a side: stackpipe run FILE new/ --baseline old/\n"
-      "  # - budget: {path: out/budget.txt, compare: runs, rules: [{match: '.', increase: 10%}]}\n";
+      "  # - budget: {path: out/budget.txt, rules: [{match: '.', increase: 10%}]}\n";
   const Source& source = contents.sources[0];
   if (source.timing == Timing::none || !contents.order_doubt.empty() || !contents.count_doubt.empty())
     return text;

@@ -124,19 +124,27 @@ OpenedInput open(const OpenRequest& request) {
 }  // namespace stackpipe::samples
 
 stackpipe::ReaderType stackpipe::samples_reader() {
-  return {.about = {.name = "samples",
-                    .summary = R"(JSON Lines, or one JSON array, of {"ts": 7.5, "stack": ["main"]})",
-                    .example = "samples: {path: app.jsonl, time_unit: ms}",
-                    .options = {time_unit_option("s"), frequency_option(), max_gap_option()}},
-          .sniff = samples::sniff,
-          .open = samples::open,
-          .sample = R"({"ts": 7.5, "stack": ["main"]}
+  return {
+      .about = {.name = "samples",
+                .summary = R"(JSON Lines, or one JSON array, of {"ts": 7.5, "stack": ["main"]})",
+                .example = "samples: {path: app.jsonl, time_unit: ms}",
+                .options = {time_unit_option("s"),
+                            frequency_option(),
+                            max_gap_option(),
+                            {.name = "ignore_other_keys",
+                             .type = OptionType::flag,
+                             .default_value = "false",
+                             .help =
+                                 "Count each record once, although it has numbers under a key of its own."}}},
+      .sniff = samples::sniff,
+      .open = samples::open,
+      .sample = R"({"ts": 7.5, "stack": ["main"]}
 {"ts": 9.2, "stack": ["main", "parse"], "labels": {"route": "/cart"}}
 )",
-          .is_own_output = [](const Head& head) {
-            // Other programs may write a header too, but need no list of inputs in it.
-            const bool is_ours = head.text().starts_with(R"({"stackpipe":)") &&
-                                 contains(line_at(head.text(), 0), R"("inputs":[)");
-            return is_ours ? Likeness::certain : Likeness::none;
-          }};
+      .is_own_output = [](const Head& head) {
+        // Other programs may write a header too, but need no list of inputs in it.
+        const bool is_ours =
+            head.text().starts_with(R"({"stackpipe":)") && contains(line_at(head.text(), 0), R"("inputs":[)");
+        return is_ours ? Likeness::certain : Likeness::none;
+      }};
 }

@@ -1,5 +1,9 @@
 #include "readers/samples/schema.hpp"
 
+#include <fmt/format.h>
+
+#include <array>
+
 #include "core/text/strings.hpp"
 #include "readers/samples/fields.hpp"
 
@@ -118,6 +122,23 @@ void add_metric(std::string_view name, Contents& contents) {
   contents.default_metric = 1;
 }
 
+/// A key such as `value` in records that have neither a count nor a weight. Empty if there is none.
+std::string unread_amount_in(const std::vector<std::string>& records) {
+  constexpr std::array known{"ts", "period", "thread", "stackpipe", "pid", "tid", "cpu", "id"};
+  JsonParser parser;
+  std::string found;
+  for (const std::string& text : records) {
+    const JsonValue* const record = parser.parse(text);
+    if (record == nullptr || record->find("stack") == nullptr) continue;
+    if (record->find("count") != nullptr || record->find("weight") != nullptr) return "";
+    for (const JsonValue& field : *record) {
+      if (found.empty() && field.kind == Kind::number && std::ranges::count(known, field.key) == 0)
+        found = field.key;
+    }
+  }
+  return found;
+}
+
 void infer_from_records(const std::vector<std::string>& records, Schema& schema) {
   // Nesting is judged when a record is read, as its line is known then.
   Limits limits = schema.limits;
@@ -152,6 +173,12 @@ Schema settle_schema(const OpenRequest& request, const std::vector<std::string>&
       .header = {},
       .limits = request.limits};
   infer_from_records(first_records, schema);
+  if (const std::string key = unread_amount_in(first_records);
+      !key.empty() && !request.options.flag("ignore_other_keys"))
+    request.fail(
+        fmt::format("the numbers under {} may be what each record weighs, or its time; call them weight, "
+                    "count or ts, or set the reader's option ignore_other_keys: true",
+                    in_quotes(key)));
   try {
     JsonParser parser(request.limits);
     if (!schema.header.empty()) read_header(*parser.parse(schema.header), request.options, schema);

@@ -98,5 +98,12 @@ TEST(SamplesWriter, ATripThroughItChangesNoWritersResult) {
   }
 }
 
+TEST(SamplesReader, DoesNotCountRecordsWhoseWeightHasAnotherName) {
+  const std::string input = R"({"stack": ["a"], "value": 40})"
+                            "\n";
+  EXPECT_THAT(failure_of({input, "samples"}), HasSubstr("the numbers under 'value'"));
+  EXPECT_EQ(fold(input, "samples={ignore_other_keys: true}"), "a 1\n");
+}
+
 }  // namespace
 }  // namespace stackpipe::test

@@ -15,7 +15,6 @@ writers:
       id: graph
       path: ${out}/${input.stem}.svg
       title: ${service} CPU
-      compare: runs
   - folded:
       id: stacks
       path: ${out}/${input.stem}.folded

@@ -10,7 +10,6 @@ add:
     - budget:
         id: gate
         locked: true
-        compare: runs
         min_baseline_runs: 5
         format: ${verdict}
         rules:

@@ -10,7 +10,7 @@ change:
 add:
   gate:
     rules:
-      - {match: '\btokenize\b', increase: 10%, required: true}
-      - {match: '\brank\b', increase: 10%, required: true}
+      - {match: '\btokenize\b', increase: 10%}
+      - {match: '\brank\b', increase: 10%}
   writers:
-    - top: {path: '${out}/changes.md', compare: runs, limit: 5}
+    - top: {path: '${out}/changes.md', limit: 5}

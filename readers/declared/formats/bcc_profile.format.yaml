@@ -6,6 +6,7 @@ value: '^    - {16}(?<thread>.*) \((?<pid>\d+)\)$'
 end: '^ {8}(?<count>\d+)$'
 # After an optional number and address: a function with its offset, and the module as bcc or libbpf-tools give it.
 frame:
+  - '^    (?:#\d+ +)?0x[0-9a-f]+ +(?<function>\[unknown\])$'
   - '^    (?:#\d+ +)?(?:0x[0-9a-f]+ +)?(?:\[unknown\]|(?<function>\S.*?))(?:_\[k\])? \[(?<module>[^\] ]+)\](?:_\[k\])?$'
   - '^    (?:#\d+ +)?0x[0-9a-f]+(?: +(?<function>\S.*?))? \((?<module>[^()]+)\+0x[0-9a-f]+\)$'
   - '^    (?:#\d+ +)?(?:0x[0-9a-f]+(?: +|$))?(?:unknown|(?<function>\S.*?))?(?:_\[k\])?$'
