@@ -55,6 +55,7 @@ class SpeedscopeWriter : public Writer {
         Json::object({{"metric", Json::lossless(metric.name)}, {"metric_unit", Json::lossless(metric.unit)}});
     if (names_metric) out << R"("stackpipe":)" << names.text() << ',';
     if (!names_metric && !context.profile.has_calls()) out << R"("stackpipe":{"spans":"sampled"},)";
+    if (context.profile.is_incomplete()) out << R"("incomplete":)" << json_string(incomplete_note) << ',';
     out << "\n\"profiles\":[";
     for (const auto& entry : threads.all()) {
       out << fmt::format(

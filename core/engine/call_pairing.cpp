@@ -50,6 +50,7 @@ void CallPairing::finish() {
       close(thread, std::max(thread.now, log_.closing_time.value_or(last_time_)));
     }
     for (const Call& call : thread.instants) calls_.add(call);
+    keep_misnamed(thread, 0);
   }
 }
 
@@ -149,10 +150,38 @@ void CallPairing::take_unmatched_end(Thread& thread, const CallEvent& end) {
     if (--found->second == 0) thread.overtaken.erase(found);
     return out_.skip(end.line, "an end that comes after the end of its caller", name);
   }
+  if (reopen_call(thread, end)) return end_innermost(thread, end);
   if (thread.open.empty() || !log_.nests_by_length)
     return out_.skip(end.line, "an end without a begin", name);
-  out_.tally({core_counter("call.misnamed_end")});
-  end_innermost(thread, end);
+  Call call = thread.open.back();
+  thread.open.pop_back();
+  --open_by_name_[symbols_.name_id(call.frame)];
+  last_time_ = std::max(last_time_, thread.now = std::max(thread.now, end.time));
+  call.rank = call.length = between(call.start, thread.now);
+  thread.misnamed.push_back({call, end.line});
+  keep_misnamed(thread, most_passes);
+}
+
+bool CallPairing::reopen_call(Thread& thread, const CallEvent& end) {
+  const auto found =
+      std::find_if(thread.misnamed.rbegin(), thread.misnamed.rend(), [&](const Misnamed& closed) {
+        return end.frame && symbols_.name_id(closed.call.frame) == name_of(end) &&
+               closed.call.callers == thread.open.size() &&
+               (thread.open.empty() || thread.open.back().number < closed.call.number);
+      });
+  if (found == thread.misnamed.rend()) return false;
+  out_.skip(found->end_line, "an end without a begin", "");
+  thread.open.push_back(found->call);
+  ++open_by_name_[name_of(end)];
+  thread.misnamed.erase(std::next(found).base());
+  return true;
+}
+
+void CallPairing::keep_misnamed(Thread& thread, std::size_t most) {
+  for (; thread.misnamed.size() > most; thread.misnamed.pop_front()) {
+    out_.tally({core_counter("call.misnamed_end")});
+    calls_.add(thread.misnamed.front().call);
+  }
 }
 
 void CallPairing::end_innermost(Thread& thread, const CallEvent& end) {

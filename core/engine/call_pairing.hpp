@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -31,6 +32,11 @@ class CallPairing {
   void finish();
 
  private:
+  struct Misnamed {
+    Call call;
+    std::uint64_t end_line;
+  };
+
   struct Thread {
     std::vector<Call> open;
     Time now = INT64_MIN;
@@ -39,6 +45,8 @@ class CallPairing {
     std::vector<Call> instants;
     /// How many calls of each name an outer end has closed, and whose own end may still come.
     std::map<TextId, std::uint64_t> overtaken;
+    /// The latest calls that an end of another name has closed. If their own comes, that one was a stray.
+    std::deque<Misnamed> misnamed;
   };
 
   Thread& thread_of(ThreadId id);
@@ -47,6 +55,8 @@ class CallPairing {
   bool bring_up_call(std::vector<Call>& open, const CallEvent& end) const;
   void end_outer_calls(Thread& thread, std::vector<CallEvent>& ends);
   void take_unmatched_end(Thread& thread, const CallEvent& end);
+  bool reopen_call(Thread& thread, const CallEvent& end);
+  void keep_misnamed(Thread& thread, std::size_t most);
   void end_innermost(Thread& thread, const CallEvent& end);
   void mark_unfinished(Call& call);
   void close(Thread& thread, Time time);

@@ -43,8 +43,7 @@ void leave_out_own_outputs(std::vector<PlannedInput>& inputs, const std::vector<
   for (const PlannedInput& input : inputs) read.emplace(input.reader, input.fingerprint);
 
   const std::vector<PlannedInput> removed = take_out(inputs, [&](const PlannedInput& input) {
-    if (!input.is_found) return false;
-    if (written.contains(input.fingerprint)) return true;
+    if (written.contains(input.fingerprint)) return input.is_found;
     const auto sources = read_output_mark(input.path);
     return sources && std::ranges::any_of(*sources, [&](std::uint64_t source) {
              return source != 0 && read.contains({input.reader, source});

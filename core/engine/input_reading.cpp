@@ -99,6 +99,8 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
     notes.warn(fmt::format("it holds {}", invisible_));
   input_.check_unchanged();
   if (!input_.warning().empty()) notes.warn(input_.warning());
+  if (std::ranges::any_of(contents().sources, &Source::is_incomplete))
+    report_missing_part(printable(name_) + " was made from input that was cut off or had skipped records");
   if (input_.has_grown())
     report_missing_part(printable(name_) + " grew while it was read, so its end may be missing");
   if (input_.text().is_cut()) return report_missing_part(printable(name_) + " is cut off");

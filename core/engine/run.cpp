@@ -115,6 +115,10 @@ void remove_common_folder(std::vector<Source>& sources) {
 
 void run_writers(const Plan& plan, Collection& collection, std::deque<Output>& outputs) {
   refuse_to_judge_damaged_input(plan.pipeline, collection.report);
+  const bool has_lost_records = std::ranges::any_of(collection.report.inputs, [](const Report::Input& input) {
+    return input.is_cut || input.skipped > input.skipped_prose;
+  });
+  for (Source& source : collection.profile.sources) source.is_incomplete = has_lost_records;
   if (!plan.needs.inputs) remove_common_folder(collection.profile.sources);
   if (!plan.needs.symbolizes && !std::ranges::all_of(plan.pipeline.writers, [](const WriterStep& writer) {
         return writer.needs().addresses;

@@ -14,6 +14,8 @@ bool Profile::is_exact() const {
 
 bool Profile::has_calls() const { return std::ranges::all_of(sources, &Source::has_calls); }
 
+bool Profile::is_incomplete() const { return std::ranges::any_of(sources, &Source::is_incomplete); }
+
 bool Profile::has_estimated_stacks() const {
   return std::ranges::any_of(sources, &Source::has_estimated_stacks);
 }

@@ -24,8 +24,9 @@ struct Profile {
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
   [[nodiscard]] bool has_baseline() const;
-  [[nodiscard]] bool is_exact() const;              ///< All of it comes from logs of calls.
-  [[nodiscard]] bool has_calls() const;             ///< And no log was made from samples.
+  [[nodiscard]] bool is_exact() const;   ///< All of it comes from logs of calls.
+  [[nodiscard]] bool has_calls() const;  ///< And no log was made from samples.
+  [[nodiscard]] bool is_incomplete() const;
   [[nodiscard]] bool has_estimated_stacks() const;  ///< Some of it comes from a call graph.
   [[nodiscard]] Time earliest() const;
 

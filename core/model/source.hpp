@@ -55,6 +55,9 @@ struct PeriodType {
 inline constexpr std::string_view estimated_stacks_note =
     "Stacks are estimates: the input records only calls between pairs of functions.";
 
+inline constexpr std::string_view incomplete_note =
+    "Incomplete: the input was cut off, or records of it were skipped.";
+
 /// One recording, or one of several events in it. Threads of different sources stay apart.
 struct Source {
   std::string name;
@@ -78,6 +81,8 @@ struct Source {
   /// When it was recorded, since 1970, and for how long, if the format states them apart from the samples.
   Time recorded_at = 0;
   Time duration = 0;
+  /// Records were lost on the way to it. Outputs that can say so do, so that no gate judges them either.
+  bool is_incomplete = false;
 
   /// Whether its spans are calls that can be counted. Spans that were made from samples are not.
   [[nodiscard]] bool has_calls() const { return is_exact && counting != Counting::unknown; }

@@ -56,7 +56,7 @@ struct FrameText {
   std::string_view mark{};
 };
 
-/// A frame whose name may end in a mark of the FlameGraph scripts, with the kind that the mark tells.
+/// A frame whose name may end in a mark such as `_[k]`, with the kind that the mark tells.
 FrameText frame_by_mark(std::string_view name);
 
 /// For a pid or tid that the input does not give.

@@ -119,7 +119,8 @@ class SamplesWriter final : public plugin::Writer {
       if (!source.period_type.empty() || !source.metrics.empty() ||
           (source.flags & SP_SOURCE_ESTIMATED_STACKS) != 0)
         version = std::max(version, 2);
-      if (source.recorded_at != 0 || source.duration != 0) version = 3;
+      if (source.recorded_at != 0 || source.duration != 0 || (source.flags & SP_SOURCE_INCOMPLETE) != 0)
+        version = 3;
     }
     return JsonObject(*this)
         .add_number("stackpipe", version)
@@ -141,6 +142,7 @@ class SamplesWriter final : public plugin::Writer {
         .add_text("name", name)
         .add_flag("exact", has(SP_SOURCE_CALLS))
         .add_flag("estimated_stacks", has(SP_SOURCE_ESTIMATED_STACKS))
+        .add_flag("incomplete", has(SP_SOURCE_INCOMPLETE))
         .add_text("event", source.event)
         .add("measures", list_of(measures), !measures.empty())
         .add_text("timing", has(SP_HAS_TIMES)  ? "clock"

@@ -37,6 +37,7 @@ Source source_from(const sp_source& given, const std::string& input_name, std::s
   apply_flags(given.flags, source);
   if (has(SP_SOURCE_ODD_COUNTS)) source.counting = Counting::unknown;
   source.has_estimated_stacks = has(SP_SOURCE_ESTIMATED_STACKS);
+  source.is_incomplete = has(SP_SOURCE_INCOMPLETE);
   if (!source.is_sound(metric_count))
     throw Fault("a source has a negative period, or a metric that add_metric has not added");
   return source;
@@ -51,6 +52,7 @@ sp_source public_source(const Source& source, const std::string& max_gap) {
       flag(source.counting == Counting::unknown, SP_SOURCE_ODD_COUNTS) |
       flag(source.is_baseline, SP_SOURCE_BASELINE) | flag(source.is_exact, SP_SOURCE_CALLS) |
       flag(source.has_estimated_stacks, SP_SOURCE_ESTIMATED_STACKS) |
+      flag(source.is_incomplete, SP_SOURCE_INCOMPLETE) |
       flag(source.period_origin == PeriodOrigin::stated, SP_SOURCE_STATED_PERIOD) |
       flag(source.period_origin == PeriodOrigin::estimated, SP_SOURCE_ESTIMATED_PERIOD);
   const PeriodType& type = source.period_type;

@@ -52,15 +52,16 @@ class SliceReader final : public StreamReader {
       if (const std::string complaint = take_event(event, line, out); !complaint.empty())
         out.skip(line, complaint, text);
     };
-    const JsonRecords records{.mark = R"("ph")",
-                              .offset = offset_,
-                              .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_; },
-                              // Two traces may have the same threads and times, and would nest in each other.
-                              .joins_arrays = false,
-                              .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
-                                            {R"("sf":)", {counter("chrome.samples")}}},
-                              .jobs = jobs_,
-                              .take_parsed = take};
+    const JsonRecords records{
+        .mark = R"("ph")",
+        .offset = offset_,
+        .may_stay_open = [this] { return offset_ == 0 && !has_whole_calls_ && open_calls_ <= 0; },
+        // Two traces may have the same threads and times, and would nest in each other.
+        .joins_arrays = false,
+        .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
+                      {R"("sf":)", {counter("chrome.samples")}}},
+        .jobs = jobs_,
+        .take_parsed = take};
     const auto take_text = [&](std::string_view text, std::uint64_t line) {
       const JsonValue* const event = parser_.parse(text, line);
       event != nullptr ? take(*event, text, line) : out.skip(line, parser_.complaint(), text);
@@ -123,6 +124,7 @@ class SliceReader final : public StreamReader {
       out.add(untimed);
     }
     thread.untimed_begins.clear();
+    if (phase != 'X') open_calls_ += phase == 'B' ? 1 : -1;
     if (phase == 'E' && *time < thread.latest && !ended) out.tally({counter("chrome.unordered_end")});
     if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     thread.last_edge = std::max(thread.last_edge, *time);
@@ -164,6 +166,7 @@ class SliceReader final : public StreamReader {
   std::size_t offset_;
   bool is_chosen_;                ///< The user asked for the slices.
   bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
+  std::int64_t open_calls_ = 0;
   JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;
   Threads threads_{symbols_};
@@ -172,12 +175,13 @@ class SliceReader final : public StreamReader {
 }  // namespace
 
 OpenedInput open_slices(const OpenRequest& request, std::size_t offset) {
-  const Contents contents{
+  Contents contents{
       .format = "chrome",
       .sources = {CallLog::source(request.name, is_made_from_samples(request.head.text(), offset))},
       .metrics = {Metric::samples(), {"time", "us"}},
       .default_metric = 1,
       .call_log = CallLog{.unit = microsecond, .nests_by_length = true}};
+  contents.sources[0].is_incomplete = contains(request.head.text().substr(0, offset), incomplete_note);
   return {contents, std::make_unique<SliceReader>(request, offset)};
 }
 

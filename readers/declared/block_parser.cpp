@@ -58,9 +58,14 @@ class BlockParser final : public Parser {
   bool is_cut_at_line_end(Batch& out) const {
     if (!ends_with_input() || frames_.empty()) return false;
     const std::string function = outer_function();
-    if (may_be_outermost(function)) return false;
+    // A stripped program has no name for its entry point, nor a stripped C library for that of a thread.
+    const bool has_name = !function.starts_with('[');
+    if (may_be_outermost(function) ||
+        (!has_name && frames_.size() > 1 &&
+         may_be_outermost(symbols_.name_while_reading(frames_[frames_.size() - 2]))))
+      return false;
     out.warn_of_open_record();
-    return !function.starts_with('[');
+    return has_name;
   }
 
   Symbols& symbols_;

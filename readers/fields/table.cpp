@@ -58,7 +58,7 @@ class TableParser final : public RecordParser {
     }
     // Tables that were joined with cat repeat their header.
     if (std::equal(row.begin(), row.end(), shape_.titles.begin())) return;
-    if (totals_.contains(row[mapping_.stack[0].place])) return out.tally({counter("table.total")});
+    if (totals_.contains(label_of(row, mapping_))) return out.tally({counter("table.total")});
     decoder_.decode(row, lines, index, out);
   }
 

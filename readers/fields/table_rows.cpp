@@ -32,6 +32,7 @@ bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const 
   const Field& column = layout.mapping.stack[0];
   std::set<std::string_view> firsts;
   std::set<std::string_view> lasts;
+  bool has_middle = false;
   for (const Row& row : rows) {
     std::vector<std::string_view> names;
     for_each_frame(row[column.place], layout.separator,
@@ -39,11 +40,13 @@ bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const 
     if (names.size() < 2) continue;
     firsts.insert(names.front());
     lasts.insert(names.back());
+    has_middle = has_middle || names.size() > 2;
   }
   if (firsts.empty() || std::ranges::any_of(firsts, is_entry_point)) return false;
   const std::string name = to_lower(column.name);
   const bool is_trace = name.ends_with("trace");
-  if (std::ranges::all_of(lasts, is_entry_point) && (is_trace || firsts.size() > lasts.size())) return true;
+  if (std::ranges::all_of(lasts, is_entry_point) && (is_trace || has_middle || firsts.size() > lasts.size()))
+    return true;
   // A program has fewer entry points than functions that run.
   if (is_trace && firsts.size() == lasts.size())
     request.fail(
@@ -56,34 +59,49 @@ bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const 
 std::set<std::string, std::less<>> names_of_totals(const Layout& layout, const std::vector<Row>& rows,
                                                    const OpenRequest& request) {
   const Mapping& mapping = layout.mapping;
-  std::set<std::string, std::less<>> names{"Total", "Total:",      "Totals",
-                                           "TOTAL", "Grand Total", "Grand total"};
-  // These may be a function, or an empty stack, so only their amount shows them to be totals.
-  const std::set<std::string, std::less<>> doubtful{"total", "sum", "Sum", ""};
-  if (request.options.is_given("total_rows"))
-    return request.options.flag("total_rows") ? names : decltype(names){};
-  if (!mapping.count && mapping.weights.empty()) return {};
-  if (!request.head.is_whole_input()) return names;
+  const bool is_given = request.options.is_given("total_rows");
+  if ((is_given && !request.options.flag("total_rows")) ||
+      (!is_given && !mapping.count && mapping.weights.empty()))
+    return {};
+  std::set<std::string, std::less<>> names{"Total",       "Total:",      "Totals",  "TOTAL",
+                                           "Grand Total", "Grand total", "Subtotal"};
+  if (!request.head.is_whole_input() || (!mapping.count && mapping.weights.empty())) return names;
 
-  std::array<double, 3> sums{};  // Of the stacks, the totals and the doubtful rows.
+  double of_stacks = 0;
+  double of_totals = 0;
   std::string_view total;
-  std::size_t stacks = 0;
+  std::vector<const Row*> stacks;
+  const auto stack_in = [&](const Row* row) { return label_of(*row, mapping); };
   for (const Row& row : rows) {
-    const std::string_view stack = row[mapping.stack[0].place];
-    const std::size_t kind = names.contains(stack) ? 1 : doubtful.contains(stack) ? 2 : 0;
-    sums.at(kind) += amount_of(row, mapping);
-    if (kind == 0) ++stacks;
-    if (kind == 1) total = stack;
+    if (stack_in(&row) == "Subtotal") continue;
+    const bool is_total = names.contains(stack_in(&row));
+    (is_total ? of_totals : of_stacks) += amount_of(row, mapping);
+    is_total ? void(total = stack_in(&row)) : stacks.push_back(&row);
   }
   // A spreadsheet rounds what it shows.
-  if (!total.empty() && std::abs(sums[0] + sums[2] - sums[1]) > sums[1] / 100)
+  if (!total.empty() && !is_given && std::abs(of_stacks - of_totals) > of_totals / 100)
     request.fail(
         fmt::format("the row {} is not the sum of the others, so it may be a stack; set the option "
                     "total_rows to true or false",
                     in_quotes(total)));
-  if (total.empty() && stacks > 1 && !mapping.time && mapping.stack.size() == 1 &&
-      std::abs(sums[0] - sums[2]) < sums[0] * 1e-9)
-    return doubtful;
+
+  // Under any other name, only its amount and its place show a total.
+  if (!total.empty() || stacks.size() < 3 || mapping.stack.size() > 1 ||
+      (mapping.time && !(*stacks.back())[mapping.time->place].empty()))
+    return names;
+  const std::string_view last = stack_in(stacks.back());
+  if (contains(last, layout.separator) ||
+      std::abs(of_stacks - 2 * amount_of(*stacks.back(), mapping)) >= of_stacks * 1e-9)
+    return names;
+  if (is_given || last.empty() || to_lower(last).starts_with("total") || to_lower(last) == "sum") {
+    names.emplace(last);
+  } else if (std::all_of(stacks.begin(), stacks.end() - 1,
+                         [&](const Row* row) { return contains(stack_in(row), layout.separator); })) {
+    request.fail(
+        fmt::format("the row {} is the sum of the others, so it may be their total; set the option "
+                    "total_rows to true or false",
+                    in_quotes(last)));
+  }
   return names;
 }
 

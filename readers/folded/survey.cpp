@@ -7,6 +7,7 @@
 
 #include "readers/folded/detection.hpp"
 #include "readers/folded/line.hpp"
+#include "readers/shared/clock_time.hpp"
 
 namespace stackpipe::folded {
 namespace {
@@ -106,6 +107,14 @@ bool reads_as_title(std::string_view text) {
   text = trim(text);
   if (text.find_first_of(";([<") != npos || contains(text, "::")) return false;
   if (is_total(text) || contains(text, ", ") || contains(text, ": ") || text.ends_with(':')) return true;
+  // As `date` prints it.
+  for (std::string_view rest = text; contains(text, " ") && !rest.empty();) {
+    if (read_clock_time(take_word(rest))) return true;
+  }
+  static const std::set<std::string, std::less<>> labels{
+      "Build",   "Date",   "Duration", "Elapsed", "Exit code", "Exit status", "PID",
+      "Profile", "Report", "Run",      "Samples", "Time",      "Version"};
+  if (labels.contains(text)) return true;
   // Threads have names of several words too, such as `Signal Dispatcher`, but not of these.
   static const std::set<std::string, std::less<>> words{
       "of",      "for",     "from",   "in",      "on",        "at",      "by",       "the",     "stacks",

@@ -203,6 +203,7 @@ OpenedInput open_binary(const OpenRequest& request) {
   apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period},
                typed.contents.sources[0]);
   typed.contents.sources[0].has_estimated_stacks = tables->has_estimated_stacks;
+  typed.contents.sources[0].is_incomplete = tables->is_incomplete;
   typed.contents.sources[0].recorded_at = tables->recorded_at;
   typed.contents.sources[0].duration = tables->duration;
   add_baseline(typed.signs, typed.contents);

@@ -108,6 +108,7 @@ Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
   recorded_at = std::max<Time>(0, static_cast<Time>(plain[ProfileField::time_nanos]));
   duration = std::max<Time>(0, static_cast<Time>(plain[ProfileField::duration_nanos]));
   for (const std::uint64_t comment : comments) {
+    is_incomplete = is_incomplete || text(comment) == incomplete_note;
     is_own = is_own || text(comment).starts_with(own_comment);
     has_estimated_stacks = has_estimated_stacks || text(comment).starts_with("Stacks are estimates");
   }

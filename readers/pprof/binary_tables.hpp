@@ -39,6 +39,7 @@ class Tables {
   Time duration = 0;
   bool is_own = false;  ///< stackpipe wrote it.
   bool has_estimated_stacks = false;
+  bool is_incomplete = false;
 
  private:
   struct Entry {

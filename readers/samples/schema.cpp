@@ -26,6 +26,8 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
   if (const JsonValue* exact = fields.find("exact")) source.is_exact = exact->text == "true";
   if (const JsonValue* estimated = fields.find("estimated_stacks"))
     source.has_estimated_stacks = estimated->text != "false";
+  if (const JsonValue* incomplete = fields.find("incomplete"))
+    source.is_incomplete = incomplete->text != "false";
   if (const JsonValue* event = fields.find("event")) source.event = text_of(*event);
   if (const JsonValue* timing = fields.find("timing")) source.timing = word_of<Timing>(*timing);
   if (const JsonValue* counting = fields.find("counting")) source.counting = word_of<Counting>(*counting);
@@ -88,8 +90,9 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
   if (const int version = integer_of<int>(*header.find("stackpipe")); version < 1 || version > 3)
     throw BadField("it is of a later version than 3, which this stackpipe reads");
   std::vector<std::string> source_keys{
-      "name",          "event",   "exact",       "timing",           "counting",    "period",
-      "period_origin", "max_gap", "period_type", "estimated_stacks", "recorded_at", "duration"};
+      "name",        "event",         "exact",     "timing",      "counting",
+      "period",      "period_origin", "max_gap",   "period_type", "estimated_stacks",
+      "recorded_at", "duration",      "incomplete"};
   std::vector<std::string> keys{"stackpipe", "time_unit", "metrics", "inputs"};
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);

@@ -214,6 +214,7 @@ OpenedInput open(const OpenRequest& request) {
               .max_gap = {MaxGap::Kind::none, 0}};
     if (own && reading == Reading::timed) source.counting = Counting::records;
   }
+  source.is_incomplete = contains(line_at(request.head.text(), 0), incomplete_note);
   return {contents, std::make_unique<SpeedscopeReader>(request, reading, unit, contents.metrics.size())};
 }
 

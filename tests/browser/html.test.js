@@ -180,7 +180,7 @@ test("a comparison calls only what is missing on one side new or gone", async ()
 
 test("it says what was skipped", async () => {
   const page = await report(["convert", "--from", "folded"], "a;b 1\n<b>oops\nc 2\n");
-  assert.match(await page.textContent("#losses"), /Skipped 1 malformed line.*:2: .*<b>oops/s);
+  assert.match(await page.textContent("#losses"), /Skipped 1 malformed line:\s+standard input:2\s*$/);
   assert.ok(await page.isVisible(".alert"));
   assert.equal(await page.isVisible("#time"), false);
 });

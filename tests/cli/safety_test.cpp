@@ -129,6 +129,12 @@ TEST_F(Data, ThatIsDamagedPassesNoGate) {
   write("sound", sound);
   EXPECT_EQ(shell("gzip -c sound | head -c -12 > in; stackpipe run p.yaml").status, 1);
   EXPECT_THAT(shell("stackpipe convert in --to flamegraph").out, HasSubstr("Incomplete input"));
+  for (const std::string name : {"cut.jsonl", "cut.pb.gz", "cut.json", "cut.speedscope.json"}) {
+    const Exit exit =
+        shell(fmt::format("stackpipe convert in -o {0} 2>/dev/null && stackpipe run p.yaml {0}", name));
+    EXPECT_EQ(exit.status, 1) << name;
+    EXPECT_THAT(exit.err, HasSubstr("was made from input that was cut off")) << name;
+  }
 }
 
 }  // namespace

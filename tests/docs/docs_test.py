@@ -117,10 +117,10 @@ class Examples(InFolder):
         for example in EXAMPLES:
             with self.subTest(example=example):
                 self.enter_new_folder()
-                given = "--var service=x --set profile.path=examples/teams/search/old/1.cpuprofile.gz"
+                given = "--var service=x --set profile.path=examples/teams/search/new/1.cpuprofile.gz"
                 given = given if "platform" in example.parts else ""
                 given += " --baseline examples/teams/search/old" if example.name == "gated.yaml" else ""
-                status = [OVER_BUDGET if {"gate.yaml", "search"} & set(example.parts) else 0]
+                status = [OVER_BUDGET if {"gate.yaml", "gated.yaml", "search"} & set(example.parts) else 0]
                 self.run_ok(f"stackpipe check {example} {given} --print > printed.yaml")
                 self.run_ok(f"stackpipe run --allow-exec {example} {given} > first", status)
                 self.run_ok("mv out out-first")

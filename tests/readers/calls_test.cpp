@@ -245,6 +245,20 @@ TEST(MissingEnds, AreMadeUpForByTheEndOfTheCaller) {
               HasSubstr("1 call without an end"));
 }
 
+TEST(ChromeReader, TellsAStrayEndFromAMisnamedOne) {
+  EXPECT_EQ(fold(chrome_trace({"B m 0", "B f 10", "E g 20", "B h 30", "E h 40", "E f 50", "E m 100"})),
+            "m 60\nm;f 30\nm;f;h 10\n");
+  EXPECT_EQ(fold(chrome_trace({"B m 0", "B f 10", "E g 20", "B h 30", "E h 40", "E m 100"})),
+            "m 80\nm;f 10\nm;h 10\n");
+}
+
+TEST(ChromeReader, TakesAnOpenArrayWithOpenCallsAsCut) {
+  EXPECT_THAT(convert({replaced(chrome_trace({"B m 0", "B f 1", "E f 2"}), "]", ",")}).summary,
+              HasSubstr("perhaps cut off"));
+  EXPECT_THAT(convert({replaced(chrome_trace({"B f 1", "E f 2"}), "]", ",")}).summary,
+              Not(HasSubstr("perhaps cut off")));
+}
+
 TEST(ChromeReader, KeepsAPairOfNoLengthUnderItsCaller) {
   const auto calls = [](const std::vector<std::string>& events) {
     std::vector<std::string> stacks;

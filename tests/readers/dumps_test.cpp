@@ -28,6 +28,12 @@ TEST(Dumps, ThatAreCutAtALinesEndMakeNoLeafARoot) {
   }
 }
 
+TEST(Dumps, OfStrippedProgramsAreWhole) {
+  for (const char* end : {"#3  0x04 in __libc_start_main_impl () at s.c:1\n#4  0x05 in ?? ()\n",
+                          "#3  0x04 in ?? () from /lib/libc.so.6\n"})
+    EXPECT_THAT(convert({gdb_thread + gdb_frames + end}).summary, Not(HasSubstr("cut"))) << end;
+}
+
 TEST(Dumps, ThatSayTheyLackFramesStartWithTheMark) {
   EXPECT_EQ(fold(gdb_thread + "#0  0x01 in leaf () at a.c:1\n(More stack frames follow...)\n\n"),
             "io;[truncated];leaf 1\n");

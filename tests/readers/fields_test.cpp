@@ -49,6 +49,7 @@ TEST(Table, NamesWhatIsAmbiguous) {
   EXPECT_THAT(table_failure("stack,score\na,2\n"),
               HasSubstr("set the option weight to a column, or to none"));
   EXPECT_THAT(table_failure("stack,count\na,2\nTotal,9\n"), HasSubstr("set the option total_rows"));
+  EXPECT_THAT(table_failure("stack,count\nm;a,2\nm;b,1\nSumme,3\n"), HasSubstr("may be their total"));
   EXPECT_THAT(table_failure("backtrace,count\na;b,2\n"), HasSubstr("set the option leaf_first"));
   EXPECT_THAT(table_failure("stack;weight\na;1.5\nb;1,5\n"), HasSubstr("such as '1.5' and such as '1,5'"));
   EXPECT_THAT(table_failure("stack,value,cost\na,1,2\n"),
@@ -128,8 +129,10 @@ TEST(Table, ReadsExportsRightWithNoOptions) {
   for (const char* table :
        {"stack,bytes\nmain;a,30\nmain;b,12\n", "id,stack,total,self\n1,main;a,31,30\n2,main;b,12,12\n",
         "stack,count\nmain;a,30\nmain;b,12\nGrand Total,42\n", "stack,count\nmain;a,30\nmain;b,12\n,42\n",
+        "stack,bytes\nmain;a,30\nSubtotal,30\nmain;b,12\nTotal bytes,42\n",
         "backtrace,count\na;main,30\nb;main,12\n", "backtrace,count\nmain;a,30\nmain;b,12\n",
-        "stack,count\n\"a\nmain\",30\n\"b\nmain\",12\n", "time,stack,count\n1,main;a,30\n,main;b,12\n",
+        "stack,count\n\"a\nmain\",30\n\"b\nmain\",12\n",
+        "time,stack,count\n1,main;a,30\n,main;b,12\nTotal,,42\n",
         "time,stack,count\n03/04/2026 10:00,main;a,30\nyesterday,main;b,12\n"})
     EXPECT_EQ(fold(table), expected) << table;
   EXPECT_EQ(fold("stack,count\ntotal,5\nf,1\ng,2\n"), "f 1\ng 2\ntotal 5\n");

@@ -92,7 +92,8 @@ TEST(AutoReader, SaysWhenAnOptionDoesNotApply) {
 TEST(FoldedReader, TellsTitlesFromStacksOfOneFrame) {
   const std::string stacks = "main;a 5\nmain;b 7\n";
   for (const std::string& input :
-       {"Top stacks for March 2026\n" + stacks, stacks + "Total 12\n", stacks + "Total samples: 12\n"}) {
+       {"Top stacks for March 2026\n" + stacks, stacks + "Total 12\n",
+        "Wed Dec 30 02:23:10 UTC 2026\n" + stacks, "Build 4711\n" + stacks, stacks + "Total samples: 12\n"}) {
     EXPECT_THAT(failure_of({input}), HasSubstr("set the reader's option titles")) << input;
     EXPECT_EQ(fold(input, "auto={titles: true}"), stacks);
   }

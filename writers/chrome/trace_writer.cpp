@@ -26,6 +26,7 @@ TraceWriter::TraceWriter(const WriterContext& context)
   const Json stamp =
       Json::object({{"version", fmt::format("stackpipe {}", program_version())},
                     {"pipeline_hash", context.pipeline_hash},
+                    {"incomplete", Json(incomplete_note).only_if(profile_.is_incomplete())},
                     {"slices", Json("calls").only_if(profile_.has_calls())},
                     {"note", Json(estimated_stacks_note).only_if(profile_.has_estimated_stacks())}});
   out_ << R"({"displayTimeUnit":"ms","otherData":)" << stamp.text() << R"(,"traceEvents":[)";

@@ -110,6 +110,7 @@ class PprofWriter final : public Writer {
                                                context_.pipeline_hash)));
     if (profile_.has_estimated_stacks())
       profile.add_int64(ProfileField::comment, tables_.text(estimated_stacks_note));
+    if (profile_.is_incomplete()) profile.add_int64(ProfileField::comment, tables_.text(incomplete_note));
     Source whole;
     for (const Source& source : profile_.sources) {
       if (!source.is_baseline) whole.add_duration_of(source);

@@ -111,13 +111,16 @@ Noise::Pace Noise::pace_of(const std::vector<Witness>& witnesses) {
     return sides.before.sampling_variance + sides.after.sampling_variance;
   });
   const auto count = static_cast<double>(witnesses.size());
+  // A lone witness that shrank may have been made faster, and would make all else seem to grow.
+  const double doubt = witnesses.size() == 1 && centre < 0 ? centre * centre / 2 : 0;
   const Runs::Sides& any = witnesses[0].sides;
-  return {.witnesses = witnesses.size(),
-          .ratio = std::exp(centre),
-          .ratio_variance = std::max(spread, sampling) / count * (count > 2 ? std::numbers::pi / 2 : 1),
-          .scatter = std::max(0.0, spread - sampling) / (1 / any.before.inputs() + 1 / any.after.inputs()),
-          .before = paces_of_runs(&Runs::Sides::before),
-          .after = paces_of_runs(&Runs::Sides::after)};
+  return {
+      .witnesses = witnesses.size(),
+      .ratio = std::exp(centre),
+      .ratio_variance = doubt + std::max(spread, sampling) / count * (count > 2 ? std::numbers::pi / 2 : 1),
+      .scatter = std::max(0.0, spread - sampling) / (1 / any.before.inputs() + 1 / any.after.inputs()),
+      .before = paces_of_runs(&Runs::Sides::before),
+      .after = paces_of_runs(&Runs::Sides::after)};
 }
 
 Change Noise::change_of(const Runs::ByRun& costs, bool as_ratio, std::string_view function) const {

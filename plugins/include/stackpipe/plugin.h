@@ -294,7 +294,8 @@ enum {
   SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
   SP_SOURCE_STATED_PERIOD = 0x80000, /* A reader's period above 0 is stated, unless it is estimated. */
   SP_SOURCE_ESTIMATED_PERIOD = 0x100000,
-  SP_SOURCE_ESTIMATED_STACKS = 0x200000 /* Its stacks were apportioned from a call graph. */
+  SP_SOURCE_ESTIMATED_STACKS = 0x200000, /* Its stacks were apportioned from a call graph. */
+  SP_SOURCE_INCOMPLETE = 0x400000        /* Its input was cut off, or records of it were skipped. */
 };
 
 /* How much an input looks like a reader's format. `auto` suggests a doubtful reader, and does not pick it. */

@@ -9,7 +9,7 @@ frame:
   - '^#\d+ +0x[0-9a-f]+(?: - 1)?(?: +(?<function>[^- ][^ ]*(?: [^- ][^ ]*)*))?(?: +- (?<module>\D.*))?$'
   - '^#\d+ +0x[0-9a-f]+(?: - 1)? +(?<function>.+)$'
 truncated: 'shown max number of frames'
-outermost: '^(main|_start|_*clone[23]?|__GI___clone3?|start_thread|thread_start|__libc_start\w*|runtime\.(goexit|main|mcall|mstart|rt0_go)(\.abi0)?|__start_context)(@.*)?$'
+outermost: '^(main|_start|_*clone[23]?|__GI___clone3?|start_thread|thread_start|__libc_start\w*|runtime\.(goexit|main|mcall|mstart|rt0_go)(\.abi0)?|__start_context|\[libc[.-].*\])(@.*)?$'
 order: leaf_first
 strip_arguments: true
 sample: |

@@ -16,7 +16,7 @@ end: '^(|\[.*\]|\(gdb\).*|Detaching from .*)$'
 frame:
   - '^#\d+ +(?:0x\w+ in )?(?:\?\?|(?<function>[^ ]+(?: [^ ]+)*?)) \((?:[^\s=(),]+=.*|\.\.\.)?\)(?: at (?<file>.+):(?<line>\d+)| from (?<module>.+))?$'
   - '^#\d+ +(?<function><[a-z ]+>)$'
-outermost: '^(main|_start|_*clone[23]?|__GI___clone3?|start_thread|thread_start|__libc_start\w*|runtime\.(goexit|main|mcall|mstart|rt0_go)(\.abi0)?|__start_context)(@.*)?$'
+outermost: '^(main|_start|_*clone[23]?|__GI___clone3?|start_thread|thread_start|__libc_start\w*|runtime\.(goexit|main|mcall|mstart|rt0_go)(\.abi0)?|__start_context|\[libc[.-].*\])(@.*)?$'
 order: leaf_first
 other_lines: ignore
 strip_arguments: true
