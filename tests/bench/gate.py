@@ -24,8 +24,9 @@ def record(folder: Path, rounds: int) -> None:
     """The versions take turns, so that a slow minute hits all of them."""
     for number in range(rounds):
         for version, changes in VERSIONS.items():
-            subprocess.run(["node", "--cpu-prof", "--cpu-prof-interval=100", f"--cpu-prof-name={version}{number}",
-                            str(WORKLOAD), *changes], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(["node", "--cpu-prof", "--cpu-prof-interval=100",
+                            f"--cpu-prof-name={version}{number}", str(WORKLOAD), *changes],
+                           cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def is_over(program: str, folder: Path, version: str, sides: tuple[int, int], first: int) -> bool:
@@ -56,11 +57,12 @@ def main(program: str, trials: int) -> None:
         folder = Path(name)
         record(folder, rounds)
         print(f"{trials} trials; runs differ by {noise(program, folder, rounds):.0%}")
-        alarms = Counter((sides, version) for sides in SIDES for version in HEADINGS for first in range(trials)
-                         if is_over(program, folder, version, sides, first))
+        alarms = Counter((sides, version) for sides in SIDES for version in HEADINGS
+                         for first in range(trials) if is_over(program, folder, version, sides, first))
     print("| Runs before and after |", " | ".join(HEADINGS.values()), "|")
     for sides in SIDES:
-        print(f"| {sides[0]} and {sides[1]} |", " | ".join(str(alarms[sides, version]) for version in HEADINGS), "|")
+        counts = [str(alarms[sides, version]) for version in HEADINGS]
+        print(f"| {sides[0]} and {sides[1]} |", " | ".join(counts), "|")
 
 
 if __name__ == "__main__":
