@@ -52,7 +52,16 @@ std::vector<Parameter> permission_parameters(Overrides& overrides) {
            .help = "Read and write only in these folders, whoever names a file, and run no program",
            .take = [&permissions](const std::string& folder) { permissions.confine_to(folder); },
            .is_repeated = true,
-           .completion = Completion::files}};
+           .completion = Completion::files},
+          {.names = "--symbol-path",
+           .value = "PATH",
+           .help = "Look for binaries, debug files and maps in this folder, file or quoted glob",
+           .take = [&permissions](const std::string& pattern) { permissions.add_symbol_path(pattern); },
+           .is_repeated = true,
+           .completion = Completion::files},
+          {.names = "--debuginfod",
+           .help = "Fetch missing symbols from the servers in DEBUGINFOD_URLS",
+           .take = [&permissions](const std::string& /*value*/) { permissions.allow_symbol_servers(); }}};
 }
 
 Parameter force_parameter(RunSettings& settings) {
@@ -123,40 +132,39 @@ std::vector<Parameter> RunFlags::parameters() {
     has_checkpoint_interval = true;
   };
   constexpr Completion files = Completion::files;
-  const std::vector<Parameter> permissions = permission_parameters(overrides);
-  return {set_parameter(overrides),
-          inputs_from_parameter(overrides),
-          {.names = "--partial",
-           .value = "FILE",
-           .help = "Stop at a partial result, which any later run takes as input",
-           .take = store_in(settings.partial_path),
-           .completion = files},
-          {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},
-          {"--strict", "", "Fail at the first malformed line, or for input that is cut off",
-           switch_on(settings.strict)},
-          {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
-          {.names = "--temp-dir",
-           .value = "FOLDER",
-           .help = "Where to spool samples (default: $TMPDIR or /tmp)",
-           .take = store_in(settings.temp_dir),
-           .completion = files},
-          {.names = "--report",
-           .value = "FILE",
-           .help = "Write the summary as JSON",
-           .take = store_in(settings.report_path),
-           .completion = files},
-          {.names = "--checkpoint",
-           .value = "FILE",
-           .help = "Save progress here; the same command resumes from it",
-           .take = store_in(settings.checkpoint_path),
-           .completion = files},
-          {"--checkpoint-every", "DURATION", "How often to save (default: 30s)", set_interval},
-          force_parameter(settings),
-          allow_exec_parameter(settings),
-          permissions[0],
-          permissions[1],
-          permissions[2],
-          plugins.parameters()[0]};
+  std::vector<Parameter> all{
+      set_parameter(overrides),
+      inputs_from_parameter(overrides),
+      {.names = "--partial",
+       .value = "FILE",
+       .help = "Stop at a partial result, which any later run takes as input",
+       .take = store_in(settings.partial_path),
+       .completion = files},
+      {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},
+      {"--strict", "", "Fail at the first malformed line, or for input that is cut off",
+       switch_on(settings.strict)},
+      {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
+      {.names = "--temp-dir",
+       .value = "FOLDER",
+       .help = "Where to spool samples (default: $TMPDIR or /tmp)",
+       .take = store_in(settings.temp_dir),
+       .completion = files},
+      {.names = "--report",
+       .value = "FILE",
+       .help = "Write the summary as JSON",
+       .take = store_in(settings.report_path),
+       .completion = files},
+      {.names = "--checkpoint",
+       .value = "FILE",
+       .help = "Save progress here; the same command resumes from it",
+       .take = store_in(settings.checkpoint_path),
+       .completion = files},
+      {"--checkpoint-every", "DURATION", "How often to save (default: 30s)", set_interval},
+      force_parameter(settings),
+      allow_exec_parameter(settings)};
+  for (Parameter& parameter : permission_parameters(overrides)) all.push_back(std::move(parameter));
+  all.push_back(plugins.parameters()[0]);
+  return all;
 }
 
 Parameter RunFlags::inputs(const std::string& help) {

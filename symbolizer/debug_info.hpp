@@ -22,11 +22,15 @@ struct SourceFrame {
 /// address in it is first asked for.
 class DebugInfo {
  public:
-  explicit DebugInfo(const ElfFile& file);
+  /// `package` may be null.
+  DebugInfo(const ElfFile& file, const ElfFile* package);
 
   /// The function at an address and those inlined in it, outermost first; none if it is not described. The
   /// outermost has no name if its ELF symbol says more.
   std::vector<SourceFrame> frames_at(std::uint64_t address, bool with_lines);
+
+  /// Whether an address was in a unit whose split DWARF data was not found.
+  [[nodiscard]] bool lacks_split_unit() const { return lacks_split_unit_; }
 
  private:
   struct Scope {
@@ -38,14 +42,19 @@ class DebugInfo {
   struct Unit {
     Dwarf_Die die;      ///< Has the ranges and the line table.
     Dwarf_Die entries;  ///< Has the functions. It is in another file if the DWARF data is split.
+    std::optional<DwarfFile> from_package{};  ///< It holds `entries`, and knows nothing of `die`.
     bool is_indexed = false;
     std::vector<Scope> scopes{};
     NestedRanges ranges{};
   };
 
-  static void index(Unit& unit);
+  bool find_split_entries(Unit& unit) const;
+  void index(Unit& unit);
   static const std::string& name_of(Scope& scope, Unit& unit);
 
+  const ElfFile& file_;
+  const ElfFile* package_;
+  bool lacks_split_unit_ = false;
   DwarfFile dwarf_;
   std::deque<Unit> units_;
   NestedRanges unit_ranges_;

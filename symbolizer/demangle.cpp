@@ -35,7 +35,11 @@ std::string ocaml_name(std::string_view rest) {
 
 std::string demangle(std::string_view symbol) {
   if (symbol.starts_with("_Z") || symbol.starts_with("_R")) {
-    const std::unique_ptr<char, void (*)(void*)> plain(cplus_demangle(std::string(symbol).c_str(), DMGL_AUTO),
+    // libiberty's own limit of 1,024 bytes is too low for templates. It recurses, so some limit must stay.
+    constexpr std::size_t longest = 1 << 14;
+    const int options =
+        symbol.size() <= longest && symbol.starts_with("_Z") ? DMGL_AUTO | DMGL_NO_RECURSE_LIMIT : DMGL_AUTO;
+    const std::unique_ptr<char, void (*)(void*)> plain(cplus_demangle(std::string(symbol).c_str(), options),
                                                        std::free);
     // A thunk keeps its list whatever the options.
     if (plain) return without_arguments(plain.get());

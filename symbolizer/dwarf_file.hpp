@@ -8,15 +8,21 @@
 
 namespace stackpipe {
 
-using DwarfFile = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
+/// The DWARF data of an ELF file, which must last as long as this.
+class DwarfFile {
+ public:
+  explicit DwarfFile(const ElfFile* file);
+  /// For sections that were taken from elsewhere.
+  DwarfFile(std::uint16_t machine, const std::vector<ElfFile::Part>& parts) { open(machine, parts); }
 
-/// Null if the file has no DWARF data that can be read. The file must last as long as the result.
-inline DwarfFile open_dwarf(const ElfFile* file) {
-  if (file == nullptr) return {nullptr, dwarf_end};
-  // libdw looks for split and shared debug files from the folder of an open descriptor.
-  if (const std::optional<File> again = open_regular_file(file->path()))
-    return {dwarf_begin(again->descriptor(), DWARF_C_READ), dwarf_end};
-  return {dwarf_begin_elf(file->handle(), DWARF_C_READ, nullptr), dwarf_end};
-}
+  /// Null if there is none that can be read.
+  [[nodiscard]] Dwarf* get() const { return dwarf_.get(); }
+
+ private:
+  void open(std::uint16_t machine, const std::vector<ElfFile::Part>& parts);
+
+  std::unique_ptr<ElfFile> parts_;
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
+};
 
 }  // namespace stackpipe

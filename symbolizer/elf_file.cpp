@@ -4,14 +4,27 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <lzma.h>
+#include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 namespace stackpipe {
 namespace {
 
 void start_libelf() { [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT); }
+
+bool is_in_zstd(const ElfFile::Section& section, GElf_Chdr& header) {
+  constexpr std::uint32_t zstd = 2;
+  return (section.header.sh_flags & SHF_COMPRESSED) != 0 &&
+         gelf_getchdr(section.handle, &header) != nullptr && header.ch_type == zstd;
+}
+
+template <typename Plain>
+void append_plain(std::string& bytes, const Plain& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
 
 /// Empty if the data is damaged.
 std::string unpack_xz(const Elf_Data& packed) {
@@ -36,6 +49,15 @@ std::optional<File> open_regular_file(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return std::nullopt;
   return File(descriptor, path);
+}
+
+std::string read_if_present(const std::string& path) {
+  std::optional<File> file = open_regular_file(path);
+  std::string text;
+  std::string block(1 << 16, '\0');
+  while (const std::size_t size = file ? file->read(block.data(), block.size()) : 0)
+    text.append(block, 0, size);
+  return text;
 }
 
 std::string build_id_text(std::string_view bytes) {
@@ -66,6 +88,83 @@ std::unique_ptr<ElfFile> ElfFile::from_bytes(std::string bytes) {
   elf->elf_ = elf_memory(elf->bytes_.data(), elf->bytes_.size());
   if (!elf->read_headers()) return nullptr;
   return elf;
+}
+
+std::unique_ptr<ElfFile> ElfFile::from_parts(std::uint16_t machine, const std::vector<Part>& parts) {
+  std::string body;
+  std::string names(1, '\0');
+  std::vector<Elf64_Shdr> headers(1);
+  const auto add = [&](const std::string& name, std::uint32_t type, std::uint64_t address,
+                       std::string_view bytes) {
+    Elf64_Shdr& header = headers.emplace_back();
+    header.sh_name = static_cast<std::uint32_t>(names.find(name + '\0'));
+    header.sh_type = type;
+    header.sh_addr = address;
+    header.sh_offset = sizeof(Elf64_Ehdr) + body.size();
+    header.sh_size = bytes.size();
+    body.append(bytes).append(8 - bytes.size() % 8, '\0');
+  };
+  for (const Part& part : parts) names += part.name + '\0';
+  names.append(".shstrtab").push_back('\0');
+  for (const Part& part : parts)
+    add(part.name, SHT_PROGBITS, part.address, part.address != 0 ? part.bytes : part.bytes.substr(0, 1));
+  add(".shstrtab", SHT_STRTAB, 0, names);
+
+  Elf64_Ehdr header{};
+  std::ranges::copy(
+      std::array<unsigned char, 7>{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+      header.e_ident);
+  header.e_type = ET_DYN;
+  header.e_machine = machine;
+  header.e_version = EV_CURRENT;
+  header.e_shoff = sizeof header + body.size();
+  header.e_ehsize = sizeof header;
+  header.e_shentsize = sizeof(Elf64_Shdr);
+  header.e_shnum = static_cast<std::uint16_t>(headers.size());
+  header.e_shstrndx = header.e_shnum - 1;
+  std::string bytes;
+  append_plain(bytes, header);
+  bytes += body;
+  for (const Elf64_Shdr& section : headers) append_plain(bytes, section);
+
+  std::unique_ptr<ElfFile> file = from_bytes(std::move(bytes));
+  // All units of a package share its strings, which are too large to copy for each.
+  for (std::size_t i = 0; file && i < parts.size(); ++i) {
+    Elf_Data* const data =
+        parts[i].address == 0 ? elf_getdata(file->sections_[i + 1].handle, nullptr) : nullptr;
+    if (data == nullptr) continue;
+    data->d_buf = const_cast<char*>(parts[i].bytes.data());
+    data->d_size = parts[i].bytes.size();
+  }
+  return file;
+}
+
+std::string_view ElfFile::content_of(std::string_view section_name) const {
+  const Section* const found = section(section_name);
+  if (found == nullptr) return {};
+  GElf_Chdr header{};
+  const bool is_zstd = is_in_zstd(*found, header);
+  if (!is_zstd && (found->header.sh_flags & SHF_COMPRESSED) != 0) elf_compress(found->handle, 0, 0);
+  const Elf_Data* const data = elf_getdata(found->handle, nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  std::string_view bytes(static_cast<const char*>(data->d_buf), data->d_size);
+  if (!is_zstd) return bytes;
+
+  const auto [entry, is_new] = unpacked_.try_emplace(found);
+  std::string& unpacked = entry->second;
+  // No debug data shrinks further, so a damaged size cannot ask for all memory.
+  constexpr std::uint64_t best_ratio = 1000;
+  if (!is_new || header.ch_size / best_ratio > bytes.size()) return unpacked;
+  bytes.remove_prefix(gelf_fsize(elf_, ELF_T_CHDR, 1, EV_CURRENT));
+  unpacked.resize(header.ch_size);
+  if (ZSTD_decompress(unpacked.data(), unpacked.size(), bytes.data(), bytes.size()) != unpacked.size())
+    unpacked.clear();
+  return unpacked;
+}
+
+bool ElfFile::has_zstd_sections() const {
+  GElf_Chdr header{};
+  return std::ranges::any_of(sections_, [&](const Section& section) { return is_in_zstd(section, header); });
 }
 
 bool ElfFile::read_headers() {

@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@ namespace stackpipe {
 
 /// Nothing unless it is a regular file that can be read. Recordings name paths, which may lead to pipes.
 std::optional<File> open_regular_file(const std::string& path);
+
+/// All of a file whose size is not known beforehand, as in /proc. Empty if it cannot be read.
+std::string read_if_present(const std::string& path);
 
 /// In hex, and without the zeros that old versions of perf pad a short one with.
 std::string build_id_text(std::string_view bytes);
@@ -32,6 +36,14 @@ class ElfFile {
   static std::unique_ptr<ElfFile> open(const std::string& path);
   static std::unique_ptr<ElfFile> from_bytes(std::string bytes);
 
+  struct Part {
+    std::string name;
+    std::string_view bytes;  ///< They must last as long as the file, unless the part has an address.
+    std::uint64_t address = 0;
+  };
+  /// A file of just these sections, as libdw takes its data in no other form.
+  static std::unique_ptr<ElfFile> from_parts(std::uint16_t machine, const std::vector<Part>& parts);
+
   ElfFile() = default;
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
@@ -48,6 +60,10 @@ class ElfFile {
   /// Null if there is none, or the file only notes that another one has it.
   [[nodiscard]] const Section* section(std::string_view name) const;
 
+  /// Decompressed, and empty if it is missing or damaged. It lasts as long as the file.
+  [[nodiscard]] std::string_view content_of(std::string_view section_name) const;
+  /// Which libelf reads only from version 0.189, and only if it was built so.
+  [[nodiscard]] bool has_zstd_sections() const;
   [[nodiscard]] std::string build_id() const;
   [[nodiscard]] bool has_dwarf() const;
 
@@ -66,6 +82,7 @@ class ElfFile {
   GElf_Ehdr header_{};
   std::vector<GElf_Phdr> segments_;
   std::vector<Section> sections_;
+  mutable std::map<const Section*, std::string> unpacked_;
 };
 
 }  // namespace stackpipe

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <elf.h>
+
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -13,11 +15,11 @@ struct Architecture {
   unsigned stack_pointer;
   unsigned frame_pointer;
   unsigned register_count;
-  std::uint64_t address_mask;  ///< Removes a return address's authentication code.
+  std::uint16_t elf_machine;
 };
 
-inline constexpr Architecture x86_64_architecture{7, 6, 17, ~std::uint64_t{0}};
-inline constexpr Architecture aarch64_architecture{31, 29, 32, (std::uint64_t{1} << 48) - 1};
+inline constexpr Architecture x86_64_architecture{7, 6, 17, EM_X86_64};
+inline constexpr Architecture aarch64_architecture{31, 29, 32, EM_AARCH64};
 
 /// A thread's registers in one frame, with a copy of the top of its stack.
 struct MachineState {

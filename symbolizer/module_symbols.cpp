@@ -13,7 +13,7 @@ ModuleSymbols::ModuleSymbols(ModuleFiles files, SymbolDetail detail)
   // A kernel module's DWARF data would have to be relocated first.
   if ((detail.inlined_calls || detail.lines) && file != nullptr && file->has_dwarf() &&
       file->header().e_type != ET_REL)
-    debug_info_.emplace(*file);
+    debug_info_.emplace(*file, files_.package.get());
 }
 
 std::vector<SourceFrame> ModuleSymbols::frames_at(std::uint64_t address) {
@@ -28,19 +28,28 @@ std::vector<SourceFrame> ModuleSymbols::frames_at(std::uint64_t address) {
 }
 
 std::uint64_t ModuleSymbols::call_before(std::uint64_t address) {
-  const std::string_view name = table_.name_at(address);
-  return name.empty() || name.data() == table_.name_at(address - 1).data() ? address - 1 : address;
+  const bool follows_no_function = table_.name_at(address - 1).empty() &&
+                                   (table_.is_complete() || table_.name_at(address).ends_with("sigreturn"));
+  return follows_no_function ? address : address - 1;
 }
 
 std::string ModuleSymbols::advice() const {
-  if (files_.is_only_other_build())
-    return fmt::format("{} is another build; put the recorded one on symbol_path",
-                       printable(files_.other_build));
-  if (!files_.is_found() && files_.is_outside)
-    return "the file is outside the folders of --confine; add its folder, or copy it to symbol_path";
-  if (!files_.is_found()) return "the file was not found; put it on symbol_path";
   if (table_.is_complete()) return "no symbol covers these addresses";
-  return "it is stripped; install its debug symbols (-dbgsym, -debuginfo), or set symbol_path";
+  if (!files_.is_found() && files_.is_outside)
+    return "the file is outside the folders of --confine; add its folder, or give a copy with --symbol-path";
+  const std::string which =
+      files_.build_id.empty() ? "the file that ran" : "the build " + printable(files_.build_id);
+  const std::string_view server = files_.build_id.empty() ? "" : ", or --debuginfod";
+  if (files_.is_found())
+    return fmt::format(
+        "it is stripped; install its debug symbols (-dbgsym, -debuginfo), or give those of {} with "
+        "--symbol-path{}",
+        which, server);
+  if (files_.shares_path)
+    return "the recording has several files at this path, and no build id for each; record with "
+           "--buildid-mmap";
+  return fmt::format("{}; give {} with --symbol-path{}",
+                     files_.is_refused() ? files_.refusal : "the file was not found", which, server);
 }
 
 }  // namespace stackpipe

@@ -23,8 +23,9 @@ class ModuleSymbols {
   /// Outermost first; all but the first are inlined. None if the address has no name.
   std::vector<SourceFrame> frames_at(std::uint64_t address);
 
-  /// An address inside the call that returns to `address`. One that starts a symbol stays as it is, as in
-  /// perf: a chain of frame pointers often takes a pointer to a function for a return address.
+  /// An address inside the call that returns to `address`. Where no function lies just before, no call does
+  /// either, and it stays as it is: a signal's handler returns so, and a broken chain may hold a function
+  /// pointer.
   std::uint64_t call_before(std::uint64_t address);
 
   [[nodiscard]] const ModuleFiles& files() const { return files_; }
@@ -32,6 +33,7 @@ class ModuleSymbols {
 
   /// Why addresses have no name, and what would give them one. Safe to print.
   [[nodiscard]] std::string advice() const;
+  [[nodiscard]] bool lacks_split_dwarf() const { return debug_info_ && debug_info_->lacks_split_unit(); }
 
  private:
   ModuleFiles files_;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "symbolizer/demangle.hpp"
 
@@ -41,6 +43,21 @@ bool is_function_or_label(const GElf_Sym& symbol, const ElfFile::Section& sectio
   if (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT) return true;
   const int visibility = GELF_ST_VISIBILITY(symbol.st_other);
   return type == STT_NOTYPE && visibility != STV_HIDDEN && visibility != STV_INTERNAL;
+}
+
+/// The slot of the GOT that an x86-64 entry jumps through, which is the only `jmp *offset(%rip)` in it.
+template <typename IsSlot>
+std::optional<std::uint64_t> slot_of_entry(std::string_view code, std::uint64_t address, IsSlot is_slot) {
+  constexpr std::size_t jump_size = 6;
+  for (std::size_t at = code.find("\xFF\x25"); at != npos && at + jump_size <= code.size();
+       at = code.find("\xFF\x25", at + 1)) {
+    std::int32_t offset = 0;
+    std::memcpy(&offset, code.data() + at + 2, sizeof offset);
+    if (const std::uint64_t slot = address + at + jump_size + static_cast<std::uint64_t>(offset);
+        is_slot(slot))
+      return slot;
+  }
+  return std::nullopt;
 }
 
 /// The symbol of each relocation for the PLT, by the address of its slot in the GOT.
@@ -88,6 +105,8 @@ bool SymbolTable::add_symbols(const ElfFile& file, std::string_view section_name
     if (name == nullptr || symbol.st_shndx >= file.sections().size()) continue;
     const ElfFile::Section& section = file.sections()[symbol.st_shndx];
     if (!is_function_or_label(symbol, section) || (has_mapping_symbols && name[0] == '$')) continue;
+    // mold has symbols of its own for them, spelled otherwise.
+    if (section.name == ".plt" && file.has_code() && std::strchr(name, '$') != nullptr) continue;
     // In a kernel module, every section starts at 0.
     if (file.header().e_type == ET_REL && section.name != ".text") continue;
     // The lowest bit marks Thumb code.
@@ -107,24 +126,38 @@ void SymbolTable::add_plt_entries(const ElfFile& file) {
   const ElfFile::Section* const second = file.section(".plt.sec");
   const ElfFile::Section* const plt = second != nullptr ? second : file.section(".plt");
   if (plt == nullptr) return;
-  const std::uint64_t header_size = second != nullptr                              ? 0
-                                    : machine == EM_ARM                            ? 20
-                                    : machine == EM_AARCH64 || machine == EM_RISCV ? 32
-                                                                                   : 16;
   const auto relocations = plt_relocations(file);
-  if (relocations.empty() || plt->header.sh_size < header_size) return;
-  const std::uint64_t size = (plt->header.sh_size - header_size) / relocations.size();
-  // Any other size is a layout that is not known here.
-  if (size != 12 && size != 16 && size != 24) return;
   const RawSymbols raw(file, ".dynsym");
-  std::uint64_t start = plt->header.sh_addr + header_size;
-  for (const auto& [slot, index] : relocations) {
+  const auto add_entry = [&](std::uint64_t start, std::uint64_t size, std::size_t index) {
     GElf_Sym symbol{};
     const char* const name = raw.get(index, symbol) ? raw.name_of(symbol) : nullptr;
     symbols_.push_back({start, start + size, name != nullptr ? name : "",
                         static_cast<std::uint32_t>(symbols_.size()), STB_GLOBAL, true, true});
-    start += size;
+  };
+
+  // Linkers differ in the size of the header there, so the code itself is asked.
+  if (machine == EM_X86_64) {
+    constexpr std::size_t size = 16;
+    const std::map<std::uint64_t, std::size_t> by_slot(relocations.begin(), relocations.end());
+    const std::string_view code = file.content_of(plt->name);
+    for (std::size_t at = 0; at + size <= code.size(); at += size) {
+      const auto slot = slot_of_entry(code.substr(at, size), plt->header.sh_addr + at,
+                                      [&](std::uint64_t address) { return by_slot.contains(address); });
+      if (slot) add_entry(plt->header.sh_addr + at, size, by_slot.at(*slot));
+    }
+    return;
   }
+
+  const std::uint64_t header_size = second != nullptr                              ? 0
+                                    : machine == EM_ARM                            ? 20
+                                    : machine == EM_AARCH64 || machine == EM_RISCV ? 32
+                                                                                   : 16;
+  if (relocations.empty() || plt->header.sh_size < header_size) return;
+  const std::uint64_t size = (plt->header.sh_size - header_size) / relocations.size();
+  // Any other size is a layout that is not known here.
+  if (size != 12 && size != 16 && size != 24) return;
+  std::uint64_t start = plt->header.sh_addr + header_size;
+  for (const auto& [slot, index] : relocations) add_entry(std::exchange(start, start + size), size, index);
 }
 
 std::string_view SymbolTable::name_at(std::uint64_t address) {

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -74,7 +75,7 @@ UnwindStep UnwindRule::step(MachineState& state, const Architecture& architectur
   }
   for (std::size_t i = 0; i < saved_.size(); ++i) state.registers[saved_[i].number] = values[i];
 
-  const std::uint64_t caller = state.registers[return_register_] & architecture.address_mask;
+  const std::uint64_t caller = state.registers[return_register_];
   const std::uint64_t top = std::exchange(state.registers[architecture.stack_pointer], *base);
   if (caller == 0) return UnwindStep::outermost;
   if (!is_signal_frame_ && (*base < top || (*base == top && caller == state.program_counter)))
@@ -95,8 +96,12 @@ UnwindStep step_by_frame_pointer(MachineState& state, const Architecture& archit
   if (!caller || !callers_frame) return UnwindStep::beyond_the_copy;
   top = frame + 16;
   frame = *callers_frame;
-  state.program_counter = *caller & architecture.address_mask;
+  state.program_counter = *caller;
   return state.program_counter == 0 ? UnwindStep::outermost : UnwindStep::caller;
+}
+
+bool UnwindRule::keeps_return_address_in_register() const {
+  return is_usable_ && !is_outermost_ && std::ranges::count(saved_, return_register_, &Saved::number) == 0;
 }
 
 }  // namespace stackpipe

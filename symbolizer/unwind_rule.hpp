@@ -22,6 +22,8 @@ class UnwindRule {
   UnwindRule(Dwarf_Frame* frame, const Architecture& architecture);
 
   UnwindStep step(MachineState& state, const Architecture& architecture) const;
+  /// As a leaf function does on AArch64, which then has no frame in the chain of frame pointers.
+  [[nodiscard]] bool keeps_return_address_in_register() const;
 
  private:
   /// Nearly all registers are saved at an offset from the frame's address, and so need no expression.

@@ -5,6 +5,7 @@
 
 #include "symbolizer/dwarf_file.hpp"
 #include "symbolizer/file_search.hpp"
+#include "symbolizer/symbol_table.hpp"
 #include "symbolizer/unwind_rule.hpp"
 
 namespace stackpipe {
@@ -16,6 +17,11 @@ class UnwindTable {
 
   /// Null if there is none. A rule lasts as long as the table.
   const UnwindRule* rule_at(std::uint64_t address);
+  /// For a function of Go's runtime that starts a stack or switches to another, which its rule does not say.
+  [[nodiscard]] std::optional<UnwindStep> end_of_stack_at(std::uint64_t address);
+
+  /// Empty if it has no name.
+  std::string_view function_at(std::uint64_t address);
 
   [[nodiscard]] const ModuleFiles& files() const { return files_; }
 
@@ -32,6 +38,8 @@ class UnwindTable {
   Architecture architecture_;
   std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frames_;
   std::optional<DwarfFile> dwarf_;
+  bool is_go_ = false;
+  std::optional<SymbolTable> symbols_;
   std::multimap<std::uint64_t, Known> rules_by_end_;
 };
 

@@ -21,7 +21,7 @@ void warn_of_unsymbolized_frames(const Profile& profile, Notes& notes) {
   if (!first_name) return;
   notes.warn(
       fmt::format("frames such as {} have only an address, so their functions cannot be told apart; "
-                  "symbolize the profile first",
+                  "the filter symbolize names them from their binaries",
                   in_quotes(*first_name)));
 }
 

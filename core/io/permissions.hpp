@@ -16,6 +16,11 @@ class Permissions {
   /// For --allow-path. It may be a single file, and need not exist.
   void allow_path(const std::string& path);
   void allow_variable(const std::string& name) { variables_.push_back(name); }
+  /// For --symbol-path and --debuginfod, which hold for every component that looks for symbols.
+  void add_symbol_path(const std::string& pattern) { symbol_paths_.push_back(pattern); }
+  void allow_symbol_servers() { allows_symbol_servers_ = true; }
+  [[nodiscard]] const std::vector<std::string>& symbol_paths() const { return symbol_paths_; }
+  [[nodiscard]] bool allows_symbol_servers() const { return allows_symbol_servers_; }
   /// The folder of the pipeline that is run. All files that it extends may read there too.
   void set_pipeline_folder(const std::string& folder) { pipeline_folder_ = folder; }
 
@@ -40,6 +45,8 @@ class Permissions {
   std::vector<std::string> allowed_paths_;
   std::vector<std::string> variables_;
   std::string pipeline_folder_;
+  std::vector<std::string> symbol_paths_;
+  bool allows_symbol_servers_ = false;
 };
 
 /// Ends a refusal with the flag that would let a pipeline file use `path`.

@@ -202,9 +202,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--files-per-task", type=int, default=500, metavar="N", help="at most (default: 500)")
     add("--retries", type=int, default=2, metavar="N", help="of a task that fails (default: 2)")
     for flag in ("--inputs-from", "--baseline", "--var", "--set", "--plugin", "--report", "--partial",
-                 "--confine", "--allow-path", "--allow-env"):
+                 "--confine", "--allow-path", "--allow-env", "--symbol-path"):
         add(flag, action="append", default=[], metavar="X", help="as for stackpipe run")
-    for flags in (["--strict"], ["--allow-exec"], ["--force"], ["-q", "--quiet"]):
+    for flags in (["--strict"], ["--allow-exec"], ["--force"], ["--debuginfod"], ["-q", "--quiet"]):
         add(*flags, action="store_true", help="as for stackpipe run")
     given = parser.parse_intermixed_args()
     # Only the last step sees these paths, and that is too late to refuse them.
@@ -226,7 +226,8 @@ def flags_from(given: argparse.Namespace, *names: str) -> list[str]:
 
 
 def run(given: argparse.Namespace) -> int:
-    shared = flags_from(given, "plugin", "allow-exec", "confine", "allow-path", "allow-env", "force")
+    shared = flags_from(given, "plugin", "allow-exec", "confine", "allow-path", "allow-env", "force",
+                        "symbol-path", "debuginfod")
     pipeline = [*flags_from(given, "baseline", "var", "set"), *shared, "--", given.pipeline, *given.inputs]
     whole = ["--all-labels"] if given.partial else []
     lines = output_of([given.program, "split", f"--piece-size={given.piece_size}",

@@ -110,7 +110,7 @@ void ProfileEvents::store_node(const JsonValue& node, const Chunk& chunk) {
   const std::int64_t id = id_of(text_in(&node, "id"));
   const JsonValue* const call = node.find("callFrame");
   if (call == nullptr) output_.fail(chunk.line, fmt::format("node {} has no callFrame", id));
-  const std::optional<FrameId> frame = v8::intern_call_frame(*call, symbols_);
+  const std::optional<FrameId> frame = output_.frames().intern(*call);
   queues_.put(chunk.queue, ChunkEntry{frame ? ChunkEntry::Kind::node : ChunkEntry::Kind::root,
                                       frame.value_or(FrameId{}), id, 0});
   for (const v8::LineTicks& ticks : v8::line_ticks_of(node))

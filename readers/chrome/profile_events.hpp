@@ -21,11 +21,7 @@ namespace stackpipe::chrome {
 class ProfileEvents {
  public:
   ProfileEvents(const OpenRequest& request, Threads& threads, SampleOutput& output, HeldBytes& held)
-      : symbols_(request.symbols),
-        threads_(threads),
-        output_(output),
-        held_(held),
-        queues_(request.temp_dir) {}
+      : threads_(threads), output_(output), held_(held), queues_(request.temp_dir) {}
 
   void take(const JsonValue& event, ProfilePart part, std::uint64_t line);
 
@@ -63,7 +59,6 @@ class ProfileEvents {
   void list_nodes(const Chunk& chunk, v8::NodeTable& nodes) const;
   void replay(const Recording& recording, Batch& out);
 
-  Symbols& symbols_;
   Threads& threads_;
   SampleOutput& output_;
   HeldBytes& held_;

@@ -9,6 +9,7 @@
 #include "readers/json/array_splitter.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/v8/call_frame.hpp"
 
 namespace stackpipe::chrome {
 namespace {
@@ -106,16 +107,18 @@ OpenedInput open(const OpenRequest& request) {
 }  // namespace stackpipe::chrome
 
 stackpipe::ReaderType stackpipe::chrome_reader() {
+  std::vector<OptionSpec> options = v8::source_map_options();
+  options.insert(options.begin(), {.name = "read",
+                                   .type = OptionType::choice,
+                                   .help = "What to read of a trace: its B, E and X events, or its CPU "
+                                           "samples. By default the samples, if it has any.",
+                                   .choices = {"slices", "samples"}});
   return {
       .about = {.name = "chrome",
                 .summary =
                     "The slices or samples in Trace Event JSON, as from Chrome, Node or clang -ftime-trace",
                 .example = "chrome: trace.json",
-                .options = {{.name = "read",
-                             .type = OptionType::choice,
-                             .help = "What to read of a trace: its B, E and X events, or its CPU samples. By "
-                                     "default the samples, if it has any.",
-                             .choices = {"slices", "samples"}}}},
+                .options = options},
       .sniff = chrome::sniff,
       .open = chrome::open,
       .sample = R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 50},

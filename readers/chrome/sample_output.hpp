@@ -20,14 +20,16 @@ class SampleOutput {
   SampleOutput(const OpenRequest& request, Threads& threads)
       : name_(request.name),
         symbols_(request.symbols),
+        frames_(request),
         most_nodes_(request.limits.stacks),
         threads_(threads),
         tree_(std::make_shared<CallTree>(most_nodes_)) {}
 
   /// `line` is where the nodes are, for an error.
-  [[nodiscard]] v8::NodeTable make_nodes(std::uint64_t line) const {
-    return {*tree_, symbols_, most_nodes_, place(line)};
+  [[nodiscard]] v8::NodeTable make_nodes(std::uint64_t line) {
+    return {*tree_, frames_, most_nodes_, place(line)};
   }
+  v8::CallFrames& frames() { return frames_; }
 
   /// Takes the samples of one profile of a thread. `nodes` and `out` must last as long as it.
   v8::Pacer make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes, Batch& out);
@@ -40,6 +42,7 @@ class SampleOutput {
 
   std::string name_;
   Symbols& symbols_;
+  v8::CallFrames frames_;
   Limit most_nodes_;
   Threads& threads_;
   std::shared_ptr<CallTree> tree_;

@@ -7,9 +7,8 @@
 
 #include "core/component/reader.hpp"
 #include "readers/firefox/document.hpp"
-#include "symbolizer/file_search.hpp"
-#include "symbolizer/missing_names.hpp"
-#include "symbolizer/module_symbols.hpp"
+#include "readers/firefox/symbol_file.hpp"
+#include "symbolizer/symbolizer.hpp"
 
 namespace stackpipe::firefox {
 
@@ -24,8 +23,8 @@ class AddressNames {
   void ask(std::int64_t library, std::int64_t address, CodeKind kind, std::uint64_t uses);
 
   /// Counts frames that need no lookup, or that have no library to look in.
-  void count_named(std::uint64_t uses) { all_uses_ += uses; }
-  void count_without_library(std::uint64_t uses);
+  void count_named(std::uint64_t uses) { symbolizer_.count_named(uses); }
+  void count_without_library(std::uint64_t uses) { symbolizer_.count_without_module(uses); }
 
   /// Also reports the frames that got no name.
   void look_up(const Document& document);
@@ -44,18 +43,14 @@ class AddressNames {
 
   using Sites = std::map<std::int64_t, Site>;  ///< By address.
 
-  [[nodiscard]] ModuleFiles find(const Library& library) const;
-  MissingNames name_sites(const Library& library, Sites& sites);
+  void name_sites(const Library& library, Sites& sites, bool is_elf);
 
   Symbols& symbols_;
   Notes& notes_;
-  FileSearch search_;
-  SymbolDetail detail_;
+  Symbolizer symbolizer_;
+  SymbolFile symbol_file_;
   bool keeps_addresses_;
   std::map<std::int64_t, Sites> sites_;  ///< By library.
-  std::uint64_t all_uses_ = 0;
-  std::uint64_t uses_without_library_ = 0;
-  bool has_other_build_ = false;
 };
 
 }  // namespace stackpipe::firefox

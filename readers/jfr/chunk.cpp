@@ -105,6 +105,16 @@ std::optional<Cursor> Chunk::constant(std::uint64_t type_id, std::uint64_t key) 
   return Cursor(std::string_view(bytes_).substr(found->second), "a constant", offset_ + found->second);
 }
 
+std::vector<std::uint64_t> Chunk::keys_of(std::uint64_t type_id) const {
+  index_constants();
+  std::vector<std::uint64_t> keys;
+  for (const auto& [constant, place] : constants_) {
+    const auto [type, key] = constant;
+    if (type == type_id) keys.push_back(key);
+  }
+  return keys;
+}
+
 Time Chunk::time_of(std::uint64_t ticks) const { return start_time_ + duration_of(ticks - start_ticks_); }
 
 Time Chunk::duration_of(std::uint64_t ticks) const {

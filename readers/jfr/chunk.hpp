@@ -43,6 +43,8 @@ class Chunk {
   /// The fields of a constant, or nothing if the chunk lacks it.
   [[nodiscard]] std::optional<Cursor> constant(std::uint64_t type_id, std::uint64_t key) const;
 
+  [[nodiscard]] std::vector<std::uint64_t> keys_of(std::uint64_t type_id) const;
+
   // In nanoseconds since 1970.
   [[nodiscard]] Time start_time() const { return start_time_; }
   [[nodiscard]] Time time_of(std::uint64_t ticks) const;

@@ -82,7 +82,9 @@ const std::optional<ChunkNames::Method>& ChunkNames::method(Reference reference)
   const std::optional<Object> method = is_new ? find(reference) : std::nullopt;
   if (method) {
     const std::optional<Object> owner = method->object("type");
-    entry->second = {replaced(owner ? owner->text("name") : "", "/", ".") + '.' + method->text("name"),
+    // async-profiler's kernel frames have no class.
+    const std::string owner_name = owner ? replaced(owner->text("name"), "/", ".") : "";
+    entry->second = {owner_name + (owner_name.empty() ? "" : ".") + method->text("name"),
                      method->number("hidden") != 0};
   } else if (is_new && !chunk_.is_cut()) {
     // The JVM loses a method whose class was unloaded at the wrong moment.
@@ -100,6 +102,9 @@ ThreadId ChunkNames::thread(Reference reference, std::size_t source) {
     const auto java_id = static_cast<std::int64_t>(thread->number("javaThreadId"));
     name = thread->text(java_id > 0 ? "javaName" : "osName");
     text.tid = java_id > 0 ? java_id : static_cast<std::int64_t>(thread->number("osThreadId"));
+    if (java_id <= 0 && text.tid > 0 && text.tid < system_thread_offset &&
+        survey_.java_thread_ids.contains(text.tid))
+      text.tid += system_thread_offset;
     text.name = name;
   }
   return entry->second = symbols_.intern(text);

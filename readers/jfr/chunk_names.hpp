@@ -6,14 +6,16 @@
 #include <unordered_map>
 
 #include "readers/jfr/object.hpp"
+#include "readers/jfr/survey.hpp"
 
 namespace stackpipe::jfr {
 
 /// Interns the stacks, threads and labels of one chunk's events, each once.
 class ChunkNames {
  public:
-  ChunkNames(const Chunk& chunk, const Chunk* previous, Symbols& symbols, CallTree& tree)
-      : chunk_(chunk), previous_(previous), symbols_(symbols), tree_(tree) {}
+  ChunkNames(const Chunk& chunk, const Chunk* previous, const Survey& survey, Symbols& symbols,
+             CallTree& tree)
+      : chunk_(chunk), previous_(previous), survey_(survey), symbols_(symbols), tree_(tree) {}
 
   /// A reference to a constant. Its type is null where the event has no such field.
   struct Reference {
@@ -52,6 +54,7 @@ class ChunkNames {
 
   const Chunk& chunk_;
   const Chunk* previous_;
+  const Survey& survey_;
   Symbols& symbols_;
   CallTree& tree_;
   std::unordered_map<std::uint64_t, std::optional<NodeId>> stacks_;

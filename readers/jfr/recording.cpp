@@ -73,6 +73,10 @@ class RecordingReader final : public RandomAccessReader {
     if (survey_.cut_at && !has_stacks_)
       throw CorruptInput(*survey_.cut_at, "the recording is cut off before the stacks of its events");
     if (survey_.cut_at) out.cut_off(*survey_.cut_at, "");
+    if (survey_.undeclared_events > 0)
+      out.tally({counter("jfr.undeclared_event")}, survey_.undeclared_events);
+    if (survey_.lost_samples > 0) out.tally({counter("jfr.lost_samples")}, survey_.lost_samples);
+    if (survey_.lost_bytes > 0) out.tally({counter("jfr.lost_bytes")}, survey_.lost_bytes);
     // These are samples of threads in native code, which may be running or waiting.
     const auto native = survey_.types.find("jdk.NativeMethodSample");
     if (native != survey_.types.end() && plan_.uses.contains(usual_event))
@@ -85,7 +89,7 @@ class RecordingReader final : public RandomAccessReader {
     for (const auto& [name, use] : plan_.uses) {
       if (const Type* const type = chunk.metadata()->find(name)) layouts.try_emplace(type->id, *type, use);
     }
-    ChunkNames names(chunk, previous, symbols_, *tree_);
+    ChunkNames names(chunk, previous, survey_, symbols_, *tree_);
     const EventPlan::Use* const mixed =
         plan_.wall_among_execution ? &plan_.uses.find(usual_event)->second : nullptr;
     chunk.for_each_event([&](const Chunk::Event& event) {

@@ -1,7 +1,5 @@
 #include "readers/jfr/survey.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 #include <utility>
 
@@ -64,6 +62,15 @@ class Settings {
   std::map<Time, Time> periods_;
 };
 
+void note_java_threads(const Chunk& chunk, Survey& survey) {
+  const Type* const type = chunk.metadata() != nullptr ? chunk.metadata()->find("java.lang.Thread") : nullptr;
+  if (type == nullptr) return;
+  for (const std::uint64_t key : chunk.keys_of(type->id)) {
+    if (const std::optional<Object> thread = Object::constant(chunk, nullptr, *type, key))
+      survey.java_thread_ids.insert(static_cast<std::int64_t>(thread->number("javaThreadId")));
+  }
+}
+
 void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings, Survey& survey) {
   struct Seen {
     const Type* type = nullptr;
@@ -77,13 +84,18 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
     if (known.type == nullptr) known.type = chunk.metadata()->find(event.type_id);
     // The first two are the types' and the constants' own.
     if (event.type_id < 2 || (known.type == nullptr && chunk.is_cut())) return;
-    if (known.type == nullptr) event.fields.fail(fmt::format("has the unknown type {}", event.type_id));
+    if (known.type == nullptr) {
+      ++survey.undeclared_events;
+      return;
+    }
     if (known.entry == nullptr) {
       known.entry = &survey.types[known.type->name];
       known.entry->has_duration = known.type->field("duration") != nullptr;
     }
     const Object fields(chunk, previous, *known.type, event.fields);
     if (known.type->name == "jdk.ActiveSetting") settings.take(fields, chunk);
+    if (known.type->name == "jdk.CPUTimeSamplesLost") survey.lost_samples += fields.number("lostSamples");
+    if (known.type->name == "jdk.DataLoss") survey.lost_bytes += fields.number("amount");
     if (!survey.has_default_state && known.type->name == usual_event &&
         known.states.insert(fields.number("state")).second) {
       const std::optional<Object> state = fields.object("state");
@@ -113,6 +125,7 @@ Survey survey_recording(const File& file, const Limits& limits) {
   Settings settings;
   survey.cut_at = for_each_chunk(file, limits.whole_mib, [&](const Chunk& chunk, const Chunk* previous) {
     survey_chunk(chunk, previous, settings, survey);
+    note_java_threads(chunk, survey);
   });
   settings.settle_periods(survey);
   return survey;

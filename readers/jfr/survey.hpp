@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "readers/jfr/chunk.hpp"
@@ -21,6 +22,10 @@ struct Survey {
 
   std::map<std::string, EventType, std::less<>> types;  ///< Those that occur, by name.
   std::optional<std::uint64_t> cut_at;
+  std::set<std::int64_t> java_thread_ids;
+  std::uint64_t undeclared_events = 0;
+  std::uint64_t lost_samples = 0;
+  std::uint64_t lost_bytes = 0;
 
   /// How long one sample of a type stands for, as the recording's settings say. 0 where they do not.
   Time execution_period = 0;
@@ -35,5 +40,9 @@ struct Survey {
 };
 
 Survey survey_recording(const File& file, const Limits& limits);
+
+/// A thread outside Java has only the system's id, which may be the Java id of another. This is then added to
+/// it.
+inline constexpr std::int64_t system_thread_offset = 1'000'000'000;
 
 }  // namespace stackpipe::jfr

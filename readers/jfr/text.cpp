@@ -10,6 +10,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
 #include "core/text/units.hpp"
+#include "readers/jfr/survey.hpp"
 #include "readers/jfr/weights.hpp"
 #include "readers/shared/clock_time.hpp"
 #include "readers/shared/counters.hpp"
@@ -87,10 +88,14 @@ class Parser final : public RecordParser {
       } else if (consume_prefix(line, "sampledThread = \"") || consume_prefix(line, "eventThread = \"")) {
         thread.name = line.substr(0, line.rfind('"'));
         line.remove_prefix(thread.name.size());
+        const bool is_outside_java = contains(line, "osThreadId");
         const std::size_t equals = line.rfind("= ");
         line = equals == npos ? "" : line.substr(equals + 2);
         thread.tid =
             parse_integer<std::int64_t>(line.substr(0, line.find_first_of(",)"))).value_or(unknown_id);
+        // The text is read in pieces, so the Java ids that are still to come are not known.
+        if (is_outside_java && thread.tid > 0 && thread.tid < system_thread_offset)
+          thread.tid += system_thread_offset;
       } else if (consume_prefix(line, "state = \"")) {
         consume_prefix(line, "STATE_");
         labels.emplace_back("state", take_until(line, '"'));

@@ -32,6 +32,18 @@ class OuterObject {
   bool is_closed_ = false;
 };
 
+/// Says how much of `text` that took.
+std::size_t feed_until_between_items(ArraySplitter& splitter, std::string_view text,
+                                     const std::function<void(std::string_view)>& pass_over) {
+  std::string_view rest = text;
+  while (!rest.empty() && (!splitter.is_between_items() || rest.starts_with(','))) {
+    const std::string_view step = rest.substr(0, std::min(rest.size() - 1, rest.find_first_of("[,")) + 1);
+    pass_over(splitter.feed(step));
+    rest.remove_prefix(step.size());
+  }
+  return text.size() - rest.size();
+}
+
 }  // namespace
 
 bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
@@ -86,13 +98,7 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   for (std::size_t size = 0; block.resize(1 << 16), (size = input.fill(block.data(), block.size())) > 0;) {
     block.resize(size);
     if (records.take_parsed) {
-      std::string_view rest = block;
-      while (!rest.empty() && (!splitter.is_between_items() || rest.starts_with(','))) {
-        const std::string_view step = rest.substr(0, std::min(rest.size() - 1, rest.find_first_of("[,")) + 1);
-        pass_over(splitter.feed(step));
-        rest.remove_prefix(step.size());
-      }
-      block.erase(0, size - rest.size());
+      block.erase(0, feed_until_between_items(splitter, block, pass_over));
       if (!block.empty()) take_many();
     }
     pass_over(splitter.feed(block));

@@ -61,11 +61,11 @@ bool prepare_input(const RawInput& raw) {
                                  "+pid,+ip,+sym,+dso", "--max-stack", "16384"});
   if (raw.options.is_given("inline"))
     command.emplace_back(raw.options.flag("inline") ? "--inline" : "--no-inline");
-  if (raw.options.is_given("symbol_path")) {
-    if (raw.options.list("symbol_path").size() != 1)
+  if (const FileSearch search(raw.options); !search.is_empty()) {
+    if (search.folders().size() != 1)
       raw.options.reject("perf script takes only one folder, as the root of the recorded machine",
                          "symbol_path");
-    command.insert(command.end(), {"--symfs", raw.options.text("symbol_path")});
+    command.insert(command.end(), {"--symfs", search.folders()[0]});
   }
   pipe_through(raw.input,
                {.command = command,

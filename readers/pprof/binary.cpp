@@ -8,9 +8,9 @@
 #include "readers/pprof/binary_tables.hpp"
 #include "readers/pprof/fields.hpp"
 #include "readers/pprof/forms.hpp"
-#include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"
 #include "readers/shared/counters.hpp"
+#include "readers/shared/protobuf.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -64,6 +64,7 @@ class BinaryReader final : public StreamReader {
         if (profile.field() == ProfileField::sample) take_sample(profile.bytes(), index++, out);
       }
     });
+    tables_->addresses.report();
   }
 
  private:
@@ -193,8 +194,7 @@ OpenedInput open_binary(const OpenRequest& request) {
   // The names of the sample types lie in a table that mostly comes last.
   const std::string_view bytes = request.head.whole();
   if (request.head.is_cut()) request.fail("this pprof profile is cut off, and cannot be read in part");
-  auto tables =
-      explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request.symbols); });
+  auto tables = explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request); });
   if (tables->sample_types.empty()) request.fail("this pprof profile has no sample types");
   TypedContents typed = typed_contents(request, "pprof", tables->sample_types, tables->default_type,
                                        explaining_damage(request.name, [&] {

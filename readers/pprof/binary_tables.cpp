@@ -6,8 +6,8 @@
 
 #include "core/text/strings.hpp"
 #include "readers/pprof/fields.hpp"
-#include "readers/pprof/message.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/protobuf.hpp"
 #include "symbolizer/demangle.hpp"
 
 namespace stackpipe::pprof {
@@ -49,7 +49,8 @@ std::uint64_t id_of(std::string_view message) {
 
 }  // namespace
 
-Tables::Tables(std::string_view bytes, Symbols& symbols) : symbols_(symbols) {
+Tables::Tables(std::string_view bytes, const OpenRequest& request)
+    : addresses(request), symbols_(request.symbols) {
   std::vector<Numbers<3>> types;
   std::vector<std::uint64_t> comments;
   Numbers<static_cast<std::size_t>(ProfileField::doc_url)> plain("");
@@ -150,12 +151,9 @@ void Tables::name_frames(Entry& location) {
       mapping = Numbers<7>(found->second);
   }
   const std::string_view module = text(mapping[MappingField::filename]);
-  const LocationId at =
-      keeps_addresses_
-          ? symbols_.intern(Location{address, mapping[MappingField::memory_start],
-                                     mapping[MappingField::memory_limit], mapping[MappingField::file_offset],
-                                     text(mapping[MappingField::build_id])})
-          : LocationId::none;
+  const Location place{address, mapping[MappingField::memory_start], mapping[MappingField::memory_limit],
+                       mapping[MappingField::file_offset], text(mapping[MappingField::build_id])};
+  const LocationId at = keeps_addresses_ ? symbols_.intern(place) : LocationId::none;
   const std::size_t first = frames_.size();
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
     const std::uint64_t id = (*line)[LineField::function_id];
@@ -168,26 +166,29 @@ void Tables::name_frames(Entry& location) {
     if (name.empty()) continue;
     const std::string plain = is_own ? std::string(name) : shown_name(name);
 
-    add_frame({.name = plain,
-               .module = module,
-               .file = text(function[FunctionField::filename]),
-               .line = line_number((*line)[LineField::line]),
-               .inlined = frames_.size() > first,
-               .start_line = line_number(function[FunctionField::start_line]),
-               .location = at});
+    add_frame(symbols_.intern(FrameText{.name = plain,
+                                        .module = module,
+                                        .file = text(function[FunctionField::filename]),
+                                        .line = line_number((*line)[LineField::line]),
+                                        .inlined = frames_.size() > first,
+                                        .start_line = line_number(function[FunctionField::start_line]),
+                                        .location = at}));
   }
-  if (frames_.size() == first)
-    add_frame(
-        {.name = placeholder_name(module, address), .module = module, .unsymbolized = true, .location = at});
+  if (frames_.size() > first) {
+    addresses.count_named();
+  } else {
+    for (const FrameId frame : addresses.at({std::string(module), to_lower(place.build_id)}, place))
+      add_frame(frame);
+  }
   location.first_frame = static_cast<std::uint32_t>(first);
   location.frames = static_cast<std::uint32_t>(frames_.size() - first);
 }
 
-void Tables::add_frame(const FrameText& frame) {
-  frames_.push_back(symbols_.intern(frame));
+void Tables::add_frame(FrameId frame) {
+  frames_.push_back(frame);
   if (!drop_) return;
   // pprof demangles first, and the patterns are written for that.
-  const std::string plain = demangle(frame.name);
+  const std::string plain = demangle(symbols_.name_while_reading(frame));
   const std::string_view name = name_for_dropping(plain);
   is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));
 }

@@ -8,6 +8,7 @@
 
 #include "core/model/symbols.hpp"
 #include "core/text/pattern.hpp"
+#include "readers/pprof/address_frames.hpp"
 
 namespace stackpipe::pprof {
 
@@ -20,7 +21,7 @@ class Damage : public std::runtime_error {
 /// Damage or a protozero::exception.
 class Tables {
  public:
-  Tables(std::string_view bytes, Symbols& symbols);
+  Tables(std::string_view bytes, const OpenRequest& request);
 
   [[nodiscard]] std::string_view text(std::uint64_t index) const;
 
@@ -37,6 +38,7 @@ class Tables {
   std::uint64_t period = 0;
   Time recorded_at = 0;
   Time duration = 0;
+  AddressFrames addresses;
   bool is_own = false;  ///< stackpipe wrote it.
   bool has_estimated_stacks = false;
   bool is_incomplete = false;
@@ -49,7 +51,7 @@ class Tables {
   };
 
   void name_frames(Entry& location);
-  void add_frame(const FrameText& frame);
+  void add_frame(FrameId frame);
   static Pattern whole_match(std::string_view expression);
 
   Symbols& symbols_;

@@ -1,6 +1,7 @@
 #include "readers/json/parser.hpp"
 #include "readers/pprof/debug_scale.hpp"
 #include "readers/pprof/forms.hpp"
+#include "readers/pprof/mapped_libraries.hpp"
 #include "readers/pprof/report_text.hpp"
 
 namespace stackpipe::pprof {
@@ -26,6 +27,7 @@ struct DebugProfile {
   ThreadId thread;
   bool counts_records;
   bool names_frames;
+  FramesByAddress frames_by_address;
 };
 
 /// A record is `numbers @ addresses`, then comments that give its labels and name its frames.
@@ -102,6 +104,14 @@ class DebugParser final : public RecordParser {
     return profile_.symbols.intern(frame);
   }
 
+  void add_address(std::string_view word) {
+    const auto address =
+        word.starts_with("0x") ? parse_integer<std::uint64_t>(word.substr(2), 16) : std::nullopt;
+    const auto named = address ? profile_.frames_by_address.find(*address) : profile_.frames_by_address.end();
+    if (named == profile_.frames_by_address.end()) return frames_.push_back(intern_frame(word));
+    frames_.insert(frames_.end(), named->second.rbegin(), named->second.rend());
+  }
+
   void drop_cut_record(const Lines& lines, Batch& out) {
     if (start_) out.cut_off(*start_, lines[*start_]);
     start_.reset();
@@ -110,7 +120,7 @@ class DebugParser final : public RecordParser {
   void end_record(Batch& out) {
     if (start_) {
       if (frames_.empty()) {
-        while (!trim(addresses_).empty()) frames_.push_back(intern_frame(take_word(addresses_)));
+        while (!trim(addresses_).empty()) add_address(take_word(addresses_));
       }
       std::reverse(frames_.begin(), frames_.end());
       out.add({.line = *start_, .thread = profile_.thread, .labels = profile_.symbols.intern(labels_)},
@@ -163,8 +173,10 @@ OpenedInput open_debug(const OpenRequest& request) {
   contents.sources[0].period_type = scale.period_type();
   const ThreadId thread = request.symbols.intern(ThreadText{});
   const bool counts_records = contents.sources[0].counting == Counting::records;
-  return {contents, std::make_unique<DebugReader>(DebugProfile{scale, request.symbols, thread, counts_records,
-                                                               contains(request.head.text(), "#\t0x")})};
+  const bool names_frames = contains(request.head.text(), "#\t0x");
+  return {contents, std::make_unique<DebugReader>(
+                        DebugProfile{scale, request.symbols, thread, counts_records, names_frames,
+                                     names_frames ? FramesByAddress{} : name_by_mapped_libraries(request)})};
 }
 
 }  // namespace stackpipe::pprof

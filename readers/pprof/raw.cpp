@@ -66,6 +66,7 @@ class RawReader final : public StreamReader {
         symbols_(request.symbols),
         limits_(request.limits),
         waiting_(request.temp_dir),
+        addresses_(request),
         typed_(std::move(typed)) {}
 
   void read(ByteSource& input, Batch& out) override {
@@ -161,7 +162,7 @@ class RawReader final : public StreamReader {
   }
 
   void hand_over(Batch& out) {
-    locations_.finish(symbols_);
+    locations_.finish(symbols_, addresses_);
     std::vector<Place> places;
     std::vector<FrameId> frames;
     SpillQueues::Cursor cursor(waiting_, 0);
@@ -192,6 +193,7 @@ class RawReader final : public StreamReader {
   Symbols& symbols_;
   Limits limits_;
   SpillQueues waiting_;
+  AddressFrames addresses_;
   TypedContents typed_;
   Section section_ = Section::preamble;
   std::optional<Waiting> sample_;

@@ -78,7 +78,8 @@ bool RawLocations::take_mapping(std::string_view line) {
   return true;
 }
 
-void RawLocations::name_frames(Entry& location, bool keeps_address, Symbols& symbols) {
+void RawLocations::name_frames(Entry& location, bool keeps_address, Symbols& symbols,
+                               AddressFrames& addresses) {
   const Mapping& mapping = mappings_[location.mapping];
   const std::string& module = mapping.path;
   Location place = mapping.range;
@@ -99,20 +100,18 @@ void RawLocations::name_frames(Entry& location, bool keeps_address, Symbols& sym
     if (!text.empty() && !text.starts_with(":0") && text != "??")
       location.frames.push_back(symbols.intern(frame));
   }
-  if (!location.frames.empty()) return;
-  location.frames.push_back(symbols.intern(FrameText{.name = placeholder_name(module, location.address),
-                                                     .module = module,
-                                                     .unsymbolized = true,
-                                                     .location = at}));
+  if (!location.frames.empty()) return addresses.count_named();
+  location.frames = addresses.at({module, to_lower(mapping.build_id)}, place);
 }
 
-void RawLocations::finish(Symbols& symbols) {
+void RawLocations::finish(Symbols& symbols, AddressFrames& addresses) {
   // Addresses would multiply the frames of a profile that is wholly symbolized.
   const bool keeps_addresses = std::ranges::any_of(
       locations_, [](const Entry& location) { return location.is_whole && location.functions.empty(); });
   for (Entry& location : locations_) {
-    if (location.is_whole) name_frames(location, keeps_addresses, symbols);
+    if (location.is_whole) name_frames(location, keeps_addresses, symbols, addresses);
   }
+  addresses.report();
 }
 
 bool RawLocations::append_frames(Place place, std::vector<FrameId>& frames) const {

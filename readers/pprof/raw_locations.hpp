@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/model/symbols.hpp"
+#include "readers/pprof/address_frames.hpp"
 
 namespace stackpipe::pprof {
 
@@ -26,7 +27,7 @@ class RawLocations {
   }
 
   /// Once all lines are in. Then `append_frames` works, which is false for a location that is not listed.
-  void finish(Symbols& symbols);
+  void finish(Symbols& symbols, AddressFrames& addresses);
   bool append_frames(Place place, std::vector<FrameId>& frames) const;
 
  private:
@@ -44,7 +45,7 @@ class RawLocations {
     Location range;
   };
 
-  void name_frames(Entry& location, bool keeps_address, Symbols& symbols);
+  void name_frames(Entry& location, bool keeps_address, Symbols& symbols, AddressFrames& addresses);
 
   Limit names_;
   std::unordered_map<std::uint64_t, Place> places_;

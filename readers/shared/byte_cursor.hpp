@@ -29,6 +29,8 @@ class ByteCursor {
     return take(count > rest_.size() ? count : count * item_size);
   }
 
+  ByteCursor take_part(std::uint64_t size) { return {take(size), subject_, offset_}; }
+
   template <typename Number>
   Number read() {
     Number number;

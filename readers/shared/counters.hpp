@@ -87,6 +87,12 @@ inline constexpr std::array reader_counters{
     Counter{"jfr.other_event", Counter::Kind::left_out, "event",
             "of the type {0}; the option event reads it"},
     Counter{"jfr.missing_stack", Counter::Kind::left_out, "event", "whose stack is missing from the file"},
+    Counter{"jfr.undeclared_event", Counter::Kind::warning, "event",
+            "of a type that the recording does not declare, and so not read"},
+    Counter{"jfr.lost_samples", Counter::Kind::warning, "sample",
+            "of CPU time lost while the JVM recorded; sample less often"},
+    Counter{"jfr.lost_bytes", Counter::Kind::warning, "byte",
+            "of events lost while the JVM recorded; raise memorysize in -XX:FlightRecorderOptions"},
     Counter{"jstack.other_line", Counter::Kind::left_out, "line", "outside any thread's stack"},
     Counter{"jstack.deadlock", Counter::Kind::warning, "", "a dump reports a deadlock"},
     Counter{"perf.other_event", Counter::Kind::left_out, "sample",
@@ -101,8 +107,8 @@ inline constexpr std::array reader_counters{
     Counter{"perf.untimed", Counter::Kind::warning, "sample",
             "without a usable time, counted in all totals and placed at the very start"},
     Counter{"perf.at_kernel_max_stack", Counter::Kind::warning, "stack",
-            "of exactly 127 frames, the kernel's default limit, so outer frames may be missing; see "
-            "kernel.perf_event_max_stack"},
+            "of exactly {0} frames, the recording's limit, so outer frames may be missing; see --call-graph "
+            "fp,N and kernel.perf_event_max_stack"},
     Counter{"perf.dump_too_small", Counter::Kind::warning, "stack",
             "ended early because the stack dump was too small; record with --call-graph dwarf,65528"},
     Counter{"perf.not_unwound", Counter::Kind::warning, "stack",

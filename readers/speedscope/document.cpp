@@ -140,26 +140,30 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   EventCodec codec;
   OpenFrames frames(paths_);
   std::optional<Event> last;
+  // The time and line of the last event. Before the first, they are the profile's own.
+  Int128 now = profiles_[profile].start;
+  std::uint64_t line = 0;
   const auto leave_unclosed = [&](const std::vector<Path>& unclosed, Path rest, Int128 at) {
     if (unclosed.empty()) return;
-    Stretch stretch{at, at, rest, last.value().line};
+    Stretch stretch{at, at, rest, line};
     for (const Path path : unclosed) stretch.unclosed.push_back(paths_.depth(path));
     emit(stretch);
   };
   const auto end_instant = [&] {
     const auto found = frames.end_instant();
-    for (const std::uint64_t line : found.stray_lines)
-      out.skip(line, "an event closes a frame that is not open", "");
-    leave_unclosed(found.unclosed, found.rest, last ? last->at : 0);
+    for (const std::uint64_t stray : found.stray_lines)
+      out.skip(stray, "an event closes a frame that is not open", "");
+    leave_unclosed(found.unclosed, found.rest, now);
   };
   for (Decoder in; !in.is_done() || !(in = Decoder(all_events.next_block())).is_done();) {
     const Event event = codec.decode(in);
     out.count_lines(1);
-    if (event.type == '\0' || (last && event.at < last->at)) {
-      out.skip(event.line,
-               event.type == '\0' ? "an event needs a type of O or C, a frame and an at"
-                                  : "an event goes back in time",
-               "");
+    if (event.type == '\0') {
+      out.skip(event.line, "an event needs a type of O or C, a frame and an at", "");
+      continue;
+    }
+    if (last && event.at < last->at) {
+      out.skip(event.line, "an event goes back in time", "");
       continue;
     }
     const bool is_later = !last || event.at > last->at;
@@ -174,16 +178,15 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
     event.type == 'O' ? frames.open(event.frame) : frames.close(event.frame, event.line);
     depth_.check(frames.waiting_closes());
     last = event;
+    now = event.at;
+    line = event.line;
   }
   end_instant();
   const Profile& whole = profiles_[profile];
-
-  const Int128 from = last ? last->at : whole.start;
-  emit({from, std::max(from, whole.end), frames.path(), last ? last->line : 0, whole.last_samples,
-        whole.last_weight});
+  emit({now, std::max(now, whole.end), frames.path(), line, whole.last_samples, whole.last_weight});
   std::vector<Path> unclosed;
   for (Path path = frames.path(); path != Path{}; path = paths_.parent(path)) unclosed.push_back(path);
-  leave_unclosed(unclosed, Path{}, std::max(from, whole.end));
+  leave_unclosed(unclosed, Path{}, std::max(now, whole.end));
 }
 
 }  // namespace stackpipe::speedscope

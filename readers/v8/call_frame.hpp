@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/model/sample.hpp"
 #include "core/model/symbols.hpp"
 #include "readers/json/parser.hpp"
+#include "readers/v8/source_map_finder.hpp"
 
 namespace stackpipe::v8 {
 
@@ -19,9 +21,30 @@ inline constexpr std::int64_t no_number = INT64_MIN;
 std::int64_t id_from(std::string_view text);
 Time time_from(std::string_view text);
 
-/// The frame of a `callFrame`. `(root)` has none. V8 counts lines from 0, but in the tree form from 1.
-std::optional<FrameId> intern_call_frame(const JsonValue& call, Symbols& symbols,
-                                         std::uint32_t first_line = 0);
+/// Makes frames of `callFrame`s, with their original names and places where a script has a source map.
+class CallFrames {
+ public:
+  explicit CallFrames(const OpenRequest& request);
+
+  /// `(root)` has no frame. V8 counts lines and columns from 0, but in the tree form from 1.
+  std::optional<FrameId> intern(const JsonValue& call, std::uint32_t first_line = 0);
+  /// `line` is that of the script that ran, from 1.
+  FrameId at_line(FrameId frame, std::uint32_t line);
+
+ private:
+  struct Mapped {
+    const SourceMap* map;
+    std::string_view file;
+    std::int64_t first_line;  ///< In the script, from 0.
+  };
+
+  Symbols& symbols_;
+  std::optional<SourceMapFinder> maps_;
+  std::unordered_map<FrameId, Mapped> mapped_;
+};
+
+/// `symbol_path` and `source_maps`.
+std::vector<OptionSpec> source_map_options();
 
 struct LineTicks {
   std::uint32_t line;  ///< From 1, or 0 where it is not known.

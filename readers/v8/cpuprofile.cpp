@@ -25,12 +25,12 @@ class CpuProfileReader final : public StreamReader {
  public:
   explicit CpuProfileReader(const OpenRequest& request)
       : name_(request.name),
-        symbols_(request.symbols),
-        thread_(symbols_.intern(ThreadText{})),
+        frames_(request),
+        thread_(request.symbols.intern(ThreadText{})),
         json_(request.limits, request.jobs),
         queues_(request.temp_dir),
         tree_(std::make_shared<CallTree>(request.limits.stacks)),
-        nodes_(*tree_, symbols_, request.limits.stacks, printable(name_)) {}
+        nodes_(*tree_, frames_, request.limits.stacks, printable(name_)) {}
 
   void read(ByteSource& input, Batch& out) override {
     for (const std::string top : wrappers) {
@@ -56,7 +56,7 @@ class CpuProfileReader final : public StreamReader {
     const std::int64_t id = id_from(text_in(&fields, "id"));
     const JsonValue* const call = fields.find("callFrame");
     out.count_lines(1);
-    if (id == no_number || call == nullptr || !nodes_.list(id, intern_call_frame(*call, symbols_)))
+    if (id == no_number || call == nullptr || !nodes_.list(id, frames_.intern(*call)))
       return out.skip(json_.line(), "a node needs an id of its own and a callFrame", "");
     for (const LineTicks& ticks : line_ticks_of(fields)) nodes_.add_ticks(id, ticks);
     if (fields.find("parent") != nullptr) nodes_.set_parent(id, id_from(text_in(&fields, "parent")));
@@ -75,7 +75,7 @@ class CpuProfileReader final : public StreamReader {
       pending.pop_back();
       const std::int64_t id = id_from(text_in(node, "id"));
       out.count_lines(1);
-      if (id == no_number || !nodes_.list(id, intern_call_frame(*node, symbols_, 1))) {
+      if (id == no_number || !nodes_.list(id, frames_.intern(*node, 1))) {
         out.skip(json_.line(), "a node needs an id of its own", "");
         continue;
       }
@@ -123,7 +123,7 @@ class CpuProfileReader final : public StreamReader {
   }
 
   std::string name_;
-  Symbols& symbols_;
+  CallFrames frames_;
   ThreadId thread_;
   JsonStream json_;
   SpillQueues queues_;
@@ -156,7 +156,8 @@ stackpipe::ReaderType stackpipe::cpuprofile_reader() {
   return {.about = {.name = "cpuprofile",
                     .aliases = {"v8"},
                     .summary = "V8's .cpuprofile, from node --cpu-prof, Deno or Chrome DevTools",
-                    .example = "cpuprofile: app.cpuprofile"},
+                    .example = "cpuprofile: app.cpuprofile",
+                    .options = v8::source_map_options()},
           .sniff = v8::cpuprofile::sniff,
           .open = v8::cpuprofile::open,
           .sample = R"j({"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},

@@ -30,8 +30,8 @@ class HeapProfileReader final : public StreamReader {
  public:
   explicit HeapProfileReader(const OpenRequest& request)
       : name_(request.name),
-        symbols_(request.symbols),
-        thread_(symbols_.intern(ThreadText{})),
+        frames_(request),
+        thread_(request.symbols.intern(ThreadText{})),
         json_(request.limits),
         held_(request.limits),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
@@ -85,7 +85,7 @@ class HeapProfileReader final : public StreamReader {
     const auto size = parse_decimal(text_in(&node, "selfSize"));
     if (!size || size->billionths < 0) fail("needs a selfSize in bytes, from 0 up");
     use_of(text_in(&node, "id")).is_in_tree = true;
-    const std::optional<FrameId> frame = intern_call_frame(*call, symbols_);
+    const std::optional<FrameId> frame = frames_.intern(*call);
     const NodeId stack = frame ? tree_->child(caller, *frame) : caller;
     if (size->billionths > 0)
       out.add({.line = json_.line(), .thread = thread_}, tree_, stack,
@@ -98,7 +98,7 @@ class HeapProfileReader final : public StreamReader {
   }
 
   std::string name_;
-  Symbols& symbols_;
+  CallFrames frames_;
   ThreadId thread_;
   JsonStream json_;
   HeldBytes held_;
@@ -133,7 +133,8 @@ stackpipe::ReaderType stackpipe::heapprofile_reader() {
       .about = {.name = "heapprofile",
                 .summary =
                     "V8's .heapprofile, from node --heap-prof or the allocation sampling of Chrome DevTools",
-                .example = "heapprofile: app.heapprofile"},
+                .example = "heapprofile: app.heapprofile",
+                .options = v8::source_map_options()},
       .sniff = v8::heapprofile::sniff,
       .open = v8::heapprofile::open,
       .sample = R"j({"head": {"callFrame": {"functionName": "(root)"}, "selfSize": 0, "children": [

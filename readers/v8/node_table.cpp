@@ -78,7 +78,7 @@ std::optional<NodeId> NodeTable::stack_of_sample(std::int64_t id, std::uint32_t 
   if (line == 0 && node.lines != 0) line = lines_[node.lines - 1].next_line();
   if (line == 0 || !node.frame) return stack;
   const auto [entry, is_new] = stacks_at_lines_.try_emplace(std::uint64_t{index_of(*stack)} << 32 | line);
-  if (is_new) entry.value() = tree_.child(tree_.parent(*stack), symbols_.at_line(*node.frame, line));
+  if (is_new) entry.value() = tree_.child(tree_.parent(*stack), frames_.at_line(*node.frame, line));
   return entry->second;
 }
 

@@ -19,8 +19,8 @@ namespace stackpipe::v8 {
 class NodeTable {
  public:
   /// `place` starts the error for a cycle, and must be safe to print.
-  NodeTable(CallTree& tree, Symbols& symbols, const Limit& most_nodes, std::string place)
-      : tree_(tree), symbols_(symbols), most_nodes_(most_nodes), place_(std::move(place)) {}
+  NodeTable(CallTree& tree, CallFrames& frames, const Limit& most_nodes, std::string place)
+      : tree_(tree), frames_(frames), most_nodes_(most_nodes), place_(std::move(place)) {}
 
   /// False if the id is listed already. A node without a frame adds nothing to its stacks.
   bool list(std::int64_t id, std::optional<FrameId> frame);
@@ -73,7 +73,7 @@ class NodeTable {
   Node& find_or_add(std::int64_t id);
 
   CallTree& tree_;
-  Symbols& symbols_;
+  CallFrames& frames_;
   Limit most_nodes_;
   std::string place_;
   // V8 numbers its nodes from 1 up. An id that is far above the number of nodes so far goes to the map.

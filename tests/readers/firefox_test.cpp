@@ -49,7 +49,29 @@ TEST_F(Samply, AnotherBuildIsNotUsed) {
   const std::string by_breakpad_id = replaced(profile, "codeId", "other");
   EXPECT_EQ(run(by_breakpad_id).output, named);
   EXPECT_EQ(run(replaced(by_breakpad_id, R"("breakpadId":"C5)", R"("breakpadId":"C6)")).output, unnamed);
-  EXPECT_THAT(run(replaced(by_breakpad_id, "breakpadId", "other")).summary, HasSubstr("may be wrong"));
+  // Without any id, only the symbol path vouches for a file.
+  const std::string without_id = replaced(by_breakpad_id, "breakpadId", "other");
+  EXPECT_EQ(run(without_id).output, named);
+  EXPECT_EQ(fold(replaced(without_id, "/gone", folder.path())), unnamed);
+}
+
+TEST_F(Samply, TakesNamesFromTheSymbolFileBesideTheProfile) {
+  const std::string id = profile.substr(profile.find(R"("breakpadId":"C5)") + 14, 32);
+  std::string addresses;
+  for (int address = 0; address < 0x2000; ++address)
+    addresses += fmt::format("{}[{},0]", address > 0 ? "," : "", address);
+  const auto stacks_with = [&](const std::string& debug_id) {
+    folder.write(
+        "p.syms.json",
+        fmt::format(
+            R"j({{"string_table":["outer(int)","inner"],"data":[{{"debug_id":"{}",)j"
+            R"("symbol_table":[{{"rva":0,"symbol":0,"frames":[{{"function":1}},{{"function":0}}]}}],"known_addresses":[{}]}}]}})",
+            debug_id, addresses));
+    return folder.shell("stackpipe convert p.json").out;
+  };
+  folder.write("p.json", profile);
+  EXPECT_THAT(stacks_with(id), StartsWith("kiosk;[unknown];outer;inner;outer;inner;"));
+  EXPECT_EQ(stacks_with(std::string(32, '1')), unnamed);
 }
 
 TEST_F(Samply, AddressesInAStrippedBinaryCanBeNamedLater) {

@@ -1,4 +1,5 @@
 // These record a program of their own, and are skipped where perf may not run.
+#include "core/text/strings.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -46,12 +47,56 @@ TEST_F(PerfData, KeepsDeepStacksInTheirOrderWhateverTheUsersSettings) {
 }
 
 TEST_F(PerfData, HasTheStacksThatPerfScriptPrints) {
+  // The callers of the C library's code come from a frame pointer that it does not keep.
+  const auto in_spin = [&](const std::string& reader) {
+    std::string lines;
+    const std::string all = stacks(reader);
+    for (std::string_view rest = all; !rest.empty();) {
+      const std::string_view line = take_until(rest, '\n');
+      if (contains(line, ";spin ")) lines.append(line) += '\n';
+    }
+    return lines;
+  };
   for (const std::string flags : {"-g", "-g -z", ""}) {
     if (!record("-e cpu-clock:u -F 499 " + flags)) GTEST_SKIP() << "perf may not record here";
-    EXPECT_GT(self_of(stacks(), "spin"), 0);
-    EXPECT_EQ(self_of(stacks(), "spin"), self_of(stacks("via: perf"), "spin")) << flags;
+    EXPECT_THAT(in_spin(""), HasSubstr(flags.empty() ? "deep;spin " : repeated("down;", 100) + "spin "))
+        << flags;
+    EXPECT_EQ(in_spin(""), in_spin("via: perf")) << flags;
     EXPECT_EQ(total_of(stacks()), total_of(stacks("via: perf"))) << flags;
   }
+}
+
+TEST_F(PerfData, StopsUnwindingWhereOnlyTheDebugFileIsAtHand) {
+  if (!record("-e cpu-clock:u -F 499 --call-graph dwarf", "-fomit-frame-pointer"))
+    GTEST_SKIP() << "perf may not record here";
+  folder.shell("mkdir kept; objcopy --only-keep-debug deep kept/deep.debug; rm deep");
+  const std::string found = stacks("symbol_path: kept, inline: false");
+  EXPECT_THAT(found, HasSubstr("deep;[truncated];spin "));
+  EXPECT_THAT(found, Not(testing::ContainsRegex("[^]];spin ")));
+}
+
+TEST_F(PerfData, DoesNotTakeTheBuildIdOfAFileThatCameDuringTheRecording) {
+  folder.write("old.c", "volatile long sum; int main(void) { while (++sum < 100000000) {} }");
+  folder.write("new.c",
+               "volatile long sum; void impostor(void) { while (++sum < 100000000) {} } int main(void) { "
+               "impostor(); }");
+  if (folder
+          .shell("cc old.c -o app && cc new.c -o next && env -i PATH=\"$PATH\" perf record -q -N -e "
+                 "cpu-clock:u sh -c './app; mv next app; sleep 0.1'")
+          .status != 0)
+    GTEST_SKIP() << "perf may not record here";
+  EXPECT_THAT(stacks(), AllOf(HasSubstr("app;[app] "), Not(HasSubstr("impostor"))));
+}
+
+TEST_F(PerfData, EndsAGoStackWhereTheRuntimeSwitchesStacks) {
+  // Go's functions have unwind rules that lead on into whatever is on the stack.
+  const std::string like_go = "-fomit-frame-pointer -include go.h";
+  folder.write(
+      "go.h",
+      R"(void down(int) __asm__("runtime.systemstack"); __asm__(".pushsection .gopclntab, \"a\"; .byte 1; .popsection");)");
+  if (!record("-e cpu-clock:u -F 499 --call-graph dwarf", like_go))
+    GTEST_SKIP() << "perf may not record here";
+  EXPECT_THAT(stacks("inline: false"), HasSubstr("deep;[truncated];runtime.systemstack;spin "));
 }
 
 TEST_F(PerfData, KeepsTheCallChainsOfATracepoint) {

@@ -1,66 +1,8 @@
 // perf.data files that are built here or stored, so that these tests need no perf.
-#include "tests/support/perf_file.hpp"
-
-#include <fstream>
-
-#include "tests/support/support.hpp"
+#include "tests/support/built_perf_file.hpp"
 
 namespace stackpipe::test {
 namespace {
-
-class BuiltPerfFile : public testing::Test {
- protected:
-  using Type = PerfFile::Type;
-
-  static constexpr std::uint64_t run = 0x1010;
-  static constexpr std::uint64_t work = 0x1110;
-  static constexpr std::uint64_t nap = 0x1210;
-  static constexpr std::uint64_t kernel = 0xFFFFFFFF81000000;
-
-  BuiltPerfFile() {
-    folder.write("perf-7.map", "1000 100 run\n1100 100 work\n0x1200 0x100 nap\n");
-    file.name({}, "app").map({}, 0x1000, 0x1000, "//anon");
-  }
-
-  /// The fuzzer starts from these files.
-  void TearDown() override {
-    if (const char* const seeds = std::getenv("SEED_FOLDER"))  // NOLINT(concurrency-mt-unsafe)
-      std::ofstream(
-          fmt::format("{}/seed-{}", seeds, testing::UnitTest::GetInstance()->current_test_info()->name()))
-          << file.bytes();
-  }
-
-  [[nodiscard]] Job job(const std::string& writer = "", const std::string& reader = "") const {
-    return {file.bytes(),
-            fmt::format("auto={{symbol_path: '{}', {}}}", folder.path(), reader),
-            {},
-            "folded={" + writer + "}"};
-  }
-  [[nodiscard]] std::string stacks(const std::string& metric = "samples") const {
-    return convert(job("metric: " + metric)).output;
-  }
-  [[nodiscard]] std::string summary() const { return convert(job()).summary; }
-
-  void switch_at(std::uint64_t time, std::uint16_t misc) {
-    file.at(time).record(Type::context_switch, {}, "", misc);
-  }
-
-  /// Runs from 10 µs, sleeps from 12 to 20, is preempted from 21 to 24, and runs on.
-  void add_switches(std::uint64_t id) {
-    constexpr std::uint16_t out = 1 << 13;
-    constexpr std::uint16_t preempted = 1 << 14;
-    switch_at(10'000, 0);
-    file.at(11'900).sample({}, {nap, run}, id, 1);
-    switch_at(12'000, out);
-    switch_at(20'000, 0);
-    file.at(20'900).sample({}, {work, run}, id, 1);
-    switch_at(21'000, out | preempted);
-    switch_at(24'000, 0);
-  }
-
-  const Folder folder;
-  PerfFile file;
-};
 
 TEST_F(BuiltPerfFile, FollowsForksRenamesAndNewMappings) {
   file.event("cycles");
@@ -98,7 +40,7 @@ TEST_F(BuiltPerfFile, SkipsTheFieldsBeforeAStackDumpAndUnwindsAarch64) {
   event.read_format = 1 | 2 | 16;
   event.branch_sample_type = 1 << 17 | 1 << 19;
   event.user_registers = (std::uint64_t{1} << 33) - 1;
-  file.map({}, 0x201000, 0x1000, SOURCE_DIR "/tests/data/recordings/aarch64.elf");
+  map_program();
   const std::string state = data("recordings/aarch64.state");
   const auto add_sample = [&](std::size_t dump_size) {
     const std::string stack = state.substr(33 * 8, dump_size);
@@ -138,30 +80,6 @@ TEST_F(BuiltPerfFile, NamesTheKernelOnlyFromItsOwnSymbols) {
   folder.write("kallsyms",
                "ffffffff91000000 T _text\nffffffff91000100 T sys_play\nffffffff81009000 t x\t[snd_hda]\n");
   EXPECT_EQ(stacks(), "app;run;sys_play;[[snd_hda]] 1\n");
-}
-
-TEST_F(BuiltPerfFile, NeverUsesAFileOfAnotherBuild) {
-  const std::string path = SOURCE_DIR "/tests/data/recordings/aarch64.elf";
-  file.event("cycles");
-  file.map({}, 0x201000, 0x1000, path)
-      .sample({}, {0x201358})
-      .sample({}, {run})
-      .sample({}, {run})
-      .sample({}, {run});
-  EXPECT_EQ(stacks(), "app;leaf 1\napp;run 3\n");
-  file.build_id(path, "another!");
-  EXPECT_EQ(stacks(), "app;[aarch64.elf] 1\napp;run 3\n");
-  EXPECT_THAT(convert(job()).report.notes.warnings, ElementsAre(HasSubstr("aarch64.elf is another build")));
-}
-
-TEST_F(BuiltPerfFile, TakesTheLastNameInAPerfMapAndSaysSo) {
-  file.event("cycles");
-  file.sample({}, {run});
-  folder.write("perf-7.map", "1000 100 run\n1100 100 old\n10f0 100 new\n");
-  EXPECT_THAT(convert(job()).report.notes.warnings, IsEmpty());
-  file.sample({}, {work});
-  EXPECT_EQ(stacks(), "app;new 1\napp;run 1\n");
-  EXPECT_THAT(summary(), HasSubstr("the map has no times"));
 }
 
 TEST_F(BuiltPerfFile, NamesJitCodeAsItWasAtTheTime) {
@@ -206,16 +124,6 @@ TEST_F(BuiltPerfFile, ShowsCpuTimeWhenASwitchComesFirst) {
   add_switches(1);
   file.at(25'000).sample({}, {work, run}, 2);
   EXPECT_EQ(convert(job()).output, "app;run;work 1000\n");
-}
-
-TEST_F(BuiltPerfFile, WarnsOfAFileThatWasReplacedAndHasNoBuildId) {
-  file.event("cycles");
-  const std::string path = SOURCE_DIR "/tests/data/recordings/aarch64.elf";
-  constexpr std::uint64_t other_inode = 1;
-  file.record(Type::mmap2, {},
-              bytes_of_words({halves(7, 7), 0x201000, 0x1000, 0, 0, other_inode, 0, 5}) + path + '\0');
-  file.sample({}, {0x201358});
-  EXPECT_THAT(summary(), HasSubstr("may be wrong: the file has been replaced"));
 }
 
 TEST_F(BuiltPerfFile, HasWallTimeWithoutAnEventThatSamplesTheCpu) {

@@ -62,9 +62,9 @@ PerfFile& PerfFile::fork(Who parent, Who child) {
 }
 
 PerfFile& PerfFile::map(Who who, std::uint64_t start, std::uint64_t size, const std::string& path,
-                        std::uint64_t offset) {
+                        std::uint64_t offset, std::uint64_t inode) {
   return record(Type::mmap2, who,
-                bytes_of_words({halves(who.pid, who.tid), start, size, offset, 0, 0, 0, halves(5, 2)}) +
+                bytes_of_words({halves(who.pid, who.tid), start, size, offset, 0, inode, 0, halves(5, 2)}) +
                     padded_text(path));
 }
 
@@ -80,6 +80,15 @@ PerfFile& PerfFile::sample_with(Who who, const std::string& fields, std::uint64_
   data += raw_record(Type::sample, bytes_of_words({id, halves(who.pid, who.tid), time_, period}) + fields, 2);
   return at(time_ + 1000);
 }
+
+PerfFile& PerfFile::sample_at(std::uint64_t ip, std::uint16_t mode, const Words& chain, std::uint64_t id) {
+  data += raw_record(
+      Type::sample, bytes_of_words({id, ip, halves(7, 7), time_, 1000, chain.size()}) + bytes_of_words(chain),
+      mode);
+  return at(time_ + 1000);
+}
+
+void PerfFile::host_name(const std::string& name) { features_[3] = counted_text(name); }
 
 PerfFile& PerfFile::end_round() {
   data += raw_record(Type::finished_round, "");
@@ -106,19 +115,19 @@ std::string PerfFile::bytes() const {
     names += raw_bytes(std::uint32_t{0}) + counted_text(name);
   }
   const std::size_t data_start = header_size + ids.size() + table.size();
-  std::uint64_t bits = 0;
+  Words bits(4);
   std::string sections;
   std::string contents;
   for (const auto& [feature, content] : features) {
-    bits |= std::uint64_t{1} << feature;
+    bits[feature / 64] |= std::uint64_t{1} << feature % 64;
     sections +=
         bytes_of_words({data_start + data.size() + 16 * features.size() + contents.size(), content.size()});
     contents += content;
   }
   return "PERFILE2" +
          bytes_of_words({header_size, entry_size, header_size + ids.size(), table.size(), data_start,
-                         data.size(), 0, 0, bits, 0, 0, 0}) +
-         ids + table + data + sections + contents;
+                         data.size(), 0, 0}) +
+         bytes_of_words(bits) + ids + table + data + sections + contents;
 }
 
 std::string PerfFile::unfinished_bytes() const {

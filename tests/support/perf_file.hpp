@@ -38,16 +38,20 @@ class PerfFile {
   PerfFile& name(Who who, const std::string& name);
   PerfFile& fork(Who parent, Who child);
   PerfFile& map(Who who, std::uint64_t start, std::uint64_t size, const std::string& path,
-                std::uint64_t offset = 0);
+                std::uint64_t offset = 0, std::uint64_t inode = 0);
   PerfFile& map_kernel(std::uint64_t start, std::uint64_t size, const std::string& path);
   PerfFile& sample(Who who, const Words& chain, std::uint64_t id = 1, std::uint64_t period = 1000);
   PerfFile& sample_with(Who who, const std::string& fields, std::uint64_t id = 1,
                         std::uint64_t period = 1000);
+  /// For an event with `ip_field`. The mode 1 is the kernel's.
+  PerfFile& sample_at(std::uint64_t ip, std::uint16_t mode, const Words& chain, std::uint64_t id = 1);
   PerfFile& record(Type type, Who who, const std::string& body, std::uint16_t misc = 2);
   PerfFile& end_round();
 
   void build_id(const std::string& path, const std::string& id);
   void kernel_release(const std::string& release);
+  void host_name(const std::string& name);
+  void feature(unsigned number, const std::string& bytes) { features_[number] = bytes; }
 
   [[nodiscard]] std::string bytes() const;
 

@@ -23,6 +23,7 @@ enum class RecordType : std::uint32_t {
   lost_samples = 13,
   context_switch = 14,
   context_switch_cpu_wide = 15,
+  namespaces = 16,
   kernel_symbol = 17,
   deferred_callchain = 22,
   // perf writes the rest itself, without times.
@@ -38,6 +39,12 @@ enum class RecordType : std::uint32_t {
   header_feature = 80,
   compressed = 81,
   compressed2 = 83,
+  // simpleperf's own.
+  simpleperf_kallsyms = 32769,
+  simpleperf_piece = 32772,
+  simpleperf_end_of_pieces = 32773,
+  simpleperf_event_ids = 32774,
+  simpleperf_last = 32800,
 };
 
 /// The bits of `Attributes::sample_type`.
@@ -68,6 +75,8 @@ enum AttributeFlag : std::uint64_t {
   has_sample_id_all = 1 << 18,
   excludes_host = 1 << 19,
   excludes_guest = 1 << 20,
+  excludes_kernel_chain = 1 << 21,
+  excludes_user_chain = 1 << 22,
   uses_clock_id = 1 << 25,
   records_switches = 1 << 26,
 };
@@ -88,6 +97,10 @@ struct Attributes {
   std::uint64_t config2;
   std::uint64_t branch_sample_type;
   std::uint64_t user_registers;
+  std::uint64_t stack_dump_size_and_clock;
+  std::uint64_t interrupt_registers;
+  std::uint32_t aux_watermark;
+  std::uint16_t max_stack;
 
   [[nodiscard]] bool has(SampleField field) const { return (sample_type & field) != 0; }
   [[nodiscard]] bool has(AttributeFlag flag) const { return (flags & flag) != 0; }

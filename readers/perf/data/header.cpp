@@ -1,6 +1,6 @@
 #include "readers/perf/data/header.hpp"
 
-#include <bit>
+#include <bitset>
 
 #include "core/text/strings.hpp"
 #include "readers/perf/data/event_names.hpp"
@@ -15,6 +15,7 @@ enum Feature : std::uint64_t {
   build_id_feature = 2,
   host_name_feature = 3,
   os_release_feature = 4,
+  processor_feature = 6,
   event_description_feature = 12,
   auxtrace_feature = 18,
   folder_feature = 24,
@@ -22,6 +23,8 @@ enum Feature : std::uint64_t {
 
 /// No table in a real header comes near it.
 constexpr std::uint64_t largest_table = 1 << 26;
+
+using Features = std::bitset<256>;
 
 struct FileSection {
   std::uint64_t offset;
@@ -54,6 +57,7 @@ class HeaderReader {
       if (event.name.empty() && event.attributes.is_tracepoint() && known != tracepoint_names_.end())
         event.name = known->second;
       if (event.name.empty()) event.name = event_name_for(event.attributes);
+      event.has_link_register = records_link_register(event.attributes, header_.processor);
     }
     return std::move(header_);
   }
@@ -86,13 +90,17 @@ class HeaderReader {
     header_.is_unfinished = data.size == 0;
     header_.data_end = header_.is_unfinished ? file_.size().value_or(0) : data.offset + data.size;
     // The first versions of perf had no features.
-    const std::uint64_t features = in.rest().empty() ? 0 : in.u64();
-    header_.has_hardware_trace = (features >> auxtrace_feature & 1) != 0;
-    header_.is_folder = (features >> folder_feature & 1) != 0;
+    Features features;
+    for (std::size_t bit = 0; bit < features.size() && !in.rest().empty(); bit += 64)
+      features |= Features(in.u64()) << bit;
+    header_.has_hardware_trace = features[auxtrace_feature];
+    header_.is_folder = features[folder_feature];
+    header_.simpleperf.is_present = (features >> SimpleperfData::first_feature).any();
     header_.is_data_cut = header_.data_end > file_.size().value_or(0);
     if (header_.is_unfinished) return;
     read_features(features);
-    refuse_second_recording(static_cast<std::size_t>(std::popcount(features)));
+    refuse_second_recording(features.count());
+    if (header_.simpleperf.is_present) read_simpleperf_records();
   }
 
   /// As after `cat`. A recording ends with the last section of its features.
@@ -107,17 +115,48 @@ class HeaderReader {
       throw CorruptInput(end + at, std::string(second_recording));
   }
 
-  void read_features(std::uint64_t features) {
-    const std::string table = read_range(file_, header_.data_end, 64 * sizeof(FileSection));
+  /// It writes the kernel's symbols and further event ids among the samples, and cuts a long record into
+  /// pieces.
+  void read_simpleperf_records() {
+    RecordStream stream(file_, header_.data_start, header_.data_end);
+    std::string pieces;
+    const auto take = [&](RecordType type, ByteCursor in) {
+      if (type == RecordType::simpleperf_kallsyms) {
+        in.u32();
+        header_.simpleperf.kallsyms = in.last_text();
+      }
+      for (std::uint64_t left = type == RecordType::simpleperf_event_ids ? in.u64() : 0; left > 0; --left) {
+        const auto [event, id] = in.read<std::array<std::uint64_t, 2>>();
+        if (event < header_.events.size()) header_.events_by_id[id] = event;
+      }
+    };
+    for (RawRecord record; stream.next(record);) {
+      take(record.type, record.fields());
+      if (record.type == RecordType::simpleperf_piece && pieces.size() < largest_table) pieces += record.body;
+      if (record.type != RecordType::simpleperf_end_of_pieces) continue;
+      ByteCursor whole(pieces, "a record", record.offset);
+      const auto type = whole.read<RecordType>();
+      whole.u32();
+      take(type, whole);
+      pieces.clear();
+    }
+  }
+
+  void read_features(const Features& features) {
+    const std::string table = read_range(file_, header_.data_end, features.count() * sizeof(FileSection));
     ByteCursor sections(table, "the table of features", header_.data_end);
-    for (std::uint64_t feature = 0; feature <= event_description_feature; ++feature) {
-      if ((features >> feature & 1) == 0) continue;
+    for (std::uint64_t feature = 0;
+         feature < (header_.simpleperf.is_present ? features.size() : event_description_feature + 1);
+         ++feature) {
+      if (!features[feature]) continue;
       if (sections.rest().size() < sizeof(FileSection)) {
         header_.features_cut_at = file_.size();
         return;
       }
       const auto section = sections.read<FileSection>();
-      if (feature > os_release_feature && feature != event_description_feature) continue;
+      if (feature > processor_feature && feature != event_description_feature &&
+          !SimpleperfData::has_files(feature))
+        continue;
       const std::string bytes = read_table(section, header_.data_end);
       if (bytes.size() == section.size) {
         take_feature(feature, {bytes, "a section of the header", section.offset});
@@ -177,6 +216,8 @@ class HeaderReader {
   void take_feature(std::uint64_t feature, ByteCursor in) {
     if (feature == host_name_feature) header_.host_name = in.padded_text(in.u32());
     if (feature == os_release_feature) header_.kernel_release = in.padded_text(in.u32());
+    if (feature == processor_feature) header_.processor = in.padded_text(in.u32());
+    if (SimpleperfData::has_files(feature)) header_.simpleperf.take_files(feature, in);
     if (feature == event_description_feature) read_event_names(in);
     while (feature == build_id_feature && !in.rest().empty()) {
       in.u32();
@@ -220,7 +261,13 @@ class HeaderReader {
 
 }  // namespace
 
+bool FileHeader::has_stack_dumps() const {
+  return std::ranges::any_of(events,
+                             [](const Event& event) { return event.attributes.has(user_stack_field); });
+}
+
 std::string_view FileHeader::undecodable_part() const {
+  if (simpleperf.is_present) return {};
   if (has_hardware_trace) return "a hardware trace";
   for (const Event& event : events) {
     const Attributes& attributes = event.attributes;

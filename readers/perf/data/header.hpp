@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "readers/perf/data/format.hpp"
+#include "readers/perf/data/simpleperf.hpp"
 
 namespace stackpipe::perf_data {
 
 struct Event {
   Attributes attributes{};
-  std::string name;  ///< As perf prints it.
+  std::string name;                ///< As perf prints it.
+  bool has_link_register = false;  ///< Its samples have AArch64's, beside their call chains.
 };
 
 /// What a perf.data file says about itself.
@@ -32,9 +34,12 @@ struct FileHeader {
   // These are empty where the file does not say.
   std::string host_name;
   std::string kernel_release;
+  std::string processor;
   std::string kernel_build_id;
   std::map<std::string, std::string, std::less<>> build_ids;  ///< By path.
+  SimpleperfData simpleperf;
 
+  [[nodiscard]] bool has_stack_dumps() const;
   /// What only `perf script` can decode in it, or nothing.
   [[nodiscard]] std::string_view undecodable_part() const;
 };

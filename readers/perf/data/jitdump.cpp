@@ -27,6 +27,11 @@ struct CodeMove {
   std::uint64_t mapped_at, old_start, start, size, index;
 };
 
+/// It comes before the load that it describes. The table is followed by its header.
+struct UnwindingInfo {
+  std::uint64_t size, header_size, mapped_size;
+};
+
 template <typename Fields>
 std::optional<Fields> fields_at(const File& file, std::uint64_t offset) {
   const std::string bytes = read_range(file, offset, sizeof(Fields));
@@ -34,15 +39,10 @@ std::optional<Fields> fields_at(const File& file, std::uint64_t offset) {
   return ByteCursor(bytes, "", 0).read<Fields>();
 }
 
-std::string name_of_load(const File& file, std::uint64_t offset) {
-  constexpr std::size_t longest = 4096;
-  const std::string bytes = read_range(file, offset + sizeof(CodeLoad), longest);
-  return bytes.substr(0, bytes.find('\0'));
-}
-
 }  // namespace
 
-Jitdump::Jitdump(File file) : file_(std::move(file)) {
+Jitdump::Jitdump(File file, bool reads_unwind_tables)
+    : file_(std::move(file)), reads_unwind_tables_(reads_unwind_tables) {
   constexpr std::uint32_t magic = 0x4A695444;
   const auto header = fields_at<DumpHeader>(file_, 0);
   if (!header || header->magic != magic) return;
@@ -59,17 +59,32 @@ std::optional<Jitdump::Function> Jitdump::next_until(std::uint64_t time) {
   return function;
 }
 
+Jitdump::Function Jitdump::function_at(Places places, std::uint64_t time, std::uint64_t start,
+                                       std::uint64_t size) const {
+  constexpr std::size_t longest_name = 4096;
+  constexpr std::size_t largest_unwind_table = 1 << 20;
+  const std::string name = read_range(file_, places.load + sizeof(CodeLoad), longest_name);
+  Function function{time, start, size, name.substr(0, name.find('\0'))};
+  const auto info = places.unwinding != 0 ? fields_at<UnwindingInfo>(file_, places.unwinding) : std::nullopt;
+  if (info && info->size - info->header_size <= largest_unwind_table)
+    function.unwind_table =
+        read_range(file_, places.unwinding + sizeof(UnwindingInfo), info->size - info->header_size);
+  return function;
+}
+
 void Jitdump::read_next() {
-  while (!next_) {
+  enum Kind : std::uint32_t { load_kind = 0, move_kind = 1, unwinding_kind = 4 };
+  for (std::uint64_t unwinding = 0; !next_;) {
     const auto entry = fields_at<DumpEntry>(file_, position_);
     if (!entry || entry->size < sizeof(DumpEntry)) return;
     const std::uint64_t body = std::exchange(position_, position_ + entry->size) + sizeof(DumpEntry);
-    if (const auto load = entry->kind == 0 ? fields_at<CodeLoad>(file_, body) : std::nullopt) {
-      places_of_loads_[load->index] = body;
-      next_ = {entry->time, load->start, load->size, name_of_load(file_, body)};
-    } else if (const auto move = entry->kind == 1 ? fields_at<CodeMove>(file_, body) : std::nullopt) {
-      if (const auto known = places_of_loads_.find(move->index); known != places_of_loads_.end())
-        next_ = {entry->time, move->start, move->size, name_of_load(file_, known->second)};
+    if (entry->kind == unwinding_kind && reads_unwind_tables_) unwinding = body;
+    if (const auto load = entry->kind == load_kind ? fields_at<CodeLoad>(file_, body) : std::nullopt) {
+      places_[load->index] = {body, unwinding};
+      next_ = function_at({body, unwinding}, entry->time, load->start, load->size);
+    } else if (const auto move = entry->kind == move_kind ? fields_at<CodeMove>(file_, body) : std::nullopt) {
+      if (const auto known = places_.find(move->index); known != places_.end())
+        next_ = function_at(known->second, entry->time, move->start, move->size);
     }
   }
 }

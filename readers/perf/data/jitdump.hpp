@@ -17,10 +17,12 @@ class Jitdump {
     std::uint64_t start = 0;
     std::uint64_t size = 0;
     std::string name;
+    std::string
+        unwind_table{};  ///< As `.eh_frame`, if it came right after the code, at a multiple of 8 bytes.
   };
 
   /// A file that is no jitdump has no functions, and one that is cut off has those before the cut.
-  explicit Jitdump(File file);
+  Jitdump(File file, bool reads_unwind_tables);
 
   /// Whether its times are those of the clock that `perf record -k` names.
   [[nodiscard]] bool has_clock_times() const { return has_clock_times_; }
@@ -32,10 +34,18 @@ class Jitdump {
   void read_next();
 
   File file_;
+  bool reads_unwind_tables_;
   std::uint64_t position_ = 0;
   bool has_clock_times_ = false;
   std::optional<Function> next_;
-  tsl::robin_map<std::uint64_t, std::uint64_t> places_of_loads_;  ///< By the index of their code, for moves.
+  /// Where the records of a function are in the file. 0 for none.
+  struct Places {
+    std::uint64_t load = 0;
+    std::uint64_t unwinding = 0;
+  };
+  [[nodiscard]] Function function_at(Places places, std::uint64_t time, std::uint64_t start,
+                                     std::uint64_t size) const;
+  tsl::robin_map<std::uint64_t, Places> places_;  ///< By the index of their code, for moves.
 };
 
 }  // namespace stackpipe::perf_data

@@ -2,38 +2,56 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe::perf_data {
+namespace {
 
-KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel) {
-  std::vector<std::string> copies = finder.search().in_folders("/proc/kallsyms");
-  for (const std::string& path : finder.search().in_caches(kernel.build_id, "kallsyms"))
-    copies.push_back(path);
-  for (const std::string& path : copies) {
-    if (is_empty() && finder.search().may_read(path)) kallsyms_ = Kallsyms(read_if_present(path));
+/// perf gives the kernel's mapping the range between two of its symbols, which hardly two builds share.
+bool has_range_of(const Kallsyms& kallsyms, const Module& kernel) {
+  const std::uint64_t end = kernel.symbol_address + kernel.size;
+  return kallsyms.address_of(kernel.symbol) == kernel.symbol_address &&
+         (kallsyms.address_of("_etext") == end || kallsyms.address_of("_edata") == end);
+}
+
+}  // namespace
+
+KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel, Need need)
+    : kallsyms_(finder.recording().header.simpleperf.kallsyms) {
+  const auto read_first = [&](const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) {
+      if (is_empty() && finder.search().may_read(path)) kallsyms_ = Kallsyms(read_if_present(path));
+    }
+  };
+  if (const Recording& recording = finder.recording(); recording.header.is_folder)
+    read_first({std::filesystem::path(recording.path).replace_filename("kcore_dir/kallsyms")});
+  read_first(finder.search().in_folders("/proc/kallsyms"));
+  if (is_empty() && need == Need::kernel) {
+    read_first(finder.search().in_caches(kernel.build_id, "kallsyms"));
+    is_from_cache_ = !is_empty();
   }
-  // perf's copy is from the first boot of that kernel that it saw, so the modules' places are not known.
-  const bool is_copy = !is_empty();
-  if (!is_copy) read_running_kernel(finder, kernel);
+  if (is_empty()) read_running_kernel(finder, kernel);
   const std::optional<std::uint64_t> reference = kallsyms_.address_of(kernel.symbol);
   if (reference && kernel.symbol_address != 0) shift_ = *reference - kernel.symbol_address;
-  if (!is_copy && shift_ != 0 && kernel.build_id.empty() && finder.kernel_release().empty())
-    doubt_ =
-        "the recording is not of this boot, and does not say which kernel ran; put a copy of its "
-        "/proc/kallsyms on symbol_path";
 }
 
 void KernelNames::read_running_kernel(const ModuleFinder& finder, const Module& kernel) {
-  if (!finder.may_be_of_this_kernel(kernel.build_id)) {
+  const bool is_same = finder.is_of_this_kernel(kernel.build_id);
+  if (is_same || (kernel.build_id.empty() && finder.host() == Binary::Host::unknown))
+    kallsyms_ = Kallsyms(read_if_present("/proc/kallsyms"));
+  if (!is_same && !has_range_of(kallsyms_, kernel)) {
+    kallsyms_ = Kallsyms("");
+    const std::string& release = finder.recording().header.kernel_release;
     advice_ = fmt::format(
-        "the recording is of another kernel{}{}; put its vmlinux, or a copy of its /proc/kallsyms, "
-        "on symbol_path",
-        finder.kernel_release().empty() ? "" : ", ", printable(finder.kernel_release()));
+        "the recording is of another kernel{}{}{}{}; give its vmlinux, or a copy of its /proc/kallsyms, with "
+        "--symbol-path",
+        release.empty() ? "" : ", ", printable(release), kernel.build_id.empty() ? "" : ", build ",
+        kernel.build_id);
     return;
   }
-  kallsyms_ = Kallsyms(read_if_present("/proc/kallsyms"));
   if (is_empty()) advice_ = "/proc/kallsyms shows no addresses; run as root, or see kernel.kptr_restrict";
   // Each line has a module's name, size, users, their names, state and address.
   const std::string modules = read_if_present("/proc/modules");
@@ -43,18 +61,27 @@ void KernelNames::read_running_kernel(const ModuleFinder& finder, const Module& 
     line.remove_prefix(std::min(line.size(), line.find(" 0x")));
     std::string_view address = take_word(line);
     consume_prefix(address, "0x");
-    if (const auto start = parse_integer<std::uint64_t>(address, 16)) module_starts_[name] = *start;
+    if (const auto start = parse_integer<std::uint64_t>(address, 16))
+      loaded_modules_[name] = {*start,
+                               build_id_in_notes("/sys/module/" + name + "/notes/.note.gnu.build-id")};
   }
 }
 
 std::string_view KernelNames::name_at(const Site& site) const {
-  const Module& module = *site.mapping.module;
-  if (module.kind == Module::Kind::kernel) return kallsyms_.name_at(site.address + shift_, "");
+  const std::string_view name = name_at(site.mapping, site.code_address());
+  // No call is in the padding before a function, so an interrupt came at its first instruction.
+  return name.starts_with("__pfx_") ? name_at(site.mapping, site.address) : name;
+}
+
+std::string_view KernelNames::name_at(const Mapping& mapping, std::uint64_t address) const {
+  const Module& module = *mapping.module;
+  if (module.kind == Module::Kind::kernel) return kallsyms_.name_at(address + shift_, "");
   const std::string name = kernel_module_name(module.file);
+  const auto loaded = loaded_modules_.find(name);
+  if (loaded == loaded_modules_.end()) return shift_ == 0 ? kallsyms_.name_at(address, name) : "";
+  if (!module.build_id.empty() && module.build_id != loaded->second.build_id) return {};
   // A module is put somewhere else each time that it is loaded.
-  if (const auto start = module_starts_.find(name); start != module_starts_.end())
-    return kallsyms_.name_at(site.address - site.mapping.start + start->second, name);
-  return shift_ == 0 ? kallsyms_.name_at(site.address, name) : "";
+  return kallsyms_.name_at(address - mapping.start + loaded->second.start, name);
 }
 
 }  // namespace stackpipe::perf_data

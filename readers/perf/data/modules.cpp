@@ -37,7 +37,10 @@ MapRecord::MapRecord(const RawRecord& record) {
     if (!record.has_misc_bit(14)) inode = ByteCursor(identity.substr(8), "", 0).read<Inode>();
     constexpr std::uint32_t executable = 4;
     constexpr std::uint32_t huge_pages = 0x40000;
-    is_executable = (in.u32() & executable) != 0;
+    constexpr std::uint32_t compiled_java = 0x4000;
+    const std::uint32_t protection = in.u32();
+    is_executable = (protection & executable) != 0;
+    is_compiled_java = (protection & compiled_java) != 0;
     is_huge = (in.u32() & huge_pages) != 0;
   }
   path = in.last_text();
@@ -59,16 +62,24 @@ std::string Modules::build_id_of(const MapRecord& record) const {
   return record.build_id.empty() && found != header_.build_ids.end() ? found->second : record.build_id;
 }
 
-Mapping Modules::user_mapping(const MapRecord& record) {
+Mapping Modules::user_mapping(const MapRecord& record, bool is_in_pid_namespace) {
   using enum Module::Kind;
   std::string_view path = record.path;
   consume_suffix(path, " (deleted)");
   const auto mapped = [&](Module module, std::uint64_t file_offset) {
     return Mapping{intern(std::move(module)), record.start, end_of(record), file_offset};
   };
-  if (!record.is_executable) return mapped({data, std::string(path)}, 0);
-  if (is_anonymous(record)) {
-    return mapped({.kind = jit, .path = fmt::format("/tmp/perf-{}.map", record.pid), .code = CodeKind::jit},
+  if (record.is_compiled_java)
+    return mapped({.kind = file, .path = std::string(path), .code = CodeKind::jit}, record.start);
+  // Android's interpreter runs dex files, which are mapped as data.
+  const bool has_symbols = header_.simpleperf.file_at(path) != nullptr;
+  if (!record.is_executable && !has_symbols) return mapped({data, std::string(path)}, 0);
+  if (is_anonymous(record) && !has_symbols) {
+    return mapped({.kind = jit,
+                   .path = fmt::format("/tmp/perf-{}.map", record.pid),
+                   .code = CodeKind::jit,
+                   .is_in_pid_namespace = is_in_pid_namespace,
+                   .first_pid = record.pid},
                   record.start);
   }
   if (path == "[vdso]") return mapped({vdso, std::string(path), build_id_of(record)}, 0);
@@ -76,7 +87,8 @@ Mapping Modules::user_mapping(const MapRecord& record) {
                  .path = std::string(path),
                  .build_id = build_id_of(record),
                  .code = perf::code_kind({.module = path}),
-                 .inode = build_id_of(record).empty() ? record.inode : Inode{}},
+                 .inode = record.inode,
+                 .first_pid = record.pid},
                 record.file_offset);
 }
 
@@ -90,6 +102,7 @@ Mapping Modules::kernel_mapping(const MapRecord& record) {
     if (!header_.kernel_build_id.empty()) module.build_id = header_.kernel_build_id;
     module.symbol = symbol;
     module.symbol_address = record.file_offset;
+    module.size = record.size;
     // Where addresses were hidden from perf, it gives no range.
     if (end == 0) end = UINT64_MAX;
   } else {

@@ -4,16 +4,9 @@
 #include <string>
 
 #include "readers/perf/data/header.hpp"
+#include "symbolizer/binary.hpp"
 
 namespace stackpipe::perf_data {
-
-/// Tells a file from a later one at its path. Both are 0 where they are not known.
-struct Inode {
-  std::uint64_t number = 0;
-  std::uint64_t generation = 0;
-
-  friend auto operator<=>(const Inode&, const Inode&) = default;
-};
 
 /// Something that holds code, and so a place to look for names. It never changes once it is made.
 struct Module {
@@ -37,9 +30,16 @@ struct Module {
   std::string symbol{};
   std::uint64_t symbol_address = 0;
   CodeKind code = CodeKind::native;
-  Inode inode{};  ///< Only of a file without a build id.
+  Inode inode{};                     ///< Of a file, unless its mapping has the build id in that place.
+  std::uint64_t size = 0;            ///< Of the kernel, and of generated code with an unwind table.
+  std::string unwind_table{};        ///< Of generated code, as `.eh_frame` would have it.
+  bool is_in_pid_namespace = false;  ///< Of anonymous memory.
+  std::int32_t first_pid = 0;        ///< The first process that mapped it, which does not tell modules apart.
 
-  friend auto operator<=>(const Module&, const Module&) = default;
+  [[nodiscard]] auto key() const {
+    return std::tie(kind, path, build_id, file, symbol, symbol_address, code, inode, size, unwind_table);
+  }
+  friend bool operator<(const Module& a, const Module& b) { return a.key() < b.key(); }
 };
 
 struct Mapping {
@@ -55,6 +55,8 @@ struct Site {
   std::uint64_t address = 0;
   bool follows_call = false;  ///< It is a return address, and so the call itself lies just before it.
 
+  /// Inside the instruction that ran.
+  [[nodiscard]] std::uint64_t code_address() const { return address - (follows_call ? 1 : 0); }
   /// In the module's file. The kernel and JIT code have no file, and so it is the address.
   [[nodiscard]] std::uint64_t offset() const { return address - mapping.start + mapping.file_offset; }
 };
@@ -72,6 +74,8 @@ struct MapRecord {
   Inode inode;
   bool is_executable = true;
   bool is_huge = false;
+  bool is_compiled_java =
+      false;  ///< simpleperf lists such code as a file, whose symbols have their addresses in memory.
 
   explicit MapRecord(const RawRecord& record);
 };
@@ -81,7 +85,7 @@ class Modules {
  public:
   explicit Modules(const FileHeader& header, const Limit& limit) : header_(header), limit_(limit) {}
 
-  Mapping user_mapping(const MapRecord& record);
+  Mapping user_mapping(const MapRecord& record, bool is_in_pid_namespace);
   Mapping kernel_mapping(const MapRecord& record);
   const Module* intern(Module module);
 

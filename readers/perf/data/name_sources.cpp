@@ -1,8 +1,10 @@
 #include "readers/perf/data/name_sources.hpp"
 
-#include "core/text/numbers.hpp"
+#include <fmt/format.h>
+
 #include "core/text/strings.hpp"
-#include "readers/perf/data/range_map.hpp"
+#include "readers/perf/data/perf_map.hpp"
+#include "readers/perf/names.hpp"
 #include "symbolizer/demangle.hpp"
 
 namespace stackpipe::perf_data {
@@ -27,14 +29,8 @@ class FixedName final : public NameSource {
 
 class ElfNames final : public NameSource {
  public:
-  ElfNames(const Module& module, ModuleFiles files, SymbolDetail detail, const ModuleFinder& finder)
-      : module_(module),
-        symbols_(std::move(files), detail),
-        doubt_(finder.doubt_about(module, symbols_.files())) {
-    if (!doubt_.empty())
-      doubt_ +=
-          ", and there is no build id to check; record with --buildid-mmap, or put the recorded files on "
-          "symbol_path";
+  ElfNames(const Module& module, ModuleFiles files, SymbolDetail detail)
+      : module_(module), symbols_(std::move(files), detail) {
     if (module.kind != Module::Kind::kernel) return;
     const std::optional<std::uint64_t> reference = symbols_.table().address_of(module.symbol);
     kernel_shift_ = reference && module.symbol_address != 0 ? *reference - module.symbol_address : 0;
@@ -50,15 +46,17 @@ class ElfNames final : public NameSource {
   [[nodiscard]] std::string advice() const override {
     if (module_.kind != Module::Kind::vdso) return symbols_.advice();
     return symbols_.files().is_found() ? "the kernel names only the functions there that programs call"
-                                       : "the recording is of another kernel; see 'perf archive'";
+                                       : "the recording is of another kernel; give the recorded machine's "
+                                         "~/.debug with --symbol-path";
   }
-  [[nodiscard]] bool is_replaced() const override { return symbols_.files().is_only_other_build(); }
-  [[nodiscard]] std::string doubt() const override { return doubt_; }
+  [[nodiscard]] bool is_refused() const override { return symbols_.files().is_refused(); }
+  [[nodiscard]] bool lacks_split_dwarf() const override { return symbols_.lacks_split_dwarf(); }
+  [[nodiscard]] std::string build_id() const override { return symbols_.files().build_id; }
 
  private:
   const Module& module_;
   ModuleSymbols symbols_;
-  std::string doubt_;
+
   std::optional<std::uint64_t> kernel_shift_;
 };
 
@@ -71,93 +69,105 @@ class KallsymsNames final : public NameSource {
     return one_frame(name.starts_with("_R") ? demangled_.emplace_back(demangle(name)) : name);
   }
   [[nodiscard]] std::string advice() const override { return names_.advice(); }
-  [[nodiscard]] std::string doubt() const override { return names_.doubt(); }
 
  private:
   const KernelNames& names_;
   std::deque<std::string> demangled_;
 };
 
-/// Lines of `START SIZE NAME`. It has no times, so an address has the name of the last function that was
-/// there.
 class PerfMapNames final : public NameSource {
  public:
-  PerfMapNames(const Module& module, const ModuleFinder& finder) {
-    std::vector<std::string> candidates = finder.search().in_folders(module.path);
-    // This machine's process of that id is another one.
-    if (!finder.is_of_other_host()) candidates.push_back(module.path);
-    for (const std::string& path : candidates) {
-      if (text_.empty() && finder.search().may_read(path)) text_ = read_if_present(path);
-    }
-    const auto take_number = [](std::string_view& line) {
-      std::string_view word = take_word(line);
-      consume_prefix(word, "0x");
-      return parse_integer<std::uint64_t>(word, 16);
-    };
-    for (std::string_view rest = text_; !rest.empty();) {
-      std::string_view line = take_until(rest, '\n');
-      const auto start = take_number(line);
-      const auto size = take_number(line);
-      if (start && size) add(*start, *start + *size, trim(line));
-    }
-  }
+  PerfMapNames(const Module& module, const ModuleFinder& finder) : map_(module, finder) {}
 
   std::vector<SourceFrame> frames_at(const Site& site) override {
-    const std::string_view* const name = names_.find(site.address);
-    has_met_reuse_ = has_met_reuse_ || reused_.find(site.address) != nullptr;
-    return one_frame(name != nullptr ? *name : "");
+    const std::vector<std::string_view> written = map_.names_at(site.code_address());
+    // One function that is compiled again may be written in another way, and still have the same name.
+    std::vector<std::string> names;
+    for (const std::string_view name : written) {
+      std::string tidy = fmt::format("{}", fmt::join(perf::function_names(name, CodeKind::jit), "->"));
+      if (names.size() <= most_candidates && std::ranges::count(names, tidy) == 0)
+        names.push_back(std::move(tidy));
+    }
+    if (names.size() < 2) return one_frame(written.empty() ? "" : written.back());
+    if (names.size() > most_candidates) names.back() = "...";
+    return one_frame(
+        *ambiguous_.insert(fmt::format("{}{}]", ambiguous_prefix, fmt::join(names, " | "))).first);
   }
 
   [[nodiscard]] std::string advice() const override {
-    return !text_.empty()
-               ? "the map does not cover these addresses"
-               : "the file was not found; have the runtime write it (node --perf-basic-prof, python -X "
-                 "perf, java -XX:+DumpPerfMapAtExit), or put it on symbol_path";
-  }
-
-  [[nodiscard]] std::string doubt() const override {
-    return has_met_reuse_
-               ? "the runtime put new code where other code had been, and the map has no times, so the "
-                 "last name is used; a jitdump has times (node --perf-prof, with perf record -k mono)"
-               : "";
+    if (!ambiguous_.empty())
+      return "the runtime put new code where other code had been, and the map has no times; a jitdump has "
+             "them (node --perf-prof, with perf record -k mono)";
+    return map_.is_found() ? "the map does not cover these addresses"
+                           : "the file was not found; have the runtime write it (node --perf-basic-prof, "
+                             "python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit), "
+                             "or give it with --symbol-path (for a container's, record with --namespaces)";
   }
 
  private:
-  void add(std::uint64_t start, std::uint64_t end, std::string_view name) {
-    names_.insert(start, end, name, [&](std::uint64_t from, std::uint64_t to, std::string_view old_name) {
-      if (old_name != name) reused_.insert(from, to, true);
-    });
-  }
+  static constexpr std::size_t most_candidates = 8;
 
-  std::string text_;
-  RangeMap<std::string_view> names_;
-  RangeMap<bool> reused_;
-  bool has_met_reuse_ = false;
+  PerfMap map_;
+  std::set<std::string> ambiguous_;
+};
+
+class EmbeddedNames final : public NameSource {
+ public:
+  EmbeddedNames(const Module& module, const EmbeddedFile& file) : module_(module), file_(file) {}
+
+  std::vector<SourceFrame> frames_at(const Site& site) override {
+    std::string_view name = file_.name_at(site.code_address(), site.mapping.start, site.mapping.file_offset);
+    // Android's linker has this before all its symbols.
+    consume_prefix(name, "__dl_");
+    const auto [entry, is_new] = demangled_.try_emplace(name);
+    if (is_new) entry->second = demangle(name);
+    return one_frame(entry->second);
+  }
+  [[nodiscard]] std::string advice() const override {
+    return "the recording has no symbol for these addresses; give the unstripped file with --symbol-path";
+  }
+  [[nodiscard]] std::string build_id() const override { return module_.build_id; }
+
+ private:
+  const Module& module_;
+  const EmbeddedFile& file_;
+  std::map<std::string_view, std::string> demangled_;
 };
 
 }  // namespace
+
+const KernelNames& NameSources::kernel_names(const Module& image, KernelNames::Need need) {
+  const std::lock_guard lock(kernel_mutex_);
+  const KernelNames& names =
+      kernel_names_.try_emplace(KernelNames::Need::kernel, finder_, image, KernelNames::Need::kernel)
+          .first->second;
+  return names.knows_modules() ? names : kernel_names_.try_emplace(need, finder_, image, need).first->second;
+}
 
 std::unique_ptr<NameSource> NameSources::open(const Module& module, const Module* image) {
   using enum Module::Kind;
   if (module.kind == generated) return std::make_unique<FixedName>(module.symbol, "it has no name");
   if (module.kind == jit) return std::make_unique<PerfMapNames>(module, finder_);
   if (module.kind == none || module.kind == data) {
-    return std::make_unique<FixedName>(
-        "",
-        "a call chain led outside the code; build with -fno-omit-frame-pointer, "
-        "or record with --call-graph dwarf");
+    return std::make_unique<FixedName>("",
+                                       "a call chain led outside the code; build with "
+                                       "-fno-omit-frame-pointer, or record with --call-graph dwarf");
   }
   ModuleFiles files = finder_.find(module);
-  const bool is_in_kernel = module.kind == kernel || module.kind == kernel_module;
+  const EmbeddedFile* const embedded =
+      finder_.recording().header.simpleperf.file_at(module.kind == kernel_module ? module.file : module.path);
+  const bool is_unstripped = files.debug || (files.program && files.program->section(".symtab") != nullptr);
+  if (embedded != nullptr && !is_unstripped) return std::make_unique<EmbeddedNames>(module, *embedded);
   // kallsyms is much smaller than vmlinux, but has neither lines nor inlined calls.
-  const bool needs_vmlinux =
-      module.kind != kernel_module && files.is_found() && (detail_.inlined_calls || detail_.lines);
-  if (is_in_kernel && image != nullptr && !needs_vmlinux) {
-    std::call_once(kallsyms_flag_, [&] { kernel_names_.emplace(finder_, *image); });
-    if (!kernel_names_->is_empty() || !files.is_found())
-      return std::make_unique<KallsymsNames>(*kernel_names_);
+  const bool prefers_file =
+      is_unstripped && (module.kind == kernel_module || detail_.inlined_calls || detail_.lines);
+  if ((module.kind == kernel || module.kind == kernel_module) && image != nullptr && !prefers_file) {
+    const KernelNames& names =
+        kernel_names(*image, module.kind == kernel ? KernelNames::Need::kernel : KernelNames::Need::modules);
+    if (!names.is_empty() || (!files.is_found() && module.kind == kernel))
+      return std::make_unique<KallsymsNames>(names);
   }
-  return std::make_unique<ElfNames>(module, std::move(files), detail_, finder_);
+  return std::make_unique<ElfNames>(module, std::move(files), detail_);
 }
 
 }  // namespace stackpipe::perf_data

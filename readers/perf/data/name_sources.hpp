@@ -4,10 +4,13 @@
 #include <mutex>
 
 #include "readers/perf/data/kernel_names.hpp"
-#include "readers/perf/data/module_files.hpp"
+#include "readers/perf/data/module_finder.hpp"
 #include "symbolizer/module_symbols.hpp"
 
 namespace stackpipe::perf_data {
+
+/// Starts the name of an address that several functions have had.
+inline constexpr std::string_view ambiguous_prefix = "[ambiguous: ";
 
 /// Knows the names in one module. One thread at a time may use it.
 class NameSource {
@@ -20,11 +23,11 @@ class NameSource {
   /// Why sites have no name, and what would give them one.
   [[nodiscard]] virtual std::string advice() const = 0;
 
-  /// The module's file has been replaced, which the user may not expect.
-  [[nodiscard]] virtual bool is_replaced() const { return false; }
-
-  /// Why the names that it gave may be wrong, and what would make them sure; or nothing.
-  [[nodiscard]] virtual std::string doubt() const { return {}; }
+  /// A file of the module's name was not used, which the user may not expect.
+  [[nodiscard]] virtual bool is_refused() const { return false; }
+  [[nodiscard]] virtual bool lacks_split_dwarf() const { return false; }
+  /// That of the file that ran, if it is known.
+  [[nodiscard]] virtual std::string build_id() const { return {}; }
 };
 
 /// Opens what names each kind of module. Any threads may call it at once.
@@ -36,10 +39,12 @@ class NameSources {
   std::unique_ptr<NameSource> open(const Module& module, const Module* image);
 
  private:
+  const KernelNames& kernel_names(const Module& image, KernelNames::Need need);
+
   const ModuleFinder& finder_;
   SymbolDetail detail_;
-  std::once_flag kallsyms_flag_;
-  std::optional<KernelNames> kernel_names_;
+  std::mutex kernel_mutex_;
+  std::map<KernelNames::Need, KernelNames> kernel_names_;
 };
 
 }  // namespace stackpipe::perf_data

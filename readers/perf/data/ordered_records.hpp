@@ -11,6 +11,7 @@ namespace stackpipe::perf_data {
 /// The files of one recording.
 struct Recording {
   const File& file;
+  std::string path;
   FileHeader header;
   std::vector<File> parts{};  ///< The other files of a folder that `perf record --threads` wrote.
 };

@@ -15,10 +15,11 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
   return function != nullptr ? function : mapping;
 }
 
-Processes::Processes(const FileHeader& header, const FileSearch& search, const Limits& limits)
-    : search_(search),
+Processes::Processes(const FileHeader& header, const ModuleFinder& finder, const Limits& limits)
+    : finder_(finder),
       limit_(limits.names),
       has_clock_times_(header.events[0].attributes.has(uses_clock_id)),
+      has_stack_dumps_(header.has_stack_dumps()),
       modules_(header, limits.names) {
   kernel_.version = ++versions_;
   thread(0, 0).name = "swapper";
@@ -29,6 +30,7 @@ void Processes::take(const RawRecord& record) {
   if (record.type == RecordType::comm) take_name(record);
   if (record.type == RecordType::fork) take_fork(record);
   if (record.type == RecordType::exit) take_exit(record);
+  if (record.type == RecordType::namespaces) take_namespaces(record);
   if (record.type == RecordType::kernel_symbol) take_kernel_symbol(record);
 }
 
@@ -45,9 +47,27 @@ Thread& Processes::thread(std::int32_t pid, std::int32_t tid) {
     leader.process = std::make_shared<Process>();
     to_change(*leader.process);
     if (&leader != &found) leader.pid = leader.tid = pid;
+    add_saved_perf_map(*leader.process, pid);
   }
   found.process = leader.process;
   return found;
+}
+
+/// simpleperf saves what it needs of a perf map, and records no mapping for that code.
+void Processes::add_saved_perf_map(Process& process, std::int32_t pid) {
+  const SimpleperfData& saved = finder_.recording().header.simpleperf;
+  const std::string path = saved.is_present ? "perf-" + std::to_string(pid) + ".map" : "";
+  const EmbeddedFile* const file = saved.file_at(path);
+  if (file == nullptr) return;
+  for (const EmbeddedFile::Symbol& symbol : file->symbols)
+    add_generated(
+        process, symbol.start, symbol.size,
+        {.kind = Module::Kind::generated, .path = path, .symbol = symbol.name, .code = CodeKind::jit});
+}
+
+void Processes::add_generated(Process& process, std::uint64_t start, std::uint64_t size, Module function) {
+  to_change(process).generated.insert(start, start + size,
+                                      {modules_.intern(std::move(function)), start, start + size, 0});
 }
 
 AddressSpace& Processes::to_change(Process& process) {
@@ -62,12 +82,13 @@ const AddressSpace& Processes::space_at(Thread& thread, std::uint64_t time) {
   // Without a common clock, an address has the name of the last function that was there.
   if (!has_clock_times_ || !process.jitdump->has_clock_times()) time = UINT64_MAX;
   while (std::optional<Jitdump::Function> function = process.jitdump->next_until(time)) {
-    const Module* const module = modules_.intern({.kind = Module::Kind::generated,
-                                                  .path = process.jitdump_path,
-                                                  .symbol = std::move(function->name),
-                                                  .code = CodeKind::jit});
-    const std::uint64_t end = function->start + function->size;
-    to_change(process).generated.insert(function->start, end, {module, function->start, end, 0});
+    add_generated(process, function->start, function->size,
+                  {.kind = Module::Kind::generated,
+                   .path = process.jitdump_path,
+                   .symbol = std::move(function->name),
+                   .code = CodeKind::jit,
+                   .size = function->unwind_table.empty() ? 0 : function->size,
+                   .unwind_table = std::move(function->unwind_table)});
   }
   return *process.space;
 }
@@ -84,24 +105,44 @@ void Processes::take_mapping(const RawRecord& record) {
   }
   Process& process = *thread(fields.pid, fields.pid).process;
   const std::string_view name = base_name(fields.path);
-  if (name.starts_with("jit-") && name.ends_with(".dump")) open_jitdump(process, fields.path);
-  const Mapping mapping = modules_.user_mapping(fields);
+  if (name.starts_with("jit-") && name.ends_with(".dump")) open_jitdump(process, fields);
+  const Mapping mapping = modules_.user_mapping(fields, process.is_in_pid_namespace);
   to_change(process).mappings.insert(mapping.start, mapping.end, mapping);
 }
 
 /// A compiler maps its dump only so that the recording names the file.
-void Processes::open_jitdump(Process& process, std::string_view path) {
-  if (process.jitdump && process.jitdump_path == path) return;
-  std::vector<std::string> candidates = search_.in_folders(std::string(path));
-  candidates.emplace_back(path);
+void Processes::open_jitdump(Process& process, const MapRecord& map) {
+  if (process.jitdump && process.jitdump_path == map.path) return;
+  const FileSearch& search = finder_.search();
+  const Binary dump{.path = std::string(map.path), .inode = map.inode, .host = finder_.host()};
+  std::vector<std::string> candidates = search.in_folders(dump.path);
+  // Each container may have a jit-1.dump of its own.
+  for (const std::string& path : {dump.path, finder_.path_in_process(map.pid, map.path)}) {
+    if (!path.empty() && search.may_read(path) &&
+        (map.inode.number == 0 ? dump.host != Binary::Host::other : doubt_about(dump, path).empty()))
+      candidates.push_back(path);
+  }
   for (const std::string& candidate : candidates) {
-    if (!search_.may_read(candidate)) continue;
-    if (std::optional<File> file = open_regular_file(candidate)) {
-      process.jitdump.emplace(std::move(*file));
-      process.jitdump_path = path;
+    if (std::optional<File> file = search.may_read(candidate) ? open_regular_file(candidate) : std::nullopt) {
+      process.jitdump.emplace(std::move(*file), has_stack_dumps_);
+      process.jitdump_path = map.path;
       return;
     }
   }
+}
+
+void Processes::take_namespaces(const RawRecord& record) {
+  struct Namespace {
+    std::uint64_t device, inode;
+  };
+  constexpr std::size_t place_of_pid_namespace = 3;
+  constexpr std::uint64_t inode_of_first_pid_namespace = 0xEFFFFFFC;
+  ByteCursor in = record.fields();
+  const auto [pid, tid] = in.read<std::array<std::int32_t, 2>>();
+  if (in.u64() <= place_of_pid_namespace) return;
+  in.take_array(place_of_pid_namespace, sizeof(Namespace));
+  const std::uint64_t inode = in.read<Namespace>().inode;
+  thread(pid, tid).process->is_in_pid_namespace = inode != 0 && inode != inode_of_first_pid_namespace;
 }
 
 /// After an exec the old mappings stay, as the samples inside that call still return to the old program.
@@ -122,7 +163,11 @@ void Processes::take_fork(const RawRecord& record) {
   child.name = parent.name;
   // perf makes up a fork for each process that ran before it started, and then lists its mappings.
   const bool is_made_up = record.has_misc_bit(13);
-  if (pid != parent_pid && pid == tid && !is_made_up) child.process->space = parent.process->space;
+  if (pid == parent_pid || pid != tid || is_made_up) return;
+  child.process->space = parent.process->space;
+  add_saved_perf_map(*child.process, pid);
+  child.process->is_in_pid_namespace =
+      child.process->is_in_pid_namespace || parent.process->is_in_pid_namespace;
 }
 
 void Processes::take_exit(const RawRecord& record) {

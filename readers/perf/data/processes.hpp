@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "readers/perf/data/jitdump.hpp"
+#include "readers/perf/data/module_finder.hpp"
 #include "readers/perf/data/modules.hpp"
 #include "readers/perf/data/range_map.hpp"
-#include "symbolizer/file_search.hpp"
 
 namespace stackpipe::perf_data {
 
@@ -26,6 +26,7 @@ struct Process {
   std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
   std::optional<Jitdump> jitdump{};
   std::string jitdump_path{};
+  bool is_in_pid_namespace = false;
 };
 
 struct Thread {
@@ -40,7 +41,7 @@ struct Thread {
 /// Follows threads and their mappings through a recording, whose records must come in time order.
 class Processes {
  public:
-  Processes(const FileHeader& header, const FileSearch& search, const Limits& limits);
+  Processes(const FileHeader& header, const ModuleFinder& finder, const Limits& limits);
 
   /// Takes records of any type, and ignores those that say nothing of threads and mappings.
   void take(const RawRecord& record);
@@ -61,12 +62,16 @@ class Processes {
   void take_fork(const RawRecord& record);
   void take_exit(const RawRecord& record);
   void take_kernel_symbol(const RawRecord& record);
-  void open_jitdump(Process& process, std::string_view path);
+  void take_namespaces(const RawRecord& record);
+  void open_jitdump(Process& process, const MapRecord& map);
+  void add_saved_perf_map(Process& process, std::int32_t pid);
+  void add_generated(Process& process, std::uint64_t start, std::uint64_t size, Module function);
   AddressSpace& to_change(Process& process);
 
-  const FileSearch& search_;
+  const ModuleFinder& finder_;
   Limit limit_;
   bool has_clock_times_;
+  bool has_stack_dumps_;
   Modules modules_;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::deque<std::int32_t> exited_;

@@ -10,18 +10,10 @@ template <typename Entry>
 class RangeMap {
  public:
   void insert(std::uint64_t start, std::uint64_t end, Entry entry) {
-    insert(start, end, std::move(entry), [](std::uint64_t, std::uint64_t, const Entry&) {});
-  }
-
-  /// Calls `on_covered(start, end, entry)` for each older piece that the new range covers.
-  template <typename OnCovered>
-  void insert(std::uint64_t start, std::uint64_t end, Entry entry, OnCovered on_covered) {
     if (start >= end) return;
     split_at(start);
     split_at(end);
-    auto piece = pieces_.lower_bound(start);
-    for (; piece != pieces_.end() && piece->first < end; piece = pieces_.erase(piece))
-      on_covered(piece->first, piece->second.end, piece->second.entry);
+    const auto piece = pieces_.erase(pieces_.lower_bound(start), pieces_.lower_bound(end));
     pieces_.emplace_hint(piece, start, Piece{end, std::move(entry)});
   }
 

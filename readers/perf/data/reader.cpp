@@ -20,9 +20,10 @@ class Reader final : public RandomAccessReader {
   Reader(Recording recording, const OpenRequest& request)
       : recording_(std::move(recording)),
         plan_(plan_events(recording_, request)),
-        finder_(FileSearch(request.options), recording_.header, recording_.file.status().modified_at),
-        namer_(finder_, {wants_inlined_calls(request.options), request.needs.lines}, request.needs.addresses,
-               request.symbols),
+        symbolizer_(request.options, {wants_inlined_calls(request.options), request.needs.lines},
+                    request.symbols),
+        finder_(symbolizer_.search(), recording_),
+        namer_(symbolizer_, finder_, request.needs.addresses, request.symbols),
         replay_(recording_, plan_, finder_, request.symbols, request.limits),
         notes_(request.notes) {}
 
@@ -47,9 +48,7 @@ class Reader final : public RandomAccessReader {
 
  private:
   [[nodiscard]] bool wants_inlined_calls(const Options& options) const {
-    if (options.is_given("inline")) return options.flag("inline");
-    return std::ranges::any_of(recording_.header.events,
-                               [](const Event& event) { return event.attributes.has(user_stack_field); });
+    return options.is_given("inline") ? options.flag("inline") : recording_.header.has_stack_dumps();
   }
 
   void add_samples(const SampleChunk& chunk, Batch& out) {
@@ -68,6 +67,7 @@ class Reader final : public RandomAccessReader {
 
   Recording recording_;
   EventPlan plan_;
+  Symbolizer symbolizer_;
   ModuleFinder finder_;
   SiteNamer namer_;
   Replay replay_;
@@ -134,7 +134,7 @@ std::vector<std::string> companions_of(const std::string& path) {
 
 OpenedInput open(const OpenRequest& request) {
   const File& file = request.seekable();
-  Recording recording{file, read_header(file)};
+  Recording recording{file, request.name, read_header(file)};
   if (const std::string_view part = recording.header.undecodable_part(); !part.empty())
     request.fail(
         fmt::format("it holds {}, which only perf decodes; set the reader's option via: perf", part));

@@ -17,6 +17,8 @@ bool RecordStream::Window::take(RawRecord& record, std::uint64_t offset) {
   RecordHeader header{};
   if (rest_.size() < sizeof header) return false;
   std::memcpy(&header, rest_.data(), sizeof header);
+  const bool is_of_simpleperf =
+      header.type >= RecordType::simpleperf_kallsyms && header.type <= RecordType::simpleperf_last;
   // Neither text starts as a record can.
   if (header.type > RecordType{255}) {
     if (rest_.starts_with("PERFILE2")) throw CorruptInput(offset, std::string(second_recording));
@@ -25,7 +27,8 @@ bool RecordStream::Window::take(RawRecord& record, std::uint64_t offset) {
   if (header.size < sizeof header)
     throw CorruptInput(offset, fmt::format("a record has the impossible size {}", header.size));
   // Types count up from 1 and from 64, so any other number shows that this is no record's start.
-  if (const auto type = static_cast<std::uint32_t>(header.type); type == 0 || type > 255)
+  if (const auto type = static_cast<std::uint32_t>(header.type);
+      type == 0 || (type > 255 && !is_of_simpleperf))
     throw CorruptInput(offset, fmt::format("a record has the impossible type {}", type));
   if (rest_.size() < header.size) return false;
   record.type = header.type;
@@ -111,7 +114,10 @@ bool RecordStream::next_stored(RawRecord& record) {
     stored_.add(size);
   }
   position_ += sizeof(RecordHeader) + record.body.size();
-  if (record.type == RecordType::tracing_data) skip_payload(record.fields().u32());
+  // simpleperf keeps the upper half of a record's size there.
+  if (record.type >= RecordType::simpleperf_kallsyms) skip_payload(std::uint64_t{record.misc} << 16);
+  // simpleperf has these data inside the record.
+  if (record.type == RecordType::tracing_data && record.body.size() <= 8) skip_payload(record.fields().u32());
   if (record.type == RecordType::auxtrace) skip_payload(record.fields().u64());
   return true;
 }

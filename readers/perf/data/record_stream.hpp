@@ -35,9 +35,8 @@ class RecordStream {
     /// False if no whole record is here.
     bool take(RawRecord& record, std::uint64_t offset);
 
-    /// With `2>&1`, perf's messages stand between the records of a piped recording. The size is 0 until all
-    /// of
-    /// one is here.
+    /// With `2>&1`, perf's messages stand between the records of a piped recording. The size is 0 until
+    /// all of one is here.
     [[nodiscard]] bool starts_with_message() const;
     [[nodiscard]] std::size_t message_size() const;
     /// Moves what is left to a new block, and gives the room after it.

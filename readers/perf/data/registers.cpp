@@ -4,6 +4,22 @@
 
 namespace stackpipe::perf_data {
 
+constexpr std::uint64_t link_register_bit = std::uint64_t{1} << 30;
+
+bool records_link_register(const Attributes& attributes, std::string_view processor) {
+  if (!attributes.has(user_registers_field) || attributes.has(user_stack_field) ||
+      !attributes.has(callchain_field))
+    return false;
+  return processor.empty() ? attributes.user_registers == link_register_bit
+                           : processor == "aarch64" && (attributes.user_registers & link_register_bit) != 0;
+}
+
+std::uint64_t link_register_of(const Attributes& attributes, std::string_view registers) {
+  ByteCursor values(registers, "", 0);
+  values.take_array(std::popcount(attributes.user_registers & (link_register_bit - 1)), 8);
+  return values.u64();
+}
+
 const Architecture* architecture_of(const Attributes& attributes) {
   constexpr std::uint64_t x86_64_general = 0xFF01FF;
   constexpr std::uint64_t aarch64_general = (std::uint64_t{1} << 33) - 1;

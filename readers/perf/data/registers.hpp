@@ -13,4 +13,9 @@ const Architecture* architecture_of(const Attributes& attributes);
 MachineState machine_state(const Attributes& attributes, const Architecture& architecture,
                            std::string_view registers, std::string_view stack);
 
+/// Whether samples have AArch64's link register without a stack dump, as `perf record -g` asks for there.
+/// `processor` is empty if the recording does not name it.
+bool records_link_register(const Attributes& attributes, std::string_view processor);
+std::uint64_t link_register_of(const Attributes& attributes, std::string_view registers);
+
 }  // namespace stackpipe::perf_data

@@ -14,7 +14,7 @@ Replay::Replay(const Recording& recording, const EventPlan& plan, const ModuleFi
     : header_(recording.header),
       plan_(plan),
       records_(recording),
-      processes_(header_, finder.search(), limits),
+      processes_(header_, finder, limits),
       walker_(processes_, finder, limits),
       sink_(plan, symbols),
       left_out_(header_.events.size()) {
@@ -97,7 +97,7 @@ void Replay::take_sample(const RawRecord& record, std::optional<std::string_view
                                   origin.cpu};
   std::vector<SiteId>& sites = sink_.sites();
   SampleSink::Stack stack{static_cast<std::uint32_t>(sites.size())};
-  walker_.walk(sample_, record.cpu_mode(), attributes, moment.thread, user_chain, sites);
+  walker_.walk(sample_, record.cpu_mode(), moment.thread, user_chain, sites);
   stack.end = static_cast<std::uint32_t>(sites.size());
   if (feeds_waits && waits_) waits_->note_stack(origin.tid, std::span(sites).subspan(stack.first));
   if (feeds_waits && !waits_) sink_.add_total_of_waits(moment, stack, sample_.period);

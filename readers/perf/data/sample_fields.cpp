@@ -96,12 +96,12 @@ void read_user_state(ByteCursor& in, const Attributes& attributes, SampleFields&
     const std::uint64_t abi = in.u64();
     const std::string_view registers =
         in.take_array(abi == 0 ? 0 : std::popcount(attributes.user_registers), 8);
-    sample.is_32_bit = abi == 1;
+    sample.is_32_bit = abi == 1 && attributes.has(user_stack_field);
     if (abi == 2) sample.user_registers = registers;
     // Later kernels may add vector registers here, in a layout that is not known yet.
     if (abi > 2) in.fail("has registers in a form that is not known; try via: perf");
   }
-  const std::string_view dump = in.take(in.u64());
+  const std::string_view dump = attributes.has(user_stack_field) ? in.take(in.u64()) : "";
   if (dump.empty()) return;
   const std::uint64_t used = in.u64();
   if (used > dump.size()) in.fail("uses more of its stack dump than there is");
@@ -149,7 +149,7 @@ void read_sample(const RawRecord& record, const FileHeader& header, SampleFields
   }
   if (attributes.has(branch_stack_field)) skip_branches(in, attributes.branch_sample_type);
   // No later field is used.
-  if (attributes.has(user_stack_field)) read_user_state(in, attributes, sample);
+  if (attributes.has(user_stack_field) || event.has_link_register) read_user_state(in, attributes, sample);
 }
 
 }  // namespace stackpipe::perf_data

@@ -1,11 +1,9 @@
 #include "readers/perf/data/site_namer.hpp"
 
-#include <fmt/core.h>
 #include <tsl/robin_map.h>
 
 #include "core/engine/ordered_workers.hpp"
 #include "readers/perf/names.hpp"
-#include "symbolizer/missing_names.hpp"
 
 namespace stackpipe::perf_data {
 namespace {
@@ -59,20 +57,19 @@ void SiteNamer::intern(const Site& site, const std::vector<SourceFrame>& found, 
   const Module& module = *site.mapping.module;
   named = {.module = &module,
            .first_frame = static_cast<std::uint32_t>(frames_.size()),
-           .has_name = !found.empty()};
+           .has_name = !found.empty() && !found[0].name.starts_with(ambiguous_prefix)};
   if (found.empty()) frames_.push_back(intern_unnamed(site));
-  for (const SourceFrame& frame : found) {
+  std::deque<std::string> names;
+  std::vector<SourceFrame> functions;
+  for (SourceFrame frame : found) {
     // Names are tidied as those in the text of `perf script` are.
-    for (const std::string& name : perf::function_names(frame.name, module.code)) {
-      frames_.push_back(symbols_.intern(FrameText{.name = name,
-                                                  .module = module.path,
-                                                  .file = frame.file,
-                                                  .line = frame.line,
-                                                  .kind = module.code,
-                                                  .inlined = frames_.size() > named.first_frame,
-                                                  .start_line = frame.start_line}));
+    for (std::string& name : named.has_name ? perf::function_names(frame.name, module.code)
+                                            : std::vector{std::string(frame.name)}) {
+      frame.name = names.emplace_back(std::move(name));
+      functions.push_back(frame);
     }
   }
+  symbolizer_.intern(functions, {.module = module.path, .kind = module.code}, frames_);
   named.end_frame = static_cast<std::uint32_t>(frames_.size());
 }
 
@@ -82,8 +79,9 @@ FrameId SiteNamer::intern_unnamed(const Site& site) {
   FrameText frame{.name = name, .module = module.path, .kind = module.code};
   if (keeps_addresses_ && module.kind == Module::Kind::file) {
     frame.unsymbolized = true;
-    frame.location = symbols_.intern(Location{site.address - (site.follows_call ? 1 : 0), site.mapping.start,
-                                              site.mapping.end, site.mapping.file_offset, module.build_id});
+    frame.location =
+        symbols_.intern(Location{site.code_address(), site.mapping.start, site.mapping.end,
+                                 site.mapping.file_offset, open_sources_.at(&module)->build_id()});
   }
   return symbols_.intern(frame);
 }
@@ -98,37 +96,23 @@ void SiteNamer::name(std::span<const SiteId> sites, std::vector<FrameId>& frames
   }
 }
 
-void SiteNamer::report(Notes& notes) const {
-  std::map<std::pair<std::string, std::string>, std::uint64_t> missing;
-  std::map<const Module*, std::pair<std::uint64_t, std::uint64_t>> uses_with_and_without_name;
+void SiteNamer::report(Notes& notes) {
+  std::map<const Module*, std::uint64_t> unnamed;
   for (const Named& named : named_) {
-    auto& [with, without] = uses_with_and_without_name[named.module];
-    (named.has_name ? with : without) += named.uses;
+    if (named.has_name)
+      symbolizer_.count_named(named.uses);
+    else
+      unnamed[named.module] += named.uses;
   }
-  std::uint64_t all = 0;
-  std::uint64_t unnamed = 0;
-  bool has_replaced_file = false;
-  std::map<std::string, std::set<std::string>> doubts;
-  for (const auto& [module, uses] : uses_with_and_without_name) {
+  for (const auto& [module, uses] : unnamed) {
     const NameSource& source = *open_sources_.at(module);
-    all += uses.first + uses.second;
-    unnamed += uses.second;
-    has_replaced_file = has_replaced_file || source.is_replaced();
-    const bool is_code = module->kind != Module::Kind::data;
-    if (uses.second > 0) missing[{is_code ? module->path : "", source.advice()}] += uses.second;
-    if (uses.first > 0 && !source.doubt().empty()) doubts[source.doubt()].insert(module->path);
+    symbolizer_.count_unnamed(module->kind != Module::Kind::data ? module->path : "", source.advice(), uses,
+                              source.is_refused());
   }
-  for (const auto& [doubt, paths] : doubts) {
-    notes.warn(fmt::format("the names in {}{} may be wrong: {}", printable(*paths.begin()),
-                           paths.size() > 1 ? " and " + count_of(paths.size() - 1, "other module") : "",
-                           doubt));
+  for (const auto& [module, source] : open_sources_) {
+    if (source->lacks_split_dwarf()) symbolizer_.note_missing_split_dwarf(module->path);
   }
-  std::vector<MissingNames> modules;
-  for (const auto& [key, frames] : missing) modules.push_back({key.first, frames, key.second});
-  if (modules.empty()) return;
-  const std::string text = describe_missing_names(std::move(modules), all, "frames");
-  // Nearly every recording has a few.
-  unnamed > all / 4 || has_replaced_file ? notes.warn(text) : notes.remark(text);
+  symbolizer_.report(notes, "frames");
 }
 
 }  // namespace stackpipe::perf_data

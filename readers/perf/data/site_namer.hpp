@@ -4,6 +4,7 @@
 #include <span>
 
 #include "readers/perf/data/name_sources.hpp"
+#include "symbolizer/symbolizer.hpp"
 
 namespace stackpipe::perf_data {
 
@@ -11,8 +12,11 @@ namespace stackpipe::perf_data {
 class SiteNamer {
  public:
   /// With `keeps_addresses`, a frame without a name has what it takes to symbolize it later.
-  SiteNamer(const ModuleFinder& finder, SymbolDetail detail, bool keeps_addresses, Symbols& symbols)
-      : sources_(finder, detail), keeps_addresses_(keeps_addresses), symbols_(symbols) {}
+  SiteNamer(Symbolizer& symbolizer, const ModuleFinder& finder, bool keeps_addresses, Symbols& symbols)
+      : symbolizer_(symbolizer),
+        sources_(finder, symbolizer.detail()),
+        keeps_addresses_(keeps_addresses),
+        symbols_(symbols) {}
 
   /// `sites` have the next numbers. Modules are looked into side by side.
   void add(const std::vector<Site>& sites, const Module* kernel, unsigned jobs);
@@ -20,8 +24,8 @@ class SiteNamer {
   /// Replaces `frames` with those of `sites`, which are innermost first.
   void name(std::span<const SiteId> sites, std::vector<FrameId>& frames);
 
-  /// Says what share of frames lacks a name, and which names are in doubt.
-  void report(Notes& notes) const;
+  /// Says what share of frames lacks a name.
+  void report(Notes& notes);
 
  private:
   struct Named {
@@ -35,6 +39,7 @@ class SiteNamer {
   void intern(const Site& site, const std::vector<SourceFrame>& found, Named& named);
   FrameId intern_unnamed(const Site& site);
 
+  Symbolizer& symbolizer_;
   NameSources sources_;
   bool keeps_addresses_;
   Symbols& symbols_;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/text/hash.hpp"
-#include "readers/perf/data/module_files.hpp"
+#include "readers/perf/data/module_finder.hpp"
 #include "readers/perf/data/processes.hpp"
 #include "readers/perf/data/sample_fields.hpp"
 #include "symbolizer/unwind_table.hpp"
@@ -19,10 +19,10 @@ std::optional<std::uint64_t> deferred_cookie(std::string_view chain);
 class StackWalker {
  public:
   StackWalker(Processes& processes, const ModuleFinder& finder, const Limits& limits)
-      : processes_(processes), finder_(finder), limits_(limits) {}
+      : processes_(processes), finder_(finder), header_(finder.recording().header), limits_(limits) {}
 
   /// Appends the sample's sites, innermost first. `user_chain` is the part that came in a later record.
-  void walk(const SampleFields& sample, CpuMode mode, const Attributes& attributes, Thread& thread,
+  void walk(const SampleFields& sample, CpuMode mode, Thread& thread,
             std::optional<std::string_view> user_chain, std::vector<SiteId>& sites);
 
   /// A site that stands for a frame of this name.
@@ -50,11 +50,14 @@ class StackWalker {
     friend bool operator==(const Key&, const Key&) = default;
   };
 
+  /// How to leave a site's frame.
   struct Unwinding {
     const Module* module;
-    std::uint64_t offset;
+    std::uint64_t offset;  ///< Inside the instruction that ran.
     std::uint64_t mapping_offset;
-    std::optional<const UnwindRule*> rule{};
+    bool is_looked_up = false;
+    const UnwindRule* rule = nullptr;
+    std::optional<UnwindStep> end{};  ///< With neither this nor a rule, the frame pointer is followed.
   };
 
   SiteId site_at(const AddressSpace& space, std::uint64_t address, bool follows_call = false) {
@@ -67,15 +70,23 @@ class StackWalker {
   SiteId number(const Site& site);
   [[nodiscard]] const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
   // These say whether they reached the outermost frame.
-  bool walk_chain(std::string_view chain, const AddressSpace& user, std::vector<SiteId>& sites);
+  bool walk_chain(std::string_view chain, const Event& event, const AddressSpace& user,
+                  std::vector<SiteId>& sites);
   bool unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
               std::vector<SiteId>& sites);
-  const UnwindRule* rule_for(SiteId site, const Architecture& architecture);
+  [[nodiscard]] bool is_missing_from_chain(const SampleFields& sample, CpuMode mode,
+                                           const Attributes& attributes) const;
+  void add_caller_of_leaf(std::uint64_t link_register, const AddressSpace& space, std::vector<SiteId>& sites);
+  const Unwinding& unwinding_of(SiteId site, const Architecture& architecture);
+  /// The table of a site's module, and the site's address in it.
+  std::pair<UnwindTable*, std::optional<std::uint64_t>> place_in_table(const Unwinding& site,
+                                                                       const Architecture& architecture);
 
   static constexpr std::size_t cache_size = 1 << 15;
 
   Processes& processes_;
   const ModuleFinder& finder_;
+  const FileHeader& header_;
   Limits limits_;
   const Module nowhere_{};
   const AddressSpace no_space_{.version = UINT64_MAX};
@@ -86,7 +97,8 @@ class StackWalker {
   std::vector<Unwinding> unwindings_;  ///< For each site.
   std::vector<Site> new_sites_;
   std::map<const Module*, UnwindTable> tables_;
-  std::uint64_t at_max_stack_ = 0;
+  std::optional<std::size_t> user_leaf_;  ///< Its place among the sites, after a chain with a user part.
+  std::map<std::size_t, std::uint64_t> at_max_stack_;  ///< By that limit.
   std::uint64_t dumps_too_small_ = 0;
   std::uint64_t not_unwound_ = 0;
   std::uint64_t of_32_bit_processes_ = 0;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-namespace stackpipe::pprof {
+namespace stackpipe {
 
 /// Reads a protobuf message's fields. Without assertions, protozero would misread a field of the wrong wire
 /// type. Whatever is malformed throws a protozero::exception.
@@ -71,4 +71,4 @@ struct Numbers {
   std::array<std::uint64_t, Count> values{};
 };
 
-}  // namespace stackpipe::pprof
+}  // namespace stackpipe
