@@ -37,8 +37,8 @@ std::string ModuleSymbols::advice() const {
   if (table_.is_complete()) return "no symbol covers these addresses";
   if (!files_.is_found() && files_.is_outside)
     return "the file is outside the folders of --confine; add its folder, or give a copy with --symbol-path";
-  const std::string which =
-      files_.build_id.empty() ? "the file that ran" : "the build " + printable(files_.build_id);
+  const std::string which = files_.build_id.empty() ? "the file that ran, under its own name,"
+                                                    : "the build " + printable(files_.build_id);
   const std::string_view server = files_.build_id.empty() ? "" : ", or --debuginfod";
   if (files_.is_found())
     return fmt::format(

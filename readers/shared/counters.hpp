@@ -112,7 +112,8 @@ inline constexpr std::array reader_counters{
     Counter{"perf.dump_too_small", Counter::Kind::warning, "stack",
             "ended early because the stack dump was too small; record with --call-graph dwarf,65528"},
     Counter{"perf.not_unwound", Counter::Kind::warning, "stack",
-            "ended early, in code that has no unwind table or whose file was not found"},
+            "ended early, in code that has no unwind table or whose file was not found, or on Go's system "
+            "stack (record Go with -g)"},
     Counter{"perf.32_bit_dump", Counter::Kind::warning, "stack",
             "of 32-bit processes, not unwound; via: perf unwinds them"},
     Counter{"perf.lost_records", Counter::Kind::warning, "record",
