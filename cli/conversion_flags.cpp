@@ -1,10 +1,6 @@
 #include "cli/conversion_flags.hpp"
 
-#include <unistd.h>
-
-#include "cli/tools/printing.hpp"
-#include "core/error.hpp"
-#include "core/io/file.hpp"
+#include "cli/program.hpp"
 
 namespace stackpipe::cli {
 
@@ -14,7 +10,7 @@ std::vector<Parameter> ConversionFlags::reading_parameters() {
            .help = "Take the reader and the filters from this pipeline or preset",
            .take = store_in(conversion.pipeline),
            .completion = Completion::files},
-          var_parameter(overrides),
+          var_parameter(),
           {.names = "--from",
            .value = "C",
            .help = "The reader (default: auto)",
@@ -51,16 +47,9 @@ std::vector<Parameter> ConversionFlags::writing_parameters() {
 }
 
 int ConversionFlags::convert() const {
-  const Registry registry = plugins.load();
-  const Pipeline pipeline = conversion_pipeline(conversion, overrides, registry);
-  if (prints_pipeline) {
-    File::standard_output().write(print_pipeline(pipeline));
-    return done;
-  }
-  const ReaderStep& reader = pipeline.readers[0];
-  if (!reader.options.is_given("path") && !reader.needs_no_input() && ::isatty(STDIN_FILENO) != 0)
-    throw UsageError("give a file to convert, or pipe one in; to type one, give - as the file");
-  return execute(pipeline, registry);
+  if (!prints_pipeline) return execute([&](const Tools& loaded) { return loaded.convert(conversion); });
+  print(tools().pipeline_for(conversion));
+  return done;
 }
 
 }  // namespace stackpipe::cli

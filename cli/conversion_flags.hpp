@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/run_flags.hpp"
-#include "cli/tools/conversion.hpp"
 
 namespace stackpipe::cli {
 

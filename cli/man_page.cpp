@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/component/version.hpp"
+#include <boost/algorithm/string/case_conv.hpp>
+#include <stackpipe/tools.hpp>
+#include <utility>
 
 namespace stackpipe::cli {
 namespace {
@@ -40,23 +42,26 @@ std::string describe(const Command& command, const std::string& path) {
   return text;
 }
 
-template <typename Type>
-std::string list(std::string_view heading, const Catalog<Type>& catalog) {
-  std::string text = fmt::format(".SH {}\n", heading);
-  for (const Type& type : catalog) text += item(type.about.name, type.about.summary);
+std::string list_components() {
+  std::string text;
+  std::string kind;
+  for (const ComponentSummary& component : built_in_components()) {
+    if (std::exchange(kind, component.kind) != component.kind)
+      text += ".SH " + boost::to_upper_copy(kind) + "S\n";
+    text += item(component.name, component.summary);
+  }
   return text;
 }
 
 }  // namespace
 
-std::string man_page(const Command& program, const Registry& registry) {
+std::string man_page(const Command& program) {
   return fmt::format(
              ".TH STACKPIPE 1 \"\" \"stackpipe {}\"\n.SH NAME\nstackpipe \\- convert profiles\n"
              ".SH SYNOPSIS\n.B stackpipe\nCOMMAND [ARGUMENT...]\n.SH DESCRIPTION\n{}\n.PP\n.EX\n{}\n.EE\n.SH "
              "COMMANDS\n",
-             program_version(), roff(program.summary), roff(program.footer)) +
-         describe(program, program.name) + list("READERS", registry.readers()) +
-         list("FILTERS", registry.filters()) + list("WRITERS", registry.writers()) + ".SH ENVIRONMENT\n" +
+             version(), roff(program.summary), roff(program.footer)) +
+         describe(program, program.name) + list_components() + ".SH ENVIRONMENT\n" +
          item("STACKPIPE_PLUGIN_PATH", "Folders of plugins: absolute paths with colons between them.") +
          item("TMPDIR", "Where samples are spooled.") +
          ".SH SEE ALSO\nThe manual, in share/doc/stackpipe under the folder that stackpipe is installed "

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "core/component/registry.hpp"
 
 namespace stackpipe::cli {
 
-std::string man_page(const Command& program, const Registry& registry);
+std::string man_page(const Command& program);
 
 }  // namespace stackpipe::cli

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <stackpipe/tools.hpp>
 
 #include "cli/command.hpp"
-#include "core/component/version.hpp"
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
@@ -109,8 +109,7 @@ std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) 
 
 int parse_and_run(const Command& program, int argc, const char* const* argv) {
   CLI::App app(wrap(program.summary, 80), program.name);
-  app.set_version_flag("--version", program.name + ' ' + std::string(program_version()),
-                       "Print the version and exit");
+  app.set_version_flag("--version", program.name + ' ' + version(), "Print the version and exit");
   declare(program, app);
   try {
     app.parse(arguments_for_cli11(argc, argv));

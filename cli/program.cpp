@@ -1,8 +1,9 @@
 #include "cli/program.hpp"
 
 #include <cstdio>
+#include <stackpipe/control.hpp>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 
 namespace stackpipe::cli {
 
@@ -19,8 +20,12 @@ Command program() {
                           schema_command(), split_command(), plugin_command(), generate_command()}};
 }
 
+void print(std::string_view text) { File::standard_output().write(text); }
+void print_message(const std::string& text) { std::fputs(text.c_str(), stderr); }
+void print_warning(const std::string& text) { print_message("warning  " + text + '\n'); }
+
 int report_failure(const std::string& subject) {
-  const auto complain = [&](const std::string& message, ExitStatus status) {
+  const auto complain = [&](const std::string& message, int status) {
     std::fputs(("stackpipe: " + subject + (subject.empty() ? "" : ": ") + message + '\n').c_str(), stderr);
     return status;
   };
@@ -28,6 +33,10 @@ int report_failure(const std::string& subject) {
     throw;
   } catch (const ClosedPipe&) {
     return done;
+  } catch (const OutputClosed&) {
+    return done;
+  } catch (const Error& error) {
+    return complain(error.what(), error.exit_status());
   } catch (const UsageError& error) {
     return complain(error.what(), bad_usage);
   } catch (const std::bad_alloc&) {

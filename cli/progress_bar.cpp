@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe::cli {
@@ -33,6 +33,8 @@ void wipe_and_stop(int signal) {
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
+
+bool prints_to_file() { return File::standard_output().size().has_value(); }
 
 std::string format_time_left(double seconds) {
   const auto whole = static_cast<std::uint64_t>(std::ceil(std::min(seconds, 1e8)));
@@ -63,8 +65,7 @@ std::string format_progress(const Progress& progress, double rate, std::size_t c
   return (line + figures).substr(0, columns - 1);
 }
 
-ProgressBar::ProgressBar(bool shows_writing)
-    : shows_writing_(shows_writing), next_drawing_(Clock::now() + 300ms) {
+ProgressBar::ProgressBar() : shows_printing_(prints_to_file()), next_drawing_(Clock::now() + 300ms) {
   for (const int signal : {SIGINT, SIGTERM}) {
     if (std::signal(signal, wipe_and_stop) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
@@ -78,7 +79,7 @@ bool ProgressBar::suits_standard_error() {
 }
 
 void ProgressBar::show(const Progress& progress) {
-  if (progress.phase == Progress::Phase::writing && !shows_writing_) return wipe();
+  if (progress.phase == Progress::Phase::printing && !shows_printing_) return wipe();
   const Clock::time_point now = Clock::now();
   if (!phase_start_ || phase_start_->phase != progress.phase) {
     phase_start_ = progress;

@@ -2,9 +2,8 @@
 
 #include <chrono>
 #include <optional>
+#include <stackpipe/control.hpp>
 #include <string>
-
-#include "core/engine/settings.hpp"
 
 namespace stackpipe::cli {
 
@@ -16,9 +15,7 @@ std::string format_progress(const Progress& progress, double rate, std::size_t c
 /// Ctrl-C too. A short run shows nothing.
 class ProgressBar {
  public:
-  /// Without `shows_writing`, the line is given up once reading is over, for output that goes to the
-  /// terminal.
-  explicit ProgressBar(bool shows_writing);
+  ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -29,7 +26,8 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool shows_writing_;
+  /// False if standard output may end up on the terminal, as it can through a pipe too.
+  bool shows_printing_;
   std::optional<Progress> phase_start_;
   Clock::time_point phase_started_;
   Clock::time_point next_drawing_;

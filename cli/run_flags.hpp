@@ -1,33 +1,36 @@
 #pragma once
 
-#include "cli/plugin_flags.hpp"
-#include "core/config/pipeline.hpp"
-#include "core/engine/settings.hpp"
+#include <stackpipe/tools.hpp>
+
+#include "cli/command.hpp"
 
 namespace stackpipe::cli {
 
-/// The flags of every command that runs a pipeline.
+/// The library's options, with the flags that set them. Each command picks the flags that it has.
 struct RunFlags {
-  Overrides overrides;
-  RunSettings settings;
-  PluginFlags plugins;
+  RunOptions options;
+  InProcess own;
   bool quiet = false;
-  bool has_checkpoint_interval = false;
 
+  /// Those of every command that runs a pipeline.
   std::vector<Parameter> parameters();
+  std::vector<Parameter> permission_parameters();
   Parameter inputs(const std::string& help);
+  Parameter allow_exec_parameter();
+  Parameter baseline_parameter();
+  Parameter force_parameter();
+  Parameter inputs_from_parameter();
+  Parameter plugin_parameter();
+  Parameter set_parameter();
+  Parameter var_parameter();
 
-  /// Runs a pipeline and prints its summary. Returns the exit status.
-  [[nodiscard]] int execute(const Pipeline& pipeline, const Registry& registry) const;
+  /// Loads the plugins, and prints any warnings about where they are looked for.
+  [[nodiscard]] Tools tools(const Control& control = {}) const;
+
+  /// Calls `run` under a progress bar, and prints its summary. Returns the exit status.
+  [[nodiscard]] int execute(const std::function<RunResult(const Tools&)>& run) const;
 };
 
-Parameter allow_exec_parameter(RunSettings& settings);
-Parameter force_parameter(RunSettings& settings);
-std::vector<Parameter> permission_parameters(Overrides& overrides);
-Parameter inputs_from_parameter(Overrides& overrides);
-Parameter baseline_parameter(Overrides& overrides);
-Parameter set_parameter(Overrides& overrides);
-Parameter var_parameter(Overrides& overrides);
 Parameter pipelines_parameter(std::vector<std::string>& paths);
 
 }  // namespace stackpipe::cli

@@ -2,11 +2,9 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tsl-robin-map REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 # Its -std=c++11 would override ours.
 list(FILTER re2_CFLAGS_OTHER EXCLUDE REGEX "^-std=")
@@ -24,8 +22,7 @@ target_include_directories(stackpipe_core SYSTEM
   PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> PkgConfig::re2
-    PkgConfig::pcre2 PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
+  PRIVATE PkgConfig::re2 PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
 target_compile_definitions(stackpipe_core PRIVATE STACKPIPE_VERSION="${PROJECT_VERSION}" ZLIB_CONST)
 stackpipe_group_by_folder(stackpipe_core)
 stackpipe_precompile(stackpipe_core)

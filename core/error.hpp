@@ -23,6 +23,9 @@ class MergeError : public RunError {
   using RunError::RunError;
 };
 
+/// The program that links the library has asked for the run to stop.
+class Interrupted : public std::exception {};
+
 /// The command line or the pipeline is wrong. The program exits with 2.
 class UsageError : public std::runtime_error {
  public:

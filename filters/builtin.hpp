@@ -3,6 +3,9 @@
 #include "core/component/registry.hpp"
 
 namespace stackpipe {
+namespace plugin {
+class LinkedPlugin;
+}
 
 FilterType min_count_filter();
 FilterType smooth_filter();
@@ -18,6 +21,11 @@ FilterType rename_filter();
 FilterType demangle_filter();
 FilterType symbolize_filter();
 FilterType group_by_filter();
+FilterType exec_filter(const WriterType& samples_writer, const ReaderType& samples_reader);
+
+// These are written on the public interface.
+void add_max_depth(plugin::LinkedPlugin& components);
+void add_collapse_recursion(plugin::LinkedPlugin& components);
 
 void add_presets(Registry& registry);
 

@@ -106,7 +106,7 @@ std::string without_signature(std::string_view name) {
   return std::string(without_return_type(without_arguments(name)));
 }
 
-std::unique_ptr<Filter> make_demangler(const Options& options, Profile& profile) {
+std::unique_ptr<Filter> make_demangler(const Options& options, ProfileTables& profile) {
   const auto rewrite = [strips = options.flag("strip_signatures")](const FrameText& frame) {
     return strips ? without_signature(demangled(frame.name)) : demangled(frame.name);
   };

@@ -7,7 +7,7 @@ namespace {
 
 class GroupBy final : public Filter {
  public:
-  GroupBy(const Options& options, Profile& profile)
+  GroupBy(const Options& options, ProfileTables& profile)
       : profile_(profile),
         key_(options.text("key")),
         label_(options.is_given("label") ? options.text("label") : key_) {}
@@ -56,7 +56,7 @@ class GroupBy final : public Filter {
     return profile_.symbols.intern(FrameText{name.empty() ? if_empty : name});
   }
 
-  Profile& profile_;
+  ProfileTables& profile_;
   std::string key_;
   std::string label_;
   IdMap<std::uint32_t, std::optional<FrameId>> groups_;
@@ -68,7 +68,7 @@ class GroupBy final : public Filter {
 Needs grouping_needs(const Options& options) {
   const std::string& key = options.text("key");
   if (key == "input" || key == "module") return {.inputs = key == "input"};
-  return {.label_keys = {options.is_given("label") ? options.text("label") : key}};
+  return {.labels = {.keys = {options.is_given("label") ? options.text("label") : key}}};
 }
 
 void check_grouping(const Options& options) {
@@ -87,7 +87,7 @@ FilterType group_by_filter() {
                                  .help = "The key of a label, even one called module or input."}},
                     .check = check_grouping},
           .needs = grouping_needs,
-          .make = [](const Options& options, Profile& profile) {
+          .make = [](const Options& options, ProfileTables& profile) {
             return std::make_unique<GroupBy>(options, profile);
           }};
 }

@@ -7,13 +7,13 @@ namespace {
 
 class MatchingFilter : public Filter {
  public:
-  MatchingFilter(const Options& options, Profile& profile)
+  MatchingFilter(const Options& options, ProfileTables& profile)
       : profile(profile), matcher(options, profile), results(profile, StackId::empty) {}
 
   [[nodiscard]] bool has_matched() const override { return matcher.has_matched(); }
 
  protected:
-  Profile& profile;
+  ProfileTables& profile;
   FrameMatcher matcher;
   StackMap<StackId> results;
 };
@@ -63,7 +63,7 @@ FilterType matching_filter(const std::string& name, const std::string& summary, 
                     .example = name + ": " + example,
                     .options = FrameMatcher::options("An RE2 pattern, found anywhere in the text.")},
           .needs = FrameMatcher::needs,
-          .make = [](const Options& options, Profile& profile) {
+          .make = [](const Options& options, ProfileTables& profile) {
             return std::make_unique<Kind>(options, profile);
           }};
 }

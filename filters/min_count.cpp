@@ -9,7 +9,7 @@ class MinCountRule {
  public:
   using Settings = Value;
 
-  MinCountRule(const Profile& profile, Value count) : runs_(profile, count.billionths()) {}
+  MinCountRule(const ProfileTables& profile, Value count) : runs_(profile, count.billionths()) {}
 
   void add(const Sample& sample, Outlet& out) { runs_.add(sample, sample.count().billionths(), out); }
   void drain(Outlet& out) { runs_.drain(out); }
@@ -31,7 +31,7 @@ FilterType min_count_filter() {
                                  .least = 1}}},
           .needs = always(thread_window_needs),
           .make =
-              [](const Options& options, Profile& profile) {
+              [](const Options& options, ProfileTables& profile) {
                 return std::make_unique<ThreadWindowFilter<MinCountRule>>(
                     profile, Value::whole(options.integer("count")));
               },

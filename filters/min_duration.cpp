@@ -11,7 +11,7 @@ class MinDurationRule {
  public:
   using Settings = Time;
 
-  MinDurationRule(const Profile& profile, Time least) : profile_(profile), runs_(profile, least) {}
+  MinDurationRule(const ProfileTables& profile, Time least) : profile_(profile), runs_(profile, least) {}
 
   void add(const Sample& sample, Outlet& out) {
     if (last_) {
@@ -31,7 +31,7 @@ class MinDurationRule {
   }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   LongRuns runs_;
   std::optional<Sample> last_;
 };
@@ -49,9 +49,9 @@ FilterType min_duration_filter() {
                                  [](std::string_view text) { return parse_duration(text).value_or(0) > 0; },
                              .form = "a duration above 0, such as 50us",
                              .is_required = true}}},
-      .needs = always({.order = Order::per_thread, .consecutive_samples = true}),
+      .needs = always({.order = Order::per_thread, .time = Needs::Time::relied_on}),
       .make =
-          [](const Options& options, Profile& profile) {
+          [](const Options& options, ProfileTables& profile) {
             return std::make_unique<ThreadWindowFilter<MinDurationRule>>(
                 profile, parse_duration(options.text("duration")).value());
           },

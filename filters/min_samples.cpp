@@ -10,7 +10,7 @@ enum class PositionId : std::uint32_t { root = 0 };
 
 class MinSamples final : public Filter {
  public:
-  MinSamples(const Options& options, Profile& profile)
+  MinSamples(const Options& options, ProfileTables& profile)
       : profile_(profile),
         count_(Value::whole(options.integer("count"))),
         by_position_(options.text("by") == "position"),
@@ -19,7 +19,7 @@ class MinSamples final : public Filter {
         results_(profile, {StackId::empty, false}) {
     // One record of a heap profile or a call graph may hold most of the total.
     const auto merges_amounts = [](const Source& source) {
-      return source.timing == Timing::none && source.counting == Counting::records;
+      return source.timing == Timing::none && source.event.counting == Counting::records;
     };
     if (profile.default_metric != 0 && !options.flag("records") &&
         std::ranges::any_of(profile.sources_of(profile.default_metric), merges_amounts))
@@ -84,7 +84,7 @@ class MinSamples final : public Filter {
     return {profile_.stacks.child(caller.stack, profile_.stacks.key(stack)), false};
   }
 
-  Profile& profile_;
+  ProfileTables& profile_;
   Value count_;
   bool by_position_;
   bool truncate_;
@@ -129,9 +129,9 @@ FilterType min_samples_filter() {
                  .default_value = "false",
                  .help =
                      "Count each record as a sample, in a heap profile or a call graph, which has none."}}},
-      .needs = always({.survey = true, .sample_counts = true}),
+      .needs = always({.survey = true, .counts = true}),
       .make = [](const Options& options,
-                 Profile& profile) { return std::make_unique<MinSamples>(options, profile); },
+                 ProfileTables& profile) { return std::make_unique<MinSamples>(options, profile); },
       .advice_for_calls = min_duration_advice};
 }
 

@@ -80,7 +80,7 @@ Needs needs_of(const Options& options) {
 
 class ThreadRenamer final : public Filter {
  public:
-  ThreadRenamer(Profile& profile, const Renaming& renaming)
+  ThreadRenamer(ProfileTables& profile, const Renaming& renaming)
       : symbols_(profile.symbols), pattern_(renaming.match), to_(renaming.to) {}
 
   void push(const Sample& sample, Outlet& out) override {
@@ -102,7 +102,7 @@ class ThreadRenamer final : public Filter {
   bool has_matched_ = false;
 };
 
-std::unique_ptr<Filter> make(const Options& options, Profile& profile) {
+std::unique_ptr<Filter> make(const Options& options, ProfileTables& profile) {
   const Renaming renaming = renaming_in(options);
   if (renaming.field == "thread") return std::make_unique<ThreadRenamer>(profile, renaming);
   const auto text = text_named(renaming.field);

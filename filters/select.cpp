@@ -6,7 +6,7 @@ namespace {
 
 class Select final : public Filter {
  public:
-  Select(const Options& options, const Profile& profile)
+  Select(const Options& options, const ProfileTables& profile)
       : options_(options),
         symbols_(profile.symbols),
         thread_(options.text("thread")),
@@ -84,10 +84,11 @@ FilterType select_filter() {
                     .check = check_selection},
           .needs =
               [](const Options& options) {
-                return options.is_given("label") ? Needs{.label_keys = {options.text("label")}} : Needs{};
+                return options.is_given("label") ? Needs{.labels = {.keys = {options.text("label")}}}
+                                                 : Needs{};
               },
           .make = [](const Options& options,
-                     Profile& profile) { return std::make_unique<Select>(options, profile); }};
+                     ProfileTables& profile) { return std::make_unique<Select>(options, profile); }};
 }
 
 }  // namespace stackpipe

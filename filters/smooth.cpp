@@ -13,7 +13,7 @@ class SmoothRule {
     bool replace;
   };
 
-  SmoothRule(const Profile& profile, Settings settings) : profile_(profile), settings_(settings) {}
+  SmoothRule(const ProfileTables& profile, Settings settings) : profile_(profile), settings_(settings) {}
 
   void add(const Sample& sample, Outlet& out) {
     window_.push_back(sample);
@@ -47,7 +47,7 @@ class SmoothRule {
     return back > shared ? profile_.stacks.ancestor(open_, back) : stack;
   }
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Settings settings_;
   std::deque<Sample> window_;
   Value held_;
@@ -74,7 +74,7 @@ FilterType smooth_filter() {
                           "Also overwrite samples that show other frames there, not only cut-short ones."}}},
       .needs = always(thread_window_needs),
       .make =
-          [](const Options& options, Profile& profile) {
+          [](const Options& options, ProfileTables& profile) {
             return std::make_unique<ThreadWindowFilter<SmoothRule>>(
                 profile,
                 SmoothRule::Settings{Value::whole(options.integer("window")), options.flag("replace")});

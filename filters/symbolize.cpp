@@ -9,7 +9,7 @@ namespace {
 
 class Symbolize final : public Filter {
  public:
-  Symbolize(const Options& options, Profile& profile)
+  Symbolize(const Options& options, ProfileTables& profile)
       : profile_(profile),
         symbolizer_(options, {.inlined_calls = options.flag("inline"), .lines = true}, profile.symbols),
         stacks_(profile, StackId::empty) {}
@@ -39,7 +39,7 @@ class Symbolize final : public Filter {
     return frames;
   }
 
-  Profile& profile_;
+  ProfileTables& profile_;
   Symbolizer symbolizer_;
   IdMap<FrameId, std::vector<FrameId>> frames_;
   StackMap<StackId> stacks_;
@@ -57,8 +57,8 @@ FilterType symbolize_filter() {
                              .type = OptionType::flag,
                              .default_value = "true",
                              .help = "Whether inlined functions become frames."}}},
-      .needs = always({.addresses = true, .symbolizes = true}),
-      .make = [](const Options& options, Profile& profile) {
+      .needs = always({.addresses = Needs::Addresses::unnamed}),
+      .make = [](const Options& options, ProfileTables& profile) {
         return std::make_unique<Symbolize>(options, profile);
       }};
 }

@@ -10,7 +10,7 @@ namespace {
 
 class TimeRange final : public Filter {
  public:
-  TimeRange(const Options& options, const Profile& profile)
+  TimeRange(const Options& options, const ProfileTables& profile)
       : from_(parse_duration(options.text("from")).value()),
         to_(options.is_given("to") ? parse_duration(options.text("to")).value() : endless),
         is_absolute_(options.flag("absolute")),
@@ -23,7 +23,7 @@ class TimeRange final : public Filter {
     const Int128 start = source.timing == Timing::clock
                              ? Int128{sample.time} - (is_absolute_ ? 0 : source.earliest)
                              : std::exchange(thread.state, thread.state + length);
-    if (length > 0 && !sample.is_absent && (is_stretch(sample) || sample.count() > Value::whole(1))) {
+    if (length > 0 && !sample.is_gap && (is_stretch(sample) || sample.count() > Value::whole(1))) {
       return divide(sample, source, start, length, out);
     }
     hand_on(sample, start >= from_ && start < to_, out);
@@ -35,10 +35,10 @@ class TimeRange final : public Filter {
   static constexpr Int128 endless = Int128{1} << 100;
 
   /// Part of a call, or a wait, can be cut at any nanosecond.
-  static bool is_stretch(const Sample& sample) { return sample.is_exact || sample.is_wait; }
+  static bool is_stretch(const Sample& sample) { return sample.is_call_log || sample.is_wait; }
 
   void hand_on(const Sample& sample, bool is_inside, Outlet& out) {
-    has_matched_ = has_matched_ || (is_inside && !sample.is_absent);
+    has_matched_ = has_matched_ || (is_inside && !sample.is_gap);
     if (!is_inside) return out.drop(sample);
     out.pass(sample, sample.stack);
   }
@@ -102,9 +102,9 @@ FilterType time_range_filter() {
                              .default_value = "false",
                              .help = "Both are times as the input gives them."}},
                 .check = check_range},
-      .needs = always({.order = Order::per_thread, .consecutive_samples = true}),
+      .needs = always({.order = Order::per_thread, .time = Needs::Time::relied_on}),
       .make = [](const Options& options,
-                 Profile& profile) { return std::make_unique<TimeRange>(options, profile); },
+                 ProfileTables& profile) { return std::make_unique<TimeRange>(options, profile); },
       .advice_without_order = "use a recording that has times, or record only the stretch that you want"};
 }
 

@@ -6,8 +6,8 @@
 #include <stackpipe/plugin.hpp>
 #include <stdexcept>
 
-#include "core/engine/run.hpp"
 #include "library/registry.hpp"
+#include "library/run/run.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
-#include "core/text/invisible.hpp"
 #include "readers/builtin.hpp"
 
 namespace stackpipe {
@@ -47,9 +46,7 @@ void refuse_text_above_json(const OpenRequest& request) {
   std::string_view start = request.head.text();
   start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
   const std::string_view line = trim(take_until(start, '\n'));
-  const std::string_view invisible = invisible_part_of(line);
-  const std::string first_line =
-      fmt::format("it starts {}{}{}", in_quotes(line), invisible.empty() ? "" : ", which holds ", invisible);
+  const std::string first_line = "it starts " + in_quotes(line);
   if (nearest != nullptr) {
     request.fail(
         fmt::format("it is not clear that this is a profile; {0}. If it is what the reader {1} reads, use "

@@ -3,6 +3,9 @@
 #include "core/component/registry.hpp"
 
 namespace stackpipe {
+namespace plugin {
+class LinkedPlugin;
+}
 
 ReaderType bpftrace_reader();
 ReaderType callgrind_reader();
@@ -22,6 +25,11 @@ ReaderType pprof_reader();
 ReaderType regex_reader();
 ReaderType samples_reader();
 ReaderType table_reader();
+ReaderType partial_reader(std::string sample);
+ReaderType exec_reader(const ReaderType& samples);
+
+// This one is written on the public interface.
+void add_calls_reader(plugin::LinkedPlugin& components);
 
 /// Takes the options of the readers that `registry` has by now.
 ReaderType auto_reader(const Registry& registry);

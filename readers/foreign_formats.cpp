@@ -1,3 +1,4 @@
+#include "core/text/pattern.hpp"
 #include "readers/builtin.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/evidence.hpp"
@@ -22,6 +23,11 @@ bool is_binary(const Head& head) {
     return c >= 0 && c < ' ' && !is_blank(c) && c != '\n' && c != '\x1b';
   }));
   return controls >= 8 && controls * 20 >= start.size();
+}
+
+bool is_wide_text(const Head& head) {
+  static const Pattern start(R"(^\x00{0,3}(?:(?:[\t\n\r -~]\x00){5}|(?:[\t\n\r -~]\x00{3}){5}))");
+  return start.matches(head.text().substr(0, 32));
 }
 
 std::string_view line_number(const Head& head, std::size_t index) {
@@ -174,6 +180,7 @@ void add_foreign_formats(Registry& registry) {
       {"an xz archive", "unpack it first", starts_with("\xFD\x37zXZ")},
       {"a bzip2 archive", "unpack it first", starts_with("BZh91AY")},
       {"a zip archive", "unpack it first", starts_with("PK\x03\x04")},
+      {"UTF-16 or UTF-32 text without a byte order mark", "save it as UTF-8", is_wide_text},
       {"a binary file", "", is_binary},
 
       {"XML or SVG", "", starts_with("<?xml")},

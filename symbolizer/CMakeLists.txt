@@ -6,7 +6,7 @@ find_path(DEBUGINFOD_HEADER elfutils/debuginfod.h REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_symbolizer STATIC ${sources})
 target_link_libraries(stackpipe_symbolizer
   PUBLIC stackpipe_core PkgConfig::elfutils

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 
 namespace stackpipe {
 

@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <iterator>
 
-#include "core/io/paths.hpp"
+#include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "symbolizer/debuginfod.hpp"

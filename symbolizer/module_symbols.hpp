@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "symbolizer/debug_info.hpp"
+#include "symbolizer/dwarf/debug_info.hpp"
 #include "symbolizer/symbol_table.hpp"
 
 namespace stackpipe {

@@ -3,7 +3,9 @@ include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
 add_executable(stackpipe_tests ${sources})
-target_link_libraries(stackpipe_tests PRIVATE stackpipe_cli stackpipe::stackpipe GTest::gmock_main)
+# The library looks for plugins beside the program that holds it.
+set_target_properties(stackpipe_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(stackpipe_tests PRIVATE stackpipe_cli GTest::gmock_main)
 target_compile_definitions(stackpipe_tests PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}")
@@ -35,7 +37,7 @@ if(NOT STACKPIPE_SANITIZE)
     add_test(NAME Scaffold.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/scaffold.sh $<TARGET_FILE:stackpipe> ${kind})
   endforeach()
   add_test(NAME Library.LinksFromTheBuildTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/build_tree.sh ${PROJECT_BINARY_DIR})
-  add_test(NAME Promises.ReleasedHeaders COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME Promises.ReleasedSources COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released.sh ${PROJECT_BINARY_DIR})
   # Debian's own Python is the one that sees its packages. Without one, these tests fail, and all else still builds.
   find_program(PYTHON python3 HINTS /usr/bin)
   add_test(NAME Dask.Driver COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/plugins/dask_test.py)

@@ -3,6 +3,9 @@
 #include "core/component/registry.hpp"
 
 namespace stackpipe {
+namespace plugin {
+class LinkedPlugin;
+}
 
 WriterType chrome_writer();
 WriterType flamegraph_writer();
@@ -13,5 +16,13 @@ WriterType pprof_writer();
 WriterType speedscope_writer();
 WriterType top_writer();
 WriterType budget_writer();
+WriterType partial_writer();
+WriterType exec_writer(const WriterType& samples);
+
+/// For the reader `partial` to show and test itself on.
+std::string sample_partial_result();
+
+// This one is written on the public interface.
+void add_samples_writer(plugin::LinkedPlugin& components);
 
 }  // namespace stackpipe

@@ -5,6 +5,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/function_names.hpp"
 #include "writers/shared/timeline.hpp"
 #include "writers/shared/tracks.hpp"
 
@@ -113,14 +114,15 @@ class PerfettoWriter final : public Writer, private SpanSink {
   void begin(std::size_t track, FrameId frame, std::size_t depth, Time time) override {
     if (depth >= most_levels) return void(++too_deep_);
     const FrameText text = profile_.symbols.frame(frame);
-    std::uint64_t& iid = iids_[profile_.symbols.name_id(frame)];
+    const std::size_t known = names_.size();
+    const std::uint64_t iid = index_of(names_.of(frame)) + 1;
     write_packet([&](Builder<Packet>& packet) {
       packet.add_uint64(Packet::timestamp, since_origin(time));
       packet.add_uint32(Packet::sequence_flags, needs_state);
-      if (iid == 0) {
+      if (iid > known) {
         Builder<InternedData> interned(packet, Packet::interned_data);
         Builder<EventName> name(interned, InternedData::event_names);
-        name.add_uint64(EventName::iid, iid = ++names_);
+        name.add_uint64(EventName::iid, iid);
         name.add_string(EventName::name, printable(text.name));
       }
       Builder<TrackEvent> event(packet, Packet::track_event);
@@ -148,14 +150,13 @@ class PerfettoWriter final : public Writer, private SpanSink {
     return static_cast<std::uint64_t>(Int128{time} - origin_);
   }
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Output& out_;
   Notes& notes_;
   Tracks tracks_;
   Timeline timeline_;
   Time origin_;
-  IdMap<TextId, std::uint64_t> iids_;
-  std::uint64_t names_ = 0;
+  FunctionNames names_{profile_.symbols, Granularity::name};
   std::uint64_t too_deep_ = 0;
   std::string buffer_;
 };
@@ -168,7 +169,7 @@ WriterType perfetto_writer() {
                         "A timeline in Perfetto's own format, exact to the nanosecond and smaller than JSON",
                     .example = "perfetto: out/app.pftrace"},
           .endings = {".pftrace", ".perfetto-trace"},
-          .needs = always({.order = Order::per_thread, .timeline = true}),
+          .needs = always({.order = Order::per_thread, .time = Needs::Time::shown}),
           .make = [](const WriterContext& context) { return std::make_unique<PerfettoWriter>(context); }};
 }
 

@@ -8,6 +8,7 @@
 #include "core/text/units.hpp"
 #include "readers/shared/spill_queues.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/function_names.hpp"
 #include "writers/shared/timeline.hpp"
 #include "writers/shared/tracks.hpp"
 
@@ -34,35 +35,37 @@ class SpeedscopeWriter : public Writer {
     Int128 end = 0;
   };
 
-  /// By name: to speedscope, two entries are two functions. No frame stands for an empty stack.
+  /// Frames are numbered by name, because speedscope takes two entries for two functions. Without a frame, it
+  /// gives the entry that stands for an empty stack.
   std::size_t index_of_frame(std::optional<FrameId> frame) {
-    std::size_t& number = frame ? numbers_[context.profile.symbols.name_id(*frame)] : number_of_empty_;
-    if (number == 0) {
-      frames_.push_back(frame);
-      number = frames_.size();
-    }
-    return number - 1;
+    const std::size_t index = index_of(frame ? names_.of(*frame) : names_.empty_stack());
+    if (index == frames_.size()) frames_.push_back(frame);
+    return index;
   }
 
   /// `write_lists` adds the last members of a thread, whose start and end have `places` decimals.
   void write_file(std::string_view type, std::string_view unit, int places, bool names_metric,
                   const std::function<void(std::size_t)>& write_lists) {
     Output& out = context.out;
-    out << R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"stackpipe@)"
-        << program_version() << "\",";
     const Metric& metric = context.profile.metrics[context.metric];
-    const Json names =
-        Json::object({{"metric", Json::lossless(metric.name)}, {"metric_unit", Json::lossless(metric.unit)}});
-    if (names_metric) out << R"("stackpipe":)" << names.text() << ',';
-    if (!names_metric && !context.profile.has_calls()) out << R"("stackpipe":{"spans":"sampled"},)";
-    if (context.profile.is_incomplete()) out << R"("incomplete":)" << json_string(incomplete_note) << ',';
+    const Json extras = names_metric
+                            ? Json::object({{"metric", Json::lossless(metric.name)},
+                                            {"metric_unit", Json::lossless(metric.unit)}})
+                            : Json::object({{"spans", "sampled"}}).only_if(!context.profile.has_calls());
+    out << Json::object_start(
+        {{"$schema", "https://www.speedscope.app/file-format-schema.json"},
+         {"exporter", fmt::format("stackpipe@{}", program_version())},
+         {"stackpipe", extras},
+         {"incomplete", Json(incomplete_note).only_if(context.profile.is_incomplete())}});
     out << "\n\"profiles\":[";
     for (const auto& entry : threads.all()) {
-      out << fmt::format(
-          R"({}{{"type":"{}","unit":"{}","name":{},"startValue":{},"endValue":{},"stackpipe":{},)",
-          entry.index == 0 ? "\n" : ",\n", type, unit,
-          json_string(thread_title(context.profile, entry.thread)), format_decimal(entry.state.start, places),
-          format_decimal(entry.state.end, places), extras_of(entry));
+      out << (entry.index == 0 ? "\n" : ",\n")
+          << Json::object_start({{"type", type},
+                                 {"unit", unit},
+                                 {"name", thread_title(context.profile, entry.thread)},
+                                 {"startValue", Json::verbatim(format_decimal(entry.state.start, places))},
+                                 {"endValue", Json::verbatim(format_decimal(entry.state.end, places))},
+                                 {"stackpipe", extras_of(entry)}});
       write_lists(entry.index);
       out << '}';
     }
@@ -95,21 +98,18 @@ class SpeedscopeWriter : public Writer {
   SpillQueues queues;
 
  private:
-  [[nodiscard]] std::string extras_of(const PerThread<Thread>::Entry& entry) const {
+  [[nodiscard]] Json extras_of(const PerThread<Thread>::Entry& entry) const {
     const ThreadText thread = context.profile.symbols.thread(entry.thread);
     const auto [samples, weight] = entry.state.unwritten;
     return Json::object(
-               {{"thread", Json::lossless(thread.name)},
-                {"pid", Json(thread.pid).only_if(thread.pid != unknown_id)},
-                {"tid", Json(thread.tid).only_if(thread.tid != unknown_id)},
-                {"samples",
-                 Json::verbatim(samples.to_string()).only_if(!samples.is_zero() || !weight.is_zero())},
-                {"weight", Json::verbatim(weight.to_string()).only_if(!weight.is_zero())}})
-        .text();
+        {{"thread", Json::lossless(thread.name)},
+         {"pid", Json(thread.pid).only_if(thread.pid != unknown_id)},
+         {"tid", Json(thread.tid).only_if(thread.tid != unknown_id)},
+         {"samples", Json::verbatim(samples.to_string()).only_if(!samples.is_zero() || !weight.is_zero())},
+         {"weight", Json::verbatim(weight.to_string()).only_if(!weight.is_zero())}});
   }
 
-  IdMap<TextId, std::size_t> numbers_;
-  std::size_t number_of_empty_ = 0;
+  FunctionNames names_{context.profile.symbols, Granularity::name};
   std::vector<std::optional<FrameId>> frames_;
 };
 
@@ -160,7 +160,7 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
   explicit EventedWriter(const WriterContext& context)
       : SpeedscopeWriter(context),
         timeline_(context.profile, context.metric, *this, context.notes),
-        is_exact_(context.profile.is_exact()) {
+        is_call_log_(context.profile.is_call_log()) {
     const auto& sources = context.profile.sources;
     if (std::ranges::all_of(sources, [](const Source& source) { return source.timing == Timing::clock; }))
       origin_ = context.profile.earliest();
@@ -169,7 +169,7 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
   void write(const Sample& sample) override {
     threads.of(sample.thread);
     timeline_.add(sample);
-    if (is_exact_) return;
+    if (is_call_log_) return;
     Amounts& unwritten = threads.of(sample.thread).state.unwritten;
     unwritten.samples += sample.count();
     if (context.metric != 0) unwritten.weight += sample.value(context.metric);
@@ -177,7 +177,7 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
 
   void finish() override {
     timeline_.finish();
-    write_file("evented", "microseconds", 3, !is_exact_,
+    write_file("evented", "microseconds", 3, !is_call_log_,
                [&](std::size_t thread) { write_list("events", thread); });
   }
 
@@ -206,7 +206,7 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
   }
 
   Timeline timeline_;
-  bool is_exact_;
+  bool is_call_log_;
   Time origin_ = 0;
 };
 
@@ -216,7 +216,7 @@ std::unique_ptr<Writer> make(const WriterContext& context) {
   // Without a period, a thread's last sample would have no width, and a lone thread dump none at all.
   const bool has_times = std::ranges::all_of(sources, [](const Source& source) {
     return source.timing == Timing::clock &&
-           (source.is_exact || source.period_origin != PeriodOrigin::unknown);
+           (source.is_call_log || source.event.period_origin != PeriodOrigin::unknown);
   });
   if (type == "evented" &&
       std::ranges::any_of(sources, [](const Source& source) { return source.timing == Timing::none; }))
@@ -245,8 +245,9 @@ WriterType speedscope_writer() {
       .endings = {".speedscope.json", ".speedscope"},
       .needs =
           [](const Options& options) {
-            return Needs{
-                .order = Order::per_thread, .timeline = options.text("type") == "evented", .lines = true};
+            return Needs{.order = Order::per_thread,
+                         .time = options.text("type") == "evented" ? Needs::Time::shown : Needs::Time::unused,
+                         .lines = true};
           },
       .make = make};
 }

@@ -2,46 +2,25 @@
 
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
-#include "cli/testing/pipeline_tests.hpp"
-#include "cli/tools/printing.hpp"
-#include "cli/tools/reach.hpp"
-#include "core/config/pipeline_hash.hpp"
-#include "core/engine/plan.hpp"
-#include "core/engine/trust.hpp"
-#include "core/io/file.hpp"
+#include "core/error.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe::cli {
 namespace {
 
-struct CheckFlags : PluginFlags {
+struct CheckFlags : RunFlags {
   std::vector<std::string> pipelines;
-  Overrides overrides{.leaves_input_open = true};
+
   bool prints = false;
 };
 
-void check(const std::string& path, const CheckFlags& flags, const Registry& registry) {
-  Layers layers = load_layers(path, flags.overrides, registry);
-  check_tests(layers.all.back(), layers.mistakes);
-  const Pipeline pipeline = resolve_pipeline(layers, flags.overrides, registry);
-  layers.mistakes.attempt([&] {
-    check_paths(pipeline, {});
-    refuse_programs(pipeline, {.allows_exec = true});
-    check_without_input(pipeline);
-  });
-  layers.mistakes.throw_if_any(layers.texts);
-  std::string reach = describe_reach(pipeline);
-  for (const PipelineTest& test : prepare_tests(layers, flags.overrides, "", registry)) {
-    if (!test.expect_file.empty())
-      reach += "  updates " + printable(test.expect_file) + ", under test --update\n";
-  }
-  for (const std::string& warning : pipeline.warnings)
-    std::fputs(("warning  " + warning + '\n').c_str(), stderr);
-  if (flags.prints) return File::standard_output().write(print_pipeline(pipeline));
-  std::fputs(("ok       " + printable(path) + ", with the pipeline hash " + hash_of(pipeline, registry) +
-              '\n' + reach)
-                 .c_str(),
-             stderr);
+int check(const std::string& path, bool prints, const Tools& tools) {
+  const Tools::Checked checked = tools.check(path);
+  for (const std::string& warning : checked.warnings) print_warning(warning);
+  prints ? print(checked.yaml)
+         : print_message("ok       " + printable(path) + ", with the pipeline hash " + checked.hash + '\n' +
+                         checked.reach);
+  return done;
 }
 
 }  // namespace
@@ -54,19 +33,18 @@ Command check_command() {
                                  {"--print", "",
                                   "Show the pipeline as one file, with all that it extends and its variables",
                                   switch_on(flags->prints)},
-                                 var_parameter(flags->overrides),
-                                 set_parameter(flags->overrides),
-                                 baseline_parameter(flags->overrides)},
+                                 flags->var_parameter(),
+                                 flags->set_parameter(),
+                                 flags->baseline_parameter()},
                   .run = [flags] {
                     if (flags->prints && flags->pipelines.size() > 1)
                       throw UsageError("--print takes one pipeline");
-                    const Registry registry = flags->load();
+                    const Tools tools = flags->tools();
                     return worst_status_of(flags->pipelines, [&](const std::string& path) {
-                      check(path, *flags, registry);
-                      return done;
+                      return check(path, flags->prints, tools);
                     });
                   }};
-  return command.add(permission_parameters(flags->overrides)).add(flags->parameters());
+  return command.add(flags->permission_parameters()).add({flags->plugin_parameter()});
 }
 
 }  // namespace stackpipe::cli

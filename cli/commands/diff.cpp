@@ -14,7 +14,7 @@ Command diff_command() {
                                   .completion = Completion::files},
                                  {.names = "AFTER",
                                   .help = "What is compared with it",
-                                  .take = append_to(flags->overrides.inputs),
+                                  .take = append_to(flags->options.inputs),
                                   .is_required = true,
                                   .completion = Completion::files}},
                   .footer = components_footer,

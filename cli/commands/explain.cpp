@@ -1,12 +1,10 @@
-#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "cli/tools/manual.hpp"
-#include "core/io/file.hpp"
+#include "cli/run_flags.hpp"
 
 namespace stackpipe::cli {
 
 Command explain_command() {
-  struct Flags : PluginFlags {
+  struct Flags : RunFlags {
     std::string name;
   };
   const auto flags = std::make_shared<Flags>();
@@ -18,10 +16,10 @@ Command explain_command() {
                                   .is_required = true,
                                   .completion = Completion::components}},
                   .run = [flags] {
-                    File::standard_output().write(explain_component(flags->load(), flags->name));
+                    print(flags->tools().explain(flags->name));
                     return done;
                   }};
-  return command.add(flags->parameters());
+  return command.add({flags->plugin_parameter()});
 }
 
 }  // namespace stackpipe::cli

@@ -2,18 +2,16 @@
 
 #include "cli/completion.hpp"
 #include "cli/man_page.hpp"
-#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "cli/tools/manual.hpp"
-#include "core/io/file.hpp"
-#include "library/registry.hpp"
+#include "cli/run_flags.hpp"
+#include "core/text/strings.hpp"
 
 namespace stackpipe::cli {
 
 Command generate_command() {
   static const std::map<std::string, std::string (*)()> generators{
-      {"man", [] { return man_page(program(), make_registry()); }},
-      {"reference", [] { return component_reference(PluginFlags().load()); }},
+      {"man", [] { return man_page(program()); }},
+      {"reference", [] { return RunFlags().tools().reference(); }},
       {"bash", [] { return bash_completion(program()); }},
       {"zsh", [] { return zsh_completion(program()); }},
       {"fish", [] { return fish_completion(program()); }}};
@@ -28,7 +26,7 @@ Command generate_command() {
                           .is_required = true,
                           .choices = names}},
           .run = [what] {
-            File::standard_output().write(generators.at(*what)());
+            print(generators.at(*what)());
             return done;
           }};
 }

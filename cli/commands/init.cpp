@@ -1,16 +1,11 @@
-#include <filesystem>
 
-#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "cli/tools/starter.hpp"
-#include "core/error.hpp"
-#include "core/io/output.hpp"
-#include "core/text/escape.hpp"
+#include "cli/run_flags.hpp"
 
 namespace stackpipe::cli {
 
 Command init_command() {
-  struct Flags : PluginFlags {
+  struct Flags : RunFlags {
     std::string input;
     std::string output = "-";
   };
@@ -27,12 +22,10 @@ Command init_command() {
                                   .take = store_in(flags->output),
                                   .completion = Completion::files}},
                   .run = [flags] {
-                    if (std::error_code ignored; std::filesystem::is_regular_file(flags->output, ignored))
-                      throw UsageError(printable(flags->output) + " is there already");
-                    write_whole_file(flags->output, starter_pipeline(flags->input, flags->load()));
+                    flags->tools().init(flags->input, flags->output);
                     return done;
                   }};
-  return command.add(flags->parameters());
+  return command.add({flags->plugin_parameter()});
 }
 
 }  // namespace stackpipe::cli

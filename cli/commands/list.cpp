@@ -1,17 +1,15 @@
-#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "cli/tools/manual.hpp"
-#include "core/io/file.hpp"
+#include "cli/run_flags.hpp"
 
 namespace stackpipe::cli {
 
 Command list_command() {
-  const auto plugins = std::make_shared<PluginFlags>();
+  const auto plugins = std::make_shared<RunFlags>();
   return {.name = "list",
           .summary = "Name all readers, filters, writers and plugins",
-          .parameters = plugins->parameters(),
+          .parameters = {plugins->plugin_parameter()},
           .run = [plugins] {
-            File::standard_output().write(list_components(plugins->load()));
+            print(plugins->tools().list());
             return done;
           }};
 }

@@ -1,24 +1,15 @@
-#include <fmt/core.h>
-
-#include <cstdio>
-#include <filesystem>
-
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
-#include "core/io/file.hpp"
-#include "core/io/input.hpp"
-#include "core/io/output.hpp"
-#include "core/text/escape.hpp"
-#include "library/registry.hpp"
-#include "plugins/check/check.hpp"
-#include "plugins/scaffold/scaffold.hpp"
-#include "readers/declared/declared.hpp"
 
 namespace stackpipe::cli {
 namespace {
 
 Command new_command() {
-  const auto project = std::make_shared<scaffold::Project>();
+  struct Project {
+    std::string name;
+    std::string kind = "reader";
+  };
+  const auto project = std::make_shared<Project>();
   return {.name = "new",
           .summary = "Write a plugin's project into the new folder NAME, or a format into NAME.format.yaml",
           .parameters = {{.names = "NAME",
@@ -31,21 +22,20 @@ Command new_command() {
                           .take = store_in(project->kind),
                           .choices = {"reader", "filter", "writer", "format"}}},
           .run = [project] {
-            project->program_folder = std::filesystem::canonical("/proc/self/exe").parent_path();
-            std::fputs(scaffold::write_project(*project, make_registry()).c_str(), stderr);
+            print_message(new_plugin(project->name, project->kind));
             return done;
           }};
 }
 
 Command conformance_command() {
-  struct Flags : PluginFlags {
+  struct Flags : RunFlags {
     std::vector<std::string> targets;
-    check::Setup setup;
+    std::string input;
   };
   const auto flags = std::make_shared<Flags>();
   const auto take_target = [&flags = *flags](const std::string& target) {
     flags.targets.push_back(target);
-    if (check::names_file(target)) flags.given.push_back(target);
+    if (names_plugin_file(target)) flags.options.plugins.push_back(target);
   };
   Command command{
       .name = "check",
@@ -59,65 +49,40 @@ Command conformance_command() {
                       .value = "FILE",
                       .help =
                           "A small input, in place of a reader's sample and of the profile for the others",
-                      .take = store_in(flags->setup.input),
+                      .take = store_in(flags->input),
                       .completion = Completion::files},
-                     allow_exec_parameter(flags->setup.settings)},
+                     flags->allow_exec_parameter()},
       .run = [flags] {
-        const Registry registry = flags->load();
-        const check::Verdict verdict = check::check_all(
-            check::subjects_named(flags->targets, flags->setup, registry), flags->setup, registry);
-        File::standard_output().write(verdict.text);
-        return verdict.failures == 0 ? done : run_failed;
+        const Tools::Tested tested = flags->tools().test_components(flags->targets, flags->input);
+        print(tested.text);
+        return tested.failed == 0 ? done : run_failed;
       }};
-  return command.add(flags->parameters());
-}
-
-const ReaderType& format_called(const std::string& target, const Registry& registry) {
-  std::vector<const ReaderType*> found;
-  std::vector<std::string> names;
-  for (const ReaderType& type : registry.readers()) {
-    if (!type.definition) continue;
-    names.push_back(type.about.name);
-    const LoadedPlugin* const plugin = registry.plugin(type.about.plugin);
-    if (type.about.name == target || (plugin != nullptr && plugin->path == target)) found.push_back(&type);
-  }
-  if (found.size() > 1)
-    throw UsageError(printable(target) + " has several formats; give it with --plugin, and name one");
-  if (found.empty())
-    throw UsageError("there is no declared format " + in_quotes(target) + "; " + suggest(target, names));
-  return *found[0];
+  return command.add({flags->plugin_parameter()});
 }
 
 Command trace_command() {
-  struct Flags : PluginFlags {
+  struct Flags : RunFlags {
     std::string format;
     std::string input;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{
-      .name = "trace",
-      .summary = "Show how a declared format takes each line of a file",
-      .parameters = {{.names = "FORMAT",
-                      .help = "Its file or its name",
-                      .take = store_in(flags->format),
-                      .is_required = true,
-                      .completion = Completion::files},
-                     {.names = "INPUT",
-                      .help = "The file (default: the format's sample)",
-                      .take = store_in(flags->input),
-                      .completion = Completion::files}},
-      .run = [flags] {
-        if (check::names_file(flags->format)) flags->given.push_back(flags->format);
-        const Registry registry = flags->load();
-        const ReaderType& format = format_called(flags->format, registry);
-        Input input(flags->input, "",
-                    flags->input.empty() ? std::optional<std::string_view>(format.sample) : std::nullopt);
-        Output out("-", false);
-        declared::trace_lines(*format.definition, input.text(), [&](std::string_view text) { out << text; });
-        out.finish();
-        return done;
-      }};
-  return command.add(flags->parameters());
+  Command command{.name = "trace",
+                  .summary = "Show how a declared format takes each line of a file",
+                  .parameters = {{.names = "FORMAT",
+                                  .help = "Its file or its name",
+                                  .take = store_in(flags->format),
+                                  .is_required = true,
+                                  .completion = Completion::files},
+                                 {.names = "INPUT",
+                                  .help = "The file (default: the format's sample)",
+                                  .take = store_in(flags->input),
+                                  .completion = Completion::files}},
+                  .run = [flags] {
+                    if (names_plugin_file(flags->format)) flags->options.plugins.push_back(flags->format);
+                    flags->tools().trace_format(flags->format, flags->input);
+                    return done;
+                  }};
+  return command.add({flags->plugin_parameter()});
 }
 
 }  // namespace

@@ -1,18 +1,16 @@
-#include "cli/tools/schema.hpp"
 
-#include "cli/plugin_flags.hpp"
 #include "cli/program.hpp"
-#include "core/io/file.hpp"
+#include "cli/run_flags.hpp"
 
 namespace stackpipe::cli {
 
 Command schema_command() {
-  const auto plugins = std::make_shared<PluginFlags>();
+  const auto plugins = std::make_shared<RunFlags>();
   return {.name = "schema",
           .summary = "Print a JSON Schema of pipeline files, for editors",
-          .parameters = plugins->parameters(),
+          .parameters = {plugins->plugin_parameter()},
           .run = [plugins] {
-            File::standard_output().write(pipeline_schema(plugins->load()));
+            print(plugins->tools().schema());
             return done;
           }};
 }

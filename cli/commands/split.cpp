@@ -1,7 +1,6 @@
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
-#include "cli/tools/pieces.hpp"
-#include "core/io/file.hpp"
+#include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 
@@ -31,20 +30,17 @@ Command split_command() {
                      flags->inputs("Read these in place of the first reader's path"),
                      {"--piece-size", "SIZE",
                       "Larger files are cut into ranges, if their format allows (default: 256MB)", set_size},
-                     inputs_from_parameter(flags->overrides),
-                     baseline_parameter(flags->overrides),
-                     var_parameter(flags->overrides),
-                     set_parameter(flags->overrides),
-                     force_parameter(flags->settings),
-                     allow_exec_parameter(flags->settings)},
+                     flags->inputs_from_parameter(),
+                     flags->baseline_parameter(),
+                     flags->var_parameter(),
+                     flags->set_parameter(),
+                     flags->force_parameter(),
+                     flags->allow_exec_parameter()},
       .run = [flags] {
-        const Registry registry = flags->plugins.load();
-        File::standard_output().write(
-            split_into_pieces(load_pipeline(flags->pipeline, flags->overrides, registry), flags->settings,
-                              registry, flags->piece_size));
+        print(flags->tools().split(flags->pipeline, flags->piece_size));
         return done;
       }};
-  return command.add(permission_parameters(flags->overrides)).add(flags->plugins.parameters());
+  return command.add(flags->permission_parameters()).add({flags->plugin_parameter()});
 }
 
 }  // namespace stackpipe::cli

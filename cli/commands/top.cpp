@@ -6,7 +6,7 @@ namespace stackpipe::cli {
 Command top_command() {
   const auto flags = std::make_shared<ConversionFlags>();
   flags->conversion.to = "top";
-  const auto set = [&settings = flags->overrides.settings](const std::string& option) {
+  const auto set = [&settings = flags->options.settings](const std::string& option) {
     return [&settings, option](const std::string& value) {
       settings.push_back("writers.0." + option + '=' + value);
     };

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/text/escape.hpp"
-#include "core/text/invisible.hpp"
 
 namespace stackpipe {
 namespace {
@@ -59,8 +58,6 @@ void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view te
   if (later != first_skipped_.end() || first_skipped_.size() < skips_shown) {
     text = trim(text);
     std::string complaint = text.empty() ? std::string(cause) : fmt::format("{}: {}", cause, in_quotes(text));
-    if (const std::string_view part = invisible_part_of(text); !part.empty())
-      complaint += fmt::format(" (it holds {})", part);
     first_skipped_.insert(later, {line, std::move(complaint)});
     if (first_skipped_.size() > skips_shown) first_skipped_.pop_back();
   }

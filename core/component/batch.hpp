@@ -27,7 +27,7 @@ struct Record {
   Time period = 0;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
-  bool is_absent = false;  ///< See Sample.
+  bool is_gap = false;  ///< See Sample.
   bool is_wait = false;
   Squares squares{};  ///< Only for a sum of samples whose weights are known to differ.
 };

@@ -21,9 +21,9 @@ struct CallLog {
   static Source source(const std::string& name, bool is_sampled = false) {
     return {.name = name,
             .timing = Timing::clock,
-            .counting = is_sampled ? Counting::unknown : Counting::records,
+            .event = {.counting = is_sampled ? Counting::unknown : Counting::records},
             .max_gap = {MaxGap::Kind::none, 0},
-            .is_exact = true};
+            .is_call_log = true};
   }
 };
 

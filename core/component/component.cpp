@@ -4,13 +4,15 @@ namespace stackpipe {
 
 void Needs::add(const Needs& more) {
   order = std::max(order, more.order);
+  time = std::max(time, more.time);
+  baseline = std::max(baseline, more.baseline);
+  runs = std::max(runs, more.runs);
+  addresses = std::max(addresses, more.addresses);
+  labels.others = std::max(labels.others, more.labels.others);
+  labels.keys.insert(labels.keys.end(), more.labels.keys.begin(), more.labels.keys.end());
   for (const auto flag :
-       {&Needs::survey, &Needs::consecutive_samples, &Needs::timeline, &Needs::sample_counts, &Needs::labels,
-        &Needs::compares, &Needs::baseline, &Needs::replaces, &Needs::inputs, &Needs::all_metrics,
-        &Needs::squares, &Needs::addresses, &Needs::all_events, &Needs::lines, &Needs::symbolizes,
-        &Needs::few_valued_labels, &Needs::runs, &Needs::compared_runs})
+       {&Needs::survey, &Needs::counts, &Needs::inputs, &Needs::metrics, &Needs::squares, &Needs::lines})
     this->*flag = this->*flag || more.*flag;
-  label_keys.insert(label_keys.end(), more.label_keys.begin(), more.label_keys.end());
 }
 
 }  // namespace stackpipe

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/component/options.hpp"
+#include "core/model/labels.hpp"
 
 namespace stackpipe {
 
@@ -25,39 +26,41 @@ struct About {
 };
 
 enum class Order {
-  any,         ///< Equal samples may come merged, without their times.
-  per_thread,  ///< Each thread's samples in time order.
-  global,      ///< All samples in time order.
+  any,    ///< Equal samples may come merged, without their times.
+  calls,  ///< As `any`, but the samples of a call log stay apart and in order, so that calls can be counted.
+  per_thread,  ///< Each thread's samples come in time order.
+  global,      ///< All samples come in time order.
 };
 
-/// What a filter or a writer needs of the samples that it gets. The engine plans from this.
+/// What a filter or a writer needs of its samples. Reading drops whatever no component needs.
 struct Needs {
-  Order order = Order::any;
-  bool survey = false;               ///< To see every sample in a first pass.
-  bool consecutive_samples = false;  ///< It compares them, so input without time order is refused.
-  bool timeline = false;             ///< It shows samples along time.
-  bool sample_counts = false;        ///< Its result depends on how many samples a record stands for.
-  bool labels = false;    ///< All of them. Labels that nothing needs are dropped, so that equal stacks merge.
-  bool compares = false;  ///< A writer that gets the baseline's samples too.
-  bool baseline = false;  ///< It cannot do without one.
-  bool replaces = false;  ///< A filter that emits samples of its own, in any order, for those it gets.
-  bool inputs = false;  ///< It tells inputs apart. Otherwise, unordered inputs that are alike share a source.
-  std::vector<std::string> label_keys{};  ///< The labels that it needs, if not all.
-  bool all_metrics = false;               ///< A writer that shows every metric, and not only the chosen one.
-  bool squares = false;                   ///< It needs `Sample::squares`.
-  bool addresses = false;   ///< It needs frames' locations. Otherwise they are dropped, as labels are.
-  bool all_events = false;  ///< A writer that gets every event's samples, and not only those of its metric.
-  bool lines = false;       ///< It uses frames' files and lines, which a reader may have to look up.
-  bool symbolizes =
-      false;  ///< A filter that names frames by their addresses, and reports those that it cannot.
-  bool few_valued_labels = false;  ///< All labels that have at most `Symbols::few_values`.
-  bool runs = false;               ///< It tells runs of the program apart, by `Source::run`.
-  bool compared_runs = false;      ///< It needs `runs` and `squares` where there is a baseline.
-  /// A writer that counts no calls, so even the samples of a log of calls may be added up for it. `add`
-  /// leaves this alone, as it holds for a pipeline only if it does for all of its writers.
-  bool only_sums = false;
+  /// `relied_on` means that the result depends on which sample follows which. Unordered input is then
+  /// refused.
+  enum class Time { unused, shown, relied_on };
+  enum class Baseline { ignored, compared, required };
+  /// Whether `Source::run` must tell the runs of the program apart.
+  enum class Runs { merged, apart_if_compared, apart };
+  /// `unnamed` asks readers not to symbolize either, because the component does that with its own options.
+  enum class Addresses { dropped, kept, unnamed };
 
-  /// Makes these the needs of both.
+  Order order = Order::any;
+  bool survey = false;  ///< It sees every sample in a first pass.
+  Time time = Time::unused;
+  bool counts = false;  ///< Its result depends on how many samples a record stands for.
+  WantedLabels labels{};
+  Baseline baseline = Baseline::ignored;  ///< For writers. Filters always get the baseline's samples.
+  Runs runs = Runs::merged;
+  bool inputs = false;  ///< It tells inputs apart. Otherwise, unordered inputs that are alike share a source.
+  bool metrics = false;  ///< A writer gets every metric and event, and not only the chosen metric's.
+  bool squares = false;  ///< It uses `Sample::squares`.
+  Addresses addresses = Addresses::dropped;
+  bool lines = false;  ///< It uses frames' files and lines, which a reader may have to look up.
+
+  [[nodiscard]] bool is_ordered() const { return order >= Order::per_thread; }
+  [[nodiscard]] bool compares() const { return baseline != Baseline::ignored; }
+  [[nodiscard]] bool keeps_addresses() const { return addresses != Addresses::dropped; }
+
+  /// Widens these needs to cover `more` too.
   void add(const Needs& more);
 };
 

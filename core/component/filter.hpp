@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/component/component.hpp"
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 
@@ -46,7 +46,8 @@ class Filter {
 struct FilterType {
   About about;
   NeedsOf needs = always({});
-  std::function<std::unique_ptr<Filter>(const Options&, Profile&)> make;
+  std::function<std::unique_ptr<Filter>(const Options&, ProfileTables&)> make;
+  bool replaces = false;  ///< It emits samples of its own, in any order, in place of those that it gets.
 
   std::string advice_without_order{};  ///< What to use on input that has no time order.
   std::string advice_for_calls{};      ///< What to use on a log of calls, if it needs sample counts.

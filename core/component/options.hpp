@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/permissions.hpp"
+#include "core/files/permissions.hpp"
 
 namespace stackpipe {
 

@@ -61,8 +61,8 @@ OptionSpec time_unit_option(const std::string& default_value) {
 
 bool apply_frequency(const Options& options, Source& source) {
   if (!options.is_given("frequency")) return false;
-  source.period = std::llround(billion / options.number("frequency"));
-  source.period_origin = PeriodOrigin::stated;
+  source.event.period = std::llround(billion / options.number("frequency"));
+  source.event.period_origin = PeriodOrigin::stated;
   return true;
 }
 

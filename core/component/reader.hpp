@@ -44,7 +44,7 @@ struct Contents {
   /// Why its profile means nothing without its baseline. A writer that does not compare is refused.
   std::string one_side_doubt{};
 
-  std::shared_ptr<const History> history{};  ///< Of a partial result, which stands for other inputs.
+  std::shared_ptr<const History> history{};  ///< Set if the input stands for others that were read earlier.
   std::optional<StatedTotal> stated_total{};
   bool has_byte_offsets = false;  ///< The engine sets it for a RandomAccessReader.
 };
@@ -157,6 +157,8 @@ struct RawInput {
 inline constexpr std::array<std::string_view, 5> common_reader_options{"path", "labels", "path_labels",
                                                                        "max_skipped", "max_unreadable"};
 
+void add_common_reader_options(About& about);
+
 inline bool is_common_reader_option(std::string_view name) {
   return std::ranges::find(common_reader_options, name) != common_reader_options.end();
 }
@@ -178,7 +180,12 @@ struct ReaderType {
   /// How much a file of its format looks like one that stackpipe wrote, which an output may replace. It is
   /// `certain` for a file that names its producer.
   std::function<Likeness(Head&)> is_own_output{};
+  /// An input for which this is true goes to this reader, whichever reader the pipeline names.
+  std::function<bool(Lookahead& bytes)> claims{};
 };
+
+/// Opens an input with a reader, unless it is empty or plainly of another format.
+OpenedInput open_input(const ReaderType& type, const OpenRequest& request);
 
 /// For `is_own_output`, where stackpipe's files start with `start`.
 std::function<Likeness(Head&)> own_outputs_start_with(std::string_view start);

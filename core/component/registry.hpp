@@ -72,11 +72,9 @@ class Catalog {
 /// Every component that a pipeline can name. Built-in ones are added as any other is.
 class Registry {
  public:
-  /// No plugin may take one of the `reserved_names` from a built-in component.
-  explicit Registry(std::set<std::string> reserved_names = {});
+  Registry();
 
-  /// Each throws a UsageError if the name is taken by a component of the same kind. A plugin takes the place
-  /// of a built-in component whose name is not reserved, as it may well have had the name first.
+  /// Each throws a UsageError if the name is taken by a component of the same kind.
   void add(ReaderType type);
   void add(FilterType type);
   void add(WriterType type);
@@ -89,10 +87,9 @@ class Registry {
   void set(FormatLanguage language) { format_language_ = std::move(language); }
   [[nodiscard]] const FormatLanguage& format_language() const { return format_language_; }
 
-  /// Adds a user's format, as a plugin of its name whose version is a hash of the definition. It takes the
-  /// place of an earlier format of that name. Throws a UsageError if something else has the name.
-  void add_format(const Options& definition, const std::string& path);
-
+  /// Adds a user's declared format, which counts as a plugin of its name. It replaces an earlier format of
+  /// that name. Throws a UsageError if anything else has the name.
+  void add_format(ReaderType type, LoadedPlugin origin);
   void add(Preset preset) { presets_.push_back(std::move(preset)); }
 
   [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
@@ -103,6 +100,14 @@ class Registry {
   [[nodiscard]] const Catalog<ReaderType>& readers() const { return readers_; }
   [[nodiscard]] const Catalog<FilterType>& filters() const { return filters_; }
   [[nodiscard]] const Catalog<WriterType>& writers() const { return writers_; }
+
+  /// Calls `visit(kind, about)` for each reader, filter and writer.
+  template <typename Visit>
+  void for_each_component(Visit visit) const {
+    for (const ReaderType& type : readers_) visit("reader", type.about);
+    for (const FilterType& type : filters_) visit("filter", type.about);
+    for (const WriterType& type : writers_) visit("writer", type.about);
+  }
 
   /// The reader whose format a head is most like; of equals, the first that was added. A user's
   /// declared format that is certain wins over all.
@@ -116,7 +121,6 @@ class Registry {
   template <typename Type>
   void enter(Catalog<Type>& catalog, Type type);
 
-  std::set<std::string> reserved_names_;
   std::vector<const Counter*> counters_;
   Catalog<ReaderType> readers_;
   Catalog<FilterType> filters_;

@@ -26,8 +26,6 @@ struct Counter {
   /// noun, no count is shown.
   std::string_view noun;
   std::string_view wording;
-  std::string_view
-      wording_in_version1{};  ///< If it differs. Version 1 of the stored formats has sentences and no codes.
 };
 
 /// A counter with the details that it is counted apart by. They must be safe to print.

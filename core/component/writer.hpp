@@ -6,9 +6,11 @@
 
 #include "core/component/component.hpp"
 #include "core/io/output.hpp"
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
+
+struct Report;
 
 /// What happened to the samples on their way to a writer, in sentences that are safe to print.
 struct Account {
@@ -19,7 +21,7 @@ struct Account {
 /// All that a writer works with. It lasts as long as the writer, and reading is over before it is made.
 struct WriterContext {
   const Options& options;
-  const Profile& profile;
+  const ProfileTables& profile;
   std::size_t metric;  ///< The one that the option `metric` names, else the default.
   Output& out;
   Notes& notes;
@@ -31,7 +33,9 @@ struct WriterContext {
   unsigned jobs = 1;  ///< How many threads it may use.
   /// How many inputs each `Source::run` is made of. One that is missing is a single input.
   std::map<std::uint64_t, std::size_t> inputs_in_runs{};
-  std::string damage{};  ///< See `Report::damage`. It names no folder.
+  std::string damage{};             ///< See `Report::damage`. It names no folder.
+  const Report* reading = nullptr;  ///< The report as it was when reading ended.
+  Needs needs{};                    ///< Those of the whole pipeline, which decided what reading kept.
 };
 
 /// It is called by one thread at a time, though not always the same one, and other writers may run meanwhile.
@@ -59,13 +63,16 @@ inline OptionSpec normalize_option() {
           .help = "Scale the baseline to the same total, for recordings of different lengths."};
 }
 
-/// The registry adds the options `path` and `metric` to every writer.
+/// Adds `path` and `metric`, as the registry does for every writer.
+void add_common_writer_options(About& about);
+
 struct WriterType {
   About about;
   std::vector<std::string> endings;  ///< File endings for which `convert -o` picks it, with their dots.
   NeedsOf needs;
   std::function<std::unique_ptr<Writer>(const WriterContext&)> make;
   std::string advice_without_order{};  ///< How to make it do without time order, if an option can.
+  std::string advice_for_calls{};      ///< What to use on a call log, if it needs sample counts.
 };
 
 }  // namespace stackpipe

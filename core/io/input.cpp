@@ -7,10 +7,10 @@
 #include <atomic>
 #include <utility>
 
-#include "core/io/change_watch.hpp"
+#include "core/files/change_watch.hpp"
+#include "core/files/file.hpp"
+#include "core/files/paths.hpp"
 #include "core/io/decompression.hpp"
-#include "core/io/file.hpp"
-#include "core/io/paths.hpp"
 #include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"

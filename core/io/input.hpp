@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "core/files/file.hpp"
+#include "core/files/temporary_folder.hpp"
 #include "core/io/byte_source.hpp"
-#include "core/io/file.hpp"
-#include "core/io/temporary_folder.hpp"
 
 namespace stackpipe {
 
@@ -48,7 +48,7 @@ class Input {
   /// How many bytes of the file itself have been read. Any thread may ask.
   [[nodiscard]] std::uint64_t stored_bytes_read() const;
 
-  /// Whether an offset in the text is an offset in the file, but for a BOM.
+  /// Whether an offset in the text is an offset in the file.
   [[nodiscard]] bool is_plain() const { return text_.get() == untouched_; }
   [[nodiscard]] bool is_piped() const { return converter_ != nullptr; }
   /// At the end: throws a RunError if the file was changed meanwhile.

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/files/paths.hpp"
+#include "core/files/pending_file.hpp"
 #include "core/io/compression.hpp"
-#include "core/io/paths.hpp"
-#include "core/io/pending_file.hpp"
 
 namespace stackpipe {
 

@@ -2,13 +2,10 @@
 
 #include <iconv.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdint>
-#include <optional>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
+#include "core/text/pattern.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
@@ -17,129 +14,96 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t block_size = 1 << 16;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-struct Encoding {
-  const char* name;
-  std::string_view mark;
-  std::size_t unit_size;
-  std::size_t ascii_offset;  ///< Where in a code unit an ASCII character has its one byte that is not 0.
-};
-
-constexpr std::array<Encoding, 4> wide_encodings{{
-    {"UTF-32LE", "\xFF\xFE\0\0"sv, 4, 0},
-    {"UTF-32BE", "\0\0\xFE\xFF"sv, 4, 3},
-    {"UTF-16LE", "\xFF\xFE"sv, 2, 0},
-    {"UTF-16BE", "\xFE\xFF"sv, 2, 1},
-}};
-
-bool is_mostly_ascii_in(const Encoding& encoding, std::string_view start) {
-  const std::size_t units = start.size() / encoding.unit_size;
-  std::size_t ascii = 0;
-  for (std::size_t i = 0; i < units; ++i) {
-    const std::string_view unit = start.substr(i * encoding.unit_size, encoding.unit_size);
-    const auto zeros = static_cast<std::size_t>(std::count(unit.begin(), unit.end(), '\0'));
-    if (zeros + 1 == unit.size() && unit[encoding.ascii_offset] != '\0') ++ascii;
-  }
-  return units >= 2 && ascii * 4 >= units * 3;
-}
-
-std::optional<Encoding> take_wide_encoding(Lookahead& source) {
-  const std::string_view start = source.peek(1024);
-  for (const Encoding& encoding : wide_encodings) {
-    if (start.starts_with(encoding.mark)) return encoding;
-  }
-  for (const Encoding& encoding : wide_encodings) {
-    if (is_mostly_ascii_in(encoding, start)) return encoding;
-  }
-  return std::nullopt;
-}
-
-class WideText final : public ByteSource {
+/// Rewrites a source block by block.
+class Rewritten final : public ByteSource {
  public:
-  WideText(std::unique_ptr<Lookahead> source, const Encoding& encoding)
-      : source_(std::move(source)),
-        unit_size_(encoding.unit_size),
-        converter_(::iconv_open("UTF-8", encoding.name)) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) throw_system_error("convert from", encoding.name);
-  }
-  WideText(const WideText&) = delete;
-  WideText& operator=(const WideText&) = delete;
-  ~WideText() override { ::iconv_close(converter_); }
+  /// Returns the new text, and takes what it used off `block`. If it uses nothing, the source counts as cut
+  /// off.
+  using Rewrite = std::function<std::string(std::string_view& block)>;
+
+  Rewritten(std::unique_ptr<Lookahead> source, Rewrite rewrite)
+      : source_(std::move(source)), rewrite_(std::move(rewrite)) {}
 
   std::size_t read(char* buffer, std::size_t size) override {
-    while (given_ == converted_.size()) {
-      if (!convert_block()) return 0;
+    while (given_ == text_.size()) {
+      const std::string_view block = source_->peek(block_size);
+      if (block.empty() || is_cut_) return 0;
+      std::string_view unused = block;
+      text_ = rewrite_(unused);
+      given_ = 0;
+      is_cut_ = unused.size() == block.size();
+      source_->skip(block.size() - unused.size());
     }
-    const std::size_t copied = converted_.copy(buffer, size, given_);
+    const std::size_t copied = text_.copy(buffer, size, given_);
     given_ += copied;
     return copied;
   }
 
-  [[nodiscard]] bool is_cut() const override { return ends_mid_character_ || source_->is_cut(); }
+  [[nodiscard]] bool is_cut() const override { return is_cut_ || source_->is_cut(); }
 
  private:
-  bool convert_block() {
-    const std::string_view block = source_->peek(block_size);
-    if (block.empty()) return false;
-    converted_.resize(2 * block.size());
-    char* in = const_cast<char*>(block.data());  // iconv does not write to it.
-    char* out = converted_.data();
-    std::size_t in_left = block.size();
-    std::size_t out_left = converted_.size();
-    while (::iconv(converter_, &in, &in_left, &out, &out_left) == npos && errno == EILSEQ) {
-      constexpr std::string_view replacement = "\xEF\xBF\xBD";
-      out += replacement.copy(out, replacement.size());
-      out_left -= replacement.size();
-      in += unit_size_;
-      in_left -= unit_size_;
-    }
-    ends_mid_character_ = in_left == block.size();
-    source_->skip(ends_mid_character_ ? block.size() : block.size() - in_left);
-    converted_.resize(converted_.size() - out_left);
-    given_ = 0;
-    return true;
-  }
-
   std::unique_ptr<Lookahead> source_;
-  std::size_t unit_size_;
-  iconv_t converter_;
-  std::string converted_;
+  Rewrite rewrite_;
+  std::string text_;
   std::size_t given_ = 0;
-  bool ends_mid_character_ = false;
+  bool is_cut_ = false;
 };
 
-class CarriageReturnsAsLineFeeds final : public ByteSource {
- public:
-  explicit CarriageReturnsAsLineFeeds(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+/// iconv takes the byte order from the BOM. A code unit that is not valid becomes U+FFFD.
+Rewritten::Rewrite to_utf8_from(const char* encoding, std::size_t unit_size) {
+  iconv_t opened = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) throw_system_error("convert from", encoding);
+  return [converter = std::shared_ptr<void>(opened, ::iconv_close), unit_size](std::string_view& block) {
+    std::string text(2 * block.size(), '\0');
+    char* in = const_cast<char*>(block.data());  // iconv does not write to it.
+    char* out = text.data();
+    std::size_t in_left = block.size();
+    std::size_t out_left = text.size();
+    const bool is_invalid =
+        ::iconv(converter.get(), &in, &in_left, &out, &out_left) == npos && errno == EILSEQ;
+    text.resize(text.size() - out_left);
+    block.remove_prefix(block.size() - in_left + (is_invalid ? unit_size : 0));
+    return is_invalid ? text + "\uFFFD" : text;
+  };
+}
 
-  std::size_t read(char* buffer, std::size_t size) override {
-    const std::size_t got = source_->read(buffer, size);
-    std::replace(buffer, buffer + got, '\r', '\n');
-    return got;
-  }
-
-  [[nodiscard]] bool is_cut() const override { return source_->is_cut(); }
-
- private:
-  std::unique_ptr<ByteSource> source_;
-};
+/// Files that were joined have a BOM at each seam, and a terminal's colour codes would hide whole fields.
+std::string without_marks(std::string_view& block) {
+  static const Pattern marks("\uFEFF|\x1B\\[[0-9;]*m");
+  const std::size_t last_line = block.size() < block_size ? npos : block.rfind('\n');
+  const std::string_view lines = block.substr(0, last_line == npos ? npos : last_line + 1);
+  block.remove_prefix(lines.size());
+  return marks.replace_all(lines, "");
+}
 
 bool has_only_carriage_returns(std::string_view start) {
   // An editor may have added a last line feed, and the last carriage return may have its own yet to come.
   if (!start.empty()) start.remove_suffix(1);
-  return !contains(start, "\n") && contains(trim_right(start), "\r") && !contains(start, "\0"sv);
+  return !contains(start, "\n") && contains(trim_right(start), "\r");
 }
 
 }  // namespace
 
 std::unique_ptr<Lookahead> decode_text(std::unique_ptr<Lookahead> source) {
-  if (const auto encoding = take_wide_encoding(*source)) {
-    source = std::make_unique<Lookahead>(std::make_unique<WideText>(std::move(source), *encoding));
+  const auto rewrite = [&](Rewritten::Rewrite step) {
+    source = std::make_unique<Lookahead>(std::make_unique<Rewritten>(std::move(source), std::move(step)));
+  };
+  if (const std::string_view bom = source->peek(4); bom == "\xFF\xFE\0\0"sv || bom == "\0\0\xFE\xFF"sv) {
+    rewrite(to_utf8_from("UTF-32", 4));
+    rewrite(without_marks);
+  } else if (bom.starts_with("\xFF\xFE") || bom.starts_with("\xFE\xFF")) {
+    rewrite(to_utf8_from("UTF-16", 2));
+    rewrite(without_marks);
+  } else if (const std::string_view start = source->peek(block_size);
+             start.starts_with(byte_order_mark) ||
+             (!contains(start, "\0"sv) && (contains(start, byte_order_mark) || contains(start, "\x1B[")))) {
+    rewrite(without_marks);
   }
-  while (source->peek(byte_order_mark.size()) == byte_order_mark) source->skip(byte_order_mark.size());
-  if (has_only_carriage_returns(source->peek(block_size))) {
-    source = std::make_unique<Lookahead>(std::make_unique<CarriageReturnsAsLineFeeds>(std::move(source)));
-  }
+  if (const std::string_view start = source->peek(block_size);
+      has_only_carriage_returns(start) && !contains(start, "\0"sv))
+    rewrite([](std::string_view& block) { return replaced(std::exchange(block, {}), "\r", "\n"); });
   return source;
 }
 

@@ -6,8 +6,8 @@
 
 namespace stackpipe {
 
-/// Gives text as UTF-8 without a BOM and with a line feed in each line end, whether it was saved as UTF-8,
-/// UTF-16 or UTF-32, or with lone carriage returns. Returns `source` itself where no byte has to change.
+/// Gives text as UTF-8, with a line feed in each line end and without byte order marks or colour codes.
+/// UTF-16 and UTF-32 are known by their BOM. Returns `source` itself if its start needs no change.
 std::unique_ptr<Lookahead> decode_text(std::unique_ptr<Lookahead> source);
 
 }  // namespace stackpipe

@@ -16,8 +16,9 @@ Int128 duration_of(Value amount, Time each) {
 }
 
 Int128 length_of(const Sample& sample, const Source& source) {
-  if (sample.is_absent || sample.is_wait || source.is_exact) return sample.period;
-  const bool is_assumed = source.timing == Timing::sequence && source.period_origin == PeriodOrigin::unknown;
+  if (sample.is_gap || sample.is_wait || source.is_call_log) return sample.period;
+  const bool is_assumed =
+      source.timing == Timing::sequence && source.event.period_origin == PeriodOrigin::unknown;
   return duration_of(sample.count(), is_assumed ? 1'000'000 : sample.period);
 }
 

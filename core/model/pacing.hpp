@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 
@@ -37,7 +37,7 @@ class PerThread {
     State state{};
   };
 
-  explicit PerThread(const Profile& profile) : profile_(profile) {}
+  explicit PerThread(const ProfileTables& profile) : profile_(profile) {}
 
   /// The reference lasts until the next call.
   Entry& of(ThreadId thread) {
@@ -58,7 +58,7 @@ class PerThread {
   [[nodiscard]] std::vector<Entry>& all() { return entries_; }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::vector<Entry> entries_;
   IdMap<ThreadId, std::uint32_t> numbers_by_name_;  ///< An index plus 1.
   IdMap<TrackId, std::uint32_t> numbers_by_track_;

@@ -23,11 +23,11 @@ struct Sample {
   StackId stack = StackId::empty;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
-  /// It lasts just its period, and is never merged with another. It is as its source is, but for
-  /// `Needs::only_sums`.
-  bool is_exact = false;
-  bool is_absent =
-      false;  ///< It was dropped, or no call was open. It weighs nothing, and keeps its time free.
+  /// The sample is a stretch of a call log. It lasts exactly its period and is never merged with another.
+  /// This is false for every sample when no component needs more than `Order::any`.
+  bool is_call_log = false;
+  /// The sample only marks time without a stack: a filter dropped it, or no call was open. It has no values.
+  bool is_gap = false;
   /// The thread was off the CPU for just its period. The label `state` says why, where that is known.
   bool is_wait = false;
   Values values;

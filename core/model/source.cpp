@@ -28,10 +28,11 @@ bool MaxGap::is_exceeded_by(Int128 gap, Time period) const {
 
 bool Source::is_sound(std::size_t metric_count) const {
   const auto is_within = [](auto value, auto last) { return index_of(value) <= index_of(last); };
-  return is_within(timing, Timing::clock) && is_within(counting, Counting::unknown) &&
-         is_within(period_origin, PeriodOrigin::stated) && is_within(max_gap.kind, MaxGap::Kind::none) &&
-         period >= 0 && max_gap.amount >= 0 && max_gap.amount <= INT64_MAX &&
-         std::ranges::all_of(metrics, [&](std::size_t metric) { return metric < metric_count; });
+  return is_within(timing, Timing::clock) && is_within(event.counting, Counting::unknown) &&
+         is_within(event.period_origin, PeriodOrigin::stated) &&
+         is_within(max_gap.kind, MaxGap::Kind::none) && event.period >= 0 && max_gap.amount >= 0 &&
+         max_gap.amount <= INT64_MAX &&
+         std::ranges::all_of(event.metrics, [&](std::size_t metric) { return metric < metric_count; });
 }
 
 void Source::add_duration_of(const Source& other) {

@@ -44,7 +44,7 @@ struct MaxGap {
 
 /// What passes between two samples, as a format states it: `wall` `nanoseconds`, or `space` `bytes`.
 struct PeriodType {
-  std::string name;  ///< Empty where it is not stated, or is the processor time in `Source::period`.
+  std::string name;  ///< Empty where it is not stated, or is the processor time in `Event::period`.
   std::string unit;
   std::uint64_t period = 0;
 
@@ -58,22 +58,27 @@ inline constexpr std::string_view estimated_stacks_note =
 inline constexpr std::string_view incomplete_note =
     "Incomplete: the input was cut off, or records of it were skipped.";
 
-/// One recording, or one of several events in it. Threads of different sources stay apart.
+/// What triggers a source's samples, such as a timer, a hardware counter or an allocation.
+struct Event {
+  std::string name{};  ///< Empty if the format does not say.
+  /// Where a recording has several events, the indexes of the metrics that this one measures. Empty means
+  /// all. `samples` is among them only if it is the default metric and counts this event.
+  std::vector<std::size_t> metrics{};
+  Counting counting = Counting::samples;
+  PeriodOrigin period_origin = PeriodOrigin::unknown;
+  Time period = 0;  ///< The usual time between two samples. Each sample also carries its own.
+  PeriodType period_type{};
+};
+
+/// The samples of one event in one recording. Threads of different sources stay apart.
 struct Source {
   std::string name;
   Timing timing = Timing::none;
-  Counting counting = Counting::samples;
-  PeriodOrigin period_origin = PeriodOrigin::unknown;
-  Time period = 0;  ///< The usual one. Each sample carries its own.
+  Event event{};
   MaxGap max_gap{};
-  std::string event{};    ///< What was sampled, if the format says.
-  bool is_exact = false;  ///< A log of calls, with a sample for each gap between two events.
-  bool is_baseline = false;
+  bool is_call_log = false;   ///< It has a sample for each stretch between two begins or ends of calls.
+  bool is_baseline = false;   ///< It belongs to the profile that the other sources are compared with.
   Time earliest = INT64_MAX;  ///< The time of its first sample.
-  PeriodType period_type{};
-  /// For one of several events, the indexes of the metrics that it measures. Empty for all. `samples` is
-  /// among them only if it is the default metric, and counts this event.
-  std::vector<std::size_t> metrics{};
   /// The input has calls between pairs of functions and no stacks, so its stacks were apportioned.
   bool has_estimated_stacks = false;
   /// Equal for the sources of one run of the program, where a comparison keeps runs apart.
@@ -85,9 +90,9 @@ struct Source {
   bool is_incomplete = false;
 
   /// Whether its spans are calls that can be counted. Spans that were made from samples are not.
-  [[nodiscard]] bool has_calls() const { return is_exact && counting != Counting::unknown; }
+  [[nodiscard]] bool has_calls() const { return is_call_log && event.counting != Counting::unknown; }
   [[nodiscard]] bool measures(std::size_t metric) const {
-    return metrics.empty() || std::ranges::count(metrics, metric) > 0;
+    return event.metrics.empty() || std::ranges::count(event.metrics, metric) > 0;
   }
 
   /// Makes this the start and the duration of both.

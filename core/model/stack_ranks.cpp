@@ -4,7 +4,7 @@
 
 namespace stackpipe {
 
-std::vector<std::uint32_t> rank_stacks(const Profile& profile) {
+std::vector<std::uint32_t> rank_stacks(const ProfileTables& profile) {
   const auto text_of = [&](FrameId id) {
     const FrameText frame = profile.symbols.frame(id);
     return std::tuple(frame.name, frame.mark, frame.module, frame.file, frame.line, frame.inlined, frame.kind,

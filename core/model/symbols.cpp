@@ -10,7 +10,7 @@
 
 #include "core/io/binary.hpp"
 #include "core/model/interned.hpp"
-#include "core/text/invisible.hpp"
+#include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "core/text/urls.hpp"
 
@@ -75,8 +75,7 @@ bool may_need_cleaning(std::string_view text) {
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     found |= static_cast<unsigned>(byte >= 0xC2) | static_cast<unsigned>(byte == '?') |
-             static_cast<unsigned>(byte == '#') | static_cast<unsigned>(byte == '@') |
-             static_cast<unsigned>(byte == 0x1B);
+             static_cast<unsigned>(byte == '#') | static_cast<unsigned>(byte == '@');
   }
   return found != 0;
 }
@@ -114,8 +113,7 @@ struct Symbols::Tables {
   TextId intern(std::string_view text) { return text.empty() ? TextId::empty : texts.intern(text); }
 
   TextId intern_name(std::string_view name) {
-    return cleans && may_need_cleaning(name) ? intern(without_url_secrets(without_invisible_parts(name)))
-                                             : intern(name);
+    return cleans && may_need_cleaning(name) ? intern(without_url_secrets(as_it_looks(name))) : intern(name);
   }
 
   TextId intern_file(std::string_view file) {
@@ -196,15 +194,15 @@ ThreadId Symbols::intern(const ThreadText& thread) {
 
 LabelsId Symbols::intern(Labels labels) {
   const auto is_unwanted = [&](const auto& label) {
-    if (std::ranges::count(*label_keys_, label.first) > 0) return false;
-    if (!keeps_few_values_) return true;
+    if (std::ranges::count(wanted_labels_.keys, label.first) > 0) return false;
+    if (wanted_labels_.others == WantedLabels::Others::none) return true;
     const std::scoped_lock lock(tables_->mutex);
     std::set<std::string>& values = label_values_[label.first];
-    if (values.size() > few_values) return true;
+    if (values.size() > WantedLabels::few_values) return true;
     values.insert(label.second);
     return false;
   };
-  if (label_keys_) std::erase_if(labels, is_unwanted);
+  if (!wanted_labels_.has_all()) std::erase_if(labels, is_unwanted);
   if (labels.empty()) return LabelsId::none;
   std::stable_sort(labels.begin(), labels.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -13,6 +13,7 @@
 
 #include "core/limits.hpp"
 #include "core/model/ids.hpp"
+#include "core/model/labels.hpp"
 
 namespace stackpipe {
 
@@ -70,9 +71,6 @@ struct ThreadText {
   std::string_view name{};
 };
 
-/// Keys with their values. A key may come more than once.
-using Labels = std::vector<std::pair<std::string, std::string>>;
-
 /// The names, frames, threads and label sets of a profile, each held once.
 ///
 /// Interning takes a mark off the name of a frame of its kind, so that is how stored frames carry it.
@@ -91,15 +89,9 @@ class Symbols {
   ThreadId intern(const ThreadText& thread);
   LabelsId intern(Labels labels);
 
-  /// A label with more values than this is an id, by which nobody would select.
-  static constexpr std::size_t few_values = 256;
-
-  /// Makes `intern` drop all labels but those with these keys, or none. With `also_with_few_values`, another
-  /// key is dropped only once it has had more than `few_values`. Not to be called while others intern.
-  void keep_only_labels(std::optional<std::vector<std::string>> keys, bool also_with_few_values = false) {
-    label_keys_ = std::move(keys);
-    keeps_few_values_ = also_with_few_values;
-  }
+  /// Makes `intern` drop the other labels. A label that may have few values is dropped once it has had more.
+  /// Not to be called while others intern.
+  void keep_only_labels(WantedLabels wanted) { wanted_labels_ = std::move(wanted); }
 
   /// Without them, `intern` gives no location an id, and frames that differ only by address merge.
   void keep_locations(bool keeps) { keeps_locations_ = keeps; }
@@ -153,9 +145,9 @@ class Symbols {
   std::unique_ptr<Tables> tables_;
   std::vector<TextId> frame_names_;
   bool keeps_locations_ = true;
-  bool keeps_few_values_ = false;
+
   std::map<std::string, std::set<std::string>> label_values_;
-  std::optional<std::vector<std::string>> label_keys_;
+  WantedLabels wanted_labels_ = WantedLabels::all();
 };
 
 }  // namespace stackpipe

@@ -106,6 +106,12 @@ struct Report {
   [[nodiscard]] std::string damage() const;
 };
 
+/// How the samples of an input were first read, where it stands for other inputs.
+struct History {
+  Report report;
+  WantedLabels labels = WantedLabels::all();  ///< The labels that were kept.
+};
+
 /// For files that people pass on: of the inputs it keeps only file names, counts and line numbers.
 Report shareable(Report report);
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <boost/endian/conversion.hpp>
 
-#include "core/io/publication.hpp"
+#include "core/files/publication.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 
 namespace stackpipe {
 

@@ -28,7 +28,7 @@ class ExternalSort {
     if (held_.size() >= capacity_) spill(held_.size() - capacity_ / 4);
   }
 
-  /// To be called once.
+  /// It may be called again, but nothing may be added after it.
   void replay(const Visit& visit) {
     if (runs_.empty()) {
       sort_held();
@@ -40,6 +40,7 @@ class ExternalSort {
     while (runs_.size() > fan_in) {
       const std::uint64_t start = spool_.flush();
       merge_first(fan_in, [&](const Item& item) { spool_.append(item); });
+      runs_.erase(runs_.begin(), runs_.begin() + fan_in);
       runs_.push_back({start, spool_.flush()});
     }
     merge_first(runs_.size(), visit);
@@ -72,8 +73,8 @@ class ExternalSort {
     const auto is_later = [](const Cursor* a, const Cursor* b) { return is_earlier(b->item(), a->item()); };
     std::deque<Cursor> cursors;
     std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(is_later)> waiting(is_later);
-    for (; count > 0; --count, runs_.pop_front()) {
-      if (cursors.emplace_back(spool_, runs_.front()).advance()) waiting.push(&cursors.back());
+    for (std::size_t run = 0; run < count; ++run) {
+      if (cursors.emplace_back(spool_, runs_[run]).advance()) waiting.push(&cursors.back());
     }
     while (!waiting.empty()) {
       Cursor* const earliest = waiting.top();

@@ -28,8 +28,8 @@ Value get_value(Decoder& in) {
   out.put_change(ordinal_, sample.ordinal);
   out.put_number(index_of(sample.stack));
   out.put_number(index_of(sample.thread));
-  out.put_number(std::uint64_t{index_of(sample.labels)} << 2 | (sample.is_exact ? 2U : 0U) |
-                 (sample.is_absent ? 1U : 0U));
+  out.put_number(std::uint64_t{index_of(sample.labels)} << 2 | (sample.is_call_log ? 2U : 0U) |
+                 (sample.is_gap ? 1U : 0U));
   // No sample has 0 values, so that number announces what version 2 added.
   if (sample.is_wait || !sample.squares.is_zero()) {
     out.put_number(0);
@@ -48,8 +48,8 @@ void SampleCodec::decode(Decoder& in, Sample& sample) {
   sample.thread = id_at<ThreadId>(in.number());
   const std::uint64_t labels_and_flags = in.number();
   sample.labels = id_at<LabelsId>(labels_and_flags >> 2);
-  sample.is_exact = (labels_and_flags & 2) != 0;
-  sample.is_absent = (labels_and_flags & 1) != 0;
+  sample.is_call_log = (labels_and_flags & 2) != 0;
+  sample.is_gap = (labels_and_flags & 1) != 0;
   const std::size_t count = in.count();
   sample.is_wait = count == 0 && in.number_below(2) != 0;
   sample.squares = count == 0 ? Squares::decode(in.wide()) : Squares{};

@@ -15,7 +15,7 @@ class SampleStore {
   virtual ~SampleStore() = default;
   virtual void add(const Sample& sample) = 0;
 
-  /// Hands over all that was added. To be called once.
+  /// Visits all samples. It may be called again, but nothing may be added after it.
   virtual void replay(const Visit& visit) = 0;
 
   /// For checkpoints. What is not in memory is kept at `spool_path`. `load` is for a new store, and shows

@@ -14,8 +14,8 @@ class SummedStore final : public SampleStore {
 
   void add(const Sample& sample) override {
     // Calls can only be counted from samples that keep their order.
-    if (sample.is_exact) return spool_.append(sample);
-    if (sample.is_absent) return;
+    if (sample.is_call_log) return spool_.append(sample);
+    if (sample.is_gap) return;
     // Rows all have one length, so a wider sample starts a new table.
     if (sample.values.size() > columns_) {
       add_up_waiting();

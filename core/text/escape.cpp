@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <utf8.h>
 
+#include <array>
 #include <cstdint>
 #include <iterator>
 
@@ -14,6 +15,13 @@ namespace {
 constexpr std::uint32_t byte_carriers = 0x10FF00;
 
 bool carries_byte(std::uint32_t code) { return code >= byte_carriers + 0x80; }
+
+/// Editors and web pages leave these behind. Each has how it looks, and what a message calls it.
+constexpr std::array<std::array<std::string_view, 3>, 4> unseen_characters{
+    {{"\u00A0", " ", "<no-break space>"},
+     {"\u202F", " ", "<no-break space>"},
+     {"\u200B", "", "<zero-width space>"},
+     {"\uFEFF", "", "<byte order mark>"}}};
 
 /// Calls `character(code, its bytes)` for valid UTF-8, and `stray(byte)` for each other byte.
 template <typename Character, typename Stray>
@@ -62,9 +70,16 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string as_it_looks(std::string_view text) {
+  std::string shown(text);
+  for (const auto& [character, look, name] : unseen_characters) shown = replaced(shown, character, look);
+  return shown;
+}
+
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 100;
-  const std::string shown = printable(text.substr(0, 5 * longest));
+  std::string shown = printable(text.substr(0, 5 * longest));
+  for (const auto& [character, look, name] : unseen_characters) shown = replaced(shown, character, name);
   const std::string_view start = first_characters(shown, longest);
   return fmt::format("'{}{}'", start, start.size() < shown.size() ? "..." : "");
 }

@@ -11,6 +11,9 @@ std::string printable(std::string_view text);
 /// `printable` in single quotes, cut short if it is long. For messages.
 std::string in_quotes(std::string_view text);
 
+/// With a space for each no-break space, and without the characters that have no width.
+std::string as_it_looks(std::string_view text);
+
 /// `printable`, safe as XML text and in attribute values.
 std::string xml_text(std::string_view text);
 

@@ -62,6 +62,12 @@ Json Json::object(const Members& members, Spacing spacing) {
   return object.closed();
 }
 
+std::string Json::object_start(const Members& members) {
+  std::string text = object(members).text();
+  text.back() = ',';
+  return text;
+}
+
 Json Json::array(const Items& items, Spacing spacing) {
   Container array(spacing);
   array.writer.StartArray();

@@ -46,6 +46,9 @@ class Json {
   static Json object(const Members& members, Spacing spacing = compact);
   static Json array(const Items& items, Spacing spacing = compact);
 
+  /// The first members of an object, with a comma after them. The caller streams the rest.
+  static std::string object_start(const Members& members);
+
   /// An array of `convert(item)` for each item.
   template <typename Range, typename Convert>
   static Json array_of(const Range& range, Convert convert, Spacing spacing = compact) {

@@ -8,8 +8,7 @@
 
 namespace stackpipe {
 
-/// A piece of text as lines, each without its line end, trailing blanks, and the BOM that files which were
-/// joined have at each seam. It does not own the text.
+/// A piece of text as lines, each without its line end and trailing blanks. It does not own the text.
 class Lines {
  public:
   enum class Ending {
@@ -40,10 +39,7 @@ class Lines {
 
   std::string_view operator[](std::size_t index) const {
     const std::size_t start = index == 0 ? 0 : ends_[index - 1] + 1;
-    std::string_view line(text_ + start, ends_[index] - start);
-    if (!line.empty() && line.front() == byte_order_mark.front()) [[unlikely]]
-      consume_prefix(line, byte_order_mark);
-    return trim_right(line);
+    return trim_right({text_ + start, ends_[index] - start});
   }
 
  private:

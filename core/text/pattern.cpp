@@ -27,10 +27,10 @@ std::string with_python_groups(std::string_view expression) {
   return respelled;
 }
 
-std::shared_ptr<const RE2> compile(std::string_view expression, RE2::Options::Encoding encoding) {
+std::shared_ptr<const RE2> compile(std::string_view expression) {
   RE2::Options options;
   options.set_log_errors(false);
-  options.set_encoding(encoding);
+
   return std::make_shared<const RE2>(with_python_groups(expression), options);
 }
 
@@ -52,47 +52,48 @@ std::string as_rewrite(std::string_view replacement) {
 
 }  // namespace
 
-Pattern::Pattern(std::string_view expression)
-    : for_utf8_(compile(expression, RE2::Options::EncodingUTF8)),
-      for_bytes_(compile(expression, RE2::Options::EncodingLatin1)) {}
+Pattern::Pattern(std::string_view expression) : compiled_(compile(expression)) {}
 
-std::string Pattern::fault() const { return printable(for_utf8_->error()); }
+std::string Pattern::fault() const { return printable(compiled_->error()); }
 
 bool Pattern::matches(std::string_view text) const {
-  return RE2::PartialMatch({text.data(), text.size()}, suiting(text));
+  return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
 std::vector<std::string> Pattern::group_names() const {
-  std::vector<std::string> names(for_utf8_->NumberOfCapturingGroups());
-  for (const auto& [number, name] : for_utf8_->CapturingGroupNames()) names[number - 1] = name;
+  std::vector<std::string> names(compiled_->NumberOfCapturingGroups());
+  for (const auto& [number, name] : compiled_->CapturingGroupNames()) names[number - 1] = name;
   return names;
 }
 
 bool Pattern::capture(std::string_view text, std::vector<std::string_view>& groups) const {
-  const int count = for_utf8_->NumberOfCapturingGroups() + 1;
+  const int count = compiled_->NumberOfCapturingGroups() + 1;
   boost::container::small_vector<re2::StringPiece, 12> found(count);
-  if (!suiting(text).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, found.data(), count))
-    return false;
-  groups.clear();
-  for (int i = 1; i < count; ++i) groups.emplace_back(found[i].data(), found[i].size());
+  // `.` matches no byte that is not UTF-8, and such a byte must not cost a reader its line. So a `?` stands
+  // in.
+  std::string valid(text);
+  for (auto stray = valid.begin(); (stray = utf8::find_invalid(stray, valid.end())) != valid.end();)
+    *stray = '?';
+  if (!compiled_->Match(valid, 0, valid.size(), RE2::UNANCHORED, found.data(), count)) return false;
+  groups.assign(count - 1, {});
+  for (int i = 1; i < count; ++i) {
+    if (found[i].data() != nullptr)
+      groups[i - 1] = text.substr(found[i].data() - valid.data(), found[i].size());
+  }
   return true;
 }
 
 std::string Pattern::fault_in(std::string_view replacement) const {
   std::string fault;
-  return for_utf8_->CheckRewriteString(as_rewrite(replacement), &fault)
+  return compiled_->CheckRewriteString(as_rewrite(replacement), &fault)
              ? ""
              : "it refers to a group that the pattern lacks";
 }
 
 std::string Pattern::replace_all(std::string_view text, std::string_view replacement) const {
   std::string result(text);
-  RE2::GlobalReplace(&result, suiting(text), as_rewrite(replacement));
+  RE2::GlobalReplace(&result, *compiled_, as_rewrite(replacement));
   return result;
-}
-
-const RE2& Pattern::suiting(std::string_view text) const {
-  return utf8::is_valid(text.begin(), text.end()) || !for_bytes_->ok() ? *for_utf8_ : *for_bytes_;
 }
 
 }  // namespace stackpipe

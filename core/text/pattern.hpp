@@ -30,10 +30,7 @@ class Pattern {
   [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
 
  private:
-  [[nodiscard]] const re2::RE2& suiting(std::string_view text) const;
-
-  std::shared_ptr<const re2::RE2> for_utf8_;
-  std::shared_ptr<const re2::RE2> for_bytes_;  ///< In UTF-8, `.` does not match a stray byte.
+  std::shared_ptr<const re2::RE2> compiled_;
 };
 
 }  // namespace stackpipe

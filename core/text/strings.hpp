@@ -9,8 +9,6 @@ namespace stackpipe {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_hex_digit(char c) {

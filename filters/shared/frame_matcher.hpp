@@ -22,7 +22,7 @@ class FrameMatcher {
 
   static Needs needs(const Options& options) { return {.lines = options.text("field") == "file"}; }
 
-  FrameMatcher(const Options& options, const Profile& profile)
+  FrameMatcher(const Options& options, const ProfileTables& profile)
       : profile_(profile),
         pattern_(options.text("match")),
         field_(options.text("field") == "module" ? &FrameText::module
@@ -53,7 +53,7 @@ class FrameMatcher {
   [[nodiscard]] bool has_matched() const { return has_matched_; }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Pattern pattern_;
   std::string_view FrameText::*field_;
   bool has_matched_ = false;

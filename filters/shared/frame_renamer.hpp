@@ -16,7 +16,7 @@ class FrameRenamer final : public Filter {
   /// Gives the new text for a frame.
   using Rewrite = std::function<std::string(const FrameText&)>;
 
-  FrameRenamer(Profile& profile, std::string_view FrameText::*text, Rewrite rewrite)
+  FrameRenamer(ProfileTables& profile, std::string_view FrameText::*text, Rewrite rewrite)
       : profile_(profile), text_(text), rewrite_(std::move(rewrite)), stacks_(profile, StackId::empty) {}
 
   void push(const Sample& sample, Outlet& out) override {
@@ -48,7 +48,7 @@ class FrameRenamer final : public Filter {
     return *known;
   }
 
-  Profile& profile_;
+  ProfileTables& profile_;
   std::string_view FrameText::*text_;
   Rewrite rewrite_;
   IdMap<FrameId, std::optional<FrameId>> frames_;

@@ -13,7 +13,7 @@ namespace stackpipe {
 class LongRuns {
  public:
   /// `least` is above 0.
-  LongRuns(const Profile& profile, Int128 least) : profile_(profile), least_(least) {}
+  LongRuns(const ProfileTables& profile, Int128 least) : profile_(profile), least_(least) {}
 
   void add(const Sample& sample, Int128 weight, Outlet& out);
   void drain(Outlet& out);
@@ -32,7 +32,7 @@ class LongRuns {
 
   void pass_first(std::uint32_t shared_ahead, Outlet& out);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Int128 least_;
   std::deque<Held> window_;
   std::deque<Joint> narrowest_;  ///< A sliding minimum over the joints inside the window.

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 
@@ -11,7 +11,7 @@ namespace stackpipe {
 template <typename Result>
 class StackMap {
  public:
-  StackMap(const Profile& profile, Result for_empty_stack) : profile_(profile) {
+  StackMap(const ProfileTables& profile, Result for_empty_stack) : profile_(profile) {
     results_[StackId::empty] = for_empty_stack;
   }
 
@@ -31,7 +31,7 @@ class StackMap {
   Result known(StackId stack) { return results_[stack].value(); }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   IdMap<StackId, std::optional<Result>> results_;
   std::vector<StackId> pending_;
 };

@@ -17,7 +17,7 @@ class ThreadWindowFilter final : public Filter {
  public:
   using Settings = typename Rule::Settings;
 
-  ThreadWindowFilter(const Profile& profile, Settings settings)
+  ThreadWindowFilter(const ProfileTables& profile, Settings settings)
       : profile_(profile), settings_(settings), threads_(profile) {}
 
   void push(const Sample& sample, Outlet& out) override {
@@ -25,7 +25,7 @@ class ThreadWindowFilter final : public Filter {
     Thread& thread = entry.state;
     if (!thread.rule) thread.rule = std::make_unique<Rule>(profile_, settings_);
     // A call goes on through what was dropped of it, and its samples keep their stacks to show that.
-    const bool breaks_off = sample.is_absent && !sample.is_exact;
+    const bool breaks_off = sample.is_gap && !sample.is_call_log;
     if (thread.idle.follows_gap(sample, *entry.source) || breaks_off) thread.rule->drain(out);
     if (breaks_off) return out.pass(sample, sample.stack);
     thread.rule->add(sample, out);
@@ -41,12 +41,12 @@ class ThreadWindowFilter final : public Filter {
     std::unique_ptr<Rule> rule;
   };
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Settings settings_;
   PerThread<Thread> threads_;
 };
 
 inline constexpr Needs thread_window_needs{
-    .order = Order::per_thread, .consecutive_samples = true, .sample_counts = true};
+    .order = Order::per_thread, .time = Needs::Time::relied_on, .counts = true};
 
 }  // namespace stackpipe

@@ -8,16 +8,14 @@
 
 namespace stackpipe::native {
 
-Consumer::Consumer(const Declaration& declaration, const Options& options, const Profile& profile)
+Consumer::Consumer(const Declaration& declaration, const Options& options, const ProfileTables& profile)
     : Instance(declaration, &options), profile_(profile) {
   serve<&Consumer::on_frame>(frame);
   serve<&Consumer::on_thread>(thread);
   serve<&Consumer::on_label>(label);
   serve<&Consumer::on_metric>(metric);
-  serve<&Consumer::on_frame_details>(frame_details);
+
   serve<&Consumer::on_source>(source);
-  serve<&Consumer::on_source_of>(source_of);
-  serve<&Consumer::on_sample_kind>(sample_kind);
 }
 
 bool Consumer::hold(const Sample& sample) {
@@ -30,7 +28,7 @@ bool Consumer::hold(const Sample& sample) {
 void Consumer::show(Callback callback) {
   const std::size_t metrics = profile_.metrics.size();
   shown_.clear();
-  kinds_.clear();
+
   frames_.clear();
   values_.clear();
   labels_looked_up_.clear();
@@ -39,11 +37,11 @@ void Consumer::show(Callback callback) {
   values_.reserve(held.size() * metrics);
   for (const Sample& sample : held) {
     if (!is_shown(sample)) continue;
-    kinds_.push_back(sample.is_absent ? SP_GAP : sample.is_wait ? SP_WAIT : SP_ORDINARY);
+    const std::uint32_t kind = sample.is_gap ? SP_GAP : sample.is_wait ? SP_WAIT : SP_ORDINARY;
     profile_.stacks.path(sample.stack, path_);
     shown_.push_back({frames_.data() + frames_.size(), path_.size(), values_.data() + values_.size(), metrics,
                       sample.time, sample.period, thread_ids.issue(sample.thread),
-                      sample.labels == LabelsId::none ? 0 : labels_ids.issue(sample.labels)});
+                      sample.labels == LabelsId::none ? 0 : labels_ids.issue(sample.labels), kind});
     for (const FrameId id : path_) frames_.push_back(frame_ids.issue(id));
     for (std::size_t i = 0; i < metrics; ++i) {
       const Int128 billionths = sample.value(i).billionths();
@@ -70,14 +68,26 @@ void Consumer::on_frame(sp_id id, sp_frame* out) {
   const FrameText found = profile_.symbols.frame(frame);
   const int flags = (found.kind == CodeKind::kernel ? SP_FRAME_KERNEL : 0) |
                     (found.kind == CodeKind::jit ? SP_FRAME_JIT : 0) |
-                    (found.inlined ? SP_FRAME_INLINED : 0) | (found.unfinished ? SP_FRAME_UNFINISHED : 0);
-  required(out) = {text_of(profile_.symbols.name_with_mark(frame)), text_of(found.module),
-                   text_of(found.file), found.line, static_cast<std::uint32_t>(flags)};
+                    (found.inlined ? SP_FRAME_INLINED : 0) | (found.unfinished ? SP_FRAME_UNFINISHED : 0) |
+                    (found.location != LocationId::none ? SP_HAS_ADDRESS : 0) |
+                    (found.unsymbolized ? SP_UNSYMBOLIZED : 0);
+  const Location at = profile_.symbols.location(found.location);
+  required(out) = {text_of(profile_.symbols.name_with_mark(frame)),
+                   text_of(found.module),
+                   text_of(found.file),
+                   found.line,
+                   static_cast<std::uint32_t>(flags),
+                   found.start_line,
+                   at.address,
+                   at.mapping_start,
+                   at.mapping_limit,
+                   at.file_offset,
+                   text_of(at.build_id)};
 }
 
 void Consumer::on_thread(sp_id id, sp_thread* out) {
   const ThreadText found = id == 0 ? ThreadText{} : profile_.symbols.thread(thread_ids.redeem(id));
-  required(out) = {text_of(found.name), found.pid, found.tid};
+  required(out) = {text_of(found.name), found.pid, found.tid, index_of(found.source)};
 }
 
 int Consumer::on_label(sp_id id, std::size_t index, sp_label* out) {
@@ -89,33 +99,11 @@ int Consumer::on_label(sp_id id, std::size_t index, sp_label* out) {
   return 1;
 }
 
-void Consumer::on_frame_details(sp_id id, sp_frame_details* out) {
-  const FrameText found = profile_.symbols.frame(frame_ids.redeem(id));
-  const Location at = profile_.symbols.location(found.location);
-  const int flags =
-      (found.location != LocationId::none ? SP_HAS_ADDRESS : 0) | (found.unsymbolized ? SP_UNSYMBOLIZED : 0);
-  fill_sized(out,
-             {0, static_cast<std::uint32_t>(flags), found.start_line, at.address, at.mapping_start,
-              at.mapping_limit, at.file_offset, text_of(at.build_id)},
-             "sp_frame_details");
-}
-
 int Consumer::on_source(std::size_t index, sp_source* out) {
   if (index >= profile_.sources.size()) return 0;
   const Source& found = profile_.sources[index];
-  fill_sized(out, public_source(found, max_gaps_.try_emplace(index, found.max_gap.to_string()).first->second),
-             "sp_source");
+  required(out) = public_source(found, max_gaps_.try_emplace(index, found.max_gap.to_string()).first->second);
   return 1;
-}
-
-std::size_t Consumer::on_source_of(sp_id id) {
-  return id == 0 ? 0 : index_of(profile_.symbols.thread(thread_ids.redeem(id)).source);
-}
-
-std::uint32_t Consumer::on_sample_kind(std::size_t index) {
-  if (index >= kinds_.size())
-    throw Fault(fmt::format("it asked about sample {} of {}", index, kinds_.size()));
-  return kinds_[index];
 }
 
 int Consumer::on_metric(std::size_t index, sp_text* name, sp_text* unit) {

@@ -12,7 +12,7 @@ class Consumer : public Instance {
  protected:
   using Callback = decltype(sp_component::take);
 
-  Consumer(const Declaration& declaration, const Options& options, const Profile& profile);
+  Consumer(const Declaration& declaration, const Options& options, const ProfileTables& profile);
 
   /// Says whether a batch is full.
   bool hold(const Sample& sample);
@@ -22,7 +22,7 @@ class Consumer : public Instance {
   void end_survey();
 
   [[nodiscard]] bool is_shown(const Sample& sample) const {
-    return !sample.is_absent || declaration.has(SP_GAPS);
+    return !sample.is_gap || declaration.has(SP_GAPS);
   }
   [[nodiscard]] std::size_t source_count() const override { return profile_.sources.size(); }
 
@@ -34,14 +34,10 @@ class Consumer : public Instance {
   int on_label(sp_id id, std::size_t index, sp_label* out);
   int on_metric(std::size_t index, sp_text* name, sp_text* unit);
 
-  void on_frame_details(sp_id id, sp_frame_details* out);
   int on_source(std::size_t index, sp_source* out);
-  std::size_t on_source_of(sp_id id);
-  std::uint32_t on_sample_kind(std::size_t index);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::map<std::size_t, std::string> max_gaps_;
-  std::vector<std::uint32_t> kinds_;
   bool is_surveying_ = false;
   std::size_t frames_held_ = 0;
   std::vector<sp_sample> shown_;

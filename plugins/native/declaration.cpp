@@ -8,8 +8,9 @@ namespace stackpipe::native {
 namespace {
 
 OptionSpec option_from(const sp_option& option) {
-  constexpr std::array types{OptionType::text,    OptionType::texts,  OptionType::flag,
-                             OptionType::integer, OptionType::number, OptionType::choice};
+  constexpr std::array types{OptionType::text,   OptionType::texts,  OptionType::flag, OptionType::integer,
+                             OptionType::number, OptionType::choice, OptionType::path, OptionType::paths,
+                             OptionType::share,  OptionType::pattern};
   OptionSpec spec{.name = checked_name(option.name, "an option"),
                   .default_value = or_empty(option.fallback),
                   .help = printable(or_empty(option.help)),
@@ -62,26 +63,26 @@ Declaration::Declaration(const sp_component& component, std::string plugin)
     throw UsageError(about.name + (has_other ? " has both take and the callback that replaces it"
                                              : " lacks the callback take"));
   for (std::size_t i = 0; i < component.option_count; ++i)
-    about.options.push_back(option_from(
-        sized_item(component.options, i, offsetof(sp_option, most) + sizeof(double), "sp_option")));
+    about.options.push_back(option_from(sized_item(component.options, i, "sp_option")));
 }
 
 Needs Declaration::needs() const {
   const bool is_writer = component.kind == SP_WRITER;
   const bool has_spans = is_writer && component.span != nullptr;
   const bool gets_samples = component.take != nullptr || component.survey != nullptr;
-  return {.order = gets_samples && !has(SP_ANY_ORDER) ? Order::global
-                   : has_spans                        ? Order::per_thread
-                                                      : Order::any,
-          .survey = component.survey != nullptr,
-          .timeline = has_spans,
-          .labels = gets_samples && !has(SP_NO_LABELS),
-          .compares = has(SP_COMPARES),
-          .replaces = !is_writer && component.take != nullptr && has(SP_EMITS),
-          .all_metrics = is_writer && gets_samples,
-          .addresses = has(SP_ADDRESSES),
-          .all_events = has(SP_ALL_EVENTS),
-          .lines = has(SP_ADDRESSES)};
+  Needs needs{.order = is_writer ? Order::calls : Order::any,
+              .survey = component.survey != nullptr,
+              .counts = has(SP_NEEDS_COUNTS),
+              .inputs = has(SP_BY_INPUT),
+              .metrics = has(SP_ALL_EVENTS)};
+  if (has_spans) needs.add({.order = Order::per_thread, .time = Needs::Time::shown});
+  if (gets_samples && !has(SP_ANY_ORDER)) needs.order = Order::global;
+  if (gets_samples && !has(SP_NO_LABELS)) needs.labels = WantedLabels::all();
+  if (has(SP_NEEDS_ORDER)) needs.add({.order = Order::per_thread, .time = Needs::Time::relied_on});
+  if (has(SP_COMPARES)) needs.baseline = Needs::Baseline::compared;
+  if (has(SP_NEEDS_BASELINE)) needs.baseline = Needs::Baseline::required;
+  if (has(SP_ADDRESSES)) needs.add({.addresses = Needs::Addresses::kept, .lines = true});
+  return needs;
 }
 
 }  // namespace stackpipe::native

@@ -14,24 +14,16 @@ inline std::string_view view(sp_text text) { return {text.data, text.size}; }
 inline sp_text text_of(std::string_view text) { return {text.data(), text.size()}; }
 inline std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-/// One of an array of structs that start with their size. `least_size` is that in the first interface.
-template <typename Struct>
-Struct sized_item(const Struct* items, std::size_t index, std::size_t least_size, const std::string& name) {
-  if (items == nullptr || items->size < least_size)
-    throw UsageError("the size of an " + name + " is not set");
-  Struct item{};
-  std::memcpy(&item, reinterpret_cast<const char*>(items) + index * items->size,
-              std::min(items->size, sizeof item));
-  return item;
+inline Location location_of(const sp_frame& frame) {
+  return {frame.address, frame.mapping_start, frame.mapping_limit, frame.file_offset, view(frame.build_id)};
 }
 
-/// Fills in as much of a struct as the plugin's own has room for.
+/// Checks a struct that starts with its size.
 template <typename Struct>
-void fill_sized(Struct* out, Struct filled, const std::string& name) {
-  if (out == nullptr || out->size < sizeof(std::size_t))
+const Struct& sized_item(const Struct* items, std::size_t index, const std::string& name) {
+  if (items == nullptr || items[index].size != sizeof(Struct))
     throw UsageError("the size of an " + name + " is not set");
-  filled.size = out->size;
-  std::memcpy(out, &filled, std::min(out->size, sizeof filled));
+  return items[index];
 }
 
 /// Throws a UsageError unless it can be written in a pipeline and on a command line as it is.

@@ -21,7 +21,7 @@ class FilterInstance : public Filter, public Consumer {
   [[nodiscard]] std::vector<std::string> warnings() const override { return last_warnings_; }
 
  protected:
-  FilterInstance(const Declaration& declaration, const Options& options, Profile& profile)
+  FilterInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
       : Consumer(declaration, options, profile), edited(profile) {
     serve_interning(profile.symbols);
   }
@@ -36,7 +36,7 @@ class FilterInstance : public Filter, public Consumer {
     return stack;
   }
 
-  Profile& edited;
+  ProfileTables& edited;
 
  private:
   std::vector<std::string> last_warnings_;
@@ -45,7 +45,7 @@ class FilterInstance : public Filter, public Consumer {
 /// It may change or drop each sample that it takes.
 class EditingInstance final : public FilterInstance {
  public:
-  EditingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+  EditingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
       : FilterInstance(declaration, options, profile) {
     serve<&EditingInstance::on_restack>(restack);
     serve<&EditingInstance::on_drop>(drop);
@@ -102,9 +102,9 @@ class EditingInstance final : public FilterInstance {
 /// With SP_EMITS.
 class EmittingInstance final : public FilterInstance {
  public:
-  EmittingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+  EmittingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
       : FilterInstance(declaration, options, profile) {
-    serve<&EmittingInstance::on_add_samples_of>(add_samples_of);
+    serve<&EmittingInstance::on_add_samples>(add_samples);
     open_instance();
   }
 
@@ -128,24 +128,24 @@ class EmittingInstance final : public FilterInstance {
     held.clear();
   }
 
-  void on_add_samples_of(std::uint32_t kind, const sp_sample* samples, std::size_t count) {
+  void on_add_samples(const sp_sample* samples, std::size_t count) {
     if (out_ == nullptr) throw Fault("it added samples outside take and finish");
     for (const sp_sample& given : required(samples, count)) {
-      values_from(given, kind, edited.metrics.size(), values_);
-      if (kind != SP_GAP && std::ranges::all_of(values_, &Value::is_zero)) continue;
+      values_from(given, edited.metrics.size(), values_);
+      if (given.kind != SP_GAP && std::ranges::all_of(values_, &Value::is_zero)) continue;
       const ThreadId own_thread = thread_from(given.thread);
       const Source& own = edited.source_of(own_thread);
       values_.resize(edited.metrics.size());
-      const bool has_usual_period = given.period == 0 && kind == SP_ORDINARY && !own.is_exact;
+      const bool has_usual_period = given.period == 0 && given.kind == SP_ORDINARY && !own.is_call_log;
       out_->emit({.time = own.timing == Timing::clock ? given.time : 0,
-                  .period = has_usual_period ? own.period : given.period,
+                  .period = has_usual_period ? own.event.period : given.period,
                   .ordinal = emitted_++,
                   .stack = stack_from(given.frames, given.depth),
                   .thread = own_thread,
                   .labels = labels_from(given.labels),
-                  .is_exact = own.is_exact,
-                  .is_absent = kind == SP_GAP,
-                  .is_wait = kind == SP_WAIT,
+                  .is_call_log = own.is_call_log,
+                  .is_gap = given.kind == SP_GAP,
+                  .is_wait = given.kind == SP_WAIT,
                   .values = {values_.begin(), values_.end()}});
     }
   }
@@ -158,7 +158,7 @@ class EmittingInstance final : public FilterInstance {
 /// With `map_frame`.
 class MappingInstance final : public FilterInstance {
  public:
-  MappingInstance(const Declaration& declaration, const Options& options, Profile& profile)
+  MappingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
       : FilterInstance(declaration, options, profile), results_(profile, StackId::empty) {
     open_instance();
   }
@@ -188,13 +188,14 @@ class MappingInstance final : public FilterInstance {
 FilterType filter_type(const SharedDeclaration& declaration) {
   return {.about = about_of(declaration),
           .needs = always(declaration->needs()),
-          .make = [declaration](const Options& options, Profile& profile) -> std::unique_ptr<Filter> {
+          .make = [declaration](const Options& options, ProfileTables& profile) -> std::unique_ptr<Filter> {
             if (declaration->component.map_frame != nullptr)
               return std::make_unique<MappingInstance>(*declaration, options, profile);
             if (declaration->has(SP_EMITS))
               return std::make_unique<EmittingInstance>(*declaration, options, profile);
             return std::make_unique<EditingInstance>(*declaration, options, profile);
-          }};
+          },
+          .replaces = declaration->component.take != nullptr && declaration->has(SP_EMITS)};
 }
 
 }  // namespace stackpipe::native

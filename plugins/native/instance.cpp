@@ -27,12 +27,11 @@ Instance::Instance(const Declaration& declaration, const Options* options)
   serve<&Instance::on_option>(option);
   serve<&Instance::on_parse_amount>(parse_amount);
   serve<&Instance::on_parse_time>(parse_time);
-  [](auto&... slots) {
-    (forbid(slots), ...);
-  }(head, add_metric, set_period, allow_splitting, intern_frame, intern_thread, intern_labels, add_samples,
-    skip, leave_out, frame, thread, label, metric, restack, drop, shown_metric, write, add_source,
-    expect_calls, intern_detailed_frame, intern_source_thread, add_samples_of, add_calls, input_size, read_at,
-    frame_details, source, source_of, sample_kind, rename_thread, quote_json, over_budget);
+  serve<&Instance::on_matches>(matches);
+  [](auto&... slots) { (forbid(slots), ...); }(
+      head, add_metric, set_period, allow_splitting, intern_frame, intern_thread, intern_labels, add_samples,
+      skip, leave_out, frame, thread, label, metric, restack, drop, shown_metric, write, add_source,
+      expect_calls, add_calls, input_size, read_at, source, rename_thread, quote_json, over_budget);
 }
 
 Instance::~Instance() {
@@ -58,6 +57,8 @@ void Instance::throw_failure() {
   } catch (const RunError&) {
     throw;
   } catch (const UsageError&) {
+    throw;
+  } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
     throw blame(error.what());
@@ -86,6 +87,13 @@ const char* Instance::on_option(const char* name, std::size_t index) {
   const std::vector<std::string>& values = options_->list(name);
   const bool has_value = index < values.size() && (options_->is_given(name) || !values[index].empty());
   return has_value ? values[index].c_str() : nullptr;
+}
+
+int Instance::on_matches(const char* name, sp_text text) {
+  required(text.data, text.size);
+  const char* const pattern = on_option(name, 0);
+  return static_cast<int>(pattern != nullptr &&
+                          patterns_.try_emplace(pattern, pattern).first->second.matches(view(text)));
 }
 
 int Instance::on_parse_amount(sp_text text, sp_amount* amount) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text/fingerprint_cache.hpp"
+#include "core/text/pattern.hpp"
 #include "plugins/native/declaration.hpp"
 
 namespace stackpipe::native {
@@ -101,7 +102,8 @@ class Instance : public sp_host {
   void serve_interning(Symbols& symbols);
   [[nodiscard]] virtual std::size_t source_count() const { return 0; }
 
-  sp_id on_intern_source_thread(std::size_t index, const sp_thread* given);
+  sp_id on_intern_frame(const sp_frame* given);
+  sp_id on_intern_thread(const sp_thread* given);
 
   // These check what the plugin gave, and throw a Fault.
   ThreadId thread_from(sp_id id);
@@ -109,8 +111,7 @@ class Instance : public sp_host {
     return id != 0 ? labels_ids.redeem(id) : LabelsId::none;
   }
   /// A gap has no values, and another sample without any counts once.
-  static void values_from(const sp_sample& sample, std::uint32_t kind, std::size_t metrics,
-                          std::vector<Value>& values);
+  static void values_from(const sp_sample& sample, std::size_t metrics, std::vector<Value>& values);
 
   const Declaration& declaration;
   const sp_component& component;
@@ -144,10 +145,7 @@ class Instance : public sp_host {
   const char* on_option(const char* name, std::size_t index);
   int on_parse_amount(sp_text text, sp_amount* amount);
   int on_parse_time(sp_text text, std::int64_t unit, std::int64_t* nanoseconds);
-  sp_id on_intern_frame(const sp_frame* given);
-  sp_id on_intern_detailed_frame(const sp_frame* given, const sp_frame_details* given_details);
-  sp_id on_intern_thread(const sp_thread* given) { return on_intern_source_thread(0, given); }
-
+  int on_matches(const char* name, sp_text text);
   sp_id on_intern_labels(const sp_label* given, std::size_t count);
 
   const Options* options_;
@@ -157,6 +155,7 @@ class Instance : public sp_host {
   std::exception_ptr failure_;
   std::vector<std::string> warnings_;
   FingerprintCache<sp_id> plain_frames_;
+  std::map<const char*, Pattern> patterns_;  ///< By the value of the option.
 };
 
 /// The component's About, with its `check`.

@@ -9,33 +9,25 @@
 namespace stackpipe::native {
 namespace {
 
-constexpr std::uint32_t flags_of_interface1 = SP_IN_ORDER | SP_HAS_TIMES | SP_READS_BYTES | SP_NOT_SAMPLED |
-                                              SP_NO_COMMENTS | SP_ANY_ORDER | SP_NO_LABELS;
-
 [[noreturn]] void refuse(const std::string& path, std::string_view cause) {
   throw UsageError(fmt::format("cannot load the plugin {}: {}", printable(path), cause));
 }
 
 void add_checked(const sp_plugin* given, const std::string& path, Registry& registry) {
   if (given == nullptr) throw UsageError("stackpipe_plugin returned NULL");
-  if (given->interface_version == 0 || given->interface_version > SP_INTERFACE) {
+  if (given->interface_version != SP_INTERFACE) {
     throw UsageError(
         fmt::format("it was built for interface version {}, and this stackpipe has version {}; "
-                    "upgrade stackpipe, or build the plugin against this one",
+                    "rebuild the plugin against this stackpipe",
                     given->interface_version, SP_INTERFACE));
   }
-  const sp_plugin plugin =
-      sized_item(given, 0, offsetof(sp_plugin, component_count) + sizeof(std::size_t), "sp_plugin");
+  const sp_plugin plugin = sized_item(given, 0, "sp_plugin");
   const std::string name = checked_name(plugin.name, "a plugin");
   if (const LoadedPlugin* other = registry.plugin(name))
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));
   if (plugin.component_count == 0) throw UsageError("it has no components");
-  for (std::size_t i = 0; i < plugin.component_count; ++i) {
-    sp_component component =
-        sized_item(plugin.components, i, offsetof(sp_component, finish) + sizeof(void*), "sp_component");
-    if (plugin.interface_version == 1) component.flags &= flags_of_interface1;
-    add_component(component, name, registry);
-  }
+  for (std::size_t i = 0; i < plugin.component_count; ++i)
+    add_component(sized_item(plugin.components, i, "sp_component"), name, registry);
   registry.add(LoadedPlugin{name, printable(or_empty(plugin.version)), path});
 }
 

@@ -45,7 +45,8 @@ class SeekingReader final : public RandomAccessReader {
 OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
   const auto opening = std::make_shared<const Opening>(
       Opening{declaration, request.options, request.name, std::string(request.head.text()), request.symbols,
-              request.limits, declaration.has(SP_SEEKS) ? &request.seekable() : nullptr});
+              request.limits, declaration.has(SP_SEEKS) ? &request.seekable() : nullptr,
+              declaration.has(SP_SYMBOLIZE) ? std::make_unique<AddressFrames>(request) : nullptr});
   auto instance = std::make_unique<ReaderInstance>(opening);
   const Contents contents = instance->contents();
   if (declaration.has(SP_SEEKS)) return {contents, std::make_unique<SeekingReader>(std::move(instance))};
@@ -76,6 +77,8 @@ ReaderType reader_type(const SharedDeclaration& declaration) {
                   .has_custom_format = !declaration->about.plugin.empty()};
   if (declaration->has(SP_IN_ORDER | SP_HAS_TIMES)) type.about.options.push_back(frequency_option());
   if (declaration->has(SP_HAS_TIMES)) type.about.options.push_back(max_gap_option());
+  if (declaration->has(SP_SYMBOLIZE))
+    type.about.options.insert(type.about.options.end(), {symbol_path_option(), inline_option()});
   if (declaration->component.sniff != nullptr)
     type.sniff = [declaration](const Head& head) { return sniff(*declaration, head.text()); };
   if (declaration->has(SP_READS_BYTES | SP_SEEKS))

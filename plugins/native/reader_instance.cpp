@@ -19,9 +19,10 @@ ReaderInstance::ReaderInstance(std::shared_ptr<const Opening> opening)
   serve<&ReaderInstance::on_allow_splitting>(allow_splitting);
   serve<&ReaderInstance::on_add_source>(add_source);
   serve<&ReaderInstance::on_expect_calls>(expect_calls);
-  serve<&ReaderInstance::on_intern_source_thread>(intern_source_thread);
+  serve<&ReaderInstance::on_intern_thread>(intern_thread);
+  if (opening_->addresses) serve<&ReaderInstance::on_intern_frame>(intern_frame);
   serve<&ReaderInstance::on_add_samples>(add_samples);
-  serve<&ReaderInstance::on_add_samples_of>(add_samples_of);
+
   serve<&ReaderInstance::on_add_calls>(add_calls);
   serve<&ReaderInstance::on_skip>(skip);
   serve<&ReaderInstance::on_leave_out>(leave_out);
@@ -67,6 +68,7 @@ void ReaderInstance::read_all(ByteSource& input, Batch& out) {
 void ReaderInstance::finish(Batch& out) {
   out_ = &out;
   call(component.finish, state);
+  if (opening_->addresses) opening_->addresses->report();
   for (const std::string& warning : take_warnings()) out.tally({core_counter("plugin.warning"), warning});
   out_ = nullptr;
 }
@@ -124,8 +126,8 @@ void ReaderInstance::on_add_metric(const char* name, const char* unit) {
 void ReaderInstance::on_set_period(std::int64_t nanoseconds) {
   require_opening("set_period");
   if (nanoseconds <= 0) throw Fault("a period must be above 0");
-  contents_.sources[0].period = nanoseconds;
-  contents_.sources[0].period_origin = PeriodOrigin::stated;
+  contents_.sources[0].event.period = nanoseconds;
+  contents_.sources[0].event.period_origin = PeriodOrigin::stated;
 }
 
 void ReaderInstance::on_allow_splitting() {
@@ -137,17 +139,15 @@ void ReaderInstance::on_allow_splitting() {
 void ReaderInstance::on_add_source(const sp_source* given) {
   require_opening("add_source");
   if (contents_.call_log) throw Fault("a log of calls has no source but its own");
-  const Source added = source_from(
-      sized_item(given, 0, offsetof(sp_source, period_amount) + sizeof(std::uint64_t), "sp_source"),
-      opening_->name, contents_.metrics.size());
+  const Source added =
+      source_from(sized_item(given, 0, "sp_source"), opening_->name, contents_.metrics.size());
   if (!std::exchange(has_own_sources_, true)) contents_.sources.clear();
   contents_.sources.push_back(added);
 }
 
 void ReaderInstance::on_expect_calls(const sp_call_log* given) {
   require_opening("expect_calls");
-  const sp_call_log log =
-      sized_item(given, 0, offsetof(sp_call_log, closing_time) + sizeof(std::int64_t), "sp_call_log");
+  const sp_call_log log = sized_item(given, 0, "sp_call_log");
   const auto unit = nanoseconds_in(or_empty(log.time_unit));
   if (!unit || log.end_tick < 0)
     throw Fault("a log of calls needs a time_unit such as us, and an end_tick from 0 up");
@@ -159,31 +159,48 @@ void ReaderInstance::on_expect_calls(const sp_call_log* given) {
                         log.closing_time != SP_UNKNOWN ? std::optional(log.closing_time) : std::nullopt};
 }
 
-sp_id ReaderInstance::on_intern_source_thread(std::size_t index, const sp_thread* given) {
-  const sp_id id = Instance::on_intern_source_thread(index, given);
-  sources_of_threads_[id] = index;
+sp_id ReaderInstance::on_intern_frame(const sp_frame* given) {
+  const sp_id own = Instance::on_intern_frame(given);
+  if ((given->flags & SP_HAS_ADDRESS) == 0 || (given->flags & SP_UNSYMBOLIZED) == 0) return own;
+  const Binary binary{std::string(view(given->module)), to_lower(view(given->build_id))};
+  const auto [entry, is_new] =
+      address_ids_.try_emplace({binary.path, binary.build_id, given->mapping_start, given->address},
+                               first_address_id + frames_of_addresses_.size());
+  if (is_new) frames_of_addresses_.push_back(opening_->addresses->at(binary, location_of(*given)));
+  return entry->second;
+}
+
+sp_id ReaderInstance::on_intern_thread(const sp_thread* given) {
+  const sp_id id = Instance::on_intern_thread(given);
+  sources_of_threads_[id] = given->source;
   return id;
 }
 
-void ReaderInstance::on_add_samples_of(std::uint32_t kind, const sp_sample* samples, std::size_t count) {
+void ReaderInstance::on_add_samples(const sp_sample* samples, std::size_t count) {
   Batch& out = batch_for("add_samples");
   if (contents_.call_log && count > 0) throw Fault("it added samples after expect_calls");
   for (const sp_sample& sample : required(samples, count)) {
     frames_.clear();
-    for (const sp_id id : required(sample.frames, sample.depth)) frames_.push_back(frame_ids.redeem(id));
-    values_from(sample, kind, contents_.metrics.size(), values_);
+    for (const sp_id id : required(sample.frames, sample.depth)) {
+      if (const std::size_t address = id - first_address_id; address < frames_of_addresses_.size()) {
+        std::ranges::copy(frames_of_addresses_[address], std::back_inserter(frames_));
+      } else {
+        frames_.push_back(frame_ids.redeem(id));
+      }
+    }
+    values_from(sample, contents_.metrics.size(), values_);
     const ThreadId own_thread = thread_from(sample.thread);
     const Source& own = contents_.sources[has_own_sources_ ? sources_of_threads_[sample.thread] : 0];
     if (sample.time != 0 && own.timing != Timing::clock)
       throw Fault("a sample has a time, and the flag SP_HAS_TIMES is not set");
-    const bool has_usual_period = kind == SP_ORDINARY && (sample.period == 0 || has_frequency_);
+    const bool has_usual_period = sample.kind == SP_ORDINARY && (sample.period == 0 || has_frequency_);
     out.add({.line = first_line_,
              .time = sample.time,
-             .period = has_usual_period ? own.period : sample.period,
+             .period = has_usual_period ? own.event.period : sample.period,
              .thread = own_thread,
              .labels = labels_from(sample.labels),
-             .is_absent = kind == SP_GAP,
-             .is_wait = kind == SP_WAIT},
+             .is_gap = sample.kind == SP_GAP,
+             .is_wait = sample.kind == SP_WAIT},
             frames_, values_);
   }
   count_records(count, out);

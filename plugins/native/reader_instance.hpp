@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 #include "plugins/native/instance.hpp"
+#include "readers/shared/address_frames.hpp"
 
 namespace stackpipe::native {
 
@@ -13,7 +14,8 @@ struct Opening {
   std::string head;
   Symbols& symbols;
   Limits limits;
-  const File* file = nullptr;  ///< With SP_SEEKS.
+  const File* file = nullptr;                  ///< With SP_SEEKS.
+  std::unique_ptr<AddressFrames> addresses{};  ///< With SP_SYMBOLIZE.
 };
 
 /// A plugin's reader at work: it feeds it, and serves and checks its calls.
@@ -22,7 +24,7 @@ class ReaderInstance final : public Instance, public RecordParser {
   explicit ReaderInstance(std::shared_ptr<const Opening> opening);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
-  [[nodiscard]] bool may_split() const { return may_split_; }
+  [[nodiscard]] bool may_split() const { return may_split_ && !opening_->addresses; }
 
   void parse(const Lines& lines, Batch& out) override;
   void read_all(ByteSource& input, Batch& out);
@@ -47,11 +49,9 @@ class ReaderInstance final : public Instance, public RecordParser {
   void on_expect_calls(const sp_call_log* given);
 
   // Host functions for reading.
-  sp_id on_intern_source_thread(std::size_t index, const sp_thread* given);
-  void on_add_samples(const sp_sample* samples, std::size_t count) {
-    on_add_samples_of(SP_ORDINARY, samples, count);
-  }
-  void on_add_samples_of(std::uint32_t kind, const sp_sample* samples, std::size_t count);
+  sp_id on_intern_frame(const sp_frame* given);
+  sp_id on_intern_thread(const sp_thread* given);
+  void on_add_samples(const sp_sample* samples, std::size_t count);
   void on_add_calls(const sp_call* calls, std::size_t count);
   void on_skip(std::size_t index, const char* cause);
   void on_leave_out(std::uint64_t count, const char* which);
@@ -67,6 +67,10 @@ class ReaderInstance final : public Instance, public RecordParser {
   std::uint64_t file_size_ = 0;
   IdMap<sp_id, std::size_t> sources_of_threads_;
 
+  /// An address may stand for several frames. Its id is `first_address_id` plus its index here.
+  std::vector<std::vector<FrameId>> frames_of_addresses_;
+  std::map<std::tuple<std::string, std::string, std::uint64_t, std::uint64_t>, sp_id> address_ids_;
+  static constexpr sp_id first_address_id = 1U << 31;
   Batch* out_ = nullptr;
   std::vector<sp_text> texts_;
   /// For bytes, the number of records so far. With SP_SEEKS, the offset of the last read.

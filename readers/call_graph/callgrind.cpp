@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/text/escape.hpp"
-#include "core/text/invisible.hpp"
 #include "readers/builtin.hpp"
 #include "readers/call_graph/apportion.hpp"
 #include "readers/call_graph/callgrind_parser.hpp"
@@ -66,9 +65,7 @@ class Reader final : public StreamReader {
       parser.read(line);
     } catch (const BadLine& error) {
       if (may_be_cut) return out.cut_off(line_, text);
-      const std::string_view invisible = invisible_part_of(text);
-      throw BadLine(fmt::format("{}: {}{}", error.what(), in_quotes(text),
-                                invisible.empty() ? "" : fmt::format(" (it holds {})", invisible)));
+      throw BadLine(fmt::format("{}: {}", error.what(), in_quotes(text)));
     }
     if (may_be_cut && parser.may_be_cut() && line.key != "summary")
       out.tally({counter("callgrind.open_line")});

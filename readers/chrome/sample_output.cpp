@@ -23,7 +23,7 @@ v8::Pacer SampleOutput::make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes
         // Without a gap, the sample before would reach up to this one on a timeline.
         if (end != v8::no_number && end < tick.time) {
           const auto pause = static_cast<Time>(std::min<Int128>(Int128{tick.time} - end, INT64_MAX));
-          out.add({.line = tick.line, .time = end, .period = pause, .thread = thread, .is_absent = true}, {},
+          out.add({.line = tick.line, .time = end, .period = pause, .thread = thread, .is_gap = true}, {},
                   std::array<Value, 2>{});
         }
         out.add({.line = tick.line, .time = tick.time, .period = length, .thread = thread}, tree_, *stack,

@@ -9,7 +9,6 @@ FormatLanguage language();
 
 /// Those that ship with stackpipe, as YAML.
 std::vector<std::string_view> shipped_formats();
-void add_shipped_formats(Registry& registry);
 
 /// Calls `print` with each line of `input`, how it was taken, and each stack that came of it.
 void trace_lines(const Options& definition, ByteSource& input,

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/component/options.hpp"
-#include "core/text/line_pattern.hpp"
 #include "core/text/pattern.hpp"
+#include "readers/shared/line_pattern.hpp"
 #include "readers/shared/number_spellings.hpp"
 
 namespace stackpipe::declared {

@@ -120,7 +120,7 @@ OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& reque
                 .timing = grammar.has(Field::time) ? Timing::clock
                           : is_merged              ? Timing::none
                                                    : Timing::sequence};
-  if (grammar.has(Field::weight) && !grammar.has(Field::count)) source.counting = Counting::records;
+  if (grammar.has(Field::weight) && !grammar.has(Field::count)) source.event.counting = Counting::records;
   apply_frequency(request.options, source);
   apply_max_gap(request.options, source);
   Contents contents{.format = definition.text("name"), .sources = {source}};
@@ -128,7 +128,7 @@ OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& reque
     contents.metrics.push_back({definition.text("metric"), definition.text("unit")});
     contents.default_metric = 1;
   }
-  const Setup setup{format->grammar_for(request.head.lines()), request.symbols, source.period,
+  const Setup setup{format->grammar_for(request.head.lines()), request.symbols, source.event.period,
                     request.limits};
   if (grammar.records_stand_alone()) return {contents, std::make_unique<ParallelReader>(setup)};
   return {contents, std::make_unique<SequentialReader>(setup)};

@@ -1,4 +1,4 @@
-#include "core/config/validation.hpp"
+
 #include "readers/declared/declared.hpp"
 
 namespace stackpipe::declared {
@@ -18,19 +18,6 @@ std::vector<std::string_view> shipped_formats() {
 #include "readers/declared/formats/macos_sample.format.yaml.inc"
       ,
   };
-}
-
-void add_shipped_formats(Registry& registry) {
-  // The full check would compile every pattern in every run. A test makes it.
-  const About keys{
-      .name = "a format", .summary = "", .example = "", .options = registry.format_language().about.options};
-  for (const std::string_view yaml : shipped_formats()) {
-    Mistakes mistakes;
-    const std::optional<Options> definition =
-        checked_options(keys, parse_yaml(yaml, "a built-in format", false), mistakes);
-    mistakes.throw_if_any({});
-    if (definition) registry.add(make_reader(*definition));
-  }
 }
 
 }  // namespace stackpipe::declared

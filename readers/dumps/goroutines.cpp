@@ -218,8 +218,9 @@ Likeness sniff(const Head& head) {
 
 OpenedInput open(const OpenRequest& request) {
   // It lists every goroutine, and so is no sample of them.
-  return {{.format = "goroutines", .sources = {{.name = request.name, .counting = Counting::records}}},
-          std::make_unique<Reader>(request.symbols)};
+  return {
+      {.format = "goroutines", .sources = {{.name = request.name, .event = {.counting = Counting::records}}}},
+      std::make_unique<Reader>(request.symbols)};
 }
 
 }  // namespace

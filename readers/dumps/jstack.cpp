@@ -139,8 +139,8 @@ class JstackReader final : public StreamReader {
     is_after_blank_ = is_after_blank_ || text.empty();
     if (const auto header = parse_header(line)) {
       end_thread(out);
-      thread_ =
-          Record{.line = index, .time = time_, .period = source_.period, .thread = symbols_.intern(*header)};
+      thread_ = Record{
+          .line = index, .time = time_, .period = source_.event.period, .thread = symbols_.intern(*header)};
       is_after_blank_ = is_in_report_ = false;
       for (const std::string_view state : {"RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"}) {
         if (contains(line, "\"") && contains(line.substr(line.rfind('"')), state)) state_ = state;

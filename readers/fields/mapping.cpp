@@ -104,7 +104,7 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
       separator(request.options.text("separator")),
       is_leaf_first(request.options.flag("leaf_first")),
       time_unit(nanoseconds_in(request.options.text("time_unit")).value()),
-      needs_times(request.needs.order != Order::any || request.needs.timeline) {
+      needs_times(request.needs.is_ordered()) {
   const Options& options = request.options;
   mapping.decimal_mark = settle_decimal_mark(mapping, first_rows, request);
   if (mapping.time && !mapping.time->unit.empty() && !options.is_given("time_unit")) {
@@ -128,13 +128,13 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
   }
   Source& only = contents.sources[0];
   only.timing = mapping.time ? Timing::clock : Timing::sequence;
-  if (!mapping.weights.empty() && !mapping.count) only.counting = Counting::records;
+  if (!mapping.weights.empty() && !mapping.count) only.event.counting = Counting::records;
   apply_frequency(options, only);
   apply_max_gap(options, only);
 }
 
 void RowDecoder::decode(const Row& row, const Lines& lines, std::size_t index, Batch& out) {
-  Record record{.line = index, .period = layout_.contents.sources[0].period};
+  Record record{.line = index, .period = layout_.contents.sources[0].event.period};
   try {
     values_.assign(1, mapping_.count ? amount_in(*mapping_.count, row, out) : Value::whole(1));
     for (const Field& weight : mapping_.weights) {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
-#include "core/text/line_pattern.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/mapping.hpp"
 #include "readers/shared/counters.hpp"
+#include "readers/shared/line_pattern.hpp"
 
 namespace stackpipe::fields::regex {
 namespace {

@@ -22,7 +22,7 @@ RowScanner::Result RowScanner::scan(std::string_view text) {
   const auto after = [&](std::size_t end) { return std::min(end + 1, text.size()); };
   const std::size_t first_end = end_of_line(0);
   std::size_t line_end = first_end;
-  for (std::size_t at = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;; ++at) {
+  for (std::size_t at = 0;; ++at) {
     const std::size_t start = at = skip_blanks(text, at);
     bool is_quoted = at < line_end && text[at] == '"';
     if (is_quoted) {

@@ -3,7 +3,6 @@
 #include <array>
 #include <map>
 
-#include "core/text/invisible.hpp"
 #include "readers/fields/row_scanner.hpp"
 
 namespace stackpipe::fields {
@@ -37,7 +36,7 @@ Shape shape_at(const Head& head, std::size_t line, char delimiter) {
   Shape shape{delimiter, line, {}, {}};
   if (scanner.scan(head.lines()[line]).status != RowScanner::Status::whole) return shape;
   for (const std::string_view title : scanner.fields()) {
-    shape.columns.push_back(column_titled(trim(without_invisible_parts(title)), shape.titles.size()));
+    shape.columns.push_back(column_titled(trim(as_it_looks(title)), shape.titles.size()));
     shape.titles.emplace_back(title);
   }
   return shape;

@@ -40,7 +40,7 @@ AddressNames::AddressNames(const OpenRequest& request)
                   {.inlined_calls = request.options.flag("inline"), .lines = request.needs.lines},
                   request.symbols),
       symbol_file_(request.name, symbolizer_.search(), request.limits),
-      keeps_addresses_(request.needs.addresses) {}
+      keeps_addresses_(request.needs.keeps_addresses()) {}
 
 void AddressNames::ask(std::int64_t library, std::int64_t address, CodeKind kind, std::uint64_t uses) {
   Site& site = sites_[library][address];

@@ -167,12 +167,12 @@ OpenedInput open(const OpenRequest& request) {
   Contents contents{.format = "firefox", .sources = {{.name = request.name}}};
   Source& source = contents.sources[0];
   if (weighing.counts_samples()) {
-    source.period = document.interval;
-    source.period_origin = source.period > 0 ? PeriodOrigin::stated : PeriodOrigin::unknown;
+    source.event.period = document.interval;
+    source.event.period_origin = source.event.period > 0 ? PeriodOrigin::stated : PeriodOrigin::unknown;
     if (weighing.cpu_unit > 0) contents.metrics.push_back({"cpu", "nanoseconds"});
   } else {
-    source.counting = Counting::records;
-    source.period_origin = weighing.type == "bytes" ? PeriodOrigin::unknown : PeriodOrigin::stated;
+    source.event.counting = Counting::records;
+    source.event.period_origin = weighing.type == "bytes" ? PeriodOrigin::unknown : PeriodOrigin::stated;
     contents.metrics.push_back(weighing.metric());
     contents.default_metric = 1;
   }

@@ -191,7 +191,7 @@ OpenedInput open(const OpenRequest& request) {
       .decimal_mark = found.decimal_mark,
       .counts_are_samples = unit.empty() || unit == "samples",
       .nanoseconds_a_count = has_frequency ? std::nullopt : nanoseconds_in(unit),
-      .period = source.period,
+      .period = source.event.period,
       .thread = request.symbols.intern(ThreadText{}),
       .baseline_thread = compares
                              ? std::optional(request.symbols.intern(ThreadText{.source = id_at<SourceId>(1)}))
@@ -202,10 +202,10 @@ OpenedInput open(const OpenRequest& request) {
     contents.metrics.push_back({"weight", unit});
     contents.default_metric = 1;
     // Austin prints each sample on a line of its own.
-    if (austin_unit.empty()) source.counting = Counting::records;
-    if (dialect.nanoseconds_a_count) source.period_origin = PeriodOrigin::stated;
+    if (austin_unit.empty()) source.event.counting = Counting::records;
+    if (dialect.nanoseconds_a_count) source.event.period_origin = PeriodOrigin::stated;
   } else if (unit.empty() && dialect.has_counts && found.counts_like_periods) {
-    source.counting = Counting::unknown;
+    source.event.counting = Counting::unknown;
     contents.count_doubt =
         "the counts look like perf periods, so the number of samples is unknown; set the reader's unit, "
         "such as ns, cycles or samples";

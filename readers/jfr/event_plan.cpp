@@ -40,7 +40,7 @@ class Planner {
     }
     std::vector<Source>& sources = plan_.contents.sources;
     if (sources.empty()) fail_without(chosen);
-    if (sources.size() == 1) sources[0].metrics.clear();
+    if (sources.size() == 1) sources[0].event.metrics.clear();
     if (const std::vector<std::string> others = other_types();
         !others.empty() && !request_.options.is_given("event"))
       request_.notes.remark(
@@ -77,17 +77,19 @@ class Planner {
     Contents& contents = plan_.contents;
     const bool is_default = contents.sources.empty();
     const bool is_counted = !weight || weight->kind == Weight::Kind::count;
-    Source source{.name = request_.name, .timing = Timing::clock, .period = type.median_gap(), .event = name};
-    source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
+    Source source{
+        .name = request_.name, .timing = Timing::clock, .event = {.name = name, .period = type.median_gap()}};
+    source.event.period_origin = source.event.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
     EventPlan::Use use{.source = contents.sources.size()};
     if (name == usual_event && (!survey_.execution_is_mixed || survey_.has_default_state))
       use.time_of_sample = survey_.execution_period;
     // A record of several samples is followed by no others for as long, so gaps say little.
     if (name == wall_event && survey_.wall_period > 0) {
-      use.time_of_sample = source.period = survey_.wall_period;
-      source.period_origin = PeriodOrigin::stated;
+      use.time_of_sample = source.event.period = survey_.wall_period;
+      source.event.period_origin = PeriodOrigin::stated;
     }
-    if (apply_frequency(request_.options, source) && name == usual_event) use.time_of_sample = source.period;
+    if (apply_frequency(request_.options, source) && name == usual_event)
+      use.time_of_sample = source.event.period;
     use.has_changing_period =
         name == usual_event && !survey_.changing_periods.empty() && !request_.options.is_given("frequency");
     if (use.has_changing_period) {
@@ -102,15 +104,15 @@ class Planner {
     if (use.time_of_sample > 0)
       metric = {name == wall_event || survey_.execution_is_wall_time ? "wall" : "cpu", "nanoseconds"};
     if (!metric && !is_default) return std::nullopt;
-    if (is_default && is_counted && !(use.has_changing_period && metric)) source.metrics.push_back(0);
+    if (is_default && is_counted && !(use.has_changing_period && metric)) source.event.metrics.push_back(0);
     if (metric) {
       if (std::ranges::count(contents.metrics, *metric) > 0) metric->name = second_name;
       use.metric = contents.metrics.size();
-      source.metrics.push_back(use.metric);
+      source.event.metrics.push_back(use.metric);
       contents.metrics.push_back(*metric);
     }
     if (is_default)
-      contents.default_metric = use.has_changing_period && metric ? use.metric : source.metrics.front();
+      contents.default_metric = use.has_changing_period && metric ? use.metric : source.event.metrics.front();
     contents.sources.push_back(std::move(source));
     return use;
   }

@@ -118,7 +118,7 @@ class RecordingReader final : public RandomAccessReader {
     Record record{
         .line = offset,
         .time = chunk.time_of(event.start),
-        .period = plan_.contents.sources[use.source].period,
+        .period = plan_.contents.sources[use.source].event.period,
         .thread = names.thread(event.thread, use.source),
         .labels = names.labels(event.state, use.weight ? use.weight->state : "", event.object_class)};
     const Weight::Kind kind = use.weight ? use.weight->kind : Weight::Kind::count;

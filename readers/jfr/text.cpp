@@ -199,13 +199,13 @@ OpenedInput open_text(const OpenRequest& request) {
   dialect.weight =
       weight_of(dialect.event, show_duration(request.head.lines(), dialect.event).value_or(false));
   settle_times(request.head.lines(), dialect);
-  Contents contents{
-      .format = "jfr",
-      .sources = {{.name = request.name,
-                   .timing = Timing::clock,
-                   .period_origin = dialect.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown,
-                   .period = dialect.period,
-                   .event = dialect.event}}};
+  Contents contents{.format = "jfr",
+                    .sources = {{.name = request.name,
+                                 .timing = Timing::clock,
+                                 .event = {.name = dialect.event,
+                                           .period_origin = dialect.period > 0 ? PeriodOrigin::estimated
+                                                                               : PeriodOrigin::unknown,
+                                           .period = dialect.period}}}};
   Source& source = contents.sources[0];
   if (dialect.weight && dialect.weight->kind != Weight::Kind::count) {
     contents.metrics.push_back(dialect.weight->metric());
@@ -215,7 +215,7 @@ OpenedInput open_text(const OpenRequest& request) {
   apply_frequency(request.options, source);
   if (dialect.weight && dialect.weight->kind == Weight::Kind::duration) describe_waits(source);
   apply_max_gap(request.options, source);
-  dialect.period = source.period;
+  dialect.period = source.event.period;
   return {contents, std::make_unique<Reader>(dialect)};
 }
 

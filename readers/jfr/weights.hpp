@@ -33,9 +33,9 @@ struct Weight {
 
 /// For events that are each a whole wait, which lasts just as long as it says.
 inline void describe_waits(Source& source) {
-  source.counting = Counting::records;
-  source.period_origin = PeriodOrigin::stated;
-  source.period = 0;
+  source.event.counting = Counting::records;
+  source.event.period_origin = PeriodOrigin::stated;
+  source.event.period = 0;
 }
 
 /// Nothing for an event that counts once. `has_duration` says whether events of the type show that field.

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <deque>
 
-#include "core/engine/ordered_workers.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "readers/json/events.hpp"
 
 namespace stackpipe {

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/invisible.hpp"
 #include "core/text/strings.hpp"
 #include "readers/json/array_items.hpp"
 #include "readers/json/events.hpp"
@@ -214,9 +213,9 @@ void JsonStream::read(ByteSource& input, const std::string& name) {
   if (result.Code() == rapidjson::kParseErrorTermination) throw LimitError(limits_.json_depth).at(place);
   if (text.is_at_end())
     throw RunError(place + ": the JSON is cut off, and this format cannot be read in part");
-  const std::string_view invisible = invisible_part_of(text.next_bytes());
-  throw RunError(
-      place + ": this is not valid JSON: " + (invisible.empty() ? cause_of(result) : std::string(invisible)));
+  const std::string_view character = first_characters(text.next_bytes(), 1);
+  throw RunError(place + ": this is not valid JSON: " +
+                 (is_plain_ascii(character) ? cause_of(result) : "it has " + in_quotes(character)));
 }
 
 std::string_view first_json_member(std::string_view text, std::string_view key) {

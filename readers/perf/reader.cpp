@@ -133,17 +133,17 @@ bool are_times_gaps(const std::vector<Header>& samples) {
 void settle_period(const OpenRequest& request, const Survey& found, Dialect& dialect, Source& source) {
   if (!apply_frequency(request.options, source)) {
     dialect.periods_are_time = dialect.sums_periods && is_clock_event(dialect.event);
-    source.period =
+    source.event.period =
         dialect.periods_are_time && !found.samples.empty()
             ? static_cast<Time>(std::min<std::uint64_t>(found.samples.front().period.value_or(0), INT64_MAX))
             : declared_period(request.head.lines(), dialect.event);
-    source.period_origin = PeriodOrigin::stated;
-    if (source.period == 0 && !dialect.periods_are_time) {
-      source.period = dialect.times_are_gaps ? 0 : median_gap(found.samples);
-      source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
+    source.event.period_origin = PeriodOrigin::stated;
+    if (source.event.period == 0 && !dialect.periods_are_time) {
+      source.event.period = dialect.times_are_gaps ? 0 : median_gap(found.samples);
+      source.event.period_origin = source.event.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
     }
   }
-  dialect.period = source.period;
+  dialect.period = source.event.period;
   apply_max_gap(request.options, source);
 }
 
@@ -171,17 +171,17 @@ OpenedInput open(const OpenRequest& request) {
       .timing = found.layout.has_time && !dialect.times_are_gaps ? Timing::clock : Timing::sequence};
   const bool is_off_cpu = plain_event_name(dialect.event) == "offcpu-time";
   // Each of its records is the total of many waits.
-  if (is_off_cpu) source.counting = Counting::records;
+  if (is_off_cpu) source.event.counting = Counting::records;
   if (found.layout.has_time && std::ranges::none_of(found.samples, &Header::has_usable_time) &&
       (is_off_cpu || !found.samples.empty()))
     source.timing = Timing::none;
   dialect.has_clock = source.timing == Timing::clock;
   dialect.has_one_sample = found.samples.size() == 1;
   settle_period(request, found, dialect, source);
-  source.event = plain_event_name(dialect.event);
+  source.event.name = plain_event_name(dialect.event);
   Contents contents{.format = "perf", .sources = {source}};
   if (dialect.sums_periods) {
-    contents.metrics.push_back({source.event.empty() ? "period" : source.event,
+    contents.metrics.push_back({source.event.name.empty() ? "period" : source.event.name,
                                 is_clock_event(dialect.event) || is_off_cpu ? "nanoseconds" : ""});
     contents.default_metric = 1;
   }

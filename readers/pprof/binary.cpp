@@ -108,7 +108,7 @@ class BinaryReader final : public StreamReader {
     for (std::size_t side = 0; side < typed_.contents.sources.size(); ++side) {
       if (!typed_.values_of(amounts_, context.records, side == 1, values_, out)) continue;
       out.add({.line = index,
-               .period = typed_.contents.sources[0].period,
+               .period = typed_.contents.sources[0].event.period,
                .thread = context.threads.at(side),
                .labels = context.labels},
               std::span(frames_).first(depth), {values_.data(), values_.size()});
@@ -134,8 +134,7 @@ class BinaryReader final : public StreamReader {
       } else {
         // An empty text is written as a 0 without a unit is.
         const bool is_text = label[LabelField::str] != 0 || (number == 0 && unit.empty());
-        labels.emplace_back(
-            key, is_text ? std::string(text) : fmt::format("{}{}{}", number, unit.empty() ? "" : " ", unit));
+        labels.emplace_back(key, is_text ? std::string(text) : LabelNumber{number, unit}.to_string());
       }
     }
     context.threads[0] = symbols_.intern(thread);

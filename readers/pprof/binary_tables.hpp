@@ -8,7 +8,7 @@
 
 #include "core/model/symbols.hpp"
 #include "core/text/pattern.hpp"
-#include "readers/pprof/address_frames.hpp"
+#include "readers/shared/address_frames.hpp"
 
 namespace stackpipe::pprof {
 

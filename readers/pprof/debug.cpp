@@ -170,9 +170,9 @@ OpenedInput open_debug(const OpenRequest& request) {
 
   Contents contents = merged_contents(request, "pprof debug=1", scale.metrics());
   contents.stated_total = scale.stated_total();
-  contents.sources[0].period_type = scale.period_type();
+  contents.sources[0].event.period_type = scale.period_type();
   const ThreadId thread = request.symbols.intern(ThreadText{});
-  const bool counts_records = contents.sources[0].counting == Counting::records;
+  const bool counts_records = contents.sources[0].event.counting == Counting::records;
   const bool names_frames = contains(request.head.text(), "#\t0x");
   return {contents, std::make_unique<DebugReader>(
                         DebugProfile{scale, request.symbols, thread, counts_records, names_frames,

@@ -28,7 +28,7 @@ Signs settle_signs(const OpenRequest& request, const std::set<std::string>& nega
   for (const std::string& name : negative) {
     const std::string text = fmt::format(
         "{} has negative values, and is left out; as a writer's metric it is a comparison", in_quotes(name));
-    request.needs.all_metrics ? request.notes.warn(text) : request.notes.remark(text);
+    request.needs.metrics ? request.notes.warn(text) : request.notes.remark(text);
   }
   return {.left_out = negative};
 }

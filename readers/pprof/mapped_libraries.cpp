@@ -4,7 +4,7 @@
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
-#include "readers/pprof/address_frames.hpp"
+#include "readers/shared/address_frames.hpp"
 
 namespace stackpipe::pprof {
 namespace {

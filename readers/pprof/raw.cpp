@@ -181,7 +181,7 @@ class RawReader final : public StreamReader {
       for (std::size_t side = 0; is_whole && side < typed_.contents.sources.size(); ++side) {
         if (!typed_.values_of(amounts_, 1, side == 1, values, out)) continue;
         out.add({.line = sample.line,
-                 .period = typed_.contents.sources[0].period,
+                 .period = typed_.contents.sources[0].event.period,
                  .thread = threads.at(side),
                  .labels = sample.labels},
                 frames, {values.data(), values.size()});

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "core/model/symbols.hpp"
-#include "readers/pprof/address_frames.hpp"
+#include "readers/shared/address_frames.hpp"
 
 namespace stackpipe::pprof {
 

@@ -2,9 +2,9 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
-#include "readers/pprof/address_frames.hpp"
 #include "readers/pprof/differences.hpp"
 #include "readers/pprof/forms.hpp"
+#include "readers/shared/address_frames.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::pprof {
@@ -66,7 +66,7 @@ stackpipe::ReaderType stackpipe::pprof_reader() {
                     .summary =
                         "pprof's protobuf, the text of its -raw, -traces and -top, and Go's debug=1 profiles",
                     .example = "pprof: heap.pb.gz",
-                    .options = {pprof::negative_option(), symbol_path_option(), pprof::inline_option()}},
+                    .options = {pprof::negative_option(), symbol_path_option(), inline_option()}},
           .sniff = pprof::sniff,
           .open = pprof::open,
           .prepare_input = pprof::prepare_input,

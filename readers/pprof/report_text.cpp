@@ -20,10 +20,10 @@ SampleType sample_type(std::string_view name, std::string_view unit) {
 
 Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics) {
   Contents contents{.format = std::move(format),
-                    .sources = {{.name = request.name, .counting = Counting::records}}};
+                    .sources = {{.name = request.name, .event = {.counting = Counting::records}}}};
   for (const Metric& metric : metrics) {
     if (metric == Metric::samples()) {
-      contents.sources[0].counting = Counting::samples;
+      contents.sources[0].event.counting = Counting::samples;
       contents.default_metric = 0;
     } else {
       contents.default_metric = contents.metrics.size();
@@ -81,7 +81,7 @@ bool TypedContents::values_of(std::span<const Int128> amounts, std::uint64_t rec
     values[*column.metric] = Value::from_billionths(amount * billion);
     has_amount = has_amount || amount > 0;
   }
-  if (contents.sources[0].counting == Counting::records) values[0] = Value::whole(records);
+  if (contents.sources[0].event.counting == Counting::records) values[0] = Value::whole(records);
   return has_amount;
 }
 
@@ -89,12 +89,13 @@ void apply_period(const PeriodType& type, Source& source) {
   const std::uint64_t period = type.period;
   const auto tick = nanoseconds_in(type.unit);
   // CPU time is what a period is taken for anyway.
-  if (type.name != "cpu" || !tick || source.counting != Counting::samples) source.period_type = type;
-  if (!tick || source.counting != Counting::samples || period == 0 ||
+  if (type.name != "cpu" || !tick || source.event.counting != Counting::samples)
+    source.event.period_type = type;
+  if (!tick || source.event.counting != Counting::samples || period == 0 ||
       period > static_cast<std::uint64_t>(INT64_MAX / *tick))
     return;
-  source.period = static_cast<Time>(period) * *tick;
-  source.period_origin = PeriodOrigin::stated;
+  source.event.period = static_cast<Time>(period) * *tick;
+  source.event.period_origin = PeriodOrigin::stated;
 }
 
 std::string shown_name(std::string_view name) {

@@ -90,7 +90,7 @@ void RecordDecoder::decode_sample(const JsonValue& fields, std::uint64_t line, B
   std::string thread_name;
   const ThreadText thread = thread_of(fields.find("thread"), thread_name);
   const Source& source = schema_.contents.sources[index_of(thread.source)];
-  Record record{.line = line, .period = source.period, .thread = symbols_.intern(thread)};
+  Record record{.line = line, .period = source.event.period, .thread = symbols_.intern(thread)};
   const JsonValue* const time = fields.find("ts");
   if (source.timing == Timing::clock) {
     if (time == nullptr) throw BadField("there is no 'ts', as other records have");
@@ -103,9 +103,9 @@ void RecordDecoder::decode_sample(const JsonValue& fields, std::uint64_t line, B
   }
   if (const JsonValue* labels = fields.find("labels")) record.labels = labels_of(*labels);
   read_values(fields, source, out);
-  record.is_absent = is_true(fields, "gap");
-  record.is_wait = !record.is_absent && is_true(fields, "wait");
-  if (record.is_absent) values_.clear();
+  record.is_gap = is_true(fields, "gap");
+  record.is_wait = !record.is_gap && is_true(fields, "wait");
+  if (record.is_gap) values_.clear();
   tally_unknown_keys(fields, out);
   out.add(record, frames_, values_);
 }
@@ -201,8 +201,8 @@ void RecordDecoder::read_values(const JsonValue& fields, const Source& source, B
     std::size_t metric = 0;
     for (const JsonValue& part : *weight) set(++metric, part);
   } else {
-    set(source.metrics.empty() ? std::max<std::size_t>(schema_.contents.default_metric, 1)
-                               : source.metrics[0],
+    set(source.event.metrics.empty() ? std::max<std::size_t>(schema_.contents.default_metric, 1)
+                                     : source.event.metrics[0],
         *weight);
   }
 }

@@ -23,25 +23,26 @@ void reject_unknown_keys(const JsonValue& object, const std::vector<std::string>
 /// Changes what `fields` mention.
 void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source) {
   if (const JsonValue* name = fields.find("name")) source.name = text_of(*name);
-  if (const JsonValue* exact = fields.find("exact")) source.is_exact = exact->text == "true";
+  if (const JsonValue* exact = fields.find("exact")) source.is_call_log = exact->text == "true";
   if (const JsonValue* estimated = fields.find("estimated_stacks"))
     source.has_estimated_stacks = estimated->text != "false";
   if (const JsonValue* incomplete = fields.find("incomplete"))
     source.is_incomplete = incomplete->text != "false";
-  if (const JsonValue* event = fields.find("event")) source.event = text_of(*event);
+  if (const JsonValue* event = fields.find("event")) source.event.name = text_of(*event);
   if (const JsonValue* timing = fields.find("timing")) source.timing = word_of<Timing>(*timing);
-  if (const JsonValue* counting = fields.find("counting")) source.counting = word_of<Counting>(*counting);
+  if (const JsonValue* counting = fields.find("counting"))
+    source.event.counting = word_of<Counting>(*counting);
   if (const JsonValue* period = fields.find("period")) {
-    source.period = duration_of(*period, time_unit);
-    source.period_origin = PeriodOrigin::stated;
+    source.event.period = duration_of(*period, time_unit);
+    source.event.period_origin = PeriodOrigin::stated;
   }
   if (const JsonValue* origin = fields.find("period_origin"))
-    source.period_origin = word_of<PeriodOrigin>(*origin);
+    source.event.period_origin = word_of<PeriodOrigin>(*origin);
   if (const JsonValue* type = fields.find("period_type")) {
     reject_unknown_keys(expect(*type, Kind::object, "an object"), {"name", "unit", "period"});
     const JsonValue* const period = type->find("period");
-    source.period_type = {restore_bytes(text_in(type, "name")), restore_bytes(text_in(type, "unit")),
-                          period != nullptr ? integer_of<std::uint64_t>(*period) : 0};
+    source.event.period_type = {restore_bytes(text_in(type, "name")), restore_bytes(text_in(type, "unit")),
+                                period != nullptr ? integer_of<std::uint64_t>(*period) : 0};
   }
   if (const JsonValue* start = fields.find("recorded_at"))
     source.recorded_at = duration_of(*start, time_unit);
@@ -97,6 +98,7 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);
   source_keys.emplace_back("measures");
+  source_keys.emplace_back("baseline");  // It is for programs. The pipeline says what is a baseline here.
 
   if (const JsonValue* unit = header.find("time_unit"); unit != nullptr && !options.is_given("time_unit")) {
     const auto size = nanoseconds_in(unit->text);
@@ -113,7 +115,7 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
       reject_unknown_keys(input, source_keys);
       read_source(input, schema.time_unit, sources.emplace_back(shared));
       if (const JsonValue* names = input.find("measures"))
-        sources.back().metrics = metrics_named(*names, schema.contents.metrics);
+        sources.back().event.metrics = metrics_named(*names, schema.contents.metrics);
     }
   }
 }
@@ -156,7 +158,7 @@ void infer_from_records(const std::vector<std::string>& records, Schema& schema)
       continue;
     }
     if (record->find("ts") != nullptr) source.timing = Timing::clock;
-    if (record->find("period") != nullptr) source.period_origin = PeriodOrigin::stated;
+    if (record->find("period") != nullptr) source.event.period_origin = PeriodOrigin::stated;
     const JsonValue* const weight = record->find("weight");
     if (weight == nullptr) continue;
     if (weight->kind != Kind::object) add_metric("weight", schema.contents);

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/component/reader.hpp"
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 
 namespace stackpipe {
 

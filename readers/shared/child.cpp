@@ -45,6 +45,9 @@ File without_blocking(File file) {
 }
 
 /// `streams` are its standard input, output and error, or -1 for our own. Returns an error number.
+///
+/// Boost.Process forks, which took 12 times as long as posix_spawn with 200 MB in use, and 46 times with 1
+/// GB.
 int spawn(pid_t& pid, ChildSetup setup, std::array<int, 3> streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

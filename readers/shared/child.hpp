@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/files/file.hpp"
 #include "core/io/byte_source.hpp"
-#include "core/io/file.hpp"
 
 namespace stackpipe {
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/io/file.hpp"
+#include "core/files/file.hpp"
 
 namespace stackpipe {
 

@@ -125,7 +125,7 @@ class SpeedscopeReader final : public StreamReader {
                                 ? values == std::array<Value, 2>{}
                                 : is_evented && (length == 0 || stack == NodeId::root);
     if (is_nothing && (length == 0 || reading_ == Reading::amounts)) return;
-    record.is_absent = is_nothing;
+    record.is_gap = is_nothing;
     const CallTree& tree = *document_.tree();
     if (tree.depth(stack) == 1 && tree.key(stack) == empty_stack_) stack = NodeId::root;
     out.add(record, document_.tree(), stack, std::span(values).first(is_nothing ? 0 : metrics_));
@@ -206,13 +206,13 @@ OpenedInput open(const OpenRequest& request) {
     contents.call_log = CallLog{.unit = tick.value_or(1000)};
   } else if (reading == Reading::amounts) {
     source.timing = contents.default_metric == 0 ? Timing::sequence : Timing::none;
-    source.counting = contents.default_metric == 0 ? Counting::samples : Counting::records;
+    source.event.counting = contents.default_metric == 0 ? Counting::samples : Counting::records;
   } else {
     source = {.name = request.name,
               .timing = Timing::clock,
-              .period_origin = PeriodOrigin::stated,
+              .event = {.period_origin = PeriodOrigin::stated},
               .max_gap = {MaxGap::Kind::none, 0}};
-    if (own && reading == Reading::timed) source.counting = Counting::records;
+    if (own && reading == Reading::timed) source.event.counting = Counting::records;
   }
   source.is_incomplete = contains(line_at(request.head.text(), 0), incomplete_note);
   return {contents, std::make_unique<SpeedscopeReader>(request, reading, unit, contents.metrics.size())};

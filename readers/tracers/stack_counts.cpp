@@ -16,7 +16,7 @@ Contents counted_contents(const OpenRequest& request, const std::string& format)
   if (!request.options.is_given("unit") || request.options.text("unit") == "samples") return contents;
   contents.metrics.push_back({"weight", request.options.text("unit")});
   contents.default_metric = 1;
-  contents.sources[0].counting = Counting::records;
+  contents.sources[0].event.counting = Counting::records;
   return contents;
 }
 

@@ -119,7 +119,7 @@ Likeness sniff(const Head& head) {
 
 OpenedInput open(const OpenRequest& request) {
   return {{.format = "heapprofile",
-           .sources = {{.name = request.name, .counting = Counting::records}},
+           .sources = {{.name = request.name, .event = {.counting = Counting::records}}},
            .metrics = {Metric::samples(), {"size", "bytes"}},
            .default_metric = 1},
           std::make_unique<HeapProfileReader>(request)};

@@ -34,7 +34,7 @@ Contents paced_contents(const std::string& format, const std::string& name) {
   // Each sample has a length of its own, so there is no usual one, and no gap.
   const Source source{.name = name,
                       .timing = Timing::clock,
-                      .period_origin = PeriodOrigin::stated,
+                      .event = {.period_origin = PeriodOrigin::stated},
                       .max_gap = {MaxGap::Kind::none, 0}};
   return {.format = format,
           .sources = {source},

@@ -37,7 +37,6 @@ std::string resolve_url(std::string_view base, std::string_view reference) {
 }
 
 SourceMap::SourceMap(std::string_view text, std::string_view url, const Limits& limits) {
-  consume_prefix(text, "\xEF\xBB\xBF");
   // Servers may add this line, so that no browser runs the map as a script.
   if (text.starts_with(")]}'")) take_until(text, '\n');
   JsonParser parser(limits);

@@ -6,6 +6,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 #include <filesystem>
 
+#include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
@@ -80,7 +81,9 @@ std::string SourceMapFinder::text_of(const std::string& path) const {
   // Files in /proc have no size, and some of them no end.
   const std::uint64_t size = file ? file->size().value_or(0) : 0;
   limits_.whole_mib.check_bytes(size);
-  return size > 0 ? read_if_present(path) : "";
+  const std::string bytes = size > 0 ? read_if_present(path) : "";
+  return std::string(decode_text(std::make_unique<Lookahead>(std::make_unique<MemorySource>(bytes)))
+                         ->peek(2 * bytes.size()));
 }
 
 std::unique_ptr<SourceMap> SourceMapFinder::find(const std::string& url) {

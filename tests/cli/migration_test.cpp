@@ -39,8 +39,8 @@ TEST(TwoCounts, MixOnlyWithTheirLike) {
   EXPECT_THAT(failure_of({.input = two_counts, .more_inputs = {"m;a 1\n"}}), HasSubstr("is no comparison"));
   const Folder folder;
   folder.write("two", two_counts);
-  for (const char* command : {"stackpipe diff two two", "stackpipe convert two --partial p"})
-    EXPECT_THAT(folder.shell(command).err, HasSubstr("is a comparison already"));
+  EXPECT_THAT(folder.shell("stackpipe diff two two").err, HasSubstr("is a comparison already"));
+  EXPECT_THAT(folder.shell("stackpipe convert two --partial p").err, HasSubstr("cannot hold a comparison"));
 }
 
 TEST(Folded, NormalizesABaseline) {

@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "core/engine/run.hpp"
-#include "core/store/seal.hpp"
+#include "library/run/run.hpp"
+#include "readers/partial/seal.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

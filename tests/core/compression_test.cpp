@@ -1,4 +1,4 @@
-#include "core/engine/cores.hpp"
+#include "core/threads/cores.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -78,12 +78,19 @@ TEST(Text, ReadsTheSameHoweverItWasSaved) {
          {"\xEF\xBB\xBF" + clean, crlf, replaced(clean, "\n", "\r"), replaced(clean, "\n", " \t\n"),
           replaced(clean, "\n", "\n\n"), "# a comment\n\n" + clean,
           clean.substr(0, clean.find_last_not_of('\n') + 1), "\xFF\xFE" + widened(crlf, 2, false),
-          "\xFE\xFF" + widened(clean, 2, true), widened(clean, 2, false), widened(clean, 4, false)}) {
+          "\xFE\xFF" + widened(clean, 2, true), std::string("\xFF\xFE\0\0", 4) + widened(clean, 4, false),
+          "\x1B[1m" + replaced(clean, "\n", "\x1B[0m\n")}) {
       const Outcome outcome = convert({saved});
       EXPECT_EQ(outcome.output, expected) << "variant " << variant << " of " << clean.substr(0, 30);
       EXPECT_EQ(outcome.report.skipped(), 0) << "variant " << variant++;
     }
   }
+}
+
+TEST(Text, WideTextWithoutAByteOrderMarkIsNamed) {
+  for (const std::string& saved : {widened("main;parse 2\n", 2, false), widened("main;parse 2\n", 2, true),
+                                   widened("main;parse 2\n", 4, true)})
+    EXPECT_THAT(failure_of({saved}), HasSubstr("UTF-16 or UTF-32 text without a byte order mark"));
 }
 
 TEST(Text, Utf16KeepsOtherScripts) {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "core/engine/run.hpp"
+#include "library/run/run.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -149,7 +149,7 @@ TEST_F(Fleet, SkipsAddUpAndTheThresholdIsOfTheWhole) {
 TEST_F(Fleet, PiecesOfAFileAddUpToIt) {
   write("p.yaml", "readers: [auto: in]\nwriters: [folded: {root: tid}]");
   for (const std::string& input :
-       {data("perf/header.perf"), "\xEF\xBB\xBF" + data("folded/py-spy.folded"), data("other/bpftrace.txt"),
+       {data("perf/header.perf"), data("folded/py-spy.folded"), data("other/bpftrace.txt"),
         data("pprof/heap.debug1.txt"), data("other/jfr-print.txt")}) {
     write("in", input);
     const Exit whole = shell("stackpipe run p.yaml");

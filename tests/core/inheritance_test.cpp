@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/tools/printing.hpp"
-#include "core/config/pipeline_hash.hpp"
+#include "pipeline/pipeline_hash.hpp"
+#include "pipeline/printing.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -104,15 +104,35 @@ TEST(Waits, LastJustTheirDuration) {
 }
 
 TEST(Needs, AreAllMerged) {
-  Needs all{.label_keys = {"a"}};
-  all.add({Order::global, true, true, true, true, true, true, true, true, true,
-           {"b"},         true, true, true, true, true, true, true, true, true});
+  Needs all{.labels = {.keys = {"a"}}};
+  all.add({Order::global,
+           true,
+           Needs::Time::shown,
+           true,
+           {WantedLabels::Others::all, {"b"}},
+           Needs::Baseline::required,
+           Needs::Runs::apart,
+           true,
+           true,
+           true,
+           Needs::Addresses::unnamed,
+           true});
   all.add({});
-  const auto& [order, a, b, c, d, e, f, g, h, i, keys, j, k, l, m, n, o, p, q, r, only_sums] = all;
-  EXPECT_FALSE(only_sums);  // The plan sets it, where all writers have it.
-  EXPECT_TRUE(order == Order::global && a && b && c && d && e && f && g && h && i && j && k && l && m && n &&
-              o && p && q && r);
-  EXPECT_THAT(keys, ElementsAre("a", "b"));
+  const auto& [order, survey, time, counts, labels, baseline, runs, inputs, metrics, squares, addresses,
+               lines] = all;
+  EXPECT_TRUE(survey && counts && inputs && metrics && squares && lines && labels.has_all());
+  EXPECT_EQ(std::tuple(order, time, baseline, runs, addresses),
+            std::tuple(Order::global, Needs::Time::shown, Needs::Baseline::required, Needs::Runs::apart,
+                       Needs::Addresses::unnamed));
+  EXPECT_THAT(labels.keys, ElementsAre("a", "b"));
+}
+
+TEST(Labels, HoldNumbersWithUnits) {
+  EXPECT_EQ(LabelNumber::parse("-12 ms").value().number, -12);
+  EXPECT_EQ(LabelNumber::parse("-12 ms").value().unit, "ms");
+  EXPECT_EQ(LabelNumber::parse("7").value().unit, "");
+  for (const char* text : {"", "007", "1.5 ms", "12 monkeys", "12 ", "v2"})
+    EXPECT_FALSE(LabelNumber::parse(text)) << text;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-#include "core/config/pipeline.hpp"
+#include "pipeline/pipeline.hpp"
 
-#include "cli/tools/manual.hpp"
+#include "library/tools/manual.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "core/io/input.hpp"
-#include "core/partial/version1.hpp"
-#include "core/store/seal.hpp"
+#include "readers/partial/seal.hpp"
+#include "readers/partial/version1.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -69,38 +69,6 @@ TEST(Promises, ACheckpointResumesThoughItsPresetHasChanged) {
               HasSubstr("after 111 B of input"));
 }
 
-TEST(Promises, APluginKeepsANameThatALaterVersionBuildsIn) {
-  Registry registry({"smooth"});
-  for (const std::string name : {"later", "smooth"}) registry.add(FilterType{.about = {.name = name}});
-  registry.add(FilterType{.about = {.name = "later", .plugin = "ours"}});
-  EXPECT_EQ(registry.filters().find("later")->about.plugin, "ours");
-  EXPECT_THAT(registry.filters().names(), ElementsAre("later", "smooth"));
-  EXPECT_THROW(registry.add(FilterType{.about = {.name = "smooth", .plugin = "ours"}}), UsageError);
-}
-
-TEST(Promises, APluginKeepsAFormatThatALaterVersionDetects) {
-  const auto picked_over = [](const std::string& built_in) {
-    Registry registry({"first"});
-    registry.add(
-        ReaderType{.about = {.name = built_in}, .sniff = [](const Head&) { return Likeness::certain; }});
-    registry.add(ReaderType{.about = {.name = "own", .plugin = "ours"},
-                            .sniff = [](const Head&) { return Likeness::likely; }});
-    Lookahead source(std::make_unique<MemorySource>("text"));
-    return registry.best_reader_for(Head(source)).reader->about.name;
-  };
-  EXPECT_EQ(picked_over("later"), "own");
-  EXPECT_EQ(picked_over("first"), "first");
-}
-
-TEST(Promises, APluginOfTheFirstInterfaceLoadsAndPasses) {
-  const Folder folder;
-  ASSERT_EQ(
-      folder.shell("cc -shared -fPIC -I '" + promised + "' '" + promised + "interface1.c' -o old.so").status,
-      0);
-  EXPECT_EQ(folder.shell("stackpipe convert --plugin old.so --from paths", "12\ta/b\n").out, "a;b 12\n");
-  EXPECT_EQ(folder.shell("stackpipe plugin check old.so").status, 0);
-}
-
 TEST(Promises, ACheckpointOfVersion1ResumesWithItsSpool) {
   const Folder folder;
   folder.write("a.log", "main 0 b\nparse 10 b\nparse 40 e\nload 40 b\nmain 50 b\n");
@@ -133,7 +101,7 @@ TEST(Promises, WhatVersion1CountedAddsUpWithWhatIsCountedNow) {
                     HasSubstr("2 stacks at the end of the input")));
 }
 
-// To reword a counter, give it a `wording_in_version1`.
+// To reword a counter, list its first wording in the decoder of version 1.
 TEST(Promises, EachSentenceOfVersion1HasACode) {
   const std::string sentences = data("promised/version1-sentences.tsv");
   std::set<std::string_view> codes;

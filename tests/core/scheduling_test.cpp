@@ -1,7 +1,7 @@
 // How the engine shares out or saves work must not show in the results.
 #include <atomic>
 
-#include "core/engine/ordered_workers.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

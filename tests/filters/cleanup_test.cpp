@@ -21,7 +21,8 @@ const std::string labelled = R"([
 TEST(Focus, KeepsSamplesWithAMatch) {
   EXPECT_EQ(through("focus=^wo"), "main;work;hash 4\nmain;work;work;work 2\n");
   EXPECT_EQ(through("focus={match: libz, field: module}", labelled), "pool_1;m;f 1\n");
-  EXPECT_EQ(through("focus=^caf.$", "caf\xe9 1\ncafé 2\nx;y 1\n"), "café 2\ncaf\xe9 1\n");
+  EXPECT_EQ(through("focus=^caf.$", "caf\xe9 1\ncafé 2\nx;y 1\n"), "café 2\n");
+  EXPECT_EQ(through("focus=^caf", "caf\xe9 1\nx;y 1\n"), "caf\xe9 1\n");
 }
 
 TEST(Ignore, DropsSamplesWithAMatchAndSaysHowMany) {

@@ -4,12 +4,12 @@
 
 #include <cstdlib>
 
-#include "cli/tools/printing.hpp"
-#include "core/engine/run.hpp"
-#include "core/io/file.hpp"
-#include "core/io/temporary_folder.hpp"
-#include "core/store/seal.hpp"
+#include "core/files/file.hpp"
+#include "core/files/temporary_folder.hpp"
 #include "library/registry.hpp"
+#include "library/run/run.hpp"
+#include "pipeline/printing.hpp"
+#include "readers/partial/seal.hpp"
 #include "readers/perf/data/reader.hpp"
 
 namespace stackpipe {

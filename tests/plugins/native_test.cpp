@@ -1,7 +1,7 @@
 #include <stackpipe/plugin.hpp>
 
+#include "library/conformance/check.hpp"
 #include "library/registry.hpp"
-#include "plugins/check/check.hpp"
 #include "plugins/native/loader.hpp"
 #include "tests/support/support.hpp"
 

@@ -34,18 +34,14 @@ TEST_P(AsSaved, OtherEncodingsAndLineEndsGiveTheSame) {
     EXPECT_EQ(fold(saved), expected) << printable(saved);
 }
 
-TEST_P(AsSaved, AByteOrderMarkOnEachLineChangesNothingOutsideAJsonDocument) {
-  const std::string saved = replaced(clean, "\n", "\n" + std::string(byte_order_mark));
-  const bool is_document = GetParam() == "cpuprofile" || GetParam() == "speedscope" ||
-                           GetParam() == "chrome" || GetParam() == "heapprofile" || GetParam() == "firefox";
-  EXPECT_THAT(is_document ? all_that_is_said(saved) : fold(saved),
-              is_document ? testing::Matcher<std::string>(HasSubstr("byte order mark")) : expected);
+TEST_P(AsSaved, ByteOrderMarksAndColourCodesChangeNothing) {
+  EXPECT_EQ(fold(replaced(clean, "\n", "\n\uFEFF")), expected);
+  EXPECT_EQ(fold("\x1B[1m" + replaced(clean, "\n", "\x1B[0m\n")), expected);
 }
 
 TEST_P(AsSaved, OtherInvisibleCharactersAreNamed) {
   EXPECT_THAT(all_that_is_said(replaced(replaced(clean, " ", "\xC2\xA0"), "main", "ma\xC2\xA0in")),
               testing::AnyOf(HasSubstr("no-break space"), HasSubstr("as the weight")));
-  EXPECT_THAT(all_that_is_said("\x1B[1m" + replaced(clean, "\n", "\x1B[0m\n")), HasSubstr("colour code"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Readers, AsSaved, testing::ValuesIn(text_readers()),
@@ -77,7 +73,7 @@ TEST(Spellings, OfNumbersAndBlanks) {
 }
 
 TEST(Joined, FilesHaveABomAtEachSeam) {
-  const std::string mark(byte_order_mark);
+  const std::string mark = "\uFEFF";
   EXPECT_EQ(fold(repeated(mark + "stack,count\na;b,2\n", 2)), "a;b 4\n");
   EXPECT_EQ(convert({repeated(mark + "app 7 1.000000: 1 cycles:\n\t1 f (/a)\n\n", 2)}).report.threads(), 1);
 }

@@ -3,8 +3,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/engine/run.hpp"
 #include "core/text/strings.hpp"
+#include "library/run/run.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

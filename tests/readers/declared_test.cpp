@@ -1,6 +1,6 @@
 #include "readers/declared/declared.hpp"
 
-#include "core/text/line_pattern.hpp"
+#include "readers/shared/line_pattern.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

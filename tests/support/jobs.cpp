@@ -1,5 +1,5 @@
-#include "core/engine/run.hpp"
 #include "library/registry.hpp"
+#include "library/run/run.hpp"
 #include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 

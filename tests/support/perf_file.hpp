@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "readers/perf/data/format.hpp"
+#include "readers/perf/data/file/format.hpp"
 
 namespace stackpipe::test {
 

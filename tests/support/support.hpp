@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/tools/conversion.hpp"
 #include "core/component/registry.hpp"
-#include "core/config/overrides.hpp"
-#include "core/engine/settings.hpp"
 #include "core/report/report.hpp"
+#include "library/plan/settings.hpp"
+#include "library/run/conversion.hpp"
+#include "pipeline/overrides.hpp"
 
 namespace stackpipe::test {
 

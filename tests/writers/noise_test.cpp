@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "core/config/pipeline.hpp"
-#include "core/engine/run.hpp"
+#include "library/run/run.hpp"
+#include "pipeline/pipeline.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -51,7 +51,7 @@ class Tally {
 
   [[nodiscard]] std::string path_through(StackId match, StackId stack) const;
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Runs runs_;
   std::vector<Rule> rules_;
   tsl::robin_map<StackId, StackAmounts> matched_stacks_;

@@ -94,10 +94,11 @@ Needs needs_of(const Options& options) {
   const std::vector<Options>& rules = options.records("rules");
   Needs needs = needs_to_compare(options);
   // Where the option asks for runs, the limits are on the mean run even without a baseline.
-  needs.runs = needs.compared_runs && options.is_given("compare");
+  needs.order = Order::calls;
+  if (needs.runs != Needs::Runs::merged && options.is_given("compare")) needs.runs = Needs::Runs::apart;
   for (const Options& rule : rules) {
     needs.add(FrameMatcher::needs(rule));
-    needs.add({.baseline = rule.is_given("increase")});
+    if (rule.is_given("increase")) needs.baseline = Needs::Baseline::required;
   }
   return needs;
 }

@@ -29,7 +29,7 @@ TraceWriter::TraceWriter(const WriterContext& context)
                     {"incomplete", Json(incomplete_note).only_if(profile_.is_incomplete())},
                     {"slices", Json("calls").only_if(profile_.has_calls())},
                     {"note", Json(estimated_stacks_note).only_if(profile_.has_estimated_stacks())}});
-  out_ << R"({"displayTimeUnit":"ms","otherData":)" << stamp.text() << R"(,"traceEvents":[)";
+  out_ << Json::object_start({{"displayTimeUnit", "ms"}, {"otherData", stamp}}) << R"("traceEvents":[)";
 }
 
 void TraceWriter::finish() {

@@ -33,7 +33,7 @@ class TraceWriter : public Writer, protected SpanSink {
 
   void write_held();
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   Output& out_;
   Tracks tracks_;
   std::vector<Events> events_;

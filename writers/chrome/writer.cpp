@@ -33,7 +33,7 @@ stackpipe::WriterType stackpipe::chrome_writer() {
                                          "µs. begin-end is exact.",
                                  .choices = {"complete", "begin-end"}}}},
           .endings = {".json"},
-          .needs = always({.order = Order::per_thread, .timeline = true}),
+          .needs = always({.order = Order::per_thread, .time = Needs::Time::shown}),
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.text("events") == "complete") return chrome::make_slice_writer(context);
             return std::make_unique<chrome::BeginEndWriter>(context);

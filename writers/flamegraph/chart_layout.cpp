@@ -92,7 +92,7 @@ class Lane {
 
 class ChartLayout final : public Layout {
  public:
-  ChartLayout(const Profile& profile, StackNames& names, const LayoutSettings& settings)
+  ChartLayout(const ProfileTables& profile, StackNames& names, const LayoutSettings& settings)
       : profile_(profile), names_(names), settings_(settings), threads_(profile) {}
 
   void survey(const Sample& sample) override { total_ += sample.value(settings_.metric); }
@@ -103,8 +103,7 @@ class ChartLayout final : public Layout {
     if (!thread.lane) thread.lane = std::make_unique<Lane>(names_, settings_.least_width(total_), totals_);
     if (thread.idle.follows_gap(sample, *entry.source))
       thread.spans.close(profile_, thread.width, *thread.lane);
-    thread.spans.move_to(profile_, sample.is_absent ? StackId::empty : sample.stack, thread.width,
-                         *thread.lane);
+    thread.spans.move_to(profile_, sample.is_gap ? StackId::empty : sample.stack, thread.width, *thread.lane);
     thread.width += sample.value(settings_.metric);
   }
 
@@ -147,7 +146,7 @@ class ChartLayout final : public Layout {
     std::unique_ptr<Lane> lane;
   };
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   StackNames& names_;
   LayoutSettings settings_;
   PerThread<Thread> threads_;
@@ -157,7 +156,7 @@ class ChartLayout final : public Layout {
 
 }  // namespace
 
-std::unique_ptr<Layout> make_chart_layout(const Profile& profile, StackNames& names,
+std::unique_ptr<Layout> make_chart_layout(const ProfileTables& profile, StackNames& names,
                                           const LayoutSettings& settings) {
   return std::make_unique<ChartLayout>(profile, names, settings);
 }

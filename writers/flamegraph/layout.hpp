@@ -68,11 +68,11 @@ struct LayoutSettings {
   }
 };
 
-std::unique_ptr<Layout> make_merged_layout(const Profile& profile, StackNames& names,
+std::unique_ptr<Layout> make_merged_layout(const ProfileTables& profile, StackNames& names,
                                            const LayoutSettings& settings);
 
 /// Threads side by side, each in time order. It needs a survey.
-std::unique_ptr<Layout> make_chart_layout(const Profile& profile, StackNames& names,
+std::unique_ptr<Layout> make_chart_layout(const ProfileTables& profile, StackNames& names,
                                           const LayoutSettings& settings);
 
 }  // namespace stackpipe::flamegraph

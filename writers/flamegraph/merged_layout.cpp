@@ -2,7 +2,7 @@
 #include <map>
 #include <utility>
 
-#include "core/engine/ordered_workers.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "writers/flamegraph/layout.hpp"
 #include "writers/shared/merged_stacks.hpp"
 #include "writers/shared/noise.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 class MergedLayout final : public Layout {
  public:
-  MergedLayout(const Profile& profile, StackNames& names, const LayoutSettings& settings)
+  MergedLayout(const ProfileTables& profile, StackNames& names, const LayoutSettings& settings)
       : compares_(profile.has_baseline()),
         names_(names),
         settings_(settings),
@@ -181,7 +181,7 @@ class MergedLayout final : public Layout {
 
 }  // namespace
 
-std::unique_ptr<Layout> make_merged_layout(const Profile& profile, StackNames& names,
+std::unique_ptr<Layout> make_merged_layout(const ProfileTables& profile, StackNames& names,
                                            const LayoutSettings& settings) {
   return std::make_unique<MergedLayout>(profile, names, settings);
 }

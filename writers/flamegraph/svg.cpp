@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "core/component/version.hpp"
-#include "core/engine/ordered_workers.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "writers/flamegraph/search_index.hpp"
 #include "writers/flamegraph/short_name.hpp"
 

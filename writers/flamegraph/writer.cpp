@@ -119,10 +119,10 @@ void check(const Options& options) {
 
 Needs needs_of(const Options& options) {
   if (options.text("layout") == "chart")
-    return {.order = Order::per_thread, .survey = true, .timeline = true};
+    return {.order = Order::per_thread, .survey = true, .time = Needs::Time::shown};
   Needs needs = needs_to_compare(options);
   needs.lines = granularity_in(options) != Granularity::function;
-  needs.only_sums = true;
+
   return needs;
 }
 

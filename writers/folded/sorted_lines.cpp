@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/engine/ordered_workers.hpp"
+#include "core/threads/ordered_workers.hpp"
 
 namespace stackpipe::folded_output {
 namespace {

@@ -115,11 +115,12 @@ WriterType folded_writer() {
           .endings = {".folded", ".collapsed", ".txt"},
           .needs =
               [](const Options& options) {
-                return Needs{.order = options.flag("merge") ? Order::any : Order::global,
-                             .compares = options.flag("merge"),
-                             .baseline = options.flag("normalize"),
-                             .lines = granularity_in(options) != Granularity::function,
-                             .only_sums = true};
+                const bool merges = options.flag("merge");
+                return Needs{.order = merges ? Order::any : Order::global,
+                             .baseline = options.flag("normalize") ? Needs::Baseline::required
+                                         : merges                  ? Needs::Baseline::compared
+                                                                   : Needs::Baseline::ignored,
+                             .lines = granularity_in(options) != Granularity::function};
               },
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/model/interned.hpp"
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 #include "writers/shared/function_names.hpp"
 
 namespace stackpipe::html {
@@ -15,7 +15,7 @@ enum class TreeNode : std::uint32_t { root = 0 };
 class PageTree {
  public:
   /// `root` is the value of that option. A comparison has no lines, as they move between versions.
-  PageTree(const Profile& profile, FunctionNames& names, std::string root)
+  PageTree(const ProfileTables& profile, FunctionNames& names, std::string root)
       : profile_(profile), names_(names), root_(std::move(root)) {}
 
   TreeNode node_of(const Sample& sample);
@@ -59,7 +59,7 @@ class PageTree {
   StepId step_of(FrameId frame);
   std::vector<std::uint32_t> number_entries(Sorted& sorted) const;
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   FunctionNames& names_;
   std::string root_;
   bool has_lines_ = !profile_.has_baseline();

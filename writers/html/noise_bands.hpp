@@ -19,7 +19,7 @@ class NoiseBands {
   [[nodiscard]] Json to_json(const std::vector<std::string_view>& names) const;
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::deque<top::FunctionTotals> metrics_;
 };
 

@@ -23,12 +23,12 @@ std::set<std::string> keys_with_many_values(const Symbols& symbols) {
   std::map<std::string, std::set<std::string>> values;
   for (std::size_t i = 1; symbols.has(id_at<LabelsId>(i)); ++i) {
     for (auto& [key, value] : symbols.labels(id_at<LabelsId>(i))) {
-      if (values[key].size() <= Symbols::few_values) values[key].insert(std::move(value));
+      if (values[key].size() <= WantedLabels::few_values) values[key].insert(std::move(value));
     }
   }
   std::set<std::string> keys;
   for (const auto& [key, seen] : values) {
-    if (seen.size() > Symbols::few_values) keys.insert(key);
+    if (seen.size() > WantedLabels::few_values) keys.insert(key);
   }
   return keys;
 }
@@ -54,7 +54,7 @@ PageData::PageData(const WriterContext& context, FunctionNames& names)
 void PageData::add(const Sample& sample) {
   noise_.add(sample);
   const bool is_kept =
-      !sample.is_absent && (sample.is_wait || !std::ranges::all_of(sample.values, &Value::is_zero));
+      !sample.is_gap && (sample.is_wait || !std::ranges::all_of(sample.values, &Value::is_zero));
   rows_.add(sample, is_kept ? std::optional(tree_.node_of(sample)) : std::nullopt,
             shown_labels(sample.labels));
 }
@@ -237,7 +237,7 @@ std::vector<std::string> PageData::remarks() const {
   }
   for (const std::string& key : keys_with_many_values_) {
     texts.push_back(fmt::format("The label {} has over {} values, so the page cannot select by it.",
-                                in_quotes(key), Symbols::few_values));
+                                in_quotes(key), WantedLabels::few_values));
   }
   return texts;
 }

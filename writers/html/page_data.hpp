@@ -45,7 +45,7 @@ class PageData {
   Json entries_json(const PageTree::Sorted& tree, const top::Ranking& ranking);
 
   const WriterContext& context_;
-  const Profile& profile_;
+  const ProfileTables& profile_;
   SourceFiles sources_;
   PageTree tree_;
   SampleRows rows_;

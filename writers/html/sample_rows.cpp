@@ -25,8 +25,9 @@ Time next_slice_length(Time length) {
 }  // namespace
 
 bool SampleRows::has_time(const Source& source) const {
-  return keeps_time_ && (source.timing == Timing::clock ||
-                         (source.timing == Timing::sequence && source.period_origin == PeriodOrigin::stated));
+  return keeps_time_ &&
+         (source.timing == Timing::clock ||
+          (source.timing == Timing::sequence && source.event.period_origin == PeriodOrigin::stated));
 }
 
 void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels) {
@@ -50,7 +51,7 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
     keep(*std::exchange(track.last, std::nullopt));
   }
   if (!node) return;
-  row.kind = sample.is_exact || sample.is_wait ? Row::Kind::stretch : Row::Kind::samples;
+  row.kind = sample.is_call_log || sample.is_wait ? Row::Kind::stretch : Row::Kind::samples;
   row.reach = bounded(length);
   if (row.kind == Row::Kind::stretch || sample.count() > Value::whole(1)) row.length = row.reach;
   latest_ = std::max(latest_, row.time);

@@ -29,7 +29,7 @@ struct Row {
 /// total.
 class SampleRows {
  public:
-  SampleRows(const Profile& profile, bool keeps_time) : keeps_time_(keeps_time), threads_(profile) {}
+  SampleRows(const ProfileTables& profile, bool keeps_time) : keeps_time_(keeps_time), threads_(profile) {}
 
   /// Each thread's samples must come in order if time is kept. Without `node`, the sample only takes up its
   /// time.

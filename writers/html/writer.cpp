@@ -18,60 +18,9 @@ constexpr std::string_view page =
 constexpr std::string_view style_sheet =
 #include "writers/html/page.css.inc"
     ;
-/// Each comes after those that it imports.
-constexpr std::array modules{
-#include "writers/html/script/format.js.inc"
-    ,
-#include "writers/html/script/profile.js.inc"
-    ,
-#include "writers/html/script/view.js.inc"
-    ,
-#include "writers/html/script/selection.js.inc"
-    ,
-#include "writers/html/script/figures.js.inc"
-    ,
-#include "writers/html/script/search.js.inc"
-    ,
-#include "writers/html/script/boxes.js.inc"
-    ,
-#include "writers/html/script/noise.js.inc"
-    ,
-#include "writers/html/script/time_order.js.inc"
-    ,
-#include "writers/html/script/pipeline.js.inc"
-    ,
-#include "writers/html/script/dom.js.inc"
-    ,
-#include "writers/html/script/overview.js.inc"
-    ,
-#include "writers/html/script/scene.js.inc"
-    ,
-#include "writers/html/script/painting.js.inc"
-    ,
-#include "writers/html/script/graph.js.inc"
-    ,
-#include "writers/html/script/table.js.inc"
-    ,
-#include "writers/html/script/details.js.inc"
-    ,
-#include "writers/html/script/controls.js.inc"
-    ,
-#include "writers/html/script/main.js.inc"
-    ,
-};
-
-/// A page that is one file cannot import, so the modules are joined. Their top-level names all differ.
-std::string joined_script() {
-  std::string script;
-  for (std::string_view rest : modules) {
-    while (!rest.empty()) {
-      std::string_view line = take_until(rest, '\n');
-      consume_prefix(line, "export ");
-      if (!line.starts_with("import ")) script.append(line) += '\n';
-    }
-  }
-  return script;
-}
+constexpr std::string_view script =
+#include "writers/html/page.js.inc"
+    ;
 
 std::string list_items(const std::vector<std::string>& texts) {
   std::string items;
@@ -117,7 +66,7 @@ class HtmlWriter final : public Writer {
         {"data", data},
         {"steps", list_items(account.steps)},
         {"losses", account.losses.empty() ? "<li>Nothing was skipped.</li>\n" : list_items(account.losses)},
-        {"script", joined_script()}};
+        {"script", std::string(script)}};
     // In one pass, so that a user's text is never taken for a blank to fill.
     for (std::string_view rest = page; !rest.empty();) {
       context_.out << take_until(rest, '`');
@@ -162,11 +111,11 @@ stackpipe::WriterType stackpipe::html_writer() {
       .needs =
           [](const Options& options) {
             Needs needs = needs_to_compare(options);
-            needs.add({.order = options.flag("timeline") ? Order::per_thread : Order::any,
+            needs.add({.order = options.flag("timeline") ? Order::per_thread : Order::calls,
+                       .labels = {WantedLabels::Others::few_valued},
+                       .metrics = true,
                        .squares = true,
-                       .all_events = true,
-                       .lines = true,
-                       .few_valued_labels = true});
+                       .lines = true});
             return needs;
           },
       .make = [](const WriterContext& context) { return std::make_unique<html::HtmlWriter>(context); },

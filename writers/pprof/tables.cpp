@@ -11,12 +11,6 @@ bool is_bare_address(const FrameText& frame) {
 
 }  // namespace
 
-std::int64_t TableBuilder::text(std::string_view value) {
-  if (const auto found = text_numbers_.find(value); found != text_numbers_.end()) return found->second;
-  const std::int64_t number = std::ssize(texts_);
-  return text_numbers_[texts_.emplace_back(value)] = number;
-}
-
 void TableBuilder::locate(std::span<const FrameId> frames, std::vector<std::uint64_t>& locations) {
   locations.clear();
   while (!frames.empty()) {
@@ -49,7 +43,9 @@ std::string TableBuilder::finish() {
                                     MappingField::has_line_numbers, MappingField::has_inline_frames})
       mapping.add_bool(flag, true);
   }
-  for (const std::string& value : texts_) profile.add_string(ProfileField::string_table, value);
+  for (std::size_t i = 0; i < texts_.size(); ++i)
+    profile.add_string(ProfileField::string_table, texts_[id_at<TextId>(i)].data(),
+                       texts_[id_at<TextId>(i)].size());
   return std::move(encoded_);
 }
 
@@ -69,27 +65,30 @@ std::uint64_t TableBuilder::location_of(std::span<const FrameId> frames) {
     const FrameText described = profile_.symbols.frame(*frame);
     if (is_bare_address(described)) continue;
     Builder<LineField> line(location, LocationField::line);
-    line.add_uint64(LineField::function_id, function_of(described));
+    line.add_uint64(LineField::function_id, function_of(*frame));
     if (described.line != 0) line.add_int64(LineField::line, described.line);
   }
   Builder<ProfileField>(encoded_).add_message(ProfileField::location, message);
   return id;
 }
 
-std::uint64_t TableBuilder::function_of(const FrameText& frame) {
-  const std::int64_t name = text(frame.name);
-  const std::int64_t file = text(frame.file);
-  const auto [entry, is_new] = functions_.try_emplace({name, file, frame.start_line}, functions_.size() + 1);
-  if (!is_new) return entry->second;
+std::uint64_t TableBuilder::function_of(FrameId frame) {
+  const std::size_t known = functions_.size();
+  const FunctionId found = functions_.of(frame);
+  const std::uint64_t id = index_of(found) + 1;
+  if (id <= known) return id;
+  const FunctionName& described = functions_[found];
+  const std::int64_t name = text(described.name);
+  const std::int64_t file = text(described.file);
   Builder<ProfileField> profile(encoded_);
   Builder<FunctionField> function(profile, ProfileField::function);
-  function.add_uint64(FunctionField::id, entry->second);
+  function.add_uint64(FunctionField::id, id);
   function.add_int64(FunctionField::name, name);
   // pprof cuts all in brackets from a name that equals its system name, which would mangle C++ and Python's.
-  if (frame.name.find_first_of(":<>[] ") == npos) function.add_int64(FunctionField::system_name, name);
+  if (described.name.find_first_of(":<>[] ") == npos) function.add_int64(FunctionField::system_name, name);
   if (file != 0) function.add_int64(FunctionField::filename, file);
-  if (frame.start_line != 0) function.add_int64(FunctionField::start_line, frame.start_line);
-  return entry->second;
+  if (described.line != 0) function.add_int64(FunctionField::start_line, described.line);
+  return id;
 }
 
 std::uint64_t TableBuilder::mapping_of(const FrameText& frame, Location location) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
-#include <deque>
 #include <map>
 #include <protozero/pbf_builder.hpp>
 
-#include "core/model/profile.hpp"
+#include "core/model/interned.hpp"
+#include "core/model/profile_tables.hpp"
 #include "readers/pprof/fields.hpp"
+#include "writers/shared/function_names.hpp"
 
 namespace stackpipe::pprof {
 
@@ -17,9 +16,10 @@ using Builder = protozero::pbf_builder<Fields>;
 /// Numbers a profile's texts, mappings, functions and locations as they are first used, and encodes them.
 class TableBuilder {
  public:
-  explicit TableBuilder(const Profile& profile) : profile_(profile) { text(""); }
+  explicit TableBuilder(const ProfileTables& profile)
+      : profile_(profile), functions_(profile.symbols, Granularity::function) {}
 
-  std::int64_t text(std::string_view value);
+  std::int64_t text(std::string_view value) { return index_of(texts_.intern(value)); }
 
   /// The ids of a stack's locations, innermost first. A frame and those inlined in it are one location.
   void locate(std::span<const FrameId> frames, std::vector<std::uint64_t>& locations);
@@ -38,17 +38,16 @@ class TableBuilder {
   };
 
   std::uint64_t location_of(std::span<const FrameId> frames);
-  std::uint64_t function_of(const FrameText& frame);
+  std::uint64_t function_of(FrameId frame);
   std::uint64_t mapping_of(const FrameText& frame, Location location);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::string encoded_;
-  std::deque<std::string> texts_;
-  tsl::robin_map<std::string_view, std::int64_t> text_numbers_;
+  InternedTexts<TextId> texts_;
   PrefixTree<Group, FrameId> groups_;
   IdMap<Group, std::uint64_t> locations_;
   std::uint64_t location_count_ = 0;
-  std::map<std::tuple<std::int64_t, std::int64_t, std::uint32_t>, std::uint64_t> functions_;
+  FunctionNames functions_;
   std::vector<MappingKey> mapping_order_;
   std::map<MappingKey, Mapping> mappings_;
 };

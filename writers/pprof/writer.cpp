@@ -46,7 +46,7 @@ class PprofWriter final : public Writer {
   }
 
   void write(const Sample& sample) override {
-    if (sample.is_absent) return;
+    if (sample.is_gap) return;
     const auto [place, is_new] = places_.try_emplace({sample.stack, context_of(sample)}, sums_.size());
     if (is_new) sums_.push_back({sample.stack, place->first.second, Values(profile_.metrics.size())});
     // The one column of sample counts is that of the chosen metric's event.
@@ -128,27 +128,28 @@ class PprofWriter final : public Writer {
     std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
     const Source& first = sources[0];
     const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test); };
-    const bool share_a_type = !first.period_type.name.empty() && all_have([&](const Source& source) {
-      return source.period_type.name == first.period_type.name &&
-             source.period_type.unit == first.period_type.unit;
+    const bool share_a_type = !first.event.period_type.name.empty() && all_have([&](const Source& source) {
+      return source.event.period_type.name == first.event.period_type.name &&
+             source.event.period_type.unit == first.event.period_type.unit;
     });
     if (share_a_type) {
       const bool share_a_period =
-          all_have([&](const Source& source) { return source.period_type == first.period_type; });
-      return {first.period_type.name, first.period_type.unit, share_a_period ? first.period_type.period : 0};
+          all_have([&](const Source& source) { return source.event.period_type == first.event.period_type; });
+      return {first.event.period_type.name, first.event.period_type.unit,
+              share_a_period ? first.event.period_type.period : 0};
     }
-    const bool has_period =
-        first.period > 0 && all_have([&](const Source& source) {
-          return source.period_origin == PeriodOrigin::stated && source.period == first.period;
-        });
+    const bool has_period = first.event.period > 0 && all_have([&](const Source& source) {
+                              return source.event.period_origin == PeriodOrigin::stated &&
+                                     source.event.period == first.event.period;
+                            });
     if (!has_period) return {columns_.back().name, columns_.back().unit};
     const std::string& shown = profile_.metrics[profile_.default_metric].name;
     const auto wall = std::ranges::find_if(columns_, [&](const Column& column) {
       // Samples of CPU time may count into the wall time too.
-      return column.name.starts_with("wall") && (first.metrics.empty() || column.name == shown);
+      return column.name.starts_with("wall") && (first.event.metrics.empty() || column.name == shown);
     });
     return {wall != columns_.end() ? wall->name : "cpu", "nanoseconds",
-            static_cast<std::uint64_t>(first.period)};
+            static_cast<std::uint64_t>(first.event.period)};
   }
 
   void write_sample(const Sum& sum) {
@@ -170,19 +171,16 @@ class PprofWriter final : public Writer {
     buffer_.clear();
   }
 
-  /// The reader gives a number with a unit as `10 ms`, and Go's sizes under the key `bytes`.
+  /// A number without a unit is written as text, as it may be an id. Go's sizes, under `bytes`, are the
+  /// exception.
   void add_label(Builder<SampleField>& sample, std::string_view key, std::string_view value) {
     Builder<LabelField> label(sample, SampleField::label);
     label.add_int64(LabelField::key, tables_.text(key));
-    std::string_view unit = value;
-    const std::string_view digits = take_until(unit, ' ');
-    const auto number = parse_integer<std::int64_t>(digits);
-    const bool has_unit = nanoseconds_in(unit) || bytes_in(unit);
-    if (!number || std::to_string(*number) != digits ||
-        !(has_unit || (digits == value && (key == "bytes" || key == records_label))))
+    const std::optional<LabelNumber> parsed = LabelNumber::parse(value);
+    if (!parsed || (parsed->unit.empty() && key != "bytes" && key != records_label))
       return label.add_int64(LabelField::str, tables_.text(value));
-    label.add_int64(LabelField::num, *number);
-    if (has_unit) label.add_int64(LabelField::num_unit, tables_.text(unit));
+    label.add_int64(LabelField::num, parsed->number);
+    if (!parsed->unit.empty()) label.add_int64(LabelField::num_unit, tables_.text(parsed->unit));
   }
 
   std::int64_t whole_value(Value value, Column& column) {
@@ -200,7 +198,7 @@ class PprofWriter final : public Writer {
   }
 
   WriterContext context_;
-  const Profile& profile_;
+  const ProfileTables& profile_;
   TableBuilder tables_;
   std::unique_ptr<Compressor> compressor_;
   ByteSink sink_ = [this](std::string_view bytes) { context_.out << bytes; };
@@ -223,7 +221,9 @@ stackpipe::WriterType stackpipe::pprof_writer() {
                     .summary = "pprof's gzipped protobuf, with all metrics, labels, lines and inlining",
                     .example = "pprof: out/cpu.pb.gz"},
           .endings = {".pb", ".pprof"},
-          .needs = always(
-              {.labels = true, .all_metrics = true, .addresses = true, .all_events = true, .lines = true}),
+          .needs = always({.labels = WantedLabels::all(),
+                           .metrics = true,
+                           .addresses = Needs::Addresses::kept,
+                           .lines = true}),
           .make = [](const WriterContext& context) { return std::make_unique<pprof::PprofWriter>(context); }};
 }

@@ -36,7 +36,8 @@ struct FunctionName {
   [[nodiscard]] std::string place() const;
 };
 
-/// Numbers the functions that frames belong to. No result may depend on the order of the numbers.
+/// The table of functions that writers share. It numbers them from 0, in the order in which they are asked
+/// for.
 class FunctionNames {
  public:
   FunctionNames(const Symbols& symbols, Granularity granularity)

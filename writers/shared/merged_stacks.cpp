@@ -6,7 +6,7 @@
 
 namespace stackpipe {
 
-MergedStacks::MergedStacks(const Profile& profile, StackNames& names, Settings settings)
+MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Settings settings)
     : profile_(profile), names_(names), settings_(settings) {
   // Room that is never used costs no memory, and growing would copy.
   const std::size_t likely_paths = profile.stacks.size() * 3 / 2;

@@ -17,7 +17,7 @@ class MergedStacks {
     bool keeps_frames = false;  ///< Makes `frame` work.
   };
 
-  MergedStacks(const Profile& profile, StackNames& names, Settings settings);
+  MergedStacks(const ProfileTables& profile, StackNames& names, Settings settings);
 
   /// A sample of the baseline goes to the values `before`. One whose value is 0 is left out.
   void add(const Sample& sample, Value value);
@@ -102,7 +102,7 @@ class MergedStacks {
     bool is_before;
   };
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   StackNames& names_;
   Settings settings_;
   PrefixTree<PathId, NameId> paths_;

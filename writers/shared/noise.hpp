@@ -11,7 +11,7 @@ namespace stackpipe {
 /// Each function's own cost in each run, by name.
 class SelfCosts {
  public:
-  explicit SelfCosts(const Profile& profile) : profile_(profile) {}
+  explicit SelfCosts(const ProfileTables& profile) : profile_(profile) {}
 
   void add(StackId stack, std::size_t run, const Amount& amount);
 
@@ -24,7 +24,7 @@ class SelfCosts {
   [[nodiscard]] const tsl::robin_map<TextId, Function, Hash>& functions() const { return functions_; }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   tsl::robin_map<TextId, Function, Hash> functions_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 
@@ -15,7 +15,7 @@ class OpenSpans {
  public:
   /// Ends the frames that `stack` does not share, deepest first, then begins its others, shallowest first.
   template <typename Sink>
-  void move_to(const Profile& profile, StackId stack, Position position, Sink& sink) {
+  void move_to(const ProfileTables& profile, StackId stack, Position position, Sink& sink) {
     if (stack == stack_) return;
     const std::uint32_t shared = profile.shared_depth(stack_, stack);
     for (; open_.size() > shared; open_.pop_back()) {
@@ -31,7 +31,7 @@ class OpenSpans {
   }
 
   template <typename Sink>
-  void close(const Profile& profile, Position position, Sink& sink) {
+  void close(const ProfileTables& profile, Position position, Sink& sink) {
     move_to(profile, StackId::empty, position, sink);
   }
 

@@ -39,9 +39,8 @@ OptionSpec compare_option() {
 }
 
 Needs needs_to_compare(const Options& options) {
-  return {.compares = true,
-          .baseline = normalizes(options),
-          .compared_runs = compare_in(options) != Compare::sum};
+  return {.baseline = normalizes(options) ? Needs::Baseline::required : Needs::Baseline::compared,
+          .runs = compare_in(options) == Compare::sum ? Needs::Runs::merged : Needs::Runs::apart_if_compared};
 }
 
 void check_comparison(const Options& options) {
@@ -56,8 +55,8 @@ void require_equal_periods(const WriterContext& context) {
     return;
   std::array<std::set<Time>, 2> periods;
   for (const Source& source : context.profile.sources_of(0)) {
-    if (source.period_origin == PeriodOrigin::stated)
-      periods.at(source.is_baseline ? 0 : 1).insert(source.period);
+    if (source.event.period_origin == PeriodOrigin::stated)
+      periods.at(source.is_baseline ? 0 : 1).insert(source.event.period);
   }
   if (periods[0].size() != 1 || periods[1].size() != 1 || periods[0] == periods[1]) return;
   options.reject(
@@ -98,7 +97,7 @@ Amount Runs::amount_in(const Sample& sample) const {
 std::optional<std::size_t> Runs::add(const Sample& sample) {
   const std::optional<std::size_t> run =
       run_of_source_[index_of(context_.profile.symbols.thread(sample.thread).source)];
-  if (sample.is_absent || !run) return std::nullopt;
+  if (sample.is_gap || !run) return std::nullopt;
   const Amount amount = amount_in(sample);
   runs_[*run].whole += amount;
   (is_baseline(*run) ? whole_before_ : whole_) += amount;

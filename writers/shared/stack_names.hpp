@@ -8,7 +8,7 @@
 
 #include "core/component/options.hpp"
 #include "core/model/interned.hpp"
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 #include "writers/shared/function_names.hpp"
 
 namespace stackpipe {
@@ -29,7 +29,7 @@ class StackNames {
 
   /// It reads the options `root`, `granularity` and perhaps `annotate`. `spell` rewrites every text, if it is
   /// given.
-  StackNames(const Profile& profile, const Options& options, Spelling spell = nullptr)
+  StackNames(const ProfileTables& profile, const Options& options, Spelling spell = nullptr)
       : profile_(profile),
         root_(options.text("root")),
         granularity_(granularity_in(options)),
@@ -56,7 +56,7 @@ class StackNames {
   [[gnu::noinline]] NameId intern(std::string_view text);
   bool is_also_unmarked(FrameId frame);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::string root_;
   Granularity granularity_;
   bool writes_marks_;  ///< Those that the input had.

@@ -11,11 +11,11 @@ namespace stackpipe {
 /// stated sampling period. An estimated period never turns samples into seconds.
 class Timekeeper {
  public:
-  Timekeeper(const Profile& profile, std::size_t metric)
+  Timekeeper(const ProfileTables& profile, std::size_t metric)
       : profile_(profile), metric_(metric), unit_(nanoseconds_in(profile.unit_of(metric))) {
     knows_time_ = unit_ || std::ranges::all_of(profile.sources_of(metric), [](const Source& source) {
-                    return source.period_origin == PeriodOrigin::stated && source.period > 0 &&
-                           source.counting == Counting::samples;
+                    return source.event.period_origin == PeriodOrigin::stated && source.event.period > 0 &&
+                           source.event.counting == Counting::samples;
                   });
   }
 
@@ -27,11 +27,11 @@ class Timekeeper {
     if (!knows_time_) return {};
     return Value::from_billionths(
         unit_ ? duration_of(sample.value(metric_), *unit_)
-              : duration_of(sample.count(), profile_.source_of(sample.thread).period));
+              : duration_of(sample.count(), profile_.source_of(sample.thread).event.period));
   }
 
  private:
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::size_t metric_;
   std::optional<std::int64_t> unit_;
   bool knows_time_;

@@ -24,7 +24,7 @@ struct TrackSink {
 };
 
 /// Whether the names along `a` sort before those along `b`.
-bool sorts_before(const Profile& profile, StackId a, StackId b) {
+bool sorts_before(const ProfileTables& profile, StackId a, StackId b) {
   const std::uint32_t shared = profile.shared_depth(a, b);
   if (profile.stacks.depth(b) == shared) return false;
   if (profile.stacks.depth(a) == shared) return true;
@@ -36,13 +36,13 @@ bool sorts_before(const Profile& profile, StackId a, StackId b) {
 
 }  // namespace
 
-Timeline::Timeline(const Profile& profile, std::size_t metric, SpanSink& sink, Notes& notes)
+Timeline::Timeline(const ProfileTables& profile, std::size_t metric, SpanSink& sink, Notes& notes)
     : profile_(profile), metric_(metric), sink_(sink), notes_(notes), tracks_(profile) {}
 
 void Timeline::add(const Sample& sample) {
   Entry& entry = tracks_.of(sample.thread);
   Track& track = entry.state;
-  const auto stack = sample.is_absent ? std::nullopt : std::optional(sample.stack);
+  const auto stack = sample.is_gap ? std::nullopt : std::optional(sample.stack);
   if (entry.index == tracks_opened_) sink_.open_track(tracks_opened_++, sample.thread);
   switch (entry.source->timing) {
     case Timing::clock:
@@ -53,7 +53,7 @@ void Timeline::add(const Sample& sample) {
       track.next_time = track.idle.end();
       break;
     case Timing::sequence:
-      has_assumed_period_ = has_assumed_period_ || entry.source->period_origin == PeriodOrigin::unknown;
+      has_assumed_period_ = has_assumed_period_ || entry.source->event.period_origin == PeriodOrigin::unknown;
       move(entry, stack, track.next_time);
       track.next_time += length_of(sample, *entry.source);
       break;

@@ -32,7 +32,7 @@ class SpanSink {
 /// order is merged by stack and laid out by name, as wide as its `metric`.
 class Timeline {
  public:
-  Timeline(const Profile& profile, std::size_t metric, SpanSink& sink, Notes& notes);
+  Timeline(const ProfileTables& profile, std::size_t metric, SpanSink& sink, Notes& notes);
 
   void add(const Sample& sample);
   void finish();
@@ -51,7 +51,7 @@ class Timeline {
   void move(Entry& track, std::optional<StackId> stack, Int128 time);
   void lay_out_merged(Entry& track);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::size_t metric_;
   SpanSink& sink_;
   Notes& notes_;

@@ -6,7 +6,7 @@ namespace stackpipe {
 namespace {
 
 /// An input with several events has a source for each, and one of them has the default metric.
-bool is_one_input(const Profile& profile, bool counts_baseline) {
+bool is_one_input(const ProfileTables& profile, bool counts_baseline) {
   std::size_t inputs = 0;
   for (auto source = profile.sources.begin(); source != profile.sources.end() && inputs < 2; ++source) {
     if (profile.measures(*source, 0) && (counts_baseline || !source->is_baseline)) ++inputs;
@@ -61,7 +61,7 @@ std::string Tracks::thread_name(const Track& track) const {
   return name;
 }
 
-std::string thread_title(const Profile& profile, ThreadId thread) {
+std::string thread_title(const ProfileTables& profile, ThreadId thread) {
   const ThreadText text = profile.symbols.thread(thread);
   std::string title(text.name.empty() ? "thread" : text.name);
   if (text.tid >= 0) title += fmt::format(" ({})", text.tid);

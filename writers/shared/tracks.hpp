@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/profile.hpp"
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 
@@ -19,7 +19,7 @@ class Tracks {
     std::int64_t tid;
   };
 
-  explicit Tracks(const Profile& profile) : profile_(profile) {}
+  explicit Tracks(const ProfileTables& profile) : profile_(profile) {}
 
   const Track& add(ThreadId thread);
   void rename(std::size_t track, ThreadId thread) { tracks_[track].thread = thread; }
@@ -41,7 +41,7 @@ class Tracks {
     std::int64_t next_free_ = 1;
   };
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::vector<Track> tracks_;
   std::map<std::pair<SourceId, std::int64_t>, std::int64_t> processes_;
   Numbers pids_;
@@ -49,6 +49,6 @@ class Tracks {
 };
 
 /// For viewers that have no processes: "worker (4102)", after its input's name where there are several.
-std::string thread_title(const Profile& profile, ThreadId thread);
+std::string thread_title(const ProfileTables& profile, ThreadId thread);
 
 }  // namespace stackpipe

@@ -75,7 +75,7 @@ StackId FunctionTotals::next_to_count(StackId stack) {
 
 void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_before) {
   open.spans.move_to(profile_, sample.stack, 0, open);
-  for (; !sample.is_absent && open.counted < open.frames.size(); ++open.counted) {
+  for (; !sample.is_gap && open.counted < open.frames.size(); ++open.counted) {
     const FrameId frame = open.frames[open.counted];
     Function& function = function_for(group_of(sample.thread), names_.of(frame));
     Figures& figures = function.on_side(is_before);

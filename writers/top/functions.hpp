@@ -120,7 +120,7 @@ class FunctionTotals {
   [[nodiscard]] std::uint64_t calls_in(const Sample& sample) const;
   void count_calls(const Sample& sample, OpenCalls& open, bool is_before);
 
-  const Profile& profile_;
+  const ProfileTables& profile_;
   std::size_t metric_;
   std::optional<std::size_t> calls_metric_ = profile_.calls_metric();
   Settings settings_;

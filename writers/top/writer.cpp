@@ -137,7 +137,7 @@ stackpipe::WriterType stackpipe::top_writer() {
       .needs =
           [](const Options& options) {
             Needs needs = needs_to_compare(options);
-            needs.add({.squares = true, .lines = true});
+            needs.add({.order = Order::calls, .squares = true, .lines = true});
             return needs;
           },
       .make = [](const WriterContext& context) { return std::make_unique<top::TopWriter>(context); }};

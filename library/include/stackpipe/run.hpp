@@ -1,7 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <stackpipe/control.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -24,6 +27,21 @@ struct RunOptions {
   bool strict = false;
   bool allow_exec = false;
   std::string temp_dir{};
+  Control control{};
+  std::vector<std::string> input_lists{};  ///< As for --inputs-from.
+  std::vector<std::string> baseline{};     ///< In place of the baseline's path.
+  std::vector<std::string> outputs{};      ///< As for -o.
+  std::vector<std::string> symbol_path{};
+  bool debuginfod = false;
+  std::string report{};
+  std::string partial{};
+  std::string pieces{};
+  bool all_labels = false;
+  bool keep_paths = false;
+  std::string checkpoint{};
+  std::optional<std::chrono::nanoseconds> checkpoint_every{};
+  /// Gets the warnings about where plugins are looked for, at once. Without it they go into the summary.
+  std::function<void(const std::string&)> on_plugin_warning{};
 };
 
 /// What the calling program gives a run, takes from it without files, and holds it to.
@@ -50,18 +68,7 @@ struct RunResult {
   bool is_over_budget = false;
   std::string summary;      ///< What the program prints, with all warnings.
   std::string report_json;  ///< What --report writes.
-};
-
-class Error : public std::runtime_error {
- public:
-  Error(const std::string& message, int exit_status)
-      : std::runtime_error(message), exit_status_(exit_status) {}
-
-  /// 1 if the run failed, 2 if the pipeline or the options are wrong.
-  [[nodiscard]] int exit_status() const { return exit_status_; }
-
- private:
-  int exit_status_;
+  std::string warnings{};   ///< What --quiet prints: only what was lost or may mislead.
 };
 
 // Each runs a pipeline as the program does, but prints nothing of its own. If it throws an Error, no output

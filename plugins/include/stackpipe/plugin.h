@@ -1,9 +1,8 @@
 /* The interface for writing components, in a shared library or in a program that links stackpipe. It is C99;
  * plugin.hpp wraps it for C++.
  *
- * Compatibility. A plugin works unchanged in every later stackpipe. Structs that start with `size` grow only
- * at their end, and the others never change. SP_INTERFACE rises with each addition, and a plugin that was
- * built for a higher one than the program's is refused.
+ * Compatibility. SP_INTERFACE rises whenever a struct here changes. A plugin that was built for another
+ * version is refused, and must be rebuilt. Set each `size` to that of its struct.
  *
  * Threads. An instance is called by one thread at a time, though not always by the same one. Instances may
  * run at the same time, so what they share must be constant or locked. Call an sp_host only from within the
@@ -28,7 +27,7 @@ extern "C" {
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's ways.
 
-#define SP_INTERFACE 2
+#define SP_INTERFACE 3
 
 /* Any bytes. No NUL need follow them. */
 typedef struct sp_text {
@@ -45,21 +44,21 @@ typedef struct sp_amount {
   uint32_t billionths;
 } sp_amount;
 
-enum { SP_FRAME_KERNEL = 1, SP_FRAME_JIT = 2, SP_FRAME_INLINED = 4, SP_FRAME_UNFINISHED = 8 };
+enum {
+  SP_FRAME_KERNEL = 1,
+  SP_FRAME_JIT = 2,
+  SP_FRAME_INLINED = 4,
+  SP_FRAME_UNFINISHED = 8,
+  SP_HAS_ADDRESS = 16,
+  SP_UNSYMBOLIZED = 32 /* The frame's name is only a placeholder. An empty name is given one. */
+};
 
+/* A frame's function is identified by its name, its file and `start_line`. */
 typedef struct sp_frame {
   sp_text name;
   sp_text module;
   sp_text file;
   uint32_t line;
-  uint32_t flags;
-} sp_frame;
-
-enum { SP_HAS_ADDRESS = 1, SP_UNSYMBOLIZED = 2 /* The frame's name is only a placeholder. */ };
-
-/* What else may be known of a frame. Its function is identified by its name, its file and `start_line`. */
-typedef struct sp_frame_details {
-  size_t size;
   uint32_t flags;
   uint32_t start_line;
   /* With SP_HAS_ADDRESS: the address, and the mapping that holds it, whose path is the frame's module. */
@@ -68,20 +67,28 @@ typedef struct sp_frame_details {
   uint64_t mapping_limit;
   uint64_t file_offset;
   sp_text build_id;
-} sp_frame_details;
+} sp_frame;
 
 #define SP_UNKNOWN INT64_MIN
 
 typedef struct sp_thread {
   sp_text name;
-  int64_t pid; /* Or SP_UNKNOWN. */
-  int64_t tid; /* Or SP_UNKNOWN, and then the name tells threads apart. */
+  int64_t pid;   /* Or SP_UNKNOWN. */
+  int64_t tid;   /* Or SP_UNKNOWN, and then the name tells threads apart. */
+  size_t source; /* The index of its sp_source. */
 } sp_thread;
 
 typedef struct sp_label {
   sp_text key;
   sp_text value;
 } sp_label;
+
+/* The kinds of sample. */
+enum {
+  SP_ORDINARY,
+  SP_WAIT, /* The thread was off the CPU for just its period. The label `state` may say why. */
+  SP_GAP   /* It has no values, and keeps its time free: a filter dropped it, or no call was open. */
+};
 
 typedef struct sp_sample {
   const sp_id* frames; /* Outermost first. */
@@ -94,14 +101,8 @@ typedef struct sp_sample {
   int64_t period; /* How long a sample lasts, in nanoseconds. From a reader, 0 means the usual one. */
   sp_id thread;
   sp_id labels;
+  uint32_t kind;
 } sp_sample;
-
-/* The kinds of sample. */
-enum {
-  SP_ORDINARY,
-  SP_WAIT, /* The thread was off the CPU for just its period. The label `state` may say why. */
-  SP_GAP   /* It has no values, and keeps its time free: a filter dropped it, or no call was open. */
-};
 
 /* One recording, or one of several events in it. Threads of different sources stay apart. */
 typedef struct sp_source {
@@ -160,6 +161,7 @@ struct sp_host {
   size_t size;
 
   /* For any callback. */
+  void* context; /* That of the component. */
   void (*fail)(sp_host*, const char* cause);
   /* As `fail`, for a mistake in the pipeline. It points at the option, or at the entry for NULL. */
   void (*reject)(sp_host*, const char* option, const char* cause);
@@ -169,6 +171,11 @@ struct sp_host {
   const char* (*option)(sp_host*, const char* name, size_t index);
   /* Reads a number such as 12, 0.5 or 1e6. Returns 0 if it is none, or negative, or too large. */
   int (*parse_amount)(sp_host*, sp_text text, sp_amount* amount);
+  /* Reads a number of units, each `unit` nanoseconds long. Returns 0 if it is no number, -1 if it is too
+   * large. */
+  int (*parse_time)(sp_host*, sp_text text, int64_t unit, int64_t* nanoseconds);
+  /* Whether an option of the type SP_PATTERN matches anywhere in a text. */
+  int (*matches)(sp_host*, const char* option, sp_text text);
 
   /* For a reader's `open`. */
   sp_text (*head)(sp_host*); /* The input's first MiB or so. `read` gets it again. */
@@ -178,72 +185,46 @@ struct sp_host {
   /* Promises that pieces of the input can be read apart and in any order, by several instances. That brings
    * parallel reading and checkpoints. */
   void (*allow_splitting)(sp_host*);
+  /* The first source that is added takes the place of the input's one, and has index
+   * 0. */
+  void (*add_source)(sp_host*, const sp_source*);
+  /* Says that it gives call events, in any order, and no samples. */
+  void (*expect_calls)(sp_host*, const sp_call_log*);
 
   /* For readers and filters. Equal things get equal ids. */
   sp_id (*intern_frame)(sp_host*, const sp_frame*);
-  /* For readers and filters. */
   sp_id (*intern_thread)(sp_host*, const sp_thread*);
   sp_id (*intern_labels)(sp_host*, const sp_label*, size_t count);
 
-  /* For a reader's `read` and `finish`. */
+  /* For a reader's `read` and `finish`. A filter with SP_EMITS calls `add_samples` too, in `take` and
+   * `finish`. */
   void (*add_samples)(sp_host*, const sp_sample*, size_t count);
+  void (*add_calls)(sp_host*, const sp_call*, size_t count);
   /* Counts one of the latest lines as malformed, unless it is blank or a `#` comment. For a reader of bytes,
    * it counts a record, and the index is not used. With SP_SEEKS, the index is the record's byte offset. */
   void (*skip)(sp_host*, size_t index, const char* cause);
   /* Counts valid records that are not wanted. The summary says "left out 3 records <which>". */
   void (*leave_out)(sp_host*, uint64_t count, const char* which);
 
-  /* For filters and writers. */
-  void (*frame)(sp_host*, sp_id, sp_frame*);
-  void (*thread)(sp_host*, sp_id, sp_thread*);
-  int (*label)(sp_host*, sp_id, size_t index, sp_label*);              /* 0 past the last. */
-  int (*metric)(sp_host*, size_t index, sp_text* name, sp_text* unit); /* 0 past the last. */
-
-  /* For a filter's `take`, about one of its samples. The others pass on unchanged. */
-  void (*restack)(sp_host*, size_t index, const sp_id* frames, size_t depth);
-  void (*drop)(sp_host*, size_t index);
-
-  /* For writers. */
-  size_t (*shown_metric)(sp_host*); /* The index of the one that the user chose, else of the default. */
-  void (*write)(sp_host*, sp_text bytes);
-
-  /* The rest is new in interface 2. Set the `size` of a struct that a function fills in. */
-
-  /* For any callback. */
-  void* context; /* That of the component. */
-  /* Reads a number of units, each `unit` nanoseconds long. Returns 0 if it is no number, -1 if it is too
-   * large. */
-  int (*parse_time)(sp_host*, sp_text text, int64_t unit, int64_t* nanoseconds);
-
-  /* For a reader's `open`. The first source that is added takes the place of the input's one, and has index
-   * 0. */
-  void (*add_source)(sp_host*, const sp_source*);
-  /* Says that it gives call events, in any order, and no samples. */
-  void (*expect_calls)(sp_host*, const sp_call_log*);
-
-  /* For readers and filters. With SP_UNSYMBOLIZED, a frame without a name is given its placeholder. */
-  sp_id (*intern_detailed_frame)(sp_host*, const sp_frame*, const sp_frame_details*);
-  sp_id (*intern_source_thread)(sp_host*, size_t source, const sp_thread*);
-  /* `add_samples` for any kind of sample. A filter with SP_EMITS calls it too, in `take` and `finish`. */
-  void (*add_samples_of)(sp_host*, uint32_t kind, const sp_sample*, size_t count);
-
-  /* For a reader's `read` and `finish`. */
-  void (*add_calls)(sp_host*, const sp_call*, size_t count);
-
   /* For readers with SP_SEEKS. `read_at` gives fewer than `size` bytes only at the end of the input. */
   uint64_t (*input_size)(sp_host*);
   size_t (*read_at)(sp_host*, uint64_t offset, void* buffer, size_t size);
 
   /* For filters and writers. */
-  void (*frame_details)(sp_host*, sp_id, sp_frame_details*);
-  int (*source)(sp_host*, size_t index, sp_source*); /* 0 past the last. */
-  size_t (*source_of)(sp_host*, sp_id thread);
-  uint32_t (*sample_kind)(sp_host*, size_t index); /* Of one of the samples of `survey` or `take`. */
+  void (*frame)(sp_host*, sp_id, sp_frame*);
+  void (*thread)(sp_host*, sp_id, sp_thread*);
+  int (*label)(sp_host*, sp_id, size_t index, sp_label*);              /* 0 past the last. */
+  int (*metric)(sp_host*, size_t index, sp_text* name, sp_text* unit); /* 0 past the last. */
+  int (*source)(sp_host*, size_t index, sp_source*);                   /* 0 past the last. */
 
-  /* For a filter's `take`, as `restack` is. The sample stays on its thread's timeline. */
-  void (*rename_thread)(sp_host*, size_t index, sp_text name);
+  /* For a filter's `take`, about one of its samples. The others pass on unchanged. */
+  void (*restack)(sp_host*, size_t index, const sp_id* frames, size_t depth);
+  void (*drop)(sp_host*, size_t index);
+  void (*rename_thread)(sp_host*, size_t index, sp_text name); /* It stays on its thread's timeline. */
 
   /* For writers. */
+  size_t (*shown_metric)(sp_host*); /* The index of the one that the user chose, else of the default. */
+  void (*write)(sp_host*, sp_text bytes);
   /* A JSON string, with its quotes, from which the reader `samples` gets any bytes back. It lasts until the
    * next call. */
   sp_text (*quote_json)(sp_host*, sp_text text);
@@ -251,7 +232,18 @@ struct sp_host {
   void (*over_budget)(sp_host*, const char* text);
 };
 
-enum { SP_TEXT, SP_TEXTS, SP_FLAG, SP_INTEGER, SP_NUMBER, SP_CHOICE };
+enum {
+  SP_TEXT,
+  SP_TEXTS,
+  SP_FLAG,
+  SP_INTEGER,
+  SP_NUMBER,
+  SP_CHOICE,
+  SP_PATH, /* A file to read. The run checks that the pipeline may read it. */
+  SP_PATHS,
+  SP_SHARE,  /* Written as 5% or 0.05, and given as 0.05. */
+  SP_PATTERN /* A regular expression, for `matches`. */
+};
 
 typedef struct sp_option {
   size_t size;
@@ -278,17 +270,23 @@ enum {
   /* A reader that adds its samples in `finish`, from no input, or a writer that keeps them and writes
      nothing. */
   SP_NO_FILE = 64,
+  /* Frames with SP_HAS_ADDRESS and SP_UNSYMBOLIZED are named from their binaries. The input is not split. */
+  SP_SYMBOLIZE = 128,
   /* Filters and writers get all samples in time order and with their labels. These two are faster. */
   SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
   SP_NO_LABELS = 512,
   SP_GAPS = 1024,      /* It gets samples of the kind SP_GAP too. */
   SP_ADDRESSES = 2048, /* It uses frames' addresses and lines, which may otherwise be left out. */
-  SP_EMITS = 4096, /* A filter that passes nothing on but what it adds with `add_samples_of`, and gaps it did
-                      not get. */
-  SP_COMPARES = 8192, /* A writer that gets the baseline's samples too, as filters do. */
+  SP_EMITS = 4096,     /* A filter that passes nothing on but what it adds with `add_samples`, and gaps it did
+                          not get. */
+  SP_COMPARES = 8192,  /* A writer that gets the baseline's samples too, as filters do. */
   SP_ALL_EVENTS =
       16384, /* A writer that gets every event's samples, and not only those of the shown metric. */
-             /* Sources have these, and SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
+  SP_NEEDS_BASELINE = 0x8000,  /* As SP_COMPARES, and a run without a baseline is refused. */
+  SP_NEEDS_COUNTS = 0x1000000, /* Input is refused whose counts are not numbers of samples. */
+  SP_NEEDS_ORDER = 0x2000000,  /* Input is refused whose samples are not in time order. */
+  SP_BY_INPUT = 0x4000000,     /* Each input keeps a source of its own, even with SP_ANY_ORDER. */
+                               /* Sources have these, and SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
   SP_SOURCE_BASELINE = 0x10000,
   SP_SOURCE_CALLS = 0x20000,         /* Each sample is the stretch between two events in a log of calls. */
   SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
@@ -337,8 +335,6 @@ typedef struct sp_component {
 
   /* After the last line or sample. A reader that allows splitting gets it after each piece. */
   void (*finish)(sp_host*, void* instance);
-
-  /* The rest is new in interface 2. */
 
   void* context; /* Anything of the component's own. Callbacks find it in their host. */
   /* For a filter that rewrites stacks, in place of `take`, and much faster. It is called once for each

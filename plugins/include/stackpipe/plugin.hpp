@@ -75,7 +75,7 @@ struct Frame {
   std::uint32_t flags = 0;  ///< SP_FRAME_KERNEL and so on.
 };
 
-/// See sp_frame_details.
+/// The rest of sp_frame. Its flags are SP_HAS_ADDRESS and SP_UNSYMBOLIZED.
 struct FrameDetails {
   std::uint32_t flags = 0;
   std::uint32_t start_line = 0;
@@ -180,6 +180,10 @@ class Host {
     return (is_negative ? -1 : 1) * parse_amount(value.substr(is_negative ? 1 : 0)).value_or(0).to_double();
   }
 
+  [[nodiscard]] bool matches(const char* option, std::string_view text) const {
+    return host_->matches(host_, option, detail::text(text)) != 0;
+  }
+
   [[noreturn]] void reject(const char* option, const std::string& cause) const {
     host_->reject(host_, option, cause.c_str());
     throw std::invalid_argument(cause);
@@ -214,41 +218,29 @@ class Component : public Host {
   virtual void finish() {}
 
   // These are not for writers.
-  [[nodiscard]] Id frame_id(const Frame& frame) const {
-    const sp_frame plain{detail::text(frame.name), detail::text(frame.module), detail::text(frame.file),
-                         frame.line, frame.flags};
+  [[nodiscard]] Id frame_id(const Frame& frame, const FrameDetails& details = {}) const {
+    const sp_frame plain{detail::text(frame.name),
+                         detail::text(frame.module),
+                         detail::text(frame.file),
+                         frame.line,
+                         frame.flags | details.flags,
+                         details.start_line,
+                         details.address,
+                         details.mapping_start,
+                         details.mapping_limit,
+                         details.file_offset,
+                         detail::text(details.build_id)};
     return raw()->intern_frame(raw(), &plain);
   }
   [[nodiscard]] Id frame_id(std::string_view name) const { return frame_id(Frame{name}); }
-  [[nodiscard]] Id frame_id(const Frame& frame, const FrameDetails& details) const {
-    const sp_frame plain{detail::text(frame.name), detail::text(frame.module), detail::text(frame.file),
-                         frame.line, frame.flags};
-    const sp_frame_details more{
-        sizeof more,           details.flags,         details.start_line,  details.address,
-        details.mapping_start, details.mapping_limit, details.file_offset, detail::text(details.build_id)};
-    return raw()->intern_detailed_frame(raw(), &plain, &more);
-  }
-  [[nodiscard]] Id thread_id(const Thread& thread, std::size_t source) const {
-    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid};
-    return raw()->intern_source_thread(raw(), source, &plain);
-  }
-  [[nodiscard]] Id thread_id(const Thread& thread) const {
-    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid};
+  [[nodiscard]] Id thread_id(const Thread& thread, std::size_t source = 0) const {
+    const sp_thread plain{detail::text(thread.name), thread.pid, thread.tid, source};
     return raw()->intern_thread(raw(), &plain);
   }
   [[nodiscard]] Id labels_id(const Labels& labels) const {
     std::vector<sp_label> plain;
     for (const auto& [key, value] : labels) plain.push_back({detail::text(key), detail::text(value)});
     return raw()->intern_labels(raw(), plain.data(), plain.size());
-  }
-
- protected:
-  void add_one(std::uint32_t kind, Stack stack, std::span<const Amount> values,
-               const Details& details) const {
-    const std::vector<sp_amount> plain(values.begin(), values.end());
-    const sp_sample sample{stack.data(), stack.size(),   plain.data(),   plain.size(),
-                           details.time, details.period, details.thread, details.labels};
-    raw()->add_samples_of(raw(), kind, &sample, 1);
   }
 };
 
@@ -309,8 +301,7 @@ class Reader : public Component {
 
   /// The thread waited for `details.period`.
   void add_wait(Stack stack, const std::vector<Amount>& values, const Details& details) {
-    hand_over();
-    add_one(SP_WAIT, stack, values, details);
+    hold(stack, values, details, SP_WAIT);
   }
 
   /// After `expect_calls`. See sp_call.
@@ -330,11 +321,12 @@ class Reader : public Component {
   template <typename>
   friend struct detail::Callbacks;
 
-  void hold(Stack stack, std::span<const Amount> values, const Details& details) {
+  void hold(Stack stack, std::span<const Amount> values, const Details& details,
+            std::uint32_t kind = SP_ORDINARY) {
     for (const Id frame : stack) frames_.push_back(frame);
     for (const Amount& value : values) values_.push_back(value);
     samples_.push_back({nullptr, stack.size(), nullptr, values.size(), details.time, details.period,
-                        details.thread, details.labels});
+                        details.thread, details.labels, kind});
     if (samples_.size() == 1024) hand_over();
   }
 
@@ -398,14 +390,12 @@ class Consumer : public Component {
   virtual void take(const Sample& sample) = 0;
 
   [[nodiscard]] Frame frame(Id id) const {
-    sp_frame plain{};
-    raw()->frame(raw(), id, &plain);
+    const sp_frame plain = plain_frame(id);
     return {detail::view(plain.name), detail::view(plain.module), detail::view(plain.file), plain.line,
-            plain.flags};
+            plain.flags & ~detail_flags};
   }
   [[nodiscard]] Thread thread(Id id) const {
-    sp_thread plain{};
-    raw()->thread(raw(), id, &plain);
+    const sp_thread plain = plain_thread(id);
     return {detail::view(plain.name), plain.pid, plain.tid};
   }
   [[nodiscard]] Labels labels(Id id) const {
@@ -421,21 +411,14 @@ class Consumer : public Component {
     return all;
   }
   [[nodiscard]] FrameDetails frame_details(Id id) const {
-    sp_frame_details plain{};
-    plain.size = sizeof plain;
-    raw()->frame_details(raw(), id, &plain);
-    return {plain.flags,
-            plain.start_line,
-            plain.address,
-            plain.mapping_start,
-            plain.mapping_limit,
-            plain.file_offset,
+    const sp_frame plain = plain_frame(id);
+    return {plain.flags & detail_flags,  plain.start_line,    plain.address,
+            plain.mapping_start,         plain.mapping_limit, plain.file_offset,
             detail::view(plain.build_id)};
   }
   [[nodiscard]] std::vector<SampleSource> sample_sources() const {
     std::vector<SampleSource> all;
-    sp_source plain{};
-    for (plain.size = sizeof plain; raw()->source(raw(), all.size(), &plain) != 0;)
+    for (sp_source plain{}; raw()->source(raw(), all.size(), &plain) != 0;)
       all.push_back({plain.flags,
                      detail::view(plain.name),
                      detail::view(plain.event),
@@ -450,16 +433,38 @@ class Consumer : public Component {
     return all;
   }
   /// An index into `sample_sources()`.
-  [[nodiscard]] std::size_t source_of(Id thread) const { return raw()->source_of(raw(), thread); }
+  [[nodiscard]] std::size_t source_of(Id thread) const { return plain_thread(thread).source; }
   /// Of the sample that is being taken: SP_ORDINARY, SP_WAIT or SP_GAP.
-  [[nodiscard]] std::uint32_t sample_kind() const { return raw()->sample_kind(raw(), sample_); }
+  [[nodiscard]] std::uint32_t sample_kind() const { return kind_; }
 
  private:
   template <typename>
   friend struct detail::Callbacks;
   friend class Filter;
 
+  static constexpr std::uint32_t detail_flags = SP_HAS_ADDRESS | SP_UNSYMBOLIZED;
+
+  [[nodiscard]] sp_frame plain_frame(Id id) const {
+    sp_frame plain{};
+    raw()->frame(raw(), id, &plain);
+    return plain;
+  }
+  [[nodiscard]] sp_thread plain_thread(Id id) const {
+    sp_thread plain{};
+    raw()->thread(raw(), id, &plain);
+    return plain;
+  }
+  /// Makes this the sample that is being taken.
+  Sample enter(const sp_sample& plain, std::size_t index) {
+    sample_ = index;
+    kind_ = plain.kind;
+    return {{plain.time, plain.period, plain.thread, plain.labels},
+            {plain.frames, plain.depth},
+            {plain.values, plain.value_count}};
+  }
+
   std::size_t sample_ = 0;
+  std::uint32_t kind_ = SP_ORDINARY;
 };
 
 class Filter : public Consumer {
@@ -490,7 +495,10 @@ class EmittingFilter : public Consumer {
 
   void emit_sample(Stack stack, const std::vector<Amount>& values, const Details& details,
                    std::uint32_t kind = SP_ORDINARY) const {
-    add_one(kind, stack, values, details);
+    const std::vector<sp_amount> plain(values.begin(), values.end());
+    const sp_sample sample{stack.data(),   stack.size(),   plain.data(),   plain.size(), details.time,
+                           details.period, details.thread, details.labels, kind};
+    raw()->add_samples(raw(), &sample, 1);
   }
 };
 
@@ -528,12 +536,6 @@ auto guarded(sp_host* host, Work work) noexcept -> decltype(work()) {
     host->fail(host, "it threw something that is no std::exception");
   }
   return decltype(work())();
-}
-
-inline Sample sample_from(const sp_sample& plain) {
-  return {{plain.time, plain.period, plain.thread, plain.labels},
-          {plain.frames, plain.depth},
-          {plain.values, plain.value_count}};
 }
 
 template <typename Own>
@@ -577,19 +579,15 @@ struct Callbacks {
 
   static void survey(sp_host* host, void* instance, const sp_sample* samples, std::size_t count) {
     guarded(host, [&] {
-      for (std::size_t i = 0; i < count; ++i) {
-        static_cast<Consumer&>(own(instance)).sample_ = i;
-        own(instance).survey(sample_from(samples[i]));
-      }
+      for (std::size_t i = 0; i < count; ++i)
+        own(instance).survey(static_cast<Consumer&>(own(instance)).enter(samples[i], i));
     });
   }
 
   static void take(sp_host* host, void* instance, const sp_sample* samples, std::size_t count) {
     guarded(host, [&] {
-      for (std::size_t i = 0; i < count; ++i) {
-        static_cast<Consumer&>(own(instance)).sample_ = i;
-        own(instance).take(sample_from(samples[i]));
-      }
+      for (std::size_t i = 0; i < count; ++i)
+        own(instance).take(static_cast<Consumer&>(own(instance)).enter(samples[i], i));
     });
   }
 

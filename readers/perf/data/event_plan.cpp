@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/text/strings.hpp"
-#include "readers/perf/data/sample_fields.hpp"
+#include "readers/perf/data/file/sample_fields.hpp"
 #include "readers/perf/header.hpp"
 
 namespace stackpipe::perf_data {
@@ -82,7 +82,7 @@ class Planner {
     plan_.contents.default_metric = 1;
     add_waits();
     std::vector<Source>& sources = plan_.contents.sources;
-    if (sources.size() == 1) sources[0].metrics.clear();
+    if (sources.size() == 1) sources[0].event.metrics.clear();
     count_tracepoint_in_samples();
     return std::move(plan_);
   }
@@ -156,11 +156,10 @@ class Planner {
     const std::size_t metric = add_metric({is_taken ? event.name : plain, is_time ? "nanoseconds" : ""});
     Source source{.name = request_.name,
                   .timing = event.attributes.has(time_field) ? Timing::clock : Timing::sequence,
-                  .event = plain,
-                  .metrics = {metric}};
+                  .event = {.name = plain, .metrics = {metric}}};
     if (is_off_cpu_total(event)) {
       // Each of its records is the total of many waits.
-      source.counting = Counting::records;
+      source.event.counting = Counting::records;
       source.timing = Timing::none;
     } else {
       settle_period(indexes.front(), source);
@@ -175,17 +174,17 @@ class Planner {
   void settle_period(std::size_t index, Source& source) {
     apply_max_gap(request_.options, source);
     if (apply_frequency(request_.options, source)) return;
-    source.period = stated_period(events_[index]);
-    source.period_origin = PeriodOrigin::stated;
-    if (source.period > 0) return;
+    source.event.period = stated_period(events_[index]);
+    source.event.period_origin = PeriodOrigin::stated;
+    if (source.event.period > 0) return;
     // The members of a group have no samples of their own.
     std::vector<Time>& gaps =
         start_.gaps[events_[index].attributes.has(read_field) && start_.gaps[index].empty()
                         ? start_.first_event.value_or(index)
                         : index];
     std::ranges::sort(gaps);
-    source.period = gaps.empty() ? 0 : gaps[(gaps.size() - 1) / 2];
-    source.period_origin = source.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
+    source.event.period = gaps.empty() ? 0 : gaps[(gaps.size() - 1) / 2];
+    source.event.period_origin = source.event.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
   }
 
   void add_waits() {
@@ -217,13 +216,13 @@ class Planner {
                            .has_cpu_samples = used != timed.end(),
                            .comes_from_switches = comes_from_switches};
 
-    sources[waits.wall_source].metrics.push_back(waits.wall_metric);
+    sources[waits.wall_source].event.metrics.push_back(waits.wall_metric);
     sources.push_back({.name = request_.name,
                        .timing = comes_from_switches ? Timing::clock : Timing::none,
-                       .counting = Counting::records,
-                       .period_origin = PeriodOrigin::stated,
-                       .event = "off-cpu",
-                       .metrics = {waits.off_cpu_metric}});
+                       .event = {.name = "off-cpu",
+                                 .metrics = {waits.off_cpu_metric},
+                                 .counting = Counting::records,
+                                 .period_origin = PeriodOrigin::stated}});
     plan_.waits = waits;
   }
 
@@ -236,7 +235,7 @@ class Planner {
         event.attributes.period_or_frequency != 1 || contains(event.name, "sched_stat_"))
       return;
     plan_.contents.default_metric = 0;
-    if (std::vector<std::size_t>& metrics = plan_.contents.sources[0].metrics; !metrics.empty())
+    if (std::vector<std::size_t>& metrics = plan_.contents.sources[0].event.metrics; !metrics.empty())
       metrics.push_back(0);
   }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "readers/perf/data/ordered_records.hpp"
+#include "readers/perf/data/file/ordered_records.hpp"
 
 namespace stackpipe::perf_data {
 

@@ -5,12 +5,12 @@
 
 #include <filesystem>
 
-#include "core/engine/ordered_workers.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
-#include "readers/perf/data/record_stream.hpp"
+#include "core/threads/ordered_workers.hpp"
+#include "readers/perf/data/file/record_stream.hpp"
+#include "readers/perf/data/names/site_namer.hpp"
 #include "readers/perf/data/replay.hpp"
-#include "readers/perf/data/site_namer.hpp"
 
 namespace stackpipe::perf_data {
 namespace {
@@ -23,7 +23,7 @@ class Reader final : public RandomAccessReader {
         symbolizer_(request.options, {wants_inlined_calls(request.options), request.needs.lines},
                     request.symbols),
         finder_(symbolizer_.search(), recording_),
-        namer_(symbolizer_, finder_, request.needs.addresses, request.symbols),
+        namer_(symbolizer_, finder_, request.needs.keeps_addresses(), request.symbols),
         replay_(recording_, plan_, finder_, request.symbols, request.limits),
         notes_(request.notes) {}
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "readers/perf/data/modules.hpp"
+#include "readers/perf/data/processes/modules.hpp"
 
 namespace stackpipe::perf_data {
 

@@ -49,7 +49,7 @@ void SampleSink::add_sample(const EventPlan::Use& use, const Moment& moment, Sta
   const std::size_t source = use.source.value();
   SampleChunk::Entry entry{
       record_for(source, moment, std::nullopt), stack.first, stack.end, true, {use.metric, period}};
-  entry.record.period = use.period_is_time ? as_time(period) : plan_.contents.sources[source].period;
+  entry.record.period = use.period_is_time ? as_time(period) : plan_.contents.sources[source].event.period;
   if (plan_.waits && plan_.waits->has_cpu_samples && plan_.waits->wall_source == source)
     entry.second_amount = {plan_.waits->wall_metric, static_cast<std::uint64_t>(entry.record.period)};
   chunk_->entries.push_back(entry);

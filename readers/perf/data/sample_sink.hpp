@@ -5,7 +5,7 @@
 #include <span>
 
 #include "readers/perf/data/event_plan.hpp"
-#include "readers/perf/data/processes.hpp"
+#include "readers/perf/data/processes/processes.hpp"
 #include "readers/perf/data/sample_chunk.hpp"
 
 namespace stackpipe::perf_data {

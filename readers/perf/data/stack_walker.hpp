@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "core/text/hash.hpp"
-#include "readers/perf/data/module_finder.hpp"
-#include "readers/perf/data/processes.hpp"
-#include "readers/perf/data/sample_fields.hpp"
-#include "symbolizer/unwind_table.hpp"
+#include "readers/perf/data/file/sample_fields.hpp"
+#include "readers/perf/data/processes/module_finder.hpp"
+#include "readers/perf/data/processes/processes.hpp"
+#include "symbolizer/unwind/unwind_table.hpp"
 
 namespace stackpipe::perf_data {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <span>
 
-#include "readers/perf/data/sample_fields.hpp"
+#include "readers/perf/data/file/sample_fields.hpp"
 #include "readers/perf/data/sample_sink.hpp"
 
 namespace stackpipe::perf_data {

@@ -1,0 +1,135 @@
+#include "core/calls/call_assembler.hpp"
+
+#include <map>
+
+#include "core/calls/call_pairing.hpp"
+#include "core/component/counters.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// Follows one thread's stack through its calls, which come in the order of their starts.
+class Nesting {
+ public:
+  Nesting(const CallLog& log, ThreadId thread, std::shared_ptr<CallTree> tree, Batch& out)
+      : log_(log), tree_(std::move(tree)), out_(out) {
+    record_.thread = thread;
+  }
+
+  void add(const Call& call) {
+    const auto has_ended = [&] {
+      if (!log_.nests_by_length) return open_.size() > call.callers;
+      return open_.back().end < call.start ||
+             (open_.back().end == call.start && open_.back().number != call.caller);
+    };
+    while (!open_.empty() && has_ended()) end_innermost();
+    if (std::exchange(has_begun_, true)) pass_time_until(call.start);
+    record_.time = call.start;
+    record_.line = call.line;
+    if (!open_.empty() && call.end() > open_.back().end) {
+      out_.tally({core_counter("call.overlapping")});
+    }
+    open_.push_back({open_.empty() ? call.end() : std::min(call.end(), open_.back().end), call.number});
+    node_ = tree_->child(node_, call.frame);
+  }
+
+  void finish() {
+    while (!open_.empty()) end_innermost();
+  }
+
+ private:
+  struct OpenCall {
+    Time end;
+    std::uint64_t number;
+  };
+
+  void end_innermost() {
+    pass_time_until(open_.back().end);
+    open_.pop_back();
+    node_ = tree_->parent(node_);
+  }
+
+  /// A gap of no length is a sample too: it keeps two calls back to back apart.
+  void pass_time_until(Time time) {
+    const std::uint64_t gap = between(record_.time, time);
+    record_.period = static_cast<Time>(std::min<std::uint64_t>(gap, INT64_MAX));
+    record_.is_gap = open_.empty();
+    const std::array values{
+        Value::whole(1), Value::from_billionths(billionths_a_tick_ != 0 ? Int128{gap} * billionths_a_tick_
+                                                                        : Int128{gap} * billion / log_.unit)};
+    out_.add(record_, tree_, node_, std::span(values).first(record_.is_gap ? 0 : 2));
+    record_.time = time;
+  }
+
+  const CallLog& log_;
+  std::int64_t billionths_a_tick_ =
+      billion % log_.unit == 0 ? billion / log_.unit : 0;  ///< It spares a division.
+  std::shared_ptr<CallTree> tree_;
+  Batch& out_;
+  Record record_;
+  bool has_begun_ = false;
+  NodeId node_ = NodeId::root;
+  std::vector<OpenCall> open_;
+};
+
+}  // namespace
+
+void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
+  for (CallEvent event : batch.calls()) {
+    event.line += first_line;
+    if (event.kind == CallEvent::Kind::thread_name) {
+      named_threads_.push_back(event.thread);
+    } else if (event.kind == CallEvent::Kind::whole_call && needs_no_pairing(log_)) {
+      const Call call{.start = event.time,
+                      .length = static_cast<std::uint64_t>(event.length),
+                      .number = events_taken_++,
+                      .line = event.line,
+                      .thread = event.thread,
+                      .frame = event.frame.value(),
+                      .rank = static_cast<std::uint64_t>(event.length)};
+      last_end_ = std::max(last_end_, call.end());
+      calls_.add(call);
+    } else {
+      events_.value().add({event, events_taken_++});
+    }
+  }
+}
+
+void CallAssembler::assemble(const std::string& input_name, const std::function<void(const Batch&)>& take) {
+  Batch batch;
+  batch.drain_with(take);
+  try {
+    assemble_into(batch);
+  } catch (const LimitError& error) {
+    throw error.at(printable(input_name));
+  }
+  take(batch);
+}
+
+void CallAssembler::assemble_into(Batch& out) {
+  CallPairing pairing(log_, limits_.depth, symbols_, calls_, last_end_, out);
+  events_.value().replay([&](const NumberedEvent& event) { pairing.add(event); });
+  events_.reset();
+  pairing.finish();
+
+  std::map<TrackId, ThreadId> names;
+  for (const ThreadId thread : named_threads_) names[symbols_.track(thread)] = thread;
+  const auto tree = std::make_shared<CallTree>(limits_.stacks);
+  std::map<TrackId, Nesting> nestings;
+  std::vector<Nesting*> by_first_call;
+  IdMap<ThreadId, Nesting*> by_thread;
+  calls_.replay([&](const Call& call) {
+    Nesting*& nesting = by_thread[call.thread];
+    if (nesting == nullptr) {
+      const TrackId track = symbols_.track(call.thread);
+      const auto [entry, is_new] =
+          nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
+      nesting = &entry->second;
+      if (is_new) by_first_call.push_back(nesting);
+    }
+    nesting->add(call);
+  });
+  for (Nesting* nesting : by_first_call) nesting->finish();
+}
+
+}  // namespace stackpipe

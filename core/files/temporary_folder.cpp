@@ -1,0 +1,24 @@
+#include "core/files/temporary_folder.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/files/file.hpp"
+
+namespace stackpipe {
+
+std::string usual_temporary_folder() {
+  const char* const chosen = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(parent + "/stackpipe-XXXXXX") {
+  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create a folder in", parent);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "core/model/profile_tables.hpp"
+#include "core/report/report.hpp"
+
+namespace stackpipe {
+
+/// Works out what a filter changed that replaces samples, where none can be paired with the one that it came
+/// from: what one stack lost and another gained has moved, and the rest was dropped or added.
+class FilterDelta {
+ public:
+  FilterDelta(const ProfileTables& profile, std::size_t metric) : profile_(profile), metric_(metric) {}
+
+  void add_input(const Sample& sample);
+  /// Throws a RunError where a total overflows.
+  void add_output(const Sample& sample);
+  void finish(Report::FilterEffect& effect, Notes& notes);
+
+ private:
+  struct Balance {
+    Value samples;
+    Value value;
+  };
+
+  const ProfileTables& profile_;
+  std::size_t metric_;
+  IdMap<StackId, Balance> balances_;
+  std::vector<Value> totals_ = std::vector<Value>(profile_.metrics.size());
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,177 @@
+#include "core/load/admission.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
+#include "core/text/units.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// A partial result's own name may be a temporary one.
+std::string with_first_input(const std::string& name, const Report& report) {
+  const bool is_other = !report.inputs.empty() && report.inputs[0].name != name;
+  return is_other ? fmt::format("{} (in {})", printable(report.inputs[0].name), printable(name))
+                  : printable(name);
+}
+
+const Source& first_measuring(const std::vector<Source>& sources, std::size_t metric) {
+  const auto found =
+      std::ranges::find_if(sources, [&](const Source& source) { return source.measures(metric); });
+  return found != sources.end() ? *found : sources.front();
+}
+
+/// Whether an input's default metric is the profile's under another spelling of its unit, as `us` is of
+/// `microseconds`.
+bool respells_default(const Contents& contents, const ProfileTables& profile) {
+  if (profile.default_metric >= profile.metrics.size()) return false;
+  const Metric& ours = contents.metrics[contents.default_metric];
+  const Metric& theirs = profile.metrics[profile.default_metric];
+  const auto has_same = [&](auto size_of) {
+    return size_of(ours.unit) && size_of(ours.unit) == size_of(theirs.unit);
+  };
+  return ours.name == theirs.name && (has_same(nanoseconds_in) || has_same(bytes_in)) &&
+         std::ranges::count(contents.metrics, theirs) == 0;
+}
+
+/// The input's metrics as the profile spells them.
+std::vector<Metric> metrics_of(const Contents& contents, const ProfileTables& profile) {
+  std::vector<Metric> metrics = contents.metrics;
+  if (respells_default(contents, profile))
+    metrics[contents.default_metric] = profile.metrics[profile.default_metric];
+  return metrics;
+}
+
+void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
+  const ProfileTables& profile = collection.profile;
+  std::string ours = describe(metrics_of(contents, profile)[contents.default_metric]);
+  std::string theirs = describe(profile.metrics[profile.default_metric]);
+  const Source& ours_first = first_measuring(contents.sources, contents.default_metric);
+  const Source& theirs_first = first_measuring(profile.sources, profile.default_metric);
+  if (ours == theirs && !ours_first.event.name.empty() && !theirs_first.event.name.empty()) {
+    ours = printable(ours_first.event.name);
+    theirs = printable(theirs_first.event.name);
+  }
+  if (ours != theirs) {
+    throw MergeError(fmt::format(
+        "{} measures {}, but {} measures {}; they cannot be added up or compared",
+        with_first_input(theirs_first.name, collection.report), theirs,
+        contents.history ? with_first_input(name, contents.history->report) : printable(name), ours));
+  }
+}
+
+/// A writer gets the events of its metric, so one of them must have the default.
+void check_events(const std::string& name, const Contents& contents) {
+  if (!first_measuring(contents.sources, contents.default_metric).measures(contents.default_metric))
+    throw RunError(fmt::format("{}: none of its events measures its default metric, {}", printable(name),
+                               describe(contents.metrics[contents.default_metric])));
+}
+
+/// Under --strict, damage counts even if it was found when the input was made.
+void refuse_earlier_damage(const std::string& name, const Report& earlier) {
+  if (!earlier.first_skipped.empty()) {
+    const Report::Skip& skip = earlier.first_skipped[0];
+    throw RunError(skip.in_words() + (skip.complaint.empty()
+                                          ? ": this was skipped when " + printable(name) + " was made"
+                                          : ""));
+  }
+  if (std::ranges::any_of(earlier.inputs, &Report::Input::is_cut))
+    throw RunError(printable(name) + ": " + earlier.damage());
+}
+
+/// An input that holds its own baseline can be added only to others that hold theirs.
+void check_own_baseline(const std::string& name, bool has_own, const LoadPlan& plan,
+                        const ProfileTables& profile) {
+  if (plan.readers.back().is_baseline) {
+    if (has_own)
+      throw UsageError(printable(name) + " is a comparison already, and so can be no side of another");
+  } else if (!profile.sources.empty() && profile.has_baseline() != has_own) {
+    throw MergeError(printable(name) + (has_own ? " is a comparison, and the inputs before it are not"
+                                                : " is no comparison, and the inputs before it are"));
+  }
+}
+
+/// A file that holds several recordings under names of their own holds as many runs.
+std::uint64_t run_of(const Source& source, const Contents& contents, const PlannedInput& planned) {
+  if (contents.history) return nested_run(planned.run, source.run);
+  return source.name == contents.sources.front().name ? planned.run
+                                                      : nested_run(planned.run, hash_text(source.name));
+}
+
+/// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
+SourceId place_source(Source source, const LoadPlan& plan, std::vector<Source>& sources) {
+  const auto likeness = [](const Source& of) {
+    const Event& event = of.event;
+    return std::tuple(of.run, of.is_baseline, of.is_call_log, of.has_estimated_stacks,
+                      event.period_origin == PeriodOrigin::stated ? event.period : 0,
+                      std::tie(event.name, event.metrics, event.counting, event.period_type));
+  };
+  const bool may_share = !plan.needs.is_ordered() && !plan.needs.inputs && !source.is_call_log;
+  for (std::size_t i = 0; may_share && i < sources.size(); ++i) {
+    if (likeness(sources[i]) != likeness(source)) continue;
+    sources[i].add_duration_of(source);
+    return id_at<SourceId>(i);
+  }
+  sources.push_back(std::move(source));
+  return id_at<SourceId>(sources.size() - 1);
+}
+
+}  // namespace
+
+void admit_input(const std::string& name, const Contents& contents, const LoadPlan& plan,
+                 Collection& collection) {
+  ProfileTables& profile = collection.profile;
+  Notes& notes = collection.report.notes;
+  const PlannedInput& planned = plan.inputs[collection.position.input];
+  const std::size_t reader = planned.reader;
+  const bool is_baseline = plan.readers[reader].is_baseline;
+  if (contents.history && plan.strict) refuse_earlier_damage(name, contents.history->report);
+  const bool has_own_baseline =
+      !contents.history && std::ranges::any_of(contents.sources, &Source::is_baseline);
+  const bool keeps_runs =
+      plan.needs.runs >= (has_own_baseline ? Needs::Runs::apart_if_compared : Needs::Runs::apart);
+  collection.report.inputs.push_back({.name = name,
+                                      .format = contents.format,
+                                      .is_baseline = is_baseline,
+                                      .reader = reader,
+                                      .fingerprint = planned.fingerprint,
+                                      .run = keeps_runs ? planned.run : 0});
+  // A partial result of unreadable files has nothing but their account.
+  if (contents.sources.empty()) return;
+  check_own_baseline(name, has_own_baseline, plan, profile);
+  if (has_own_baseline)
+    notes.remark(printable(name) + " is read as a comparison of a baseline and a profile");
+  check_events(name, contents);
+  if (!profile.sources.empty()) check_comparable(name, contents, collection);
+
+  for (const Metric& metric : metrics_of(contents, profile)) {
+    if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {
+      if (profile.metrics.size() == profile.limits.metrics.most)
+        throw LimitError(profile.limits.metrics).at(printable(name));
+      profile.metrics.push_back(metric);
+    }
+  }
+  const std::vector<std::size_t> places = metric_places(contents, profile);
+  profile.default_metric = places[contents.default_metric];
+
+  for (Source source : contents.sources) {
+    if (!has_own_baseline) source.is_baseline = is_baseline;
+    source.run = keeps_runs ? run_of(source, contents, planned) : 0;
+    for (std::size_t& metric : source.event.metrics) metric = places[metric];
+    collection.position.sources.push_back(place_source(std::move(source), plan, profile.sources));
+  }
+
+  if (plan.on_admitted) plan.on_admitted(name, contents, collection);
+}
+
+std::vector<std::size_t> metric_places(const Contents& contents, const ProfileTables& profile) {
+  std::vector<std::size_t> places;
+  for (const Metric& metric : metrics_of(contents, profile)) {
+    const auto found = std::find(profile.metrics.begin(), profile.metrics.end(), metric);
+    places.push_back(static_cast<std::size_t>(found - profile.metrics.begin()));
+  }
+  return places;
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,142 @@
+#include "core/load/load.hpp"
+
+#include "core/calls/call_assembler.hpp"
+#include "core/load/input_commit.hpp"
+#include "core/load/rollback.hpp"
+#include "core/load/thresholds.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// Goes through the inputs in order, from where the collection stands.
+class Collector {
+ public:
+  Collector(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause)
+      : plan_(plan),
+        collection_(collection),
+        position_(collection.position),
+        on_pause_(on_pause),
+        commit_(plan, collection) {
+    const auto& inputs = plan.inputs;
+    if (std::ranges::all_of(inputs, [](const PlannedInput& input) { return input.size.has_value(); })) {
+      for (const PlannedInput& input : inputs) total_bytes_ += input.size.value_or(0);
+    }
+  }
+
+  void read_all() {
+    // Skip read-ahead after a call log: the next file is probably one too, and would be opened twice.
+    for (bool was_call_log = false; position_.input < plan_.inputs.size();) {
+      if (!was_call_log && !position_.is_entered && is_worth_reading_ahead(plan_, position_.input) &&
+          is_worth_reading_ahead(plan_, position_.input + 1)) {
+        read_ahead(plan_, position_.input, collection_.profile.symbols, [&](const ReadInput& input) {
+          read_or_leave_out(plan_, collection_, true, [&] { commit_.add_whole(input); });
+          move_to_next_input();
+        });
+        if (position_.input == plan_.inputs.size()) break;
+      }
+      read_or_leave_out(plan_, collection_, false, [&] { was_call_log = read_input().call_log.has_value(); });
+      move_to_next_input();
+    }
+  }
+
+ private:
+  using Offset = InputReading::Offset;
+
+  [[nodiscard]] const PlannedInput& planned() const { return plan_.inputs[position_.input]; }
+
+  Contents read_input() {
+    InputReading reading(plan_, planned(), collection_.profile.symbols);
+    const Contents& contents = reading.contents();
+    const auto resume_at =
+        position_.is_entered ? std::optional(Offset{position_.text_bytes, position_.lines}) : std::nullopt;
+    collection_.report.notes.add_all(reading.notes);
+    commit_.begin(reading.name(), contents);
+    contents.call_log ? read_calls(reading, *contents.call_log) : read_samples(reading, resume_at);
+    commit_.end(contents, reading.notes);
+    return contents;
+  }
+
+  void read_samples(InputReading& reading, std::optional<Offset> resume_at) {
+    const bool may_pause = on_pause_ && !planned().may_be_left_out;
+    reading.read(plan_.resources.jobs, resume_at,
+                 [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
+                   commit_.record_skips(batch, first_line);
+                   commit_.add_samples(batch, first_line);
+                   note_progress(reading, next);
+                   if (!next || !may_pause) return;
+                   position_.text_bytes = next->text_bytes;
+                   position_.lines = next->lines;
+                   on_pause_();
+                 });
+  }
+
+  /// It never pauses, as no sample is known until all events are.
+  void read_calls(InputReading& reading, const CallLog& log) {
+    CallAssembler calls(log, plan_.limits, plan_.resources, collection_.profile.symbols);
+    reading.read(plan_.resources.jobs, std::nullopt,
+                 [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
+                   commit_.record_skips(batch, first_line);
+                   calls.take_events(batch, first_line);
+                   note_progress(reading, next);
+                 });
+    calls.assemble(reading.name(), [&](const Batch& batch) {
+      commit_.record_skips(batch, 0);
+      commit_.add_samples(batch, 0);
+      show_progress();
+    });
+  }
+
+  void move_to_next_input() {
+    collection_.stored_bytes += planned().size.value_or(0);
+    const std::size_t next = position_.input + 1;
+    const bool ends_reader = next == plan_.inputs.size() || plan_.inputs[next].reader != planned().reader;
+    if (ends_reader && plan_.checks_thresholds) check_thresholds(collection_.report, planned().reader, plan_);
+    position_ = {.input = next};
+    show_progress();
+    if (on_pause_ && next < plan_.inputs.size()) on_pause_();
+  }
+
+  void note_progress(const InputReading& reading, std::optional<Offset> next) {
+    position_.stored_bytes =
+        next && reading.input().is_plain() ? next->text_bytes : reading.input().stored_bytes_read();
+    show_progress();
+  }
+
+  void show_progress() const {
+    if (plan_.on_progress) plan_.on_progress(collection_.stored_bytes + position_.stored_bytes, total_bytes_);
+  }
+
+  const LoadPlan& plan_;
+  Collection& collection_;
+  Collection::Position& position_;
+  const std::function<void()>& on_pause_;
+  InputCommit commit_;
+  std::uint64_t total_bytes_ = 0;
+};
+
+void report_totals(Collection& collection) {
+  const ProfileTables& profile = collection.profile;
+  collection.baseline_totals.resize(profile.metrics.size());
+  Report& report = collection.report;
+  for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
+    report.totals.push_back({profile.metrics[i], profile.unit_of(i),
+                             collection.totals[i] - collection.baseline_totals[i],
+                             collection.baseline_totals[i]});
+  }
+  report.default_metric = profile.default_metric;
+}
+
+}  // namespace
+
+void load_inputs(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause) {
+  Symbols& symbols = collection.profile.symbols;
+  // Labels and addresses that nothing needs would fill memory, and keep equal stacks from merging.
+  symbols.keep_only_labels(plan.needs.labels);
+  symbols.keep_locations(plan.needs.keeps_addresses());
+  Collector(plan, collection, on_pause).read_all();
+  symbols.keep_only_labels(WantedLabels::all());
+  symbols.keep_locations(true);
+  report_totals(collection);
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/metric.hpp"
+#include "core/model/prefix_tree.hpp"
+#include "core/model/sample.hpp"
+#include "core/model/source.hpp"
+#include "core/model/symbols.hpp"
+
+namespace stackpipe {
+
+/// The tables that the ids in samples refer to. They grow with the profiled program, not with the length of
+/// the run.
+struct ProfileTables {
+  explicit ProfileTables(const Limits& limits = {})
+      : limits(limits), symbols(limits), stacks(limits.stacks) {}
+
+  Limits limits;
+  Symbols symbols;
+  PrefixTree<StackId, FrameId> stacks;
+  std::vector<Source> sources;
+  std::vector<Metric> metrics{Metric::samples()};
+  std::size_t default_metric = 0;
+  [[nodiscard]] bool has_baseline() const;
+  [[nodiscard]] bool is_call_log() const;  ///< All of it comes from logs of calls.
+  [[nodiscard]] bool has_calls() const;    ///< And no log was made from samples.
+  [[nodiscard]] bool is_incomplete() const;
+  [[nodiscard]] bool has_estimated_stacks() const;  ///< Some of it comes from a call graph.
+  [[nodiscard]] Time earliest() const;
+
+  /// The index of `Metric::calls`, if a call graph has brought it.
+  [[nodiscard]] std::optional<std::size_t> calls_metric() const;
+
+  [[nodiscard]] const Source& source_of(ThreadId thread) const {
+    return sources[index_of(symbols.thread(thread).source)];
+  }
+
+  /// Whether a source's samples count toward a metric. Of several events, the default metric's has `samples`.
+  [[nodiscard]] bool measures(const Source& source, std::size_t metric) const;
+  [[nodiscard]] std::vector<Source> sources_of(std::size_t metric) const;
+
+  /// The least trustworthy among the sources of a metric.
+  [[nodiscard]] Counting counting_of(std::size_t metric) const;
+
+  /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.
+  [[nodiscard]] std::string unit_of(std::size_t metric) const;
+
+  /// Whether a stack is known to lack its outer frames. It then starts with the frame `truncated_name`.
+  [[nodiscard]] bool is_truncated(StackId stack) const;
+
+  /// How many outer frames two stacks share. Only names count: a function is one frame on any of its lines.
+  [[nodiscard]] std::uint32_t shared_depth(StackId a, StackId b) const;
+};
+
+}  // namespace stackpipe

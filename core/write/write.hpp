@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+
+#include "core/component/step.hpp"
+#include "core/load/collection.hpp"
+#include "core/store/resources.hpp"
+
+namespace stackpipe {
+
+/// The filters and writers that a loaded profile goes through.
+struct WritePlan {
+  const std::vector<FilterStep>& filters;
+  const std::vector<WriterStep>& writers;
+  Needs needs;
+  Resources resources;
+  std::string pipeline_hash;
+  ProgressSink on_progress{};  ///< It counts samples.
+};
+
+/// The steps that filter and write. Each writer fills the output at its own index, which is left to be
+/// published. Returns the collection's report with `notes` and with what these steps did.
+///
+/// `samples` are the collection's. They are freed before the writers finish, unless the caller keeps them.
+Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_ptr<SampleStore> samples,
+                     const Notes& notes, std::deque<Output>& outputs);
+
+/// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.
+std::size_t metric_for(const WriterStep& writer, const ProfileTables& profile);
+
+}  // namespace stackpipe

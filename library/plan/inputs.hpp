@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "core/load/load_plan.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace stackpipe {
+
+/// Bytes that stand in for the files at these paths.
+using MemoryInputs = std::map<std::string, std::string_view>;
+
+/// Whether `max_unreadable` covers a file. It covers no partial result, which stands for any number of
+/// inputs.
+bool may_be_left_out(const std::string& path, const Options& reader);
+
+std::optional<std::uint64_t> size_of_input(const std::string& path);
+
+/// The files that the readers' paths, globs, templates and folders name. Throws a RunError for one that is
+/// missing, unless its reader allows for unreadable ones.
+std::vector<PlannedInput> list_inputs(const Pipeline& pipeline, const MemoryInputs& in_memory, Notes& notes);
+
+/// The paths in a file, one a line or each before a NUL.
+std::vector<std::string> read_input_list(const std::string& path);
+
+}  // namespace stackpipe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/store/sample_store.hpp"
+#include "core/write/write.hpp"
+#include "library/plan/inputs.hpp"
+#include "library/plan/settings.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace stackpipe {
+
+/// A pipeline with its files found and checked, and its needs added up.
+struct Plan {
+  /// Throws a UsageError where outputs clash with each other or with an input, and a RunError where an input
+  /// is missing. `loaded` are the inputs of a profile that has been read already, if that is to be written.
+  Plan(const Pipeline& given, RunSettings settings, const Registry& registry,
+       const std::vector<PlannedInput>* loaded = nullptr);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  // Each refers to this plan.
+  [[nodiscard]] LoadPlan loading() const;
+  [[nodiscard]] WritePlan writing() const;
+
+  [[nodiscard]] Resources resources() const;
+
+  const Pipeline& given;
+  RunSettings settings;  ///< With its defaults worked out.
+  const Registry& registry;
+  Pipeline pipeline;  ///< What is run. See `steps_to_run`.
+  Notes notes;
+  std::vector<PlannedInput> inputs;
+  Needs needs;  ///< Of all filters and writers together, those that --partial puts off too.
+};
+
+/// The pipeline as it is, or under --partial with the writer `partial` in place of its filters and writers.
+Pipeline steps_to_run(Pipeline pipeline, const RunSettings& settings, const Registry& registry);
+
+/// Throws a PlacedError at the first component that needs more than sums of samples.
+void require_summable(const Pipeline& pipeline);
+
+/// Throws a PlacedError for what would stop a run whatever its input holds.
+void check_without_input(const Pipeline& pipeline);
+
+}  // namespace stackpipe

@@ -1,0 +1,23 @@
+// What a pipeline that someone else wrote may do.
+#pragma once
+
+#include "library/plan/settings.hpp"
+
+namespace stackpipe {
+
+/// Throws a PlacedError at the first component that would run a program, unless the user has allowed that.
+void refuse_programs(const Pipeline& pipeline, const RunSettings& settings);
+
+/// Throws a PlacedError at the first option or flag that names a path which it may not use. Inputs that a
+/// pipeline file names are judged later, by their content.
+void check_paths(const Pipeline& pipeline, const RunSettings& settings);
+
+/// The same for the files that globs and folders turned out to hold. It sets their `must_be_profile`.
+void check_inputs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
+
+/// For an input that `must_be_profile`. Only a built-in reader's word counts: a pipeline's own format could
+/// match any file.
+void require_profile(const PlannedInput& input, Head& head, const ReaderStep& reader,
+                     const Registry& registry);
+
+}  // namespace stackpipe

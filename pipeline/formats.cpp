@@ -1,0 +1,93 @@
+#include "pipeline/formats.hpp"
+
+#include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
+#include "pipeline/validation.hpp"
+
+namespace stackpipe {
+namespace {
+
+/// A hash of the keys that decide how a format reads, so that a checkpoint notices a changed definition.
+std::string version_of(const Options& definition, const FormatLanguage& language) {
+  std::string rules;
+  for (const OptionSpec& spec : language.about.options) {
+    if (!spec.shapes_result || !definition.is_given(spec.name)) continue;
+    for (const std::string& value : definition.list(spec.name))
+      rules += spec.name + lossless_json_string(value);
+  }
+  return fmt::format("{:016x}", hash_text(rules));
+}
+
+/// Returns its name, or nothing if it has a mistake.
+std::optional<std::string> add_format(Tree map, const std::string& path, Registry& registry,
+                                      Mistakes& mistakes) {
+  if (!is(map, Setting::Kind::map)) {
+    mistakes.add(map.data().place, "a format is a map with keys such as name, frame and end");
+    return std::nullopt;
+  }
+  map.data().key_place = map.data().place;
+  const std::optional<Options> definition = checked_options(registry.format_language().about, map, mistakes);
+  if (!definition) return std::nullopt;
+  try {
+    const FormatLanguage& language = registry.format_language();
+    registry.add_format(language.make_reader(*definition),
+                        {definition->text("name"), version_of(*definition, language), path});
+  } catch (const UsageError& error) {
+    mistakes.add(definition->place_of("name"), error.what());
+    return std::nullopt;
+  }
+  return definition->text("name");
+}
+
+}  // namespace
+
+std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry& registry,
+                                     Mistakes& mistakes) {
+  std::vector<std::string> names;
+  std::map<std::string, std::string> places;
+  for (const Layer& layer : layers) {
+    const Tree* const list = find_child(layer.tree, "formats");
+    if (list == nullptr) continue;
+    for (const Tree* format : items_of(*list)) {
+      const std::optional<std::string> name = add_format(*format, layer.path, registry, mistakes);
+      if (!name) continue;
+      const auto [earlier, is_new] = places.try_emplace(*name, format->data().place);
+      is_new ? names.push_back(*name)
+             : mistakes.add(format->data().place,
+                            "the format " + in_quotes(*name) + " is declared already, at " + earlier->second);
+    }
+  }
+  return names;
+}
+
+void add_built_in_formats(const std::vector<std::string_view>& texts, Registry& registry) {
+  // The full check would compile every pattern in every run. A test makes it.
+  const About keys{
+      .name = "a format", .summary = "", .example = "", .options = registry.format_language().about.options};
+  for (const std::string_view yaml : texts) {
+    Mistakes mistakes;
+    const std::optional<Options> definition =
+        checked_options(keys, parse_yaml(yaml, "a built-in format", false), mistakes);
+    mistakes.throw_if_any({});
+    if (definition) registry.add(registry.format_language().make_reader(*definition));
+  }
+}
+
+void load_formats(const std::string& path, Registry& registry) {
+  const std::string origin = printable(path);
+  const std::string text = read_pipeline_text(path);
+  Mistakes mistakes;
+  Tree tree;
+  mistakes.attempt([&] { tree = parse_yaml(text, origin, true); });
+  mistakes.throw_if_any({{origin, text}});
+  if (tree.count("formats") + tree.count("extends") == 0) {
+    add_format(tree, path, registry, mistakes);
+    return mistakes.throw_if_any({{origin, text}});
+  }
+  Layers layers = load_layers(path, {}, registry);
+  for (Layer& layer : layers.all) layer.path = path;
+  add_formats(layers.all, registry, layers.mistakes);
+  layers.mistakes.throw_if_any(layers.texts);
+}
+
+}  // namespace stackpipe

@@ -1,0 +1,33 @@
+// What `locked: true` forbids. Each refusal is a PlacedError at the change that names the lock's place.
+#pragma once
+
+#include <span>
+
+#include "pipeline/layers.hpp"
+#include "pipeline/variables.hpp"
+
+namespace stackpipe {
+
+/// Refuses any change at `place` to a locked entry, or to a filter of a locked writer.
+void refuse_change(const Entry& entry, const std::string& place);
+
+class Locks {
+ public:
+  explicit Locks(const Registry& registry) : registry_(registry) {}
+
+  /// Refuses to drop an entry that is locked, or whose own filters hold a lock. `verb` says how it would go.
+  void refuse_dropping(const Entry& entry, const std::string& place, const std::string& verb) const;
+  /// The same for all entries in a section of `holder`.
+  void refuse_dropping(Tree& holder, const std::string& section, const std::string& place,
+                       const std::string& verb) const;
+
+  /// A variable that has a default where an entry is locked must not give that entry's options other values.
+  /// Paths and mere looks are exempt. It also notes a `locked` that is no plain true or false.
+  void check_variables(Tree& pipeline, std::span<const Layer> layers, const Variables& variables,
+                       Mistakes& mistakes) const;
+
+ private:
+  const Registry& registry_;
+};
+
+}  // namespace stackpipe

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/component/step.hpp"
+#include "pipeline/layers.hpp"
+
+namespace stackpipe {
+
+/// A checked pipeline, with at least one reader and one writer.
+struct Pipeline {
+  std::vector<std::string> plugins{};
+  std::vector<ReaderStep> readers{};  ///< The baseline's come last.
+  std::vector<FilterStep> filters{};
+  std::vector<WriterStep> writers{};
+  std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
+  std::vector<std::string> warnings{};
+  Limits limits{};
+  std::vector<std::string> input_lists{};  ///< As in Overrides.
+  std::set<std::string> environment{};     ///< The names of the variables that it uses.
+  Permissions permissions{};
+  std::vector<std::string> formats{};              ///< The names of those that it declares.
+  std::shared_ptr<const Registry> own_registry{};  ///< If it declares any, the components with those.
+
+  [[nodiscard]] const Registry& components(const Registry& others) const {
+    return own_registry ? *own_registry : others;
+  }
+
+  /// Calls `visit` with every reader, filter and writer.
+  template <typename Visit>
+  void for_each_step(Visit visit) const {
+    for (const ReaderStep& step : readers) visit(step);
+    for (const FilterStep& step : filters) visit(step);
+    for (const WriterStep& step : writers) {
+      visit(step);
+      for (const FilterStep& own : step.filters) visit(own);
+    }
+  }
+};
+
+/// Changes a pipeline once it is merged, before its variables are filled in.
+using Adjust = std::function<void(Tree&, const Registry&, Mistakes&)>;
+
+// Each of these throws a UsageError that gives the place and the cause of every mistake.
+
+Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, const Registry& installed,
+                          const Adjust& adjust = {});
+
+Pipeline load_pipeline(const std::string& path, const Overrides& overrides, const Registry& registry);
+
+/// `origin` stands for the file in messages.
+Pipeline parse_pipeline(std::string_view yaml, const std::string& origin, const Overrides& overrides,
+                        const Registry& registry);
+
+}  // namespace stackpipe

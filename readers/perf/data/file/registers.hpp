@@ -1,0 +1,21 @@
+#pragma once
+
+#include "readers/perf/data/file/format.hpp"
+#include "symbolizer/unwind/machine_state.hpp"
+
+namespace stackpipe::perf_data {
+
+/// Told by which registers are recorded, as a killed recording does not name its processor. Null for one
+/// whose stacks cannot be unwound here.
+const Architecture* architecture_of(const Attributes& attributes);
+
+/// `registers` has a value for each bit of the event's `user_registers`.
+MachineState machine_state(const Attributes& attributes, const Architecture& architecture,
+                           std::string_view registers, std::string_view stack);
+
+/// Whether samples have AArch64's link register without a stack dump, as `perf record -g` asks for there.
+/// `processor` is empty if the recording does not name it.
+bool records_link_register(const Attributes& attributes, std::string_view processor);
+std::uint64_t link_register_of(const Attributes& attributes, std::string_view registers);
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <optional>
+
+#include "readers/perf/data/file/header.hpp"
+
+namespace stackpipe::perf_data {
+
+/// What a record says of where and when it was made. Most kinds have it at their end.
+struct Origin {
+  std::size_t event = 0;
+  std::int32_t pid = -1;
+  std::int32_t tid = -1;
+  std::uint64_t time = 0;
+  std::optional<std::uint32_t> cpu;
+};
+
+/// The fields of a sample that a profile uses. The views are into its record.
+struct SampleFields {
+  Origin origin;
+  std::optional<std::uint64_t> ip;
+  std::uint64_t period = 0;
+  std::optional<std::string_view> callchain;  ///< Addresses and marks of context, innermost first.
+  std::string_view user_registers;            ///< Empty unless they are of a 64-bit process.
+  bool is_32_bit = false;
+  std::string_view user_stack;
+  bool is_user_stack_cut = false;
+
+  /// With leader sampling, the running total of each counter in the group.
+  struct Count {
+    std::uint64_t id;
+    std::uint64_t total;
+  };
+  boost::container::small_vector<Count, 8> counts;
+};
+
+/// A record of an event that the header does not describe is a CorruptInput.
+Origin origin_of(const RawRecord& record, const FileHeader& header);
+
+void read_sample(const RawRecord& record, const FileHeader& header, SampleFields& sample);
+
+/// The pseudo-event of `perf record --off-cpu`.
+inline bool is_off_cpu_total(const Event& event) { return event.name.starts_with("offcpu-time"); }
+
+}  // namespace stackpipe::perf_data

@@ -1,0 +1,40 @@
+#include "readers/perf/data/names/kallsyms.hpp"
+
+#include <algorithm>
+
+#include "core/text/numbers.hpp"
+#include "core/text/strings.hpp"
+
+namespace stackpipe::perf_data {
+
+Kallsyms::Kallsyms(std::string text) : text_(std::make_unique<std::string>(std::move(text))) {
+  for (std::string_view rest = *text_; !rest.empty();) {
+    std::string_view line = take_until(rest, '\n');
+    const std::uint64_t address = parse_integer<std::uint64_t>(take_until(line, ' '), 16).value_or(0);
+    // The types are code, weak, data and zeroed data. A name with $ marks a kind of instructions on ARM.
+    if (address != 0 && line.size() > 2 && contains("tTwWdDbB", line.substr(0, 1)) && line[2] != '$')
+      symbols_.push_back({address, line.substr(2)});
+  }
+  // Of several names for one address, perf takes the last.
+  if (!std::ranges::is_sorted(symbols_, {}, &Symbol::address))
+    std::ranges::stable_sort(symbols_, {}, &Symbol::address);
+}
+
+std::optional<std::uint64_t> Kallsyms::address_of(std::string_view name) const {
+  const auto found = std::ranges::find(symbols_, name, &Symbol::line);
+  return found != symbols_.end() ? std::optional(found->address) : std::nullopt;
+}
+
+std::string_view Kallsyms::name_at(std::uint64_t address, std::string_view module) const {
+  const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::address);
+  if (after == symbols_.begin()) return {};
+  std::string_view line = std::prev(after)->line;
+  const std::string_view name = take_word(line);
+  std::string_view owner = take_word(line);
+  if (consume_prefix(owner, "[")) consume_suffix(owner, "]");
+  // A symbol has no size, and none is as long as this.
+  constexpr std::uint64_t longest = 1 << 20;
+  return owner == module && address - std::prev(after)->address < longest ? name : "";
+}
+
+}  // namespace stackpipe::perf_data

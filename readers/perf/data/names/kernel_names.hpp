@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "readers/perf/data/names/kallsyms.hpp"
+#include "readers/perf/data/processes/module_finder.hpp"
+
+namespace stackpipe::perf_data {
+
+/// Names the addresses of a recording's kernel and its modules from a kallsyms file: the one that was saved
+/// with the recording, one on the symbol path, the copy in perf's cache, or that of the running kernel if it
+/// is the same.
+class KernelNames {
+ public:
+  enum class Need { kernel, modules };
+
+  KernelNames(const ModuleFinder& finder, const Module& kernel, Need need);
+
+  [[nodiscard]] bool is_empty() const { return kallsyms_.is_empty(); }
+  /// perf's copy is from the first boot of that kernel that it saw, when other modules may have been loaded.
+  [[nodiscard]] bool knows_modules() const { return !is_from_cache_; }
+
+  /// Empty if it has no name.
+  [[nodiscard]] std::string_view name_at(const Site& site) const;
+
+  [[nodiscard]] const std::string& advice() const { return advice_; }
+
+ private:
+  void read_running_kernel(const ModuleFinder& finder, const Module& kernel);
+  [[nodiscard]] std::string_view name_at(const Mapping& mapping, std::uint64_t address) const;
+
+  Kallsyms kallsyms_{""};
+  bool is_from_cache_ = false;
+  std::uint64_t shift_ = 0;  ///< From a recorded address to the same place in `kallsyms_`.
+  struct LoadedModule {
+    std::uint64_t start;
+    std::string build_id;
+  };
+  std::map<std::string, LoadedModule, std::less<>> loaded_modules_;  ///< Of the running kernel.
+  std::string advice_ = "no symbol covers these addresses";
+};
+
+}  // namespace stackpipe::perf_data

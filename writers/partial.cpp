@@ -1,0 +1,238 @@
+#include <tsl/robin_map.h>
+
+#include <utility>
+
+#include "core/model/stack_ranks.hpp"
+#include "readers/partial/format.hpp"
+#include "writers/builtin.hpp"
+
+namespace stackpipe::partial {
+namespace {
+
+/// Numbers ids as they are first used, and holds their encodings.
+template <typename Id>
+class Table {
+ public:
+  template <typename Encode>
+  std::uint64_t number_of(Id id, Encode encode) {
+    std::uint64_t& number = numbers_[id];
+    if (number == 0) {
+      number = ++count_;
+      encode(items_);
+    }
+    return number - 1;
+  }
+
+  void append_to(std::string& bytes) const {
+    Encoder count;
+    count.put_number(count_);
+    bytes.append(count.bytes()).append(items_.bytes());
+  }
+
+ private:
+  IdMap<Id, std::uint64_t> numbers_;
+  std::uint64_t count_ = 0;
+  Encoder items_;
+};
+
+void encode_frame(const Symbols& symbols, FrameId id, Encoder& out) {
+  const FrameText frame = symbols.frame(id);
+  for (const std::string_view text : {symbols.name_with_mark(id), frame.module, frame.file})
+    out.put_text(text);
+  const bool has_location = frame.location != LocationId::none;
+  Saver saver(out);
+  transfer_fields(saver, frame.line, frame.kind, frame.inlined, frame.unsymbolized, frame.start_line,
+                  has_location);
+  if (!has_location) return;
+  const Location at = symbols.location(frame.location);
+  transfer_fields(saver, at.address, at.mapping_start, at.mapping_limit, at.file_offset);
+  out.put_text(at.build_id);
+}
+
+std::string encoded_thread(const ThreadText& thread) {
+  Encoder out;
+  out.put_number(index_of(thread.source));
+  out.put_signed(thread.pid);
+  out.put_signed(thread.tid);
+  out.put_text(thread.name);
+  return std::string(out.bytes());
+}
+
+std::string encoded_labels(const Labels& labels) {
+  Encoder out;
+  Saver saver(out);
+  saver.list(labels, [&](const auto& label) { transfer_fields(saver, label.first, label.second); });
+  return std::string(out.bytes());
+}
+
+/// A thread and labels, as they are written.
+enum class ContextId : std::uint32_t {};
+
+/// Samples added up by stack, thread and labels.
+class Sums {
+ public:
+  struct Row {
+    StackId stack;
+    ContextId context;
+    Values values;
+    Squares squares{};
+  };
+
+  explicit Sums(const ProfileTables& profile) : profile_(profile) {}
+
+  void add(const Sample& sample) {
+    const auto [context, is_new_context] =
+        context_numbers_.try_emplace({index_of(sample.thread), index_of(sample.labels)}, contexts.size());
+    if (is_new_context)
+      contexts.push_back(encoded_thread(profile_.symbols.thread(sample.thread)) +
+                         encoded_labels(profile_.symbols.labels(sample.labels)));
+    const auto [row, is_new] = row_numbers_.try_emplace(
+        {index_of(sample.stack), static_cast<std::uint32_t>(context->second)}, rows.size());
+    if (is_new)
+      rows.push_back({sample.stack, id_at<ContextId>(context->second), Values(profile_.metrics.size())});
+    rows[row->second].squares += sample.squares;
+    for (std::size_t i = 0; i < sample.values.size(); ++i) rows[row->second].values[i] += sample.values[i];
+  }
+
+  /// Puts the rows in an order that is the same in every run. Nothing may be added after it.
+  void sort() {
+    const std::vector<std::uint32_t> ranks = rank_stacks(profile_);
+    std::ranges::sort(rows, [&](const Row& a, const Row& b) {
+      return std::tie(ranks[index_of(a.stack)], contexts[index_of(a.context)]) <
+             std::tie(ranks[index_of(b.stack)], contexts[index_of(b.context)]);
+    });
+  }
+
+  std::vector<std::string> contexts;
+  std::vector<Row> rows;
+
+ private:
+  using Key = std::pair<std::uint32_t, std::uint32_t>;
+  struct KeyHash {
+    std::size_t operator()(Key key) const { return mix_ids(key.first, key.second); }
+  };
+
+  const ProfileTables& profile_;
+  tsl::robin_map<Key, std::size_t, KeyHash> context_numbers_;
+  tsl::robin_map<Key, std::size_t, KeyHash> row_numbers_;
+};
+
+std::string encode_head(const ProfileTables& profile, const Report& report, const Needs& needs) {
+  const History history{report, needs.labels};
+  Contents contents{.format = "",
+                    .sources = profile.sources,
+                    .metrics = profile.metrics,
+                    .default_metric = profile.default_metric};
+  for (Source& source : contents.sources) {
+    if (!needs.inputs) source.name.clear();
+    if (source.event.period_origin != PeriodOrigin::stated) source.event.period = 0;
+  }
+  Encoder out;
+  out.put_number(version);
+  Saver saver(out);
+  transfer_head(saver, history, std::as_const(contents));
+  return std::string(magic).append(out.bytes());
+}
+
+/// Equal inputs give equal bytes.
+std::string encode(const ProfileTables& profile, const Sums& sums, const Report& report, const Needs& needs) {
+  Table<FrameId> frames;
+  Table<ContextId> contexts;
+  Encoder rows;
+  rows.put_number(sums.rows.size());
+  StackId last = StackId::empty;
+  std::vector<FrameId> added;
+  for (const Sums::Row& row : sums.rows) {
+    const StackId shared = profile.stacks.common_ancestor(std::exchange(last, row.stack), row.stack);
+    profile.stacks.path(row.stack, added, shared);
+    rows.put_number(profile.stacks.depth(shared));
+    rows.put_number(added.size());
+    for (const FrameId id : added) {
+      rows.put_number(frames.number_of(id, [&](Encoder& out) { encode_frame(profile.symbols, id, out); }));
+    }
+    rows.put_number(contexts.number_of(
+        row.context, [&](Encoder& out) { out.put_text(sums.contexts[index_of(row.context)]); }));
+    // Most are whole, and so short.
+    for (const Value value : row.values) {
+      const bool is_whole = value.billionths() % billion == 0;
+      rows.put_wide(
+          static_cast<Uint128>(is_whole ? 2 * (value.billionths() / billion) : 2 * value.billionths() + 1));
+    }
+    if (profile.default_metric != 0) rows.put_wide(row.squares.encode());
+  }
+  std::string bytes = encode_head(profile, report, needs);
+  frames.append_to(bytes);
+  contexts.append_to(bytes);
+  bytes += rows.bytes();
+  return bytes + seal_of(bytes);
+}
+
+class PartialWriter final : public Writer {
+ public:
+  explicit PartialWriter(const WriterContext& context) : context_(context), sums_(context.profile) {
+    refuse_terminal(context);
+    const std::vector<Source>& sources = context.profile.sources;
+    std::ranges::for_each(sources, require_summable);
+    if (context.profile.has_baseline() && !std::ranges::all_of(sources, &Source::is_baseline))
+      throw UsageError("a partial result cannot hold a comparison; make one of each side, and compare those");
+  }
+
+  void write(const Sample& sample) override {
+    if (!sample.is_gap) sums_.add(sample);
+  }
+
+  void finish() override {
+    sums_.sort();
+    const Report& reading = *context_.reading;
+    context_.out << encode(context_.profile, sums_,
+                           context_.options.flag("keep_paths") ? reading : shareable(reading),
+                           context_.needs);
+  }
+
+ private:
+  WriterContext context_;
+  Sums sums_;
+};
+
+Needs partial_needs(const Options& options) {
+  return {.labels = options.flag("all_labels") ? WantedLabels::all() : WantedLabels{},
+          .baseline = Needs::Baseline::compared,
+          .metrics = true,
+          .squares = true,
+          .addresses = Needs::Addresses::kept,
+          .lines = true};
+}
+
+}  // namespace
+}  // namespace stackpipe::partial
+
+std::string stackpipe::sample_partial_result() {
+  ProfileTables profile;
+  profile.sources.emplace_back();
+  Report report;
+  report.inputs.push_back({.name = "app.txt", .format = "text", .samples = Value::whole(12), .records = 1});
+  partial::Sums sums(profile);
+  sums.add({.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
+            .thread = profile.symbols.intern(ThreadText{}),
+            .values = {Value::whole(12)}});
+  return partial::encode(profile, sums, report, {.labels = WantedLabels::all()});
+}
+
+stackpipe::WriterType stackpipe::partial_writer() {
+  return {
+      .about =
+          {.name = "partial",
+           .summary = "Sums that any later run takes as input, and merges with others",
+           .example = "partial: out/monday.partial",
+           .options = {{.name = "keep_paths",
+                        .type = OptionType::flag,
+                        .default_value = "false",
+                        .help = "Keep the inputs' paths and the text of skipped lines."},
+                       {.name = "all_labels",
+                        .type = OptionType::flag,
+                        .default_value = "true",
+                        .help = "If false, keep only the labels that the pipeline's other components use."}}},
+      .endings = {".partial"},
+      .needs = partial::partial_needs,
+      .make = [](const WriterContext& context) { return std::make_unique<partial::PartialWriter>(context); }};
+}
