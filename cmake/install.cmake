@@ -27,7 +27,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/${config_folder}/ DESTINATION ${config_f
   PATTERN stackpipe-targets* EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
 install(DIRECTORY docs examples DESTINATION share/doc/stackpipe PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION share/doc/stackpipe)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/stackpipe)
 
 configure_file(cmake/bundle.cmake.in bundle.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/bundle.cmake COMPONENT bundled EXCLUDE_FROM_ALL)

@@ -27,11 +27,12 @@ std::string_view doubt_about(const Binary& binary, const std::string& path) {
   const std::optional<File> file = open_regular_file(path);
   struct stat status {};
   if (!file || ::fstat(file->descriptor(), &status) != 0) return "it cannot be read";
-  // A copy can keep its old time of writing, but not that of its last change.
+  // The ctime is used because a copy can keep its old mtime.
   const Int128 changed_at = Int128{status.st_ctim.tv_sec} * billion + status.st_ctim.tv_nsec;
   if (binary.recorded_at && changed_at > *binary.recorded_at) return "it has changed since the recording";
-  if (binary.inode.number != 0) return has_inode(*file, status, binary.inode) ? "" : "it has been replaced";
-  return binary.host == Binary::Host::this_one && binary.recorded_at
+  if (binary.inode.number != 0 && !has_inode(*file, status, binary.inode)) return "it has been replaced";
+  // An inode alone is not enough, because a rebuilt file often gets the same number.
+  return binary.recorded_at && (binary.inode.number != 0 || binary.host == Binary::Host::this_one)
              ? ""
              : "nothing shows that it is the file that ran";
 }

@@ -8,7 +8,7 @@
 
 namespace stackpipe {
 
-/// Tells a file from another at its path. Both are 0 where they are not known.
+/// Tells apart files that have had the same path. Both numbers are 0 if they are not known.
 struct Inode {
   std::uint64_t number = 0;
   std::uint64_t generation = 0;
@@ -16,9 +16,9 @@ struct Inode {
   friend auto operator<=>(const Inode&, const Inode&) = default;
 };
 
-/// All that a profile tells of a file that ran. A file here may stand for it if it has the same build id.
-/// Without one, it must be on the symbol path, or be the very file: unchanged, and of this machine or with
-/// the same inode.
+/// What a profile records about a file that ran. A local file is used for it if it has the same build id.
+/// Without a build id, the local file must be on the symbol path, or be unchanged since the recording and
+/// have the recorded inode or host.
 struct Binary {
   enum class Host : std::uint8_t { unknown, this_one, other };
 
@@ -28,8 +28,8 @@ struct Binary {
   Inode inode{};
   Host host = Host::unknown;
   std::optional<std::int64_t> recorded_at{};  ///< When the recording ended, in nanoseconds since 1970.
-  bool shares_path = false;                   ///< Other files ran under its path, so its name tells nothing.
-  std::vector<std::string> other_paths{};     ///< Where else such a file is usually installed.
+  bool shares_path = false;  ///< Other files ran under its path, so the path does not identify it.
+  std::vector<std::string> other_paths{};  ///< Where else such a file is usually installed.
 
   friend auto operator<=>(const Binary&, const Binary&) = default;
 };

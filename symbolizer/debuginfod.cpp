@@ -22,7 +22,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Null if the library is not installed.
+/// Finds a function of libdebuginfod. Returns null if the library is not installed.
 template <typename Function>
 Function* load(const char* name) {
   static void* const library = ::dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -41,7 +41,7 @@ struct Download {
   }
 };
 
-/// Anything but 0 gives the download up.
+/// Returning anything but 0 cancels the download.
 int on_progress(debuginfod_client* client, long done, long all) {
   auto& download =
       *static_cast<Download*>(load<decltype(debuginfod_get_user_data)>("debuginfod_get_user_data")(client));

@@ -41,7 +41,7 @@ std::string demangle(std::string_view symbol) {
         symbol.size() <= longest && symbol.starts_with("_Z") ? DMGL_AUTO | DMGL_NO_RECURSE_LIMIT : DMGL_AUTO;
     const std::unique_ptr<char, void (*)(void*)> plain(cplus_demangle(std::string(symbol).c_str(), options),
                                                        std::free);
-    // A thunk keeps its list whatever the options.
+    // A thunk keeps its argument list whatever the options are.
     if (plain) return without_arguments(plain.get());
   }
   const bool is_ocaml =

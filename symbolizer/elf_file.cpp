@@ -61,7 +61,7 @@ std::string read_if_present(const std::string& path) {
 }
 
 std::string build_id_text(std::string_view bytes) {
-  // perf keeps no more than this.
+  // perf keeps at most this many bytes of a build id.
   bytes = bytes.substr(0, 20);
   while (bytes.ends_with(std::string_view("\0\0\0\0", 4))) bytes.remove_suffix(4);
   std::string text;
@@ -152,7 +152,7 @@ std::string_view ElfFile::content_of(std::string_view section_name) const {
 
   const auto [entry, is_new] = unpacked_.try_emplace(found);
   std::string& unpacked = entry->second;
-  // No debug data shrinks further, so a damaged size cannot ask for all memory.
+  // Real debug data never compresses by more than this ratio, so a damaged size cannot ask for all memory.
   constexpr std::uint64_t best_ratio = 1000;
   if (!is_new || header.ch_size / best_ratio > bytes.size()) return unpacked;
   bytes.remove_prefix(gelf_fsize(elf_, ELF_T_CHDR, 1, EV_CURRENT));

@@ -14,13 +14,13 @@
 
 namespace stackpipe {
 
-/// Nothing unless it is a regular file that can be read. Recordings name paths, which may lead to pipes.
+/// Opens only a regular file that can be read, because a path in a recording may lead to a pipe.
 std::optional<File> open_regular_file(const std::string& path);
 
 /// All of a file whose size is not known beforehand, as in /proc. Empty if it cannot be read.
 std::string read_if_present(const std::string& path);
 
-/// In hex, and without the zeros that old versions of perf pad a short one with.
+/// A build id in hex, without the zeros that old versions of perf pad a short one with.
 std::string build_id_text(std::string_view bytes);
 
 /// An ELF file, for one thread at a time. What is missing or damaged in it is reported as absent.
@@ -32,7 +32,7 @@ class ElfFile {
     std::string_view name;
   };
 
-  /// Both give null for what is no ELF file.
+  /// Both return null for anything but an ELF file.
   static std::unique_ptr<ElfFile> open(const std::string& path);
   static std::unique_ptr<ElfFile> from_bytes(std::string bytes);
 
@@ -54,15 +54,15 @@ class ElfFile {
   [[nodiscard]] const GElf_Ehdr& header() const { return header_; }
   [[nodiscard]] const std::vector<GElf_Phdr>& loaded_segments() const { return segments_; }
 
-  /// By their indexes in the file.
+  /// The sections, in the order of the file.
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
 
-  /// Null if there is none, or the file only notes that another one has it.
+  /// Returns null if the section is missing, or has no content in this file, as in a debug file's `.text`.
   [[nodiscard]] const Section* section(std::string_view name) const;
 
-  /// Decompressed, and empty if it is missing or damaged. It lasts as long as the file.
+  /// A section's decompressed bytes, which last as long as the file. Empty if it is missing or damaged.
   [[nodiscard]] std::string_view content_of(std::string_view section_name) const;
-  /// Which libelf reads only from version 0.189, and only if it was built so.
+  /// libelf reads zstd sections only from version 0.189, and only if it was built with zstd.
   [[nodiscard]] bool has_zstd_sections() const;
   [[nodiscard]] std::string build_id() const;
   [[nodiscard]] bool has_dwarf() const;

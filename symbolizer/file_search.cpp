@@ -10,9 +10,11 @@
 #include <boost/property_tree/ini_parser.hpp>
 #include <filesystem>
 #include <iterator>
+#include <set>
 
 #include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/hash.hpp"
 #include "core/text/strings.hpp"
 #include "symbolizer/debuginfod.hpp"
 #include "symbolizer/environment.hpp"
@@ -62,6 +64,7 @@ void take_file(std::unique_ptr<ElfFile> file, ModuleFiles& found) {
 }
 
 void fetch_missing_files(ModuleFiles& found) {
+  found.was_requested = true;
   const auto fetch = [&](debuginfod::Artifact artifact) {
     std::unique_ptr<ElfFile> file = ElfFile::open(debuginfod::fetch(found.build_id, artifact));
     if (file && file->build_id() == found.build_id) take_file(std::move(file), found);
@@ -69,6 +72,11 @@ void fetch_missing_files(ModuleFiles& found) {
   if (!found.debug && !(found.program && found.program->has_dwarf())) fetch(debuginfod::Artifact::debuginfo);
   // A debug file has neither the unwind table nor the PLT.
   if (!found.program) fetch(debuginfod::Artifact::executable);
+}
+
+bool has_same_layout(const ElfFile& one, const ElfFile& other) {
+  const auto range_of = [](const GElf_Phdr& segment) { return std::pair(segment.p_vaddr, segment.p_memsz); };
+  return std::ranges::equal(one.loaded_segments(), other.loaded_segments(), {}, range_of, range_of);
 }
 
 bool has_checksum(const ElfFile& file, GElf_Word checksum) {
@@ -184,6 +192,15 @@ std::vector<std::string> FileSearch::debug_files_by_id(const std::string& build_
   return paths;
 }
 
+bool FileSearch::holds_several_builds(const std::vector<std::string>& paths) const {
+  std::set<std::pair<std::string, std::size_t>> builds;
+  for (const std::string& path : paths) {
+    const std::unique_ptr<ElfFile> file = open(path);
+    if (file && file->has_code()) builds.emplace(file->build_id(), hash_text(file->content_of(".text")));
+  }
+  return builds.size() > 1;
+}
+
 std::vector<std::string> FileSearch::candidates_for(const Binary& binary, ModuleFiles& found) const {
   std::vector<std::string> own_paths = binary.other_paths;
   if (!binary.path.empty()) own_paths.insert(own_paths.begin(), binary.path);
@@ -194,14 +211,20 @@ std::vector<std::string> FileSearch::candidates_for(const Binary& binary, Module
       return !may_read(path) || !doubt_about(binary, path).empty();
     });
 
+  if (binary.build_id.empty() && holds_several_builds(candidates)) {
+    candidates.clear();
+    found.refusal =
+        "the recording has no build id for it, and the symbol path has several builds of that name";
+  }
   for (const std::string& path : own_paths) {
     if (::access(path.c_str(), F_OK) != 0) continue;
     found.is_outside = found.is_outside || !may_read(path);
     const std::string_view doubt =
         !binary.build_id.empty() || !may_read(path) ? "" : doubt_about(binary, path);
     if (!doubt.empty()) {
-      found.refusal =
-          fmt::format("the recording has no build id for it, and the file here is not used, as {}", doubt);
+      if (found.refusal.empty())
+        found.refusal =
+            fmt::format("the recording has no build id for it, and the file here is not used, as {}", doubt);
     } else {
       // A file on the symbol path may only have the same name, so the very file that ran comes first.
       candidates.insert(
@@ -247,7 +270,7 @@ ModuleFiles FileSearch::find(const Binary& binary) const {
   return found;
 }
 
-/// Each unit in it has an id, so a package of another build adds nothing.
+/// Each unit in a package has an id, so a package of another build adds nothing.
 std::unique_ptr<ElfFile> FileSearch::find_package(const Binary& binary, const ModuleFiles& found) const {
   if (!found.is_found()) return nullptr;
   std::vector<std::string> candidates = in_folders(binary.path + ".dwp");
@@ -264,18 +287,23 @@ std::unique_ptr<ElfFile> FileSearch::find_debug_file(const ElfFile& program) con
   const std::string build_id = program.build_id();
   std::vector<std::string> candidates = debug_files_by_id(build_id);
   GElf_Word checksum = 0;
-  if (const char* const link = dwelf_elf_gnu_debuglink(program.handle(), &checksum)) {
+  const char* const link = dwelf_elf_gnu_debuglink(program.handle(), &checksum);
+  if (link != nullptr) {
     const std::string folder = std::filesystem::path(program.path()).parent_path();
     const std::string beside = fmt::format("{}/{}", folder, link);
     append(candidates, {beside, fmt::format("{}/.debug/{}", folder, link), system_debug_folder + beside});
     append(candidates, in_folders(system_debug_folder + beside));
   }
+  // With neither a build id nor a link, only a file of its name on the symbol path can be the debug file.
+  if (build_id.empty() && link == nullptr) candidates = in_folders(program.path());
   append(candidates, in_folders(program.path() + ".debug"));
+  const auto belongs = [&](const ElfFile& file) {
+    if (!build_id.empty()) return file.build_id() == build_id;
+    return link != nullptr ? has_checksum(file, checksum) : has_same_layout(file, program);
+  };
   for (const std::string& path : candidates) {
     std::unique_ptr<ElfFile> file = path != program.path() ? open(path) : nullptr;
-    if (file && file->section(".symtab") != nullptr &&
-        (build_id.empty() ? has_checksum(*file, checksum) : file->build_id() == build_id))
-      return file;
+    if (file && file->section(".symtab") != nullptr && belongs(*file)) return file;
   }
   return nullptr;
 }

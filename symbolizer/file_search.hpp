@@ -12,13 +12,14 @@ namespace stackpipe {
 
 /// The files that describe one module of a profiled process.
 struct ModuleFiles {
-  std::unique_ptr<ElfFile> program;  ///< As it was loaded. Null if it was not found.
+  std::unique_ptr<ElfFile> program;  ///< The file that was loaded, or null if it was not found.
   std::unique_ptr<ElfFile> debug;    ///< Its separate debug file, or null.
   std::unique_ptr<ElfFile> package;  ///< The `.dwp` file with its split DWARF data, or null.
-  std::string build_id;      ///< The one that was looked for, or else that of the file that was found.
-  bool is_outside = false;   ///< There is a file, but a confined run may not read it.
-  bool shares_path = false;  ///< As its Binary does.
-  std::string refusal;       ///< Why a file of its name was not used, if there was one. Safe to print.
+  std::string build_id;              ///< The build id that was looked for, or else that of the file found.
+  bool is_outside = false;           ///< There is a file, but a confined run may not read it.
+  bool was_requested = false;        ///< The debuginfod servers were asked for whatever was missing.
+  bool shares_path = false;          ///< See `Binary::shares_path`.
+  std::string refusal;  ///< Why a file of its name was not used, if there was one. Safe to print.
 
   [[nodiscard]] bool is_found() const { return program || debug; }
   [[nodiscard]] bool is_refused() const { return !is_found() && (shares_path || !refusal.empty()); }
@@ -41,7 +42,7 @@ class FileSearch {
   /// Takes only files that are known to be the binary that ran, or to describe it.
   [[nodiscard]] ModuleFiles find(const Binary& binary) const;
 
-  /// Whether the symbol path is.
+  /// Whether the symbol path is empty.
   [[nodiscard]] bool is_empty() const { return folders_.empty() && files_.empty(); }
   [[nodiscard]] const std::vector<std::string>& folders() const { return folders_; }
   /// Where `path` would be on the symbol path.
@@ -54,11 +55,12 @@ class FileSearch {
   [[nodiscard]] std::vector<std::string> in_caches(const std::string& build_id,
                                                    const std::string& name) const;
 
-  /// A recording may name any path, so each is to be asked about before it is opened.
+  /// Check each path with this before opening it, because a recording may name any path.
   [[nodiscard]] bool may_read(const std::string& path) const { return permissions_.allows(path); }
 
  private:
   void add_to_symbol_path(const std::string& path);
+  [[nodiscard]] bool holds_several_builds(const std::vector<std::string>& paths) const;
   [[nodiscard]] std::vector<std::string> candidates_for(const Binary& binary, ModuleFiles& found) const;
   [[nodiscard]] std::vector<std::string> debug_files_by_id(const std::string& build_id) const;
   [[nodiscard]] std::unique_ptr<ElfFile> open(const std::string& path) const {

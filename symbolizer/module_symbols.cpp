@@ -39,7 +39,9 @@ std::string ModuleSymbols::advice() const {
     return "the file is outside the folders of --confine; add its folder, or give a copy with --symbol-path";
   const std::string which = files_.build_id.empty() ? "the file that ran, under its own name,"
                                                     : "the build " + printable(files_.build_id);
-  const std::string_view server = files_.build_id.empty() ? "" : ", or --debuginfod";
+  const std::string_view server = files_.was_requested      ? ", as no debuginfod server supplied it"
+                                  : files_.build_id.empty() ? ""
+                                                            : ", or --debuginfod";
   if (files_.is_found())
     return fmt::format(
         "it is stripped; install its debug symbols (-dbgsym, -debuginfo), or give those of {} with "

@@ -23,9 +23,9 @@ class ModuleSymbols {
   /// Outermost first; all but the first are inlined. None if the address has no name.
   std::vector<SourceFrame> frames_at(std::uint64_t address);
 
-  /// An address inside the call that returns to `address`. Where no function lies just before, no call does
-  /// either, and it stays as it is: a signal's handler returns so, and a broken chain may hold a function
-  /// pointer.
+  /// An address inside the call that returns to `address`. If no function covers the byte before, there is no
+  /// such call, and the address is returned unchanged. That happens for the return from a signal handler, and
+  /// for a function pointer in a broken chain.
   std::uint64_t call_before(std::uint64_t address);
 
   [[nodiscard]] const ModuleFiles& files() const { return files_; }

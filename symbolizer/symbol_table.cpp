@@ -27,7 +27,7 @@ class RawSymbols {
     return gelf_getsym(symbols_, static_cast<int>(index), &symbol) != nullptr;
   }
 
-  /// Null if it has none.
+  /// Returns null if the symbol has no name.
   [[nodiscard]] const char* name_of(const GElf_Sym& symbol) const {
     return symbol.st_name != 0 && symbol.st_name < strings_.size() ? &strings_[symbol.st_name] : nullptr;
   }
@@ -105,7 +105,7 @@ bool SymbolTable::add_symbols(const ElfFile& file, std::string_view section_name
     if (name == nullptr || symbol.st_shndx >= file.sections().size()) continue;
     const ElfFile::Section& section = file.sections()[symbol.st_shndx];
     if (!is_function_or_label(symbol, section) || (has_mapping_symbols && name[0] == '$')) continue;
-    // mold has symbols of its own for them, spelled otherwise.
+    // mold adds its own symbols for PLT entries, in another spelling.
     if (section.name == ".plt" && file.has_code() && std::strchr(name, '$') != nullptr) continue;
     // In a kernel module, every section starts at 0.
     if (file.header().e_type == ET_REL && section.name != ".text") continue;
@@ -135,7 +135,7 @@ void SymbolTable::add_plt_entries(const ElfFile& file) {
                         static_cast<std::uint32_t>(symbols_.size()), STB_GLOBAL, true, true});
   };
 
-  // Linkers differ in the size of the header there, so the code itself is asked.
+  // Linkers differ in the size of the PLT's header, so each entry's slot is read from its code.
   if (machine == EM_X86_64) {
     constexpr std::size_t size = 16;
     const std::map<std::uint64_t, std::size_t> by_slot(relocations.begin(), relocations.end());

@@ -19,18 +19,18 @@ class SymbolTable {
   /// `files` must last as long as this.
   explicit SymbolTable(const ModuleFiles& files);
 
-  /// Demangled, and empty if no symbol holds the address. It lasts as long as the table.
+  /// The demangled name, which lasts as long as the table. Empty if no symbol covers the address.
   std::string_view name_at(std::uint64_t address);
 
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view symbol) const;
 
-  /// False if it has only the symbols that the module exports.
+  /// False if the table has only the symbols that the module exports.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
 
  private:
   struct Symbol {
     std::uint64_t start;
-    std::uint64_t end;  ///< Without a size, that of its section.
+    std::uint64_t end;  ///< A symbol without a size ends with its section.
     const char* name;
     std::uint32_t order;
     std::uint8_t binding;

@@ -141,6 +141,8 @@ struct OpenRequest {
   unsigned jobs = 1;  ///< The threads that a StreamReader may use. Its result must not depend on them.
   std::vector<std::string> shown_metrics{};  ///< The writers' options `metric`, empty for the default.
 
+  std::optional<std::int64_t> written_at{};  ///< See `Input::written_at`.
+
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;
 };

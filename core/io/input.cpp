@@ -108,6 +108,11 @@ Lookahead& Input::text() {
 
 void Input::check_unchanged() { stored_->check_unchanged(); }
 
+std::optional<std::int64_t> Input::written_at() const {
+  const File* const file = is_in_memory_ ? nullptr : stored_->whole_regular_file();
+  return file != nullptr ? std::optional(file->status().modified_at) : std::nullopt;
+}
+
 bool Input::has_grown() const { return stored_->has_grown(); }
 
 std::string Input::warning() const { return converter_ != nullptr ? converter_->warning() : ""; }

@@ -56,6 +56,10 @@ class Input {
 
   [[nodiscard]] bool has_grown() const;
 
+  /// When the file itself was last written, in nanoseconds since 1970. Nothing for a pipe or for bytes in
+  /// memory.
+  [[nodiscard]] std::optional<std::int64_t> written_at() const;
+
   /// At the end: what the program that it was piped through had to say; else empty.
   [[nodiscard]] std::string warning() const;
 

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(stackpipe_examples CXX)
 find_package(stackpipe REQUIRED)
 
-foreach(program in_process feed_and_receive)
+foreach(program ask in_process feed_and_receive)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE stackpipe::stackpipe)
 endforeach()

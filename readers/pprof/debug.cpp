@@ -73,12 +73,12 @@ class DebugParser final : public RecordParser {
     start_ = index;
   }
 
-  /// False if it looks like the start of a frame or of labels, and is not a whole one.
+  /// Returns false for a comment that starts like a frame or like labels, and is incomplete.
   bool take_comment(std::string_view text) {
     if (consume_prefix(text, "labels:")) {
       const JsonValue* const labels = json_.parse(text);
       if (labels == nullptr) {
-        // Go quotes them in its own way, which is JSON but for a few escapes.
+        // Go quotes labels in its own way, which is JSON but for a few escapes.
         labels_.emplace_back("labels", trim(text));
         return false;
       }

@@ -45,7 +45,7 @@ FramesByAddress name_by_mapped_libraries(const OpenRequest& request) {
   const std::size_t map_start = text.rfind("MAPPED_LIBRARIES:");
   FramesByAddress frames;
   if (map_start == npos) return frames;
-  const auto files = mapped_files_in(text.substr(map_start), time_of_last_write(request.name));
+  const auto files = mapped_files_in(text.substr(map_start), request.written_at);
 
   AddressFrames addresses(request);
   for (std::string_view rest = text.substr(0, map_start); !rest.empty();) {

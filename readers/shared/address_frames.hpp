@@ -19,7 +19,8 @@ class AddressFrames {
                     {.inlined_calls = request.options.flag("inline"), .lines = request.needs.lines},
                     request.symbols) {}
 
-  /// Outermost first. An address without a name gives one frame, which is named after its module.
+  /// The frames at an address, outermost first. An address without a name gives one frame, which is named
+  /// after its module.
   std::vector<FrameId> at(const Binary& binary, const Location& place);
   void count_named() { symbolizer_.count_named(1); }
   void report() const;

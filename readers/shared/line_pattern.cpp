@@ -8,8 +8,8 @@
 namespace stackpipe {
 namespace {
 
-/// The libraries treat other characters differently. A longer line could take long, as the limit on steps is
-/// for each place where a match is tried.
+/// Whether PCRE2 may take a line: it must be printable ASCII, on which both libraries agree, and short, as
+/// the limit on steps applies anew at each starting position.
 bool is_plain_line(std::string_view text) {
   const auto is_odd = [](char c) {
     return static_cast<unsigned char>(
@@ -39,7 +39,7 @@ struct LinePattern::Compiled {
 };
 
 LinePattern::LinePattern(std::string_view expression) : expression_(expression) {
-  // To RE2, `{,3}` is text.
+  // RE2 takes `{,3}` literally, and PCRE2 may not.
   if (!is_plain_line(expression) || contains(expression, "{,")) return;
   auto compiled = std::make_unique<Compiled>();
   int error = 0;

@@ -18,7 +18,7 @@ class LinePattern {
   LinePattern& operator=(LinePattern&& other) noexcept;
   ~LinePattern();
 
-  /// As Pattern's.
+  /// Does the same as `Pattern::capture`.
   bool capture(std::string_view line, std::vector<std::string_view>& groups);
 
  private:

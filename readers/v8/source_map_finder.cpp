@@ -26,7 +26,7 @@ std::string without_percent_escapes(std::string_view text) {
   return plain;
 }
 
-/// Without its scheme, host and query.
+/// A URL without its scheme, host and query.
 std::string path_of_url(std::string_view url) {
   const std::size_t scheme_end = url.find("://");
   if (scheme_end == npos) return std::string(url);
@@ -34,7 +34,7 @@ std::string path_of_url(std::string_view url) {
   return without_percent_escapes(url.substr(0, url.find_first_of("?#")));
 }
 
-/// Empty if it is damaged.
+/// Returns nothing for a damaged URL.
 std::string content_of_data_url(std::string_view url) {
   if (!take_until(url, ',').ends_with(";base64")) return without_percent_escapes(url);
   url = url.substr(0, url.find('='));
@@ -68,7 +68,7 @@ SourceMapFinder::SourceMapFinder(const OpenRequest& request)
     : search_(request.options),
       limits_(request.limits),
       notes_(request.notes),
-      recorded_at_(time_of_last_write(request.name)) {}
+      recorded_at_(request.written_at) {}
 
 const SourceMap* SourceMapFinder::map_of(std::string_view url) {
   auto known = maps_.find(url);
@@ -78,7 +78,7 @@ const SourceMap* SourceMapFinder::map_of(std::string_view url) {
 
 std::string SourceMapFinder::text_of(const std::string& path) const {
   const std::optional<File> file = search_.may_read(path) ? open_regular_file(path) : std::nullopt;
-  // Files in /proc have no size, and some of them no end.
+  // A file of size 0 is not read: files in /proc report that size, and some of them never end.
   const std::uint64_t size = file ? file->size().value_or(0) : 0;
   limits_.whole_mib.check_bytes(size);
   const std::string bytes = size > 0 ? read_if_present(path) : "";
@@ -109,14 +109,13 @@ std::unique_ptr<SourceMap> SourceMapFinder::named_by(const std::string& script, 
           ? script
           : path_of_url(resolve_url(
                 "file://" + replaced(std::filesystem::absolute(script).string(), "%", "%25"), reference));
-  const auto is_newer = [&](const std::string& file) {
-    return recorded_at_ && time_of_last_write(file) > recorded_at_;
-  };
+  const auto is_newer = [&](const std::string& file) { return time_of_last_write(file) > recorded_at_; };
   if (!is_trusted && (is_newer(script) || is_newer(path))) {
-    notes_.warn(
-        fmt::format("the source map of {} is not used, as it has changed since the profile was written; give "
-                    "that of the build that ran with --symbol-path",
-                    printable(script)));
+    notes_.warn(fmt::format(
+        "the source map of {} is not used, as {}; give that of the build that ran with --symbol-path",
+        printable(script),
+        recorded_at_ ? "it has changed since the profile was written"
+                     : "a piped profile does not show when it was written"));
     return nullptr;
   }
   if (is_inline) return parse(content_of_data_url(reference), url, script);

@@ -16,7 +16,7 @@ class SourceMapFinder {
  public:
   explicit SourceMapFinder(const OpenRequest& request);
 
-  /// Null if it has none. It lasts as long as the finder.
+  /// Returns null if the script has no map. A map lasts as long as the finder.
   const SourceMap* map_of(std::string_view url);
 
  private:

@@ -9,7 +9,8 @@
 namespace stackpipe {
 namespace {
 
-/// Says whether the entry has any code. `unit_base` is for a unit in which libdw does not know it.
+/// Returns whether the entry has any code. `unit_base` is the base address of a unit for which libdw has
+/// none.
 bool add_ranges(Dwarf_Die& die, std::size_t number, NestedRanges& ranges, Dwarf_Addr unit_base = 0) {
   if (dwarf_hasattr(&die, DW_AT_ranges) == 0) unit_base = 0;
   bool has_code = false;

@@ -10,7 +10,7 @@
 
 namespace stackpipe {
 
-/// One function at an address. Its texts last as long as what gave it.
+/// One function at an address. Its texts last as long as the object that returned it.
 struct SourceFrame {
   std::string_view name;
   std::string_view file{};
@@ -35,14 +35,14 @@ class DebugInfo {
  private:
   struct Scope {
     Dwarf_Die die;
-    std::optional<std::size_t> caller;  ///< What it is inlined in.
+    std::optional<std::size_t> caller;  ///< The index of the function that it is inlined in.
     std::optional<std::string> name{};
   };
 
   struct Unit {
     Dwarf_Die die;      ///< Has the ranges and the line table.
     Dwarf_Die entries;  ///< Has the functions. It is in another file if the DWARF data is split.
-    std::optional<DwarfFile> from_package{};  ///< It holds `entries`, and knows nothing of `die`.
+    std::optional<DwarfFile> from_package{};  ///< Owns `entries` if they come from a package.
     bool is_indexed = false;
     std::vector<Scope> scopes{};
     NestedRanges ranges{};

@@ -12,10 +12,10 @@ namespace stackpipe {
 class DwarfFile {
  public:
   explicit DwarfFile(const ElfFile* file);
-  /// For sections that were taken from elsewhere.
+  /// Reads sections that were extracted from another file, such as a package.
   DwarfFile(std::uint16_t machine, const std::vector<ElfFile::Part>& parts) { open(machine, parts); }
 
-  /// Null if there is none that can be read.
+  /// Returns null if there is no DWARF data that can be read.
   [[nodiscard]] Dwarf* get() const { return dwarf_.get(); }
 
  private:

@@ -6,7 +6,7 @@
 namespace stackpipe {
 namespace {
 
-/// 0 past the end.
+/// Reads a number at an offset. Returns 0 past the end.
 template <typename Number>
 Number number_in(std::string_view bytes, std::uint64_t offset) {
   Number number = 0;

@@ -28,7 +28,7 @@ struct MachineState {
   std::uint64_t stack_start = 0;
   std::string_view stack;
 
-  /// Nothing for an address outside the copy.
+  /// Returns nothing for an address outside the copied stack.
   [[nodiscard]] std::optional<std::uint64_t> read(std::uint64_t address) const {
     const std::uint64_t at = address - stack_start;
     std::uint64_t word = 0;

@@ -35,7 +35,8 @@ void UnwindRule::add_register(Dwarf_Frame* frame, unsigned number) {
   Dwarf_Op* first = nullptr;
   std::size_t count = 0;
   if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &first, &count) != 0) return;
-  // Without operations, the register is unchanged, or undefined if there is a pointer all the same.
+  // With no operations, libdw gives a null pointer for an unchanged register, and another for an undefined
+  // one.
   if (count == 0) {
     if (number == return_register_) is_outermost_ = first != nullptr;
     return;
@@ -88,7 +89,7 @@ UnwindStep step_by_frame_pointer(MachineState& state, const Architecture& archit
   std::uint64_t& frame = state.registers[architecture.frame_pointer];
   std::uint64_t& top = state.registers[architecture.stack_pointer];
   if (frame == 0) return UnwindStep::outermost;
-  // A register that points farther away holds something else.
+  // A value farther than this from the stack pointer is no frame pointer.
   constexpr std::uint64_t largest_frame = 1 << 16;
   if (frame - top > largest_frame) return UnwindStep::lost;
   const std::optional<std::uint64_t> caller = state.read(frame + 8);

@@ -22,7 +22,7 @@ class UnwindRule {
   UnwindRule(Dwarf_Frame* frame, const Architecture& architecture);
 
   UnwindStep step(MachineState& state, const Architecture& architecture) const;
-  /// As a leaf function does on AArch64, which then has no frame in the chain of frame pointers.
+  /// True for a leaf function on AArch64, which has no frame in the chain of frame pointers.
   [[nodiscard]] bool keeps_return_address_in_register() const;
 
  private:
@@ -38,7 +38,7 @@ class UnwindRule {
 
   unsigned base_register_ = 0;
   std::uint64_t base_offset_ = 0;
-  std::vector<Dwarf_Op> base_expression_;  ///< In place of those two, unless it is empty.
+  std::vector<Dwarf_Op> base_expression_;  ///< Unless it is empty, it replaces the base register and offset.
   std::vector<Saved> saved_;
   unsigned return_register_ = 0;
   bool is_signal_frame_ = false;
@@ -46,7 +46,7 @@ class UnwindRule {
   bool is_usable_ = false;
 };
 
-/// For code without an unwind table, such as a JIT compiler's.
+/// Unwinds one frame of code that has no unwind table, such as a JIT compiler's.
 UnwindStep step_by_frame_pointer(MachineState& state, const Architecture& architecture);
 
 }  // namespace stackpipe

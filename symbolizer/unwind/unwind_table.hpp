@@ -15,12 +15,13 @@ class UnwindTable {
  public:
   UnwindTable(ModuleFiles files, const Architecture& architecture);
 
-  /// Null if there is none. A rule lasts as long as the table.
+  /// Returns null if no rule covers the address. A rule lasts as long as the table.
   const UnwindRule* rule_at(std::uint64_t address);
-  /// For a function of Go's runtime that starts a stack or switches to another, which its rule does not say.
+  /// How the stack ends at a function of Go's runtime that starts a stack or switches stacks. Its rule does
+  /// not say.
   [[nodiscard]] std::optional<UnwindStep> end_of_stack_at(std::uint64_t address);
 
-  /// Empty if it has no name.
+  /// Returns an empty name if no symbol covers the address.
   std::string_view function_at(std::uint64_t address);
 
   [[nodiscard]] const ModuleFiles& files() const { return files_; }

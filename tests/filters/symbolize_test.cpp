@@ -1,5 +1,7 @@
 // Each test builds a small library, takes it apart as a distribution would, and names two addresses in it.
 #include <sstream>
+#include <stackpipe/plugin.hpp>
+#include <stackpipe/profile.hpp>
 
 #include "core/text/strings.hpp"
 #include "symbolizer/demangle.hpp"
@@ -147,6 +149,65 @@ TEST_F(Symbolize, UsesNoFileWithoutABuildIdUnlessItIsOnTheSymbolPath) {
   EXPECT_EQ(convert({without_id, "samples", {fmt::format("symbolize={{symbol_path: '{}'}}", folder.path())}})
                 .output,
             with_dwarf);
+}
+
+TEST_F(Symbolize, PicksNoneOfSeveralBuildsWithoutABuildId) {
+  build("-O2");
+  folder.shell("mkdir -p builds/1 builds/2; mv libshop.so builds/1");
+  build();
+  folder.write("in.jsonl", replaced(input(), build_id, ""));
+  const Folder::Exit both = folder.shell(
+      "mv libshop.so builds/2; stackpipe convert in.jsonl --filter symbolize --symbol-path 'builds/*'");
+  EXPECT_EQ(both.out, "[libshop.so] 2\n");
+  EXPECT_THAT(both.err, HasSubstr("several builds"));
+}
+
+TEST_F(Symbolize, TakesADebugFileByNameForAProgramWithoutABuildId) {
+  build("", "-Wl,--build-id=none");
+  folder.write("in.jsonl", input());
+  folder.shell(
+      "mkdir bin debug; objcopy --only-keep-debug libshop.so debug/libshop.so; strip libshop.so -o "
+      "bin/libshop.so");
+  EXPECT_EQ(
+      folder.shell("stackpipe convert in.jsonl --filter symbolize --symbol-path bin --symbol-path debug").out,
+      with_dwarf);
+}
+
+TEST_F(Symbolize, JudgesABinaryByTheTimeOfTheProfilesOwnFile) {
+  build();
+  folder.write(
+      "p.heap",
+      fmt::format("heap profile: 1: 64 [1: 64] @ heapprofile\n 1: 64 [1: 64] @ 0x{:x}\n\nMAPPED_LIBRARIES:\n"
+                  "7f0000001000-7f0000002000 r-xp 00001000 08:01 INODE {}/libshop.so\n",
+                  0x7f0000000001 + std::stoull(address, nullptr, 16), folder.path()));
+  folder.shell("sed -i s/INODE/$(stat -c %i libshop.so)/ p.heap");
+  EXPECT_EQ(folder.shell("stackpipe convert < p.heap").out, "shop::price;shop::mark 64\n");
+  EXPECT_EQ(folder.shell("cat p.heap | stackpipe convert").out, "[libshop.so] 64\n");
+  EXPECT_EQ(folder.shell("touch -d '1 hour ago' p.heap; stackpipe convert < p.heap").out,
+            "[libshop.so] 64\n");
+}
+
+TEST_F(Symbolize, NamesTheAddressesOfAPluginsReader) {
+  struct Addresses : plugin::Reader {
+    static plugin::About about() {
+      return {.name = "addresses", .summary = "One in hex a line", .flags = SP_SYMBOLIZE};
+    }
+    using Reader::Reader;
+    void read(std::string_view line) override {
+      add({frame_id({.name = "", .module = "/gone/libshop.so"},
+                    {.flags = SP_HAS_ADDRESS | SP_UNSYMBOLIZED,
+                     .address = parse_integer<std::uint64_t>(line, 16).value()})});
+    }
+  };
+  build();
+  plugin::LinkedPlugin own("test");
+  own.add<Addresses>();
+  const std::string lines = address + "\n1\n" + address + '\n';
+  const Profile profile = load({"in"}, {.reader = "addresses",
+                                        .linked_plugins = {own.get()},
+                                        .bytes = {{"in", lines}},
+                                        .symbol_path = {folder.path()}});
+  EXPECT_EQ(profile.render("folded"), "[libshop.so] 1\nshop::price;shop::mark 2\n");
 }
 
 TEST_F(Symbolize, PlacesADebugFileWhateverThePageSize) {

@@ -54,6 +54,51 @@ TEST(InProcess, APathThatNothingUsesIsRefused) {
               HasSubstr("no writer has the path '-'"));
 }
 
+/// Lists the samples that match, each with the option share.
+struct Picky : sp::Writer {
+  static sp::About about() {
+    return {.name = "picky",
+            .summary = "Needs much",
+            .flags = SP_NEEDS_BASELINE | SP_NEEDS_ORDER | SP_NEEDS_COUNTS,
+            .options = {{.name = "match", .type = SP_PATTERN},
+                        {.name = "share", .type = SP_SHARE},
+                        {.name = "table", .type = SP_PATH}}};
+  }
+  using Writer::Writer;
+  void take(const sp::Sample& sample) override {
+    const std::string_view name = frame(sample.stack.back()).name;
+    if (matches("match", name)) write(fmt::format("{} {}\n", name, number("share")));
+  }
+};
+
+TEST(InProcess, AWriterHasPatternsSharesAndPathsAndStatesItsNeeds) {
+  const std::string both =
+      "readers: [auto], baseline: [auto: before], writers: [picky: {match: '^b', share: 5%}]";
+  EXPECT_EQ(run<Picky>(both, json_samples({"a", "b1"}), json_samples({"c", "c", "b2"})).out,
+            "b1 0.05\nb2 0.05\n");
+  EXPECT_THAT(error_of<Picky>("readers: [auto], writers: [picky]", json_samples({"a"})),
+              HasSubstr("there is no baseline"));
+  EXPECT_THAT([&] { run<Picky>(both, "a 0 b\na 1 e\n", "a 0 b\na 1 e\n"); },
+              testing::ThrowsMessage<Error>(HasSubstr("exact log of calls")));
+  EXPECT_THAT(error_of<Picky>("readers: [auto], writers: [picky: {match: '('}]", "a 1\n"),
+              HasSubstr("regular expression"));
+  EXPECT_THAT(error_of<Picky>("readers: [auto], writers: [picky: {table: /etc/passwd}]", "a 1\n"),
+              HasSubstr("--allow-path"));
+}
+
+TEST(InProcess, AnExecWriterGetsTheBaselineIfItCompares) {
+  const Folder folder;
+  folder.write("new", "m;new 1\n");
+  folder.write("old", "m;old 1\n");
+  const auto seen_by = [&](const std::string& writer) {
+    return folder.shell("stackpipe diff old new --allow-exec --to '" + writer + '\'').out;
+  };
+  EXPECT_THAT(seen_by("exec=[cat]"), Not(HasSubstr(R"(["m","old"])")));
+  EXPECT_THAT(seen_by("exec={command: cat, compares: true}"),
+              AllOf(HasSubstr(R"({"name":"old","baseline":true)"),
+                    HasSubstr(R"("thread":{"input":1},"stack":["m","old"])")));
+}
+
 /// The last byte says where the names start. Each is one letter, and 0 is malformed.
 struct Trailer : sp::SeekingReader {
   static sp::About about() { return {.name = "trailer", .summary = "Seeks"}; }

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include <protozero/pbf_writer.hpp>
+#include <sstream>
 
 #include "tests/support/built_perf_file.hpp"
 
@@ -25,6 +26,21 @@ std::string name_of_this_host() {
   utsname here{};
   uname(&here);
   return here.nodename;
+}
+
+TEST_F(BuiltPerfFile, NamesACallThatEndsItsSegment) {
+  folder.write("last.c", "void serve(void) { __builtin_abort(); }\n");
+  // It prints the offset and the size of the code's segment.
+  std::istringstream segment(folder
+                                 .shell("cc -O1 -shared -nostdlib -fPIC last.c -o last.so -fuse-ld=mold && "
+                                        "readelf -lW last.so | awk '/LOAD.* R E /{ print $2, $5 }'")
+                                 .out);
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  ASSERT_TRUE(segment >> std::hex >> offset >> size);
+  file.event("cycles");
+  file.map({}, 0x700000, 0x10000, "/none/last.so").sample({}, {run, 0x700000 + offset + size});
+  EXPECT_EQ(stacks(), "app;serve;run 1\n");
 }
 
 TEST_F(BuiltPerfFile, NeverUsesAFileOfAnotherBuild) {

@@ -55,6 +55,7 @@ TEST_F(SourceMaps, GiveTheLinesOfSamplesWhereTheBundleHasLines) {
 
 TEST_F(SourceMaps, OfALaterBuildAreUsedOnlyFromTheSymbolPath) {
   record("--minify --sourcemap");
+  EXPECT_THAT(folder.shell("cat p.cpuprofile | stackpipe convert").err, HasSubstr("a piped profile"));
   folder.shell("touch -d '1 hour ago' p.cpuprofile");
   EXPECT_THAT(run().out, Not(HasSubstr("priceBasket")));
   EXPECT_THAT(run().err, HasSubstr("has changed since the profile was written"));

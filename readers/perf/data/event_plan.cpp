@@ -13,7 +13,7 @@ namespace {
 
 using perf::plain_event_name;
 
-/// Whether it counts all the time that a thread runs.
+/// Whether an event keeps counting for as long as a thread runs.
 bool ticks(const Event& event) {
   const std::string_view name = plain_event_name(event.name);
   return event.attributes.is_clock() || (contains(name, "cycles") && !contains(name, "stall"));
@@ -36,7 +36,7 @@ bool samples_switches(const Event& event) {
 struct Start {
   std::optional<std::size_t> first_event;
   Time first_time = 0;
-  std::vector<std::vector<Time>> gaps;  ///< Between the samples of a thread, for each event.
+  std::vector<std::vector<Time>> gaps;  ///< For each event, the times between a thread's samples.
 };
 
 Start read_start(const Recording& recording) {
@@ -54,7 +54,7 @@ Start read_start(const Recording& recording) {
     const Origin origin = origin_of(timed->record, recording.header);
     const bool is_first = !start.first_event;
     if (is_first) start.first_event = origin.event;
-    // Off-CPU totals have such times, which sort them last.
+    // perf gives off-CPU totals a time far in the future, to sort them last.
     if (origin.time > INT64_MAX) break;
     if (is_first) start.first_time = static_cast<Time>(origin.time);
     std::uint64_t& last = last_times.try_emplace({origin.event, origin.tid}, origin.time).first->second;
@@ -118,7 +118,7 @@ class Planner {
     for (const std::size_t index : events_where([](const Event&) { return true; })) add_with_its_like(index);
   }
 
-  /// CPU time, or else the first that was asked for. Which event has the first sample is a matter of chance.
+  /// Picks CPU time, or else the first event listed. The event with the first sample would vary by chance.
   [[nodiscard]] std::size_t default_event() const {
     const std::vector<std::size_t> timed = events_where([](const Event& event) { return ticks(event); });
     const std::vector<std::size_t> all = events_where([](const Event&) { return true; });
@@ -130,7 +130,7 @@ class Planner {
                                [](const Event& event) { return event.attributes.has(records_switches); });
   }
 
-  /// Without the dummy event, which is there for the records other than samples.
+  /// The dummy event is left out, as it only carries the records that are not samples.
   template <typename Test>
   [[nodiscard]] std::vector<std::size_t> events_where(Test test) const {
     std::vector<std::size_t> found;
@@ -158,7 +158,7 @@ class Planner {
                   .timing = event.attributes.has(time_field) ? Timing::clock : Timing::sequence,
                   .event = {.name = plain, .metrics = {metric}}};
     if (is_off_cpu_total(event)) {
-      // Each of its records is the total of many waits.
+      // Each record of this event is the total of many waits.
       source.event.counting = Counting::records;
       source.timing = Timing::none;
     } else {
@@ -205,7 +205,7 @@ class Planner {
         std::ranges::find_if(timed, [&](std::size_t index) { return plan_.uses[index].source.has_value(); });
     const bool default_shows_switches = std::ranges::any_of(
         plan_.uses, [](const EventPlan::Use& use) { return use.source == 0U && use.shows_switches; });
-    // With one other event chosen, the waits have nothing to do with what is read.
+    // If the user chose another event, the waits are not wanted.
     if (used == timed.end() && request_.options.is_given("event") && !default_shows_switches) return;
 
     std::vector<Source>& sources = plan_.contents.sources;

@@ -10,10 +10,10 @@ namespace stackpipe::perf_data {
 /// Which source and metric each event of a recording goes to.
 struct EventPlan {
   struct Use {
-    std::optional<std::size_t> source{};  ///< Nothing for an event that is left out.
+    std::optional<std::size_t> source{};  ///< Unset if the event is left out.
     std::size_t metric = 0;
     bool period_is_time = false;
-    bool shows_switches = false;  ///< Its stacks say where a thread left the CPU.
+    bool shows_switches = false;  ///< The event's stacks show where a thread left the CPU.
     bool is_off_cpu_total = false;
   };
 
@@ -21,10 +21,10 @@ struct EventPlan {
   struct Waits {
     std::size_t source;
     std::size_t off_cpu_metric;
-    std::size_t wall_source;  ///< That of the event that measures time on the CPU, if there is one.
+    std::size_t wall_source;  ///< The source of the event that measures CPU time, if there is one.
     std::size_t wall_metric;
     bool has_cpu_samples;
-    bool comes_from_switches;  ///< Otherwise from `perf record --off-cpu`.
+    bool comes_from_switches;  ///< False if the waits come from `perf record --off-cpu`.
   };
 
   Contents contents;

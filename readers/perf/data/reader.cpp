@@ -75,7 +75,7 @@ class Reader final : public RandomAccessReader {
   std::vector<FrameId> frames_;
 };
 
-/// `data.0`, `data.1` and so on.
+/// Lists the files `data.0`, `data.1` and so on in the folder of `path`.
 std::vector<std::string> parts_beside(const std::string& path) {
   std::vector<std::string> parts;
   for (std::error_code ignored;;) {
@@ -97,7 +97,7 @@ bool lacks_part(const Recording& recording, const std::filesystem::path& path) {
         return name.starts_with("data.") && is_digits(name.substr(5));
       }));
   if (files != recording.parts.size()) return true;
-  // Without any, it is the folder of `perf record --kcore`.
+  // A folder without such files comes from `perf record --kcore`.
   if (files == 0) return false;
   RecordStream stream(recording.file, recording.header.data_start, recording.header.data_end,
                       RecordStream::Compressed::skip);
@@ -116,8 +116,8 @@ bool needs_perf_script(std::string_view start) {
   try {
     return !read_header(File::in_memory("the start of a recording", start)).undecodable_part().empty();
   } catch (const RunError&) {
-    // Damage that is no mere cut is found again in the whole file. So is what only perf decodes, if `ulimit
-    // -f` forbids this copy.
+    // The header may be cut off here, or `ulimit -f` may forbid the copy. Any real problem is found again
+    // when the whole file is read.
     return false;
   }
 }
@@ -134,7 +134,8 @@ std::vector<std::string> companions_of(const std::string& path) {
 
 OpenedInput open(const OpenRequest& request) {
   const File& file = request.seekable();
-  Recording recording{file, request.name, read_header(file)};
+  Recording recording{file, request.name, read_header(file),
+                      request.written_at.value_or(file.status().modified_at)};
   if (const std::string_view part = recording.header.undecodable_part(); !part.empty())
     request.fail(
         fmt::format("it holds {}, which only perf decodes; set the reader's option via: perf", part));

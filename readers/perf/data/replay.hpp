@@ -14,10 +14,10 @@ class Replay {
   Replay(const Recording& recording, const EventPlan& plan, const ModuleFinder& finder, Symbols& symbols,
          const Limits& limits);
 
-  /// False if nothing was left.
+  /// Returns false if no records were left.
   bool fill(SampleChunk& chunk);
 
-  /// At the end: adds all that was lost or left out.
+  /// Once all is read, counts what was lost or left out.
   void tally(Batch& out) const;
 
  private:

@@ -9,7 +9,7 @@ namespace stackpipe::perf_data {
 /// Samples whose stacks are sites, which have yet to be named.
 struct SampleChunk {
   struct Amount {
-    std::size_t metric = 0;  ///< 0 for none.
+    std::size_t metric = 0;  ///< 0 if there is none.
     std::uint64_t value = 0;
   };
 

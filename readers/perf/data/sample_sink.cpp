@@ -77,7 +77,7 @@ void SampleSink::add_total_of_waits(const Moment& moment, Stack stack, std::uint
   const bool has_time = moment.time <= INT64_MAX && moment.time >= duration;
   add_wait({moment.thread, moment.offset, has_time ? moment.time - duration : 0, std::nullopt}, stack,
            duration, WaitState::blocked);
-  // A nanosecond before all else, a total takes no room from any sample that has a time.
+  // A total is placed a nanosecond before all samples, so that it overlaps none of them on a timeline.
   Record& among_samples = chunk_->entries[first].record;
   if (has_time || plan_.contents.sources[plan_.waits.value().wall_source].timing != Timing::clock) return;
   among_samples.time = plan_.first_time - 1;

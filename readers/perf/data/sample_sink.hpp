@@ -24,7 +24,7 @@ class SampleSink {
   /// Where and when a sample or a wait was.
   struct Moment {
     Thread& thread;
-    std::uint64_t offset;  ///< Of its record.
+    std::uint64_t offset;  ///< The file offset of its record.
     std::uint64_t time;
     std::optional<std::uint32_t> cpu;
   };
@@ -41,7 +41,7 @@ class SampleSink {
   /// The plan must have waits. A stretch of `running` counts only into the wall time.
   void add_wait(const Moment& moment, Stack stack, std::uint64_t duration, WaitState state);
 
-  /// For `perf record --off-cpu`, which gives the sum of many waits.
+  /// Adds a record of `perf record --off-cpu`, which is the sum of many waits.
   void add_total_of_waits(const Moment& moment, Stack stack, std::uint64_t duration);
 
  private:

@@ -6,7 +6,7 @@
 namespace stackpipe::perf_data {
 namespace {
 
-// Values from here up are no addresses, but say whose the next ones are.
+// Values from here up are context markers: they say whether kernel or user addresses follow.
 constexpr auto first_context = static_cast<std::uint64_t>(-4095);
 constexpr auto kernel_context = static_cast<std::uint64_t>(-128);
 constexpr auto user_context = static_cast<std::uint64_t>(-512);
@@ -24,7 +24,7 @@ std::uint64_t without_signature(std::uint64_t address, const AddressSpace& space
   return address;
 }
 
-/// Where generated code is taken to be in the file that is made for its unwind table.
+/// The address of generated code in the ELF file that is made to hold its unwind table.
 constexpr std::uint64_t start_of_generated_code = 0x1000;
 
 ModuleFiles files_of_generated_code(const Module& module, const Architecture& architecture) {
@@ -198,12 +198,12 @@ SiteId StackWalker::find_site(const AddressSpace& space, std::uint64_t address, 
   const Mapping* mapping = space.find(address - (follows_call ? 1 : 0));
   if (mapping == nullptr && &space == &processes_.kernel()) {
     const Mapping* const image = processes_.kernel_image();
-    // Its code for booting and its tables follow what perf calls its text. Modules are far from that.
+    // The kernel's boot code and tables lie just past the range that perf records. Modules lie far from it.
     constexpr std::uint64_t most_after_text = 1 << 25;
     if (image != nullptr && address >= image->end && address - image->end < most_after_text) mapping = image;
   }
   if (mapping == nullptr) return number({{&nowhere_}});
-  // These have one name for all their addresses.
+  // Modules of these kinds have one name for all their addresses.
   const Module& module = *mapping->module;
   if (module.kind == Module::Kind::data ||
       (module.kind == Module::Kind::generated && module.unwind_table.empty()))

@@ -28,10 +28,10 @@ class StackWalker {
   /// A site that stands for a frame of this name.
   SiteId site_named(std::string name);
 
-  /// Those that got their numbers since the last call, in the order of those.
+  /// The sites that were first seen since the last call, in the order of their ids.
   std::vector<Site> take_new_sites() { return std::exchange(new_sites_, {}); }
 
-  /// Adds what was counted about stacks that are not whole.
+  /// Adds the counts of truncated stacks, by cause.
   void tally(Batch& out) const;
 
  private:
@@ -50,10 +50,10 @@ class StackWalker {
     friend bool operator==(const Key&, const Key&) = default;
   };
 
-  /// How to leave a site's frame.
+  /// How to unwind from a site to its caller.
   struct Unwinding {
     const Module* module;
-    std::uint64_t offset;  ///< Inside the instruction that ran.
+    std::uint64_t offset;  ///< A position inside the instruction that ran.
     std::uint64_t mapping_offset;
     bool is_looked_up = false;
     const UnwindRule* rule = nullptr;
@@ -69,7 +69,7 @@ class StackWalker {
   SiteId find_site(const AddressSpace& space, std::uint64_t address, bool follows_call);
   SiteId number(const Site& site);
   [[nodiscard]] const AddressSpace& space_for(CpuMode mode, const AddressSpace& user) const;
-  // These say whether they reached the outermost frame.
+  // Each returns whether it reached the outermost frame.
   bool walk_chain(std::string_view chain, const Event& event, const AddressSpace& user,
                   std::vector<SiteId>& sites);
   bool unwind(const SampleFields& sample, const Attributes& attributes, const AddressSpace& space,
@@ -97,8 +97,8 @@ class StackWalker {
   std::vector<Unwinding> unwindings_;  ///< For each site.
   std::vector<Site> new_sites_;
   std::map<const Module*, UnwindTable> tables_;
-  std::optional<std::size_t> user_leaf_;  ///< Its place among the sites, after a chain with a user part.
-  std::map<std::size_t, std::uint64_t> at_max_stack_;  ///< By that limit.
+  std::optional<std::size_t> user_leaf_;  ///< The index of the innermost user site, if the chain had one.
+  std::map<std::size_t, std::uint64_t> at_max_stack_;  ///< How many chains reached each depth limit.
   std::uint64_t dumps_too_small_ = 0;
   std::uint64_t not_unwound_ = 0;
   std::uint64_t of_32_bit_processes_ = 0;

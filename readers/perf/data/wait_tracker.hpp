@@ -22,10 +22,10 @@ class WaitTracker {
 
   void take_switch(const RawRecord& record, const Origin& origin);
 
-  /// Its last stretch on the CPU ends here.
+  /// Ends the thread's last stretch on the CPU.
   void take_exit(const RawRecord& record, const Origin& origin);
 
-  /// Threads that still wait have done so until `time`.
+  /// Ends the waits that are still open, at `time`.
   void finish(std::uint64_t time);
 
   [[nodiscard]] std::uint64_t waits_without_stack() const { return waits_without_stack_; }

@@ -19,7 +19,7 @@ constexpr std::array cache_misses{"load-misses", "store-misses", "prefetch-misse
 
 std::string base_name_for(const Attributes& attributes) {
   const std::uint64_t config = attributes.config;
-  // On a hybrid processor, the upper half says which kind of core it is.
+  // On a hybrid processor, the upper 32 bits name the kind of core.
   const auto generic = static_cast<std::uint32_t>(config);
   if (attributes.type == 0 && generic < hardware_events.size()) return hardware_events[generic];
   if (attributes.type == 1 && config < software_events.size()) return software_events[config];
@@ -44,7 +44,7 @@ std::string event_name_for(const Attributes& attributes) {
     if (!attributes.has(excludes_hypervisor)) modifiers += 'h';
   }
   modifiers.append(attributes.flags >> 15 & 3, 'p');
-  // perf leaves guests out by itself where there are other modifiers.
+  // perf excludes guests by default when an event has other modifiers.
   if (attributes.has(excludes_host) || attributes.has(excludes_guest) == modifiers.empty()) {
     if (!attributes.has(excludes_host)) modifiers += 'H';
     if (!attributes.has(excludes_guest)) modifiers += 'G';

@@ -26,7 +26,7 @@ enum class RecordType : std::uint32_t {
   namespaces = 16,
   kernel_symbol = 17,
   deferred_callchain = 22,
-  // perf writes the rest itself, without times.
+  // The following types are written by perf itself, and have no times.
   header_attr = 64,
   header_event_type = 65,
   tracing_data = 66,
@@ -39,7 +39,7 @@ enum class RecordType : std::uint32_t {
   header_feature = 80,
   compressed = 81,
   compressed2 = 83,
-  // simpleperf's own.
+  // The following types are simpleperf's.
   simpleperf_kallsyms = 32769,
   simpleperf_piece = 32772,
   simpleperf_end_of_pieces = 32773,
@@ -83,7 +83,7 @@ enum AttributeFlag : std::uint64_t {
 
 enum class CpuMode : std::uint8_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
 
-/// The start of the kernel's `perf_event_attr`. Older kernels have less of it.
+/// The start of the kernel's `perf_event_attr`. Older kernels write fewer of its fields.
 struct Attributes {
   std::uint32_t type;
   std::uint32_t size;
@@ -114,7 +114,7 @@ struct RawRecord {
   RecordType type{};
   std::uint16_t misc = 0;
   std::string_view body;
-  std::uint64_t offset = 0;  ///< In the file. For a compressed record, that of the record that holds it.
+  std::uint64_t offset = 0;             ///< The offset in the file. A compressed record has its container's.
   std::shared_ptr<const void> storage;  ///< Keeps `body` alive.
 
   [[nodiscard]] CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & 7); }

@@ -21,7 +21,7 @@ enum Feature : std::uint64_t {
   folder_feature = 24,
 };
 
-/// No table in a real header comes near it.
+/// A bound on the size of a header's table, far above any real one.
 constexpr std::uint64_t largest_table = 1 << 26;
 
 using Features = std::bitset<256>;
@@ -103,7 +103,7 @@ class HeaderReader {
     if (header_.simpleperf.is_present) read_simpleperf_records();
   }
 
-  /// As after `cat`. A recording ends with the last section of its features.
+  /// Refuses recordings that were joined with `cat`. A recording ends with its last feature section.
   void refuse_second_recording(std::size_t features) const {
     const std::string table = read_range(file_, header_.data_end, features * sizeof(FileSection));
     std::uint64_t end = header_.data_end + table.size();
@@ -115,8 +115,7 @@ class HeaderReader {
       throw CorruptInput(end + at, std::string(second_recording));
   }
 
-  /// It writes the kernel's symbols and further event ids among the samples, and cuts a long record into
-  /// pieces.
+  /// simpleperf writes kernel symbols and further event ids among the samples, and splits long records.
   void read_simpleperf_records() {
     RecordStream stream(file_, header_.data_start, header_.data_end);
     std::string pieces;
@@ -166,7 +165,7 @@ class HeaderReader {
     }
   }
 
-  /// Here the header's parts come as records, and build ids may come anywhere.
+  /// In pipe mode the header's parts come as records, and build ids may come anywhere.
   void read_pipe_mode(std::uint64_t start) {
     header_.data_start = start;
     header_.data_end = file_.size().value_or(0);
@@ -206,7 +205,7 @@ class HeaderReader {
     tracepoint_names_[id] = in.padded_text(size);
   }
 
-  /// By its id, or else by its place.
+  /// The event is found by its id, or else by its index.
   void name_event(std::optional<std::uint64_t> id, std::size_t place, std::string_view name) {
     const auto known = id ? header_.events_by_id.find(*id) : header_.events_by_id.end();
     if (known != header_.events_by_id.end()) place = known->second;

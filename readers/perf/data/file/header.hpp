@@ -13,8 +13,8 @@ namespace stackpipe::perf_data {
 
 struct Event {
   Attributes attributes{};
-  std::string name;                ///< As perf prints it.
-  bool has_link_register = false;  ///< Its samples have AArch64's, beside their call chains.
+  std::string name;                ///< The name as perf prints it.
+  bool has_link_register = false;  ///< Samples have AArch64's link register beside their call chains.
 };
 
 /// What a perf.data file says about itself.
@@ -23,7 +23,7 @@ struct FileHeader {
   tsl::robin_map<std::uint64_t, std::size_t> events_by_id;
 
   std::uint64_t data_start = 0;
-  std::uint64_t data_end = 0;  ///< As stated, which is past the end of a file that is cut off.
+  std::uint64_t data_end = 0;  ///< The stated end, which lies past the end of a truncated file.
   bool is_unfinished = false;  ///< perf was killed, and so the data reaches to the end of the file.
   bool is_data_cut = false;    ///< The file ends before `data_end`.
   bool is_folder = false;      ///< The samples are in files beside this one.
@@ -40,7 +40,7 @@ struct FileHeader {
   SimpleperfData simpleperf;
 
   [[nodiscard]] bool has_stack_dumps() const;
-  /// What only `perf script` can decode in it, or nothing.
+  /// Names the part that only `perf script` can decode. Empty if there is none.
   [[nodiscard]] std::string_view undecodable_part() const;
 };
 

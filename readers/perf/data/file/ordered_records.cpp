@@ -8,7 +8,7 @@
 namespace stackpipe::perf_data {
 namespace {
 
-/// Old files and folders have no marks of rounds, and a round of a large machine is long.
+/// Bounds the sort buffer. Old files and folders mark no rounds, and a large machine's rounds are long.
 constexpr std::size_t most_held_bytes = 48 << 20;
 
 std::size_t held_size(const OrderedRecords::Timed& timed) {
@@ -44,7 +44,7 @@ void OrderedRecords::fill() {
   }
 }
 
-/// True if it stopped at the end of a round.
+/// Returns true if reading stopped at the end of a round.
 bool OrderedRecords::read_some(Part& part) {
   RawRecord record;
   for (const std::size_t enough = held_bytes_ + (1 << 16); held_bytes_ < enough;) {

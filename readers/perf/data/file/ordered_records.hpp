@@ -13,7 +13,8 @@ struct Recording {
   const File& file;
   std::string path;
   FileHeader header;
-  std::vector<File> parts{};  ///< The other files of a folder that `perf record --threads` wrote.
+  std::int64_t written_at = 0;  ///< In nanoseconds since 1970. A pipe is taken to come straight from perf.
+  std::vector<File> parts{};    ///< The other files of a folder that `perf record --threads` wrote.
 };
 
 /// A recording's records in time order. Each processor has a buffer of its own, and perf writes them out in
@@ -27,10 +28,10 @@ class OrderedRecords {
     RawRecord record;
   };
 
-  /// Null at the end. The record lasts until the next call.
+  /// Returns null at the end. The record lasts until the next call.
   const Timed* next();
 
-  /// At the end: where the records stop short, if they do.
+  /// Once all is read, the offset at which the records are cut off, if they are.
   [[nodiscard]] std::optional<std::uint64_t> cut_at() const;
 
   /// The records that came too late to be put in order within the bound on memory.
@@ -50,7 +51,7 @@ class OrderedRecords {
 
   const FileHeader& header_;
   std::deque<Part> parts_;
-  std::vector<Timed> queue_;  ///< Those before `released_` are in order, and are handed out from `next_`.
+  std::vector<Timed> queue_;  ///< Records before `released_` are sorted. `next_` is the next to hand out.
   std::size_t next_ = 0;
   std::size_t released_ = 0;
   std::size_t held_bytes_ = 0;

@@ -19,7 +19,7 @@ bool RecordStream::Window::take(RawRecord& record, std::uint64_t offset) {
   std::memcpy(&header, rest_.data(), sizeof header);
   const bool is_of_simpleperf =
       header.type >= RecordType::simpleperf_kallsyms && header.type <= RecordType::simpleperf_last;
-  // Neither text starts as a record can.
+  // No valid record starts with either of these texts.
   if (header.type > RecordType{255}) {
     if (rest_.starts_with("PERFILE2")) throw CorruptInput(offset, std::string(second_recording));
     if (starts_with_message()) return false;
@@ -58,7 +58,7 @@ std::span<char> RecordStream::Window::make_room() {
   }
   std::shared_ptr<Block> block;
   if (blocks_.size() > 1) {
-    // One that is still needed goes with its last record.
+    // A block that is still in use is freed with its last record.
     const bool is_free = blocks_.front().use_count() == 1;
     if (is_free) block = blocks_.front();
     if (is_free || blocks_.size() > 64) blocks_.pop_front();
@@ -116,7 +116,7 @@ bool RecordStream::next_stored(RawRecord& record) {
   position_ += sizeof(RecordHeader) + record.body.size();
   // simpleperf keeps the upper half of a record's size there.
   if (record.type >= RecordType::simpleperf_kallsyms) skip_payload(std::uint64_t{record.misc} << 16);
-  // simpleperf has these data inside the record.
+  // simpleperf keeps the trace data inside the record.
   if (record.type == RecordType::tracing_data && record.body.size() <= 8) skip_payload(record.fields().u32());
   if (record.type == RecordType::auxtrace) skip_payload(record.fields().u64());
   return true;

@@ -22,21 +22,21 @@ class RecordStream {
   RecordStream(const File& file, std::uint64_t start, std::uint64_t end,
                Compressed compressed = Compressed::unpack);
 
-  /// False at the end. Throws a CorruptInput.
+  /// Returns false at the end. Throws a CorruptInput for a damaged record.
   bool next(RawRecord& record);
 
-  /// At the end: where the records stop short, if they do.
+  /// Once all is read, the offset at which the records are cut off, if they are.
   [[nodiscard]] std::optional<std::uint64_t> cut_at() const { return cut_at_; }
 
  private:
   /// Bytes that have been read and not yet cut into records. A block is used again once no record needs it.
   class Window {
    public:
-    /// False if no whole record is here.
+    /// Returns false if the window holds no whole record.
     bool take(RawRecord& record, std::uint64_t offset);
 
-    /// With `2>&1`, perf's messages stand between the records of a piped recording. The size is 0 until
-    /// all of one is here.
+    /// With `2>&1`, perf's messages stand between the records of a piped recording. A message's size is 0
+    /// until all of it has been read.
     [[nodiscard]] bool starts_with_message() const;
     [[nodiscard]] std::size_t message_size() const;
     /// Moves what is left to a new block, and gives the room after it.
@@ -49,7 +49,7 @@ class RecordStream {
     /// A record has at most 64 KiB.
     using Block = std::array<char, 1 << 18>;
 
-    std::deque<std::shared_ptr<Block>> blocks_;  ///< The last is in use.
+    std::deque<std::shared_ptr<Block>> blocks_;  ///< The last block is the one being filled.
     std::string_view rest_;
   };
 
@@ -58,7 +58,7 @@ class RecordStream {
   void unpack_more();
 
   const File& file_;
-  std::uint64_t position_;  ///< Of the first byte in `stored_`.
+  std::uint64_t position_;  ///< The file offset of the first byte in `stored_`.
   std::uint64_t stated_end_;
   std::uint64_t end_;
   Compressed compressed_;

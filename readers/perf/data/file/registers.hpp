@@ -5,8 +5,8 @@
 
 namespace stackpipe::perf_data {
 
-/// Told by which registers are recorded, as a killed recording does not name its processor. Null for one
-/// whose stacks cannot be unwound here.
+/// Infers the processor from the recorded registers, as a killed recording does not name it. Returns null for
+/// a processor whose stacks cannot be unwound.
 const Architecture* architecture_of(const Attributes& attributes);
 
 /// `registers` has a value for each bit of the event's `user_registers`.

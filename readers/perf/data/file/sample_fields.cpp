@@ -59,7 +59,7 @@ Origin read_sample_start(ByteCursor& in, const RawRecord& record, const FileHead
   return origin;
 }
 
-/// For samples that do not state theirs. With a frequency, only a clock's is known.
+/// The period of samples that state none. With a frequency, it is known only for a clock event.
 std::uint64_t usual_period(const Attributes& attributes) {
   if (!attributes.has(uses_frequency)) return attributes.period_or_frequency;
   return attributes.is_clock() ? billion / std::max<std::uint64_t>(1, attributes.period_or_frequency) : 1;
@@ -92,7 +92,7 @@ void skip_branches(ByteCursor& in, std::uint64_t type) {
 
 void read_user_state(ByteCursor& in, const Attributes& attributes, SampleFields& sample) {
   if (attributes.has(user_registers_field)) {
-    // There are none for a kernel thread.
+    // A kernel thread has no user registers.
     const std::uint64_t abi = in.u64();
     const std::string_view registers =
         in.take_array(abi == 0 ? 0 : std::popcount(attributes.user_registers), 8);

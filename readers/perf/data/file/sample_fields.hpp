@@ -7,7 +7,7 @@
 
 namespace stackpipe::perf_data {
 
-/// What a record says of where and when it was made. Most kinds have it at their end.
+/// The thread, event and time of a record. Most kinds of record have these at their end.
 struct Origin {
   std::size_t event = 0;
   std::int32_t pid = -1;
@@ -22,7 +22,7 @@ struct SampleFields {
   std::optional<std::uint64_t> ip;
   std::uint64_t period = 0;
   std::optional<std::string_view> callchain;  ///< Addresses and marks of context, innermost first.
-  std::string_view user_registers;            ///< Empty unless they are of a 64-bit process.
+  std::string_view user_registers;            ///< Empty unless the process is a 64-bit one.
   bool is_32_bit = false;
   std::string_view user_stack;
   bool is_user_stack_cut = false;

@@ -20,10 +20,10 @@ struct EmbeddedFile {
   };
 
   Type type = Type::kernel;
-  std::uint64_t code_address = 0;  ///< Where its code starts.
+  std::uint64_t code_address = 0;  ///< The address at which the file's code starts.
   std::optional<std::uint64_t>
       code_offset;              ///< The same place in the file, or in the memory of a kernel module.
-  std::vector<Symbol> symbols;  ///< By their starts.
+  std::vector<Symbol> symbols;  ///< Sorted by start address.
 
   /// The mangled name at an address in a mapping of the file, or nothing.
   [[nodiscard]] std::string_view name_at(std::uint64_t address, std::uint64_t mapping_start,
@@ -41,7 +41,7 @@ struct SimpleperfData {
   static bool has_files(std::uint64_t feature);
   void take_files(std::uint64_t feature, ByteCursor in);
 
-  /// Null unless it has symbols.
+  /// Returns null unless the recording has symbols for that file.
   [[nodiscard]] const EmbeddedFile* file_at(std::string_view path) const;
 };
 

@@ -32,7 +32,7 @@ std::string_view Kallsyms::name_at(std::uint64_t address, std::string_view modul
   const std::string_view name = take_word(line);
   std::string_view owner = take_word(line);
   if (consume_prefix(owner, "[")) consume_suffix(owner, "]");
-  // A symbol has no size, and none is as long as this.
+  // kallsyms gives no sizes, so an address this far past a symbol is taken to be outside it.
   constexpr std::uint64_t longest = 1 << 20;
   return owner == module && address - std::prev(after)->address < longest ? name : "";
 }

@@ -13,10 +13,10 @@ class Kallsyms {
  public:
   explicit Kallsyms(std::string text);
 
-  /// True also where the kernel shows all addresses as 0.
+  /// A list also counts as empty if the kernel hid all addresses as 0.
   [[nodiscard]] bool is_empty() const { return symbols_.empty(); }
 
-  /// Of a symbol of the kernel itself.
+  /// Finds only symbols of the kernel itself, and not those of modules.
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
 
   /// Empty unless the nearest symbol at or below the address is of `module`, which is empty for the kernel
@@ -26,7 +26,7 @@ class Kallsyms {
  private:
   struct Symbol {
     std::uint64_t address;
-    std::string_view line;  ///< From the name on.
+    std::string_view line;  ///< The symbol's line, from its name on.
   };
 
   std::unique_ptr<const std::string> text_;

@@ -10,7 +10,8 @@
 namespace stackpipe::perf_data {
 namespace {
 
-/// perf gives the kernel's mapping the range between two of its symbols, which hardly two builds share.
+/// perf gives the kernel's mapping the range between two of its symbols, and that range differs between
+/// nearly all builds.
 bool has_range_of(const Kallsyms& kallsyms, const Module& kernel) {
   const std::uint64_t end = kernel.symbol_address + kernel.size;
   return kallsyms.address_of(kernel.symbol) == kernel.symbol_address &&

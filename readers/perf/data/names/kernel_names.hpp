@@ -18,10 +18,10 @@ class KernelNames {
   KernelNames(const ModuleFinder& finder, const Module& kernel, Need need);
 
   [[nodiscard]] bool is_empty() const { return kallsyms_.is_empty(); }
-  /// perf's copy is from the first boot of that kernel that it saw, when other modules may have been loaded.
+  /// perf's cached copy may be from an earlier boot, when other modules were loaded.
   [[nodiscard]] bool knows_modules() const { return !is_from_cache_; }
 
-  /// Empty if it has no name.
+  /// Returns an empty name if no symbol covers the address.
   [[nodiscard]] std::string_view name_at(const Site& site) const;
 
   [[nodiscard]] const std::string& advice() const { return advice_; }
@@ -32,12 +32,12 @@ class KernelNames {
 
   Kallsyms kallsyms_{""};
   bool is_from_cache_ = false;
-  std::uint64_t shift_ = 0;  ///< From a recorded address to the same place in `kallsyms_`.
+  std::uint64_t shift_ = 0;  ///< Added to a recorded address to get the address in `kallsyms_`.
   struct LoadedModule {
     std::uint64_t start;
     std::string build_id;
   };
-  std::map<std::string, LoadedModule, std::less<>> loaded_modules_;  ///< Of the running kernel.
+  std::map<std::string, LoadedModule, std::less<>> loaded_modules_;  ///< The running kernel's modules.
   std::string advice_ = "no symbol covers these addresses";
 };
 

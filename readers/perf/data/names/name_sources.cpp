@@ -14,7 +14,7 @@ std::vector<SourceFrame> one_frame(std::string_view name) {
   return name.empty() ? std::vector<SourceFrame>{} : std::vector<SourceFrame>{{name}};
 }
 
-/// For a module with one name, or with none.
+/// Gives all addresses of a module the same name, or no name.
 class FixedName final : public NameSource {
  public:
   FixedName(std::string_view name, const char* advice) : name_(name), advice_(advice) {}
@@ -37,10 +37,13 @@ class ElfNames final : public NameSource {
   }
 
   std::vector<SourceFrame> frames_at(const Site& site) override {
-    const auto address = kernel_shift_ ? site.address + *kernel_shift_
-                                       : symbols_.files().address_of(site.offset(), site.mapping.file_offset);
+    // A return address may lie just past the end of its segment, so the byte before it is placed.
+    const std::uint64_t back = site.follows_call ? 1 : 0;
+    const auto address = kernel_shift_
+                             ? site.address - back + *kernel_shift_
+                             : symbols_.files().address_of(site.offset() - back, site.mapping.file_offset);
     if (!address) return {};
-    return symbols_.frames_at(site.follows_call ? symbols_.call_before(*address) : *address);
+    return symbols_.frames_at(site.follows_call ? symbols_.call_before(*address + 1) : *address);
   }
 
   [[nodiscard]] std::string advice() const override {
@@ -81,7 +84,7 @@ class PerfMapNames final : public NameSource {
 
   std::vector<SourceFrame> frames_at(const Site& site) override {
     const std::vector<std::string_view> written = map_.names_at(site.code_address());
-    // One function that is compiled again may be written in another way, and still have the same name.
+    // A recompiled function may be spelled differently in the map, and still have the same tidied name.
     std::vector<std::string> names;
     for (const std::string_view name : written) {
       std::string tidy = fmt::format("{}", fmt::join(perf::function_names(name, CodeKind::jit), "->"));
@@ -117,7 +120,7 @@ class EmbeddedNames final : public NameSource {
 
   std::vector<SourceFrame> frames_at(const Site& site) override {
     std::string_view name = file_.name_at(site.code_address(), site.mapping.start, site.mapping.file_offset);
-    // Android's linker has this before all its symbols.
+    // All symbols of Android's linker have this prefix.
     consume_prefix(name, "__dl_");
     const auto [entry, is_new] = demangled_.try_emplace(name);
     if (is_new) entry->second = demangle(name);

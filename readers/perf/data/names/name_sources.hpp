@@ -17,20 +17,20 @@ class NameSource {
  public:
   virtual ~NameSource() = default;
 
-  /// Outermost first, and none if the site has no name. The texts last as long as this does.
+  /// The site's frames, outermost first, or none if it has no name. Their texts last as long as this object.
   virtual std::vector<SourceFrame> frames_at(const Site& site) = 0;
 
   /// Why sites have no name, and what would give them one.
   [[nodiscard]] virtual std::string advice() const = 0;
 
-  /// A file of the module's name was not used, which the user may not expect.
+  /// Whether a file with the module's name was found and rejected, which the user may not expect.
   [[nodiscard]] virtual bool is_refused() const { return false; }
   [[nodiscard]] virtual bool lacks_split_dwarf() const { return false; }
-  /// That of the file that ran, if it is known.
+  /// The build id of the file that ran, if it is known.
   [[nodiscard]] virtual std::string build_id() const { return {}; }
 };
 
-/// Opens what names each kind of module. Any threads may call it at once.
+/// Opens the right NameSource for each kind of module. It is thread-safe.
 class NameSources {
  public:
   NameSources(const ModuleFinder& finder, SymbolDetail detail) : finder_(finder), detail_(detail) {}

@@ -28,7 +28,7 @@ PerfMap::PerfMap(const Module& module, const ModuleFinder& finder) {
   const std::string own_path = inner_id.empty() ? module.path : "/tmp/perf-" + inner_id + ".map";
   std::vector<std::string> candidates = search.in_folders(module.path);
   candidates.push_back(finder.path_in_process(module.first_pid, own_path));
-  // This machine's process of that id is another one.
+  // A local process with that id is not the recorded one.
   if (finder.host() != Binary::Host::other) candidates.push_back(module.path);
   if (!inner_id.empty()) std::ranges::copy(search.in_folders(own_path), std::back_inserter(candidates));
   for (const std::string& path : candidates) {

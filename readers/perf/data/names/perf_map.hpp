@@ -14,7 +14,7 @@ class PerfMap {
 
   [[nodiscard]] bool is_found() const { return !texts_.empty(); }
 
-  /// Of all functions that were ever at the address, as the map has no times. In the order of the file.
+  /// The names of all functions that were ever at the address, in file order, as the map has no times.
   [[nodiscard]] std::vector<std::string_view> names_at(std::uint64_t address) const;
 
  private:
@@ -23,13 +23,13 @@ class PerfMap {
     std::uint64_t end;
     std::string_view name;
     std::size_t order;
-    std::uint64_t reach = 0;  ///< The highest end of this one and all before it.
+    std::uint64_t reach = 0;  ///< The highest end address of this function and all before it.
   };
 
   void read(const std::string& path);
 
   std::deque<std::string> texts_;
-  std::vector<Function> functions_;  ///< By their starts.
+  std::vector<Function> functions_;  ///< Sorted by start address.
 };
 
 }  // namespace stackpipe::perf_data

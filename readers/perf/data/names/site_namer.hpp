@@ -11,14 +11,14 @@ namespace stackpipe::perf_data {
 /// Looks each site up once, and turns stacks of sites into stacks of frames.
 class SiteNamer {
  public:
-  /// With `keeps_addresses`, a frame without a name has what it takes to symbolize it later.
+  /// With `keeps_addresses`, a frame without a name keeps its address and mapping, to be symbolized later.
   SiteNamer(Symbolizer& symbolizer, const ModuleFinder& finder, bool keeps_addresses, Symbols& symbols)
       : symbolizer_(symbolizer),
         sources_(finder, symbolizer.detail()),
         keeps_addresses_(keeps_addresses),
         symbols_(symbols) {}
 
-  /// `sites` have the next numbers. Modules are looked into side by side.
+  /// Names new sites, whose ids follow those added before. Modules are searched in parallel.
   void add(const std::vector<Site>& sites, const Module* kernel, unsigned jobs);
 
   /// Replaces `frames` with those of `sites`, which are innermost first.

@@ -27,7 +27,7 @@ struct CodeMove {
   std::uint64_t mapped_at, old_start, start, size, index;
 };
 
-/// It comes before the load that it describes. The table is followed by its header.
+/// This record precedes the code load that it describes. Its unwind table is followed by the table's header.
 struct UnwindingInfo {
   std::uint64_t size, header_size, mapped_size;
 };
@@ -46,7 +46,7 @@ Jitdump::Jitdump(File file, bool reads_unwind_tables)
   constexpr std::uint32_t magic = 0x4A695444;
   const auto header = fields_at<DumpHeader>(file_, 0);
   if (!header || header->magic != magic) return;
-  // The flag stands for the processor's own counter.
+  // With this flag, the times are those of the processor's cycle counter.
   has_clock_times_ = (header->flags & 1) == 0;
   position_ = header->size;
   read_next();

@@ -18,7 +18,7 @@ class Jitdump {
     std::uint64_t size = 0;
     std::string name;
     std::string
-        unwind_table{};  ///< As `.eh_frame`, if it came right after the code, at a multiple of 8 bytes.
+        unwind_table{};  ///< In the format of `.eh_frame`, placed after the code at a multiple of 8 bytes.
   };
 
   /// A file that is no jitdump has no functions, and one that is cut off has those before the cut.
@@ -38,14 +38,14 @@ class Jitdump {
   std::uint64_t position_ = 0;
   bool has_clock_times_ = false;
   std::optional<Function> next_;
-  /// Where the records of a function are in the file. 0 for none.
+  /// Where the records of a function are in the file. 0 if there is none.
   struct Places {
     std::uint64_t load = 0;
     std::uint64_t unwinding = 0;
   };
   [[nodiscard]] Function function_at(Places places, std::uint64_t time, std::uint64_t start,
                                      std::uint64_t size) const;
-  tsl::robin_map<std::uint64_t, Places> places_;  ///< By the index of their code, for moves.
+  tsl::robin_map<std::uint64_t, Places> places_;  ///< By code index, so that a move can find its function.
 };
 
 }  // namespace stackpipe::perf_data

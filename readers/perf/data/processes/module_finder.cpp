@@ -38,7 +38,7 @@ std::set<std::string> paths_with_several_inodes(const Recording& recording) {
     scan({recording.file, recording.header.data_start, recording.header.data_end});
     for (const File& part : recording.parts) scan({part, 0, part.size().value_or(0)});
   } catch (const CorruptInput&) {
-    // Reading the samples gets to the same place, and reports it.
+    // The same damage is met again, and reported, when the samples are read.
   }
   return paths;
 }
@@ -102,7 +102,7 @@ Binary ModuleFinder::binary_of(const Module& module) const {
                 .build_id = module.build_id,
                 .inode = module.inode,
                 .host = host_,
-                .recorded_at = recording_.file.status().modified_at};
+                .recorded_at = recording_.written_at};
   if (module.kind == Module::Kind::kernel) {
     const std::string& release = recording_.header.kernel_release;
     binary.path = "/usr/lib/debug/lib/modules/" + release + "/vmlinux";

@@ -15,7 +15,7 @@ class ModuleFinder {
  public:
   ModuleFinder(const FileSearch& search, const Recording& recording);
 
-  /// For a file, the vdso, the kernel or one of its modules.
+  /// The module must be a file, the vdso, the kernel or a kernel module.
   [[nodiscard]] ModuleFiles find(const Module& module) const;
 
   /// Where a process that still runs has the file that it calls `path`, which differs in a container. Empty
@@ -41,7 +41,8 @@ class ModuleFinder {
   mutable std::set<std::string> shared_paths_;
 };
 
-/// From a file of ELF notes, as /sys has for the running kernel and its modules. Empty if there is none.
+/// Reads the build id from a file of ELF notes, as /sys has for the kernel and its modules. Empty if it has
+/// none.
 std::string build_id_in_notes(const std::string& path);
 
 }  // namespace stackpipe::perf_data

@@ -103,7 +103,7 @@ Mapping Modules::kernel_mapping(const MapRecord& record) {
     module.symbol = symbol;
     module.symbol_address = record.file_offset;
     module.size = record.size;
-    // Where addresses were hidden from perf, it gives no range.
+    // perf records no range if the kernel hid its addresses.
     if (end == 0) end = UINT64_MAX;
   } else {
     module.file = record.path;

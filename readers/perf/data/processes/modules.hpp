@@ -22,19 +22,19 @@ struct Module {
   };
 
   Kind kind = Kind::none;
-  std::string path{};  ///< As frames show it.
+  std::string path{};  ///< The path that frames show.
   std::string build_id{};
-  std::string file{};  ///< Of a kernel module, as it was loaded.
-  /// For the kernel, a symbol and where it was, which shows how far the kernel was moved at boot. For
-  /// generated code, its function.
+  std::string file{};  ///< The file from which a kernel module was loaded.
+  /// For the kernel, a symbol whose recorded address shows how far the kernel was moved at boot. For
+  /// generated code, the function's name.
   std::string symbol{};
   std::uint64_t symbol_address = 0;
   CodeKind code = CodeKind::native;
-  Inode inode{};                     ///< Of a file, unless its mapping has the build id in that place.
-  std::uint64_t size = 0;            ///< Of the kernel, and of generated code with an unwind table.
-  std::string unwind_table{};        ///< Of generated code, as `.eh_frame` would have it.
+  Inode inode{};                     ///< A file's inode. It is 0 if the mapping has a build id instead.
+  std::uint64_t size = 0;            ///< Set for the kernel, and for generated code with an unwind table.
+  std::string unwind_table{};        ///< For generated code, in the format of `.eh_frame`.
   bool is_in_pid_namespace = false;  ///< Of anonymous memory.
-  std::int32_t first_pid = 0;        ///< The first process that mapped it, which does not tell modules apart.
+  std::int32_t first_pid = 0;        ///< The first process that mapped it. Comparisons ignore this field.
 
   [[nodiscard]] auto key() const {
     return std::tie(kind, path, build_id, file, symbol, symbol_address, code, inode, size, unwind_table);
@@ -53,13 +53,13 @@ struct Mapping {
 
 /// A place in a module's code. It is the same in all processes that map the module.
 struct Site {
-  Mapping mapping;  ///< The first that it was seen in.
+  Mapping mapping;  ///< The first mapping in which the site was seen.
   std::uint64_t address = 0;
   bool follows_call = false;  ///< It is a return address, and so the call itself lies just before it.
 
-  /// Inside the instruction that ran.
+  /// A position inside the instruction that ran.
   [[nodiscard]] std::uint64_t code_address() const { return address - (follows_call ? 1 : 0); }
-  /// In the module's file. The kernel and JIT code have no file, and so it is the address.
+  /// The offset in the module's file. For the kernel and JIT code, which have no file, it is the address.
   [[nodiscard]] std::uint64_t offset() const { return address - mapping.start + mapping.file_offset; }
 };
 
@@ -82,7 +82,7 @@ struct MapRecord {
   explicit MapRecord(const RawRecord& record);
 };
 
-/// Gives each distinct module one address in memory.
+/// Interns modules, so that equal modules have equal pointers.
 class Modules {
  public:
   explicit Modules(const FileHeader& header, const Limit& limit) : header_(header), limit_(limit) {}

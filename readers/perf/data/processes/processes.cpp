@@ -194,7 +194,7 @@ void Processes::take_exit(const RawRecord& record) {
   const auto oldest = threads_.find(exited_.front());
   exited_.pop_front();
   if (oldest == threads_.end() || !oldest->second.has_exited) return;
-  // New threads find their process through its first one.
+  // The main thread is kept, as new threads find their process through it.
   if (oldest->second.pid != oldest->first || oldest->second.process.use_count() == 1) threads_.erase(oldest);
 }
 

@@ -18,14 +18,15 @@ struct AddressSpace {
 
   Mappings mappings;
   Mappings generated;         ///< Functions from a jitdump. They outlast changes of the memory's protection.
-  std::uint64_t version = 0;  ///< Differs for all spaces and all their states, so that lookups can be cached.
+  std::uint64_t version = 0;  ///< Unique to each state of each space, so that lookups can be cached.
 
-  /// Null outside all mappings.
+  /// Returns null for an address outside all mappings.
   [[nodiscard]] const Mapping* find(std::uint64_t address) const;
 };
 
 struct Process {
-  /// A child shares its parent's until either changes it, as most children soon run another program.
+  /// A child shares its parent's address space until either changes it, as most children soon run another
+  /// program.
   std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
   std::optional<Jitdump> jitdump{};
   std::string jitdump_path{};
@@ -38,7 +39,7 @@ struct Thread {
   std::optional<std::string> name{};
   std::shared_ptr<Process> process{};
   bool has_exited = false;
-  std::vector<std::optional<ThreadId>> ids{};  ///< For each source, under its present name.
+  std::vector<std::optional<ThreadId>> ids{};  ///< The thread's id in each source, under its present name.
 };
 
 /// Follows threads and their mappings through a recording, whose records must come in time order.
@@ -56,7 +57,7 @@ class Processes {
   const AddressSpace& space_at(Thread& thread, std::uint64_t time);
   [[nodiscard]] const AddressSpace& kernel() const { return kernel_; }
 
-  /// For an address of the kernel's that is in none of its mappings, such as one in code that ran at boot.
+  /// The mapping to use for a kernel address that is in no mapping, such as one in code that ran at boot.
   [[nodiscard]] const Mapping* kernel_image() const { return kernel_image_ ? &*kernel_image_ : nullptr; }
 
  private:
