@@ -120,7 +120,7 @@ std::vector<Parameter> RunFlags::parameters() {
       {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},
       {"--strict", "", "Fail at the first malformed line, or for input that is cut off",
        switch_on(options.strict)},
-      {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(quiet)},
+      {"-q,--quiet", "", "Print only what was lost or may mislead", switch_on(options.quiet)},
       {.names = "--temp-dir",
        .value = "FOLDER",
        .help = "Where to spool samples (default: $TMPDIR or /tmp)",
@@ -170,11 +170,11 @@ Tools RunFlags::tools(const Control& control) const {
 
 int RunFlags::execute(const std::function<RunResult(const Tools&)>& run) const {
   const RunResult result = [&] {
-    if (quiet || !ProgressBar::suits_standard_error()) return run(tools());
+    if (options.quiet || !ProgressBar::suits_standard_error()) return run(tools());
     ProgressBar bar;
     return run(tools({.on_progress = [&](const Progress& progress) { bar.show(progress); }}));
   }();
-  print_message(quiet ? result.warnings : result.summary);
+  print_message(result.summary);
   return result.is_over_budget ? over_budget : done;
 }
 

@@ -10,7 +10,6 @@ namespace stackpipe::cli {
 struct RunFlags {
   RunOptions options;
   InProcess own;
-  bool quiet = false;
 
   /// Those of every command that runs a pipeline.
   std::vector<Parameter> parameters();

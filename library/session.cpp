@@ -81,7 +81,8 @@ void require_paths_in_use(const RunSettings& settings, const Pipeline& pipeline)
 Session::Session(const RunOptions& options, const InProcess& own)
     : registry(registry_for(options, own, plugin_notes)),
       overrides(overrides_for(options, own)),
-      settings(settings_for(options, own)) {}
+      settings(settings_for(options, own)),
+      is_quiet_(options.quiet) {}
 
 RunResult Session::run(const Pipeline& pipeline) const {
   require_paths_in_use(settings, pipeline);
@@ -96,7 +97,7 @@ RunResult Session::run(const Pipeline& pipeline) const {
 RunResult Session::result_of(Report report) const {
   report.notes.add_all(plugin_notes);
   return {report.totals[0].value.to_double(), report.skipped(), !report.notes.breaches.empty(),
-          summarize(report, false),           to_json(report),  summarize(report, true)};
+          summarize(report, is_quiet_), to_json(report)};
 }
 
 std::function<void(const Progress&)> watch_with(const Control& control) {

@@ -22,6 +22,9 @@ class Session {
   Registry registry;
   Overrides overrides;
   RunSettings settings;
+
+ private:
+  bool is_quiet_;
 };
 
 /// For `RunSettings::on_progress`. It throws Interrupted once a stop is requested.

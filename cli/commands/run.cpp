@@ -23,8 +23,8 @@ int run_for_each_input(const PipelineFlags& flags) {
     const std::string name = printable(outcome.input);
     ++runs;
     if (!outcome.failure) {
-      const std::string& summary = flags.quiet ? outcome.result.warnings : outcome.result.summary;
-      if (!summary.empty()) print_message((flags.quiet ? name + ":\n" : "") + summary);
+      const std::string& summary = outcome.result.summary;
+      if (!summary.empty()) print_message((flags.options.quiet ? name + ":\n" : "") + summary);
       if (outcome.result.is_over_budget) over.push_back(name);
       return;
     }
@@ -39,7 +39,7 @@ int run_for_each_input(const PipelineFlags& flags) {
     std::sort(names->begin(), names->end());
     for (const std::string& name : *names) verdict += heading + name + '\n';
   }
-  if (!flags.quiet || !failed.empty() || !over.empty()) print_message(verdict);
+  if (!flags.options.quiet || !failed.empty() || !over.empty()) print_message(verdict);
   return !failed.empty() ? run_failed : !over.empty() ? over_budget : done;
 }
 

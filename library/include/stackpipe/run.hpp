@@ -28,6 +28,7 @@ struct RunOptions {
   bool allow_exec = false;
   std::string temp_dir{};
   Control control{};
+  bool quiet = false;                      ///< The summary has only what was lost or may mislead.
   std::vector<std::string> input_lists{};  ///< As for --inputs-from.
   std::vector<std::string> baseline{};     ///< In place of the baseline's path.
   std::vector<std::string> outputs{};      ///< As for -o.
@@ -68,7 +69,6 @@ struct RunResult {
   bool is_over_budget = false;
   std::string summary;      ///< What the program prints, with all warnings.
   std::string report_json;  ///< What --report writes.
-  std::string warnings{};   ///< What --quiet prints: only what was lost or may mislead.
 };
 
 // Each runs a pipeline as the program does, but prints nothing of its own. If it throws an Error, no output
