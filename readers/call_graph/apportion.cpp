@@ -235,4 +235,14 @@ void apportion(const Graph& graph, std::span<const Metric> costs, ThreadId threa
   sink.finish();
 }
 
+Contents contents_of(const std::string& format, const std::string& input, const std::vector<Metric>& costs) {
+  Contents contents{
+      .format = format,
+      .sources = {{.name = input, .event = {.counting = Counting::records}, .has_estimated_stacks = true}},
+      .default_metric = 1};
+  contents.metrics.insert(contents.metrics.end(), costs.begin(), costs.end());
+  contents.metrics.push_back(Metric::calls());
+  return contents;
+}
+
 }  // namespace stackpipe::call_graph

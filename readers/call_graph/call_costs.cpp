@@ -1,14 +1,12 @@
 // Iterative proportional fitting. The costs start as the counts, and are scaled in turn to what each caller
 // spent in its callees and to what each callee took. A cycle counts as one function.
 
-#include "readers/call_graph/call_costs.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
-#include "readers/call_graph/components.hpp"
+#include "readers/call_graph/graph.hpp"
 
 namespace stackpipe::call_graph {
 namespace {

@@ -34,11 +34,6 @@ Line::Line(std::string_view text) : value(trim(text)) {
   }
 }
 
-std::optional<std::uint64_t> number_in(std::string_view word) {
-  const bool is_hexadecimal = consume_prefix(word, "0x");
-  return parse_integer<std::uint64_t>(word, is_hexadecimal ? 16 : 10);
-}
-
 Event::Event(std::string_view word) : word(word), metric{std::string(word), ""} {
   std::string_view unit = word;
   std::string_view name = word;

@@ -32,9 +32,6 @@ struct Line {
   std::string_view value;
 };
 
-/// A decimal number, or a hexadecimal one after `0x`.
-std::optional<std::uint64_t> number_in(std::string_view word);
-
 /// A word of an `events:` line.
 struct Event {
   /// Xdebug and pprof put a unit in the name: `Time_(10ns)`, `cpu(ms)`.

@@ -11,17 +11,17 @@
 namespace stackpipe::call_graph::callgrind {
 namespace {
 
+/// Parses a decimal number, or a hexadecimal one after `0x`. `what` names it in the error.
 std::uint64_t require_number(std::string_view word, std::string_view what) {
-  const std::optional<std::uint64_t> number = number_in(word);
-  if (!number)
-    throw BadLine(fmt::format("expected {}, found {}", what, word.empty() ? "nothing" : in_quotes(word)));
-  return *number;
+  std::string_view digits = word;
+  const int base = consume_prefix(digits, "0x") ? 16 : 10;
+  if (const auto number = parse_integer<std::uint64_t>(digits, base)) return *number;
+  throw BadLine(fmt::format("expected {}, found {}", what, word.empty() ? "nothing" : in_quotes(word)));
 }
 
 std::int64_t id_in(std::string_view word) {
-  const auto id = parse_integer<std::uint32_t>(word);
-  if (!id) throw BadLine("expected the number of a process or thread, found " + in_quotes(word));
-  return *id;
+  if (const auto id = parse_integer<std::uint32_t>(word)) return *id;
+  throw BadLine("expected the number of a process or thread, found " + in_quotes(word));
 }
 
 /// Valgrind writes ??? for a file or an object that it does not know.

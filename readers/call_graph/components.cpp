@@ -1,7 +1,7 @@
-#include "readers/call_graph/components.hpp"
-
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
+
+#include "readers/call_graph/graph.hpp"
 
 namespace stackpipe::call_graph {
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/text/numbers.hpp"
-#include "readers/call_graph/components.hpp"
 #include "readers/call_graph/graph.hpp"
 
 namespace stackpipe::call_graph {

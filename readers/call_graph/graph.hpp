@@ -107,4 +107,21 @@ class Graph {
   tsl::robin_map<SiteKey, Index, Hash> site_places_;
 };
 
+/// The strongly connected components of a graph: each is one function, or all those of a cycle.
+struct Components {
+  explicit Components(const Graph& graph);
+
+  /// Whether a site calls another function of its own cycle.
+  [[nodiscard]] bool is_in_cycle(const Site& site) const {
+    return site.calls_another() && of[site.callee] == of[site.function];
+  }
+
+  std::vector<std::vector<Index>> members;  ///< Callees come before their callers.
+  std::vector<Index> of;                    ///< For each function, its place in `members`.
+};
+
+/// For a graph of one metric that has each function's `stated_total`, and calls with counts and no costs. It
+/// gives them costs that fit those totals. False if they would add up to more than `most_cost`.
+[[nodiscard]] bool estimate_call_costs(Graph& graph, Allowance& allowance);
+
 }  // namespace stackpipe::call_graph

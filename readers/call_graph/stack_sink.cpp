@@ -4,16 +4,6 @@
 
 namespace stackpipe::call_graph {
 
-Contents contents_of(const std::string& format, const std::string& input, const std::vector<Metric>& costs) {
-  Contents contents{
-      .format = format,
-      .sources = {{.name = input, .event = {.counting = Counting::records}, .has_estimated_stacks = true}},
-      .default_metric = 1};
-  contents.metrics.insert(contents.metrics.end(), costs.begin(), costs.end());
-  contents.metrics.push_back(Metric::calls());
-  return contents;
-}
-
 StackSink::StackSink(const Graph& graph, ThreadId thread, std::shared_ptr<CallTree> tree,
                      Allowance& allowance, Batch& out)
     : graph_(graph),

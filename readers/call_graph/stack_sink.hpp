@@ -12,10 +12,6 @@
 
 namespace stackpipe::call_graph {
 
-/// For an input whose graphs have `costs` as their metrics. The first is the default, and `calls` follows
-/// them.
-Contents contents_of(const std::string& format, const std::string& input, const std::vector<Metric>& costs);
-
 /// Makes samples of the stacks of one graph, and gives every call of the graph to one of them.
 class StackSink {
  public:

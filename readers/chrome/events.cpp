@@ -22,8 +22,7 @@ ProfilePart profile_part(const JsonValue& event) {
 
 std::size_t count_samples(const JsonValue& event) {
   if (profile_part(event) == ProfilePart::none) return 0;
-  const JsonValue* const samples = member_of(member_of(data_of(event), "cpuProfile"), "samples");
-  return samples != nullptr ? samples->extent - 1 : 0;
+  return list_in(member_of(data_of(event), "cpuProfile"), "samples").extent - 1;
 }
 
 }  // namespace stackpipe::chrome

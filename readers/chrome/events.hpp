@@ -25,11 +25,6 @@ enum class ProfilePart {
 
 ProfilePart profile_part(const JsonValue& event);
 
-/// A member of an object, which may be null itself.
-inline const JsonValue* member_of(const JsonValue* object, std::string_view key) {
-  return object != nullptr ? object->find(key) : nullptr;
-}
-
 inline const JsonValue* data_of(const JsonValue& event) { return member_of(event.find("args"), "data"); }
 
 /// How many of V8's samples an event holds.

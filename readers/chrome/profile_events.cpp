@@ -24,13 +24,6 @@ struct ChunkEntry {
   std::uint32_t line = 0;  ///< In the source code.
 };
 
-/// An empty list for a member that is missing.
-const JsonValue& list_in(const JsonValue* object, std::string_view key) {
-  static const JsonValue empty{.kind = JsonValue::Kind::array, .key = {}, .text = {}};
-  const JsonValue* const list = member_of(object, key);
-  return list != nullptr ? *list : empty;
-}
-
 }  // namespace
 
 void ProfileEvents::take(const JsonValue& event, ProfilePart part, std::uint64_t line) {

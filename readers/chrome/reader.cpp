@@ -1,11 +1,11 @@
+#include "readers/chrome/reader.hpp"
+
 #include <algorithm>
 #include <string_view>
 
 #include "core/text/strings.hpp"
 #include "readers/builtin.hpp"
 #include "readers/chrome/events.hpp"
-#include "readers/chrome/samples.hpp"
-#include "readers/chrome/slices.hpp"
 #include "readers/json/array_splitter.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/evidence.hpp"
@@ -17,7 +17,7 @@ namespace {
 /// Comment lines count as space.
 std::string_view after_space(std::string_view text) {
   for (;; take_until(text, '\n')) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(json_space)));
+    text = skip_json_space(text);
     if (!text.starts_with('#')) return text;
   }
 }

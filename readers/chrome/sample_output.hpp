@@ -19,7 +19,6 @@ class SampleOutput {
  public:
   SampleOutput(const OpenRequest& request, Threads& threads)
       : name_(request.name),
-        symbols_(request.symbols),
         frames_(request),
         most_nodes_(request.limits.stacks),
         threads_(threads),
@@ -41,7 +40,6 @@ class SampleOutput {
   [[nodiscard]] std::string place(std::uint64_t line) const;
 
   std::string name_;
-  Symbols& symbols_;
   v8::CallFrames frames_;
   Limit most_nodes_;
   Threads& threads_;

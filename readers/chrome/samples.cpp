@@ -1,5 +1,3 @@
-#include "readers/chrome/samples.hpp"
-
 #include <memory>
 #include <string>
 #include <string_view>
@@ -7,6 +5,7 @@
 #include "core/text/strings.hpp"
 #include "readers/chrome/events.hpp"
 #include "readers/chrome/profile_events.hpp"
+#include "readers/chrome/reader.hpp"
 #include "readers/chrome/sample_list.hpp"
 #include "readers/json/records.hpp"
 #include "readers/json/stream.hpp"

@@ -1,5 +1,3 @@
-#include "readers/chrome/slices.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/chrome/events.hpp"
+#include "readers/chrome/reader.hpp"
 #include "readers/chrome/threads.hpp"
 #include "readers/json/records.hpp"
 #include "readers/json/stream.hpp"

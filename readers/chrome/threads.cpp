@@ -6,7 +6,7 @@ namespace stackpipe::chrome {
 
 Threads::Thread& Threads::of(const JsonValue& event) {
   // The items in braces are worked out from left to right.
-  const Ids ids{number_of(text_in(&event, "pid")), number_of(text_in(&event, "tid"))};
+  const Ids ids{id_in(event, "pid"), id_in(event, "tid")};
   if (last_ != nullptr && last_->ids == ids) return *last_;
   const auto [entry, is_new] = threads_.try_emplace(ids);
   Thread& thread = entry->second;

@@ -6,11 +6,7 @@ namespace {
 
 class BlockParser final : public Parser {
  public:
-  BlockParser(const Grammar& grammar, Symbols& symbols, Time period, const Limits& limits)
-      : Parser(grammar, symbols, period),
-        symbols_(symbols),
-        depth_(limits.depth),
-        has_details_(grammar.has(Role::detail)) {}
+  using Parser::Parser;
 
  private:
   void begin_record() override { frames_.clear(); }
@@ -18,7 +14,7 @@ class BlockParser final : public Parser {
   std::string add_frame(const LineValues::Line& line, std::string_view text, std::uint64_t /*number*/,
                         Batch& /*out*/) override {
     if (line.rule->role != Role::detail) {
-      if (frames_.size() >= depth_.most) throw LimitAtLine(depth_, first_line());
+      if (frames_.size() >= limits().depth.most) throw LimitAtLine(limits().depth, first_line());
       frames_.push_back(line.frame);
       if (has_details_) frame_lines_ = text;
       return {};
@@ -42,14 +38,14 @@ class BlockParser final : public Parser {
       return {};
     }
     if (is_truncated() || is_cut_at_line_end(out))
-      frames_.push_back(symbols_.intern(FrameText{truncated_name}));
+      frames_.push_back(symbols().intern(FrameText{truncated_name}));
     if (grammar().is_leaf_first) std::ranges::reverse(frames_);
     out.add(record_for(facts(), first_line()), frames_,
             values_of(facts().count.value_or(Value{}), facts().weight.value_or(Value{})));
     return {};
   }
 
-  [[nodiscard]] std::string outer_function() const { return symbols_.name_while_reading(frames_.back()); }
+  [[nodiscard]] std::string outer_function() const { return symbols().name_while_reading(frames_.back()); }
   [[nodiscard]] bool may_be_outermost(const std::string& function) const {
     return !grammar().outermost || grammar().outermost->matches(function);
   }
@@ -62,24 +58,19 @@ class BlockParser final : public Parser {
     const bool has_name = !function.starts_with('[');
     if (may_be_outermost(function) ||
         (!has_name && frames_.size() > 1 &&
-         may_be_outermost(symbols_.name_while_reading(frames_[frames_.size() - 2]))))
+         may_be_outermost(symbols().name_while_reading(frames_[frames_.size() - 2]))))
       return false;
     out.warn_of_open_record();
     return has_name;
   }
 
-  Symbols& symbols_;
-  Limit depth_;
-  bool has_details_;
+  bool has_details_ = grammar().has(Role::detail);
   std::vector<FrameId> frames_;
   std::string frame_lines_;  ///< The last frame's line, and those of its details.
 };
 
 }  // namespace
 
-std::unique_ptr<Parser> make_block_parser(const Grammar& grammar, Symbols& symbols, Time period,
-                                          const Limits& limits) {
-  return std::make_unique<BlockParser>(grammar, symbols, period, limits);
-}
+std::unique_ptr<Parser> make_block_parser(const Setup& setup) { return std::make_unique<BlockParser>(setup); }
 
 }  // namespace stackpipe::declared

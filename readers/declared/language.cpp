@@ -115,13 +115,11 @@ std::string fault_in(const std::string& pattern, std::string_view role, bool is_
   for (const std::string& name : compiled.group_names()) {
     if (name.empty()) continue;
     const std::optional<Field> field = field_called(name);
-    if (!field)
-      return fmt::format("unknown group {}; {}{} call it {}{}", in_quotes(name),
-                         suggest(name, {field_names.begin(), field_names.end()}),
-                         suggest(name, {field_names.begin(), field_names.end()}).ends_with('?')
-                             ? " For a label,"
-                             : "; for a label,",
-                         label_prefix, name);
+    if (!field) {
+      const std::string advice = suggest(name, {field_names.begin(), field_names.end()});
+      return fmt::format("unknown group {}; {}{} call it {}{}", in_quotes(name), advice,
+                         advice.ends_with('?') ? " For a label," : "; for a label,", label_prefix, name);
+    }
     if (const std::string misfit = misfit_of(*field, role, is_tree); !misfit.empty())
       return fmt::format("the group {} cannot stand here: {}", in_quotes(name), misfit);
     names_frame = names_frame || field == Field::function || field == Field::module;

@@ -22,15 +22,7 @@ bool has_closing_line(const Grammar& grammar) {
 
 }  // namespace
 
-Parser::Parser(const Grammar& grammar, Symbols& symbols, Time period)
-    : grammar_(grammar),
-      values_(grammar, symbols),
-      period_(period),
-      has_start_(grammar.has(Role::start)),
-      has_closing_line_(has_closing_line(grammar)),
-      has_count_(grammar.has(Field::count)),
-      has_weight_(grammar.has(Field::weight)),
-      has_time_(grammar.has(Field::time)) {}
+Parser::Parser(const Setup& setup) : setup_(setup), has_closing_line_(has_closing_line(grammar_)) {}
 
 void Parser::parse(const Lines& lines, Batch& out) {
   for (std::size_t i = 0; i < lines.size(); ++i) take(lines, i, 0, out);
@@ -149,7 +141,7 @@ std::span<const Value> Parser::values_of(Value count, Value weight) {
 Record Parser::record_for(const Facts& facts, std::uint64_t line) {
   Record record = values_.record_for(facts);
   record.line = line;
-  record.period = period_;
+  record.period = setup_.period;
   return record;
 }
 

@@ -5,10 +5,18 @@
 
 namespace stackpipe::declared {
 
+/// What every parser of one input is made from.
+struct Setup {
+  std::shared_ptr<const Grammar> grammar;
+  Symbols& symbols;
+  Time period = 0;
+  Limits limits{};
+};
+
 /// Follows the lines of an input through their records. What a record's frames mean is left to a subclass.
 class Parser : public RecordParser {
  public:
-  Parser(const Grammar& grammar, Symbols& symbols, Time period);
+  explicit Parser(const Setup& setup);
 
   void parse(const Lines& lines, Batch& out) final;
 
@@ -42,6 +50,8 @@ class Parser : public RecordParser {
   Record record_for(const Facts& facts, std::uint64_t line);
 
   [[nodiscard]] const Grammar& grammar() const { return grammar_; }
+  [[nodiscard]] Symbols& symbols() const { return setup_.symbols; }
+  [[nodiscard]] const Limits& limits() const { return setup_.limits; }
   LineValues& values() { return values_; }
   [[nodiscard]] const Facts& facts() const { return facts_; }
   [[nodiscard]] std::uint64_t first_line() const { return first_line_; }
@@ -54,14 +64,14 @@ class Parser : public RecordParser {
   Fate skip(const Lines& lines, std::size_t index, std::uint64_t number, std::string_view cause, Batch& out);
   Fate take_unused(const Lines& lines, std::size_t index, std::uint64_t number, bool has_rule, Batch& out);
 
-  const Grammar& grammar_;
-  LineValues values_;
-  Time period_;
-  bool has_start_;
+  Setup setup_;
+  const Grammar& grammar_ = *setup_.grammar;
+  LineValues values_{grammar_, setup_.symbols};
+  bool has_start_ = grammar_.has(Role::start);
   bool has_closing_line_;
-  bool has_count_;
-  bool has_weight_;
-  bool has_time_;
+  bool has_count_ = grammar_.has(Field::count);
+  bool has_weight_ = grammar_.has(Field::weight);
+  bool has_time_ = grammar_.has(Field::time);
   std::array<Value, 2> sample_values_{};
 
   Facts section_;
@@ -77,11 +87,13 @@ class Parser : public RecordParser {
 };
 
 /// A record is one stack.
-std::unique_ptr<Parser> make_block_parser(const Grammar& grammar, Symbols& symbols, Time period,
-                                          const Limits& limits);
+std::unique_ptr<Parser> make_block_parser(const Setup& setup);
 
 /// A record is an indented tree, each frame of which has a value.
-std::unique_ptr<Parser> make_tree_parser(const Grammar& grammar, Symbols& symbols, Time period,
-                                         const Limits& limits);
+std::unique_ptr<Parser> make_tree_parser(const Setup& setup);
+
+inline std::unique_ptr<Parser> parser_for(const Setup& setup) {
+  return setup.grammar->is_tree ? make_tree_parser(setup) : make_block_parser(setup);
+}
 
 }  // namespace stackpipe::declared

@@ -45,17 +45,6 @@ class Format {
   std::vector<Pattern> detectors_;
 };
 
-struct Setup {
-  std::shared_ptr<const Grammar> grammar;
-  Symbols& symbols;
-  Time period;
-  Limits limits;
-
-  [[nodiscard]] std::unique_ptr<Parser> make_parser() const {
-    return (grammar->is_tree ? make_tree_parser : make_block_parser)(*grammar, symbols, period, limits);
-  }
-};
-
 class ParallelReader final : public RecordReader {
  public:
   explicit ParallelReader(Setup setup) : setup_(std::move(setup)), classifier_(*setup_.grammar) {}
@@ -68,7 +57,7 @@ class ParallelReader final : public RecordReader {
     return has_role(line, Role::start) || has_role(previous, Role::end);
   }
 
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override { return setup_.make_parser(); }
+  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override { return parser_for(setup_); }
 
  private:
   Setup setup_;
@@ -80,7 +69,7 @@ class SequentialReader final : public StreamReader {
   explicit SequentialReader(Setup setup) : setup_(std::move(setup)) {}
 
   void read(ByteSource& input, Batch& out) override {
-    const std::unique_ptr<Parser> parser = setup_.make_parser();
+    const std::unique_ptr<Parser> parser = parser_for(setup_);
     for_each_piece(input, setup_.limits, out, [&](const Lines& lines, std::uint64_t first) {
       for (std::size_t i = 0; i < lines.size(); ++i) parser->take(lines, i, first, out);
       parser->end_piece(lines, true, out);
@@ -112,9 +101,9 @@ Likeness sniff(Format& format, const Head& head) {
   return Likeness::none;
 }
 
-OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& request) {
-  const Options& definition = *format->definition();
-  const Grammar& grammar = format->grammar();
+OpenedInput open(Format& format, const OpenRequest& request) {
+  const Options& definition = *format.definition();
+  const Grammar& grammar = format.grammar();
   const bool is_merged = grammar.is_tree || grammar.has(Field::count) || grammar.has(Field::weight);
   Source source{.name = request.name,
                 .timing = grammar.has(Field::time) ? Timing::clock
@@ -128,7 +117,7 @@ OpenedInput open(const std::shared_ptr<Format>& format, const OpenRequest& reque
     contents.metrics.push_back({definition.text("metric"), definition.text("unit")});
     contents.default_metric = 1;
   }
-  const Setup setup{format->grammar_for(request.head.lines()), request.symbols, source.event.period,
+  const Setup setup{format.grammar_for(request.head.lines()), request.symbols, source.event.period,
                     request.limits};
   if (grammar.records_stand_alone()) return {contents, std::make_unique<ParallelReader>(setup)};
   return {contents, std::make_unique<SequentialReader>(setup)};
@@ -144,7 +133,7 @@ ReaderType make_reader(const Options& definition) {
                             .example = name + ": stacks.txt",
                             .options = {frequency_option(), max_gap_option()}},
                   .sniff = nullptr,
-                  .open = [format](const OpenRequest& request) { return open(format, request); },
+                  .open = [format](const OpenRequest& request) { return open(*format, request); },
                   .sample = definition.text("sample"),
                   .has_custom_format = true,
                   .expected = definition.text("expect"),

@@ -9,10 +9,7 @@ namespace {
 class Tracer {
  public:
   Tracer(const Options& definition, const std::function<void(std::string_view)>& print)
-      : grammar_(definition),
-        classifier_(grammar_),
-        parser_((grammar_.is_tree ? make_tree_parser : make_block_parser)(grammar_, symbols_, 0, {})),
-        print_(print) {}
+      : grammar_(std::make_shared<Grammar>(definition)), print_(print) {}
 
   void trace(const Lines& lines, std::uint64_t first) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -69,10 +66,10 @@ class Tracer {
     batch_.clear();
   }
 
-  Grammar grammar_;
-  Classifier classifier_;
+  std::shared_ptr<const Grammar> grammar_;
+  Classifier classifier_{*grammar_};
   Symbols symbols_;
-  std::unique_ptr<Parser> parser_;
+  std::unique_ptr<Parser> parser_ = parser_for({grammar_, symbols_});
   Batch batch_;
   const std::function<void(std::string_view)>& print_;
 };

@@ -15,11 +15,7 @@ std::size_t likely_indent_of(std::string_view text) {
 
 class TreeParser final : public Parser {
  public:
-  TreeParser(const Grammar& grammar, Symbols& symbols, Time period, const Limits& limits)
-      : Parser(grammar, symbols, period),
-        symbols_(symbols),
-        limits_(limits),
-        tree_(std::make_shared<CallTree>(limits.stacks)) {}
+  using Parser::Parser;
 
  private:
   struct Amounts {
@@ -84,20 +80,20 @@ class TreeParser final : public Parser {
 
   /// Its callees would otherwise pass for those of the frame before it.
   void add_unknown(std::size_t indent, std::uint64_t number, Batch& out) {
-    add({indent, symbols_.intern(FrameText{"[unknown]"}), {.line = number}, std::nullopt}, out);
+    add({indent, symbols().intern(FrameText{"[unknown]"}), {.line = number}, std::nullopt}, out);
   }
 
   /// A tree whose callees come first is held, and then read backwards.
   void add(const Line& line, Batch& out) {
     if (!grammar().is_leaf_first) return open_frame(line, out);
-    if (held_.size() * sizeof(Line) > limits_.record_mib.bytes())
-      throw LimitAtLine(limits_.record_mib, first_line());
+    if (held_.size() * sizeof(Line) > limits().record_mib.bytes())
+      throw LimitAtLine(limits().record_mib, first_line());
     held_.push_back(line);
   }
 
   void open_frame(const Line& line, Batch& out) {
     while (open_.size() > 1 && open_.back().line.indent >= line.indent) close_frame(out);
-    if (open_.size() > limits_.depth.most) throw LimitAtLine(limits_.depth, line.record.line);
+    if (open_.size() > limits().depth.most) throw LimitAtLine(limits().depth, line.record.line);
     open_.push_back({line, tree_->child(open_.back().node, line.frame)});
   }
 
@@ -131,9 +127,7 @@ class TreeParser final : public Parser {
     return {};
   }
 
-  Symbols& symbols_;
-  Limits limits_;
-  std::shared_ptr<CallTree> tree_;
+  std::shared_ptr<CallTree> tree_ = std::make_shared<CallTree>(limits().stacks);
   std::vector<Open> open_;
   std::vector<Line> held_;
   std::optional<std::size_t> first_indent_;
@@ -142,9 +136,6 @@ class TreeParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Parser> make_tree_parser(const Grammar& grammar, Symbols& symbols, Time period,
-                                         const Limits& limits) {
-  return std::make_unique<TreeParser>(grammar, symbols, period, limits);
-}
+std::unique_ptr<Parser> make_tree_parser(const Setup& setup) { return std::make_unique<TreeParser>(setup); }
 
 }  // namespace stackpipe::declared

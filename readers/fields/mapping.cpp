@@ -20,15 +20,15 @@ DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& 
                                 const OpenRequest& request) {
   const std::string& chosen = request.options.text("decimal");
   if (chosen != "auto") return chosen == "point" ? DecimalMark::point : DecimalMark::comma;
-  std::vector<Field> numbers = mapping.weights;
-  if (mapping.count) numbers.push_back(*mapping.count);
-  if (mapping.time) numbers.push_back(*mapping.time);
+  const std::vector<Field> numbers = mapping.numeric_fields();
 
   std::vector<std::string_view> for_point;
   std::vector<std::string_view> for_comma;
   std::string_view doubtful;
+  bool has_point = false;
   for (const Row& row : rows) {
     for (const Field& field : numbers) {
+      has_point = has_point || contains(row[field.place], ".");
       const Readings readings = read_number(row[field.place]);
       if (!readings.is_number()) continue;
       if (!readings.with_comma) for_point.push_back(row[field.place]);
@@ -45,11 +45,7 @@ DecimalMark settle_decimal_mark(const Mapping& mapping, const std::vector<Row>& 
   if (!for_comma.empty()) return DecimalMark::comma;
   if (!doubtful.empty())
     request.fail(fmt::format("{} may be a fraction or thousands; {}", in_quotes(doubtful), advice));
-  const auto has_point = [&](const Row& row) {
-    return std::any_of(numbers.begin(), numbers.end(),
-                       [&](const Field& field) { return contains(row[field.place], "."); });
-  };
-  return std::any_of(rows.begin(), rows.end(), has_point) ? DecimalMark::point : mapping.decimal_mark;
+  return has_point ? DecimalMark::point : mapping.decimal_mark;
 }
 
 void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layout) {
@@ -68,11 +64,17 @@ void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layo
   const auto falls = [](Time before, Time after) {
     return before - after > one_hour && before - after < 12 * one_hour;
   };
-  if (std::adjacent_find(times.begin(), times.end(), falls) == times.end())
-    layout.day_start = times[0] - one_hour;
+  if (std::ranges::adjacent_find(times, falls) == times.end()) layout.day_start = times[0] - one_hour;
 }
 
 }  // namespace
+
+std::vector<Field> Mapping::numeric_fields() const {
+  std::vector<Field> numbers = weights;
+  if (count) numbers.push_back(*count);
+  if (time) numbers.push_back(*time);
+  return numbers;
+}
 
 std::vector<OptionSpec> spelling_options() {
   return {{.name = "separator",
@@ -120,7 +122,7 @@ Layout::Layout(const std::string& format, Mapping fields, const std::vector<Row>
   }
   for (const Field& weight : mapping.weights) {
     const Metric metric{to_lower(weight.name), weight.unit};
-    if (std::find(contents.metrics.begin(), contents.metrics.end(), metric) != contents.metrics.end())
+    if (std::ranges::count(contents.metrics, metric) > 0)
       request.fail(
           fmt::format("the weight {} would be a second metric of that name", in_quotes(weight.name)));
     contents.metrics.push_back(metric);

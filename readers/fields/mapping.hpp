@@ -25,6 +25,10 @@ struct Mapping {
   std::vector<Field> weights;
   std::vector<Field> labels;
   DecimalMark decimal_mark = DecimalMark::likely_point;  ///< Unless the options or the first rows tell.
+
+  [[nodiscard]] bool has_amounts() const { return count || !weights.empty(); }
+  /// The weights, the count and the time.
+  [[nodiscard]] std::vector<Field> numeric_fields() const;
 };
 
 /// Calls `visit` with each name in a field that holds a stack.

@@ -95,9 +95,7 @@ OpenedInput open(const OpenRequest& request) {
   const Layout layout("regex", map_groups(request.options), rows, request);
   const Mapping& mapping = layout.mapping;
   for (const Field& label : mapping.labels) {
-    if (mapping.count || !mapping.weights.empty() || rows.empty() ||
-        !read_number(rows[0][label.place]).is_number())
-      continue;
+    if (mapping.has_amounts() || rows.empty() || !read_number(rows[0][label.place]).is_number()) continue;
     request.notes.warn("each line counts once, and the group " + in_quotes(label.name) +
                        " is a label; to add it up, call it weight");
   }

@@ -58,11 +58,7 @@ std::size_t RowScanner::skip_blanks(std::string_view text, std::size_t at) const
 }
 
 void RowScanner::add_quoted(std::string_view inside) {
-  if (contains(inside, "\"")) {
-    std::string& plain = unquoted_.emplace_back();
-    for (std::size_t at = 0; at < inside.size(); at += inside[at] == '"' ? 2U : 1U) plain += inside[at];
-    inside = plain;
-  }
+  if (contains(inside, "\"")) inside = unquoted_.emplace_back(replaced(inside, "\"\"", "\""));
   fields_.push_back(trim(inside));
 }
 

@@ -1,3 +1,5 @@
+#include "readers/fields/table.hpp"
+
 #include <fmt/core.h>
 
 #include <set>
@@ -6,8 +8,6 @@
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/row_scanner.hpp"
-#include "readers/fields/table_columns.hpp"
-#include "readers/fields/table_rows.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 
@@ -15,7 +15,6 @@ namespace stackpipe::fields::table {
 namespace {
 
 using Status = RowScanner::Status;
-using Names = std::set<std::string, std::less<>>;
 
 constexpr std::string_view usual_delimiters = "\t,;|";
 
@@ -46,9 +45,8 @@ class TableParser final : public RecordParser {
  private:
   void take_row(const Lines& lines, std::size_t index, Batch& out) {
     const Row& row = scanner_.fields();
-    const auto filled =
-        std::count_if(row.begin(), row.end(), [](std::string_view field) { return !field.empty(); });
-    if (filled == 0 ||
+    const bool is_empty = std::ranges::all_of(row, &std::string_view::empty);
+    if (is_empty ||
         (row.size() < std::max<std::size_t>(shape_.titles.size(), 2) && is_blank_or_comment(lines[index])))
       return;
     if (!scanner_.fit(shape_.titles.size())) {
@@ -142,7 +140,7 @@ OpenedInput open(const OpenRequest& request) {
   contents.preamble_lines = preamble;
   const Mapping& mapping = layout.mapping;
   // Rows with amounts and without times are sums, in any order.
-  if (!mapping.time && (mapping.count || !mapping.weights.empty())) contents.sources[0].timing = Timing::none;
+  if (!mapping.time && mapping.has_amounts()) contents.sources[0].timing = Timing::none;
   if (preamble > 1) {
     request.notes.remark(fmt::format("{}: the header is in line {}, and what is above it is ignored",
                                      printable(request.name), preamble));

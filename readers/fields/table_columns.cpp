@@ -1,5 +1,3 @@
-#include "readers/fields/table_columns.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
+#include "readers/fields/table.hpp"
 
 namespace stackpipe::fields {
 namespace {
@@ -41,8 +40,7 @@ class ColumnPicker {
     if (mapping.stack.empty())
       request_.fail("no column is called stack; say which it is with the option stack. The columns are " +
                     titles_of(shape_.columns));
-    if (!mapping.count && mapping.weights.empty() && !options_.is_given("weight") &&
-        !options_.is_given("count"))
+    if (!mapping.has_amounts() && !options_.is_given("weight") && !options_.is_given("count"))
       mapping.weights = lone_amount();
     // Where semicolons part the fields, the comma is mostly the decimal mark.
     if (shape_.delimiter == ';' || (shape_.delimiter != ',' && has_whole_numbers(mapping.weights)))
@@ -142,15 +140,12 @@ class ColumnPicker {
 
   /// Beside 987, 1.234 is as likely to be thousands.
   [[nodiscard]] bool has_whole_numbers(const std::vector<Field>& columns) const {
-    return std::any_of(rows_.begin(), rows_.end(),
-                       [&](const Row& row) { return !columns.empty() && is_digits(row[columns[0].place]); });
+    return !columns.empty() &&
+           std::ranges::any_of(rows_, [&](const Row& row) { return is_digits(row[columns[0].place]); });
   }
 
   void check_header(const Mapping& mapping) const {
-    std::vector<Field> numbers = mapping.weights;
-    if (mapping.count) numbers.push_back(*mapping.count);
-    if (mapping.time) numbers.push_back(*mapping.time);
-    for (const Field& column : numbers) {
+    for (const Field& column : mapping.numeric_fields()) {
       if (!options_.is_given("header") &&
           (read_number(column.name).is_number() || read_clock_time(column.name)))
         request_.fail(

@@ -1,5 +1,3 @@
-#include "readers/fields/table_rows.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "readers/fields/table.hpp"
 
 namespace stackpipe::fields {
 namespace {
@@ -56,16 +55,12 @@ bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const 
   return is_trace && firsts.size() > lasts.size();
 }
 
-std::set<std::string, std::less<>> names_of_totals(const Layout& layout, const std::vector<Row>& rows,
-                                                   const OpenRequest& request) {
+Names names_of_totals(const Layout& layout, const std::vector<Row>& rows, const OpenRequest& request) {
   const Mapping& mapping = layout.mapping;
   const bool is_given = request.options.is_given("total_rows");
-  if ((is_given && !request.options.flag("total_rows")) ||
-      (!is_given && !mapping.count && mapping.weights.empty()))
-    return {};
-  std::set<std::string, std::less<>> names{"Total",       "Total:",      "Totals",  "TOTAL",
-                                           "Grand Total", "Grand total", "Subtotal"};
-  if (!request.head.is_whole_input() || (!mapping.count && mapping.weights.empty())) return names;
+  if ((is_given && !request.options.flag("total_rows")) || (!is_given && !mapping.has_amounts())) return {};
+  Names names{"Total", "Total:", "Totals", "TOTAL", "Grand Total", "Grand total", "Subtotal"};
+  if (!request.head.is_whole_input() || !mapping.has_amounts()) return names;
 
   double of_stacks = 0;
   double of_totals = 0;

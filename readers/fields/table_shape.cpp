@@ -1,9 +1,8 @@
-#include "readers/fields/table_shape.hpp"
-
 #include <array>
 #include <map>
 
 #include "readers/fields/row_scanner.hpp"
+#include "readers/fields/table.hpp"
 
 namespace stackpipe::fields {
 namespace {
@@ -76,13 +75,11 @@ std::optional<Shape> shape_with_column(const Head& head, const std::vector<std::
     constexpr std::size_t longest_header = 1 << 16;
     if (head.lines()[line].size() > longest_header) continue;
     const std::string key = key_of(head.lines()[line]);
-    if (std::none_of(names.begin(), names.end(),
-                     [&](const auto& name) { return contains(key, key_of(name)); }))
-      continue;
+    if (std::ranges::none_of(names, [&](const auto& name) { return contains(key, key_of(name)); })) continue;
     for (const char delimiter : delimiters) {
       Shape shape = shape_at(head, line, delimiter);
-      const bool has_name = std::any_of(names.begin(), names.end(),
-                                        [&](const auto& name) { return !shape.called(name).empty(); });
+      const bool has_name =
+          std::ranges::any_of(names, [&](const auto& name) { return !shape.called(name).empty(); });
       if (has_name && (!best || shape.titles.size() > best->titles.size())) best = std::move(shape);
     }
     // A lone word may be a title above the header.

@@ -8,7 +8,6 @@
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "readers/firefox/columns.hpp"
 #include "readers/json/held_bytes.hpp"
 #include "readers/json/stream.hpp"
 

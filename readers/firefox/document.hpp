@@ -1,6 +1,7 @@
 // The Firefox Profiler's processed format stores each table as a list for each column.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -32,6 +33,32 @@ struct Tables {
   Column function_name, function_is_js, function_resource, function_file, function_source, function_line;
   Column resource_library;
   Column source_file;
+};
+
+struct ColumnPath {
+  std::string_view path;
+  Column Tables::*column;
+};
+
+/// Where each column stands in a thread or in `shared`.
+inline constexpr std::array column_paths{
+    ColumnPath{"stackTable.frame", &Tables::stack_frame},
+    ColumnPath{"stackTable.prefix", &Tables::stack_prefix},
+    ColumnPath{"stackTable.prefixOffset", &Tables::stack_prefix_offset},
+    ColumnPath{"frameTable.func", &Tables::frame_function},
+    ColumnPath{"frameTable.address", &Tables::frame_address},
+    ColumnPath{"frameTable.lib", &Tables::frame_library},
+    ColumnPath{"frameTable.line", &Tables::frame_line},
+    ColumnPath{"frameTable.inlineDepth", &Tables::frame_inline_depth},
+    ColumnPath{"frameTable.category", &Tables::frame_category},
+    ColumnPath{"funcTable.name", &Tables::function_name},
+    ColumnPath{"funcTable.isJS", &Tables::function_is_js},
+    ColumnPath{"funcTable.resource", &Tables::function_resource},
+    ColumnPath{"funcTable.fileName", &Tables::function_file},
+    ColumnPath{"funcTable.source", &Tables::function_source},
+    ColumnPath{"funcTable.lineNumber", &Tables::function_line},
+    ColumnPath{"resourceTable.lib", &Tables::resource_library},
+    ColumnPath{"sources.filename", &Tables::source_file},
 };
 
 struct Thread {
@@ -71,5 +98,10 @@ struct Document {
 /// Takes the members in any order. Throws a RunError with the place where `text` is not valid JSON, or an
 /// item is no number.
 Document parse_document(std::string_view text, const std::string& name, const Limits& limits);
+
+/// Throws a RunError that names the item, unless the version is known, each table's columns are equally long,
+/// and each index has a row to point at. Afterwards each thread has `time`, and each stack a `stack_prefix`
+/// that is below it or null.
+void validate(Document& document, const std::string& name);
 
 }  // namespace stackpipe::firefox

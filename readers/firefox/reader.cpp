@@ -16,7 +16,6 @@
 #include "readers/firefox/address_names.hpp"
 #include "readers/firefox/document.hpp"
 #include "readers/firefox/stacks.hpp"
-#include "readers/firefox/validation.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/counters.hpp"
 

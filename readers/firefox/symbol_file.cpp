@@ -42,11 +42,9 @@ SymbolFile::SymbolFile(const std::string& profile_path, const FileSearch& search
   json.on_value("data[].debug_id", [&](const JsonValue& text) { id = plain_id(text.text); });
   json.on_value("data[].symbol_table[]", [&](const JsonValue& symbol) {
     std::vector<Function>& functions = library.entries.emplace_back();
-    if (const JsonValue* const frames = symbol.find("frames")) {
-      for (const JsonValue& frame : *frames)
-        functions.push_back({index_in(frame, "function"), index_in(frame, "file"),
-                             parse_whole<std::uint32_t>(text_in(&frame, "line")).value_or(0)});
-    }
+    for (const JsonValue& frame : list_in(&symbol, "frames"))
+      functions.push_back({index_in(frame, "function"), index_in(frame, "file"),
+                           parse_whole<std::uint32_t>(text_in(&frame, "line")).value_or(0)});
     std::ranges::reverse(functions);
     if (functions.empty()) functions.push_back({npos, npos, 0});
     if (functions[0].name == npos) functions[0].name = index_in(symbol, "symbol");

@@ -1,4 +1,3 @@
-#include "readers/firefox/validation.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
-#include "readers/firefox/columns.hpp"
+#include "readers/firefox/document.hpp"
 
 namespace stackpipe::firefox {
 namespace {
@@ -26,7 +25,9 @@ class Validator {
 
   void check_tables(Tables& tables) const {
     using T = Tables;
-    const auto is = [&](Column T::*column) { return Named{path_of(column), tables.*column}; };
+    const auto is = [&](Column T::*column) {
+      return Named{std::ranges::find(column_paths, column, &ColumnPath::column)->path, tables.*column};
+    };
     const std::size_t strings = document_.strings_of(tables).size();
     const bool has_offsets = document_.version >= 66;
     check_length(is(has_offsets ? &T::stack_prefix_offset : &T::stack_prefix), tables.stack_frame.size());
@@ -84,10 +85,6 @@ class Validator {
     std::string_view path;
     const Column& column;
   };
-
-  static std::string_view path_of(Column Tables::*column) {
-    return std::ranges::find(column_paths, column, &ColumnPath::column)->path;
-  }
 
   void check_size(std::string_view path, std::size_t size, std::size_t rows) const {
     if (size != rows) fail(fmt::format("{} has {}, expected {}", path, count_of(size, "item"), rows));

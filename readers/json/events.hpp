@@ -65,9 +65,10 @@ struct WholeValue : JsonEvents<WholeValue> {
 inline std::string cause_of(const rapidjson::ParseResult& result) {
   // RapidJSON calls a document empty if it starts with a closing bracket, too.
   if (result.Code() == rapidjson::kParseErrorDocumentEmpty) return "a value is missing";
-  std::string_view cause = result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "a NUL byte";
+  if (!result.IsError()) return "a NUL byte";
+  std::string_view cause = rapidjson::GetParseError_En(result.Code());
   consume_suffix(cause, ".");
-  return result.IsError() ? to_lower(cause) : std::string(cause);
+  return to_lower(cause);
 }
 
 }  // namespace stackpipe

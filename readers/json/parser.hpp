@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -47,11 +48,25 @@ struct JsonValue {
   }
 };
 
-inline constexpr std::string_view json_space = " \t\r\n";
+constexpr std::string_view skip_json_space(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+}
+
+/// As `JsonValue::find`, but `object` may be null.
+[[gnu::always_inline]] inline const JsonValue* member_of(const JsonValue* object, std::string_view key) {
+  return object != nullptr ? object->find(key) : nullptr;
+}
+
+/// As `member_of`, but a missing member is an empty array.
+inline const JsonValue& list_in(const JsonValue* object, std::string_view key) {
+  static constexpr JsonValue empty{.kind = JsonValue::Kind::array, .key = {}, .text = {}};
+  const JsonValue* const list = member_of(object, key);
+  return list != nullptr ? *list : empty;
+}
 
 /// The text of a member. Empty if it is not there, or `object` is null.
 [[gnu::always_inline]] inline std::string_view text_in(const JsonValue* object, std::string_view key) {
-  const JsonValue* const member = object != nullptr ? object->find(key) : nullptr;
+  const JsonValue* const member = member_of(object, key);
   return member != nullptr ? member->text : "";
 }
 

@@ -87,13 +87,11 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   ArrayItems items{records.jobs, limits.json_depth.most};
   const auto take_many = [&] {
     const std::uint64_t line = first_line + splitter.line();
-    splitter.pass_lines(items
-                            .read(block, input,
-                                  [&](const ArrayItems::Item& item) {
-                                    out.count_lines(1);
-                                    records.take_parsed(item.value, item.text, line + item.first_line);
-                                  })
-                            .lines);
+    const auto progress = items.read(block, input, [&](const ArrayItems::Item& item) {
+      out.count_lines(1);
+      records.take_parsed(item.value, item.text, line + item.first_line);
+    });
+    splitter.pass_lines(progress.lines);
   };
   for (std::size_t size = 0; block.resize(1 << 16), (size = input.fill(block.data(), block.size())) > 0;) {
     block.resize(size);

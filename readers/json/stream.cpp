@@ -12,13 +12,6 @@
 #include "readers/json/events.hpp"
 
 namespace stackpipe {
-namespace {
-
-std::string_view after_space(std::string_view text) {
-  return text.substr(std::min(text.size(), text.find_first_not_of(json_space)));
-}
-
-}  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these functions.
 class JsonStream::Text {
@@ -133,7 +126,7 @@ class JsonStream::Handler : public JsonEvents<Handler> {
 
   void take_key(std::string_view key) {
     if (is_gathering()) return gathered_.take_key(keep(key));
-    path_.resize(levels_.back().path_size);
+    path_.resize(levels_.back());
     path_.append(path_.empty() ? "" : ".").append(key);
     find_visitor();
   }
@@ -148,7 +141,7 @@ class JsonStream::Handler : public JsonEvents<Handler> {
     if (visitor_ != nullptr) {
       gathered_.open(kind);
     } else {
-      levels_.push_back({path_.size(), visitor_});
+      levels_.push_back(path_.size());
       if (kind == Kind::array) path_ += "[]";
       if (kind == Kind::array) find_visitor();
       const std::size_t deepest = stream_.limits_.json_depth.most;
@@ -166,8 +159,8 @@ class JsonStream::Handler : public JsonEvents<Handler> {
       gathered_.clear();
       kept_ = 0;
     } else {
-      path_.resize(levels_.back().path_size);
-      visitor_ = levels_.back().visitor;
+      path_.resize(levels_.back());
+      visitor_ = nullptr;
       levels_.pop_back();
       if (const auto closer = stream_.closers_.find(path_); closer != stream_.closers_.end())
         closer->second();
@@ -176,11 +169,6 @@ class JsonStream::Handler : public JsonEvents<Handler> {
   }
 
  private:
-  struct Level {
-    std::size_t path_size;
-    const Visit* visitor;
-  };
-
   [[nodiscard]] bool is_gathering() const { return gathered_.depth() > 0; }
 
   void find_visitor() {
@@ -196,7 +184,7 @@ class JsonStream::Handler : public JsonEvents<Handler> {
   const JsonStream& stream_;
   Text& text_;
   std::string path_;
-  std::vector<Level> levels_;
+  std::vector<std::size_t> levels_;  ///< The length of `path_` at each open array or object.
   const Visit* visitor_ = nullptr;
 
   JsonBuilder gathered_;  ///< For the visitor.
@@ -221,9 +209,9 @@ void JsonStream::read(ByteSource& input, const std::string& name) {
 std::string_view first_json_member(std::string_view text, std::string_view key) {
   const std::string quoted = '"' + std::string(key) + '"';
   for (std::size_t at = text.find(quoted); at != npos; at = text.find(quoted, at + 1)) {
-    std::string_view rest = after_space(text.substr(at + quoted.size()));
+    std::string_view rest = skip_json_space(text.substr(at + quoted.size()));
     if (!consume_prefix(rest, ":")) continue;
-    rest = after_space(rest);
+    rest = skip_json_space(rest);
     return consume_prefix(rest, "\"") ? take_until(rest, '"')
                                       : rest.substr(0, rest.starts_with('[') || rest.starts_with('{')
                                                            ? 1
@@ -251,8 +239,8 @@ std::optional<std::string> first_json_value(std::string_view text, const std::ve
 }
 
 bool starts_json_object(std::string_view text) {
-  text = after_space(text);
-  return consume_prefix(text, "{") && after_space(text).starts_with('"');
+  text = skip_json_space(text);
+  return consume_prefix(text, "{") && skip_json_space(text).starts_with('"');
 }
 
 }  // namespace stackpipe

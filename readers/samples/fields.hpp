@@ -1,12 +1,16 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <string>
 
+#include "core/model/source.hpp"
+#include "core/model/symbols.hpp"
 #include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
 #include "core/text/units.hpp"
 #include "readers/json/parser.hpp"
-#include "readers/samples/vocabulary.hpp"
 
 namespace stackpipe::samples {
 
@@ -42,6 +46,22 @@ Integer integer_of(const JsonValue& field) {
   return *number;
 }
 
+inline bool is_true(const JsonValue& object, std::string_view key) {
+  const JsonValue* const field = object.find(key);
+  return field != nullptr && field->text == "true";
+}
+
+inline std::string optional_text(const JsonValue& object, std::string_view key) {
+  const JsonValue* const field = object.find(key);
+  return field != nullptr ? text_of(*field) : "";
+}
+
+template <typename Integer>
+Integer optional_integer(const JsonValue& object, std::string_view key, Integer otherwise = 0) {
+  const JsonValue* const field = object.find(key);
+  return field != nullptr ? integer_of<Integer>(*field) : otherwise;
+}
+
 inline Time time_of(const JsonValue& field, std::int64_t unit) {
   const auto number = parse_decimal(field.text);
   if (!number) throw BadField(field, "a number");
@@ -55,14 +75,25 @@ inline Time duration_of(const JsonValue& field, std::int64_t unit) {
   return time_of(field, unit);
 }
 
+/// The words for the values of an enum, in their order, wherever a format spells them out.
+template <typename Enum>
+inline constexpr std::array<std::string_view, 3> words_for{};
+
+template <>
+inline constexpr std::array<std::string_view, 3> words_for<Timing>{"none", "sequence", "clock"};
+template <>
+inline constexpr std::array<std::string_view, 3> words_for<Counting>{"samples", "records", "unknown"};
+template <>
+inline constexpr std::array<std::string_view, 3> words_for<PeriodOrigin>{"unknown", "estimated", "stated"};
+template <>
+inline constexpr std::array<std::string_view, 3> words_for<CodeKind>{"native", "kernel", "jit"};
+
 template <typename Enum>
 Enum word_of(const JsonValue& field) {
-  const auto value = from_word<Enum>(field.text);
   const auto& words = words_for<Enum>;
-  if (!value)
-    throw BadField(field,
-                   std::string(words[0]) + ", " + std::string(words[1]) + " or " + std::string(words[2]));
-  return *value;
+  const auto* const found = std::ranges::find(words, field.text);
+  if (found == words.end()) throw BadField(field, list_in_words({words.begin(), words.end()}, "or"));
+  return static_cast<Enum>(found - words.begin());
 }
 
 }  // namespace stackpipe::samples

@@ -10,7 +10,7 @@ namespace {
 /// Whether the first line that starts as JSON opens an array of objects.
 bool is_array(std::string_view text) {
   while (!text.empty()) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    text = skip_json_space(text);
     if (text.starts_with('{')) return false;
     if (consume_prefix(text, "[")) {
       const std::size_t next = text.find_first_not_of(" \t\r\n");
@@ -69,26 +69,12 @@ Likeness sniff(const Head& head) {
                                                                      : evidence.likeness();
 }
 
-class LinesParser final : public RecordParser {
- public:
-  LinesParser(const Schema& schema, Symbols& symbols) : decoder_(schema, symbols) {}
-
-  void parse(const Lines& lines, Batch& out) override {
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (!is_blank_or_comment(lines[i])) decoder_.decode(trim_left(lines[i]), i, lines.may_be_cut(i), out);
-    }
-  }
-
- private:
-  RecordDecoder decoder_;
-};
-
 class LinesReader final : public RecordReader {
  public:
   LinesReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), symbols_(symbols) {}
 
   [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<LinesParser>(schema_, symbols_);
+    return std::make_unique<RecordDecoder>(schema_, symbols_);
   }
 
  private:

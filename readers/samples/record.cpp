@@ -17,25 +17,9 @@ void tally_unknown_keys(const JsonValue& fields, Batch& out) {
   constexpr std::array<std::string_view, 9> keys{"gap",   "wait",   "ts",     "stack", "thread",
                                                  "count", "weight", "period", "labels"};
   for (const JsonValue& field : fields) {
-    if (std::find(keys.begin(), keys.end(), field.key) == keys.end()) {
+    if (std::ranges::find(keys, field.key) == keys.end())
       out.tally({counter("samples.unknown_key"), in_quotes(field.key)});
-    }
   }
-}
-
-bool is_true(const JsonValue& object, std::string_view key) {
-  const JsonValue* const field = object.find(key);
-  return field != nullptr && field->text == "true";
-}
-
-std::string optional_text(const JsonValue& object, std::string_view key) {
-  const JsonValue* const field = object.find(key);
-  return field != nullptr ? text_of(*field) : "";
-}
-
-std::uint32_t line_in(const JsonValue& frame, std::string_view key) {
-  const JsonValue* const field = frame.find(key);
-  return field != nullptr ? integer_of<std::uint32_t>(*field) : 0;
 }
 
 /// In hexadecimal, as JSON's numbers lose bits in most programs.
@@ -44,14 +28,17 @@ std::uint64_t address_in(const JsonValue& frame, std::string_view key) {
   if (field == nullptr) return 0;
   std::string_view text = field->text;
   if (!consume_prefix(text, "0x")) return integer_of<std::uint64_t>(*field);
-  std::uint64_t address = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), address, 16);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw BadField(*field, R"(an address such as "0x4005d0")");
-  return address;
+  if (const auto address = parse_integer<std::uint64_t>(text, 16)) return *address;
+  throw BadField(*field, R"(an address such as "0x4005d0")");
 }
 
 }  // namespace
+
+void RecordDecoder::parse(const Lines& lines, Batch& out) {
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (!is_blank_or_comment(lines[i])) decode(trim_left(lines[i]), i, lines.may_be_cut(i), out);
+  }
+}
 
 bool RecordDecoder::decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out) {
   const JsonValue* const record = parser_.parse(text, line);
@@ -133,9 +120,11 @@ FrameId RecordDecoder::frame_of(const JsonValue& frame) {
                             address_in(frame, "mapping_limit"), address_in(frame, "file_offset"), build_id};
     return symbols_.intern(
         FrameText{optional_text(frame, "name"), optional_text(frame, "module"), optional_text(frame, "file"),
-                  line_in(frame, "line"), kind != nullptr ? word_of<CodeKind>(*kind) : CodeKind::native,
-                  is_true(frame, "inlined"), is_true(frame, "unfinished"), is_true(frame, "unsymbolized"),
-                  line_in(frame, "start_line"), has_address ? symbols_.intern(location) : LocationId::none});
+                  optional_integer<std::uint32_t>(frame, "line"),
+                  kind != nullptr ? word_of<CodeKind>(*kind) : CodeKind::native, is_true(frame, "inlined"),
+                  is_true(frame, "unfinished"), is_true(frame, "unsymbolized"),
+                  optional_integer<std::uint32_t>(frame, "start_line"),
+                  has_address ? symbols_.intern(location) : LocationId::none});
   });
 }
 
@@ -146,8 +135,8 @@ ThreadText RecordDecoder::thread_of(const JsonValue* thread, std::string& name) 
     text.tid = integer_of<std::int64_t>(*thread);
   } else if (thread->kind == Kind::object) {
     name = optional_text(*thread, "name");
-    if (const JsonValue* pid = thread->find("pid")) text.pid = integer_of<std::int64_t>(*pid);
-    if (const JsonValue* tid = thread->find("tid")) text.tid = integer_of<std::int64_t>(*tid);
+    text.pid = optional_integer(*thread, "pid", text.pid);
+    text.tid = optional_integer(*thread, "tid", text.tid);
     if (const JsonValue* input = thread->find("input")) {
       const auto place = integer_of<std::uint32_t>(*input);
       if (place >= schema_.contents.sources.size())

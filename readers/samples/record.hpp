@@ -6,10 +6,11 @@
 namespace stackpipe::samples {
 
 /// Turns the JSON text of a record into a sample, or into a skipped line.
-class RecordDecoder {
+class RecordDecoder final : public RecordParser {
  public:
   RecordDecoder(const Schema& schema, Symbols& symbols) : schema_(schema), symbols_(symbols) {}
 
+  void parse(const Lines& lines, Batch& out) override;
   /// Returns whether it is JSON at all. With `may_be_cut`, what is not is reported as a cut-off end.
   bool decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
 

@@ -14,9 +14,8 @@ using Kind = JsonValue::Kind;
 
 void reject_unknown_keys(const JsonValue& object, const std::vector<std::string>& keys) {
   for (const JsonValue& field : object) {
-    if (std::find(keys.begin(), keys.end(), field.key) == keys.end()) {
+    if (std::ranges::count(keys, field.key) == 0)
       throw BadField("unknown key " + in_quotes(field.key) + "; " + suggest(field.key, keys));
-    }
   }
 }
 
@@ -40,9 +39,8 @@ void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source
     source.event.period_origin = word_of<PeriodOrigin>(*origin);
   if (const JsonValue* type = fields.find("period_type")) {
     reject_unknown_keys(expect(*type, Kind::object, "an object"), {"name", "unit", "period"});
-    const JsonValue* const period = type->find("period");
     source.event.period_type = {restore_bytes(text_in(type, "name")), restore_bytes(text_in(type, "unit")),
-                                period != nullptr ? integer_of<std::uint64_t>(*period) : 0};
+                                optional_integer<std::uint64_t>(*type, "period")};
   }
   if (const JsonValue* start = fields.find("recorded_at"))
     source.recorded_at = duration_of(*start, time_unit);
@@ -74,16 +72,13 @@ void read_metrics(const JsonValue& header, const Limit& limit, Contents& content
   for (const JsonValue& entry : expect(*list, Kind::array, "a list")) {
     reject_unknown_keys(entry, {"name", "unit", "default"});
     const JsonValue* const name = entry.find("name");
-    const JsonValue* const unit = entry.find("unit");
-    const JsonValue* const is_default = entry.find("default");
     if (name == nullptr) throw BadField("a metric has no name");
-    const Metric metric{text_of(*name), unit != nullptr ? text_of(*unit) : ""};
-    const auto place = static_cast<std::size_t>(
-        std::find(contents.metrics.begin(), contents.metrics.end(), metric) - contents.metrics.begin());
+    const Metric metric{text_of(*name), optional_text(entry, "unit")};
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(contents.metrics, metric) - contents.metrics.begin());
     if (place == contents.metrics.size()) contents.metrics.push_back(metric);
     limit.check(contents.metrics.size());
-    if (&entry == &*list->begin() || (is_default != nullptr && is_default->text == "true"))
-      contents.default_metric = place;
+    if (&entry == &*list->begin() || is_true(entry, "default")) contents.default_metric = place;
   }
 }
 
@@ -122,7 +117,7 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
 
 void add_metric(std::string_view name, Contents& contents) {
   const Metric metric{restore_bytes(name), ""};
-  if (std::find(contents.metrics.begin(), contents.metrics.end(), metric) != contents.metrics.end()) return;
+  if (std::ranges::count(contents.metrics, metric) > 0) return;
   contents.metrics.push_back(metric);
   contents.default_metric = 1;
 }

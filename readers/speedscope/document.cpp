@@ -33,7 +33,7 @@ void Document::read(ByteSource& input) {
   on_member("unit", [&](const JsonValue& unit) { profiles_.back().unit = unit.text; });
   on_member("type", [&](const JsonValue& type) { profiles_.back().is_evented = type.text == "evented"; });
   on_member("startValue", [&](const JsonValue& start) {
-    profiles_.back().start = number_from(&start) == no_number ? 0 : number_from(&start);
+    profiles_.back().start = parse_decimal(start.text).value_or(Decimal{}).billionths;
   });
   on_member("endValue", [&](const JsonValue& end) { profiles_.back().end = number_from(&end); });
   on_member("stackpipe", [&](const JsonValue& extras) { take_extras(extras); });

@@ -175,17 +175,16 @@ bool is_made_from_samples(std::string_view head) {
 }
 
 OpenedInput open(const OpenRequest& request) {
+  const auto first = [&](std::string_view key) { return first_json_member(request.head.text(), key); };
   const auto is_evented = [&] {
-    return first_json_member(request.head.text(), "events") == "[" &&
-           (first_json_member(request.head.text(), "weights").empty() ||
-            request.head.text().find("\"events\"") < request.head.text().find("\"weights\""));
+    const std::string_view text = request.head.text();
+    return first("events") == "[" &&
+           (first("weights").empty() || text.find(R"("events")") < text.find(R"("weights")"));
   };
-  while (first_json_member(request.head.text(), "unit").empty() ||
-         !(is_evented() || first_json_member(request.head.text(), "samples") == "[" ||
-           first_json_member(request.head.text(), "weights") == "[")) {
+  while (first("unit").empty() || !(is_evented() || first("samples") == "[" || first("weights") == "[")) {
     if (!request.head.grow()) request.fail("no profile with a type and a unit was found; is it cut off?");
   }
-  const std::string unit(first_json_member(request.head.text(), "unit"));
+  const std::string unit(first("unit"));
   const auto tick = nanoseconds_in(unit);
   const std::optional<Metric> own = own_metric(request.head);
   const Reading reading = is_evented() ? (own ? Reading::own_events : Reading::calls)

@@ -69,13 +69,11 @@ std::vector<LineTicks> line_ticks_of(const JsonValue& node) {
     return parse_whole<std::uint32_t>(text_in(&object, key)).value_or(0);
   };
   // The tree form has other names for both.
-  const JsonValue* const positions = node.find("positionTicks");
-  const JsonValue* const list = positions != nullptr ? positions : node.find("lineTicks");
-  if (list == nullptr) return {};
+  const bool is_tree = node.find("positionTicks") == nullptr;
   std::vector<LineTicks> lines;
   std::uint32_t unplaced = number_in(node, "hitCount");
-  for (const JsonValue& entry : *list) {
-    const std::uint32_t ticks = number_in(entry, positions != nullptr ? "ticks" : "hitCount");
+  for (const JsonValue& entry : list_in(&node, is_tree ? "lineTicks" : "positionTicks")) {
+    const std::uint32_t ticks = number_in(entry, is_tree ? "hitCount" : "ticks");
     if (ticks > 0) lines.push_back({number_in(entry, "line"), ticks});
     unplaced -= std::min(unplaced, ticks);
   }

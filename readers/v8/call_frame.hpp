@@ -1,6 +1,7 @@
 // The fields that all of V8's profiles spell alike.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -16,6 +17,8 @@ namespace stackpipe::v8 {
 
 inline constexpr std::int64_t microsecond = 1000;
 inline constexpr std::int64_t no_number = INT64_MIN;
+/// The starts of the JSON paths in a profile. The inspector's reply has it all under "profile".
+inline constexpr std::array wrappers{"", "profile.", "result.profile."};
 
 /// Both give `no_number` for a text that is none. The text of a time is in microseconds.
 std::int64_t id_from(std::string_view text);

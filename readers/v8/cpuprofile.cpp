@@ -16,7 +16,6 @@
 #include "readers/v8/call_frame.hpp"
 #include "readers/v8/node_table.hpp"
 #include "readers/v8/pacer.hpp"
-#include "readers/v8/wrappers.hpp"
 
 namespace stackpipe::v8::cpuprofile {
 namespace {
@@ -60,9 +59,7 @@ class CpuProfileReader final : public StreamReader {
       return out.skip(json_.line(), "a node needs an id of its own and a callFrame", "");
     for (const LineTicks& ticks : line_ticks_of(fields)) nodes_.add_ticks(id, ticks);
     if (fields.find("parent") != nullptr) nodes_.set_parent(id, id_from(text_in(&fields, "parent")));
-    if (const JsonValue* children = fields.find("children")) {
-      for (const JsonValue& child : *children) nodes_.set_parent(id_from(child.text), id);
-    }
+    for (const JsonValue& child : list_in(&fields, "children")) nodes_.set_parent(id_from(child.text), id);
   }
 
   /// The tree form, which v8-profiler-next writes as Chrome once did: nested nodes that are their own
@@ -81,9 +78,7 @@ class CpuProfileReader final : public StreamReader {
       }
       nodes_.set_parent(id, parent);
       for (const LineTicks& ticks : line_ticks_of(*node)) nodes_.add_ticks(id, ticks);
-      if (const JsonValue* children = node->find("children")) {
-        for (const JsonValue& child : *children) pending.emplace_back(&child, id);
-      }
+      for (const JsonValue& child : list_in(node, "children")) pending.emplace_back(&child, id);
     }
   }
 

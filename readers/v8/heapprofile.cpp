@@ -19,7 +19,6 @@
 #include "readers/json/stream.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/v8/call_frame.hpp"
-#include "readers/v8/wrappers.hpp"
 
 namespace stackpipe::v8::heapprofile {
 namespace {
@@ -68,11 +67,10 @@ class HeapProfileReader final : public StreamReader {
       const auto [node, caller] = pending.back();
       pending.pop_back();
       const NodeId stack = take_node(*node, caller, out);
-      const JsonValue* const children = node->find("children");
-      if (children == nullptr) continue;
-      if (children->kind != JsonValue::Kind::array) fail("has 'children' that are no list");
+      const JsonValue& children = list_in(node, "children");
+      if (children.kind != JsonValue::Kind::array) fail("has 'children' that are no list");
       const auto first = std::ssize(pending);
-      for (const JsonValue& child : *children) pending.emplace_back(&child, stack);
+      for (const JsonValue& child : children) pending.emplace_back(&child, stack);
       std::reverse(pending.begin() + first, pending.end());
     }
   }

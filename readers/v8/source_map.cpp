@@ -66,9 +66,7 @@ void SourceMap::add_section(const JsonValue& map, Position offset, std::string_v
   for (const JsonValue& source : *sources)
     sources_.push_back(
         source.kind == JsonValue::Kind::string ? resolve_url(url, root + std::string(source.text)) : "");
-  if (const JsonValue* const names = map.find("names")) {
-    for (const JsonValue& name : *names) names_.emplace_back(name.text);
-  }
+  for (const JsonValue& name : list_in(&map, "names")) names_.emplace_back(name.text);
   add_segments(text_in(&map, "mappings"), offset, first_source, first_name);
 }
 

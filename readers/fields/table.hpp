@@ -1,4 +1,7 @@
+// Works out a table's shape and the meaning of its columns from the header and the first rows.
 #pragma once
+
+#include <set>
 
 #include "readers/fields/mapping.hpp"
 
@@ -24,5 +27,24 @@ std::optional<Shape> shape_with_column(const Head& head, const std::vector<std::
 
 /// The shape that most of the first lines have, for a table whose header is no help.
 Shape commonest_shape(const Head& head, std::string_view delimiters, bool has_header);
+
+/// What each column means: as the options say, else by its name. Fails where that is in doubt, and tells the
+/// user what it chose and left out.
+Mapping map_columns(const Shape& shape, const std::vector<Row>& first_rows, const OpenRequest& request);
+
+/// Whether the stacks start with the running function. Fails where the column's name says so and the rows do
+/// not.
+bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const OpenRequest& request);
+
+using Names = std::set<std::string, std::less<>>;
+
+/// What tells a total: the row's stack, or else its first cell.
+inline std::string_view label_of(const Row& row, const Mapping& mapping) {
+  const std::string_view stack = row[mapping.stack[0].place];
+  return stack.empty() ? row[0] : stack;
+}
+
+/// The labels of the rows that hold the sum of the others.
+Names names_of_totals(const Layout& layout, const std::vector<Row>& rows, const OpenRequest& request);
 
 }  // namespace stackpipe::fields
