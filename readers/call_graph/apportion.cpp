@@ -1,6 +1,7 @@
-// Each metric flows from the roots, and uses up the sites that it passes. The largest parts are split in
-// proportion to what the sites have left. The others go whole, and split only where they use a site up, so
-// each site adds at most one stack.
+// Estimates stacks from a call graph. Each metric flows down from the roots, and uses up the cost of the
+// sites that it passes. The largest parts are split in proportion to the cost that each site has left.
+// Smaller parts are sent whole, and split only where they exhaust a site, so each site adds at most one
+// stack.
 
 #include "readers/call_graph/apportion.hpp"
 
@@ -17,10 +18,11 @@
 namespace stackpipe::call_graph {
 namespace {
 
-/// How many parts splitting in proportion may make of one metric: for each site of a graph, and in all.
+/// Proportional splitting makes at most this many parts of one metric: per site of the graph, and in all.
 constexpr std::size_t parts_per_site = 64;
 constexpr std::size_t most_parts = 20'000;
-/// A part goes round a cycle again only while it is this deep at most, and has one in this many of the total.
+/// A part is split only up to the depth `deepest_split`, and goes round a cycle again only if it holds at
+/// least 1 / `smallest_round` of the total.
 constexpr std::size_t deepest_split = 256;
 constexpr Amount smallest_round = 1000;
 
@@ -29,8 +31,8 @@ struct Part {
   Index function;
   NodeId callers;
   Amount amount;
-  Index parent = no_index;  ///< The part that it was split from, if that was in proportion.
-  bool is_repeat = false;   ///< It came by direct recursion, which is shown one level deep.
+  Index parent = no_index;  ///< The part that this one was split from in proportion, if any.
+  bool is_repeat = false;   ///< True for direct recursion, which is shown one level deep.
 };
 
 class Apportioner {
@@ -82,7 +84,7 @@ class Apportioner {
   }
 
  private:
-  /// Returns the parts that it did not split, largest first.
+  /// Splits parts in proportion, largest first, and returns the parts that were not split, in that order.
   std::vector<Part> split_large_parts() {
     const auto comes_later = [&](Index a, Index b) {
       return std::pair(parts_[a].amount, b) < std::pair(parts_[b].amount, a);
@@ -104,7 +106,7 @@ class Apportioner {
     }
   }
 
-  /// False for a part that is to go whole.
+  /// Returns false if the part must be sent whole instead.
   bool split(Index index) {
     Part part = parts_[index];
     std::size_t depth = 0;
@@ -132,10 +134,10 @@ class Apportioner {
     entering -= entered;
   }
 
-  /// The calls of a cycle to functions that are not yet on the stack are served first, up to their stated
-  /// cost. In proportion, much would leave the cycle at once, and the totals of its functions would be far
-  /// too low. An outermost call serves its share. A nested one serves all that it can, which keeps parts
-  /// large.
+  /// Serves first the calls within a cycle to functions that are not yet on the stack, up to their stated
+  /// cost. A proportional split would send much out of the cycle at once, and the totals of its functions
+  /// would be far too low. An outermost call serves only its share. A nested call serves all that it can,
+  /// which keeps parts large.
   void split_into_cycle(Part& part, bool is_outermost) {
     std::vector<Index> sites;
     for (const Index index : graph_.functions()[part.function].sites) {
@@ -209,10 +211,10 @@ class Apportioner {
   StackSink& sink_;
   Allowance& allowance_;
   Amount total_ = 0;
-  std::vector<Amount> entering_;   ///< For each function, what has yet to enter it.
-  std::vector<Amount> outermost_;  ///< How much of that is expected while it is not on the stack.
+  std::vector<Amount> entering_;   ///< For each function, the amount that has yet to enter it.
+  std::vector<Amount> outermost_;  ///< The share of `entering_` expected from outermost calls.
   std::vector<Amount> stated_;  ///< For each site in a cycle, how much of its stated cost is not yet served.
-  std::vector<Index> on_stack_of_;  ///< For each function, the last part split that had it as a caller.
+  std::vector<Index> on_stack_of_;  ///< For each function, the last split part that had it as a caller.
   std::vector<std::size_t> next_site_;
   std::vector<std::size_t> next_repeat_;
   std::vector<Part> parts_;

@@ -1,4 +1,4 @@
-// Makes a flow of a graph's figures. Valgrind's are one already. Others are rounded, or count recursion once.
+// Balances a graph's costs. Valgrind's already balance, but other tools round, or count recursion once.
 
 #include <algorithm>
 #include <numeric>
@@ -70,7 +70,8 @@ class Balancer {
     }
   }
 
-  /// How much rounding can make a component lack: a unit for each call and line, and what it passed on so.
+  /// Returns the largest deficit that rounding can explain in a component: one unit for each call and line,
+  /// plus what its own calls were already raised by.
   [[nodiscard]] Amount rounding_error(std::size_t component) const {
     if (!graph_.has_rounded_costs || entries_[component].empty()) return 0;
     Amount figures = 0;
@@ -96,8 +97,8 @@ class Balancer {
     }
   }
 
-  /// What no caller accounts for starts at the functions that are known to be called from outside, else at
-  /// those that lack it.
+  /// Makes roots of the cost that no caller accounts for. The roots are the functions known to be called from
+  /// outside, or else the functions with a deficit.
   void add_roots(const std::vector<Index>& members, Amount lack) {
     const bool has_outside_calls = std::ranges::any_of(
         members, [&](Index function) { return graph_.functions()[function].outside_calls > 0; });
@@ -115,8 +116,8 @@ class Balancer {
     }
   }
 
-  /// Where recursion is counted once, the calls of a cycle carried more than they state. The rest is sent to
-  /// the functions that lack it, along the heaviest calls.
+  /// If a tool counts recursion once, the calls of a cycle carried more than they state. This sends the
+  /// surplus of `start` to the functions with a deficit, along the heaviest calls.
   void pass_on_surplus(Index start) {
     using Step = std::tuple<Amount, Index>;  // The lightest call on the way, and the last site.
     std::priority_queue<Step> steps;
@@ -149,10 +150,10 @@ class Balancer {
   Allowance& allowance_;
   Flow flow_;
   Amount total_ = 0;
-  std::uint64_t unit_ = 0;                   ///< What all costs are multiples of.
+  std::uint64_t unit_ = 0;                   ///< The greatest common divisor of all costs.
   std::vector<std::vector<Index>> entries_;  ///< For each component, the sites that call into it.
-  std::vector<Amount> surplus_;              ///< For each function, what enters less what leaves.
-  std::vector<Amount> raised_;               ///< For each function, what was added to its calls.
+  std::vector<Amount> surplus_;              ///< For each function, the inflow minus the outflow.
+  std::vector<Amount> raised_;               ///< For each function, the cost added to its calls.
   std::vector<Index> reached_from_;
   std::vector<Index> reached_by_;
 };

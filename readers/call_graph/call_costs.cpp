@@ -14,7 +14,7 @@ namespace {
 constexpr int fitting_rounds = 200;
 
 struct Estimate {
-  Index caller;  ///< A component, as is the callee.
+  Index caller;  ///< `caller` and `callee` are components.
   Index callee;
   Index site;
   double cost;
@@ -29,7 +29,7 @@ void scale_to(const std::vector<double>& targets, Index Estimate::*end, std::vec
   }
 }
 
-/// Each has its share, by count, of its callee's total.
+/// Gives each call within a cycle a share of its callee's total, in proportion to the call count.
 void add_calls_in_cycles(const Graph& graph, const Components& components, std::vector<Estimate>& estimates) {
   std::vector<double> calls(graph.functions().size());
   for (const Site& site : graph.sites()) {

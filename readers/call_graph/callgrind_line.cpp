@@ -22,7 +22,7 @@ Line::Line(std::string_view text) : value(trim(text)) {
   if (value.empty() || value.front() == '#') {
     kind = Kind::blank;
   } else if (value.starts_with("==== NEW PROFILING FILE")) {
-    // Xdebug puts it above each run that it appends to a file.
+    // Xdebug writes this line above each run that it appends to a file.
     kind = Kind::header;
   } else if (is_digit(value.front()) || contains("+-*", value.substr(0, 1))) {
     kind = Kind::costs;

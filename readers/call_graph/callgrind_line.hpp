@@ -10,7 +10,7 @@
 
 namespace stackpipe::call_graph::callgrind {
 
-/// Names and positions build on earlier lines, so no line can be skipped. Whoever knows the place adds it.
+/// A malformed line. It is fatal, as names and positions depend on earlier lines. The catcher adds the place.
 class BadLine : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -18,7 +18,7 @@ class BadLine : public std::runtime_error {
 
 struct Line {
   enum class Kind {
-    blank,          ///< Or a comment.
+    blank,          ///< An empty line or a comment.
     header,         ///< `events: Ir`
     specification,  ///< `fn=(1) main`, `calls=1 20`
     costs,          ///< `+2 150`
@@ -39,7 +39,7 @@ struct Event {
 
   std::string word;
   Metric metric;
-  std::uint64_t scale = 1;  ///< From the file's numbers to the metric's unit.
+  std::uint64_t scale = 1;  ///< Converts the file's numbers to the metric's unit.
 };
 
 }  // namespace stackpipe::call_graph::callgrind

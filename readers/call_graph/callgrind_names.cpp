@@ -38,7 +38,7 @@ std::optional<std::string_view> Names::find(std::string_view value) {
 }
 
 void match_callees_by_name(Graph& graph) {
-  // Equal names are one text of one table, so their addresses tell them apart.
+  // Names are interned, so comparing their addresses is enough.
   using Key = std::pair<const char*, const char*>;
   const std::vector<Function>& functions = graph.functions();
   std::map<Key, Index> defined;

@@ -15,9 +15,9 @@ class Names {
  public:
   explicit Names(Allowance& allowance) : allowance_(allowance), texts_(allowance.limits().names) {}
 
-  /// The name that a line's value stands for. It lasts as long as the table. Throws BadLine.
+  /// Returns the name that a line's value stands for, valid as long as this table. Throws BadLine.
   std::string_view resolve(std::string_view value);
-  /// As `resolve`, but nothing for a number that has no name.
+  /// Like `resolve`, but returns nothing for a number that has no name.
   std::optional<std::string_view> find(std::string_view value);
 
  private:
@@ -30,8 +30,8 @@ class Names {
   std::map<std::uint64_t, std::string_view> numbered_;
 };
 
-/// pprof names no callee's object, and Xdebug 2 not always its file. So a call to a function that has no
-/// lines of its own goes to the only one of its name that has, in its file or else in any.
+/// Redirects each call to a function without cost lines to the only function of that name that has some, in
+/// the same file or else in any. pprof never names a callee's object, and Xdebug 2 sometimes omits its file.
 void match_callees_by_name(Graph& graph);
 
 }  // namespace stackpipe::call_graph::callgrind

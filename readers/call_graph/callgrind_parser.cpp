@@ -79,7 +79,7 @@ void Parser::read_header(const Line& line) {
                : line.value == "stackprof"          ? Creator::stackprof
                : line.value == "yappi"              ? Creator::yappi
                                                     : Creator::other;
-  // Valgrind's parts start so, and one that is cut off in its header must not pass for the end of the file.
+  // Valgrind's parts start with these keys. A part cut off in its header must not look like a complete file.
   if (line.key == "part" || line.key == "events") is_part_open_ = true;
 }
 
@@ -126,8 +126,8 @@ void Parser::check_totals(std::string_view words) {
   is_checked_ = true;
 }
 
-/// stackprof writes a function's own samples by line, and so none for a function in C. They are what its
-/// callers state beyond what it passes on.
+/// stackprof writes self samples by line, and so writes none for a C function. This recovers them as the cost
+/// of the calls into a function minus the costs that it lists.
 void Parser::add_costs_without_lines(std::uint64_t missing) {
   Graph& own = graph();
   std::vector<Int128> surplus(own.functions().size());
@@ -170,15 +170,15 @@ void Parser::read_specification(const Line& line) {
     now.before_callee = now.since_callee = {};
     now.inlined_file = now.file;
   } else if (key == "cfn") {
-    // Valgrind names the callee of a call that cost nothing, and leaves the call out. Its place must not
-    // last.
+    // Valgrind names the callee of a call that cost nothing, but omits the call. That callee's object and
+    // file must not carry over to later calls.
     now.before_callee = std::exchange(now.since_callee, {});
     now.callee = functions_.resolve(line.value);
   } else if (key == "calls") {
     if (!now.callee) throw BadLine("a call has no line 'cfn=' before it");
     std::string_view words = line.value;
     now.calls = require_number(take_word(words), "a number of calls");
-    // stackprof gives the number of samples there.
+    // stackprof writes a number of samples in place of the number of calls.
     if (creator_ == Creator::stackprof) now.calls = 0;
   } else if (key == "fl") {
     now.file = now.inlined_file = if_known(files_.resolve(line.value));
@@ -191,7 +191,7 @@ void Parser::read_specification(const Line& line) {
   } else if (key == "cob") {
     now.since_callee.object = object_named(line.value);
   } else if (key == "jfi" || key == "jfn") {
-    // Later lines may use the number that it defines.
+    // The jump is ignored, but later lines may use the name that it defines.
     (key == "jfi" ? files_ : functions_).resolve(line.value);
   } else {
     out_.tally({counter("callgrind.jump")});
@@ -216,14 +216,14 @@ void Parser::read_costs(std::string_view words) {
   } else {
     for (std::size_t i = 0; i < costs_.size(); ++i) self_costs_[i] += costs_[i];
   }
-  // A frame has its function's file, in which the line of inlined code would be a wrong one.
+  // A frame names its function's file, so a line of code inlined from another file would be wrong.
   const bool has_line = now.inlined_file.data() == now.function->file.data() && now.line <= UINT32_MAX;
   if (!own.add(now.function_index, has_line ? static_cast<std::uint32_t>(now.line) : 0, callee,
                std::exchange(now.calls, {}).value_or(0), costs_))
     throw BadLine("the costs or the calls add up to more than 2^62");
 }
 
-/// Only the line is kept.
+/// Consumes the position columns, and keeps only the line number.
 void Parser::read_position(std::string_view& words) {
   for (std::size_t i = 0; i < positions_; ++i) {
     std::string_view word = take_word(words);

@@ -15,8 +15,8 @@
 
 namespace stackpipe::call_graph::callgrind {
 
-/// Builds a graph for each thread from the lines of a file. The parts of one thread add up. It throws
-/// BadLine.
+/// Builds a graph for each thread from the lines of a file. The parts of one thread are summed. Methods throw
+/// BadLine on malformed input.
 class Parser {
  public:
   using Thread = std::pair<std::int64_t, std::int64_t>;  ///< The pid and the thread's number.
@@ -29,7 +29,8 @@ class Parser {
   /// The graphs last as long as the parser.
   const std::map<Thread, Graph>& finish();
 
-  /// For a last line without a line end: whether it is known to be cut short, or may be.
+  /// These judge a last line that lacks a newline. It is certainly cut off if the file's creator
+  /// `ends_lines`, and possibly cut off if `may_be_cut`.
   [[nodiscard]] bool ends_lines() const {
     return creator_ == Creator::valgrind || creator_ == Creator::xdebug;
   }
@@ -82,16 +83,16 @@ class Parser {
   Creator creator_ = Creator::other;
   bool is_all_valgrinds_ = true;
   Thread thread_{unknown_id, unknown_id};
-  std::vector<std::size_t> columns_;  ///< For each cost of a line, its place in `events_`.
+  std::vector<std::size_t> columns_;  ///< For each cost column, its index in `events_`.
   std::size_t positions_ = 1;
   std::optional<std::size_t> line_position_ = 0;
   Context context_;
   std::vector<std::uint64_t> costs_;
-  std::vector<Uint128> self_costs_;  ///< Of this part.
-  bool is_part_open_ = false;        ///< It has had its `events:`, and not its `totals:`.
+  std::vector<Uint128> self_costs_;  ///< The sums of the current part.
+  bool is_part_open_ = false;        ///< True from a part's `events:` until its `totals:`.
   bool has_body_ = false;
   bool has_summary_ = false;
-  bool is_checked_ = false;  ///< The last line stated totals.
+  bool is_checked_ = false;  ///< True if the last line was `totals:`.
   bool has_nameless_object_ = false;
 };
 

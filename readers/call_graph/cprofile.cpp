@@ -26,7 +26,8 @@ using Kind = Object::Kind;
 
 constexpr std::size_t signature_size = 6;
 
-/// A dictionary whose first key is a tuple of three. The top bit of a type marks a value that is used again.
+/// Matches a marshalled dictionary whose first key is a 3-tuple. The top bit of a type byte marks a value
+/// that is referred to later.
 bool has_signature(std::string_view bytes) {
   if (bytes.size() < signature_size || (bytes[0] & 0x7F) != '{') return false;
   const int type = bytes[1] & 0x7F;
@@ -42,7 +43,7 @@ const Object& expect(const Object& object, Kind kind, std::size_t size, const st
 }
 
 std::uint64_t count_in(const Object& object) {
-  // pyinstrument samples, and writes -1 as it does not know.
+  // pyinstrument is a sampler, and writes -1 because it does not count calls.
   if (expect(object, Kind::integer, 0, "a number of calls").integer < -1)
     throw CorruptInput(object.offset, "a number of calls is negative");
   return std::max<std::int64_t>(object.integer, 0);
@@ -162,7 +163,7 @@ OpenedInput open(const OpenRequest& request) {
   return {contents_of("cprofile", request.name, costs()), std::make_unique<Reader>(request)};
 }
 
-/// `main` takes 1.5 s by itself, and calls `parse` twice, for 0.25 s.
+/// In this sample, `main` takes 1.5 s by itself, and calls `parse` twice, for 0.25 s.
 constexpr std::string_view sample =
     "{\xA9\3z\6app.pyi\1\0\0\0z\4main)\5i\1\0\0\0i\1\0\0\0f\0031.5f\0041.75{0"
     ")\3z\6app.pyi\7\0\0\0z\5parse)\5i\2\0\0\0i\2\0\0\0f\0040.25f\0040.25"

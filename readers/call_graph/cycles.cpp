@@ -4,7 +4,7 @@
 
 namespace stackpipe::call_graph {
 
-/// A depth-first search. Each cycle that it closes loses as much as its lightest call has, and so that call.
+/// Finds cycles depth first, and breaks each by subtracting its lightest call's flow from all its calls.
 void cancel_cycles(const Graph& graph, Flow& flow, Allowance& allowance) {
   const std::vector<Function>& functions = graph.functions();
   std::vector<std::size_t> next_site(functions.size());

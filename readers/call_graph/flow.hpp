@@ -10,16 +10,17 @@ namespace stackpipe::call_graph {
 
 using Amount = Int128;
 
-/// One metric of a graph, such that as much enters each function as leaves through its sites. Direct
-/// recursion is no part of that balance.
+/// One metric of a graph, balanced so that each function's inflow equals the outflow through its sites.
+/// Direct recursion is not part of that balance.
 struct Flow {
   std::vector<Amount> sites;
-  std::vector<Amount> roots;        ///< For each function, what enters it without a caller.
-  std::uint64_t lowered_pairs = 0;  ///< Those that lost over 0.01% of the total, and so not by rounding.
+  std::vector<Amount> roots;  ///< For each function, the inflow that has no caller.
+  /// Counts calls lowered by over 0.01% of the total, more than rounding explains.
+  std::uint64_t lowered_pairs = 0;
 };
 
-/// Shares an amount out in proportion to weights. The shares add up to it exactly, and if it is at most the
-/// sum of the weights, none exceeds its weight.
+/// Divides an amount in proportion to weights. The shares add up to the amount exactly. If the amount is at
+/// most the sum of the weights, no share exceeds its weight.
 class Shares {
  public:
   Shares(Amount amount, Amount sum_of_weights) : amount_(amount), weights_(sum_of_weights) {}
@@ -37,11 +38,12 @@ class Shares {
   Amount weights_;
 };
 
-/// Keeps every self cost. A call outside a cycle changes only if its callee does not account for its cost.
+/// Balances one metric, and keeps every self cost. A call outside a cycle changes only if its callee does not
+/// account for its cost.
 Flow balanced_flow(const Graph& graph, const Components& components, std::size_t metric,
                    Allowance& allowance);
 
-/// Takes away all that goes round in circles, which leaves each function's balance as it is.
+/// Removes all flow that goes round in cycles. Each function's balance stays the same.
 void cancel_cycles(const Graph& graph, Flow& flow, Allowance& allowance);
 
 }  // namespace stackpipe::call_graph

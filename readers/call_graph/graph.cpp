@@ -3,7 +3,7 @@
 namespace stackpipe::call_graph {
 namespace {
 
-/// About what a function or a site takes, with its place in the tables and in the work on the graph.
+/// The approximate memory for one function or site, including its table entries and working arrays.
 constexpr std::uint64_t bytes_of_entry = 256;
 
 bool add_within_bound(std::uint64_t& sum, std::uint64_t amount) {
@@ -19,7 +19,7 @@ Graph::Graph(Symbols& symbols, std::size_t metrics, Allowance& allowance)
   allowance_.hold(sizeof(Graph) + metrics * sizeof(std::uint64_t));
 }
 
-/// A few bytes of input can refer to a long name any number of times.
+/// Long names count against the allowance, as a few bytes of input can refer to one any number of times.
 FrameId Graph::intern(const FrameText& text) {
   allowance_.spend((text.name.size() + text.file.size() + text.module.size()) / 512);
   return symbols_.intern(text);

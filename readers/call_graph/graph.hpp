@@ -13,7 +13,7 @@
 
 namespace stackpipe::call_graph {
 
-/// The place of a function or a site in its graph. Both are numbered in the order of the input.
+/// The index of a function or a site in its graph. Both are numbered in the order of the input.
 using Index = std::uint32_t;
 inline constexpr Index no_index = UINT32_MAX;
 
@@ -23,8 +23,8 @@ inline constexpr std::uint64_t most_cost = std::uint64_t{1} << 62;
 struct Function {
   FrameText text;
   std::vector<Index> sites{};
-  std::uint64_t outside_calls = 0;  ///< Those whose caller was not recorded.
-  std::uint64_t stated_total = 0;   ///< Of the first metric, with recursion counted once. 0 if not known.
+  std::uint64_t outside_calls = 0;  ///< The number of calls whose caller was not recorded.
+  std::uint64_t stated_total = 0;   ///< The first metric's total, with recursion counted once; 0 if unknown.
 };
 
 /// Where a function's cost goes: to one of its own lines, or from that line into a callee.
@@ -39,7 +39,7 @@ struct Site {
   [[nodiscard]] bool calls_another() const { return !is_self() && !is_direct_recursion(); }
 };
 
-/// What the graphs of one input have taken so far. Its functions throw a LimitError.
+/// Counts the memory and the work that the graphs of one input have used. Its methods throw a LimitError.
 class Allowance {
  public:
   explicit Allowance(const Limits& limits) : limits_(limits) {}
@@ -60,14 +60,14 @@ class Graph {
  public:
   Graph(Symbols& symbols, std::size_t metrics, Allowance& allowance);
 
-  /// Finds or adds it. The texts must last as long as the graph.
+  /// Finds or adds a function. The strings in `text` must outlive the graph.
   Index function_for(const FrameText& text);
 
-  /// Adds to a site, with a cost for each metric. False if a sum would exceed `most_cost`.
+  /// Adds calls, and a cost for each metric, to a site. Returns false if a sum would exceed `most_cost`.
   [[nodiscard]] bool add(Index function, std::uint32_t line, Index callee, std::uint64_t calls,
                          std::span<const std::uint64_t> costs);
 
-  /// Gives each call the callee that `replacement` returns for its own.
+  /// Changes the callee of each call to `replacement(callee)`.
   void redirect_calls(const std::function<Index(Index)>& replacement);
 
   [[nodiscard]] Function& function(Index index) { return functions_[index]; }
@@ -78,10 +78,10 @@ class Graph {
     return costs_[site * metric_count() + metric];
   }
 
-  /// A frame to end a stack with where no line is meant. It is one that the function has anyway, if it can.
+  /// Returns a function's leaf frame for when no line is meant. It reuses a site's frame if there is one.
   [[nodiscard]] FrameId any_frame(Index function) const;
 
-  /// Each cost was rounded on its own, so a function's may not quite add up to what its callers state.
+  /// True if costs were rounded separately, so a function's costs may not match what its callers state.
   bool has_rounded_costs = false;
 
  private:
@@ -117,11 +117,11 @@ struct Components {
   }
 
   std::vector<std::vector<Index>> members;  ///< Callees come before their callers.
-  std::vector<Index> of;                    ///< For each function, its place in `members`.
+  std::vector<Index> of;                    ///< For each function, its index in `members`.
 };
 
-/// For a graph of one metric that has each function's `stated_total`, and calls with counts and no costs. It
-/// gives them costs that fit those totals. False if they would add up to more than `most_cost`.
+/// Estimates the costs of calls that have only counts, so that they fit each function's `stated_total`. The
+/// graph must have one metric. Returns false if the costs would add up to more than `most_cost`.
 [[nodiscard]] bool estimate_call_costs(Graph& graph, Allowance& allowance);
 
 }  // namespace stackpipe::call_graph

@@ -120,9 +120,9 @@ Marshal::Object::Kind Marshal::read_contents(char type, Object& object, int dept
   }
 }
 
-/// The file does not tell which Python wrote it. Four to six numbers come before the bytecode, which in the
-/// first code object is never a reference. A number that starts as bytecode does has only zeros after that
-/// byte.
+/// Returns how many 32-bit numbers start a code object: four to six, by a Python version that the file does
+/// not state. The bytecode follows them, and in the first code object it is never a reference. A number whose
+/// first byte looks like the bytecode's type has only zeros after that byte.
 std::size_t Marshal::code_numbers() {
   for (std::size_t count = 4; code_numbers_ == 0 && count <= 6; ++count) {
     const std::string_view next = bytes_.substr(std::min(bytes_.size(), at_ + 4 * count), 4);
@@ -134,13 +134,13 @@ std::size_t Marshal::code_numbers() {
   return code_numbers_;
 }
 
-/// The module `profile` gives a script's code object in place of a function's name. It stands for its own
-/// name.
+/// The module `profile` writes a script's code object in place of a function name, so a code object is read
+/// as the text of its name.
 void Marshal::read_code(Object& object, int depth) {
   take(4 * code_numbers());
   std::array<const Object*, 8> fields{};
   for (const Object*& field : fields) field = &read_object(depth + 1);
-  // The last is the name or, from Python 3.11 on, the qualified name.
+  // The last field is the name or, from Python 3.11 on, the qualified name.
   if (fields[7]->kind != Object::Kind::text)
     throw CorruptInput(fields[7]->offset, "expected the name of a code object");
   object.text = fields[7]->text;
@@ -150,8 +150,8 @@ void Marshal::read_code(Object& object, int depth) {
   if (fields[4]->kind == Object::Kind::text) read_object(depth + 1);
 }
 
-/// Its digits have 15 bits each, and the sign of their count is its own. Only a constant needs more than
-/// four.
+/// A long has 15-bit digits, and takes its sign from the digit count. Only constants in code need more than
+/// four digits, so longer values are skipped.
 Marshal::Object::Kind Marshal::read_long(Object& object) {
   const std::int64_t count = static_cast<std::int32_t>(take_number(4));
   if (std::abs(count) > 4) {

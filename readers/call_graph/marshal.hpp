@@ -9,7 +9,7 @@
 
 namespace stackpipe::call_graph {
 
-/// What Python's `marshal` wrote, in any version, as far as a profile needs it. It throws CorruptInput.
+/// Decodes the subset of Python's `marshal` format that profiles use, in any version. Throws CorruptInput.
 class Marshal {
  public:
   struct Object {
@@ -18,12 +18,12 @@ class Marshal {
     Kind kind = Kind::unfinished;
     std::uint64_t offset = 0;
     std::int64_t integer = 0;
-    double real = 0;  ///< Of an integer too.
+    double real = 0;  ///< Also set for an integer.
     std::string_view text{};
-    std::vector<const Object*> items{};  ///< A dictionary's keys and values take turns.
+    std::vector<const Object*> items{};  ///< A dictionary's keys and values alternate.
   };
 
-  /// The objects refer to `bytes`, which must hold just one.
+  /// `bytes` must hold exactly one value, and must outlive the objects.
   Marshal(std::string_view bytes, Allowance& allowance);
 
   [[nodiscard]] const Object& root() const { return objects_.front(); }
@@ -44,7 +44,7 @@ class Marshal {
   Allowance& allowance_;
   std::deque<Object> objects_;
   std::vector<const Object*> references_;
-  std::vector<const Object*> interned_;  ///< Python 2 refers to texts by their place here.
+  std::vector<const Object*> interned_;  ///< Python 2 refers to strings by their index here.
 };
 
 }  // namespace stackpipe::call_graph

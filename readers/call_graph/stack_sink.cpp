@@ -60,7 +60,7 @@ void StackSink::finish() {
   }
   std::size_t done = 0;
   for (Index start = 0; start < functions.size(); ++start) {
-    // Only a cycle without cost or caller has no place once the others are done.
+    // A function that is still unplaced here is in a cycle that has neither a cost nor a caller.
     if (done == placed_.size()) note_callers(start, NodeId::root);
     for (; done < placed_.size(); ++done) {
       const NodeId callers = callers_[placed_[done]].value_or(NodeId::root);

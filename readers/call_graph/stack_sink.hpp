@@ -12,25 +12,25 @@
 
 namespace stackpipe::call_graph {
 
-/// Makes samples of the stacks of one graph, and gives every call of the graph to one of them.
+/// Turns the stacks of one graph into samples, and assigns every call of the graph to one of the stacks.
 class StackSink {
  public:
   /// All graphs of an input must share `tree`.
   StackSink(const Graph& graph, ThreadId thread, std::shared_ptr<CallTree> tree, Allowance& allowance,
             Batch& out);
 
-  /// `callers` with the frame of a site.
+  /// Returns the stack `callers` with a site's frame appended.
   NodeId extend(NodeId callers, Index site);
 
   void add_cost(NodeId stack, std::size_t metric, Amount amount);
 
-  /// Counts the share `part` of `whole` of a site's remaining calls. `stack` ends in that site.
+  /// Assigns the fraction `part` / `whole` of a site's remaining calls to `stack`, which ends in that site.
   void add_calls(NodeId stack, Index site, Amount part, Amount whole);
 
-  /// Notes where a function was called. The first such place gets the calls that `finish` finds left over.
+  /// Records a stack that calls `function`. The first such stack gets the calls left over in `finish`.
   void note_callers(Index function, NodeId callers);
 
-  /// Counts the calls that no cost has gone through.
+  /// Assigns the calls that no cost has passed through.
   void finish();
 
  private:
@@ -45,7 +45,7 @@ class StackSink {
   std::vector<Value> values_;
   std::vector<Amount> calls_left_;
   std::vector<std::optional<NodeId>> callers_;
-  std::vector<Index> placed_;  ///< The functions that have `callers_`, in the order in which they got them.
+  std::vector<Index> placed_;  ///< The functions that have an entry in `callers_`, in order of arrival.
 };
 
 }  // namespace stackpipe::call_graph

@@ -8,12 +8,12 @@
 
 namespace stackpipe::chrome {
 
-/// Some writers end the array with an empty object, to take the last comma.
+/// Some writers end the array with an empty object, so that every real event can have a trailing comma.
 inline bool is_filler(const JsonValue& event) {
   return event.kind == JsonValue::Kind::object && event.extent == 1;
 }
 
-/// 'B', 'E' or 'X' for an event that is a slice or one end of it, else 0.
+/// Returns 'B', 'E' or 'X' if the event is a slice or one end of a slice, and otherwise 0.
 char call_phase(const JsonValue& event);
 
 enum class ProfilePart {

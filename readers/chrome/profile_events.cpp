@@ -13,21 +13,21 @@
 namespace stackpipe::chrome {
 namespace {
 
-/// What is stored of a chunk until its turn comes.
+/// One item of a chunk, as it is queued until the chunk is replayed.
 struct ChunkEntry {
   enum class Kind { root, node, link, ticks, sample };
 
   Kind kind;
-  FrameId frame;  ///< Of a node.
+  FrameId frame;  ///< Set only for `Kind::node`.
   std::int64_t node;
   std::int64_t number;     ///< A link's parent, a sample's time delta, or the ticks of a line.
-  std::uint32_t line = 0;  ///< In the source code.
+  std::uint32_t line = 0;  ///< A line of the source code.
 };
 
 }  // namespace
 
 void ProfileEvents::take(const JsonValue& event, ProfilePart part, std::uint64_t line) {
-  // Vectors grow by doubling, and each chunk has a queue too.
+  // This estimate allows for vectors that grow by doubling, and for each chunk's queue.
   held_.add(256);
   const Time written = v8::time_from(text_in(&event, "ts"));
   if (written == v8::no_number)

@@ -16,8 +16,8 @@
 
 namespace stackpipe::chrome {
 
-/// Puts V8's profiles together from their events, which may come in any order. A chunk's times and nodes
-/// build on the chunks before it, so one that is damaged is an error and not a skipped line.
+/// Assembles V8's profiles from their events, which may come in any order. A chunk's times and nodes depend
+/// on the chunks before it, so a damaged chunk is an error and not a skipped line.
 class ProfileEvents {
  public:
   ProfileEvents(const OpenRequest& request, Threads& threads, SampleOutput& output, HeldBytes& held)
@@ -25,16 +25,16 @@ class ProfileEvents {
 
   void take(const JsonValue& event, ProfilePart part, std::uint64_t line);
 
-  /// For when all events are in.
+  /// Adds the samples to `out`. Call it after the last event.
   void hand_over(Batch& out);
 
  private:
   /// The nodes and samples of one event.
   struct Chunk {
     Time written;  ///< The event's `ts`.
-    Time end;      ///< The profile's, if this chunk has it.
+    Time end;      ///< The profile's `endTime`, if this chunk states it.
     std::uint64_t line;
-    std::size_t queue;  ///< Has its entries.
+    std::size_t queue;  ///< The queue that holds the chunk's entries.
     std::uint64_t samples;
   };
 
@@ -43,10 +43,10 @@ class ProfileEvents {
     Time start;
     Threads::Ids thread;
     std::vector<Chunk> chunks{};
-    Int128 clock_shift = 0;  ///< What takes its endTime to the clock of the trace.
+    Int128 clock_shift = 0;  ///< Added to `endTime` to convert it to the trace's clock.
   };
 
-  /// The events that have one pid and id. V8 may use an id again once its profile has ended.
+  /// The events that share a pid and an id. V8 may reuse an id once its profile has ended.
   struct Series {
     std::vector<Recording> recordings;
     std::vector<Chunk> chunks;
@@ -65,7 +65,7 @@ class ProfileEvents {
   SpillQueues queues_;
   std::size_t chunk_count_ = 0;
   std::map<std::pair<std::int64_t, std::string>, Series> series_;
-  std::vector<Recording> recordings_;  ///< Those that have their chunks.
+  std::vector<Recording> recordings_;  ///< The recordings whose chunks have been assigned.
 };
 
 }  // namespace stackpipe::chrome

@@ -14,7 +14,7 @@
 namespace stackpipe::chrome {
 namespace {
 
-/// Comment lines count as space.
+/// Skips leading white space and comment lines.
 std::string_view after_space(std::string_view text) {
   for (;; take_until(text, '\n')) {
     text = skip_json_space(text);
@@ -22,7 +22,7 @@ std::string_view after_space(std::string_view text) {
   }
 }
 
-/// Where the array of events opens: 0 for a bare one, npos if the head does not show it.
+/// Returns the offset of the array of events: 0 for a bare array, or npos if `text` does not show it.
 std::size_t events_offset(std::string_view text) {
   if (after_space(text).starts_with('[')) return 0;
   constexpr std::string_view key = R"("traceEvents")";
@@ -43,7 +43,7 @@ Likeness sniff(const Head& head) {
   ArraySplitter splitter(
       [&](std::string_view item, std::uint64_t /*line*/) {
         const JsonValue* const event = parser.parse(item);
-        // A broken event, or the empty one that takes the last comma, says nothing either way.
+        // A broken event, or the empty filler at the end, is no evidence either way.
         if (event != nullptr && (event->extent > 1 || event->kind != JsonValue::Kind::object))
           evidence.add(text_in(event, "ph").size() == 1);
       },
@@ -55,8 +55,8 @@ Likeness sniff(const Head& head) {
   return offset > 0 && evidence.others == 0 ? Likeness::certain : evidence.likeness();
 }
 
-/// Whether the trace has samples. They may come last, so the head grows, unless it shows slices and no sign
-/// of a JavaScript engine: other tracers' files are often far larger than memory should hold.
+/// Returns whether the trace has samples. They may come last, so the head grows to find them, unless it shows
+/// slices and no sign of a JavaScript engine: other tracers' files are often too large for memory.
 bool has_samples(const OpenRequest& request, std::size_t offset) {
   Head& head = request.head;
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
@@ -85,8 +85,7 @@ bool has_samples(const OpenRequest& request, std::size_t offset) {
       at += piece.size();
     }
   } catch (const LimitError&) {
-    // The reader of slices may stay within the limit, as it holds one event at a time. If not, it has the
-    // place.
+    // The slice reader holds one event at a time, so it may fit the limit. If not, it reports the place.
     return false;
   }
   return has_profile || (mentions({R"("sf")"}) && first_json_value(head.text(), {"samples[].sf"}));

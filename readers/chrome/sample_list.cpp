@@ -11,7 +11,7 @@ namespace stackpipe::chrome {
 
 namespace {
 
-/// The last sample's weight is worth as much time as that of the thread's other samples typically is.
+/// Estimates when the last sample ends, from its weight and the thread's median time per unit of weight.
 Time end_of(const std::vector<v8::Pacer::Tick>& ticks) {
   std::vector<Int128> periods;
   for (std::size_t i = 1; i < ticks.size(); ++i) {
@@ -59,7 +59,7 @@ void SampleList::take_frames(const JsonValue& frames, std::uint64_t line) {
 
 std::int64_t SampleList::number_of(std::string_view frame_id) {
   if (const auto known = numbers_.find(frame_id); known != numbers_.end()) return known->second;
-  // An entry here, and one among the nodes.
+  // The estimate covers one entry in `numbers_` and one in `nodes_`.
   held_.add(160 + frame_id.size());
   return numbers_.emplace(frame_id, std::ssize(numbers_)).first->second;
 }
@@ -67,8 +67,7 @@ std::int64_t SampleList::number_of(std::string_view frame_id) {
 void SampleList::hand_over(Batch& out) {
   if (ticks_.empty()) return;
   if (!nodes_) output_.fail(ticks_.begin()->second.front().line, "the trace has samples, but no stackFrames");
-  // The format lets a sample go without a pid. It is then of the one process that has its tid, if there is
-  // one.
+  // A sample may lack a pid. If exactly one process has its tid, the sample belongs to that process.
   std::map<std::int64_t, std::vector<std::int64_t>> pids_by_tid;
   for (const auto& [ids, thread] : threads_.all()) {
     if (ids.first != 0 && !ticks_.contains(ids)) pids_by_tid[ids.second].push_back(ids.first);

@@ -16,7 +16,7 @@
 
 namespace stackpipe::chrome {
 
-/// The members `samples` and `stackFrames` of a trace. The samples are held, as they may come in any order.
+/// Reads a trace's members `samples` and `stackFrames`. Samples may come in any order, so all are held.
 class SampleList {
  public:
   SampleList(Symbols& symbols, Threads& threads, SampleOutput& output, HeldBytes& held)
@@ -25,7 +25,7 @@ class SampleList {
   void take_sample(const JsonValue& sample, std::uint64_t line, Batch& out);
   void take_frames(const JsonValue& frames, std::uint64_t line);
 
-  /// For when all of the trace is in.
+  /// Adds the samples to `out`. Call it after the whole trace is read.
   void hand_over(Batch& out);
 
  private:
@@ -37,7 +37,7 @@ class SampleList {
   HeldBytes& held_;
   bool has_weights_ = false;
   std::optional<v8::NodeTable> nodes_;
-  std::map<std::string, std::int64_t, std::less<>> numbers_;  ///< A frame's id may be any text.
+  std::map<std::string, std::int64_t, std::less<>> numbers_;  ///< Numbers the frame ids, which are texts.
   std::map<Threads::Ids, std::vector<v8::Pacer::Tick>> ticks_;
 };
 

@@ -20,7 +20,7 @@ v8::Pacer SampleOutput::make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes
         if (tick.time < end) return out.tally({counter("chrome.overlapping_profile")});
         const std::optional<NodeId> stack = nodes.stack_of_sample(tick.node, tick.source_line);
         if (!stack) return out.skip(tick.line, "a sample is of a node or stack frame that is not listed", "");
-        // Without a gap, the sample before would reach up to this one on a timeline.
+        // Add a gap, or a timeline would stretch the previous sample up to this one.
         if (end != v8::no_number && end < tick.time) {
           const auto pause = static_cast<Time>(std::min<Int128>(Int128{tick.time} - end, INT64_MAX));
           out.add({.line = tick.line, .time = end, .period = pause, .thread = thread, .is_gap = true}, {},

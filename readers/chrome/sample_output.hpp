@@ -12,9 +12,9 @@
 
 namespace stackpipe::chrome {
 
-/// Puts the samples of a trace's profiles in a batch, one profile after another. A thread's profiles must
-/// come in the order of their starts. Where two overlap, the later one's samples are left out, or the time
-/// would count twice.
+/// Adds the samples of a trace's profiles to a batch, one profile after another. A thread's profiles must
+/// come in order of their start times. Where two overlap, the later profile's samples are dropped, so that no
+/// time counts twice.
 class SampleOutput {
  public:
   SampleOutput(const OpenRequest& request, Threads& threads)
@@ -24,13 +24,13 @@ class SampleOutput {
         threads_(threads),
         tree_(std::make_shared<CallTree>(most_nodes_)) {}
 
-  /// `line` is where the nodes are, for an error.
+  /// `line` is the place of the nodes in the input, for error messages.
   [[nodiscard]] v8::NodeTable make_nodes(std::uint64_t line) {
     return {*tree_, frames_, most_nodes_, place(line)};
   }
   v8::CallFrames& frames() { return frames_; }
 
-  /// Takes the samples of one profile of a thread. `nodes` and `out` must last as long as it.
+  /// Returns a pacer for the samples of one profile of a thread. `nodes` and `out` must outlive it.
   v8::Pacer make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes, Batch& out);
 
   /// Throws a RunError.
@@ -44,7 +44,7 @@ class SampleOutput {
   Limit most_nodes_;
   Threads& threads_;
   std::shared_ptr<CallTree> tree_;
-  std::map<Threads::Ids, Time> ends_;  ///< Of each thread's last sample so far.
+  std::map<Threads::Ids, Time> ends_;  ///< The end of each thread's last sample so far.
 };
 
 }  // namespace stackpipe::chrome

@@ -34,7 +34,7 @@ class SampleReader final : public StreamReader {
   }
 
  private:
-  /// A bare array may be left open.
+  /// A bare array may lack its closing bracket.
   void read_array(ByteSource& input, Batch& out) {
     JsonParser parser(limits_);
     read_json_records(

@@ -18,8 +18,8 @@ namespace {
 
 constexpr std::int64_t microsecond = 1000;
 
-/// The end is rounded and not the length, or a call could overlap the next by a nanosecond and become its
-/// caller.
+/// Rounds the call's end and not its length. Otherwise a call could overlap the next by a nanosecond and
+/// become its caller.
 std::optional<Time> length_of(std::string_view duration, const Decimal& begin, Time start) {
   const auto length = parse_decimal(duration);
   if (!length || length->billionths < 0 || !scale_to_whole(*length, microsecond)) return std::nullopt;
@@ -28,7 +28,7 @@ std::optional<Time> length_of(std::string_view duration, const Decimal& begin, T
              : scale_to_whole(*length, microsecond);
 }
 
-/// stackpipe, py-spy and dotnet-trace write a slice for each run of samples, which is any number of calls.
+/// stackpipe, py-spy and dotnet-trace write a slice for each run of samples, and not for each call.
 bool is_made_from_samples(std::string_view head, std::size_t offset) {
   if (const std::string_view stamp = head.substr(0, offset);
       first_json_member(stamp, "version").starts_with("stackpipe "))
@@ -73,7 +73,7 @@ class SliceReader final : public StreamReader {
   }
 
  private:
-  /// Returns what is wrong with it, if anything.
+  /// Returns a complaint about the event, or an empty string.
   std::string take_event(const JsonValue& event, std::uint64_t line, Batch& out) {
     if (is_filler(event)) return "";
     const std::string_view phase = text_in(&event, "ph");
@@ -107,7 +107,7 @@ class SliceReader final : public StreamReader {
     const FrameId frame = frame_of(event, name.empty() ? "[unknown]" : name);
     const std::optional<FrameId> ended = name.empty() ? std::nullopt : std::optional(frame);
     if (!begin || !time) {
-      // The call stays, as the caller of those inside it. It gets only the time that they show it to have.
+      // The call is kept as the caller of the calls inside it, and gets only the time that they span.
       if (phase == 'B') {
         thread.untimed_begins.push_back({CallEvent::Kind::begin, line, 0, thread.id, frame});
         limits_.depth.check(thread.untimed_begins.size());
@@ -146,8 +146,7 @@ class SliceReader final : public StreamReader {
     return "";
   }
 
-  /// Only py-spy's `filename` is known to be the function's own: another tracer's may be a file that it
-  /// opened.
+  /// Uses `filename` only for py-spy. In another tracer's event it may be a file that the function opened.
   FrameId frame_of(const JsonValue& event, std::string_view name) {
     const JsonValue* const arguments = event.find("args");
     if (arguments == nullptr || text_in(&event, "cat") != "py-spy")
@@ -163,8 +162,9 @@ class SliceReader final : public StreamReader {
   Limits limits_;
   unsigned jobs_;
   std::size_t offset_;
-  bool is_chosen_;                ///< The user asked for the slices.
-  bool has_whole_calls_ = false;  ///< They are written as they end, so a cut-off file lacks their callers.
+  bool is_chosen_;  ///< True if the user asked for slices.
+  /// X events are written as they end, so a cut-off file lacks their callers.
+  bool has_whole_calls_ = false;
   std::int64_t open_calls_ = 0;
   JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;

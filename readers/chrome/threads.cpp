@@ -5,7 +5,7 @@
 namespace stackpipe::chrome {
 
 Threads::Thread& Threads::of(const JsonValue& event) {
-  // The items in braces are worked out from left to right.
+  // Braced initializers are evaluated from left to right, so word ids are numbered in a fixed order.
   const Ids ids{id_in(event, "pid"), id_in(event, "tid")};
   if (last_ != nullptr && last_->ids == ids) return *last_;
   const auto [entry, is_new] = threads_.try_emplace(ids);
@@ -36,8 +36,8 @@ std::int64_t Threads::number_of(std::string_view text) {
   if (text.empty()) return 0;
   if (const auto small = parse_integer<std::int32_t>(text)) return *small;
   const auto number = parse_decimal(text);
-  // Addresses serve as thread ids, and wrap around. A number of more than 64 bits counts as a word, or it
-  // could wrap to another thread's id.
+  // A thread id may be an unsigned address, which wraps around here. A number of more than 64 bits is treated
+  // as a word, as it could otherwise wrap to another thread's id.
   if (number && number->billionths % billion == 0) {
     const Int128 whole = number->billionths / billion;
     if (whole >= INT64_MIN && whole <= UINT64_MAX) return static_cast<std::int64_t>(whole);

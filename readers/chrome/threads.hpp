@@ -22,11 +22,11 @@ class Threads {
 
   struct Thread {
     Ids ids;
-    ThreadId id{};  ///< Without its name.
+    ThreadId id{};  ///< Interned without the thread's name.
     std::string name;
-    Time latest = INT64_MIN;                ///< Of its B and E events.
-    Time last_edge = INT64_MIN;             ///< Where the latest of all its slices begins or ends.
-    std::vector<CallEvent> untimed_begins;  ///< They wait for the time of the next event.
+    Time latest = INT64_MIN;                ///< The time of the latest B or E event.
+    Time last_edge = INT64_MIN;             ///< The latest begin or end of any slice.
+    std::vector<CallEvent> untimed_begins;  ///< B events that wait for the next event's time.
   };
 
   explicit Threads(Symbols& symbols) : symbols_(symbols) {}
@@ -34,10 +34,10 @@ class Threads {
   Thread& of(const JsonValue& event);
   void take_metadata(const JsonValue& event);
 
-  /// For when all events are in: the thread under its own name, or else that of its process.
+  /// Interns the thread with its own name, or else with its process's. Call it after the last event.
   ThreadId named(const Ids& ids);
 
-  /// An id that is a word gets a number far below 0, and one that is missing is 0.
+  /// Returns the event's pid or tid. A non-numeric id gets a number far below 0, and a missing id is 0.
   std::int64_t id_in(const JsonValue& event, std::string_view key) { return number_of(text_in(&event, key)); }
 
   [[nodiscard]] const std::map<Ids, Thread>& all() const { return threads_; }
@@ -47,7 +47,7 @@ class Threads {
 
   Symbols& symbols_;
   std::map<Ids, Thread> threads_;
-  Thread* last_ = nullptr;  ///< Most events are of the same thread as the one before.
+  Thread* last_ = nullptr;  ///< A cache: most events have the same thread as the one before.
   std::map<std::int64_t, std::string> process_names_;
   std::map<std::string, std::int64_t, std::less<>> word_ids_;
 };

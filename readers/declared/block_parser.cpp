@@ -31,7 +31,7 @@ class BlockParser final : public Parser {
     if (is_cut) return {};
     if (const std::string_view missing = missing_in(facts()); !missing.empty())
       return "the record that starts here has no " + std::string(missing);
-    // A debugger shows where the program stopped as it shows a backtrace's first frame.
+    // A debugger prints its stop location like a backtrace's first frame, so a lone frame is not a stack.
     if (grammar().is_bare && frames_.size() == 1 && !is_truncated() && !ends_with_input() &&
         !may_be_outermost(outer_function())) {
       out.tally({counter("declared.other_line")});
@@ -50,7 +50,8 @@ class BlockParser final : public Parser {
     return !grammar().outermost || grammar().outermost->matches(function);
   }
 
-  /// A frame without a name may be the outermost or not, so that gets only the warning.
+  /// Returns whether the input ended before the stack's outermost frame. An unnamed frame may or may not be
+  /// the outermost, so it gets only the warning.
   bool is_cut_at_line_end(Batch& out) const {
     if (!ends_with_input() || frames_.empty()) return false;
     const std::string function = outer_function();
@@ -66,7 +67,7 @@ class BlockParser final : public Parser {
 
   bool has_details_ = grammar().has(Role::detail);
   std::vector<FrameId> frames_;
-  std::string frame_lines_;  ///< The last frame's line, and those of its details.
+  std::string frame_lines_;  ///< The last frame's line, followed by its detail lines.
 };
 
 }  // namespace

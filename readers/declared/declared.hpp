@@ -7,10 +7,10 @@ namespace stackpipe::declared {
 
 FormatLanguage language();
 
-/// Those that ship with stackpipe, as YAML.
+/// Returns the YAML definitions of the formats that ship with stackpipe.
 std::vector<std::string_view> shipped_formats();
 
-/// Calls `print` with each line of `input`, how it was taken, and each stack that came of it.
+/// Calls `print` with each line of `input`, how the line was classified, and each resulting stack.
 void trace_lines(const Options& definition, ByteSource& input,
                  const std::function<void(std::string_view)>& print);
 

@@ -10,7 +10,7 @@
 
 namespace stackpipe::declared {
 
-/// What a line can be. The first whose pattern matches wins.
+/// The roles that a line can have. The first role with a matching pattern wins.
 enum class Role : std::uint8_t { ignore, truncated, section, start, end, value, detail, frame };
 inline constexpr std::array<std::string_view, 8> role_names{"ignore", "truncated", "section", "start",
                                                             "end",    "value",     "detail",  "frame"};
@@ -46,20 +46,20 @@ struct Rule {
 
   Role role;
   std::string pattern;
-  std::vector<Group> groups{};  ///< Those that have a name.
-  bool has_frame = false;       ///< The line is a frame, whatever else it is.
-  bool has_only_frame = true;   ///< No group tells of the record.
+  std::vector<Group> groups{};  ///< The named groups.
+  bool has_frame = false;       ///< True if the line holds a frame, whatever its role.
+  bool has_only_frame = true;   ///< True if every group is a field of the frame.
 };
 
 /// A valid definition, ready for use.
 struct Grammar {
-  /// `is_bare` is for an input whose records start at `bare_start`.
+  /// Set `is_bare` for an input whose records start at `bare_start`.
   explicit Grammar(const Options& definition, bool is_bare = false);
 
   [[nodiscard]] bool has(Role role) const;
   [[nodiscard]] bool has(Field field) const;
 
-  /// Otherwise a record depends on lines far above it, and the input must be read from its start.
+  /// False if a record depends on lines far above it, so that the input must be read from its start.
   [[nodiscard]] bool records_stand_alone() const { return !is_tree && !has(Role::section); }
 
   std::vector<Rule> rules;
@@ -75,15 +75,15 @@ struct Grammar {
   std::optional<std::int64_t> weight_unit;  ///< In nanoseconds, if weights are times.
 };
 
-/// Finds the rule that a line follows, on one thread.
+/// Finds the rule that matches a line. Each thread needs its own classifier.
 class Classifier {
  public:
   explicit Classifier(const Grammar& grammar);
 
-  /// Null if there is none.
+  /// Returns null if no rule matches.
   const Rule* classify(std::string_view line);
 
-  /// What a group took of the line that was last classified.
+  /// Returns the text that a group captured in the last classified line.
   [[nodiscard]] std::string_view text_of(const Rule::Group& group) const { return captured_[group.place]; }
 
  private:

@@ -1,4 +1,4 @@
-// The keys of a format's definition, and the mistakes that can be found in one.
+// The keys of a format's definition, and the checks on their values.
 
 #include <fmt/core.h>
 
@@ -86,7 +86,7 @@ std::vector<OptionSpec> keys() {
       {.name = "expect", .help = "The folded stacks that it must give.", .shapes_result = false}};
 }
 
-/// Empty if the group is at home on such a line.
+/// Returns why a group cannot appear in a line of this role, or an empty string if it can.
 std::string misfit_of(Field field, std::string_view role, bool is_tree) {
   if (role == "detail")
     return is_of_frame(field) ? "" : "a detail tells only of a frame's function, module, file or line";
@@ -103,7 +103,7 @@ std::string misfit_of(Field field, std::string_view role, bool is_tree) {
              : "";
 }
 
-/// Empty if there is none.
+/// Returns what is wrong with a pattern, or an empty string.
 std::string fault_in(const std::string& pattern, std::string_view role, bool is_tree) {
   if (pattern.empty()) return "an empty pattern would match every line; '^$' is a blank one";
   const Pattern compiled(pattern);

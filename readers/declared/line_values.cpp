@@ -16,7 +16,7 @@ std::optional<std::int64_t> id_in(std::string_view text) {
 }  // namespace
 
 LineValues::Line LineValues::read(std::string_view text) {
-  // A tree's lines hardly repeat.
+  // A tree's lines rarely repeat, so they are not cached.
   const Fingerprint key = grammar_.is_tree ? Fingerprint{} : Fingerprint::of(text);
   if (const Line* known = grammar_.is_tree ? nullptr : known_lines_.find(key)) return *known;
   Line line{classifier_.classify(text)};

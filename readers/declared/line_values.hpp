@@ -1,4 +1,4 @@
-// Turns what a line's groups took into frames and the facts of a record.
+// Turns the groups that a line's pattern captured into frames and the facts of a record.
 #pragma once
 
 #include "core/component/batch.hpp"
@@ -7,7 +7,7 @@
 
 namespace stackpipe::declared {
 
-/// What the lines of a record have told of it.
+/// The fields of a record that its lines have given so far.
 struct Facts {
   std::string thread;
   std::int64_t pid = unknown_id;
@@ -25,22 +25,22 @@ class LineValues {
 
   struct Line {
     const Rule* rule = nullptr;  ///< Null if no pattern matches.
-    FrameId frame{};             ///< If the rule has one.
+    FrameId frame{};             ///< Valid if the rule `has_frame`.
   };
 
-  /// The groups are there for the calls below unless the rule `has_only_frame`.
+  /// Classifies a line. The methods below can use its groups afterwards, unless the rule `has_only_frame`.
   Line read(std::string_view text);
 
-  /// Adds what the last line says. Returns a complaint, or nothing.
+  /// Adds the last line's groups to `facts`. Returns a complaint, or an empty string.
   std::string add_facts(const Rule& rule, Facts& facts, Batch& out) const;
 
   /// The width of the last line's group `indent`, or else of its leading blanks.
   [[nodiscard]] std::size_t indent_of(const Rule& rule, std::string_view text) const;
 
-  /// The frame of the first of `lines`, with what the others add.
+  /// Returns the frame in the first of `lines`, with the details that the other lines add.
   FrameId frame_with_details(std::string_view lines);
 
-  /// A record with its thread and labels.
+  /// Returns a record with the time, thread and labels of `facts`.
   Record record_for(const Facts& facts);
 
  private:

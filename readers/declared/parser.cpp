@@ -7,14 +7,14 @@
 namespace stackpipe::declared {
 namespace {
 
-/// Many formats start a frame with `#`, and one that does not match must not pass for a comment.
+/// Many formats start a frame with `#`, so only `#` alone or before a space counts as a comment.
 bool is_blank_or_spaced_comment(std::string_view line) {
   line = trim_left(line);
   return line.empty() || line == "#" || line.starts_with("# ");
 }
 
-/// A blank line at the end of a file is easily lost, and says nothing of a cut. But a tree whose callees are
-/// missing gives their values to the callers.
+/// Returns whether a missing `end` line suggests a cut-off input. A final blank line is easily lost, so it
+/// counts only in an inclusive tree, where the values of missing callees would go to their callers.
 bool has_closing_line(const Grammar& grammar) {
   const Rule* const blank = Classifier(grammar).classify("");
   return grammar.has(Role::end) && (grammar.is_inclusive || blank == nullptr || blank->role != Role::end);

@@ -13,37 +13,37 @@ struct Setup {
   Limits limits{};
 };
 
-/// Follows the lines of an input through their records. What a record's frames mean is left to a subclass.
+/// Groups the lines of an input into records. A subclass decides what a record's frames mean.
 class Parser : public RecordParser {
  public:
   explicit Parser(const Setup& setup);
 
   void parse(const Lines& lines, Batch& out) final;
 
-  /// What became of a line.
+  /// How a line was handled.
   enum class Fate : std::uint8_t { used, passed_over, outside, skipped };
 
-  /// For an input that comes a piece at a time. `first` is the number of the piece's first line.
+  /// Takes one line of an input that comes in pieces. `first` is the number of the piece's first line.
   Fate take(const Lines& lines, std::size_t index, std::uint64_t first, Batch& out);
-  /// After each piece. With `more_follows`, a record may go on in the next.
+  /// Call this after each piece. With `more_follows`, a record may continue in the next piece.
   void end_piece(const Lines& lines, bool more_follows, Batch& out);
 
  protected:
-  /// After `facts` has what the start line says.
+  /// Called when a record opens, after `facts()` has the groups of its first line.
   virtual void begin_record() = 0;
-  /// Takes a line of the open record that has a frame or a detail. Returns a complaint, or nothing.
+  /// Takes a line of the open record that has a frame or a detail. Returns a complaint, or "".
   virtual std::string add_frame(const LineValues::Line& line, std::string_view text, std::uint64_t number,
                                 Batch& out) = 0;
-  /// A line of the open record has fitted no pattern.
+  /// Called for a line of the open record that matches no pattern.
   virtual void note_skipped(std::string_view /*text*/, std::uint64_t /*number*/, Batch& /*out*/) {}
-  /// Returns a complaint if the record lacks something. Of one that `is_cut`, only what is certain is kept.
+  /// Returns a complaint if the record lacks something. If it `is_cut`, only its certain parts are kept.
   virtual std::string end_record(bool is_cut, Batch& out) = 0;
 
-  /// What the open record lacks.
+  /// True if a line of the open record says that its outer frames are missing.
   [[nodiscard]] bool is_truncated() const { return is_truncated_; }
   [[nodiscard]] bool ends_with_input() const { return ends_with_input_; }
 
-  /// The first of count, weight and time that the format has and `facts` lack; else empty.
+  /// Names the first of count, weight and time that the format has and `facts` lacks, or returns "".
   [[nodiscard]] std::string_view missing_in(const Facts& facts) const;
   /// The values of a sample, in the order of the metrics.
   [[nodiscard]] std::span<const Value> values_of(Value count, Value weight);
@@ -80,16 +80,16 @@ class Parser : public RecordParser {
   bool has_frames_ = false;
   bool is_truncated_ = false;
   bool ends_with_input_ = false;
-  bool follows_damage_ = false;  ///< Until the next record, whose start may have been lost.
-  bool is_spoiled_ = false;      ///< A line of the open record has a bad value, and was skipped in its name.
+  bool follows_damage_ = false;  ///< Set from a line with NUL bytes until the next record boundary.
+  bool is_spoiled_ = false;      ///< The open record is dropped for a bad line, which is already reported.
   std::uint64_t first_line_ = 0;
   std::uint64_t lines_outside_ = 0;
 };
 
-/// A record is one stack.
+/// Makes a parser for which each record is one stack.
 std::unique_ptr<Parser> make_block_parser(const Setup& setup);
 
-/// A record is an indented tree, each frame of which has a value.
+/// Makes a parser for which each record is an indented tree with a value on each frame.
 std::unique_ptr<Parser> make_tree_parser(const Setup& setup);
 
 inline std::unique_ptr<Parser> parser_for(const Setup& setup) {

@@ -61,7 +61,7 @@ class ParallelReader final : public RecordReader {
 
  private:
   Setup setup_;
-  mutable Classifier classifier_;  ///< One thread at a time cuts the input.
+  mutable Classifier classifier_;  ///< Safe, as only one thread at a time cuts the input.
 };
 
 class SequentialReader final : public StreamReader {
@@ -83,7 +83,7 @@ class SequentialReader final : public StreamReader {
 /// A manual or a source file may quote the format, so one line proves nothing unless it is the first.
 Likeness sniff(Format& format, const Head& head) {
   const Lines& lines = head.lines();
-  // Every input of every run passes through here, for each format.
+  // Every format sniffs every input, so the work is bounded.
   constexpr std::size_t most_bytes = 1 << 16;
   bool is_first = true;
   for (std::size_t i = 0;

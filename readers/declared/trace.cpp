@@ -15,7 +15,7 @@ class Tracer {
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const Parser::Fate fate = parser_->take(lines, i, first, batch_);
       const Rule* const rule = classifier_.classify(lines[i]);
-      // Any other line shows that what stands above it is over.
+      // A finished stack is printed after its `end` line, but before any other line that closed it.
       const bool is_last_of_record = rule != nullptr && rule->role == Role::end;
       if (!is_last_of_record) print_stacks();
       print_line(first + i, lines[i], rule, fate);

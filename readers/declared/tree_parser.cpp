@@ -6,7 +6,7 @@
 namespace stackpipe::declared {
 namespace {
 
-/// For a line that no pattern takes apart: the characters before its first letter or digit.
+/// Guesses the indent of a line that no pattern matches: the characters before its first letter or digit.
 std::size_t likely_indent_of(std::string_view text) {
   const auto* const word =
       std::ranges::find_if(text, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
@@ -32,10 +32,10 @@ class TreeParser final : public Parser {
     std::size_t indent;
     FrameId frame;
     Record record;
-    std::optional<Amounts> amounts;  ///< Not of a skipped line, nor of a start without a total.
+    std::optional<Amounts> amounts;  ///< Unset for a skipped line, or a start without a total.
   };
 
-  /// A frame whose callees may still come. The first stands for the record's start.
+  /// A frame whose callees may still come. The first entry of `open_` stands for the record's start line.
   struct Open {
     Line line;
     NodeId node;
@@ -78,7 +78,7 @@ class TreeParser final : public Parser {
     add_unknown(likely_indent_of(text), number, out);
   }
 
-  /// Its callees would otherwise pass for those of the frame before it.
+  /// Adds a placeholder for an unreadable line, whose callees would otherwise attach to the frame before it.
   void add_unknown(std::size_t indent, std::uint64_t number, Batch& out) {
     add({indent, symbols().intern(FrameText{"[unknown]"}), {.line = number}, std::nullopt}, out);
   }
@@ -117,8 +117,8 @@ class TreeParser final : public Parser {
   }
 
   std::string end_record(bool is_cut, Batch& out) override {
-    // The callees that are missing would count as their callers' own, and the callers that are would not
-    // show.
+    // In a cut-off tree, missing callees would count as their callers' self cost, and missing callers would
+    // go unnoticed.
     if (is_cut) held_.clear();
     for (const Line& line : boost::adaptors::reverse(held_)) open_frame(line, out);
     held_.clear();

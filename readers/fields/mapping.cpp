@@ -60,7 +60,7 @@ void settle_clock(const Field& field, const std::vector<Row>& rows, Layout& layo
   }
   layout.first_time = first.value_or(0);
   if (times.empty() || layout.has_dates) return;
-  // Lines of a log are a little out of order, but only midnight takes it back by half a day.
+  // Log lines may be slightly out of order, but only midnight sets the time back by half a day.
   const auto falls = [](Time before, Time after) {
     return before - after > one_hour && before - after < 12 * one_hour;
   };
@@ -171,7 +171,8 @@ void RowDecoder::read_frames(const Row& row) {
   }
 }
 
-/// A duration such as `2.5ms` is given in `unit` nanoseconds, unless that is 0.
+/// Parses a number. A duration such as `2.5ms` is converted to units of `unit` nanoseconds, or rejected if
+/// `unit` is 0.
 Decimal RowDecoder::number_in(const Field& field, std::string_view text, std::int64_t unit) const {
   if (text.empty()) throw BadField(field, "is empty");
   const Readings readings = read_number(text);

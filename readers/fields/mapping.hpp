@@ -1,4 +1,4 @@
-// What `table` and `regex` share: a row of texts becomes a sample.
+// Turns a row of text fields into a sample, for the readers `table` and `regex`.
 #pragma once
 
 #include "core/component/reader.hpp"
@@ -16,7 +16,7 @@ struct Field {
   std::string unit{};
 };
 
-/// Which field of a row means what.
+/// Says which field of a row has which meaning.
 struct Mapping {
   std::vector<Field> stack;
   std::optional<Field> time;
@@ -24,7 +24,7 @@ struct Mapping {
   std::optional<Field> count;
   std::vector<Field> weights;
   std::vector<Field> labels;
-  DecimalMark decimal_mark = DecimalMark::likely_point;  ///< Unless the options or the first rows tell.
+  DecimalMark decimal_mark = DecimalMark::likely_point;  ///< The options or the first rows may override it.
 
   [[nodiscard]] bool has_amounts() const { return count || !weights.empty(); }
   /// The weights, the count and the time.
@@ -46,7 +46,7 @@ void for_each_frame(std::string_view stack, std::string_view separator, Visit vi
 /// The options that say how fields are spelled.
 std::vector<OptionSpec> spelling_options();
 
-/// A mapping with all else that the options and the first rows settle.
+/// A mapping, together with the other settings that follow from the options and the first rows.
 struct Layout {
   Layout(const std::string& format, Mapping fields, const std::vector<Row>& first_rows,
          const OpenRequest& request);
@@ -57,10 +57,10 @@ struct Layout {
   std::string separator;
   bool is_leaf_first;
   std::int64_t time_unit;
-  bool needs_times;     ///< If no output does, a time that cannot be read costs no row.
-  Time first_time = 0;  ///< It stands in for one that is missing.
+  bool needs_times;     ///< If false, a row with an unreadable time is kept.
+  Time first_time = 0;  ///< The time of a row that has none.
   bool has_dates = false;
-  std::optional<Time> day_start{};  ///< For times of day in order: an earlier one is of the next day.
+  std::optional<Time> day_start{};  ///< Set for ordered times of day. An earlier time is on the next day.
 };
 
 class RowDecoder {

@@ -5,7 +5,7 @@
 namespace stackpipe::fields {
 namespace {
 
-/// Past this, a quote is taken as a stray one, so that it does not swallow the rest of a file.
+/// A quote that is still open after this many bytes counts as stray, so that it does not swallow the file.
 constexpr std::size_t longest_quoted_lines = 1 << 22;
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {

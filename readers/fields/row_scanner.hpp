@@ -19,7 +19,7 @@ class RowScanner {
 
   struct Result {
     Status status;
-    std::size_t size;  ///< With the line end. Unless the row is whole, that of its first line.
+    std::size_t size;  ///< Includes the line end. Covers only the first line unless the row is whole.
   };
 
   /// A line feed as the delimiter makes each row one field.
@@ -28,11 +28,12 @@ class RowScanner {
   /// Reads the row that `text` starts with.
   Result scan(std::string_view text);
 
-  /// Trimmed. They last as long as the text, but those with doubled quotes only until `forget`.
+  /// Returns the trimmed fields. They point into the text, except that fields with doubled quotes are copies,
+  /// valid until `forget`.
   [[nodiscard]] const Row& fields() const { return fields_; }
   void forget() { unquoted_.clear(); }
 
-  /// Says whether the row has `width` fields, once empty ones at its end are added or taken away.
+  /// Drops extra empty fields at the end, pads a TSV row, and returns whether the row has `width` fields.
   bool fit(std::size_t width);
 
  private:

@@ -110,7 +110,7 @@ Shape settle_shape(const OpenRequest& request) {
   return commonest_shape(request.head, delimiters, options.flag("header"));
 }
 
-/// The rows that have all columns. They last as long as `scanner`.
+/// Returns the rows that have all columns. They are valid as long as `scanner`.
 std::vector<Row> rows_in(std::string_view text, RowScanner& scanner, std::size_t width) {
   std::vector<Row> rows;
   while (!text.empty()) {
@@ -150,7 +150,7 @@ OpenedInput open(const OpenRequest& request) {
 
 struct RowSurvey {
   Evidence evidence;
-  bool is_about_stacks = false;  ///< They stand first, or one has several frames.
+  bool is_about_stacks = false;  ///< True if stacks are the first column, or one has several frames.
 };
 
 /// A row fits if it is as wide as the header and has names, not a number, in the stack's column.
@@ -185,7 +185,7 @@ RowSurvey survey_rows(const Head& head, const Shape& shape) {
 Likeness sniff(const Head& head) {
   const auto shape = shape_with_column(head, usual_names("stack"), usual_delimiters);
   if (!shape || shape->titles.size() < 2) return Likeness::none;
-  // Folded stacks such as `main;stack;count 3` are parted by semicolons too.
+  // Folded stacks such as `main;stack;count 3` are separated by semicolons too.
   std::string_view header = head.lines()[shape->header_line];
   const bool may_be_folded = shape->delimiter == ';';
   if (may_be_folded && parse_decimal(take_last_word(header))) return Likeness::none;

@@ -11,34 +11,34 @@ namespace stackpipe::fields {
 struct Shape {
   char delimiter;
   std::size_t header_line;
-  std::vector<std::string> titles;  ///< As the header has them; without one, "column 1" and so on.
+  std::vector<std::string> titles;  ///< The header's titles, or "column 1" and so on without a header.
   std::vector<Field> columns;       ///< A title such as `Time (ms)` gives a name and a unit.
 
-  /// Those that answer to a name, whatever its case and spacing, or to a number from 1.
+  /// Returns the columns that match `name`, ignoring case and spacing. `name` may also be a number from 1.
   [[nodiscard]] std::vector<Field> called(std::string_view name) const;
 };
 
-/// What a column is usually called, by the option that names it.
+/// Returns the usual column names for a role, which is the name of an option such as `stack`.
 const std::vector<std::string>& usual_names(const std::string& role);
 
-/// The first header near the start that has one of `names`.
+/// Finds the first header near the start that has one of `names`.
 std::optional<Shape> shape_with_column(const Head& head, const std::vector<std::string>& names,
                                        std::string_view delimiters);
 
-/// The shape that most of the first lines have, for a table whose header is no help.
+/// Returns the shape that most of the first lines have, for a table whose header cannot be found by name.
 Shape commonest_shape(const Head& head, std::string_view delimiters, bool has_header);
 
-/// What each column means: as the options say, else by its name. Fails where that is in doubt, and tells the
-/// user what it chose and left out.
+/// Gives each column its meaning, from the options or else from its name. Fails if that is ambiguous, and
+/// tells the user which columns it chose and which it left out.
 Mapping map_columns(const Shape& shape, const std::vector<Row>& first_rows, const OpenRequest& request);
 
-/// Whether the stacks start with the running function. Fails where the column's name says so and the rows do
-/// not.
+/// Returns whether the stacks start with the running function. Fails if the column's name suggests that and
+/// the rows do not settle it.
 bool starts_with_leaf(const Layout& layout, const std::vector<Row>& rows, const OpenRequest& request);
 
 using Names = std::set<std::string, std::less<>>;
 
-/// What tells a total: the row's stack, or else its first cell.
+/// Returns the text that identifies a total row: its stack, or its first cell if the stack is empty.
 inline std::string_view label_of(const Row& row, const Mapping& mapping) {
   const std::string_view stack = row[mapping.stack[0].place];
   return stack.empty() ? row[0] : stack;

@@ -27,7 +27,7 @@ class ColumnPicker {
       : shape_(shape), rows_(rows), request_(request), options_(request.options) {}
 
   Mapping pick() {
-    // What the user names is not also taken by its name for something else.
+    // A column that the user names for one role is not also picked by its title for another.
     for (const std::string role : {"stack", "time", "thread", "weight", "count", "labels"}) {
       for (const Field& column : given(role)) used_.insert(column.place);
     }
@@ -42,7 +42,7 @@ class ColumnPicker {
                     titles_of(shape_.columns));
     if (!mapping.has_amounts() && !options_.is_given("weight") && !options_.is_given("count"))
       mapping.weights = lone_amount();
-    // Where semicolons part the fields, the comma is mostly the decimal mark.
+    // Where semicolons separate the fields, the decimal mark is usually a comma.
     if (shape_.delimiter == ';' || (shape_.delimiter != ',' && has_whole_numbers(mapping.weights)))
       mapping.decimal_mark = DecimalMark::unknown;
     check_header(mapping);
@@ -98,8 +98,8 @@ class ColumnPicker {
     return columns.empty() ? std::nullopt : std::optional(columns[0]);
   }
 
-  /// The weight, where no column has a usual name for one. Rows count once only if no column may hold
-  /// amounts.
+  /// Picks the weight when no column has a usual name for one. Each row counts once only if no column could
+  /// hold amounts.
   std::vector<Field> lone_amount() {
     std::vector<Field> numeric;
     for (const Field& column : shape_.columns) {
@@ -115,7 +115,7 @@ class ColumnPicker {
         numeric.push_back(column);
     }
     if (numeric.empty()) return {};
-    // Beside a column that includes the callees, the one that does not is what adds up.
+    // If there is an inclusive column and a self column, only the self column can be summed.
     const auto is_inclusive = [](const Field& column) {
       return has_word(column,
                       {"total", "inclusive", "cumulative", "cum", "avg", "average", "mean", "max", "min"}) ||
@@ -138,7 +138,7 @@ class ColumnPicker {
     return amounts;
   }
 
-  /// Beside 987, 1.234 is as likely to be thousands.
+  /// In a column that has whole numbers such as 987, the point in 1.234 may well separate thousands.
   [[nodiscard]] bool has_whole_numbers(const std::vector<Field>& columns) const {
     return !columns.empty() &&
            std::ranges::any_of(rows_, [&](const Row& row) { return is_digits(row[columns[0].place]); });
@@ -154,10 +154,9 @@ class ColumnPicker {
     }
   }
 
-  /// In many exports, "time" is how long something took, and they may be sorted by it. So it is when a row
-  /// was
-  /// taken only if it rises and there is a second sign of a log: it leads the row, a stack comes again, or it
-  /// counts from 1970.
+  /// In many exports, a column "time" is a duration, and the rows may be sorted by it. So the column counts
+  /// as a timestamp only if it rises and there is a second sign of a log: it comes before the stack, a stack
+  /// repeats, or it counts from 1970.
   void check_time(const Field& column, const Field& stack) const {
     if (to_lower(column.name) != "time") return;
     std::size_t falls = 0;

@@ -80,7 +80,7 @@ Names names_of_totals(const Layout& layout, const std::vector<Row>& rows, const 
                     "total_rows to true or false",
                     in_quotes(total)));
 
-  // Under any other name, only its amount and its place show a total.
+  // A total row with any other name can be recognized only by its amount and by being last.
   if (!total.empty() || stacks.size() < 3 || mapping.stack.size() > 1 ||
       (mapping.time && !(*stacks.back())[mapping.time->place].empty()))
     return names;

@@ -24,7 +24,7 @@ Binary binary_of(const Library& library) {
   return binary;
 }
 
-/// The address in the ELF file that the profile's addresses count from.
+/// Returns the ELF address that the profile's addresses are relative to.
 std::optional<std::uint64_t> base_of(const ModuleFiles& files) {
   if (!files.is_found()) return std::nullopt;
   const auto& segments = (files.program ? files.program : files.debug)->loaded_segments();
@@ -78,7 +78,7 @@ void AddressNames::name_sites(const Library& library, Sites& sites, bool is_elf)
       const Location place{.address = base.value_or(0) + static_cast<std::uint64_t>(offset),
                            .build_id = files.build_id};
       site.frames = symbolizer_.frames_at(binary, place, frame, site.uses);
-      // Without the file its own addresses are not known, and a later lookup could give the wrong names.
+      // Without the file, the ELF address is unknown, and a later lookup could give wrong names.
       frame.unsymbolized = site.frames.empty() && keeps_addresses_ && base;
       if (frame.unsymbolized) frame.location = symbols_.intern(place);
     }

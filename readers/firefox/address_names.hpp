@@ -12,24 +12,24 @@
 
 namespace stackpipe::firefox {
 
-/// Names the frames that a profile leaves as addresses. All are asked for first, so that only one library is
-/// open at a time.
+/// Symbolizes the frames that a profile leaves as addresses. All addresses are collected first, so that only
+/// one library is open at a time.
 class AddressNames {
  public:
   explicit AddressNames(const OpenRequest& request);
 
-  /// `address` counts from the library's first segment, and lies inside the call if it is a caller's. `uses`
-  /// is how often it occurs in the samples' stacks.
+  /// Registers an address for `look_up`. `address` is relative to the library's first segment, and for a
+  /// caller it points inside the call instruction. `uses` is how often it occurs in the samples' stacks.
   void ask(std::int64_t library, std::int64_t address, CodeKind kind, std::uint64_t uses);
 
   /// Counts frames that need no lookup, or that have no library to look in.
   void count_named(std::uint64_t uses) { symbolizer_.count_named(uses); }
   void count_without_library(std::uint64_t uses) { symbolizer_.count_without_module(uses); }
 
-  /// Also reports the frames that got no name.
+  /// Symbolizes all registered addresses, and reports the frames that got no name.
   void look_up(const Document& document);
 
-  /// After `look_up`. Outermost first.
+  /// Returns the frames at an address, outermost first. Call it after `look_up`.
   [[nodiscard]] const std::vector<FrameId>& frames_at(std::int64_t library, std::int64_t address) const {
     return sites_.at(library).at(address).frames;
   }

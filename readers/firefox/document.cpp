@@ -108,7 +108,7 @@ class DocumentParser {
     });
   }
 
-  /// With a `scale` of 1 the number must be whole. True and false are 1 and 0.
+  /// With a `scale` of 1 the number must be whole. In `isJS`, true and false are read as 1 and 0.
   [[nodiscard]] std::int64_t number_in(const JsonValue& value, std::int64_t scale,
                                        const std::string& path) const {
     if (value.kind == JsonValue::Kind::null) return null;
@@ -133,7 +133,7 @@ class DocumentParser {
   JsonStream json_;
   HeldBytes held_;
   Document document_;
-  Thread thread_;  ///< The one that is being read.
+  Thread thread_;  ///< The thread that is being read.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The Firefox Profiler's processed format stores each table as a list for each column.
+// The Firefox Profiler's processed format, which stores each table as one array per column.
 #pragma once
 
 #include <array>
@@ -15,17 +15,17 @@ namespace stackpipe::firefox {
 
 inline constexpr std::int64_t millisecond = 1'000'000;
 
-/// Stands in a column for JSON's null.
+/// Represents JSON's null in a column.
 inline constexpr std::int64_t null = INT64_MIN;
 
 using Column = std::vector<std::int64_t>;
 
-/// The item of a column that may be left out. Negative if there is none.
+/// Returns an item of an optional column, or `null`, which is negative, if there is no such row.
 inline std::int64_t item_at(const Column& column, std::int64_t row) {
   return row >= 0 && row < std::ssize(column) ? column[static_cast<std::size_t>(row)] : null;
 }
 
-/// What stacks are made of. Each thread has its own tables, or from version 60 all share one set.
+/// The tables that stacks refer to. Each thread has its own set; from version 60, all threads share one.
 struct Tables {
   std::vector<std::string> strings;
   Column stack_frame, stack_prefix, stack_prefix_offset;
@@ -40,7 +40,7 @@ struct ColumnPath {
   Column Tables::*column;
 };
 
-/// Where each column stands in a thread or in `shared`.
+/// The JSON path of each column, relative to a thread or to `shared`.
 inline constexpr std::array column_paths{
     ColumnPath{"stackTable.frame", &Tables::stack_frame},
     ColumnPath{"stackTable.prefix", &Tables::stack_prefix},
@@ -95,13 +95,13 @@ struct Document {
   }
 };
 
-/// Takes the members in any order. Throws a RunError with the place where `text` is not valid JSON, or an
-/// item is no number.
+/// Accepts the members in any order. Throws a RunError with the place if `text` is not valid JSON, or if a
+/// numeric column holds something else.
 Document parse_document(std::string_view text, const std::string& name, const Limits& limits);
 
-/// Throws a RunError that names the item, unless the version is known, each table's columns are equally long,
-/// and each index has a row to point at. Afterwards each thread has `time`, and each stack a `stack_prefix`
-/// that is below it or null.
+/// Throws a RunError that names the bad item unless the version is known, each table's columns are equally
+/// long, and each index is in range. Afterwards each thread has `time`, and each stack's `stack_prefix` is an
+/// earlier stack or null.
 void validate(Document& document, const std::string& name);
 
 }  // namespace stackpipe::firefox

@@ -22,10 +22,10 @@
 namespace stackpipe::firefox {
 namespace {
 
-/// What the samples' weights are. The first thread with samples settles it.
+/// Describes what the samples' weights measure. The first thread with samples decides this.
 struct Weighing {
   std::string type = "samples";
-  std::int64_t cpu_unit = 0;  ///< In nanoseconds. 0 unless there is the metric `cpu`.
+  std::int64_t cpu_unit = 0;  ///< In nanoseconds, or 0 if the profile has no metric `cpu`.
 
   [[nodiscard]] bool counts_samples() const { return type == "samples"; }
   [[nodiscard]] Metric metric() const {
@@ -40,7 +40,7 @@ std::optional<std::int64_t> id_from(std::string_view text) {
   return parse_integer<std::int64_t>(take_until(text, '.'));
 }
 
-/// samply folds the samples of a thread that sleeps into one, which has the time of the last of them.
+/// samply merges the samples of a sleeping thread into one sample with the time of the last.
 Time start_of(const Thread& thread, std::size_t row, Time interval) {
   const Time time = thread.time[row];
   if (row == 0 || thread.weight.empty() || thread.stack[row] != thread.stack[row - 1] ||
@@ -61,7 +61,7 @@ class FirefoxReader final : public StreamReader {
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
   void read(ByteSource& /*input*/, Batch& out) override {
-    // The tables lie in the order of the file, and so do these keys.
+    // The tables are stored in file order, so these pointer keys sort in file order too.
     std::map<const Tables*, Stacks> stacks;
     for (const Thread& thread : document_.threads) {
       const Tables& tables = document_.tables_of(thread);
@@ -88,7 +88,7 @@ class FirefoxReader final : public StreamReader {
   }
 
  private:
-  /// A tid that is no number gets one far below 0, which keeps threads of one name apart.
+  /// A non-numeric tid gets a number far below 0, which keeps threads with the same name apart.
   ThreadId intern(const Thread& thread, std::size_t index) {
     return symbols_.intern(
         ThreadText{.pid = id_from(thread.pid).value_or(unknown_id),
@@ -157,7 +157,7 @@ Weighing weighing_of(const Document& document, const OpenRequest& request) {
 }
 
 OpenedInput open(const OpenRequest& request) {
-  // The metric is named far into the file, and samples may stand before the tables that they refer to.
+  // The file is read whole: it names the metric late, and samples may precede the tables that they refer to.
   Document document = parse_document(request.head.whole(), request.name, request.limits);
   validate(document, request.name);
   document.interval = std::max<Time>(document.interval, 0);

@@ -53,7 +53,7 @@ void Stacks::build(const AddressNames& names, bool keeps_inlined, Symbols& symbo
   const auto frames_for = [&](Frame frame) -> std::vector<FrameId> {
     if (frame.text.inlined && !keeps_inlined) return {};
     if (frame.can_be_looked_up()) return names.frames_at(frame.library, frame.address);
-    // A name that the profiler found gets the form that ours have.
+    // Names that the profiler symbolized lose their argument lists, as the symbolizer's own names do.
     const bool is_symbol = frame.library >= 0 && frame.text.kind != CodeKind::jit;
     const std::string name = frame.is_address || frame.text.name.empty() ? "[unknown]"
                              : is_symbol                                 ? without_arguments(frame.text.name)

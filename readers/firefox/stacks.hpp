@@ -10,13 +10,13 @@
 
 namespace stackpipe::firefox {
 
-/// Turns the stacks that samples use, of one validated set of tables, into nodes of a call tree.
+/// Turns the sampled stacks of one validated set of tables into nodes of a call tree.
 class Stacks {
  public:
   Stacks(const Document& document, const Tables& tables)
       : document_(document), tables_(tables), uses_(tables.stack_frame.size()) {}
 
-  // The steps, in their order. The addresses are looked up before `build`.
+  // Call these three in order, with `AddressNames::look_up` before `build`.
   void count_samples(const Thread& thread);
   void ask_for_names(AddressNames& names);
   void build(const AddressNames& names, bool keeps_inlined, Symbols& symbols, CallTree& tree);
@@ -30,7 +30,7 @@ class Stacks {
     FrameText text;
     std::int64_t library;
     std::int64_t address;
-    bool is_address;  ///< Its name is only an address.
+    bool is_address;  ///< True if the frame's name is only an address.
 
     [[nodiscard]] bool can_be_looked_up() const { return is_address && library >= 0 && address >= 0; }
   };
@@ -39,7 +39,7 @@ class Stacks {
 
   const Document& document_;
   const Tables& tables_;
-  std::vector<std::uint64_t> uses_;  ///< For each stack, the samples in it or under it.
+  std::vector<std::uint64_t> uses_;  ///< For each stack, the number of samples in it or in its callees.
   std::vector<NodeId> nodes_;
 };
 

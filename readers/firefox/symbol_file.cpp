@@ -13,7 +13,7 @@
 namespace stackpipe::firefox {
 namespace {
 
-/// samply spells it as a UUID, with its age only if that is not 0.
+/// Normalizes a Breakpad id. samply writes it as a UUID, and appends the age only if that is not 0.
 std::string plain_id(std::string_view id) {
   std::string plain = to_lower(replaced(id, "-", ""));
   return plain.size() == 32 ? plain + '0' : plain;

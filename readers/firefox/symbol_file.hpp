@@ -15,15 +15,15 @@ namespace stackpipe::firefox {
 /// just that profile's addresses, by the id of each library.
 class SymbolFile {
  public:
-  /// It is empty if there is none. Throws a RunError if it is damaged.
+  /// Without such a file, the object has no symbols. Throws a RunError if the file is damaged.
   SymbolFile(const std::string& profile_path, const FileSearch& search, const Limits& limits);
 
-  /// Outermost first; none if it lacks the address.
+  /// Returns the frames at an address, outermost first, or none if the file lacks the address.
   [[nodiscard]] std::vector<SourceFrame> frames_at(const Library& library, std::uint64_t address,
                                                    SymbolDetail detail) const;
 
  private:
-  /// The first two are indexes into `texts_`.
+  /// `name` and `file` are indexes into `texts_`.
   struct Function {
     std::size_t name;
     std::size_t file;
@@ -36,7 +36,7 @@ class SymbolFile {
   };
 
   std::vector<std::string> texts_;
-  std::vector<std::string> names_;            ///< The texts, without argument lists.
+  std::vector<std::string> names_;            ///< `texts_` without argument lists.
   std::map<std::string, Symbols> libraries_;  ///< By Breakpad id.
 };
 

@@ -13,8 +13,8 @@
 namespace stackpipe::firefox {
 namespace {
 
-/// Before the first, each thread had its own libraries. Versions move columns about, so a later one could be
-/// misread.
+/// Before `first_version`, each thread had its own libraries. New versions move columns, so a version after
+/// `last_version` could be misread.
 constexpr std::int64_t first_version = 41;
 constexpr std::int64_t last_version = 70;
 

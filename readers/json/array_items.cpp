@@ -16,8 +16,8 @@ std::size_t after_space(std::string_view text, std::size_t at) {
   return at;
 }
 
-/// Just after the last comma that stands before `opener`, the first character of an array's or object's
-/// items, or after the last of all for other items.
+/// Guesses where the last item of `text` starts. `opener` is the first character of an item: if the items are
+/// arrays or objects, only a comma before `opener` counts.
 std::size_t likely_item_start(std::string_view text, char opener) {
   for (std::size_t comma = text.rfind(','); comma != npos && comma > 0; comma = text.rfind(',', comma - 1)) {
     const std::size_t next = after_space(text, comma + 1);
@@ -27,7 +27,7 @@ std::size_t likely_item_start(std::string_view text, char opener) {
   return text.size();
 }
 
-/// A text that is taken to start at an item, and those of its items that a comma follows.
+/// A piece of text that is assumed to start at an item. Only items that a comma follows are parsed.
 class alignas(64) Piece {
  public:
   std::string text;
@@ -51,7 +51,7 @@ class alignas(64) Piece {
       const std::size_t comma = after_space(text, item_end);
       if (result.IsError() || comma == text.size() || text[comma] != ',' ||
           text[after_space(text, comma + 1)] == ']') {
-        // The longest token that a cut can spoil before its end is an escaped surrogate pair.
+        // The longest token that fails to parse when it is cut short is an escaped surrogate pair.
         constexpr std::size_t longest_token = 12;
         is_stuck_ = result.Code() == rapidjson::kParseErrorTermination || comma + longest_token < text.size();
         return;
@@ -72,7 +72,7 @@ class alignas(64) Piece {
       }
       return progress.lines;
     };
-    // The items in braces are worked out from left to right.
+    // Braced initializers are evaluated from left to right, which `line_at` relies on.
     for (const Span& span : spans_)
       visit({builder_.value(span.value), parsed.substr(span.start, span.end - span.start),
              line_at(span.start), line_at(span.end)});
@@ -82,7 +82,7 @@ class alignas(64) Piece {
 
   [[nodiscard]] std::string_view rest() const { return std::string_view(text).substr(end_); }
 
-  /// More text would not make an item of the rest.
+  /// True if the rest would not parse as an item even with more text.
   [[nodiscard]] bool is_stuck() const { return is_stuck_; }
 
  private:
@@ -118,7 +118,7 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     text.resize(size);
     text.resize(held + input.fill(text.data() + held, size - held));
   };
-  // Most arrays are short. For those, no thread is started and little is read past their end.
+  // Most arrays are short, so start on one thread with small pieces, and read little past their end.
   for (std::size_t size = piece_size / 16; size < piece_size; size *= 2) {
     top_up(size);
     slots[0].text.assign(text, 0, size);
@@ -135,7 +135,7 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
   std::size_t committed = 0;
   std::string left_over;
   bool goes_on = true;
-  // Set by a piece that may hold the array's end, so that little beyond that is parsed in vain.
+  // A piece that may hold the array's end sets this flag, so that little past the end is parsed in vain.
   std::atomic<bool> should_pause = false;
   const auto take = [&](std::size_t /*worker*/, std::size_t slot) {
     if (should_pause) return false;

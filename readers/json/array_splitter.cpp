@@ -48,7 +48,7 @@ bool ArraySplitter::awaits_key() const {
 void ArraySplitter::take_outside_string(char c) {
   if (item_.empty() && (is_blank(c) || c == '\n' || is_after_close_)) return;
   if (c == '{' && awaits_key()) {
-    // The item lacks its closing brace, or a quote before that. The next one need not be lost with it.
+    // The item lacks its closing brace, or a quote before that. Ending it here saves the next item.
     end_item();
     depth_ = 1;
   }

@@ -7,7 +7,7 @@
 
 namespace stackpipe {
 
-/// Cuts a JSON array of any size into the texts of its items, so that one bad item costs only itself.
+/// Splits a JSON array of any size into the texts of its items, so that a malformed item loses no others.
 class ArraySplitter {
  public:
   /// Gets an item's text and the index of the line that it starts on.
@@ -18,16 +18,16 @@ class ArraySplitter {
 
   explicit ArraySplitter(Visit visit, Stop stop = Stop::never) : visit_(std::move(visit)), stop_(stop) {}
 
-  /// Returns the text that follows the array, if it has stopped there.
+  /// Returns the text after the array if splitting has stopped there, and otherwise an empty text.
   std::string_view feed(std::string_view text);
 
   /// Whether an item of the array may start here.
   [[nodiscard]] bool is_between_items() const { return depth_ == 1 && item_.empty() && !in_text_around_; }
   [[nodiscard]] std::uint64_t line() const { return line_; }
-  /// For items that were taken without it.
+  /// Advances the line count past items that were parsed elsewhere.
   void pass_lines(std::uint64_t count) { line_ += count; }
 
-  /// At the end of the text: whether the array was closed, and what there is of an item that was not.
+  /// After the last `feed`, these tell whether the array was closed, and give any unfinished item.
   [[nodiscard]] bool is_closed() const { return depth_ == 0; }
   [[nodiscard]] std::string_view unfinished_item() const { return item_; }
   [[nodiscard]] std::uint64_t item_line() const { return item_line_; }
@@ -50,7 +50,7 @@ class ArraySplitter {
   std::size_t depth_ = 0;
   bool in_string_ = false;
   bool is_escaped_ = false;
-  bool in_text_around_ = false;  ///< A comment, or a line outside the array.
+  bool in_text_around_ = false;  ///< True in a comment, or in a line outside the array.
 };
 
 }  // namespace stackpipe

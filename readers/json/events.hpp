@@ -1,4 +1,4 @@
-// What the parsers share of their dealings with RapidJSON.
+// The RapidJSON handlers and settings that the JSON parsers share.
 #pragma once
 
 #include <rapidjson/error/en.h>
@@ -9,10 +9,10 @@
 
 namespace stackpipe {
 
-/// Without recursion, and with numbers as they were written.
+/// These flags make RapidJSON parse without recursion, and keep numbers as text.
 inline constexpr unsigned json_flags = rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
 
-/// Turns RapidJSON's events into calls of `add`, `open`, `close` and `take_key`. Only `open` may refuse.
+/// Turns RapidJSON's events into calls of `add`, `open`, `close` and `take_key`. Only `open` can fail.
 template <typename Handler>
 class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
  public:
@@ -45,7 +45,7 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handle
   }
 };
 
-/// Builds all that it is told of.
+/// A handler that builds the whole value, and stops at nesting deeper than `deepest`.
 struct WholeValue : JsonEvents<WholeValue> {
   WholeValue(JsonBuilder& builder, std::size_t deepest) : builder(builder), deepest(deepest) {}
 

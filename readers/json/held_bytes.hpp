@@ -6,7 +6,7 @@
 
 namespace stackpipe {
 
-/// Adds up what a reader keeps of a document until its end, and throws a LimitError past `whole_mib`.
+/// Counts the bytes that a reader holds until a document ends, and throws a LimitError past `whole_mib`.
 class HeldBytes {
  public:
   explicit HeldBytes(const Limits& limits) : limit_(limits.whole_mib) {}

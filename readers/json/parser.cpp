@@ -7,7 +7,7 @@
 namespace stackpipe {
 
 [[gnu::noinline]] void JsonBuilder::grow() {
-  // A value takes far more room here than its text may, so each counts as eight bytes at least.
+  // A parsed value takes far more memory than its text, so each counts as eight bytes against the limit.
   constexpr std::size_t least_bytes = 8;
   record_.check_bytes(least_bytes * (size_ + 1));
   values_.resize(std::min(size_ + std::min<std::size_t>(size_ + 16, 4096), record_.bytes() / least_bytes));

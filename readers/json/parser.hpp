@@ -18,9 +18,9 @@ struct JsonValue {
   enum class Kind { null, boolean, number, string, array, object };
 
   Kind kind = Kind::null;
-  std::string_view key;    ///< In an object.
-  std::string_view text;   ///< Of a boolean, a number or a string.
-  std::size_t extent = 1;  ///< It and all that it holds, which follows it in memory.
+  std::string_view key;    ///< The member's name, if the value is in an object.
+  std::string_view text;   ///< Set for a boolean, a number or a string.
+  std::size_t extent = 1;  ///< Counts this value and its descendants, which follow it in memory.
 
   class Iterator {
    public:
@@ -37,7 +37,8 @@ struct JsonValue {
   [[nodiscard]] Iterator begin() const { return Iterator(this + 1); }
   [[nodiscard]] Iterator end() const { return Iterator(this + extent); }
 
-  /// A member that is there and is not null. It is inlined so that comparing with a literal costs no call.
+  /// Returns the member `name`, or null if it is missing or is JSON's null. The function is inlined so that
+  /// comparing with a literal costs no call.
   [[nodiscard, gnu::always_inline]] const JsonValue* find(std::string_view name) const {
     for (const JsonValue& member : *this) {
       if (member.key.size() == name.size() && std::memcmp(member.key.data(), name.data(), name.size()) == 0 &&
@@ -64,13 +65,13 @@ inline const JsonValue& list_in(const JsonValue* object, std::string_view key) {
   return list != nullptr ? *list : empty;
 }
 
-/// The text of a member. Empty if it is not there, or `object` is null.
+/// Returns the text of a member, or an empty text if the member is missing or `object` is null.
 [[gnu::always_inline]] inline std::string_view text_in(const JsonValue* object, std::string_view key) {
   const JsonValue* const member = member_of(object, key);
   return member != nullptr ? member->text : "";
 }
 
-/// Lays out a value as its parts come. It does not own their texts.
+/// Builds a JsonValue from parse events. The builder does not own the texts.
 class JsonBuilder {
  public:
   explicit JsonBuilder(const Limit& record) : record_(record) {}
@@ -97,7 +98,7 @@ class JsonBuilder {
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// The one that was begun when the size was `index`.
+  /// Returns the value that was begun when `size()` was `index`.
   [[nodiscard]] const JsonValue& value(std::size_t index = 0) const { return values_[index]; }
 
  private:
@@ -110,7 +111,8 @@ class JsonBuilder {
   std::string_view key_;
 };
 
-/// JavaScript writes half a surrogate pair for a name that it cut short, and RapidJSON refuses that.
+/// Replaces each escaped high surrogate that lacks its pair with U+FFFD. JavaScript writes such halves in
+/// names that it truncated, and RapidJSON rejects them.
 void replace_lone_surrogates(std::string& json);
 
 /// Parses one small JSON text after another, in the same memory.
@@ -118,8 +120,8 @@ class JsonParser {
  public:
   explicit JsonParser(const Limits& limits = Limits::highest())
       : depth_(limits.json_depth), builder_(limits.record_mib) {}
-  /// Null if `text` is not one JSON value; then see `complaint`. The result lasts until the next call. `line`
-  /// is for a LimitAtLine.
+  /// Returns null, and sets `complaint`, if `text` is not one JSON value. The result is valid until the next
+  /// call. `line` is the place that a LimitAtLine reports.
   const JsonValue* parse(std::string_view text, std::uint64_t line = 0);
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 

@@ -32,7 +32,7 @@ class OuterObject {
   bool is_closed_ = false;
 };
 
-/// Says how much of `text` that took.
+/// Feeds `splitter` until it is between two items, and returns the number of bytes fed.
 std::size_t feed_until_between_items(ArraySplitter& splitter, std::string_view text,
                                      const std::function<void(std::string_view)>& pass_over) {
   std::string_view rest = text;

@@ -10,22 +10,21 @@
 namespace stackpipe {
 
 struct JsonRecords {
-  std::string_view mark;   ///< A key, in its quotes, that each record has once.
-  std::size_t offset = 0;  ///< Where the array starts, if it is inside an object, whose rest is passed over.
-  /// Asked at the end: whether a missing last bracket is harmless.
+  std::string_view mark;   ///< A quoted key that occurs once in each record.
+  std::size_t offset = 0;  ///< Where the array starts in an enclosing object, whose rest is skipped.
+  /// Called at the end of the input. Returns whether a missing last bracket is harmless.
   std::function<bool()> may_stay_open{};
-  /// Whether the records of a second bare array go with those of the first. If not, it is passed over.
+  /// Whether the records of a second bare array go with those of the first. If not, the second is skipped.
   bool joins_arrays = true;
-  /// Keys, with their quotes and colon, that are counted where they stand in what is passed over.
+  /// Keys, with their quotes and colon, that are tallied wherever they occur in skipped text.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
   unsigned jobs = 1;
-  /// If it is set, it gets the items that are parsed already, with their texts and line indexes.
+  /// Optional. Enables parallel parsing, and gets each parsed item with its text and line index.
   std::function<void(const JsonValue&, std::string_view, std::uint64_t)> take_parsed{};
 };
 
-/// Streams the items of a JSON array to `take(text, line index)`, which says whether the text was JSON, and
-/// accounts for a cut-off end and for records that a broken one swallowed. Returns whether the array was
-/// closed.
+/// Passes each item of a JSON array to `take(text, line index)`, which returns whether the text was JSON.
+/// Reports a cut-off end, and records that a broken one swallowed. Returns whether the array was closed.
 bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
                        const std::function<bool(std::string_view, std::uint64_t)>& take);
 

@@ -38,20 +38,20 @@ class JsonStream::Text {
   }
   [[nodiscard]] std::size_t Tell() const { return passed_ + at_; }
 
-  // For parsing in place, which is not asked for.
+  // RapidJSON requires these functions, but calls them only when it parses in place.
   static char* PutBegin() { return nullptr; }
   static void Put(char /*c*/) {}
   static std::size_t PutEnd(char* /*begin*/) { return 0; }
 
-  /// RapidJSON announces an array before it takes its bracket. The items after that then go straight to
-  /// `visit`, and RapidJSON sees only the last ones.
+  /// Sends the items of the array that is about to open straight to `visit`, so that RapidJSON sees only the
+  /// last few. This works because RapidJSON announces an array before it takes the bracket.
   void divert_items(unsigned jobs, std::size_t deepest, const Visit& visit) {
     items_.jobs = jobs;
     items_.deepest = deepest;
     items_visitor_ = &visit;
   }
 
-  /// Nothing before here is held any longer.
+  /// Restarts the count against `record_mib`, as nothing before this point is still held.
   void end_record() { record_start_ = Tell(); }
 
   [[nodiscard]] bool is_at_end() const { return block_.empty(); }
@@ -79,7 +79,7 @@ class JsonStream::Text {
     refill();
   }
 
-  /// A guess, as it counts the brackets in strings too.
+  /// Guesses whether the array closes within `items`. Brackets in strings are counted too.
   static bool is_closed_within(std::string_view items) {
     int depth = 1;
     return std::ranges::any_of(items, [&](char c) {
@@ -87,7 +87,7 @@ class JsonStream::Text {
     });
   }
 
-  /// A block ends at a comma where it can, as no escape has one inside it.
+  /// Reads the next block. It ends at a comma if possible, so that no escape sequence is split.
   void refill() {
     constexpr std::size_t size = 1 << 16;
     passed_ += std::exchange(at_, 0);
@@ -187,7 +187,7 @@ class JsonStream::Handler : public JsonEvents<Handler> {
   std::vector<std::size_t> levels_;  ///< The length of `path_` at each open array or object.
   const Visit* visitor_ = nullptr;
 
-  JsonBuilder gathered_;  ///< For the visitor.
+  JsonBuilder gathered_;  ///< The value that is being built for `visitor_`.
   std::deque<std::string> texts_;
   std::size_t kept_ = 0;
 };

@@ -10,8 +10,8 @@
 
 namespace stackpipe {
 
-/// Reads one JSON document of any size, and holds only the values that are asked for, one at a time.
-/// A path is such as `profiles[].name`, where `[]` is each item of an array.
+/// Reads one JSON document of any size, and holds only the values that are asked for, one at a time. A path
+/// looks like `profiles[].name`, where `[]` is each item of an array.
 class JsonStream {
  public:
   using Visit = std::function<void(const JsonValue&)>;
@@ -19,7 +19,7 @@ class JsonStream {
   explicit JsonStream(const Limits& limits, unsigned jobs = 1) : limits_(limits), jobs_(jobs) {}
 
   void on_value(const std::string& path, Visit visit) { visitors_[path] = std::move(visit); }
-  /// At the end of each object at `path`.
+  /// Calls `visit` at the end of each object or array at `path`.
   void on_close(const std::string& path, std::function<void()> visit) { closers_[path] = std::move(visit); }
 
   /// Throws a RunError with `name` and the place if the document is not valid or not whole.
@@ -39,12 +39,12 @@ class JsonStream {
   std::uint64_t line_ = 0;
 };
 
-/// The first scalar that follows `"key":` in some JSON, without its quotes, or the bracket that opens more;
-/// empty if there is none.
+/// Returns the first scalar that follows `"key":` in `text`, without its quotes. For an array or an object
+/// the result is the opening bracket, and for a missing key it is empty.
 std::string_view first_json_member(std::string_view text, std::string_view key);
 
-/// The text of the first value at one of `paths`, which is empty for an array or an object. `text` is the
-/// start of a document, and the search ends where it stops being valid.
+/// Returns the text of the first value at one of `paths`; that text is empty for an array or an object.
+/// `text` is the start of a document, and the search ends where it stops being valid.
 std::optional<std::string> first_json_value(std::string_view text, const std::vector<std::string>& paths);
 
 /// Whether a text starts as a JSON object does.

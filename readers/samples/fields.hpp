@@ -14,7 +14,7 @@
 
 namespace stackpipe::samples {
 
-/// A record is valid JSON, but not what the format asks for.
+/// Thrown for a record that is valid JSON but does not fit the format.
 class BadField : public std::runtime_error {
  public:
   BadField(const JsonValue& field, std::string_view expectation)
@@ -32,7 +32,7 @@ inline std::string text_of(const JsonValue& field) {
   return restore_bytes(expect(field, JsonValue::Kind::string, "a text").text);
 }
 
-/// Numbers in quotes are taken too: JSON writers do that to keep 64 bits whole.
+/// Quoted numbers are accepted too: JSON writers quote them to keep all 64 bits.
 inline Decimal amount_of(const JsonValue& field) {
   const auto number = parse_decimal(field.text);
   if (!number || number->billionths < 0) throw BadField(field, "a number from 0 up");
@@ -75,7 +75,7 @@ inline Time duration_of(const JsonValue& field, std::int64_t unit) {
   return time_of(field, unit);
 }
 
-/// The words for the values of an enum, in their order, wherever a format spells them out.
+/// The format's word for each value of an enum, in the enum's order.
 template <typename Enum>
 inline constexpr std::array<std::string_view, 3> words_for{};
 

@@ -61,7 +61,7 @@ Likeness sniff(const Head& head) {
     return !has_stack ? Likeness::none : head.is_whole_input() ? Likeness::ambiguous : Likeness::likely;
   }
   const auto is_json = [](std::string_view line) { return trim_left(line).starts_with('{'); };
-  // A profiler's own messages may stand among the records, and count half.
+  // A profiler's own messages may be mixed with the records, so other lines count only half.
   if (!is_array(head.text())) evidence.others += weigh_lines(head, is_json).others / 2;
   // One object with a list called "stack" is as likely to be settings.
   if (evidence.fitting == 1 && !has_typical_record) return Likeness::ambiguous;
@@ -128,7 +128,7 @@ stackpipe::ReaderType stackpipe::samples_reader() {
 {"ts": 9.2, "stack": ["main", "parse"], "labels": {"route": "/cart"}}
 )",
       .is_own_output = [](const Head& head) {
-        // Other programs may write a header too, but need no list of inputs in it.
+        // Other programs may write a header too, but they have no reason to list inputs in it.
         const bool is_ours =
             head.text().starts_with(R"({"stackpipe":)") && contains(line_at(head.text(), 0), R"("inputs":[)");
         return is_ours ? Likeness::certain : Likeness::none;

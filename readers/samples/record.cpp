@@ -22,7 +22,7 @@ void tally_unknown_keys(const JsonValue& fields, Batch& out) {
   }
 }
 
-/// In hexadecimal, as JSON's numbers lose bits in most programs.
+/// An address may be a hexadecimal string, as most programs lose bits of large JSON numbers.
 std::uint64_t address_in(const JsonValue& frame, std::string_view key) {
   const JsonValue* const field = frame.find(key);
   if (field == nullptr) return 0;
@@ -177,7 +177,7 @@ void RecordDecoder::read_values(const JsonValue& fields, const Source& source, B
   };
   const JsonValue* const weight = fields.find("weight");
   if (weight == nullptr) {
-    // Among weighted records, one without a weight would otherwise vanish from every picture.
+    // A record without a weight weighs its count. Otherwise it would vanish from every output.
     if (metrics.size() == 2 && metrics[1] == Metric{"weight", ""}) values_[1] = values_[0];
   } else if (weight->kind == Kind::object) {
     for (const JsonValue& part : *weight) {

@@ -11,7 +11,7 @@ class RecordDecoder final : public RecordParser {
   RecordDecoder(const Schema& schema, Symbols& symbols) : schema_(schema), symbols_(symbols) {}
 
   void parse(const Lines& lines, Batch& out) override;
-  /// Returns whether it is JSON at all. With `may_be_cut`, what is not is reported as a cut-off end.
+  /// Returns whether `text` is valid JSON. With `may_be_cut`, invalid JSON is reported as a cut-off end.
   bool decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
 
  private:

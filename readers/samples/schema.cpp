@@ -19,7 +19,7 @@ void reject_unknown_keys(const JsonValue& object, const std::vector<std::string>
   }
 }
 
-/// Changes what `fields` mention.
+/// Overwrites the fields of `source` that `fields` mentions.
 void read_source(const JsonValue& fields, std::int64_t time_unit, Source& source) {
   if (const JsonValue* name = fields.find("name")) source.name = text_of(*name);
   if (const JsonValue* exact = fields.find("exact")) source.is_call_log = exact->text == "true";
@@ -93,7 +93,7 @@ void read_header(const JsonValue& header, const Options& options, Schema& schema
   keys.insert(keys.end(), source_keys.begin(), source_keys.end());
   reject_unknown_keys(header, keys);
   source_keys.emplace_back("measures");
-  source_keys.emplace_back("baseline");  // It is for programs. The pipeline says what is a baseline here.
+  source_keys.emplace_back("baseline");  // Accepted but ignored: the pipeline decides what is a baseline.
 
   if (const JsonValue* unit = header.find("time_unit"); unit != nullptr && !options.is_given("time_unit")) {
     const auto size = nanoseconds_in(unit->text);
@@ -122,7 +122,7 @@ void add_metric(std::string_view name, Contents& contents) {
   contents.default_metric = 1;
 }
 
-/// A key such as `value` in records that have neither a count nor a weight. Empty if there is none.
+/// Returns an unknown numeric key, such as `value`, if no record has a count or a weight, or else "".
 std::string unread_amount_in(const std::vector<std::string>& records) {
   constexpr std::array known{"ts", "period", "thread", "stackpipe", "pid", "tid", "cpu", "id"};
   JsonParser parser;
@@ -140,7 +140,7 @@ std::string unread_amount_in(const std::vector<std::string>& records) {
 }
 
 void infer_from_records(const std::vector<std::string>& records, Schema& schema) {
-  // Nesting is judged when a record is read, as its line is known then.
+  // The nesting limit is checked later, when the record's line is known.
   Limits limits = schema.limits;
   limits.json_depth = Limits::highest().json_depth;
   JsonParser parser(limits);

@@ -8,12 +8,12 @@
 
 namespace stackpipe::samples {
 
-/// What the records of a file mean: from its header, else from the first of them.
+/// Describes how to read a file's records. It comes from the header, or else from the first records.
 struct Schema {
   Contents contents;
   std::int64_t time_unit = billion;
   bool has_frequency = false;
-  std::string header;  ///< As it stands in the file; empty if there is none.
+  std::string header;  ///< The header's text, or empty if the file has no header.
   Limits limits;
 };
 

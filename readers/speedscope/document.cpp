@@ -140,7 +140,7 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
   EventCodec codec;
   OpenFrames frames(paths_);
   std::optional<Event> last;
-  // The time and line of the last event. Before the first, they are the profile's own.
+  // The time and line of the last event. Before the first event, they are the profile's start and 0.
   Int128 now = profiles_[profile].start;
   std::uint64_t line = 0;
   const auto leave_unclosed = [&](const std::vector<Path>& unclosed, Path rest, Int128 at) {
@@ -168,8 +168,8 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
     }
     const bool is_later = !last || event.at > last->at;
     if (is_later) end_instant();
-    // Within an instant, only a close that is in order shows that a stack was there: a call of no length, or
-    // the gap between two calls.
+    // Within one instant, a stack is emitted only at a close that is in order. Such a stack is a call of zero
+    // length, or the gap between two calls.
     const bool is_in_order =
         frames.waiting_closes() == 0 &&
         (event.type == 'C' ? frames.is_innermost(event.frame) : last && last->type == 'C');

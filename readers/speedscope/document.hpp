@@ -10,21 +10,21 @@
 
 namespace stackpipe::speedscope {
 
-/// A speedscope file, read to its end: any part of it may come last. What grows with its length is queued.
+/// A whole speedscope file. Its parts may come in any order, so samples and events are queued until its end.
 class Document {
  public:
   enum class Path : std::uint32_t {};
 
-  /// A stack that stood from one point to another, in billionths of the profile's unit.
+  /// An interval with one stack. `from` and `to` are in billionths of the profile's unit.
   struct Stretch {
     Int128 from;
     Int128 to;
     Path path;
     std::uint64_t line;
-    /// What stackpipe's own evented files keep of the samples behind it.
+    /// The count and weight of the original samples, which only stackpipe's own evented files have.
     Value samples{};
     Value weight{};
-    /// The frames of the stretch before that no event closed, by their depths, innermost first.
+    /// The depths of the previous stretch's frames that no event closed, innermost first.
     std::vector<std::uint32_t> unclosed{};
 
     [[nodiscard]] bool is_empty() const { return from == to && samples.is_zero() && weight.is_zero(); }
@@ -58,10 +58,10 @@ class Document {
     return std::span(profiles_).first(profiles_.size() - 1);
   }
 
-  /// Visits a profile's stretches in order. What is malformed is skipped in `out`.
+  /// Visits a profile's stretches in order. Malformed items are reported to `out` as skipped.
   void replay(std::size_t profile, Batch& out, const std::function<void(const Stretch&, NodeId)>& visit);
 
-  /// Of the nodes that `replay` gives.
+  /// The tree that holds the nodes which `replay` passes to `visit`.
   [[nodiscard]] const std::shared_ptr<CallTree>& tree() const { return tree_; }
 
  private:
@@ -92,14 +92,14 @@ class Document {
   Limit depth_;
   JsonStream json_;
   SpillQueues queues_;
-  EventCodec event_codec_;  ///< For the profile being read.
+  EventCodec event_codec_;  ///< Encodes the events of the profile being read.
   Encoder encoded_event_;
   std::vector<FrameId> frames_;
   PrefixTree<Path, FrameIndex> paths_;
   std::shared_ptr<CallTree> tree_;
   std::vector<std::variant<NodeId, FrameIndex>> nodes_{
-      NodeId::root};               ///< For each path, or its first frame that is not listed.
-  std::vector<Profile> profiles_;  ///< The last is the one being read.
+      NodeId::root};               ///< Each path's node, or its first frame that is not listed.
+  std::vector<Profile> profiles_;  ///< The last entry is the profile being read.
 };
 
 }  // namespace stackpipe::speedscope

@@ -16,22 +16,22 @@ struct Event {
   Int128 at;  ///< In billionths of the profile's unit.
   std::uint64_t line;
   FrameIndex frame;
-  char type;  ///< 0 for one that is malformed.
-  /// What stackpipe's own files keep of the samples before it. Neither is negative.
+  char type;  ///< 'O' or 'C', or 0 for a malformed event.
+  /// The count and weight of the samples before the event, in stackpipe's own files. Neither is negative.
   Value samples;
   Value weight;
 
   [[nodiscard]] bool has_amounts() const { return !samples.is_zero() || !weight.is_zero(); }
 };
 
-/// Writes or reads events one after another, each in some five bytes, as a change from the one before.
+/// Encodes or decodes a sequence of events as deltas, in about five bytes each.
 class EventCodec {
  public:
   void encode(const Event& event, Encoder& out) {
     out.put_number(static_cast<unsigned char>(event.type));
     out.put_number(index_of(event.frame));
     out.put_change(line_, event.line);
-    // The difference wraps around, so an event that goes back in time has one too.
+    // The unsigned difference wraps around, so an event that goes back in time can be encoded too.
     const auto at = static_cast<Uint128>(event.at);
     out.put_wide(at - std::exchange(at_, at));
     out.put_number(event.has_amounts() ? 1 : 0);

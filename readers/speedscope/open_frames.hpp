@@ -32,9 +32,9 @@ class OpenFrames {
   }
 
   struct Mismatches {
-    std::vector<Path> unclosed;  ///< The frames that had no close when one of their callers was closed.
-    Path rest{};                 ///< What stayed open below them.
-    std::vector<std::uint64_t> stray_lines;  ///< Of the closes that match no frame.
+    std::vector<Path> unclosed;  ///< The frames that were still open when one of their callers closed.
+    Path rest{};                 ///< The callers that stayed open.
+    std::vector<std::uint64_t> stray_lines;  ///< The lines of the closes that match no frame.
   };
 
   Mismatches end_instant() {

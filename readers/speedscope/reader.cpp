@@ -11,7 +11,7 @@
 namespace stackpipe::speedscope {
 namespace {
 
-/// How the file is read, which its first profile settles.
+/// How the file is read. Its first profile decides this.
 enum class Reading {
   calls,       ///< Events, as a log of calls.
   timed,       ///< Each sample lasts as long as it weighs.
@@ -68,7 +68,7 @@ class SpeedscopeReader final : public StreamReader {
   ThreadId thread_of(const Document::Profile& profile, std::size_t index) {
     ThreadText thread{
         {}, profile.pid, profile.tid, profile.thread_name ? *profile.thread_name : profile.name};
-    // py-spy's are such as: Thread 18065 "MainThread"
+    // py-spy's profiles have names such as: Thread 18065 "MainThread"
     std::string_view rest = profile.name;
     if (!profile.thread_name && consume_prefix(rest, "Process "))
       thread.pid = parse_integer<std::int64_t>(take_until(rest, ' ')).value_or(unknown_id);
@@ -133,13 +133,13 @@ class SpeedscopeReader final : public StreamReader {
 
   Document document_;
   Symbols& symbols_;
-  FrameId empty_stack_ = symbols_.intern(FrameText{"[empty]"});  ///< What our writer puts in place of one.
+  FrameId empty_stack_ = symbols_.intern(FrameText{"[empty]"});  ///< Our writer's name for an empty stack.
   std::string name_;
   Reading reading_;
   std::string unit_;
   std::size_t metrics_;
-  std::int64_t tick_ = 1;      ///< The nanoseconds in the unit of the profile at hand.
-  std::int64_t own_tick_ = 1;  ///< The same for the metric.
+  std::int64_t tick_ = 1;      ///< The current profile's unit, in nanoseconds.
+  std::int64_t own_tick_ = 1;  ///< The metric's unit, in nanoseconds.
   std::set<TrackId> threads_;
   NodeId open_ = NodeId::root;
   std::vector<FrameId> begun_;
@@ -158,7 +158,7 @@ Likeness sniff(const Head& head) {
   return first_json_value(text, {"shared.frames[].name"}) ? Likeness::likely : Likeness::none;
 }
 
-/// The metric that stackpipe's own file names, near its start.
+/// Returns the metric that a file written by stackpipe names near its start.
 std::optional<Metric> own_metric(const Head& head) {
   if (!contains(head.text(), R"("metric_unit")")) return std::nullopt;
   const auto name = first_json_value(head.text(), {"stackpipe.metric"});
@@ -167,7 +167,7 @@ std::optional<Metric> own_metric(const Head& head) {
   return Metric{restore_bytes(*name), restore_bytes(*unit)};
 }
 
-/// Whether a profiler wrote events for each run of samples, which is any number of calls.
+/// Returns whether the events were made from runs of samples, in which case they do not count calls.
 bool is_made_from_samples(std::string_view head) {
   const std::string_view exporter = first_json_member(head, "exporter");
   return exporter.starts_with("pyinstrument") || contains(exporter, "TraceEvent") ||

@@ -22,7 +22,7 @@ std::optional<FrameId> CallFrames::intern(const JsonValue& call, std::uint32_t f
   const std::string_view name = text_in(&call, "functionName");
   if (name == "(root)") return std::nullopt;
   const std::string_view url = text_in(&call, "url");
-  // It is -1 for none.
+  // V8 writes -1 for an unknown line, which does not parse as unsigned.
   const auto number = parse_whole<std::uint32_t>(text_in(&call, "lineNumber"));
   const std::uint32_t line = number ? *number + 1 - first_line : 0;
   FrameText frame{.name = name.empty() ? "(anonymous)" : name,
@@ -35,7 +35,7 @@ std::optional<FrameId> CallFrames::intern(const JsonValue& call, std::uint32_t f
       map != nullptr ? parse_whole<std::uint32_t>(text_in(&call, "columnNumber")) : std::nullopt;
   if (!column) return symbols_.intern(frame);
   const SourceMap::Position position{line - 1, std::int64_t{*column} - first_line};
-  // The script as a whole starts where its first source does, but is not part of that.
+  // The script's top level starts where its first source does, but is not part of that source.
   const bool is_script = name.empty() && position == SourceMap::Position{};
   const std::optional<SourceMap::Origin> origin = is_script ? std::nullopt : map->origin_of(position);
   if (!origin) return symbols_.intern(frame);
@@ -48,8 +48,8 @@ std::optional<FrameId> CallFrames::intern(const JsonValue& call, std::uint32_t f
 FrameId CallFrames::at_line(FrameId frame, std::uint32_t line) {
   const auto mapped = mapped_.find(frame);
   if (mapped == mapped_.end()) return symbols_.at_line(frame, line);
-  // V8 gives no column here, and a minified line holds many functions, so it is not known where in this one
-  // it was.
+  // V8 gives no column here, and a minified line holds many functions, so the function's first line is not
+  // mapped.
   const auto [map, file, first_line] = mapped->second;
   const auto origin = line - 1 > first_line ? map->origin_of_line(line - 1) : std::nullopt;
   return origin && origin->file == file ? symbols_.at_line(frame, origin->line) : frame;
@@ -68,7 +68,7 @@ std::vector<LineTicks> line_ticks_of(const JsonValue& node) {
   const auto number_in = [](const JsonValue& object, std::string_view key) {
     return parse_whole<std::uint32_t>(text_in(&object, key)).value_or(0);
   };
-  // The tree form has other names for both.
+  // The tree form has other names for the list and for its ticks.
   const bool is_tree = node.find("positionTicks") == nullptr;
   std::vector<LineTicks> lines;
   std::uint32_t unplaced = number_in(node, "hitCount");

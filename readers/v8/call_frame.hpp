@@ -1,4 +1,4 @@
-// The fields that all of V8's profiles spell alike.
+// The fields that all of V8's profile formats share.
 #pragma once
 
 #include <array>
@@ -17,10 +17,10 @@ namespace stackpipe::v8 {
 
 inline constexpr std::int64_t microsecond = 1000;
 inline constexpr std::int64_t no_number = INT64_MIN;
-/// The starts of the JSON paths in a profile. The inspector's reply has it all under "profile".
+/// The prefixes of a profile's JSON paths. The inspector's reply wraps the profile in "profile".
 inline constexpr std::array wrappers{"", "profile.", "result.profile."};
 
-/// Both give `no_number` for a text that is none. The text of a time is in microseconds.
+/// Both functions return `no_number` if the text is not a number. `time_from` reads microseconds.
 std::int64_t id_from(std::string_view text);
 Time time_from(std::string_view text);
 
@@ -29,16 +29,17 @@ class CallFrames {
  public:
   explicit CallFrames(const OpenRequest& request);
 
-  /// `(root)` has no frame. V8 counts lines and columns from 0, but in the tree form from 1.
+  /// Returns nothing for `(root)`. `first_line` is the number of the first line and column: 0, or 1 in the
+  /// tree form.
   std::optional<FrameId> intern(const JsonValue& call, std::uint32_t first_line = 0);
-  /// `line` is that of the script that ran, from 1.
+  /// Returns `frame` at another line. `line` is a line of the generated script, counted from 1.
   FrameId at_line(FrameId frame, std::uint32_t line);
 
  private:
   struct Mapped {
     const SourceMap* map;
     std::string_view file;
-    std::int64_t first_line;  ///< In the script, from 0.
+    std::int64_t first_line;  ///< The function's line in the generated script, from 0.
   };
 
   Symbols& symbols_;
@@ -46,7 +47,7 @@ class CallFrames {
   std::unordered_map<FrameId, Mapped> mapped_;
 };
 
-/// `symbol_path` and `source_maps`.
+/// Returns the options `symbol_path` and `source_maps`.
 std::vector<OptionSpec> source_map_options();
 
 struct LineTicks {

@@ -62,8 +62,8 @@ class CpuProfileReader final : public StreamReader {
     for (const JsonValue& child : list_in(&fields, "children")) nodes_.set_parent(id_from(child.text), id);
   }
 
-  /// The tree form, which v8-profiler-next writes as Chrome once did: nested nodes that are their own
-  /// callFrame, a timestamp for each sample, and an endTime in seconds.
+  /// Reads the tree form, which v8-profiler-next writes and Chrome once wrote. It has nested nodes that hold
+  /// the callFrame fields themselves, a timestamp for each sample, and an endTime in seconds.
   void take_tree(const JsonValue& head, Batch& out) {
     is_tree_ = true;
     std::vector<std::pair<const JsonValue*, std::int64_t>> pending{{&head, no_number}};

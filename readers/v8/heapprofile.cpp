@@ -23,8 +23,8 @@
 namespace stackpipe::v8::heapprofile {
 namespace {
 
-/// The sizes are the tree's, as in DevTools. The list `samples` repeats them, but for what V8 allocated while
-/// it wrote the tree.
+/// Sizes come from the tree, as in DevTools. The list `samples` repeats them, and differs only by what V8
+/// allocated while it wrote the tree.
 class HeapProfileReader final : public StreamReader {
  public:
   explicit HeapProfileReader(const OpenRequest& request)

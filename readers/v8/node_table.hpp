@@ -18,22 +18,22 @@ namespace stackpipe::v8 {
 /// The nodes of one profile's call tree, which may be listed in any order.
 class NodeTable {
  public:
-  /// `place` starts the error for a cycle, and must be safe to print.
+  /// `place` is the prefix of the error message for a cycle, and must be safe to print.
   NodeTable(CallTree& tree, CallFrames& frames, const Limit& most_nodes, std::string place)
       : tree_(tree), frames_(frames), most_nodes_(most_nodes), place_(std::move(place)) {}
 
-  /// False if the id is listed already. A node without a frame adds nothing to its stacks.
+  /// Adds a node, or returns false if its id is listed already. A node without a frame is left out of stacks.
   bool list(std::int64_t id, std::optional<FrameId> frame);
   void set_parent(std::int64_t id, std::int64_t parent);
 
   void add_ticks(std::int64_t id, LineTicks ticks);
 
-  /// For when all nodes are in: the stack of the node's next sample, with the leaf at `line`. Without that,
-  /// the node's samples are dealt out to its lines as its ticks say. Nothing if the node or a caller is not
-  /// listed.
+  /// Returns the stack of the node's next sample, with the leaf at `line`. If `line` is 0, the node's samples
+  /// are spread over its lines according to its ticks. Returns nothing if the node or one of its callers is
+  /// not listed. Call it only after all nodes are added.
   std::optional<NodeId> stack_of_sample(std::int64_t id, std::uint32_t line = 0);
 
-  /// For a `stack_of_sample` that is to come.
+  /// Prefetches a node for a later `stack_of_sample`.
   void prefetch(std::int64_t id) const {
     if (is_within_table(id)) __builtin_prefetch(&by_small_id_[id]);
   }
@@ -44,15 +44,15 @@ class NodeTable {
   struct Node {
     std::int64_t parent = no_number;
     std::optional<FrameId> frame{};
-    std::optional<NodeId> stack{};  ///< Once it is placed, unless it or a caller is not listed.
-    std::uint32_t lines = 0;        ///< Its place in `lines_` from 1, if it has ticks.
-    bool is_known = false;          ///< It is listed, or another node names it as its child.
+    std::optional<NodeId> stack{};  ///< Set once placed, unless the node or a caller is not listed.
+    std::uint32_t lines = 0;        ///< The index in `lines_` plus 1, or 0 if the node has no ticks.
+    bool is_known = false;          ///< True if the node is listed, or another names it as a child.
     bool is_listed = false;
     bool is_placed = false;
   };
 
-  /// A node's ticks in a row. Its samples take every `stride`th in a circle, so each line gets its number of
-  /// them, evenly over time.
+  /// A node's ticks, laid out in a ring. Each sample advances by `stride` ticks, so every line gets its share
+  /// of the samples, spread evenly over time.
   struct Lines {
     struct Run {
       std::uint64_t end;

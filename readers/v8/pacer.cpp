@@ -31,7 +31,7 @@ void Pacer::close_last(Time end) {
 }
 
 Contents paced_contents(const std::string& format, const std::string& name) {
-  // Each sample has a length of its own, so there is no usual one, and no gap.
+  // Each sample has its own length, so the source has no usual period and no gaps.
   const Source source{.name = name,
                       .timing = Timing::clock,
                       .event = {.period_origin = PeriodOrigin::stated},

@@ -15,8 +15,8 @@
 
 namespace stackpipe::v8 {
 
-/// Gives each sample of a thread its length: it lasts until the next. V8 writes a few out of order, so they
-/// are sorted within a window.
+/// Gives each sample of a thread its length, which is the time until the next sample. V8 writes a few samples
+/// out of order, so they are sorted within a window.
 class Pacer {
  public:
   struct Tick {
@@ -24,7 +24,7 @@ class Pacer {
     std::uint64_t index;
     std::int64_t node;
     std::uint64_t line = 0;
-    std::uint32_t source_line = 0;  ///< Of the code that ran, if the profile gives it for each sample.
+    std::uint32_t source_line = 0;  ///< The line that ran, if the profile gives one for each sample.
     std::uint32_t weight = 1;       ///< How many samples it stands for.
     friend auto operator<=>(const Tick&, const Tick&) = default;
   };
@@ -33,7 +33,7 @@ class Pacer {
 
   void add(const Tick& tick);
 
-  /// The last sample lasts until `end`, or no time if that is earlier.
+  /// The last sample lasts until `end`, or has length 0 if `end` is earlier.
   void finish(Time end);
 
  private:
@@ -41,7 +41,7 @@ class Pacer {
   void close_last(Time end);
 
   std::function<void(const Tick&, Time)> emit_;
-  // The window. Only the few samples that come out of order pay for a heap.
+  // These two hold the window. Only the few samples that come out of order pay for a heap.
   std::deque<Tick> in_order_;
   std::priority_queue<Tick, std::vector<Tick>, std::greater<>> stragglers_;
   std::optional<Tick> last_;

@@ -11,7 +11,7 @@
 namespace stackpipe::v8 {
 namespace {
 
-/// A number in base64 digits of 5 bits, lowest first, whose lowest bit is its sign.
+/// Consumes a VLQ: base64 digits of 5 bits each, lowest first, with the sign in the lowest bit.
 std::int64_t take_vlq(std::string_view& text) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::int64_t value = 0;
@@ -114,7 +114,7 @@ std::optional<SourceMap::Origin> SourceMap::origin_of_line(std::int64_t line) co
 
 /// A map names tokens and not functions, so this looks for the token that gave the function its name.
 std::string_view SourceMap::name_of_function(Position position, std::string_view name) const {
-  // Such a name as `exports.run` or `get size` is more than one token.
+  // A name such as `exports.run` or `get size` is more than one token.
   if (name.empty() || name.find_first_of(". ") != npos) return name;
   constexpr std::array<std::string_view, 9> between_name_and_parameters{"",
                                                                         "=",

@@ -10,10 +10,10 @@
 
 namespace stackpipe::v8 {
 
-/// Where the parts of a generated script come from, as ECMA-426 defines it.
+/// Maps positions in a generated script to their sources, as ECMA-426 defines.
 class SourceMap {
  public:
-  /// Both count from 0.
+  /// Lines and columns count from 0.
   struct Position {
     std::int64_t line = 0;
     std::int64_t column = 0;
@@ -26,11 +26,10 @@ class SourceMap {
     std::uint32_t line;  ///< From 1.
   };
 
-  /// Sources are relative to `url`, which is the map's own. Throws a RunError that says what is wrong with
-  /// it.
+  /// Sources are resolved against `url`, the map's own address. Throws a RunError if the map is invalid.
   SourceMap(std::string_view text, std::string_view url, const Limits& limits);
 
-  /// Nothing for code that the bundler has added.
+  /// Both methods return nothing for code that the bundler added.
   [[nodiscard]] std::optional<Origin> origin_of(Position position) const;
   [[nodiscard]] std::optional<Origin> origin_of_line(std::int64_t line) const;
 
@@ -38,7 +37,7 @@ class SourceMap {
   [[nodiscard]] std::string_view name_of_function(Position position, std::string_view name) const;
 
  private:
-  /// The indexes are -1 for none.
+  /// `source` and `name` are indexes, or -1 for none.
   struct Segment {
     Position start;
     std::int64_t source = -1;
@@ -53,10 +52,10 @@ class SourceMap {
 
   std::vector<std::string> sources_;
   std::vector<std::string> names_;
-  std::vector<Segment> segments_;  ///< By their starts.
+  std::vector<Segment> segments_;  ///< Sorted by `start`.
 };
 
-/// `reference` as seen from the file at `base`, each a URL or a path.
+/// Resolves `reference` against the file at `base`. Each may be a URL or a path.
 std::string resolve_url(std::string_view base, std::string_view reference);
 
 }  // namespace stackpipe::v8
