@@ -11,7 +11,6 @@
 #include "readers/builtin.hpp"
 #include "readers/call_graph/apportion.hpp"
 #include "readers/call_graph/callgrind_parser.hpp"
-#include "readers/call_graph/stack_sink.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
 

@@ -34,9 +34,6 @@ Parser::Parser(std::vector<Event> events, Symbols& symbols, Allowance& allowance
       symbols_(symbols),
       allowance_(allowance),
       out_(out),
-      objects_(allowance),
-      files_(allowance),
-      functions_(allowance),
       costs_(events_.size()),
       self_costs_(events_.size()) {}
 

@@ -76,9 +76,9 @@ class Parser {
   Symbols& symbols_;
   Allowance& allowance_;
   Batch& out_;
-  Names objects_;
-  Names files_;
-  Names functions_;
+  Names objects_{allowance_};
+  Names files_{allowance_};
+  Names functions_{allowance_};
   std::map<Thread, Graph> graphs_;
   Creator creator_ = Creator::other;
   bool is_all_valgrinds_ = true;

@@ -14,7 +14,6 @@
 #include "readers/call_graph/flow.hpp"
 #include "readers/call_graph/graph.hpp"
 #include "readers/call_graph/marshal.hpp"
-#include "readers/call_graph/stack_sink.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::call_graph::cprofile {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "readers/call_graph/flow.hpp"
 

@@ -30,8 +30,7 @@ Index Graph::function_for(const FrameText& text) {
   const auto [place, is_new] = function_places_.try_emplace(frame, static_cast<Index>(functions_.size()));
   if (is_new) {
     allowance_.hold(bytes_of_entry);
-    functions_.push_back({text});
-    plain_frames_.push_back(frame);
+    functions_.push_back({text, frame});
   }
   return place->second;
 }
@@ -66,7 +65,7 @@ void Graph::redirect_calls(const std::function<Index(Index)>& replacement) {
 
 FrameId Graph::any_frame(Index function) const {
   const std::vector<Index>& own = functions_[function].sites;
-  return own.empty() ? plain_frames_[function] : sites_[own.front()].frame;
+  return own.empty() ? functions_[function].frame : sites_[own.front()].frame;
 }
 
 }  // namespace stackpipe::call_graph

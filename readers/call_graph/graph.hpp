@@ -22,6 +22,7 @@ inline constexpr std::uint64_t most_cost = std::uint64_t{1} << 62;
 
 struct Function {
   FrameText text;
+  FrameId frame;
   std::vector<Index> sites{};
   std::uint64_t outside_calls = 0;  ///< The number of calls whose caller was not recorded.
   std::uint64_t stated_total = 0;   ///< The first metric's total, with recursion counted once; 0 if unknown.
@@ -98,7 +99,6 @@ class Graph {
   Symbols& symbols_;
   Allowance& allowance_;
   std::vector<Function> functions_;
-  std::vector<FrameId> plain_frames_;
   std::vector<Site> sites_;
   std::vector<std::uint64_t> costs_;
   std::vector<std::uint64_t> sums_;

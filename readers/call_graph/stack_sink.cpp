@@ -23,8 +23,6 @@ NodeId StackSink::child(NodeId parent, FrameId frame) {
   return tree_->child(parent, frame);
 }
 
-NodeId StackSink::extend(NodeId callers, Index site) { return child(callers, graph_.sites()[site].frame); }
-
 void StackSink::add_cost(NodeId stack, std::size_t metric, Amount amount) {
   allowance_.spend(values_.size() / 8);
   values_[metric + 1] = Value::whole(static_cast<std::uint64_t>(amount));

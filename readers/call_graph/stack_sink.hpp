@@ -2,11 +2,9 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "core/component/batch.hpp"
-#include "core/component/reader.hpp"
 #include "readers/call_graph/flow.hpp"
 #include "readers/call_graph/graph.hpp"
 
@@ -20,7 +18,7 @@ class StackSink {
             Batch& out);
 
   /// Returns the stack `callers` with a site's frame appended.
-  NodeId extend(NodeId callers, Index site);
+  NodeId extend(NodeId callers, Index site) { return child(callers, graph_.sites()[site].frame); }
 
   void add_cost(NodeId stack, std::size_t metric, Amount amount);
 

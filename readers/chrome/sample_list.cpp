@@ -4,7 +4,6 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
-#include "readers/shared/counters.hpp"
 #include "readers/v8/call_frame.hpp"
 
 namespace stackpipe::chrome {

@@ -6,10 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "core/component/reader.hpp"
 #include "readers/chrome/sample_output.hpp"
 #include "readers/chrome/threads.hpp"
 #include "readers/json/held_bytes.hpp"

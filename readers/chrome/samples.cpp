@@ -36,15 +36,12 @@ class SampleReader final : public StreamReader {
  private:
   /// A bare array may lack its closing bracket.
   void read_array(ByteSource& input, Batch& out) {
-    JsonParser parser(limits_);
+    const auto on_invalid = [&](std::string_view text, const std::string& complaint, std::uint64_t line) {
+      if (contains(text, "Profile")) output_.fail(line, "an event of a profile is " + complaint);
+    };
     read_json_records(
-        input, {.mark = R"("ph")"}, limits_, out, [&](std::string_view text, std::uint64_t line) {
-          const JsonValue* const event = parser.parse(text, line);
-          if (event == nullptr && contains(text, "Profile"))
-            output_.fail(line, "an event of a profile is " + parser.complaint());
-          event != nullptr ? take_event(*event, line, out) : out.skip(line, parser.complaint(), text);
-          return event != nullptr;
-        });
+        input, {.mark = R"("ph")", .on_invalid = on_invalid}, limits_, out,
+        [&](const JsonValue& event, std::string_view, std::uint64_t line) { take_event(event, line, out); });
   }
 
   void read_object(ByteSource& input, Batch& out) {

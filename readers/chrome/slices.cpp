@@ -59,14 +59,8 @@ class SliceReader final : public StreamReader {
         .joins_arrays = false,
         .lost_keys = {{R"("ph":)", {counter("chrome.other_trace")}},
                       {R"("sf":)", {counter("chrome.samples")}}},
-        .jobs = jobs_,
-        .take_parsed = take};
-    const auto take_text = [&](std::string_view text, std::uint64_t line) {
-      const JsonValue* const event = parser_.parse(text, line);
-      event != nullptr ? take(*event, text, line) : out.skip(line, parser_.complaint(), text);
-      return event != nullptr;
-    };
-    const bool is_closed = read_json_records(input, records, limits_, out, take_text);
+        .jobs = jobs_};
+    const bool is_closed = read_json_records(input, records, limits_, out, take);
     if (!is_closed && has_whole_calls_) out.tally({counter("chrome.missing_callers")});
     for (const auto& [ids, thread] : threads_.all())
       out.add({.kind = CallEvent::Kind::thread_name, .thread = threads_.named(ids)});
@@ -166,7 +160,6 @@ class SliceReader final : public StreamReader {
   /// X events are written as they end, so a cut-off file lacks their callers.
   bool has_whole_calls_ = false;
   std::int64_t open_calls_ = 0;
-  JsonParser parser_{limits_};
   FingerprintCache<FrameId> known_;
   Threads threads_{symbols_};
 };

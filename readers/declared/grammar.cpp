@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text/strings.hpp"
 #include "core/text/units.hpp"
 
 namespace stackpipe::declared {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "readers/shared/counters.hpp"

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"

@@ -1,9 +1,6 @@
 #include "readers/firefox/address_names.hpp"
 
-#include <fmt/core.h>
-
 #include <optional>
-#include <utility>
 
 #include "core/text/strings.hpp"
 

@@ -1,7 +1,5 @@
 #include "readers/json/parser.hpp"
 
-#include <algorithm>
-
 #include "readers/json/events.hpp"
 
 namespace stackpipe {

@@ -2,6 +2,7 @@
 
 #include "core/text/strings.hpp"
 #include "readers/json/array_items.hpp"
+#include "readers/json/array_splitter.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe {
@@ -47,7 +48,7 @@ std::size_t feed_until_between_items(ArraySplitter& splitter, std::string_view t
 }  // namespace
 
 bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
-                       const std::function<bool(std::string_view, std::uint64_t)>& take) {
+                       const std::function<void(const JsonValue&, std::string_view, std::uint64_t)>& take) {
   // An item with a bracket or a quote too few runs on over those after it, and they are lost with it.
   const auto skip_swallowed = [&](std::string_view item, std::uint64_t line) {
     for (std::size_t at = item.find(records.mark);
@@ -76,26 +77,31 @@ bool read_json_records(ByteSource& input, const JsonRecords& records, const Limi
   input.fill(block.data(), block.size());
   pass_over(block);
   const auto first_line = static_cast<std::uint64_t>(std::count(block.begin(), block.end(), '\n'));
+  JsonParser parser(limits);
   ArraySplitter splitter(
       [&](std::string_view item, std::uint64_t line) {
         out.count_lines(1);
-        if (!take(item, first_line + line)) skip_swallowed(item, first_line + line);
+        line += first_line;
+        if (const JsonValue* const value = parser.parse(item, line)) return take(*value, item, line);
+        if (records.on_invalid) records.on_invalid(item, parser.complaint(), line);
+        out.skip(line, parser.complaint(), item);
+        skip_swallowed(item, line);
       },
       records.offset > 0     ? ArraySplitter::Stop::at_close
       : records.joins_arrays ? ArraySplitter::Stop::never
                              : ArraySplitter::Stop::at_second_array);
-  ArrayItems items{records.jobs, limits.json_depth.most};
+  ArrayItems items{records.jobs.value_or(1), limits.json_depth.most};
   const auto take_many = [&] {
     const std::uint64_t line = first_line + splitter.line();
     const auto progress = items.read(block, input, [&](const ArrayItems::Item& item) {
       out.count_lines(1);
-      records.take_parsed(item.value, item.text, line + item.first_line);
+      take(item.value, item.text, line + item.first_line);
     });
     splitter.pass_lines(progress.lines);
   };
   for (std::size_t size = 0; block.resize(1 << 16), (size = input.fill(block.data(), block.size())) > 0;) {
     block.resize(size);
-    if (records.take_parsed) {
+    if (records.jobs) {
       block.erase(0, feed_until_between_items(splitter, block, pass_over));
       if (!block.empty()) take_many();
     }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "core/component/batch.hpp"
 #include "core/io/byte_source.hpp"
-#include "readers/json/array_splitter.hpp"
 #include "readers/json/parser.hpp"
 
 namespace stackpipe {
@@ -18,14 +18,14 @@ struct JsonRecords {
   bool joins_arrays = true;
   /// Keys, with their quotes and colon, that are tallied wherever they occur in skipped text.
   std::vector<std::pair<std::string_view, Tally>> lost_keys{};
-  unsigned jobs = 1;
-  /// Optional. Enables parallel parsing, and gets each parsed item with its text and line index.
-  std::function<void(const JsonValue&, std::string_view, std::uint64_t)> take_parsed{};
+  std::optional<unsigned> jobs{};  ///< If set, items are parsed in bulk on this many threads.
+  /// Optional. Gets the text, the parser's complaint and the line index of each item that is not JSON.
+  std::function<void(std::string_view, const std::string&, std::uint64_t)> on_invalid{};
 };
 
-/// Passes each item of a JSON array to `take(text, line index)`, which returns whether the text was JSON.
-/// Reports a cut-off end, and records that a broken one swallowed. Returns whether the array was closed.
+/// Passes each item of a JSON array to `take(value, text, line index)`. Reports items that are not JSON, a
+/// cut-off end, and records that a broken one swallowed. Returns whether the array was closed.
 bool read_json_records(ByteSource& input, const JsonRecords& records, const Limits& limits, Batch& out,
-                       const std::function<bool(std::string_view, std::uint64_t)>& take);
+                       const std::function<void(const JsonValue&, std::string_view, std::uint64_t)>& take);
 
 }  // namespace stackpipe

@@ -1,4 +1,5 @@
 #include "readers/builtin.hpp"
+#include "readers/json/array_splitter.hpp"
 #include "readers/json/records.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/samples/record.hpp"
@@ -87,9 +88,10 @@ class ArrayReader final : public StreamReader {
   ArrayReader(Schema schema, Symbols& symbols) : schema_(std::move(schema)), decoder_(schema_, symbols) {}
 
   void read(ByteSource& input, Batch& out) override {
-    read_json_records(
-        input, {.mark = R"("stack")"}, schema_.limits, out,
-        [&](std::string_view item, std::uint64_t line) { return decoder_.decode(item, line, false, out); });
+    read_json_records(input, {.mark = R"("stack")"}, schema_.limits, out,
+                      [&](const JsonValue& record, std::string_view text, std::uint64_t line) {
+                        decoder_.decode(record, text, line, out);
+                      });
   }
 
  private:

@@ -1,9 +1,5 @@
 #include "readers/samples/record.hpp"
 
-#include <fmt/core.h>
-
-#include <charconv>
-
 #include "core/error.hpp"
 #include "readers/samples/fields.hpp"
 #include "readers/shared/counters.hpp"
@@ -36,24 +32,19 @@ std::uint64_t address_in(const JsonValue& frame, std::string_view key) {
 
 void RecordDecoder::parse(const Lines& lines, Batch& out) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (!is_blank_or_comment(lines[i])) decode(trim_left(lines[i]), i, lines.may_be_cut(i), out);
+    if (is_blank_or_comment(lines[i])) continue;
+    const std::string_view text = trim_left(lines[i]);
+    if (const JsonValue* const record = parser_.parse(text, i)) {
+      decode(*record, text, i, out);
+    } else if (lines.may_be_cut(i)) {
+      out.cut_off(i, text);
+    } else {
+      out.skip(i, parser_.complaint(), text);
+    }
   }
 }
 
-bool RecordDecoder::decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out) {
-  const JsonValue* const record = parser_.parse(text, line);
-  if (record != nullptr) {
-    decode_json(*record, text, line, out);
-  } else if (may_be_cut) {
-    out.cut_off(line, text);
-  } else {
-    out.skip(line, parser_.complaint(), text);
-  }
-  return record != nullptr;
-}
-
-void RecordDecoder::decode_json(const JsonValue& record, std::string_view text, std::uint64_t line,
-                                Batch& out) {
+void RecordDecoder::decode(const JsonValue& record, std::string_view text, std::uint64_t line, Batch& out) {
   if (record.kind != Kind::object) return out.skip(line, "a record must be an object", text);
   if (record.find("stackpipe") != nullptr) {
     if (text == schema_.header) return;

@@ -11,11 +11,10 @@ class RecordDecoder final : public RecordParser {
   RecordDecoder(const Schema& schema, Symbols& symbols) : schema_(schema), symbols_(symbols) {}
 
   void parse(const Lines& lines, Batch& out) override;
-  /// Returns whether `text` is valid JSON. With `may_be_cut`, invalid JSON is reported as a cut-off end.
-  bool decode(std::string_view text, std::uint64_t line, bool may_be_cut, Batch& out);
+  /// Decodes a record that is already parsed from `text`.
+  void decode(const JsonValue& record, std::string_view text, std::uint64_t line, Batch& out);
 
  private:
-  void decode_json(const JsonValue& record, std::string_view text, std::uint64_t line, Batch& out);
   void decode_sample(const JsonValue& fields, std::uint64_t line, Batch& out);
   FrameId frame_of(const JsonValue& frame);
   [[nodiscard]] ThreadText thread_of(const JsonValue* thread, std::string& name) const;

@@ -1,7 +1,6 @@
 #include "readers/speedscope/document.hpp"
 
 #include "core/text/escape.hpp"
-#include "readers/shared/counters.hpp"
 #include "readers/speedscope/open_frames.hpp"
 
 namespace stackpipe::speedscope {

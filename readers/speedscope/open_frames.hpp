@@ -64,12 +64,7 @@ class OpenFrames {
   }
 
  private:
-  bool take_close(Frame frame) {
-    const auto found = waiting_.find(frame);
-    if (found == waiting_.end()) return false;
-    waiting_.erase(found);
-    return true;
-  }
+  bool take_close(Frame frame) { return !waiting_.extract(frame).empty(); }
 
   PrefixTree<Path, Frame>& paths_;
   Path path_{};
