@@ -9,6 +9,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
+#include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/shared/counters.hpp"
