@@ -29,6 +29,12 @@ void add_collapse_recursion(plugin::LinkedPlugin& components);
 
 void add_presets(Registry& registry);
 
+/// The `FilterType::make` of a filter that is constructed from its options and the profile.
+template <typename Kind>
+std::unique_ptr<Filter> make_filter(const Options& options, ProfileTables& profile) {
+  return std::make_unique<Kind>(options, profile);
+}
+
 inline constexpr const char* min_samples_advice = "min_samples removes rare frames from any input";
 
 inline constexpr const char* min_duration_advice = "min_duration removes short ones";

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "core/io/chunker.hpp"
-#include "core/text/escape.hpp"
 #include "filters/builtin.hpp"
 #include "readers/shared/exec_options.hpp"
 
@@ -105,9 +104,7 @@ class ExecFilter final : public Filter {
   }
 
   void emit(const Record& record, std::span<const FrameId> frames, std::span<const Value> values) {
-    if (!record.is_gap &&
-        std::all_of(values.begin(), values.end(), [](Value value) { return value.is_zero(); }))
-      return;
+    if (!record.is_gap && std::ranges::all_of(values, &Value::is_zero)) return;
     Sample sample{.time = record.time,
                   .period = record.period,
                   .ordinal = emitted_++,

@@ -87,9 +87,7 @@ FilterType group_by_filter() {
                                  .help = "The key of a label, even one called module or input."}},
                     .check = check_grouping},
           .needs = grouping_needs,
-          .make = [](const Options& options, ProfileTables& profile) {
-            return std::make_unique<GroupBy>(options, profile);
-          }};
+          .make = make_filter<GroupBy>};
 }
 
 }  // namespace stackpipe

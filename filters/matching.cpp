@@ -63,9 +63,7 @@ FilterType matching_filter(const std::string& name, const std::string& summary, 
                     .example = name + ": " + example,
                     .options = FrameMatcher::options("An RE2 pattern, found anywhere in the text.")},
           .needs = FrameMatcher::needs,
-          .make = [](const Options& options, ProfileTables& profile) {
-            return std::make_unique<Kind>(options, profile);
-          }};
+          .make = make_filter<Kind>};
 }
 
 }  // namespace

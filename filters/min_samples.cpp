@@ -130,8 +130,7 @@ FilterType min_samples_filter() {
                  .help =
                      "Count each record as a sample, in a heap profile or a call graph, which has none."}}},
       .needs = always({.survey = true, .counts = true}),
-      .make = [](const Options& options,
-                 ProfileTables& profile) { return std::make_unique<MinSamples>(options, profile); },
+      .make = make_filter<MinSamples>,
       .advice_for_calls = min_duration_advice};
 }
 

@@ -39,7 +39,7 @@ class Select final : public Filter {
   }
 
   [[nodiscard]] bool matches(const Labels& labels) const {
-    return !options_.is_given("label") || std::any_of(labels.begin(), labels.end(), [&](const auto& label) {
+    return !options_.is_given("label") || std::ranges::any_of(labels, [&](const auto& label) {
       return label.first == options_.text("label") && value_.matches(label.second);
     });
   }
@@ -87,8 +87,7 @@ FilterType select_filter() {
                 return options.is_given("label") ? Needs{.labels = {.keys = {options.text("label")}}}
                                                  : Needs{};
               },
-          .make = [](const Options& options,
-                     ProfileTables& profile) { return std::make_unique<Select>(options, profile); }};
+          .make = make_filter<Select>};
 }
 
 }  // namespace stackpipe

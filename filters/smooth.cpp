@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "filters/builtin.hpp"
 #include "filters/shared/thread_window.hpp"
 

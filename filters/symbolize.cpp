@@ -58,9 +58,7 @@ FilterType symbolize_filter() {
                              .default_value = "true",
                              .help = "Whether inlined functions become frames."}}},
       .needs = always({.addresses = Needs::Addresses::unnamed}),
-      .make = [](const Options& options, ProfileTables& profile) {
-        return std::make_unique<Symbolize>(options, profile);
-      }};
+      .make = make_filter<Symbolize>};
 }
 
 }  // namespace stackpipe

@@ -103,8 +103,7 @@ FilterType time_range_filter() {
                              .help = "Both are times as the input gives them."}},
                 .check = check_range},
       .needs = always({.order = Order::per_thread, .time = Needs::Time::relied_on}),
-      .make = [](const Options& options,
-                 ProfileTables& profile) { return std::make_unique<TimeRange>(options, profile); },
+      .make = make_filter<TimeRange>,
       .advice_without_order = "use a recording that has times, or record only the stretch that you want"};
 }
 

@@ -7,8 +7,7 @@ namespace stackpipe {
 namespace {
 
 bool offer_to_all(const RawInput& raw) {
-  const auto& readers = raw.registry.readers();
-  return std::any_of(readers.begin(), readers.end(), [&](const ReaderType& reader) {
+  return std::ranges::any_of(raw.registry.readers(), [&](const ReaderType& reader) {
     return reader.sniff && reader.prepare_input &&
            reader.prepare_input({raw.input, raw.options, raw.registry, false});
   });
@@ -66,15 +65,10 @@ void refuse_text_above_json(const OpenRequest& request) {
                   list_in_words(known, "or"), first_line, advice));
 }
 
-Match look_further(const OpenRequest& request) {
+OpenedInput open_detected(const OpenRequest& request) {
   Match match = request.best_match;
   while (match.likeness < Likeness::possible && request.head.grow_if_json())
     match = request.registry.best_reader_for(request.head);
-  return match;
-}
-
-OpenedInput open_detected(const OpenRequest& request) {
-  const Match match = look_further(request);
   const ReaderType* const reader = match.reader;
   if (match.likeness < Likeness::possible) refuse_undetected(request, reader);
   std::vector<std::string> unused;
@@ -95,10 +89,8 @@ ReaderType auto_reader(const Registry& registry) {
   for (const ReaderType& reader : registry.readers()) {
     if (!reader.sniff) continue;
     for (const OptionSpec& option : reader.about.options) {
-      const auto has_name = [&](const OptionSpec& other) { return other.name == option.name; };
-      const bool is_common = is_common_reader_option(option.name);
-      const auto earlier = std::find_if(options.begin(), options.end(), has_name);
-      if (is_common) continue;
+      if (is_common_reader_option(option.name)) continue;
+      const auto earlier = std::ranges::find(options, option.name, &OptionSpec::name);
       if (earlier == options.end()) {
         options.emplace_back(option).is_required = false;
       } else if (earlier->expectation() != option.expectation()) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <stackpipe/plugin.hpp>
 
+#include "core/text/strings.hpp"
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 
@@ -43,10 +44,7 @@ std::optional<CallLine> split_call(std::string_view line) {
 
 /// A spreadsheet puts a name with a comma in quotes, and doubles those in it.
 std::string unquoted(std::string_view name) {
-  std::string plain;
-  for (std::size_t at = 1; at + 1 < name.size(); at += name.substr(at, 2) == R"("")" ? 2U : 1U)
-    plain += name[at];
-  return plain;
+  return replaced(name.substr(1, name.size() - 2), "\"\"", "\"");
 }
 
 class CallsReader final : public plugin::Reader {

@@ -1,4 +1,3 @@
-#include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/shared/exec_options.hpp"
 #include "readers/shared/piped_input.hpp"

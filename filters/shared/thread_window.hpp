@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "core/component/filter.hpp"
 #include "core/model/pacing.hpp"
 

@@ -1,6 +1,7 @@
 #include "readers/builtin.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::goroutines {
 namespace {
@@ -175,19 +176,9 @@ class Parser final : public RecordParser {
   std::vector<FrameId> frames_;
 };
 
-class Reader final : public RecordReader {
- public:
-  explicit Reader(Symbols& symbols) : symbols_(symbols) {}
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
-    return parse_header(line).has_value();
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(symbols_);
-  }
-
- private:
-  Symbols& symbols_;
-};
+bool starts_record(std::string_view line, std::string_view /*previous*/) {
+  return parse_header(line).has_value();
+}
 
 Likeness sniff(const Head& head) {
   if (!contains(head.text(), "goroutine ")) return Likeness::none;
@@ -220,7 +211,8 @@ OpenedInput open(const OpenRequest& request) {
   // It lists every goroutine, and so is no sample of them.
   return {
       {.format = "goroutines", .sources = {{.name = request.name, .event = {.counting = Counting::records}}}},
-      std::make_unique<Reader>(request.symbols)};
+      std::make_unique<DialectReader<Parser, std::reference_wrapper<Symbols>>>(request.symbols,
+                                                                               starts_record)};
 }
 
 }  // namespace

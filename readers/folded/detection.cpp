@@ -1,11 +1,10 @@
-#include "readers/folded/detection.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
 #include <span>
 
 #include "readers/folded/line.hpp"
+#include "readers/folded/survey.hpp"
 
 namespace stackpipe::folded {
 namespace {

@@ -7,11 +7,13 @@
 #include "readers/folded/line.hpp"
 #include "readers/folded/survey.hpp"
 #include "readers/shared/counters.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::folded {
 namespace {
 
 struct Dialect {
+  Symbols& symbols;
   bool has_counts;
   bool counts_are_in_doubt;  ///< Whether there are any was guessed, and the lines do not all agree.
   bool is_padded;
@@ -35,7 +37,7 @@ std::size_t shared_prefix(std::string_view a, std::string_view b) {
 
 class Parser final : public RecordParser {
  public:
-  Parser(const Dialect& dialect, Symbols& symbols) : dialect_(dialect), symbols_(symbols) {}
+  explicit Parser(const Dialect& dialect) : dialect_(dialect) {}
 
   void parse(const Lines& lines, Batch& out) override {
     last_stack_ = {};
@@ -116,7 +118,7 @@ class Parser final : public RecordParser {
       const std::size_t end = std::min(stack.find(';', start), stack.size());
       const std::string_view name = stack.substr(start, end - start);
       frames_.push_back(known_.get(Fingerprint::of(name), [&] {
-        return symbols_.intern(frame_by_mark(name.empty() ? "[unknown]" : name));
+        return dialect_.symbols.intern(frame_by_mark(name.empty() ? "[unknown]" : name));
       }));
       frame_ends_.push_back(end);
       start = end + 1;
@@ -125,24 +127,10 @@ class Parser final : public RecordParser {
   }
 
   Dialect dialect_;
-  Symbols& symbols_;
   FingerprintCache<FrameId> known_;
   std::string_view last_stack_;
   std::vector<FrameId> frames_;
   std::vector<std::size_t> frame_ends_;
-};
-
-class Reader final : public RecordReader {
- public:
-  Reader(const Dialect& dialect, Symbols& symbols) : dialect_(dialect), symbols_(symbols) {}
-
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(dialect_, symbols_);
-  }
-
- private:
-  Dialect dialect_;
-  Symbols& symbols_;
 };
 
 /// Austin, a profiler for Python, names itself and its mode in comments above the stacks. Empty for other
@@ -184,6 +172,7 @@ OpenedInput open(const OpenRequest& request) {
   const bool compares = is_comparison(request, found);
   const bool has_frequency = apply_frequency(options, source);
   const Dialect dialect{
+      .symbols = request.symbols,
       .has_counts = options.is_given("counts") ? options.flag("counts") : found.has_counts,
       .counts_are_in_doubt = !options.is_given("counts") && found.mostly_lacks_counts,
       .is_padded = found.is_padded,
@@ -221,7 +210,7 @@ OpenedInput open(const OpenRequest& request) {
         " may be a title, or a stack and its count; set the reader's option titles to true or false");
   contents.sources.assign(compares ? 2 : 1, source);
   contents.sources.back().is_baseline = compares;
-  return {contents, std::make_unique<Reader>(dialect, request.symbols)};
+  return {contents, std::make_unique<DialectReader<Parser, Dialect>>(dialect)};
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "readers/folded/detection.hpp"
 #include "readers/folded/line.hpp"
 #include "readers/shared/clock_time.hpp"
 

@@ -11,6 +11,10 @@ enum class CountColumns { one, two, in_doubt };
 /// Whether the text before a count reads as a title or a total, such as `Top stacks for March`.
 bool reads_as_title(std::string_view text);
 
+/// Rates how much the first lines of a file, without blank lines and comments, look like folded stacks. The
+/// parser accepts any text, so this looks for features that only stacks have.
+Likeness likeness_of(const std::vector<std::string_view>& records);
+
 /// What the first lines of a folded file show.
 struct Survey {
   bool has_counts = false;

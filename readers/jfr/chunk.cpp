@@ -11,9 +11,6 @@ namespace {
 constexpr std::uint64_t metadata_event = 0;
 constexpr std::uint64_t constants_event = 1;
 
-/// Far from where a sum of two could overflow.
-Time bounded_time(double nanoseconds) { return static_cast<Time>(std::clamp(nanoseconds, -4e18, 4e18)); }
-
 }  // namespace
 
 Chunk::Chunk(const File& file, std::uint64_t offset, const Chunk* previous, const Limit& largest)
@@ -118,7 +115,9 @@ std::vector<std::uint64_t> Chunk::keys_of(std::uint64_t type_id) const {
 Time Chunk::time_of(std::uint64_t ticks) const { return start_time_ + duration_of(ticks - start_ticks_); }
 
 Time Chunk::duration_of(std::uint64_t ticks) const {
-  return bounded_time(static_cast<double>(static_cast<std::int64_t>(ticks)) / ticks_in_a_nanosecond_);
+  const double nanoseconds = static_cast<double>(static_cast<std::int64_t>(ticks)) / ticks_in_a_nanosecond_;
+  // The bounds keep the sum of two times from overflowing.
+  return static_cast<Time>(std::clamp(nanoseconds, -4e18, 4e18));
 }
 
 std::optional<std::uint64_t> for_each_chunk(const File& file, const Limit& largest,

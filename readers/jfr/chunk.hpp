@@ -2,6 +2,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -53,12 +54,7 @@ class Chunk {
  private:
   static constexpr std::size_t header_size = 68;
 
-  struct Key {
-    std::uint64_t type_id;
-    std::uint64_t key;
-
-    friend bool operator==(const Key&, const Key&) = default;
-  };
+  using Key = std::array<std::uint64_t, 2>;  ///< A type id, and a constant's key within that type.
 
   /// Moves `at` to the next one.
   Event event_at(std::size_t& at) const;

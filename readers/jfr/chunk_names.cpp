@@ -1,7 +1,5 @@
 #include "readers/jfr/chunk_names.hpp"
 
-#include <array>
-
 #include "core/text/strings.hpp"
 
 namespace stackpipe::jfr {

@@ -2,6 +2,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -39,13 +40,7 @@ class ChunkNames {
     bool is_hidden = false;
   };
 
-  struct FrameKey {
-    std::uint64_t method;
-    std::uint64_t line;
-    std::uint64_t kind;
-
-    friend bool operator==(const FrameKey&, const FrameKey&) = default;
-  };
+  using FrameKey = std::array<std::uint64_t, 3>;  ///< The method's key, the line and the frame type's key.
 
   [[nodiscard]] std::optional<Object> find(Reference reference) const;
   std::optional<NodeId> read_stack(Reference reference);

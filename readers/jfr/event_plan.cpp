@@ -77,8 +77,9 @@ class Planner {
     Contents& contents = plan_.contents;
     const bool is_default = contents.sources.empty();
     const bool is_counted = !weight || weight->kind == Weight::Kind::count;
-    Source source{
-        .name = request_.name, .timing = Timing::clock, .event = {.name = name, .period = type.median_gap()}};
+    Source source{.name = request_.name,
+                  .timing = Timing::clock,
+                  .event = {.name = name, .period = median_of(type.gaps)}};
     source.event.period_origin = source.event.period > 0 ? PeriodOrigin::estimated : PeriodOrigin::unknown;
     EventPlan::Use use{.source = contents.sources.size()};
     if (name == usual_event && (!survey_.execution_is_mixed || survey_.has_default_state))

@@ -39,9 +39,9 @@ Type::Form form_of(std::string_view name) {
   return name == "java.lang.String" ? Type::Form::text : Type::Form::fields;
 }
 
-void skip_nested_field(Cursor& in, const Field& field, unsigned depth);
+}  // namespace
 
-void skip_nested_value(Cursor& in, const Type& type, unsigned depth) {
+void skip_value(Cursor& in, const Type& type, unsigned depth) {
   switch (type.form) {
     case Type::Form::number:
       in.number();
@@ -51,19 +51,17 @@ void skip_nested_value(Cursor& in, const Type& type, unsigned depth) {
     case Type::Form::fields:
       // A value of no bytes could be repeated without end.
       if (depth > 16 || (depth > 0 && type.fields.empty())) in.fail("has a value of an impossible type");
-      for (const Field& field : type.fields) skip_nested_field(in, field, depth + 1);
+      for (const Field& field : type.fields) skip_field(in, field, depth + 1);
       return;
     default:
       in.take(type.form == Type::Form::byte ? 1 : type.form == Type::Form::four_bytes ? 4 : 8);
   }
 }
 
-void skip_nested_field(Cursor& in, const Field& field, unsigned depth) {
+void skip_field(Cursor& in, const Field& field, unsigned depth) {
   for (std::uint64_t left = field.is_array ? in.count() : 1; left > 0; --left)
-    field.is_constant ? static_cast<void>(in.number()) : skip_nested_value(in, *field.type, depth);
+    field.is_constant ? static_cast<void>(in.number()) : skip_value(in, *field.type, depth);
 }
-
-}  // namespace
 
 const Field* Type::field(std::string_view wanted) const {
   const auto found = std::ranges::find(fields, wanted, &Field::name);
@@ -110,10 +108,6 @@ const Type* Metadata::find(std::string_view name) const {
       std::ranges::find_if(types_, [&](const auto& entry) { return entry.second.name == name; });
   return found != types_.end() ? &found->second : nullptr;
 }
-
-void skip_value(Cursor& in, const Type& type) { skip_nested_value(in, type, 0); }
-
-void skip_field(Cursor& in, const Field& field) { skip_nested_field(in, field, 1); }
 
 std::uint64_t read_number(Cursor& in, const Field& field) {
   if (!field.is_array && (field.is_constant || field.type->form == Type::Form::number)) return in.number();

@@ -46,8 +46,9 @@ class Metadata {
   std::unordered_map<std::uint64_t, Type> types_;
 };
 
-void skip_value(Cursor& in, const Type& type);
-void skip_field(Cursor& in, const Field& field);
+// `depth` is the number of values that enclose the one being skipped.
+void skip_value(Cursor& in, const Type& type, unsigned depth = 0);
+void skip_field(Cursor& in, const Field& field, unsigned depth = 1);
 
 /// A number or a constant's key. Any other value is skipped, and gives 0.
 std::uint64_t read_number(Cursor& in, const Field& field);

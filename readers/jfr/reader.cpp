@@ -1,8 +1,7 @@
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/jfr/chunk.hpp"
-#include "readers/jfr/recording.hpp"
-#include "readers/jfr/text.hpp"
+#include "readers/jfr/forms.hpp"
 
 namespace stackpipe::jfr {
 namespace {

@@ -1,9 +1,8 @@
-#include "readers/jfr/recording.hpp"
-
 #include <fmt/core.h>
 
 #include "readers/jfr/chunk_names.hpp"
 #include "readers/jfr/event_plan.hpp"
+#include "readers/jfr/forms.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::jfr {

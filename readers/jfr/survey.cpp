@@ -1,6 +1,5 @@
 #include "readers/jfr/survey.hpp"
 
-#include <set>
 #include <utility>
 
 #include "core/text/strings.hpp"
@@ -63,7 +62,7 @@ class Settings {
 };
 
 void note_java_threads(const Chunk& chunk, Survey& survey) {
-  const Type* const type = chunk.metadata() != nullptr ? chunk.metadata()->find("java.lang.Thread") : nullptr;
+  const Type* const type = chunk.metadata()->find("java.lang.Thread");
   if (type == nullptr) return;
   for (const std::uint64_t key : chunk.keys_of(type->id)) {
     if (const std::optional<Object> thread = Object::constant(chunk, nullptr, *type, key))
@@ -114,10 +113,9 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
 
 }  // namespace
 
-Time Survey::EventType::median_gap() const {
-  std::vector<Time> sorted = gaps;
-  std::ranges::sort(sorted);
-  return sorted.empty() ? 0 : sorted[sorted.size() / 2];
+Time median_of(std::vector<Time> gaps) {
+  std::ranges::sort(gaps);
+  return gaps.empty() ? 0 : gaps[gaps.size() / 2];
 }
 
 Survey survey_recording(const File& file, const Limits& limits) {

@@ -15,9 +15,7 @@ struct Survey {
     std::uint64_t count = 0;
     bool has_stacks = false;
     bool has_duration = false;
-    std::vector<Time> gaps{};  ///< Between some of a thread's events.
-
-    [[nodiscard]] Time median_gap() const;
+    std::vector<Time> gaps{};  ///< A sample of the gaps between consecutive events of one thread.
   };
 
   std::map<std::string, EventType, std::less<>> types;  ///< Those that occur, by name.
@@ -40,6 +38,9 @@ struct Survey {
 };
 
 Survey survey_recording(const File& file, const Limits& limits);
+
+/// Returns 0 if there are no gaps.
+Time median_of(std::vector<Time> gaps);
 
 /// A thread outside Java has only the system's id, which may be the Java id of another. This is then added to
 /// it.

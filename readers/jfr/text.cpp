@@ -1,5 +1,3 @@
-#include "readers/jfr/text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,12 +7,13 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/fingerprint_cache.hpp"
-#include "core/text/units.hpp"
+#include "readers/jfr/forms.hpp"
 #include "readers/jfr/survey.hpp"
 #include "readers/jfr/weights.hpp"
 #include "readers/shared/clock_time.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::jfr {
 namespace {
@@ -149,19 +148,9 @@ class Parser final : public RecordParser {
   std::vector<FrameId> frames_;
 };
 
-class Reader final : public RecordReader {
- public:
-  explicit Reader(Dialect dialect) : dialect_(std::move(dialect)) {}
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
-    return event_opened_by(line).has_value();
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(dialect_);
-  }
-
- private:
-  Dialect dialect_;
-};
+bool starts_record(std::string_view line, std::string_view /*previous*/) {
+  return event_opened_by(line).has_value();
+}
 
 /// The text gives no period, so it is the median gap within threads.
 void settle_times(const Lines& head, Dialect& dialect) {
@@ -176,8 +165,7 @@ void settle_times(const Lines& head, Dialect& dialect) {
     if (const Time before = std::exchange(last, entry.record.time); last > before)
       gaps.push_back(last - before);
   }
-  std::sort(gaps.begin(), gaps.end());
-  if (!gaps.empty()) dialect.period = gaps[gaps.size() / 2];
+  dialect.period = median_of(std::move(gaps));
 }
 
 /// Whether the events of a type show a duration; nothing if the head has none of them.
@@ -216,7 +204,7 @@ OpenedInput open_text(const OpenRequest& request) {
   if (dialect.weight && dialect.weight->kind == Weight::Kind::duration) describe_waits(source);
   apply_max_gap(request.options, source);
   dialect.period = source.event.period;
-  return {contents, std::make_unique<Reader>(dialect)};
+  return {contents, std::make_unique<DialectReader<Parser, Dialect>>(dialect, starts_record)};
 }
 
 Likeness sniff_text(const Head& head) {

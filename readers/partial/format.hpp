@@ -3,10 +3,7 @@
 // Users store partial results, so a change here needs a new version, and the old one must still be read.
 #pragma once
 
-#include <fmt/core.h>
-
 #include "core/component/reader.hpp"
-#include "core/text/hash.hpp"
 #include "readers/partial/report_codec.hpp"
 #include "readers/partial/seal.hpp"
 

@@ -86,7 +86,7 @@ class PartialReader final : public StreamReader {
       if (has_squares_) record.squares = Squares::decode(in_.wide());
       out.add(record, tree_, stack, values);
     }
-    if (!in_.is_done()) Decoder::fail();
+    Decoder::require(in_.is_done());
   }
 
   std::string name_;

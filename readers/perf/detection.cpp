@@ -1,18 +1,12 @@
-#include "readers/perf/detection.hpp"
-
 #include <algorithm>
 
 #include "readers/perf/line.hpp"
+#include "readers/perf/survey.hpp"
 
 namespace stackpipe::perf {
 namespace {
 
 constexpr std::size_t column_width = 16;
-
-template <typename Items, typename Test>
-bool holds_for_most(const Items& items, Test test) {
-  return 2 * static_cast<std::size_t>(std::ranges::count_if(items, test)) > items.size();
-}
 
 bool names_a_module(std::string_view text) {
   const auto frame = parse_frame(text, {});

@@ -17,10 +17,6 @@ class FrameTable {
 
   explicit FrameTable(Symbols& symbols) : symbols_(symbols) {}
 
-  [[nodiscard]] const Meaning* find_line(Fingerprint line) const { return lines_.find(line); }
-  void prefetch_line(Fingerprint line) const { lines_.prefetch(line); }
-  void remember_line(Fingerprint line, Meaning meaning) { lines_.insert(line, meaning); }
-
   Meaning meaning_of(const FrameLine& frame);
 
   /// Adds the frames to a stack that runs from the leaf outwards.
@@ -39,7 +35,6 @@ class FrameTable {
   void append_group(Meaning meaning, std::vector<FrameId>& leaf_first) const;
 
   Symbols& symbols_;
-  FingerprintCache<Meaning> lines_;
   FingerprintCache<Meaning> symbols_seen_;  ///< Behind `lines_`, for a known function at a new address.
   FingerprintCache<FrameId> located_;
   std::map<std::vector<FrameId>, Meaning> group_numbers_;

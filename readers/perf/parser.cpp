@@ -1,7 +1,5 @@
 #include "readers/perf/parser.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <utility>
 
@@ -9,14 +7,15 @@
 #include "readers/perf/frame_table.hpp"
 #include "readers/perf/header_parts.hpp"
 #include "readers/shared/counters.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::perf {
 namespace {
 
 class Parser final : public RecordParser {
  public:
-  Parser(const Dialect& dialect, Symbols& symbols)
-      : dialect_(dialect), layout_(dialect_.layout), symbols_(symbols), table_(symbols) {}
+  explicit Parser(const Dialect& dialect)
+      : dialect_(dialect), layout_(dialect_.layout), symbols_(dialect.symbols), table_(symbols_) {}
 
   void parse(const Lines& lines, Batch& out) override {
     lines_ = &lines;
@@ -54,13 +53,13 @@ class Parser final : public RecordParser {
   [[nodiscard, gnu::flatten]] Fingerprint key_if_frame(std::string_view line) const {
     if (line.empty() || (line.front() != '\t' && layout_.frames_have_tabs)) return {};
     const Fingerprint key = Fingerprint::of(line);
-    table_.prefetch_line(key);
+    known_lines_.prefetch(key);
     return key;
   }
 
   void take_line(std::size_t index, Fingerprint key) {
     const bool has_key = key.high != 0;
-    if (const auto* known = has_key ? table_.find_line(key) : nullptr) return take_frame(index, *known);
+    if (const auto* known = has_key ? known_lines_.find(key) : nullptr) return take_frame(index, *known);
     const std::string_view line = (*lines_)[index];
     if (line.empty()) {
       if (lines_->is_cut_in_indentation(index) && (layout_.has_callchains || dialect_.has_one_sample) &&
@@ -100,7 +99,7 @@ class Parser final : public RecordParser {
       take_header(index, *header);
     } else if (const auto* frame = std::get_if<FrameLine>(&line)) {
       const FrameTable::Meaning meaning = table_.meaning_of(*frame);
-      if (key) table_.remember_line(*key, meaning);
+      if (key) known_lines_.insert(*key, meaning);
       take_frame(index, meaning);
       if (lines_->may_be_cut(index) && lacks_module(*frame)) drop_cut_sample();
     } else if (const auto* source = std::get_if<SourceLine>(&line)) {
@@ -284,6 +283,7 @@ class Parser final : public RecordParser {
   const Layout& layout_;
   Symbols& symbols_;
   FrameTable table_;
+  FingerprintCache<FrameTable::Meaning> known_lines_;  ///< A few thousand lines repeat millions of times.
   FingerprintCache<Who> known_starts_;
   FingerprintCache<TailFrame> known_ends_;
   FingerprintCache<ThreadId> threads_;
@@ -310,8 +310,12 @@ bool Dialect::selects(std::string_view printed_event) const {
          without_core_type(event) == without_core_type(printed_event);
 }
 
-std::unique_ptr<RecordParser> make_parser(const Dialect& dialect, Symbols& symbols) {
-  return std::make_unique<Parser>(dialect, symbols);
+std::unique_ptr<RecordReader> make_reader(const Dialect& dialect) {
+  const auto starts_record = [layout = dialect.layout](std::string_view line, std::string_view previous) {
+    if (line.empty()) return false;
+    return layout.has_headers ? std::holds_alternative<Header>(classify(line, layout)) : previous.empty();
+  };
+  return std::make_unique<DialectReader<Parser, Dialect>>(dialect, starts_record);
 }
 
 }  // namespace stackpipe::perf

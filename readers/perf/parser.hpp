@@ -13,8 +13,9 @@ inline constexpr std::size_t default_max_stack = 127;
 
 /// What is settled about a file before it is parsed.
 struct Dialect {
-  Layout layout;
-  std::string event;              ///< The one to read.
+  Symbols& symbols;
+  Layout layout{};
+  std::string event{};            ///< The one to read.
   bool event_is_plain = false;    ///< It stands for that event with any modifiers.
   bool sums_periods = false;      ///< There is a second metric, of the printed periods.
   bool periods_are_time = false;  ///< A sample lasts its printed period, and not `period`.
@@ -29,6 +30,6 @@ struct Dialect {
   [[nodiscard]] bool selects(std::string_view printed_event) const;
 };
 
-std::unique_ptr<RecordParser> make_parser(const Dialect& dialect, Symbols& symbols);
+std::unique_ptr<RecordReader> make_reader(const Dialect& dialect);
 
 }  // namespace stackpipe::perf

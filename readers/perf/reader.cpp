@@ -2,7 +2,6 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
-#include "readers/perf/line.hpp"
 #include "readers/perf/parser.hpp"
 #include "readers/perf/survey.hpp"
 #include "readers/shared/child.hpp"
@@ -77,25 +76,6 @@ bool prepare_input(const RawInput& raw) {
   return true;
 }
 
-class Reader final : public RecordReader {
- public:
-  Reader(Dialect dialect, Symbols& symbols) : dialect_(std::move(dialect)), symbols_(symbols) {}
-
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
-    if (line.empty()) return false;
-    if (!dialect_.layout.has_headers) return previous.empty();
-    return std::holds_alternative<Header>(classify(line, dialect_.layout));
-  }
-
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return perf::make_parser(dialect_, symbols_);
-  }
-
- private:
-  Dialect dialect_;
-  Symbols& symbols_;
-};
-
 /// Surveys the head, and more of the file while that shows no sample to read: a system-wide recording can
 /// start with megabytes of PERF_RECORD_ lines. Leaves only samples of the chosen event in the result.
 Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
@@ -108,17 +88,14 @@ Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
     dialect.event_is_plain =
         is_chosen && std::none_of(found.samples.begin(), found.samples.end(),
                                   [&](const Header& h) { return h.event == dialect.event; });
-    const auto sums_periods = [&] {
-      const auto has_period = [](const Header& sample) { return sample.period.has_value(); };
-      return 2 * std::ranges::count_if(found.samples, has_period) > std::ssize(found.samples);
-    };
+    const auto has_period = [](const Header& sample) { return sample.period.has_value(); };
     // If the event comes only after the head, the other events tell whether periods are printed.
-    dialect.sums_periods = sums_periods();
+    dialect.sums_periods = holds_for_most(found.samples, has_period);
     const auto timed = std::ranges::find_if(found.samples, &Header::has_usable_time);
     dialect.first_time = timed != found.samples.end() ? timed->time.value_or(0) : 0;
     dialect.stands_for_all_cores = !is_chosen;
     std::erase_if(found.samples, [&](const Header& sample) { return !dialect.selects(sample.event); });
-    if (!found.samples.empty()) dialect.sums_periods = sums_periods();
+    if (!found.samples.empty()) dialect.sums_periods = holds_for_most(found.samples, has_period);
     if (!found.samples.empty() || !found.layout.has_headers || !request.head.grow()) return found;
   }
 }
@@ -149,7 +126,7 @@ void settle_period(const OpenRequest& request, const Survey& found, Dialect& dia
 
 OpenedInput open(const OpenRequest& request) {
   if (request.head.text().starts_with(perf_data::magic)) return perf_data::open(request);
-  Dialect dialect;
+  Dialect dialect{request.symbols};
   const Survey found = survey_for_event(request, dialect);
   if (found.likeness == Likeness::none && !found.layout.has_time) {
     request.fail("this does not look like the output of 'perf script': it has neither times nor frames");
@@ -185,7 +162,7 @@ OpenedInput open(const OpenRequest& request) {
                                 is_clock_event(dialect.event) || is_off_cpu ? "nanoseconds" : ""});
     contents.default_metric = 1;
   }
-  return {contents, std::make_unique<Reader>(dialect, request.symbols)};
+  return {contents, make_reader(dialect)};
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "readers/perf/detection.hpp"
 #include "readers/perf/line.hpp"
 
 namespace stackpipe::perf {
@@ -13,7 +12,6 @@ struct Sorting {
   std::vector<std::string_view> frame_lines;
   std::vector<std::string_view> other_lines;
   std::vector<std::string_view> lines_before_frames;
-  std::size_t frames = 0;
   std::size_t tabbed_frames = 0;
   std::size_t deepest_chain = 0;
   std::size_t frames_with_modules = 0;
@@ -55,7 +53,6 @@ class LineSorter {
   enum class Last { nothing, frame, other };
 
   void add_frame(std::string_view text, const FrameLine& frame, bool follows_blank) {
-    ++sorted_.frames;
     sorted_.frame_lines.push_back(text);
     if (text.front() == '\t') ++sorted_.tabbed_frames;
     depth_ = last_ == Last::frame && !follows_blank ? depth_ + 1 : 1;
@@ -104,29 +101,22 @@ std::vector<Header> headers_among(const std::vector<std::string_view>& lines, co
   return headers;
 }
 
-template <typename Test>
-bool most(const std::vector<Header>& headers, Test test) {
-  return 2 * static_cast<std::size_t>(std::count_if(headers.begin(), headers.end(), test)) > headers.size();
-}
-
 void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
   if (layout.has_time) {
-    layout.has_event = most(headers_among(lines, layout), [](const Header& h) { return !h.event.empty(); });
+    layout.has_event =
+        holds_for_most(headers_among(lines, layout), [](const Header& h) { return !h.event.empty(); });
   } else {
     layout.has_event = true;
     layout.has_event = 2 * headers_among(lines, layout).size() > lines.size();
   }
   const std::vector<Header> headers = headers_among(lines, layout);
-  const auto count = [&](auto test) {
-    return static_cast<std::size_t>(std::count_if(headers.begin(), headers.end(), test));
-  };
-  const std::size_t with_id = count([](const Header& h) { return h.tid != unknown_id; });
+  const auto with_id = std::ranges::count_if(headers, [](const Header& h) { return h.tid != unknown_id; });
   // A short id and the end of a name such as `pool 2` differ only by padding, where a file still has that.
   const bool is_squeezed = layout.has_time && std::none_of(lines.begin(), lines.end(),
                                                            [](auto line) { return contains(line, "  "); });
-  const bool has_id = 4 * with_id >= 3 * headers.size() &&
-                      (is_squeezed || count([](const Header& h) { return h.id_is_in_its_column; }) > 0);
-  layout.may_have_cpu = most(headers, [](const Header& h) { return h.cpu.has_value(); }) || has_id;
+  const bool has_id = 4 * with_id >= 3 * std::ssize(headers) &&
+                      (is_squeezed || std::ranges::any_of(headers, &Header::id_is_in_its_column));
+  layout.may_have_cpu = holds_for_most(headers, [](const Header& h) { return h.cpu.has_value(); }) || has_id;
   layout.id = has_id ? Layout::Id::present : Layout::Id::absent;
 }
 
@@ -137,16 +127,15 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
   Survey found;
   Layout& layout = found.layout;
   Sorting sorted = sort_lines(lines, count, layout);
-  layout.frames_have_tabs = sorted.tabbed_frames == sorted.frames;
-  layout.has_callchains =
-      sorted.tabbed_frames > 0 || (sorted.frames > 0 && (layout.has_time || sorted.inner_blanks > 0));
+  layout.frames_have_tabs = sorted.tabbed_frames == sorted.frame_lines.size();
+  layout.has_callchains = sorted.tabbed_frames > 0 ||
+                          (!sorted.frame_lines.empty() && (layout.has_time || sorted.inner_blanks > 0));
   if (!layout.has_callchains) {
     // They are headers that start with a number.
     sorted.other_lines.insert(sorted.other_lines.end(), sorted.frame_lines.begin(), sorted.frame_lines.end());
-    sorted.frames = 0;
     sorted.frame_lines.clear();
   }
-  layout.has_modules = 2 * sorted.frames_with_modules > sorted.frames;
+  layout.has_modules = 2 * sorted.frames_with_modules > sorted.frame_lines.size();
   // A title above the samples is no header.
   layout.has_headers = !layout.has_callchains || layout.has_time ||
                        sorted.lines_before_frames.size() > sorted.frames_after_blanks ||
@@ -165,7 +154,7 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
   }
   if (!layout.has_callchains) {
     layout.has_modules =
-        most(found.samples, [](const Header& h) { return frame_in_tail(h.tail).ends_with(')'); });
+        holds_for_most(found.samples, [](const Header& h) { return frame_in_tail(h.tail).ends_with(')'); });
   }
   found.likeness = likeness_of({layout, found.samples, sorted.frame_lines, sorted.other_lines.size(),
                                 sorted.lines_before_frames.size(), sorted.has_perf_comments});

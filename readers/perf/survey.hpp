@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -7,6 +8,25 @@
 #include "readers/perf/header.hpp"
 
 namespace stackpipe::perf {
+
+template <typename Items, typename Test>
+bool holds_for_most(const Items& items, Test test) {
+  return 2 * std::ranges::count_if(items, test) > std::ssize(items);
+}
+
+/// The first lines of a file, grouped by how the parser would classify them.
+struct Findings {
+  const Layout& layout;
+  std::span<const Header> samples;
+  std::span<const std::string_view> frame_lines;  ///< The lines of call chains.
+  std::size_t other_lines;                        ///< This count includes the headers.
+  std::size_t lines_before_frames;
+  bool has_perf_comments;
+};
+
+/// Rates how much the lines look like `perf script` text. The parser allows any thread name and any selection
+/// of fields, so it accepts much prose too. This requires the columns and spellings that perf prints.
+Likeness likeness_of(const Findings& found);
 
 /// What the first lines of `perf script` text show. Its views last as long as the lines.
 struct Survey {

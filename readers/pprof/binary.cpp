@@ -4,7 +4,6 @@
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/units.hpp"
 #include "readers/pprof/binary_tables.hpp"
 #include "readers/pprof/fields.hpp"
 #include "readers/pprof/forms.hpp"
@@ -105,14 +104,8 @@ class BinaryReader final : public StreamReader {
     if (depth < frames_.size()) out.tally({counter("pprof.drop_frames")});
 
     const Context context = contexts_.get({labels_hash, 1}, [&] { return context_of_labels(); });
-    for (std::size_t side = 0; side < typed_.contents.sources.size(); ++side) {
-      if (!typed_.values_of(amounts_, context.records, side == 1, values_, out)) continue;
-      out.add({.line = index,
-               .period = typed_.contents.sources[0].event.period,
-               .thread = context.threads.at(side),
-               .labels = context.labels},
-              std::span(frames_).first(depth), {values_.data(), values_.size()});
-    }
+    typed_.add({.line = index, .labels = context.labels}, context.threads, std::span(frames_).first(depth),
+               amounts_, context.records, out);
   }
 
   Context context_of_labels() {
@@ -153,7 +146,6 @@ class BinaryReader final : public StreamReader {
   std::vector<Int128> amounts_;
   std::vector<std::string_view> labels_;
   std::vector<FrameId> frames_;
-  Values values_;
 };
 
 }  // namespace
@@ -199,12 +191,12 @@ OpenedInput open_binary(const OpenRequest& request) {
                                        explaining_damage(request.name, [&] {
                                          return find_negative_types(bytes, tables->sample_types.size());
                                        }));
-  apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period},
-               typed.contents.sources[0]);
-  typed.contents.sources[0].has_estimated_stacks = tables->has_estimated_stacks;
-  typed.contents.sources[0].is_incomplete = tables->is_incomplete;
-  typed.contents.sources[0].recorded_at = tables->recorded_at;
-  typed.contents.sources[0].duration = tables->duration;
+  Source& source = typed.contents.sources[0];
+  apply_period({std::string(tables->period_name), std::string(tables->period_unit), tables->period}, source);
+  source.has_estimated_stacks = tables->has_estimated_stacks;
+  source.is_incomplete = tables->is_incomplete;
+  source.recorded_at = tables->recorded_at;
+  source.duration = tables->duration;
   add_baseline(typed.signs, typed.contents);
   const Contents contents = typed.contents;
   return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};

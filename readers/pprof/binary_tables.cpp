@@ -40,6 +40,13 @@ std::uint32_t line_number(std::uint64_t number) {
   return number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0;
 }
 
+Pattern whole_match(std::string_view expression) {
+  Pattern pattern(fmt::format("^({})$", expression));
+  if (!pattern.fault().empty())
+    throw Damage("its drop_frames or keep_frames is no valid pattern: " + pattern.fault());
+  return pattern;
+}
+
 std::uint64_t id_of(std::string_view message) {
   for (Message<LocationField> fields(message); fields.next();) {
     if (fields.field() == LocationField::id) return fields.number();
@@ -191,13 +198,6 @@ void Tables::add_frame(FrameId frame) {
   const std::string plain = demangle(symbols_.name_while_reading(frame));
   const std::string_view name = name_for_dropping(plain);
   is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));
-}
-
-Pattern Tables::whole_match(std::string_view expression) {
-  Pattern pattern(fmt::format("^({})$", expression));
-  if (!pattern.fault().empty())
-    throw Damage("its drop_frames or keep_frames is no valid pattern: " + pattern.fault());
-  return pattern;
 }
 
 }  // namespace stackpipe::pprof

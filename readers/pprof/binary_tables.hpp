@@ -52,7 +52,6 @@ class Tables {
 
   void name_frames(Entry& location);
   void add_frame(FrameId frame);
-  static Pattern whole_match(std::string_view expression);
 
   Symbols& symbols_;
   std::vector<std::string_view> strings_;

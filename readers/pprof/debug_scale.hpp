@@ -8,7 +8,6 @@
 #include "core/component/reader.hpp"
 #include "core/model/metric.hpp"
 #include "core/model/sample.hpp"
-#include "core/model/symbols.hpp"
 #include "core/text/lines.hpp"
 
 namespace stackpipe::pprof {

@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <map>
 #include <utility>
 
 #include "core/model/prefix_tree.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/units.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/raw_locations.hpp"
 #include "readers/pprof/report_text.hpp"
@@ -169,22 +167,16 @@ class RawReader final : public StreamReader {
     amounts_.resize(typed_.columns.size());
     const std::array threads{symbols_.intern(ThreadText{}),
                              symbols_.intern(typed_.signs.compares ? in_baseline({}) : ThreadText{})};
-    Values values;
     for (Waiting sample{}; cursor.get(sample);) {
       for (Int128& amount : amounts_) cursor.get(amount);
       paths_.path(sample.path, places);
       frames.clear();
-      const bool is_whole = std::all_of(places.begin(), places.end(),
-                                        [&](Place place) { return locations_.append_frames(place, frames); });
-      if (!is_whole)
+      const bool is_whole =
+          std::ranges::all_of(places, [&](Place place) { return locations_.append_frames(place, frames); });
+      if (is_whole) {
+        typed_.add({.line = sample.line, .labels = sample.labels}, threads, frames, amounts_, 1, out);
+      } else {
         out.skip(sample.line, "a location of this sample is not listed; is the file cut off?", "");
-      for (std::size_t side = 0; is_whole && side < typed_.contents.sources.size(); ++side) {
-        if (!typed_.values_of(amounts_, 1, side == 1, values, out)) continue;
-        out.add({.line = sample.line,
-                 .period = typed_.contents.sources[0].event.period,
-                 .thread = threads.at(side),
-                 .labels = sample.labels},
-                frames, {values.data(), values.size()});
       }
     }
   }

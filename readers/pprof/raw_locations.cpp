@@ -1,7 +1,5 @@
 #include "readers/pprof/raw_locations.hpp"
 
-#include <fmt/core.h>
-
 #include <charconv>
 
 #include "core/text/numbers.hpp"

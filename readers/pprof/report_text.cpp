@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <set>
 
 #include "core/error.hpp"
@@ -12,11 +11,21 @@
 
 namespace stackpipe::pprof {
 
+namespace {
+
+/// A sample type as a metric, with times in nanoseconds and sizes in bytes.
+struct SampleType {
+  Metric metric;
+  std::int64_t scale = 1;  ///< Converts a value from the type's own unit to the metric's.
+};
+
 SampleType sample_type(std::string_view name, std::string_view unit) {
   if (const auto scale = nanoseconds_in(unit)) return {{std::string(name), "nanoseconds"}, *scale};
   if (const auto scale = bytes_in(unit)) return {{std::string(name), "bytes"}, *scale};
   return {{std::string(name), std::string(unit == "count" || unit == name ? "" : unit)}};
 }
+
+}  // namespace
 
 Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics) {
   Contents contents{.format = std::move(format),
@@ -64,25 +73,29 @@ TypedContents typed_contents(const OpenRequest& request, std::string format,
   return typed;
 }
 
-bool TypedContents::values_of(std::span<const Int128> amounts, std::uint64_t records, bool is_baseline,
-                              Values& values, Batch& out) const {
-  values.assign(contents.metrics.size(), Value{});
-  bool has_amount = !signs.compares;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Column& column = columns[i];
-    if (!column.metric) continue;
-    if (amounts[i] < 0 && !signs.compares) {
-      if (!signs.counts_as_zero) refuse_late_negative(contents.sources[0].name);
-      out.tally({core_counter("negative"), printable(column.name)});
+void TypedContents::add(Record record, std::array<ThreadId, 2> threads, std::span<const FrameId> frames,
+                        std::span<const Int128> amounts, std::uint64_t records, Batch& out) {
+  record.period = contents.sources[0].event.period;
+  for (std::size_t side = 0; side < contents.sources.size(); ++side) {
+    values.assign(contents.metrics.size(), Value{});
+    bool has_amount = !signs.compares;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const Column& column = columns[i];
+      if (!column.metric) continue;
+      if (amounts[i] < 0 && !signs.compares) {
+        if (!signs.counts_as_zero) refuse_late_negative(contents.sources[0].name);
+        out.tally({core_counter("negative"), printable(column.name)});
+      }
+      // A large amount is capped just past the largest total, so that the overflow is still reported.
+      const Int128 amount =
+          std::clamp<Int128>((side == 1 ? -amounts[i] : amounts[i]) * column.scale, 0, Int128{1} << 65);
+      values[*column.metric] = Value::from_billionths(amount * billion);
+      has_amount = has_amount || amount > 0;
     }
-    // A large amount is capped just past the largest total, so that the overflow is still reported.
-    const Int128 amount =
-        std::clamp<Int128>((is_baseline ? -amounts[i] : amounts[i]) * column.scale, 0, Int128{1} << 65);
-    values[*column.metric] = Value::from_billionths(amount * billion);
-    has_amount = has_amount || amount > 0;
+    if (contents.sources[0].event.counting == Counting::records) values[0] = Value::whole(records);
+    record.thread = threads.at(side);
+    if (has_amount) out.add(record, frames, {values.data(), values.size()});
   }
-  if (contents.sources[0].event.counting == Counting::records) values[0] = Value::whole(records);
-  return has_amount;
 }
 
 void apply_period(const PeriodType& type, Source& source) {

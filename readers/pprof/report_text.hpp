@@ -1,22 +1,14 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "core/component/counters.hpp"
 #include "core/component/reader.hpp"
 #include "readers/pprof/differences.hpp"
 
 namespace stackpipe::pprof {
-
-/// A sample type as a metric, with times in nanoseconds and sizes in bytes.
-struct SampleType {
-  Metric metric;
-  std::int64_t scale = 1;  ///< What a value in the type's own unit is multiplied by.
-};
-
-SampleType sample_type(std::string_view name, std::string_view unit);
 
 /// Contents without time order, whose default is the last of `metrics`. `samples` counts records unless it
 /// is among them.
@@ -33,11 +25,12 @@ struct TypedContents {
   Contents contents;
   std::vector<Column> columns;
   Signs signs;
+  Values values{};  ///< A buffer for `add`.
 
-  /// The values of a sample that has an amount for each column, in the profile or in its baseline. False if
-  /// it has nothing there. `records` is for a profile that does not count samples.
-  bool values_of(std::span<const Int128> amounts, std::uint64_t records, bool is_baseline, Values& values,
-                 Batch& out) const;
+  /// Adds a sample, which has an amount for each column, to the profile. In a comparison, its decreases go to
+  /// the baseline, whose thread is `threads[1]`. `records` is the count if the profile has no sample counts.
+  void add(Record record, std::array<ThreadId, 2> threads, std::span<const FrameId> frames,
+           std::span<const Int128> amounts, std::uint64_t records, Batch& out);
 };
 
 /// For a profile that lists the names and units of all its sample types. `default_type` may be empty.

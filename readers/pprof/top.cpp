@@ -5,6 +5,7 @@
 #include "core/text/escape.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -47,18 +48,6 @@ class TopParser final : public RecordParser {
   FingerprintCache<FrameId> known_;
 };
 
-class TopReader final : public RecordReader {
- public:
-  explicit TopReader(ReportText report) : report_(std::move(report)) {}
-
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<TopParser>(report_);
-  }
-
- private:
-  ReportText report_;
-};
-
 void warn_of_dropped_rows(const OpenRequest& request) {
   const Lines& lines = request.head.lines();
   for (std::size_t i = 0; i < lines.size() && !marks_top(lines[i]); ++i) {
@@ -91,7 +80,7 @@ OpenedInput open_top(const OpenRequest& request) {
   request.notes.warn(
       "pprof -top is flat: it has no callers, so each function is a stack of its own; pprof -raw has them");
   if (report.contents().sources.size() == 1) warn_of_dropped_rows(request);
-  return {report.contents(), std::make_unique<TopReader>(report)};
+  return {report.contents(), std::make_unique<DialectReader<TopParser, ReportText>>(report)};
 }
 
 }  // namespace stackpipe::pprof

@@ -1,5 +1,6 @@
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -70,20 +71,9 @@ class TracesParser final : public RecordParser {
   Labels labels_;
 };
 
-class TracesReader final : public RecordReader {
- public:
-  explicit TracesReader(ReportText report) : report_(std::move(report)) {}
-
-  [[nodiscard]] bool starts_record(std::string_view /*line*/, std::string_view previous) const override {
-    return marks_traces(trim_left(previous));
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<TracesParser>(report_);
-  }
-
- private:
-  ReportText report_;
-};
+bool follows_separator(std::string_view /*line*/, std::string_view previous) {
+  return marks_traces(trim_left(previous));
+}
 
 }  // namespace
 
@@ -103,20 +93,16 @@ OpenedInput open_traces(const OpenRequest& request) {
   // The profile's own comments stand above the first separator, and may hold anything.
   const Lines& lines = request.head.lines();
   std::size_t preamble = 0;
-  while (preamble < lines.size() && !marks_traces(trim_left(lines[preamble]))) ++preamble;
-  // Unless the file's start is missing, and so what stands there is a stack.
-  const auto has_type = [&] {
-    for (std::size_t i = 0; i < preamble; ++i) {
-      if (trim_left(lines[i]).starts_with("Type:")) return true;
-    }
-    return false;
-  };
-  if (!has_type()) preamble = 0;
+  bool has_type = false;
+  for (; preamble < lines.size() && !marks_traces(trim_left(lines[preamble])); ++preamble)
+    has_type = has_type || trim_left(lines[preamble]).starts_with("Type:");
+  // Without a `Type:` line, the start of the file is missing and those lines are a stack.
+  if (!has_type) preamble = 0;
   ReportText report(request, "pprof -traces", leading_amount, preamble);
   report.take_total(lines, "Total samples = ");
   Contents contents = report.contents();
   contents.preamble_lines = preamble;
-  return {contents, std::make_unique<TracesReader>(report)};
+  return {contents, std::make_unique<DialectReader<TracesParser, ReportText>>(report, follows_separator)};
 }
 
 }  // namespace stackpipe::pprof

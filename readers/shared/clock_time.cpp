@@ -82,14 +82,13 @@ bool starts_with_date(std::string_view text) { return take_date(text).has_value(
 
 std::optional<std::int64_t> read_clock_time(std::string_view text) {
   Int128 seconds = 0;
-  const bool has_date = starts_with_date(text);
-  if (has_date) {
-    const auto date = take_date(text);
-    if (!date) return std::nullopt;
+  std::string_view after_date = text;
+  const auto date = take_date(after_date);
+  if (date) {
     seconds = Int128{date->time_since_epoch().count()} * 86400;
-    if (text.empty()) text = "00:00:00";
+    text = after_date.empty() ? "00:00:00" : after_date;
   }
-  const auto hour = take_number(text, has_date ? 24 : INT32_MAX);
+  const auto hour = take_number(text, date ? 24 : INT32_MAX);
   const auto minute = take_part(text, ":", 59);
   const auto second = take_part(text, ":", 60);
   const bool has_fraction = consume_prefix(text, ".") || consume_prefix(text, ",");
@@ -98,7 +97,7 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
   if (!hour || !minute || !second || !fraction || !zone) return std::nullopt;
   // A time that has elapsed may have any number of hours. A time of day ends at 24:00:00.
   const bool is_past_midnight = *hour > 24 || (*hour == 24 && *minute + *second + fraction->billionths > 0);
-  if (is_past_midnight && (has_date || !trim(text).empty())) return std::nullopt;
+  if (is_past_midnight && (date || !trim(text).empty())) return std::nullopt;
   const bool is_in_last_minute = *hour < 24 && (*minute - *zone / 60 - 59) % 60 == 0;
   if (*second == 60 && !is_in_last_minute) return std::nullopt;
   seconds += Int128{*hour} * 3600 + *minute * 60 + *second - *zone;

@@ -3,6 +3,7 @@
 #include "readers/builtin.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/shared/record_reader.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
 namespace stackpipe::tracers::bpftrace {
@@ -141,19 +142,9 @@ class Parser final : public RecordParser {
   FingerprintCache<CountedStack::Frame> known_;
 };
 
-class Reader final : public RecordReader {
- public:
-  explicit Reader(Dialect dialect) : dialect_(std::move(dialect)) {}
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
-    return map_opened_by(line).has_value();
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(dialect_);
-  }
-
- private:
-  Dialect dialect_;
-};
+bool starts_record(std::string_view line, std::string_view /*previous*/) {
+  return map_opened_by(line).has_value();
+}
 
 /// The first map with a stack in a key, which then runs over several lines.
 std::optional<std::string_view> first_map_of_stacks(const Lines& lines) {
@@ -189,7 +180,8 @@ OpenedInput open(const OpenRequest& request) {
   if (const std::string& given = request.options.text("map"); !given.empty())
     map = given.starts_with('@') ? given : '@' + given;
   const Contents contents = counted_contents(request, "bpftrace");
-  return {contents, std::make_unique<Reader>(Dialect{request.symbols, contents.default_metric != 0, map})};
+  const Dialect dialect{request.symbols, contents.default_metric != 0, map};
+  return {contents, std::make_unique<DialectReader<Parser, Dialect>>(dialect, starts_record)};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "readers/builtin.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
+#include "readers/shared/record_reader.hpp"
 #include "readers/tracers/stack_counts.hpp"
 
 namespace stackpipe::tracers::dtrace {
@@ -25,14 +26,9 @@ bool is_chatter(std::string_view line) {
          (is_digits(first) && is_digits(second) && contains(line, ":"));
 }
 
-struct Dialect {
-  Symbols& symbols;
-  bool has_unit;
-};
-
 class Parser final : public RecordParser {
  public:
-  explicit Parser(const Dialect& dialect) : stack_(dialect.symbols, dialect.has_unit) {}
+  explicit Parser(CountedStack empty_stack) : stack_(std::move(empty_stack)) {}
 
   void parse(const Lines& lines, Batch& out) override {
     std::size_t first = npos;
@@ -99,19 +95,9 @@ class Parser final : public RecordParser {
   FingerprintCache<CountedStack::Frame> known_;
 };
 
-class Reader final : public RecordReader {
- public:
-  explicit Reader(const Dialect& dialect) : dialect_(dialect) {}
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view previous) const override {
-    return line.empty() && is_digits(trim_left(previous));
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<Parser>(dialect_);
-  }
-
- private:
-  Dialect dialect_;
-};
+bool starts_record(std::string_view line, std::string_view previous) {
+  return line.empty() && is_digits(trim_left(previous));
+}
 
 bool has_counted_stack(const Lines& lines) {
   bool has_module = false;
@@ -152,7 +138,8 @@ Likeness sniff(const Head& head) {
 
 OpenedInput open(const OpenRequest& request) {
   const Contents contents = counted_contents(request, "dtrace");
-  return {contents, std::make_unique<Reader>(Dialect{request.symbols, contents.default_metric != 0})};
+  const CountedStack empty_stack(request.symbols, contents.default_metric != 0);
+  return {contents, std::make_unique<DialectReader<Parser, CountedStack>>(empty_stack, starts_record)};
 }
 
 }  // namespace
