@@ -23,7 +23,7 @@ FilterType symbolize_filter();
 FilterType group_by_filter();
 FilterType exec_filter(const WriterType& samples_writer, const ReaderType& samples_reader);
 
-// These are written on the public interface.
+// These two filters are written against the public plugin interface.
 void add_max_depth(plugin::LinkedPlugin& components);
 void add_collapse_recursion(plugin::LinkedPlugin& components);
 

@@ -26,7 +26,7 @@ std::optional<char> rust_escape(std::string_view code) {
   return number >= ' ' && number <= '~' ? std::optional(static_cast<char>(*number)) : std::nullopt;
 }
 
-/// perf takes Rust's older symbols for C++, which leaves their escapes and their hash.
+/// Finishes a legacy Rust symbol that perf demangled as C++, which leaves its escapes and its hash.
 std::string finish_rust_name(std::string_view name) {
   constexpr std::size_t hash_size = 19;
   std::string_view rest = name;
@@ -40,7 +40,7 @@ std::string finish_rust_name(std::string_view name) {
     if (consume_prefix(rest, "..")) {
       plain += "::";
     } else if (consume_prefix(rest, "$")) {
-      // Any other dollar sign is Java's or JavaScript's.
+      // A dollar sign that starts no Rust escape means a Java or JavaScript name, which is left alone.
       const auto character = contains(rest, "$") ? rust_escape(take_until(rest, '$')) : std::nullopt;
       if (!character) return std::string(name);
       plain += *character;
@@ -53,7 +53,7 @@ std::string finish_rust_name(std::string_view name) {
   return has_hash || (has_escape && contains(plain, "::")) ? plain : std::string(name);
 }
 
-/// Without argument lists, as the perf reader names functions.
+/// Demangles a name and omits its argument lists, as the perf reader does.
 std::string demangled(std::string_view name) {
   std::string_view symbol = name.substr(0, name.find('@'));
   const std::string_view suffix = name.substr(symbol.size());
@@ -71,7 +71,7 @@ bool starts_with_word(std::string_view text, std::string_view word) {
 }
 
 /// Whether a function's name may start at `rest`, which follows a space outside all brackets. A qualifier may
-/// follow one too, as in `A::f() const::{lambda()#1}`.
+/// also follow such a space, as in `A::f() const::{lambda()#1}`.
 bool may_start_name(std::string_view rest) {
   return !rest.starts_with('&') && !starts_with_word(rest, "const") && !starts_with_word(rest, "volatile");
 }
@@ -96,7 +96,7 @@ std::string_view without_return_type(std::string_view name) {
     if ((at == start || name[at - 1] == ':') && starts_with_word(name.substr(at), "operator")) break;
     if (c == ' ' && may_start_name(name.substr(at + 1))) start = at + 1;
   }
-  // What stands before `thunk to f<int>` or `vtable for A<int>` is no type.
+  // In `thunk to f<int>` or `vtable for A<int>`, the words before the name are not a return type.
   const std::string_view before = name.substr(0, start);
   const bool is_type = !before.ends_with(" to ") && !before.ends_with(" for ");
   return is_type && parentheses == 0 && angles == 0 ? name.substr(start) : name;

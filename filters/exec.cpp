@@ -7,7 +7,7 @@
 namespace stackpipe::exec {
 namespace {
 
-/// Opens the reader `samples` on a header record, with the profile's own inputs as the first.
+/// Opens the `samples` reader on a header record, with the profile's own symbols and limits.
 OpenedInput open_on(std::string_view header, const ReaderType& samples, ProfileTables& profile,
                     Notes& notes) {
   Lookahead source(std::make_unique<MemorySource>(header));
@@ -74,7 +74,7 @@ class ExecFilter final : public Filter {
     pending_.erase(0, whole);
   }
 
-  /// Records mean what our header says, so the program need not pass it on, and must not change its meaning.
+  /// Records are parsed under the header that we sent. The program may omit it, but must not change it.
   void start_decoding(std::string_view& text) {
     opened_ = open_on(header_, reader_type_, profile_, notes_);
     parser_ = std::get<std::unique_ptr<RecordReader>>(opened_.reader)->make_parser();

@@ -6,7 +6,7 @@
 namespace stackpipe {
 namespace {
 
-/// Weighs each sample by the time that it takes on a timeline, which may depend on the next.
+/// Weighs each sample by its length on a timeline, which may depend on the time of the next sample.
 class MinDurationRule {
  public:
   using Settings = Time;

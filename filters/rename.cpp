@@ -53,7 +53,7 @@ std::string_view FrameText::*text_named(std::string_view field) {
   return field == "module" ? &FrameText::module : field == "file" ? &FrameText::file : &FrameText::name;
 }
 
-/// The frame's `fields` with tabs between them. One that the frame lacks is empty.
+/// Joins the frame's `fields` with tabs. A field that the frame lacks is empty.
 std::string joined_fields(const FrameText& frame, const std::vector<std::string>& fields) {
   std::string joined;
   for (const std::string& field : fields) {

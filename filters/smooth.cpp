@@ -6,8 +6,8 @@
 namespace stackpipe {
 namespace {
 
-/// Holds a sample until more than `window` have come from it on, and then looks among them for open frames
-/// that it lacks.
+/// Buffers samples until they count more than `window`. If the first lacks frames that are open and that a
+/// later buffered sample has, it gets those frames back.
 class SmoothRule {
  public:
   struct Settings {
@@ -40,7 +40,7 @@ class SmoothRule {
   [[nodiscard]] StackId smoothed(StackId stack) const {
     const std::uint32_t shared = profile_.shared_depth(open_, stack);
     if (!settings_.replace && shared < profile_.stacks.depth(stack)) return stack;
-    // Every held sample has at most `window` before it here, or the first would have been passed on sooner.
+    // No held sample has more than `window` samples before it, or the first would have been passed on sooner.
     std::uint32_t back = shared;
     for (auto later = window_.begin() + 1; later != window_.end() && back < profile_.stacks.depth(open_);
          ++later) {

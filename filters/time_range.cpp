@@ -34,7 +34,7 @@ class TimeRange final : public Filter {
  private:
   static constexpr Int128 endless = Int128{1} << 100;
 
-  /// Part of a call, or a wait, can be cut at any nanosecond.
+  /// Whether the sample is part of a call or is a wait. Both can be cut at any nanosecond.
   static bool is_stretch(const Sample& sample) { return sample.is_call_log || sample.is_wait; }
 
   void hand_on(const Sample& sample, bool is_inside, Outlet& out) {
@@ -43,7 +43,7 @@ class TimeRange final : public Filter {
     out.pass(sample, sample.stack);
   }
 
-  /// A call is cut at the very edges of the range, and a run of samples between two of them.
+  /// Splits a sample at the range's edges: exactly for a call or a wait, and between samples for a run.
   void divide(const Sample& sample, const Source& source, Int128 start, Int128 length, Outlet& out) {
     const auto edge = [&](Int128 time) {
       return cut_position(time - start, length, is_stretch(sample), sample.count());

@@ -28,10 +28,10 @@ ReaderType table_reader();
 ReaderType partial_reader(std::string sample);
 ReaderType exec_reader(const ReaderType& samples);
 
-// This one is written on the public interface.
+// The calls reader is written against the public plugin interface.
 void add_calls_reader(plugin::LinkedPlugin& components);
 
-/// Takes the options of the readers that `registry` has by now.
+/// The `auto` reader accepts the options of every reader that is in `registry` at this point.
 ReaderType auto_reader(const Registry& registry);
 
 void add_foreign_formats(Registry& registry);

@@ -31,7 +31,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> lo
       lower_case, [&](std::string_view other) { return std::ranges::equal(word, other, are_equal); });
 }
 
-/// `NAME TIME b|e`, read from the right, as a name may hold anything. The time is not checked.
+/// Splits `NAME TIME b|e` from the right, as a name may contain anything. The time is not validated.
 std::optional<CallLine> split_call(std::string_view line) {
   const std::string_view word = take_last_field(line);
   const bool begins = is_one_of(word, {"b", "begin", "start"});
@@ -42,7 +42,7 @@ std::optional<CallLine> split_call(std::string_view line) {
   return CallLine{line, time, static_cast<std::uint32_t>(begins ? SP_CALL_BEGIN : SP_CALL_END)};
 }
 
-/// A spreadsheet puts a name with a comma in quotes, and doubles those in it.
+/// A spreadsheet quotes a name that contains a comma, and doubles any quotes inside the name.
 std::string unquoted(std::string_view name) {
   return replaced(name.substr(1, name.size() - 2), "\"\"", "\"");
 }

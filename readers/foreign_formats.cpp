@@ -34,7 +34,6 @@ std::string_view line_number(const Head& head, std::size_t index) {
   return trim(line_at(start_of(head), index));
 }
 
-/// Whether one of the first lines passes `test`.
 template <typename Test>
 bool has_early_line(const Head& head, Test test) {
   std::string_view text = start_of(head);
@@ -64,7 +63,7 @@ bool is_gperftools_cpu_profile(const Head& head) {
   return false;
 }
 
-/// `v VERSION FORMAT`, and then the program's path or command line.
+/// A heaptrack file starts with `v VERSION FORMAT`, followed by the program's path or command line.
 bool is_heaptrack(const Head& head) {
   std::string_view first = line_number(head, 0);
   const std::string_view second = line_number(head, 1);
@@ -97,7 +96,7 @@ bool is_bcc(const Head& head) {
   return false;
 }
 
-/// Rows such as `main;parse,1200`.
+/// Detects rows such as `main;parse,1200`.
 bool is_table_without_header(const Head& head) {
   bool has_nested_stack = false;
   const Evidence rows = weigh_lines(head, [&](std::string_view line) {

@@ -8,7 +8,7 @@
 
 namespace stackpipe {
 
-/// Tells which frames the options `match` and `field` pick, asking the pattern once for each.
+/// Matches frames against the options `match` and `field`. The pattern runs once for each distinct frame.
 class FrameMatcher {
  public:
   static std::vector<OptionSpec> options(const std::string& help) {

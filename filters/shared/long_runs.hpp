@@ -6,13 +6,13 @@
 
 namespace stackpipe {
 
-/// Keeps, of one thread's samples, only the frames that are in runs of at least some weight.
+/// Filters one thread's samples, keeping a frame only in runs of samples that weigh at least `least`.
 ///
-/// A sample keeps the frames that it shares with enough of those after it, as their run is long enough from
-/// here on, and those that it shares with the sample before it and that were kept there.
+/// A sample keeps the frames that it shares with enough later samples to make a long run. It also keeps the
+/// frames that it shares with the previous sample, if they were kept there.
 class LongRuns {
  public:
-  /// `least` is above 0.
+  /// `least` must be above 0.
   LongRuns(const ProfileTables& profile, Int128 least) : profile_(profile), least_(least) {}
 
   void add(const Sample& sample, Int128 weight, Outlet& out);
@@ -35,7 +35,7 @@ class LongRuns {
   const ProfileTables& profile_;
   Int128 least_;
   std::deque<Held> window_;
-  std::deque<Joint> narrowest_;  ///< A sliding minimum over the joints inside the window.
+  std::deque<Joint> narrowest_;  ///< A sliding minimum of the depth that adjacent samples share.
   Int128 held_ = 0;
   std::uint64_t passed_ = 0;
   StackId last_stack_ = StackId::empty;

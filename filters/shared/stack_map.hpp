@@ -7,7 +7,7 @@
 
 namespace stackpipe {
 
-/// Works something out once for each distinct stack, from the result for its caller and its last frame.
+/// Memoizes a result for each distinct stack, computed from its caller's result and its last frame.
 template <typename Result>
 class StackMap {
  public:
@@ -27,7 +27,7 @@ class StackMap {
     return result;
   }
 
-  /// For a stack that `get` has been through.
+  /// Returns the result for a stack that `get` has already visited.
   Result known(StackId stack) { return results_[stack].value(); }
 
  private:

@@ -5,8 +5,8 @@
 
 namespace stackpipe {
 
-/// A filter that decides each sample's stack from those around it in its thread. An idle gap or a dropped
-/// sample is an end like any other: nothing is seen across it.
+/// A filter that decides each sample's stack from the neighbouring samples of its thread. The window never
+/// extends across an idle gap or a dropped sample.
 ///
 /// `Rule` holds one thread's undecided samples. `add(sample, out)` takes the next and passes on those that
 /// can now be decided; `drain(out)` passes on the rest and forgets them all.
@@ -22,7 +22,7 @@ class ThreadWindowFilter final : public Filter {
     auto& entry = threads_.of(sample.thread);
     Thread& thread = entry.state;
     if (!thread.rule) thread.rule = std::make_unique<Rule>(profile_, settings_);
-    // A call goes on through what was dropped of it, and its samples keep their stacks to show that.
+    // A dropped part of a call log does not end the call, and keeps its stack to show that.
     const bool breaks_off = sample.is_gap && !sample.is_call_log;
     if (thread.idle.follows_gap(sample, *entry.source) || breaks_off) thread.rule->drain(out);
     if (breaks_off) return out.pass(sample, sample.stack);

@@ -8,11 +8,11 @@ namespace {
 
 struct Header {
   std::int64_t id;
-  std::string_view status;  ///< `chan receive, 5 minutes, locked to thread`
-  std::string_view labels;  ///< What stands between braces: `"a": "x"`, or `a: x`.
+  std::string_view status;  ///< For example, `chan receive, 5 minutes, locked to thread`.
+  std::string_view labels;  ///< The text between the braces: `"a": "x"`, or `a: x`.
 };
 
-/// `goroutine 7 [running]:`, perhaps with more before and after the brackets.
+/// Parses `goroutine 7 [running]:`, which may have more text before and after the brackets.
 std::optional<Header> parse_header(std::string_view line) {
   line = trim_left(line);
   if (!consume_prefix(line, "goroutine ") || !line.ends_with(':')) return std::nullopt;
@@ -50,7 +50,7 @@ Labels labels_of(Header header) {
   return labels;
 }
 
-/// `/app/main.go:21 +0x65`
+/// Reads the file and line from a line such as `/app/main.go:21 +0x65`.
 bool read_place(std::string_view line, FrameText& frame) {
   line =
       trim_left(line.substr(0, std::min({line.rfind(" +0x"), line.rfind(" fp=0x"), line.rfind(" pc=0x")})));
@@ -61,7 +61,7 @@ bool read_place(std::string_view line, FrameText& frame) {
   return number.has_value();
 }
 
-/// The name of a frame that cgo's traceback gives, which has no arguments. `i` moves on to its last line.
+/// Returns the name of a cgo traceback frame, which has no arguments. Advances `i` to the frame's last line.
 std::optional<std::string_view> take_foreign_frame(const Lines& lines, std::size_t& i) {
   const std::string_view line = trim_left(lines[i]);
   const bool has_place = i + 1 < lines.size() && lines[i + 1].starts_with("\t");
@@ -73,7 +73,7 @@ std::optional<std::string_view> take_foreign_frame(const Lines& lines, std::size
   return line.starts_with("non-Go") ? "[non-Go function]" : line;
 }
 
-/// Whether a stack without a `created by` can start there.
+/// Whether the function can be the outermost frame of a stack that has no `created by` line.
 bool is_root_function(std::string_view name) {
   return name == "main.main" || name == "runtime.main" || name == "runtime.goexit";
 }
@@ -107,16 +107,16 @@ class Parser final : public RecordParser {
         i = take_goroutine(*header, lines, i, out);
         continue;
       }
-      // A dump mostly stands in a log, under a panic's message.
+      // Other lines are expected, as a dump is usually part of a log, under a panic's message.
       if (!is_blank_or_comment(lines[i])) out.tally({counter("goroutines.other_line")});
       ++i;
     }
   }
 
  private:
-  /// For a stack that ends before the line `end`. One that only may be cut off is counted here.
+  /// Whether the stack that ends before line `end` is cut off. A doubtful stack is tallied, marked and kept.
   bool is_cut_off(const Lines& lines, std::size_t end, bool has_root, Batch& out) {
-    // Go closes the last stack with nothing, so only its outermost frame shows that it is whole.
+    // Go prints nothing after the last stack, so only its outermost frame shows that it is complete.
     const bool is_open = !has_root && end == lines.size() && lines.ending() != Lines::Ending::more_follows &&
                          (!lines[end - 1].empty() || lines.may_be_cut(end - 1));
     if (!is_open || frames_.empty() || lines.ending() != Lines::Ending::newline)
@@ -127,13 +127,13 @@ class Parser final : public RecordParser {
     return false;
   }
 
-  /// Returns the index of the line after it.
+  /// Returns the index of the first line after the goroutine.
   std::size_t take_goroutine(Header header, const Lines& lines, std::size_t first, Batch& out) {
     Labels labels = labels_of(header);
     frames_.clear();
     bool has_root = false;
     std::size_t i = first + 1;
-    // Under GODEBUG=tracebackancestors, the stacks that started it follow. They are not its callers.
+    // With GODEBUG=tracebackancestors, the stacks of ancestor goroutines follow. They are not callers.
     for (; i < lines.size() && !parse_header(lines[i]) && !lines[i].starts_with("[originating from "); ++i) {
       std::string_view line = trim_left(lines[i]);
       if (is_blank_or_comment(line) || line.starts_with("goroutine running on other thread")) continue;
@@ -208,7 +208,7 @@ Likeness sniff(const Head& head) {
 }
 
 OpenedInput open(const OpenRequest& request) {
-  // It lists every goroutine, and so is no sample of them.
+  // A dump lists every goroutine, so its counts are records and not samples.
   return {
       {.format = "goroutines", .sources = {{.name = request.name, .event = {.counting = Counting::records}}}},
       std::make_unique<DialectReader<Parser, std::reference_wrapper<Symbols>>>(request.symbols,

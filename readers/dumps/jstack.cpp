@@ -6,7 +6,7 @@
 namespace stackpipe::jstack {
 namespace {
 
-/// `"main" #1 prio=5 nid=0x47ac runnable`, or from Thread.dump_to_file `#1 "main"`.
+/// Parses `"main" #1 prio=5 nid=0x47ac runnable`, or Thread.dump_to_file's `#1 "main"`.
 std::optional<ThreadText> parse_header(std::string_view line) {
   line = trim_left(line);
   ThreadText thread;
@@ -24,7 +24,7 @@ std::optional<ThreadText> parse_header(std::string_view line) {
   thread.name = line.substr(0, line.rfind('"'));
   line.remove_prefix(thread.name.size() + 1);
   for (std::string_view word; !(word = take_word(line)).empty();) {
-    // A carrier has no nid, and gives that number only in brackets.
+    // A carrier thread has no `nid=`, and gives its native id only in brackets.
     if (word.size() > 2 && word.front() == '[' && word.back() == ']')
       thread.tid = parse_integer<std::int64_t>(word.substr(1, word.size() - 2)).value_or(thread.tid);
     if (!consume_prefix(word, "nid=") && !consume_prefix(word, "Id=") && !consume_prefix(word, "t@"))
@@ -35,7 +35,7 @@ std::optional<ThreadText> parse_header(std::string_view line) {
   return thread;
 }
 
-/// jhsdb's ` - shop.Cart.total(int) @bci=20, line=9 (Compiled frame)`.
+/// Parses jhsdb's ` - shop.Cart.total(int) @bci=20, line=9 (Compiled frame)`.
 std::optional<FrameText> parse_jhsdb_frame(std::string_view line) {
   if (!consume_prefix(line, "- ") || !contains(line, ") @bci=")) return std::nullopt;
   FrameText frame{.name = take_until(line, '('), .kind = CodeKind::jit};
@@ -46,7 +46,7 @@ std::optional<FrameText> parse_jhsdb_frame(std::string_view line) {
   return frame;
 }
 
-/// `at app//com.shop.Cart.add(java.base@17/Cart.java:9)`; Thread.dump_to_file leaves out the `at`.
+/// Parses `at app//com.shop.Cart.add(java.base@17/Cart.java:9)`. Thread.dump_to_file leaves out the `at`.
 std::optional<FrameText> parse_frame(std::string_view line) {
   line = trim_left(line);
   if (const auto frame = parse_jhsdb_frame(line)) return frame;
@@ -54,7 +54,7 @@ std::optional<FrameText> parse_frame(std::string_view line) {
   if (!contains(line, "(") || !contains(line, ")")) return std::nullopt;
   FrameText frame{.name = trim(take_until(line, '(')), .kind = CodeKind::jit};
   if (!is_marked && (contains(frame.name, " ") || !contains(frame.name, "."))) return std::nullopt;
-  // The slash in a lambda's name is before a number.
+  // A slash ends a module prefix, unless a digit follows it as in a lambda's name.
   for (std::size_t slash = 0; (slash = frame.name.find('/')) != npos &&
                               !(slash + 1 < frame.name.size() && is_digit(frame.name[slash + 1]));) {
     frame.module = frame.name.substr(0, slash);
@@ -72,7 +72,7 @@ std::optional<Time> time_of(std::string_view line) {
   return starts_with_date(trim_left(line)) ? read_clock_time(trim_left(line)) : std::nullopt;
 }
 
-/// What a dump says beside its stacks.
+/// Whether a line is one of the expected lines of a dump that are not part of a stack.
 bool is_chatter(std::string_view line) {
   constexpr std::array starts{"- ", "0x", "}", "_java_thread_list", "_to_delete_list", "Threads class SMR",
                               "Full thread dump", "JNI global", "Locked ownable", "No compile task",
@@ -103,7 +103,7 @@ class JstackReader final : public StreamReader {
         } else if (thread_ && is_blank(lines[i][0]) && !is_after_blank_) {
           out.skip(first + i, "neither a frame nor a lock", lines[i]);
         } else {
-          // What follows, such as an exception's trace in a log, is not of the last thread.
+          // Later frames, such as an exception's trace in a log, do not belong to the last thread.
           if (is_after_blank_) end_thread(out);
           out.tally({counter("jstack.other_line")});
         }
@@ -116,19 +116,19 @@ class JstackReader final : public StreamReader {
   }
 
  private:
-  /// For a last line without a line end, inside a thread's stack.
+  /// Whether the input's last line, which is inside a stack and has no line end, is incomplete.
   static bool is_cut_short(const Lines& lines, std::size_t index) {
     return lines[index].empty() ? lines.is_cut_in_indentation(index) : !parse_frame(lines[index]);
   }
 
-  /// Its outer frames are missing, so it would be drawn in the wrong place.
+  /// Drops a cut-off stack. Its outer frames are missing, so it would be drawn in the wrong place.
   void drop_cut_thread(Batch& out) {
     out.cut_off(thread_.value().line, "");
     thread_.reset();
   }
 
   bool take_line(std::string_view line, std::uint64_t index, Batch& out) {
-    // What the lost bytes held, perhaps another thread's start, is unknown.
+    // The lost bytes may have held another thread's header, so the current stack is dropped.
     if (line.find('\0') != npos) {
       out.skip(index, "it holds NUL bytes, so a part of the file is lost", "");
       thread_.reset();
@@ -160,12 +160,11 @@ class JstackReader final : public StreamReader {
       // ThreadInfo prints eight frames, and then this.
       is_truncated_ = thread_.has_value();
     } else if (text.starts_with("Carrying virtual thread")) {
-      // It stands in place of the state. A virtual thread that waits gives up its carrier, unless it is
-      // pinned.
+      // This line replaces the state. A waiting virtual thread gives up its carrier unless it is pinned.
       if (state_.empty()) state_ = "RUNNABLE";
       is_carrier_ = true;
     } else if (text.starts_with("Mounted virtual thread")) {
-      // Its frames follow those of its carrier, and run on top of them.
+      // The virtual thread's frames are printed after its carrier's, but run on top of them.
       carrier_depth_ = frames_.size();
     } else if (const auto frame = thread_ ? parse_frame(line) : std::nullopt) {
       if (is_carrier_ && frame->name.ends_with(".parkOnCarrierThread")) state_ = "WAITING";
@@ -219,7 +218,7 @@ Likeness sniff(const Head& head) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::string_view line = trim_left(lines[i]);
     if (line.empty()) continue;
-    // The report is free text, and ends the dump.
+    // A deadlock report is free text, and ends the dump.
     if (line.starts_with("Found ") && contains(line, "deadlock") && evidence.fitting > 0) break;
     has_banner = has_banner || line.starts_with("Full thread dump");
     const bool is_frame = line != lines[i] && line.ends_with(')') && parse_frame(line);

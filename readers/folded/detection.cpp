@@ -9,7 +9,7 @@
 namespace stackpipe::folded {
 namespace {
 
-/// As in `grind (mill.py:9)` or `JS:*fib app.js:8:13`.
+/// Whether a name ends in a file and line, as in `grind (mill.py:9)` or `JS:*fib app.js:8:13`.
 bool has_source_place(std::string_view name) {
   const std::size_t dot = name.rfind('.');
   if (dot == npos) return false;
@@ -19,7 +19,7 @@ bool has_source_place(std::string_view name) {
          !take_digits(name).empty() && (name.starts_with(':') || name == ")");
 }
 
-/// The functions of C's, Go's and Java's own libraries, which few profiles are without.
+/// Matches functions of the C, Go and Java runtimes, which appear in nearly every profile.
 bool is_runtime_function(std::string_view name) {
   constexpr std::array prefixes{"runtime.",   "runtime/", "main.",   "java.lang.",
                                 "java/lang/", "__libc_",  "pthread_"};
@@ -55,7 +55,7 @@ bool share_a_frame(const std::vector<std::string_view>& stacks) {
 
 Likeness likeness_with_counts(const std::vector<std::string_view>& stacks, std::size_t records) {
   const auto nested = static_cast<std::size_t>(std::ranges::count_if(stacks, is_nested));
-  // Without callers it is a list of words with numbers, as many settings and statistics are.
+  // Without nested stacks, the file is just words and numbers, like many files of settings or statistics.
   if (nested == 0)
     return stacks.size() == records && std::ranges::any_of(stacks, has_symbol) ? Likeness::possible
                                                                                : Likeness::ambiguous;
@@ -74,7 +74,7 @@ bool could_be_bare_stack(std::string_view line) {
          !contains("{}", line.substr(line.size() - 1)) && !has_assignment && !contains(line, "\"");
 }
 
-/// Each line is one sample, so stacks come again, and so do their roots.
+/// Without counts each line is one sample, so stacks and their roots are expected to repeat.
 Likeness likeness_without_counts(const std::vector<std::string_view>& records) {
   const auto nested = static_cast<std::size_t>(std::ranges::count_if(records, is_nested));
   if (nested == 0 || 3 * nested < records.size()) return Likeness::none;
@@ -89,8 +89,8 @@ Likeness likeness_without_counts(const std::vector<std::string_view>& records) {
                                                                         : Likeness::ambiguous;
 }
 
-/// Rows of one width that all have a number in one column: `app::parse;1200;worker 1`. The first line may be
-/// their header.
+/// Whether all rows have the same width and a number in the same column, as in `app::parse;1200;worker 1`.
+/// The first line may be a header.
 bool has_column_of_numbers(const std::vector<std::string_view>& records) {
   const auto width = std::ranges::count(records[0], ';');
   std::vector<bool> is_numeric(static_cast<std::size_t>(width), true);
@@ -104,7 +104,7 @@ bool has_column_of_numbers(const std::vector<std::string_view>& records) {
   return width > 1 && std::find(is_numeric.begin() + 1, is_numeric.end(), true) != is_numeric.end();
 }
 
-/// A header without a number, above rows with as many semicolons: `host;model` and `web1;PowerEdge 640`.
+/// Detects a header without a number above rows of the same width: `host;model` and `web1;PowerEdge 640`.
 bool is_semicolon_table(const std::vector<std::string_view>& records) {
   const auto separators = [](std::string_view line) { return std::ranges::count(line, ';'); };
   return records.size() > 1 && separators(records[0]) > 0 &&

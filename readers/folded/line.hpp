@@ -9,7 +9,7 @@
 namespace stackpipe::folded {
 
 struct Fields {
-  std::string_view stack;  ///< With any blanks at its end, but for the one before the last field.
+  std::string_view stack;  ///< Keeps its trailing blanks, except the one before the last field.
   std::string_view last;
 };
 
@@ -32,7 +32,7 @@ inline bool is_nested(std::string_view stack) {
 /// `# duration: 478` and `# run 3` are comments, although they end in a number.
 inline bool is_remark(std::string_view line) { return line.starts_with("# ") && !contains(line, ";"); }
 
-/// Wider than what is a valid count, so that `1,2,3` is reported and not taken for part of a name.
+/// Accepts more than valid counts, so that `1,2,3` is reported and not taken for part of a name.
 inline bool looks_like_count(std::string_view field) {
   return parse_decimal(field) ||
          (field.find_first_of("0123456789") != npos && field.find_first_not_of("0123456789,._'") == npos);

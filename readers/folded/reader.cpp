@@ -15,15 +15,15 @@ namespace {
 struct Dialect {
   Symbols& symbols;
   bool has_counts;
-  bool counts_are_in_doubt;  ///< Whether there are any was guessed, and the lines do not all agree.
+  bool counts_are_in_doubt;  ///< `has_counts` was guessed, and the lines do not all agree.
   bool is_padded;
   bool has_titles;
   DecimalMark decimal_mark;
   bool counts_are_samples;
-  std::optional<std::int64_t> nanoseconds_a_count;  ///< Where a line lasts as long as its count says.
+  std::optional<std::int64_t> nanoseconds_a_count;  ///< Set if the counts are durations.
   Time period;
   ThreadId thread;
-  std::optional<ThreadId> baseline_thread;  ///< Where each line has the baseline's count before its own.
+  std::optional<ThreadId> baseline_thread;  ///< Set if each line starts its counts with the baseline's.
 };
 
 std::size_t shared_prefix(std::string_view a, std::string_view b) {
@@ -108,7 +108,7 @@ class Parser final : public RecordParser {
     out.add(record, frames_, std::array{Value::whole(1), out.to_value(count)});
   }
 
-  /// Neighbouring lines share most of their frames, sorted or not, and those are not looked up again.
+  /// Fills `frames_`. Adjacent lines share most frames, sorted or not, and those are not looked up again.
   void split_frames(std::string_view stack) {
     if (stack == "[empty]") stack = {};
     const std::size_t shared = shared_prefix(stack, last_stack_);
@@ -133,8 +133,7 @@ class Parser final : public RecordParser {
   std::vector<std::size_t> frame_ends_;
 };
 
-/// Austin, a profiler for Python, names itself and its mode in comments above the stacks. Empty for other
-/// files.
+/// Austin, a Python profiler, names itself and its mode in leading comments. Returns "" for other files.
 std::string unit_stated_by_austin(const OpenRequest& request) {
   const Lines& lines = request.head.lines();
   bool is_austin = false;

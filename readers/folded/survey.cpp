@@ -24,7 +24,7 @@ std::vector<std::string_view> first_records(const Head& head, std::size_t enough
   return records;
 }
 
-/// Few programs have a typical stack seen 50,000 times, or all of their counts multiples of one large number.
+/// Counts are probably periods if their median is 50,000 or more, or if they share a large divisor.
 bool look_like_periods(std::vector<std::uint64_t> counts) {
   if (counts.size() < 3) return false;
   std::sort(counts.begin(), counts.end());
@@ -35,7 +35,7 @@ bool look_like_periods(std::vector<std::uint64_t> counts) {
 }
 
 bool ends_in_number(std::string_view text) {
-  // A stack without blanks would else be searched to its start.
+  // This shortcut avoids scanning a stack without blanks back to its start.
   if (text.empty() || is_letter(text.back())) return false;
   const Fields fields = split_last_field(text);
   return !fields.stack.empty() && parse_decimal(fields.last);
@@ -48,8 +48,8 @@ bool none_repeats(std::vector<std::uint64_t> hashes) {
 
 bool is_total(std::string_view text) { return to_lower(text) == "total" || to_lower(text) == "total:"; }
 
-/// A title among stacks whose own frames are no phrases. A lone `total` may well be a function, unless it is
-/// the sum of the others.
+/// Finds a line that reads as a title, unless frames of nested stacks read as titles too. A lone `total` may
+/// be a function, so it is a title only if its count is the sum of the others.
 std::string_view find_title(const std::vector<std::string_view>& records, Int128 sum) {
   std::string_view found;
   for (const std::string_view line : records) {
@@ -71,10 +71,10 @@ std::string_view find_title(const std::vector<std::string_view>& records, Int128
   return found.empty() || std::ranges::any_of(records, has_phrase) ? std::string_view() : found;
 }
 
-/// `twice` are the lines that end in two numbers. In a comparison all do, and no stack comes twice.
+/// `twice` holds the lines that end in two numbers. In a comparison every line does, and no stack repeats.
 CountColumns count_columns(const std::vector<std::string_view>& twice, std::size_t counted,
                            std::size_t records) {
-  // One line shows too little to depart from the format's plain form.
+  // A single line is too little evidence for two columns.
   if (twice.size() < 2 || (twice.size() < counted && records - twice.size() > 1 + records / 10))
     return CountColumns::one;
   if (twice.size() < counted) return CountColumns::in_doubt;
@@ -106,7 +106,7 @@ bool reads_as_title(std::string_view text) {
   text = trim(text);
   if (text.find_first_of(";([<") != npos || contains(text, "::")) return false;
   if (is_total(text) || contains(text, ", ") || contains(text, ": ") || text.ends_with(':')) return true;
-  // As `date` prints it.
+  // Look for a time of day, as `date` prints it.
   for (std::string_view rest = text; contains(text, " ") && !rest.empty();) {
     if (read_clock_time(take_word(rest))) return true;
   }
@@ -114,7 +114,7 @@ bool reads_as_title(std::string_view text) {
       "Build",   "Date",   "Duration", "Elapsed", "Exit code", "Exit status", "PID",
       "Profile", "Report", "Run",      "Samples", "Time",      "Version"};
   if (labels.contains(text)) return true;
-  // Threads have names of several words too, such as `Signal Dispatcher`, but not of these.
+  // Thread names such as `Signal Dispatcher` are phrases too, but do not contain these words.
   static const std::set<std::string, std::less<>> words{
       "of",      "for",     "from",   "in",      "on",        "at",      "by",       "the",     "stacks",
       "profile", "samples", "report", "version", "total",     "january", "february", "march",   "april",

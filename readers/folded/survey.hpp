@@ -24,12 +24,11 @@ struct Survey {
   DecimalMark decimal_mark = DecimalMark::point;
   bool counts_like_periods = false;
   bool looks_merged = false;
-  bool is_sorted = false;  ///< And has no stack twice, as our writer leaves it.
+  bool is_sorted = false;  ///< Sorted with no repeated stack, as the folded writer leaves a file.
   Likeness likeness = Likeness::none;
   std::string_view likely_title{};  ///< A line that passes for a stack of one frame with its count.
 };
 
-/// Looks at no more than `most_records`.
 Survey survey(const Head& head, std::size_t most_records = npos);
 
 }  // namespace stackpipe::folded

@@ -59,7 +59,7 @@ Chunk::Event Chunk::event_at(std::size_t& at) const {
 }
 
 void Chunk::find_events(const Chunk* previous) {
-  // The header points to these too, but not in a chunk that is cut off.
+  // The header has the offsets of the metadata and the constants too, but not in a cut-off chunk.
   std::optional<Cursor> last_metadata;
   try {
     for (events_end_ = header_size; events_end_ < bytes_.size();) {
@@ -78,7 +78,7 @@ void Chunk::find_events(const Chunk* previous) {
 
 void Chunk::index_constants() const {
   for (Cursor& in : std::exchange(unindexed_constants_, {})) {
-    // Its start time, duration, the way to the one before, and its kind.
+    // Skip the event's start time, duration, offset to the previous constants event, and kind.
     for (int i = 0; i < 3; ++i) in.number();
     in.take(1);
     for (std::uint64_t pools = in.count(); pools > 0; --pools) {

@@ -14,31 +14,30 @@ namespace stackpipe::jfr {
 
 inline constexpr std::string_view magic("FLR\0", 4);
 
-/// A part of a recording that has its own types, constants and clock. It is held whole.
+/// A part of a recording that has its own types, constants and clock. The whole chunk is held in memory.
 class Chunk {
  public:
-  /// Reads the one at `offset`. One that is cut off before its types has those of `previous`, which may be
-  /// null.
+  /// Reads the chunk at `offset`. If cut off before its metadata, it uses that of `previous`, if not null.
   Chunk(const File& file, std::uint64_t offset, const Chunk* previous, const Limit& largest);
 
   struct Event {
     std::uint64_t type_id;
-    std::uint64_t offset;  ///< In the file.
+    std::uint64_t offset;  ///< The event's byte offset in the file.
     Cursor fields;
   };
 
-  /// Calls `visit(Event)` for all whole events, those with types and constants among them.
+  /// Calls `visit(Event)` for each complete event, including the metadata and constants events.
   template <typename Visit>
   void for_each_event(Visit visit) const {
     for (std::size_t at = header_size; at < events_end_;) visit(event_at(at));
   }
 
-  /// Null only if it is cut off, and has no previous one.
+  /// Returns null only if the chunk is cut off before its metadata and no earlier chunk has any.
   [[nodiscard]] const Metadata* metadata() const { return metadata_.get(); }
   [[nodiscard]] std::uint64_t end() const { return offset_ + bytes_.size(); }
   [[nodiscard]] bool is_cut() const { return is_cut_; }
 
-  /// Whether it starts where `other` ends, in the same run of a JVM.
+  /// Whether this chunk starts at the time that `other` ends, and so is from the same run of a JVM.
   [[nodiscard]] bool continues(const Chunk& other) const { return start_time_ == other.end_time_; }
 
   /// The fields of a constant, or nothing if the chunk lacks it.
@@ -46,7 +45,7 @@ class Chunk {
 
   [[nodiscard]] std::vector<std::uint64_t> keys_of(std::uint64_t type_id) const;
 
-  // In nanoseconds since 1970.
+  // Times are in nanoseconds since 1970, and durations in nanoseconds.
   [[nodiscard]] Time start_time() const { return start_time_; }
   [[nodiscard]] Time time_of(std::uint64_t ticks) const;
   [[nodiscard]] Time duration_of(std::uint64_t ticks) const;
@@ -56,7 +55,7 @@ class Chunk {
 
   using Key = std::array<std::uint64_t, 2>;  ///< A type id, and a constant's key within that type.
 
-  /// Moves `at` to the next one.
+  /// Reads the event at `at`, and advances `at` to the next event.
   Event event_at(std::size_t& at) const;
   void find_events(const Chunk* previous);
   void index_constants() const;
@@ -74,8 +73,8 @@ class Chunk {
   mutable tsl::robin_map<Key, std::size_t, Hash> constants_;
 };
 
-/// Calls `visit(chunk, the one before or null)` for each chunk that has types. Gives where the file stops
-/// short, if it does.
+/// Calls `visit(chunk, previous chunk or null)` for each chunk that has metadata. If the file is cut off,
+/// returns the offset of the cut.
 std::optional<std::uint64_t> for_each_chunk(const File& file, const Limit& largest,
                                             const std::function<void(const Chunk&, const Chunk*)>& visit);
 

@@ -5,7 +5,7 @@
 namespace stackpipe::jfr {
 namespace {
 
-/// `java.lang.String[]` for `[Ljava/lang/String;`, and `byte[]` for `[B`.
+/// Returns `java.lang.String[]` for `[Ljava/lang/String;`, and `byte[]` for `[B`.
 std::string java_name(std::string_view name) {
   std::string brackets;
   while (consume_prefix(name, "[")) brackets += "[]";

@@ -24,7 +24,7 @@ class ChunkNames {
     std::uint64_t key = 0;
   };
 
-  /// Its node in the tree, without hidden frames. Nothing if the chunk lacks the stack or one of its methods.
+  /// Returns the stack's node, without hidden frames, or nullopt if the chunk lacks it or one of its methods.
   std::optional<NodeId> stack(Reference reference);
 
   ThreadId thread(Reference reference, std::size_t source);

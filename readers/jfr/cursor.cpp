@@ -9,7 +9,7 @@ namespace {
 
 enum Encoding : std::uint8_t { null_text, empty_text, constant_text, utf8_text, utf16_text, latin1_text };
 
-/// The JVM's own UTF-8 has a character past U+FFFF as two surrogates, of three bytes each.
+/// Converts the JVM's modified UTF-8, which stores a character past U+FFFF as two three-byte surrogates.
 std::string with_pairs_joined(std::string text) {
   const auto unit_at = [&](std::size_t at) {
     return static_cast<char16_t>(0xD000 | (text[at + 1] & 0x3F) << 6 | (text[at + 2] & 0x3F));

@@ -11,7 +11,7 @@ class Cursor : public ByteCursor {
  public:
   using ByteCursor::ByteCursor;
 
-  /// Seven bits a byte, lowest first, and all eight of a ninth. It is how integers of any size are stored.
+  /// Reads a varint, which stores integers of every size: 7 bits a byte, lowest first, and all 8 of a ninth.
   std::uint64_t number() {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 56; shift += 7) {
@@ -22,7 +22,7 @@ class Cursor : public ByteCursor {
     return value | std::uint64_t{read<std::uint8_t>()} << 56;
   }
 
-  /// A number of items that follow, each of which takes a byte at least.
+  /// Reads the number of items that follow. Each item must take at least one byte.
   std::uint64_t count() {
     const std::uint64_t items = number();
     if (items > rest().size()) fail("counts more items than it has bytes");
@@ -35,7 +35,7 @@ class Cursor : public ByteCursor {
     return value;
   }
 
-  /// A text in UTF-8, or the key of one among the constants.
+  /// Reads a string, which is either returned as UTF-8 or is the key of a string constant.
   std::variant<std::string, std::uint64_t> text();
   void skip_text();
 };

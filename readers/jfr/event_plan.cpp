@@ -9,10 +9,10 @@ namespace {
 
 constexpr std::string_view wall_event = "profiler.WallClockSample";
 
-/// The types that are read unasked. Those of one row add up, and the first row that occurs is the default.
+/// Event types that are read by default and summed. The first group that occurs gives the default metric.
 struct Group {
   std::array<std::string_view, 2> types;
-  std::string_view second_name{};  ///< Of its metric, if an earlier row has taken the usual one.
+  std::string_view second_name{};  ///< The metric's name if an earlier group has taken the usual name.
 };
 
 constexpr std::array<Group, 9> groups{
@@ -84,7 +84,7 @@ class Planner {
     EventPlan::Use use{.source = contents.sources.size()};
     if (name == usual_event && (!survey_.execution_is_mixed || survey_.has_default_state))
       use.time_of_sample = survey_.execution_period;
-    // A record of several samples is followed by no others for as long, so gaps say little.
+    // One wall clock record may stand for several samples, so the gaps between records are not the period.
     if (name == wall_event && survey_.wall_period > 0) {
       use.time_of_sample = source.event.period = survey_.wall_period;
       source.event.period_origin = PeriodOrigin::stated;

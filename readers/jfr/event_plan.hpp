@@ -10,14 +10,14 @@ struct EventPlan {
   struct Use {
     std::size_t source = 0;
     std::optional<Weight> weight{};
-    std::size_t metric = 0;  ///< Of its weight or its time; 0 if it is only counted.
+    std::size_t metric = 0;  ///< The metric for the event's weight or time; 0 if it is only counted.
     Time time_of_sample = 0;
     bool has_changing_period = false;
   };
 
   Contents contents;
-  std::map<std::string, Use, std::less<>> uses;  ///< By the name of the type.
-  /// For the samples of wall time, where they are execution samples as those of CPU time are.
+  std::map<std::string, Use, std::less<>> uses;  ///< The keys are the names of event types.
+  /// The use of wall time samples, if they share the type jdk.ExecutionSample with CPU time samples.
   std::optional<Use> wall_among_execution;
 };
 

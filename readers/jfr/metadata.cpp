@@ -69,7 +69,7 @@ const Field* Type::field(std::string_view wanted) const {
 }
 
 Metadata::Metadata(Cursor in) {
-  // Its start time, duration and id.
+  // Skip the event's start time, duration and id.
   for (int i = 0; i < 3; ++i) in.number();
   std::vector<std::string> texts;
   for (std::uint64_t left = in.count(); left > 0; --left) {

@@ -13,7 +13,7 @@ struct Type;
 struct Field {
   std::string name;
   std::uint64_t type_id = 0;
-  bool is_constant = false;  ///< Its value is a key among the chunk's constants of its type.
+  bool is_constant = false;  ///< The value is a key into the chunk's constant pool for the type.
   bool is_array = false;
   const Type* type = nullptr;
 };
@@ -26,7 +26,7 @@ struct Type {
   Form form = Form::fields;
   std::vector<Field> fields{};
 
-  /// Null if it has none of that name.
+  /// Returns null if the type has no field of that name.
   [[nodiscard]] const Field* field(std::string_view wanted) const;
 };
 
@@ -34,7 +34,7 @@ struct Type {
 /// value is found by its field's name.
 class Metadata {
  public:
-  /// `in` is just after the type of a metadata event.
+  /// `in` must be positioned just after the type id of a metadata event.
   explicit Metadata(Cursor in);
   Metadata(const Metadata&) = delete;
   Metadata& operator=(const Metadata&) = delete;
@@ -50,7 +50,7 @@ class Metadata {
 void skip_value(Cursor& in, const Type& type, unsigned depth = 0);
 void skip_field(Cursor& in, const Field& field, unsigned depth = 1);
 
-/// A number or a constant's key. Any other value is skipped, and gives 0.
+/// Reads a number or a constant's key. Any other value is skipped, and the result is 0.
 std::uint64_t read_number(Cursor& in, const Field& field);
 
 }  // namespace stackpipe::jfr

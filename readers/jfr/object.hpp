@@ -17,14 +17,14 @@ class Object {
 
   [[nodiscard]] std::uint64_t number(std::string_view field) const;
 
-  /// A text, or a constant that only wraps one, such as a symbol or a thread's state.
+  /// Reads a string, or a constant that only wraps a string, such as a symbol or a thread state.
   [[nodiscard]] std::string text(std::string_view field) const;
   [[nodiscard]] std::string text() const;
 
   /// The constant that a field refers to.
   [[nodiscard]] std::optional<Object> object(std::string_view field) const;
 
-  /// Puts `in` at a field's value.
+  /// Advances `in` from `start()` to a field's value. Returns null if there is no such field.
   const Field* seek(std::string_view field, Cursor& in) const;
   [[nodiscard]] const Cursor& start() const { return fields_; }
 

@@ -15,7 +15,7 @@ struct EventFields {
   std::uint64_t weight = 0;
 };
 
-/// Where those fields are in the events of one type.
+/// Locates the EventFields in the events of one type.
 class EventLayout {
  public:
   EventLayout(const Type& type, const EventPlan::Use& use) : use(use), type_(type) {

@@ -10,7 +10,7 @@
 namespace stackpipe::jfr {
 namespace {
 
-/// All the values that each setting has had.
+/// Collects every value that each setting has had during the recording.
 class Settings {
  public:
   void take(const Object& event, const Chunk& chunk) {
@@ -81,7 +81,7 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
   chunk.for_each_event([&](const Chunk::Event& event) {
     Seen& known = seen[event.type_id];
     if (known.type == nullptr) known.type = chunk.metadata()->find(event.type_id);
-    // The first two are the types' and the constants' own.
+    // Type ids 0 and 1 are the metadata and constants events.
     if (event.type_id < 2 || (known.type == nullptr && chunk.is_cut())) return;
     if (known.type == nullptr) {
       ++survey.undeclared_events;

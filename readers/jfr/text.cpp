@@ -18,14 +18,14 @@
 namespace stackpipe::jfr {
 namespace {
 
-/// `jdk.ExecutionSample {`
+/// Returns the event type of a line such as `jdk.ExecutionSample {`.
 std::optional<std::string_view> event_opened_by(std::string_view line) {
   return consume_suffix(line, " {") && contains(line, ".") && !contains(line, " ") && !contains(line, "\t")
              ? std::optional(line)
              : std::nullopt;
 }
 
-/// `09:45:30.478`, and from JDK 18 `09:45:30.478 (2026-01-31)`.
+/// Parses `09:45:30.478`, or `09:45:30.478 (2026-01-31)` as JDK 18 and later print it.
 std::optional<Time> time_from(std::string_view text) {
   const std::string clock(take_word(text));
   text = trim(text);
@@ -37,7 +37,7 @@ struct Dialect {
   Symbols& symbols;
   std::string event;
   Time period = 0;
-  Time day_start = 0;  ///< An earlier time of day is of the next day.
+  Time day_start = 0;  ///< A time of day before this one belongs to the next day.
   std::optional<Weight> weight{};
 };
 
@@ -130,7 +130,7 @@ class Parser final : public RecordParser {
     out.add(record, frames_, std::array{once, *amount});
   }
 
-  /// `java.util.TimSort.mergeLo(int, int) line: 721`
+  /// Interns a line such as `java.util.TimSort.mergeLo(int, int) line: 721`.
   FrameId frame_for(std::string_view line) {
     return known_.get(Fingerprint::of(line), [&] {
       if (line == "...") return dialect_.symbols.intern(FrameText{truncated_name});
@@ -152,7 +152,7 @@ bool starts_record(std::string_view line, std::string_view /*previous*/) {
   return event_opened_by(line).has_value();
 }
 
-/// The text gives no period, so it is the median gap within threads.
+/// Sets `day_start` and `period`. The text states no period, so the median gap within threads is used.
 void settle_times(const Lines& head, Dialect& dialect) {
   Batch batch;
   Parser(dialect).parse(head, batch);
@@ -168,7 +168,7 @@ void settle_times(const Lines& head, Dialect& dialect) {
   dialect.period = median_of(std::move(gaps));
 }
 
-/// Whether the events of a type show a duration; nothing if the head has none of them.
+/// Returns whether the events of a type print a duration, or nullopt if `lines` has no such event.
 std::optional<bool> show_duration(const Lines& lines, std::string_view event) {
   std::optional<bool> found;
   for (std::size_t i = 0; i < lines.size() && found != true; ++i) {

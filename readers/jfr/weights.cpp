@@ -39,7 +39,7 @@ std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
   constexpr std::array<std::pair<std::string_view, Weight>, 10> known{{
       {"jdk.CPUTimeSample", {"samplingPeriod", cpu_time, "cpu"}},
       {"jdk.ObjectAllocationSample", {"weight", bytes, "allocated"}},
-      // The one allocation that needed a new buffer is a sample of all that fill it.
+      // The allocation that needed a new TLAB stands for all the allocations that fill that buffer.
       {"jdk.ObjectAllocationInNewTLAB", {"tlabSize", bytes, "allocated"}},
       {"jdk.ObjectAllocationOutsideTLAB", {"allocationSize", bytes, "allocated"}},
       {"jdk.AllocationRequiringGC", {"size", bytes, "allocated"}},
@@ -52,7 +52,7 @@ std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
   for (const auto& [name, weight] : known) {
     if (name == event) return weight;
   }
-  // The duration of this one is the age of its object.
+  // The duration of a jdk.OldObjectSample is the age of its object, and so not a weight.
   if (!has_duration || event == "jdk.OldObjectSample") return std::nullopt;
   return Weight{"duration", duration, "duration"};
 }

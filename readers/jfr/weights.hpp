@@ -13,32 +13,32 @@ inline constexpr std::string_view usual_event = "jdk.ExecutionSample";
 /// What async-profiler gives as the state of a sample of CPU time.
 inline constexpr std::string_view cpu_sample_state = "STATE_DEFAULT";
 
-/// The type that the option `event` names, or the usual one.
+/// Returns the event type that the option `event` names, or else `usual_event`.
 std::string event_in(const Options& options);
 
-/// The field that says how much an event stands for.
+/// The field that holds an event's weight, such as a size or a duration.
 struct Weight {
   enum class Kind { count, bytes, duration, cpu_time };
 
   std::string_view field;
   Kind kind;
   std::string_view metric_name;
-  std::string_view state{};  ///< Of the thread, during a wait.
+  std::string_view state{};  ///< The thread's state during the event, if the event is a wait.
 
   [[nodiscard]] Metric metric() const;
 
-  /// The field's value as `jfr print` spells it, such as `64.0 MB` or `2 m 3 s`.
+  /// Parses the field's value as `jfr print` spells it, such as `64.0 MB` or `2 m 3 s`.
   [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
 };
 
-/// For events that are each a whole wait, which lasts just as long as it says.
+/// Sets up a source whose events are whole waits, each of which lasts exactly its own duration.
 inline void describe_waits(Source& source) {
   source.event.counting = Counting::records;
   source.event.period_origin = PeriodOrigin::stated;
   source.event.period = 0;
 }
 
-/// Nothing for an event that counts once. `has_duration` says whether events of the type show that field.
+/// Returns nullopt for an event type that is only counted. `has_duration` says whether it has that field.
 std::optional<Weight> weight_of(std::string_view event, bool has_duration);
 
 }  // namespace stackpipe::jfr

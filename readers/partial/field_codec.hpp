@@ -1,4 +1,4 @@
-// For stored formats whose fields are listed once, in a function that a Saver or a Loader goes through.
+// A stored format lists its fields once, in a function template that is run with a Saver or a Loader.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ class Saver {
  public:
   explicit Saver(Encoder& out) : out_(out) {}
 
-  /// Whether the file has the fields that this version added.
+  /// Whether the file has the fields that a version added. A file that is being saved has them all.
   static bool has_version(std::uint64_t /*version*/) { return true; }
 
   void field(const std::string& text) { out_.put_text(text); }

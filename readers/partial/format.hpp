@@ -12,14 +12,14 @@ namespace stackpipe::partial {
 inline constexpr std::string_view magic{"stackpipe partial\n\0", 19};
 inline constexpr std::uint64_t version = 3;
 
-/// Whether a path is like `x.partial` or `x.partial.zst`. Only its name can tell a file that is empty or does
-/// not decompress.
+/// Whether a path is like `x.partial` or `x.partial.zst`. Only the name can identify a partial result that is
+/// empty or does not decompress.
 bool is_named_so(const std::string& path);
 
 /// Throws a UsageError for a call log, whose calls would be lost in sums.
 void require_summable(const Source& source);
 
-/// All before the frames.
+/// Saves or loads everything that precedes the frames.
 template <typename Codec, typename AnyHistory, typename AnyContents>
 void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
   codec.list(contents.metrics, [&](auto& metric) { transfer_fields(codec, metric.name, metric.unit); });

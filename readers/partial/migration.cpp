@@ -8,7 +8,7 @@
 namespace stackpipe {
 
 void migrate_to_version3(std::vector<Source>& sources, Report& report) {
-  // Inputs were kept apart if each has a source of its name. Otherwise each side is one run.
+  // If each input has a source of its name, each is a run. Otherwise each side of a comparison is one run.
   std::set<std::string_view> names;
   for (const Source& source : sources) names.insert(source.name);
   const bool are_apart = std::ranges::all_of(
@@ -18,7 +18,7 @@ void migrate_to_version3(std::vector<Source>& sources, Report& report) {
   };
   for (Source& source : sources) source.run = run_of(source);
 
-  // A cut was recorded only as a warning.
+  // Older versions recorded a cut-off input only as a warning.
   for (Report::Input& input : report.inputs) {
     input.run = run_of(input);
     input.is_cut = std::ranges::any_of(report.notes.warnings, [&](std::string_view warning) {

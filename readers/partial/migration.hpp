@@ -7,8 +7,8 @@
 
 namespace stackpipe {
 
-/// Works out the fields that version 3 of partial results and checkpoints added, as far as an older file
-/// tells.
+/// Derives the fields that version 3 of partial results and checkpoints added, as far as an older file
+/// allows.
 void migrate_to_version3(std::vector<Source>& sources, Report& report);
 
 }  // namespace stackpipe

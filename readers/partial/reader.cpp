@@ -11,7 +11,7 @@
 namespace stackpipe::partial {
 namespace {
 
-/// It stands for an unknown number of inputs, so no share of unreadable ones allows for it.
+/// A partial result stands for an unknown number of inputs, so `max_unreadable` must not excuse this error.
 [[noreturn]] void fail_as(const std::string& name, std::string_view state) {
   throw MergeError(fmt::format("{}: this partial result is {}", printable(name), state));
 }

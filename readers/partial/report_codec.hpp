@@ -5,8 +5,8 @@
 
 namespace stackpipe {
 
-/// What a report knows once reading is over. It is part of checkpoints and of partial results, which users
-/// store.
+/// Saves or loads the fields of a report that reading fills in. They are part of checkpoints and partial
+/// results, which users store.
 template <typename Codec, typename AnyReport>
 void transfer_reading(Codec& codec, AnyReport& report) {
   codec.list(report.inputs, [&](auto& input) {

@@ -8,12 +8,12 @@
 
 namespace stackpipe {
 
-/// What users store ends in a checksum of all before it.
+/// A stored file ends in a seal, which is a checksum of all the bytes before it.
 inline constexpr std::size_t seal_size = 16;
 
 inline std::string seal_of(std::string_view bytes) { return fmt::format("{:016x}", hash_text(bytes)); }
 
-/// What stands between `start` and the seal, if that matches.
+/// Returns the bytes between the prefix `start` and the seal, or nullopt if the checksum does not match.
 inline std::optional<std::string_view> unsealed(std::string_view bytes, std::string_view start) {
   if (bytes.size() < start.size() + seal_size) return std::nullopt;
   const std::string_view sealed = bytes.substr(0, bytes.size() - seal_size);

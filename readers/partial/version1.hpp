@@ -15,7 +15,7 @@ void read_list(Decoder& in, Read read) {
 inline std::string read_text(Decoder& in) { return std::string(in.text()); }
 Value read_value(Decoder& in);
 
-/// The account of reading, which is in both partial results and checkpoints. Its sentences become codes.
+/// Decodes the report that partial results and checkpoints both hold, and maps its sentences to counters.
 void read_report(Decoder& in, Counters counters, Report& report);
 
 void read_partial_head(Decoder& in, Counters counters, History& history, Contents& contents);

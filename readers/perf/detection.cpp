@@ -33,7 +33,7 @@ bool is_typical_frame(std::string_view line) {
 /// Without a call chain, perf right-aligns the thread's name.
 bool is_in_columns(const Header& header) {
   std::string_view comm = header.comm;
-  // Unless an id stands between them, the flags of `-F misc` are taken for the end of the name.
+  // The flags of `-F misc` are parsed as the end of the thread name, unless an id separates the two.
   if (std::string_view rest = comm; take_last_word(rest).find_first_not_of("KUHGgMESp") == npos &&
                                     header.tid == unknown_id &&
                                     (rest.empty() || rest.size() + 2 == comm.size()))

@@ -8,11 +8,10 @@
 
 namespace stackpipe::perf {
 
-/// Turns frame lines into frames, and remembers them: a recording repeats a few thousand lines millions of
-/// times.
+/// Interns the frames of frame lines, and caches them by symbol and module.
 class FrameTable {
  public:
-  /// A frame, or with the top bit set, the number of a group of them.
+  /// A frame id or, if the top bit is set, the index of a group of frames that one line expands to.
   using Meaning = std::uint32_t;
 
   explicit FrameTable(Symbols& symbols) : symbols_(symbols) {}
@@ -25,7 +24,7 @@ class FrameTable {
     leaf_first.push_back(id_at<FrameId>(meaning));
   }
 
-  /// `frame` with what the source line under it says. `text` is that line.
+  /// Returns `frame` with the file and line of the source line under it. `text` is that line, unparsed.
   FrameId locate(FrameId frame, const SourceLine& source, std::string_view text);
 
  private:
@@ -35,7 +34,7 @@ class FrameTable {
   void append_group(Meaning meaning, std::vector<FrameId>& leaf_first) const;
 
   Symbols& symbols_;
-  FingerprintCache<Meaning> symbols_seen_;  ///< Behind `lines_`, for a known function at a new address.
+  FingerprintCache<Meaning> symbols_seen_;  ///< Finds a known function at a new address.
   FingerprintCache<FrameId> located_;
   std::map<std::vector<FrameId>, Meaning> group_numbers_;
   std::vector<const std::vector<FrameId>*> groups_;

@@ -36,7 +36,7 @@ class Words {
   [[nodiscard]] std::string_view word() const { return word_; }
   [[nodiscard]] std::size_t width() const { return width_; }
 
-  /// All from the end of the word before.
+  /// The rest of the text, from the end of the previous word.
   [[nodiscard]] std::string_view remainder() const { return from_word_; }
 
  private:
@@ -60,7 +60,7 @@ std::optional<Time> parse_time(std::string_view word, const Layout& layout) {
 }
 
 /// simpleperf's report_sample.py once printed the microseconds without their leading zeros, so `901.1601:` is
-/// 1,601 µs past the second. Only it puts two tabs after a time.
+/// 1,601 µs past the second. No other tool puts two tabs after a time.
 std::optional<Time> parse_simpleperf_time(std::string_view word) {
   if (!consume_suffix(word, ":")) return std::nullopt;
   const auto seconds = parse_integer<std::uint32_t>(take_until(word, '.'));
@@ -85,7 +85,7 @@ bool take_id(Words& words, const Layout& layout, Header& header) {
   const auto pid = slash == npos ? tid : parse_integer<std::int32_t>(word.substr(0, slash));
   if (!tid || !pid) return false;
   const bool in_column = slash != npos || words.width() >= id_width || word.size() >= 3;
-  // Without a time after it, only its column tells an id from a name's last word, a period or an address.
+  // If no time follows, only the column tells an id from a name's last word, a period or an address.
   if (!layout.has_time && (!in_column || (slash == npos && words.width() >= period_width))) return false;
   header.tid = *tid;
   if (slash != npos) header.pid = *pid;
@@ -96,7 +96,7 @@ bool take_id(Words& words, const Layout& layout, Header& header) {
 
 void take_cpu(Words& words, const Layout& layout, Header& header) {
   std::string_view word = words.word();
-  // Under --Latency it has no brackets, and the id before it is padded as no word of a name is.
+  // With --Latency the CPU has no brackets. The padding of the id before it tells it from a word of a name.
   const bool is_bare = words.width() == 4 && word.size() < 3 && header.id_is_in_its_column &&
                        parse_time(words.next().word(), layout);
   if (!is_bare && (!consume_prefix(word, "[") || !consume_suffix(word, "]") || word.size() < 3)) return;
@@ -170,7 +170,7 @@ std::optional<Header> parse_fields(std::string_view line, std::string_view field
   return header;
 }
 
-/// How well a way to split a line accounts for it.
+/// Scores one way of splitting a line into fields. A higher score explains more of the line.
 int fit_of(const Header& header) {
   const std::string_view frame = frame_in_tail(header.tail);
   const std::array fields{header.tid != unknown_id,
@@ -191,7 +191,7 @@ std::optional<Header> parse_header(std::string_view line, const Layout& layout) 
   std::optional<Header> best;
   for (std::string_view fields = line; line.size() - fields.size() <= indent + longest_comm;) {
     const auto header = parse_fields(line, fields, layout);
-    // A time leaves no doubt. Without one, a name such as `x:` or `123` passes for a field too.
+    // A split that finds a time is certain. Otherwise a name such as `x:` or `123` could pass for a field.
     if (header && header->time) return header;
     if (header && (!best || fit_of(*header) > fit_of(*best))) best = header;
     if (take_word(fields).empty()) break;
@@ -210,7 +210,7 @@ std::string_view without_later_fields(std::string_view text) {
     const bool is_physical_address =
         text.size() - before.size() == address_width - 1 && word.size() < 16 && is_hex(word);
     const bool is_branch = contains(word, "/-/") && !word.ends_with(')');
-    // No blank parts the first branch of brstacksym from the module.
+    // brstacksym prints its first branch directly after the module, without a blank.
     if (is_branch && word.starts_with('('))
       return text.substr(0, text.size() - word.size() + word.find(')') + 1);
     if (!is_page_size && !is_physical_address && !is_branch) break;

@@ -10,18 +10,18 @@
 
 namespace stackpipe::perf {
 
-/// The first line of a sample: `comm pid/tid [cpu] misc tod time: period event: tail`, any of them absent.
+/// The first line of a sample: `comm pid/tid [cpu] misc tod time: period event: tail`. Each is optional.
 struct Header {
   /// Stands for a time that is too late to be real. perf gives such times to off-CPU totals, to sort them
   /// last.
   static constexpr Time end_of_time = INT64_MAX;
 
   std::string_view comm;
-  std::string_view thread_text;  ///< From the name to the end of the ids.
+  std::string_view thread_text;  ///< The text from the name to the end of the ids.
   std::int64_t pid = unknown_id;
   std::int64_t tid = unknown_id;
-  bool id_is_in_its_column = false;  ///< As a number that ends a thread's name is not.
-  std::string_view guest;            ///< The number of its virtual machine.
+  bool id_is_in_its_column = false;  ///< False for a number that may just end the thread's name.
+  std::string_view guest;            ///< The id of the virtual machine, for a guest's sample.
   std::optional<std::uint32_t> cpu;
   std::optional<Time> time;
   std::optional<std::uint64_t> period;
@@ -39,14 +39,14 @@ std::optional<Header> parse_header(std::string_view line, const Layout& layout);
 /// the physical address, page sizes and the IPC.
 std::string_view without_later_fields(std::string_view text);
 
-/// The part of a header's tail that is a frame, or nothing.
+/// Returns the part of a header's tail that is a frame, or an empty view.
 std::string_view frame_in_tail(std::string_view tail);
 
 /// An event without its modifiers and terms: `cycles` for `cycles:u` and for `cpu_core/cycles/P`.
 std::string_view plain_event_name(std::string_view event);
 
-/// `cycles/P` for `cpu_core/cycles/P`, `cpu_atom/cycles/P` and their like on ARM. Empty for any other event,
-/// and for a raw code, which may mean something else on each kind of core.
+/// Returns `cycles/P` for `cpu_core/cycles/P`, `cpu_atom/cycles/P` and their ARM equivalents. The result is
+/// empty for any other event, and for a raw code, whose meaning may differ between core types.
 std::string_view without_core_type(std::string_view event);
 
 }  // namespace stackpipe::perf

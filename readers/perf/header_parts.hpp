@@ -9,15 +9,15 @@
 
 namespace stackpipe::perf {
 
-/// A usual header, cut around the numbers that change from sample to sample. The texts on either side repeat,
-/// so what they mean can be remembered from the first time that the full grammar read them.
+/// A typical header, split around the numbers that change from sample to sample. The texts on either side
+/// repeat, so the parser runs the full grammar on them once and caches the result.
 struct HeaderParts {
   std::string_view before_time;
   Time time = 0;
   std::optional<std::uint64_t> period;
   std::string_view from_event;
 
-  /// Nothing if the line has no time of six or nine decimals.
+  /// Returns nullopt if the line has no time with six or nine decimals.
   static std::optional<HeaderParts> of(std::string_view line) {
     for (std::size_t point = line.find('.'); point != npos; point = line.find('.', point + 1)) {
       std::size_t start = point;
@@ -43,7 +43,7 @@ struct HeaderParts {
   }
 
  private:
-  /// The number and how many digits it has. Past 19 it wraps around.
+  /// Returns the leading number and its digit count. A number of more than 19 digits may wrap around.
   static std::pair<std::uint64_t, std::size_t> take_number(std::string_view& text) {
     std::uint64_t number = 0;
     std::size_t digits = 0;

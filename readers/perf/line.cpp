@@ -12,7 +12,7 @@ std::string_view without_offset(std::string_view text) {
   return start < text.size() && consume_suffix(before, "+0x") ? before : text;
 }
 
-/// Where the `(module)` that ends `text` opens. Both symbols and paths may hold spaces and parentheses.
+/// Finds the `(` of the `(module)` that ends `text`. Symbols and paths may both hold spaces and parentheses.
 std::size_t module_start(std::string_view text, const Layout& layout) {
   if (!text.ends_with(')')) return npos;
   std::size_t balanced = npos;
@@ -50,7 +50,7 @@ std::optional<SourceLine> parse_source_line(std::string_view line) {
   return source;
 }
 
-/// What other `-F` fields and `--show-*` options print on lines of their own.
+/// Detects the separate lines that other `-F` fields and the `--show-*` options print.
 bool is_other_field(std::string_view line) {
   if (line.starts_with("\t\t[") || (line.starts_with("\t\t ") && contains(line, "/0x"))) return true;
   line = trim_left(line);
@@ -60,7 +60,7 @@ bool is_other_field(std::string_view line) {
          line.starts_with("ilen:") || line.starts_with("insn:");
 }
 
-/// What brstackinsn prints: `symbol+4:`, and under it addresses that a tab parts from their instructions.
+/// Detects the lines of brstackinsn: `symbol+4:`, and under it an address, a tab and an instruction.
 bool is_instruction(std::string_view line) {
   if (!consume_prefix(line, "\t")) return false;
   if (line.ends_with(':')) return line.find_first_of(" \t") == npos;
@@ -69,7 +69,7 @@ bool is_instruction(std::string_view line) {
          (line.starts_with("insn: ") || line.starts_with("ilen: "));
 }
 
-/// A line that lost its tab must show more than a first word in hex, as "add" or "cafe" are that too.
+/// A frame line without its tab needs more evidence than a leading hex word: "add" and "cafe" are hex too.
 std::optional<FrameLine> parse_untabbed_frame(std::string_view line, const Layout& layout) {
   const bool has_source_line_indent = line.size() - trim_left(line).size() <= 2;
   auto frame = parse_frame(line, layout);
@@ -106,7 +106,7 @@ Line classify(std::string_view line, const Layout& layout) {
   if (line.front() == '\t' && layout.has_callchains) {
     if (const auto frame = parse_frame(line, layout)) return *frame;
   }
-  // A time is evidence enough for a header. Without one, all else is ruled out first.
+  // A time is enough to identify a header. Without times, every other kind of line is ruled out first.
   if (layout.has_time) {
     if (const auto header = parse_header(line, layout)) return *header;
   }

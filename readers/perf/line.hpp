@@ -9,12 +9,12 @@
 
 namespace stackpipe::perf {
 
-/// How a line starts where perf could not decode a part of a hardware trace.
+/// The start of the line that perf prints when it cannot decode part of a hardware trace.
 inline constexpr std::string_view trace_error = "instruction trace error";
 
-/// `address symbol+0xoffset (module)`, of which only the address is sure to be there.
+/// A parsed `address symbol+0xoffset (module)` line. Only the address is required.
 struct FrameLine {
-  std::string_view symbol;  ///< Without the offset.
+  std::string_view symbol;  ///< The offset is removed.
   std::string_view module;
   bool is_kernel_address = false;
   bool is_inlined = false;
@@ -22,14 +22,14 @@ struct FrameLine {
 
 /// What `-F srcline` prints under a frame.
 struct SourceLine {
-  std::string_view file;  ///< Empty where perf did not know.
+  std::string_view file;  ///< Empty if perf did not know the file.
   std::uint32_t line = 0;
   bool is_inlined = false;
 };
 
 /// A comment, registers, source code or the like.
 struct OtherLine {
-  bool ends_sample = false;  ///< It stands in place of the blank line after a call chain.
+  bool ends_sample = false;  ///< The line replaces the blank line after a call chain.
 };
 struct MalformedLine {};
 
@@ -37,7 +37,7 @@ using Line = std::variant<MalformedLine, Header, FrameLine, SourceLine, OtherLin
 
 std::optional<FrameLine> parse_frame(std::string_view text, const Layout& layout);
 
-/// What a line that is not blank is. No other line bears on that, so a file can be cut at any header.
+/// Classifies a non-blank line. The result depends on no other line, so a file can be split at any header.
 Line classify(std::string_view line, const Layout& layout);
 
 }  // namespace stackpipe::perf

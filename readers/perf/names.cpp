@@ -6,14 +6,14 @@
 namespace stackpipe::perf {
 namespace {
 
-/// `perf-PID.map`, or the `jitted-PID-N.so` that `perf inject --jit` makes.
+/// Matches `perf-PID.map`, and the `jitted-PID-N.so` that `perf inject --jit` makes.
 bool is_jit_module(std::string_view module) {
   std::string_view name = base_name(module);
   if (consume_prefix(name, "perf-")) return consume_suffix(name, ".map") && is_digits(name);
   return consume_prefix(name, "jitted-") && name.ends_with(".so");
 }
 
-/// `Lpkg/C;::m`, `pkg/C;.m(I)V` or `LBusy;::main`, whole or cut short anywhere after the first package.
+/// Matches `Lpkg/C;::m`, `pkg/C;.m(I)V` or `LBusy;::main`, even if truncated after the first package.
 bool is_jvm_name(std::string_view symbol) {
   const auto is_in_class_name = [](char c) {
     return is_letter(c) || is_digit(c) || contains("_$/.-+", {&c, 1}) ||

@@ -8,10 +8,10 @@
 
 namespace stackpipe::perf {
 
-/// The names for a frame line, outermost first: one, but for JVM frames with others inlined in them.
+/// Returns a frame line's function names, outermost first. Only a JVM frame with inlined calls has several.
 std::vector<std::string> frame_names(const FrameLine& frame);
 
-/// The same for a symbol that is known.
+/// Like `frame_names`, for a symbol that is neither empty nor `[unknown]`.
 std::vector<std::string> function_names(std::string_view symbol, CodeKind kind);
 
 CodeKind code_kind(const FrameLine& frame);

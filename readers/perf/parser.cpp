@@ -21,7 +21,7 @@ class Parser final : public RecordParser {
     lines_ = &lines;
     out_ = &out;
     state_ = State::between_samples;
-    // Hashing a stretch of lines first lets their places in the table be fetched before they are needed.
+    // Hashing a block of lines first lets their cache slots be prefetched before they are needed.
     std::array<Fingerprint, 64> keys;
     for (std::size_t first = 0; first < lines.size(); first += keys.size()) {
       const std::size_t count = std::min(keys.size(), lines.size() - first);
@@ -43,7 +43,7 @@ class Parser final : public RecordParser {
  private:
   enum class State { between_samples, in_sample, in_unwanted_record };
 
-  /// What the two texts around a header's numbers were found to mean.
+  /// The cached meaning of the text before a header's time. TailFrame is that of the text after it.
   struct Who {
     ThreadId thread;
     LabelsId labels;
@@ -123,13 +123,13 @@ class Parser final : public RecordParser {
   void take_malformed(std::size_t index, std::string_view text) {
     if (lines_->may_be_cut(index) && layout_.has_callchains && !after_blank_ && is_blank(text.front()))
       drop_cut_sample();
-    // Only inside a call chain that a blank line will close can it be noise, such as one of perf's warnings.
+    // A bad line counts as noise, such as a warning from perf, only in a chain that a blank line will close.
     const bool is_inside_chain = !after_blank_ && !only_tail_frame_ && layout_.closes_callchains;
     if (!is_inside_chain || resembles_header(text)) return reject_header(index);
     out_->skip(*lines_, index, "neither a sample's first line nor a frame");
   }
 
-  /// The frames under it are not the last sample's.
+  /// Skips a bad header and ends the current sample, so that the frames below are not added to that sample.
   void reject_header(std::size_t index) {
     const bool is_broken_frame = (*lines_)[index].front() == '\t' && !after_blank_ && !only_tail_frame_;
     if (!is_broken_frame) end_sample();
@@ -138,7 +138,7 @@ class Parser final : public RecordParser {
 
   [[nodiscard]] bool resembles_header(std::string_view text) const {
     if (text.starts_with("# ")) return false;
-    // Above a call chain, a header ends in its event, which may be another one than the one that is read.
+    // A header above a call chain ends in its event, which need not be the event that is being read.
     const bool ends_in_event = trim(text).ends_with(':') && std::ranges::any_of(text, is_digit);
     return ends_in_event || (!dialect_.event.empty() && contains(text, ' ' + dialect_.event + ':')) ||
            HeaderParts::of(text);
@@ -155,7 +155,7 @@ class Parser final : public RecordParser {
     table_.append(meaning, frames_);
   }
 
-  /// Deals with all that is unusual before a frame, and says whether the frame is wanted.
+  /// Handles the unusual states before a frame line. Returns false if the frame must be discarded.
   bool make_way_for_frame(std::size_t index) {
     const bool follows_blank = std::exchange(after_blank_, false);
     if (std::exchange(only_tail_frame_, false)) frames_.clear();
@@ -189,14 +189,14 @@ class Parser final : public RecordParser {
     const TailFrame tail_frame = frame ? TailFrame(table_.meaning_of(*frame)) : std::nullopt;
     begin_sample(index, who, header.time.value_or(0), header.period);
     take_tail_frame(tail_frame);
-    // A name such as `operator()` can end as a module does.
+    // A cut-off line may seem to end in a module, because a name such as `operator()` looks like one.
     if (lines_->may_be_cut(index) &&
         !(frame && (frame->module.starts_with('/') || frame->module.starts_with('['))))
       out_->warn_of_open_line();
     remember_header(index, header, who, tail_frame);
   }
 
-  /// The value of the option `event` that reads an event, on all kinds of core.
+  /// Returns the value of the option `event` that would select `event`, on all core types if possible.
   [[nodiscard]] std::string_view name_to_choose(std::string_view event) const {
     const bool is_of_other_core = plain_event_name(event) == plain_event_name(dialect_.event);
     return without_core_type(event).empty() || is_of_other_core ? event : plain_event_name(event);
@@ -227,7 +227,7 @@ class Parser final : public RecordParser {
   void place_untimed_sample() {
     record_.time = 0;
     if (!dialect_.has_clock) return;
-    // A nanosecond before all else, it takes no room from any sample that has a time.
+    // Placed one nanosecond before the first sample, this sample takes no time from any other.
     record_.time = dialect_.first_time - 1;
     record_.period = 1;
     out_->tally({counter("perf.untimed")});
@@ -273,7 +273,7 @@ class Parser final : public RecordParser {
     out_->warn_of_open_record();
   }
 
-  /// Its outer frames are missing, so it would be drawn in the wrong place.
+  /// Drops a cut-off sample. Its outer frames are missing, so it would be drawn in the wrong place.
   void drop_cut_sample() {
     if (state_ == State::in_sample) out_->cut_off(record_.line, (*lines_)[record_.line]);
     state_ = State::in_unwanted_record;

@@ -11,17 +11,17 @@ namespace stackpipe::perf {
 /// How many frames the kernel records and `perf script` prints, unless they are told otherwise.
 inline constexpr std::size_t default_max_stack = 127;
 
-/// What is settled about a file before it is parsed.
+/// The properties of a file that are determined before it is parsed.
 struct Dialect {
   Symbols& symbols;
   Layout layout{};
-  std::string event{};            ///< The one to read.
-  bool event_is_plain = false;    ///< It stands for that event with any modifiers.
-  bool sums_periods = false;      ///< There is a second metric, of the printed periods.
+  std::string event{};            ///< The event to read.
+  bool event_is_plain = false;    ///< `event` matches with any modifiers.
+  bool sums_periods = false;      ///< A second metric sums the printed periods.
   bool periods_are_time = false;  ///< A sample lasts its printed period, and not `period`.
   Time period = 0;
   bool stands_for_all_cores = false;  ///< The event is read on each kind of core of a hybrid processor.
-  bool times_are_gaps = false;        ///< As --deltatime prints them.
+  bool times_are_gaps = false;        ///< The times are deltas, as --deltatime prints them.
   bool has_clock = false;
   bool has_one_sample = false;
   Time first_time = 0;

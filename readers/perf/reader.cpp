@@ -22,8 +22,8 @@ Likeness sniff(const Head& head) {
   return survey(lines, count).likeness;
 }
 
-/// `perf script` runs without the user's settings, as `call-graph.order = caller` would reverse every stack.
-/// This gives it the one that it needs of them: where copies of the recorded binaries are kept.
+/// `perf script` runs without the user's configuration, as `call-graph.order = caller` would reverse every
+/// stack. These arguments pass on the one setting that it needs: the folder of the build id cache.
 std::vector<std::string> build_id_arguments() {
   try {
     const std::string output = output_of({.command = {"perf", "config", "buildid.dir"}});
@@ -55,7 +55,7 @@ bool prepare_input(const RawInput& raw) {
   std::vector<std::string> command = build_id_arguments();
   command.insert(command.begin(), "perf");
   // With any -F, perf prints a tracepoint's call chain only if the frames' fields are named too. A sample has
-  // at most 64 KiB, and so holds fewer frames than this.
+  // at most 64 KiB, so no stack reaches the --max-stack given here.
   command.insert(command.end(), {"script", "-i", path_for_perf(raw.input), "--header", "--ns", "-F",
                                  "+pid,+ip,+sym,+dso", "--max-stack", "16384"});
   if (raw.options.is_given("inline"))
@@ -100,7 +100,7 @@ Survey survey_for_event(const OpenRequest& request, Dialect& dialect) {
   }
 }
 
-/// What --deltatime prints starts at 0, and then goes down about as often as up.
+/// Detects --deltatime, whose times start at 0 and then fall about as often as they rise.
 bool are_times_gaps(const std::vector<Header>& samples) {
   std::size_t falls = 0;
   for (std::size_t i = 1; i < samples.size(); ++i) falls += samples[i].time < samples[i - 1].time ? 1 : 0;
@@ -147,7 +147,7 @@ OpenedInput open(const OpenRequest& request) {
       .name = request.name,
       .timing = found.layout.has_time && !dialect.times_are_gaps ? Timing::clock : Timing::sequence};
   const bool is_off_cpu = plain_event_name(dialect.event) == "offcpu-time";
-  // Each of its records is the total of many waits.
+  // Each offcpu-time record is the total of many waits.
   if (is_off_cpu) source.event.counting = Counting::records;
   if (found.layout.has_time && std::ranges::none_of(found.samples, &Header::has_usable_time) &&
       (is_off_cpu || !found.samples.empty()))

@@ -7,7 +7,7 @@
 namespace stackpipe::perf {
 namespace {
 
-/// The lines that matter, split by a first look that needs no layout.
+/// The relevant lines, grouped by a first pass that runs before the layout is known.
 struct Sorting {
   std::vector<std::string_view> frame_lines;
   std::vector<std::string_view> other_lines;
@@ -70,7 +70,7 @@ class LineSorter {
   bool after_blank_ = false;
 };
 
-/// Settles whether there are times, and of how many decimals.
+/// Groups the lines, and sets `has_time` and `least_time_decimals` in `layout`.
 Sorting sort_lines(const Lines& lines, std::size_t count, Layout& layout) {
   Layout guess{.has_time = true, .has_callchains = true, .frames_have_tabs = false};
   for (std::size_t i = 0; i < count && !guess.frames_have_tabs; ++i) {
@@ -111,7 +111,7 @@ void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
   }
   const std::vector<Header> headers = headers_among(lines, layout);
   const auto with_id = std::ranges::count_if(headers, [](const Header& h) { return h.tid != unknown_id; });
-  // A short id and the end of a name such as `pool 2` differ only by padding, where a file still has that.
+  // Only padding tells a short id from the end of a name such as `pool 2`, and a file may have lost it.
   const bool is_squeezed = layout.has_time && std::none_of(lines.begin(), lines.end(),
                                                            [](auto line) { return contains(line, "  "); });
   const bool has_id = 4 * with_id >= 3 * std::ssize(headers) &&
@@ -131,12 +131,12 @@ Survey survey(const Lines& lines, std::size_t most_lines) {
   layout.has_callchains = sorted.tabbed_frames > 0 ||
                           (!sorted.frame_lines.empty() && (layout.has_time || sorted.inner_blanks > 0));
   if (!layout.has_callchains) {
-    // They are headers that start with a number.
+    // The lines that looked like frames are headers that start with a number.
     sorted.other_lines.insert(sorted.other_lines.end(), sorted.frame_lines.begin(), sorted.frame_lines.end());
     sorted.frame_lines.clear();
   }
   layout.has_modules = 2 * sorted.frames_with_modules > sorted.frame_lines.size();
-  // A title above the samples is no header.
+  // A title above the samples must not count as a header.
   layout.has_headers = !layout.has_callchains || layout.has_time ||
                        sorted.lines_before_frames.size() > sorted.frames_after_blanks ||
                        (sorted.frames_after_frames == 0 && sorted.lines_before_frames.size() > 1);
@@ -191,7 +191,7 @@ Time declared_period(const Lines& lines, std::string_view event) {
     std::string_view rest = line.substr(rate_at + rate_key.size());
     const std::int64_t rate = parse_integer<std::uint32_t>(take_until(rest, ',')).value_or(0);
     const bool is_frequency = contains(rest, " freq = 1");
-    // Only events that tick all the time come at the frequency that was asked for.
+    // Only events that occur continuously are sampled at the requested frequency.
     const bool ticks = is_clock_event(name) || plain_event_name(name).ends_with("cycles");
     if (rate > 0 && is_frequency && ticks) return billion / rate;
     return is_clock_event(name) ? rate : 0;

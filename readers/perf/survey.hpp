@@ -33,10 +33,9 @@ struct Survey {
   Layout layout;
   std::vector<Header> samples;
   Likeness likeness = Likeness::none;
-  std::size_t deepest_chain = 0;  ///< In lines.
+  std::size_t deepest_chain = 0;  ///< The number of lines in the longest call chain.
 };
 
-/// Looks at no more than `most_lines`.
 Survey survey(const Lines& lines, std::size_t most_lines = npos);
 
 /// The median of the gaps between the samples of each thread, or 0 if there are none.

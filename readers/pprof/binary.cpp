@@ -45,7 +45,7 @@ std::vector<bool> find_negative_types(std::string_view bytes, std::size_t types)
   return is_negative;
 }
 
-/// A sample's number stands for its line in messages.
+/// Reads the samples of a binary profile. Messages give a sample's index in place of a line number.
 class BinaryReader final : public StreamReader {
  public:
   BinaryReader(const OpenRequest& request, std::string_view bytes, std::unique_ptr<Tables> tables,
@@ -67,9 +67,9 @@ class BinaryReader final : public StreamReader {
   }
 
  private:
-  /// What a sample's labels stand for.
+  /// The thread, labels and record count that are decoded from a sample's pprof labels.
   struct Context {
-    std::array<ThreadId, 2> threads{};  ///< In the profile, and in its baseline.
+    std::array<ThreadId, 2> threads{};  ///< The thread in the profile and in its baseline.
     LabelsId labels{};
     std::uint64_t records = 1;
   };
@@ -125,7 +125,7 @@ class BinaryReader final : public StreamReader {
       } else if (tables_->is_own && key == records_label) {
         context.records = label[LabelField::num];
       } else {
-        // An empty text is written as a 0 without a unit is.
+        // An empty string has the same encoding as a 0 without a unit, and is read as the string.
         const bool is_text = label[LabelField::str] != 0 || (number == 0 && unit.empty());
         labels.emplace_back(key, is_text ? std::string(text) : LabelNumber{number, unit}.to_string());
       }
@@ -174,7 +174,7 @@ bool is_binary_profile(std::string_view start) {
       }
     }
   } catch (const protozero::end_of_buffer_exception&) {
-    // Only the start is here.
+    // `start` is only a prefix of the input, so it may end inside a field.
   } catch (const protozero::exception&) {
     return false;
   }
@@ -182,7 +182,7 @@ bool is_binary_profile(std::string_view start) {
 }
 
 OpenedInput open_binary(const OpenRequest& request) {
-  // The names of the sample types lie in a table that mostly comes last.
+  // The whole input is needed, as the string table with the sample types' names usually comes last.
   const std::string_view bytes = request.head.whole();
   if (request.head.is_cut()) request.fail("this pprof profile is cut off, and cannot be read in part");
   auto tables = explaining_damage(request.name, [&] { return std::make_unique<Tables>(bytes, request); });

@@ -13,12 +13,12 @@
 namespace stackpipe::pprof {
 namespace {
 
-/// Ids can be addresses, whose low bits are all alike, and the tables' hash is the identity.
+/// Scrambles large ids: they can be addresses with equal low bits, and the maps hash by identity.
 std::uint64_t key_of(std::uint64_t id) {
   return id < (1U << 24) ? id : (id ^ id >> 29) * 0x9E3779B97F4A7C15 >> 1 | std::uint64_t{1} << 63;
 }
 
-/// As pprof has it: without a leading dot, and up to the first argument list.
+/// The name that pprof matches `drop_frames` against: no leading dot, and cut at the first argument list.
 std::string_view name_for_dropping(std::string_view name) {
   consume_prefix(name, ".");
   std::size_t open = name.find('(');
@@ -139,7 +139,7 @@ std::span<const FrameId> Tables::frames_at(std::uint64_t location) {
 
 std::size_t Tables::kept_depth(std::span<const FrameId> frames) {
   if (!drop_) return frames.size();
-  // As in pprof, a stack that starts with such frames keeps those.
+  // As in pprof, matching frames at the root of a stack are kept.
   const auto is_dropped = [&](FrameId frame) { return is_dropped_[frame] != 0; };
   return static_cast<std::size_t>(
       std::find_if(std::find_if_not(frames.begin(), frames.end(), is_dropped), frames.end(), is_dropped) -
@@ -194,7 +194,7 @@ void Tables::name_frames(Entry& location) {
 void Tables::add_frame(FrameId frame) {
   frames_.push_back(frame);
   if (!drop_) return;
-  // pprof demangles first, and the patterns are written for that.
+  // The patterns are written for demangled names, because pprof demangles before it matches.
   const std::string plain = demangle(symbols_.name_while_reading(frame));
   const std::string_view name = name_for_dropping(plain);
   is_dropped_[frames_.back()] = static_cast<char>(drop_->matches(name) && !(keep_ && keep_->matches(name)));

@@ -17,18 +17,18 @@ class Damage : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// All of a binary profile but its samples. It points into the profile's bytes. What is malformed throws a
-/// Damage or a protozero::exception.
+/// Everything in a binary profile except its samples. The tables point into the profile's bytes. Malformed
+/// data throws a Damage or a protozero::exception.
 class Tables {
  public:
   Tables(std::string_view bytes, const OpenRequest& request);
 
   [[nodiscard]] std::string_view text(std::uint64_t index) const;
 
-  /// Outermost first; empty if there is no such location. It lasts until the next call.
+  /// Returns a location's frames, outermost first, or none if it is not listed. Valid until the next call.
   std::span<const FrameId> frames_at(std::uint64_t location);
 
-  /// How many outer frames stay of a stack, by the profile's `drop_frames` and `keep_frames`.
+  /// Returns how many outer frames of a stack remain after the profile's `drop_frames` and `keep_frames`.
   [[nodiscard]] std::size_t kept_depth(std::span<const FrameId> frames);
 
   std::vector<std::pair<std::string_view, std::string_view>> sample_types;
@@ -39,7 +39,7 @@ class Tables {
   Time recorded_at = 0;
   Time duration = 0;
   AddressFrames addresses;
-  bool is_own = false;  ///< stackpipe wrote it.
+  bool is_own = false;  ///< stackpipe wrote the profile.
   bool has_estimated_stacks = false;
   bool is_incomplete = false;
 
@@ -47,7 +47,7 @@ class Tables {
   struct Entry {
     std::string_view message;
     std::uint32_t first_frame = 0;
-    std::uint32_t frames = 0;  ///< 0 until it is first asked for.
+    std::uint32_t frames = 0;  ///< 0 until the location is first looked up.
   };
 
   void name_frames(Entry& location);
@@ -58,8 +58,7 @@ class Tables {
   tsl::robin_map<std::uint64_t, std::string_view> mappings_;
   tsl::robin_map<std::uint64_t, std::string_view> functions_;
   tsl::robin_map<std::uint64_t, Entry> locations_;
-  bool keeps_addresses_ =
-      false;  ///< Only for a profile that is not wholly symbolized, or frames would multiply.
+  bool keeps_addresses_ = false;  ///< Set only if a location lacks symbols, as addresses multiply frames.
   std::vector<FrameId> frames_;
   std::optional<Pattern> drop_;
   std::optional<Pattern> keep_;

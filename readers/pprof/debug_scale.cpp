@@ -5,7 +5,7 @@
 namespace stackpipe::pprof {
 namespace {
 
-/// The numbers in `1: 2 [3: 4]` and the like; none if there is anything else.
+/// Returns the numbers in a text such as `1: 2 [3: 4]`, or none if the text contains anything else.
 std::vector<std::uint64_t> numbers_in(std::string_view text) {
   std::vector<std::uint64_t> numbers;
   constexpr std::string_view punctuation = " \t:[]";
@@ -19,7 +19,7 @@ std::vector<std::uint64_t> numbers_in(std::string_view text) {
   return numbers;
 }
 
-/// Truncated, as pprof does, and capped just past the largest total so that an overflow is still reported.
+/// Truncates `amount` as pprof does, and caps it just past the largest total so that overflow is reported.
 Value estimate(double amount) {
   return Value::from_billionths(static_cast<Int128>(std::min(amount, 0x1p65)) * billion);
 }
@@ -44,7 +44,7 @@ bool is_contention_title(std::string_view line) {
   return line.starts_with("--- contention") || line == "--- mutex:";
 }
 
-/// The NAME of `NAME profile: total N`.
+/// Returns the NAME of a line `NAME profile: total N`, or an empty view for any other line.
 std::string_view counted_thing(std::string_view line) {
   const std::string_view name = take_word(line);
   const bool fits = take_word(line) == "profile:" && take_word(line) == "total" && is_digits(trim(line));
@@ -106,7 +106,7 @@ void DebugScale::take_heap_title(std::string_view line) {
   const std::vector<std::uint64_t> totals = numbers_in(take_until(line, '@'));
   const std::string_view sampler = trim(take_until(line, '/'));
   period_ = parse_integer<std::uint64_t>(trim(line)).value_or(1);
-  // Go prints twice its rate, and the other samplers that give none record everything.
+  // Go prints twice its sampling rate. A sampler that prints no rate records every allocation.
   if (sampler == "heap") period_ /= 2;
   has_allocations_ = totals.size() == 4 && ((totals[2] != totals[0] && totals[2] != 0) ||
                                             (totals[3] != totals[1] && totals[3] != 0));

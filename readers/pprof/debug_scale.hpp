@@ -12,21 +12,21 @@
 
 namespace stackpipe::pprof {
 
-/// What the numbers before the `@` in a debug=1 profile mean. They are as sampled, and pprof scales them up
-/// to estimates of the whole.
+/// Interprets the numbers before the `@` in a debug=1 profile. They are raw sampled values, which are scaled
+/// up to estimated totals as pprof does.
 class DebugScale {
  public:
   static bool is_title(std::string_view line);
   static bool is_setting(std::string_view line);
 
-  /// From the title and the settings under it.
+  /// Reads the title and the settings under it.
   explicit DebugScale(const Lines& head);
 
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
   [[nodiscard]] PeriodType period_type() const;
 
-  /// What the title says of all records, if anything, and a record's part of that. Neither is scaled.
+  /// The total that the title states, if any, and one record's share of that total. Neither is scaled.
   [[nodiscard]] const std::optional<StatedTotal>& stated_total() const { return stated_total_; }
   [[nodiscard]] Value part_of_total(std::string_view numbers) const;
 

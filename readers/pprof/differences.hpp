@@ -12,27 +12,26 @@ namespace stackpipe::pprof {
 
 OptionSpec negative_option();
 
-/// What becomes of the sample types that have negative values.
+/// How sample types with negative values are handled.
 struct Signs {
-  /// A writer shows one of them, so the profile is a comparison, whose baseline is what has decreased.
+  /// A writer shows such a type, so the profile is read as a comparison. The decreases form the baseline.
   bool compares = false;
   bool counts_as_zero = false;
-  /// Else they are left out, as their increases alone would show growth that is not there.
+  /// The types that are dropped otherwise, as their increases alone would show growth that is not there.
   std::set<std::string> left_out{};
 };
 
-/// `negative` are the names of those types, and `default_type` is what a writer shows unless it names
-/// another.
+/// `negative` names the types with negative values. A writer shows `default_type` unless it names another.
 Signs settle_signs(const OpenRequest& request, const std::set<std::string>& negative,
                    const std::string& default_type);
 
 /// For a comparison, adds the baseline's source after the profile's.
 void add_baseline(const Signs& signs, Contents& contents);
 
-/// The thread of the samples of that source.
+/// Returns the same thread in the baseline's source.
 ThreadText in_baseline(ThreadText thread);
 
-/// For a negative value that lies past the head of a text, when it is too late to make a comparison.
+/// Throws for a negative value past the head of a text input, when it is too late to set up a comparison.
 [[noreturn]] void refuse_late_negative(const std::string& name);
 
 }  // namespace stackpipe::pprof

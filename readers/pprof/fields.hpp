@@ -42,7 +42,8 @@ enum class LocationField : std::uint32_t { id = 1, mapping_id, address, line };
 enum class LineField : std::uint32_t { function_id = 1, line };
 enum class FunctionField : std::uint32_t { id = 1, name, system_name, filename, start_line };
 
-// What the format has no place for goes into labels. They mean this only under a comment that starts so.
+// Data that the format has no field for is stored in these labels. They have this meaning only in a profile
+// with a comment that starts with `own_comment`.
 inline constexpr std::string_view own_comment = "stackpipe ";
 inline constexpr std::string_view thread_label = "thread_name";
 inline constexpr std::string_view pid_label = "thread_pid";

@@ -4,11 +4,11 @@
 
 namespace stackpipe::pprof {
 
-/// Whether bytes start as the protobuf does.
+/// Whether `start` looks like the beginning of a pprof protobuf.
 bool is_binary_profile(std::string_view start);
 OpenedInput open_binary(const OpenRequest& request);
 
-// Each text form has a test for a line that only it has, a test for any line of it, and a way to open it.
+// For each text form, `marks_*` matches a line unique to the form, and `fits_*` matches its other lines.
 
 bool marks_traces(std::string_view line);
 bool fits_traces(std::string_view line);

@@ -14,7 +14,7 @@ struct MappedFile {
   Location range;
 };
 
-/// Lines as in /proc/PID/maps: `start-end r-xp offset device inode path`. By their ends.
+/// Parses /proc/PID/maps lines, `start-end r-xp offset device inode path`. The keys are the end addresses.
 std::map<std::uint64_t, MappedFile> mapped_files_in(std::string_view text,
                                                     std::optional<std::int64_t> recorded_at) {
   std::map<std::uint64_t, MappedFile> files;
@@ -56,7 +56,7 @@ FramesByAddress name_by_mapped_libraries(const OpenRequest& request) {
       const auto [entry, is_new] = frames.try_emplace(address);
       if (!is_new) continue;
       request.limits.names.check(frames.size());
-      // Each is a return address, the first too: it is where malloc was called.
+      // Every address is a return address, even the first, which is the call of malloc.
       const auto file = files.lower_bound(address);
       const bool is_mapped = file != files.end() && address > file->second.range.mapping_start;
       Location place = is_mapped ? file->second.range : Location{};

@@ -14,7 +14,7 @@
 namespace stackpipe::pprof {
 namespace {
 
-/// `key:[value] other:[two words]`
+/// Parses a line such as `key:[value] other:[two words]`.
 std::optional<Labels> parse_labels(std::string_view line) {
   Labels labels;
   if (!line.ends_with(']')) return std::nullopt;
@@ -30,7 +30,7 @@ std::optional<Labels> parse_labels(std::string_view line) {
   return labels;
 }
 
-/// False unless `text` is just `count` whole numbers.
+/// Returns false unless `text` is exactly `count` integers.
 bool read_amounts(std::string_view text, std::size_t count, std::vector<Int128>& amounts) {
   amounts.clear();
   while (amounts.size() < count) {
@@ -55,8 +55,8 @@ std::vector<bool> negative_types_in(const Lines& lines, std::size_t types) {
   return is_negative;
 }
 
-/// The samples come before the locations that they refer to. They wait in a spill file, so memory
-/// follows the distinct stacks.
+/// Samples come before the locations that they refer to, so they wait in a spill file. Memory use grows only
+/// with the number of distinct stacks.
 class RawReader final : public StreamReader {
  public:
   RawReader(const OpenRequest& request, TypedContents typed)
@@ -86,7 +86,7 @@ class RawReader final : public StreamReader {
       }
     });
     end_sample();
-    // The last location may lack the functions that it is inlined in, and all lack their modules.
+    // If the Mappings section is missing, no location has a module, and the last may lack inlining callers.
     if (section_ != Section::mappings) out.tally({counter("pprof.no_mappings")});
     hand_over(out);
   }
@@ -96,7 +96,7 @@ class RawReader final : public StreamReader {
   enum class Path : std::uint32_t {};
   using Place = RawLocations::Place;
 
-  /// A sample less its values, which follow it.
+  /// A spilled sample. Its values follow it in the queue.
   struct Waiting {
     Path path;
     LabelsId labels;
@@ -196,7 +196,7 @@ class RawReader final : public StreamReader {
   RawLocations locations_{limits_.names};
 };
 
-/// What follows `key` in the preamble.
+/// Returns the rest of the preamble line that starts with `key`.
 std::string_view setting_in(const Lines& lines, std::string_view key) {
   for (std::size_t i = 0; i < lines.size() && trim_left(lines[i]) != "Samples:"; ++i) {
     if (std::string_view line = trim_left(lines[i]); consume_prefix(line, key)) return trim(line);
@@ -204,7 +204,7 @@ std::string_view setting_in(const Lines& lines, std::string_view key) {
   return {};
 }
 
-/// `samples/count cpu/nanoseconds[dflt]`, under `Samples:`.
+/// Returns the line under `Samples:`, such as `samples/count cpu/nanoseconds[dflt]`.
 std::string_view types_line(const Lines& lines) {
   bool is_next = false;
   for (std::size_t i = 0; i < lines.size(); ++i) {

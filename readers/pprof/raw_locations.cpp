@@ -34,7 +34,7 @@ RawLocations::Place RawLocations::place_of(std::uint64_t number) {
   return entry->second;
 }
 
-/// `id: address [M=mapping] [[F]] [function]`, and a line for each function that the first is inlined in.
+/// Parses `id: address [M=mapping] [[F]] [function]`, or a later line with a function that it is inlined in.
 bool RawLocations::take_location(std::string_view line) {
   if (const auto number = take_number(line)) {
     location_ = &locations_[index_of(place_of(*number))];
@@ -53,7 +53,7 @@ bool RawLocations::take_location(std::string_view line) {
   return true;
 }
 
-/// `id: start/limit/offset file build-id [FN]`, where the last three may be empty.
+/// Parses `id: start/limit/offset file build-id [FN]`, where the last three may be empty.
 bool RawLocations::take_mapping(std::string_view line) {
   const auto number = take_number(line);
   if (!number) return false;

@@ -16,17 +16,17 @@ class RawLocations {
 
   explicit RawLocations(const Limit& names) : names_(names) {}
 
-  /// Of a location's number, whether or not it has been listed yet.
+  /// Returns the index for a location's id, whether or not the location has been listed yet.
   Place place_of(std::uint64_t number);
 
-  // False for a line that is none.
+  // Each returns false if the line is not of its kind.
   bool take_location(std::string_view line);
   bool take_mapping(std::string_view line);
   void doubt_last_location() {
     if (location_ != nullptr) location_->is_whole = false;
   }
 
-  /// Once all lines are in. Then `append_frames` works, which is false for a location that is not listed.
+  /// Call `finish` after the last line and before `append_frames`, which is false for an unlisted location.
   void finish(Symbols& symbols, AddressFrames& addresses);
   bool append_frames(Place place, std::vector<FrameId>& frames) const;
 

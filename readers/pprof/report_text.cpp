@@ -101,7 +101,7 @@ void TypedContents::add(Record record, std::array<ThreadId, 2> threads, std::spa
 void apply_period(const PeriodType& type, Source& source) {
   const std::uint64_t period = type.period;
   const auto tick = nanoseconds_in(type.unit);
-  // CPU time is what a period is taken for anyway.
+  // A period means CPU time by default, so that period type need not be stored.
   if (type.name != "cpu" || !tick || source.event.counting != Counting::samples)
     source.event.period_type = type;
   if (!tick || source.event.counting != Counting::samples || period == 0 ||
@@ -195,8 +195,8 @@ void ReportText::take_total(const Lines& head, std::string_view words) {
     std::string_view rest = head[i].substr(at + words.size());
     std::string_view amount = take_word(rest);
     consume_suffix(amount, ",");
-    // Amounts have two decimals at least, so each is off by at most 0.5%, and so is the total.
-    // That of a difference is not the sum of its amounts.
+    // Amounts have at least two decimals, so each is off by at most 0.5%, and so is the total. The total of a
+    // difference is not the sum of its amounts, so it is not checked.
     if (const auto total = value_of(amount); total && !signs_.compares && !signs_.counts_as_zero)
       contents_.stated_total = {total->size, unit_.empty() ? type_name_ : unit_, unit_.empty() ? 0 : 0.01};
   }

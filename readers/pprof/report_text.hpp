@@ -10,13 +10,13 @@
 
 namespace stackpipe::pprof {
 
-/// Contents without time order, whose default is the last of `metrics`. `samples` counts records unless it
-/// is among them.
+/// Returns unordered contents whose default metric is the last of `metrics`. The metric `samples` counts
+/// records unless `metrics` includes it.
 Contents merged_contents(const OpenRequest& request, std::string format, const std::vector<Metric>& metrics);
 
 /// Where the values of one sample type go.
 struct Column {
-  std::optional<std::size_t> metric;  ///< None if it is left out.
+  std::optional<std::size_t> metric;  ///< Unset if the sample type is left out.
   std::int64_t scale;
   std::string name;
 };
@@ -33,25 +33,25 @@ struct TypedContents {
            std::span<const Int128> amounts, std::uint64_t records, Batch& out);
 };
 
-/// For a profile that lists the names and units of all its sample types. `default_type` may be empty.
-/// `is_negative` tells for each type whether it has a negative value.
+/// Builds the contents of a profile that lists the name and unit of each sample type. `default_type` may be
+/// empty. `is_negative` tells for each type whether it has a negative value.
 TypedContents typed_contents(const OpenRequest& request, std::string format,
                              const std::vector<std::pair<std::string_view, std::string_view>>& types,
                              std::string_view default_type, const std::vector<bool>& is_negative);
 
-/// Keeps the period type, and sets how long a sample lasts if it is a time and the profile counts samples.
+/// Stores the period type. If that is a time and the profile counts samples, also sets the source's period.
 void apply_period(const PeriodType& type, Source& source);
 
 /// The name of a function without a C++ argument list, as pprof shows it.
 std::string shown_name(std::string_view name);
 
-/// Takes a last `file:line` or `file:line:column` off `text`, into `frame`.
+/// Moves a trailing `file:line` or `file:line:column` from `text` into `frame`.
 void take_source_place(std::string_view& text, FrameText& frame);
 
 /// What the reports `-traces` and `-top` share: a preamble, and rounded amounts of one sample type.
 class ReportText {
  public:
-  /// `first_amount` gives a line's amount, if it has one. None is looked for in the first `preamble` lines.
+  /// `first_amount` returns a line's amount, if any. Amounts in the first `preamble` lines are ignored.
   ReportText(const OpenRequest& request, const std::string& format,
              std::string_view (*first_amount)(std::string_view line), std::size_t preamble = 0);
 
@@ -60,7 +60,7 @@ class ReportText {
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
-  /// As `is_report_preamble`, with comments. Throws a RunError at a second report of another type.
+  /// Like `is_report_preamble`, but also accepts comments. Throws a RunError at a report of another type.
   [[nodiscard]] bool is_preamble(std::string_view line) const;
 
   struct Amount {
@@ -68,10 +68,10 @@ class ReportText {
     bool is_negative = false;
   };
 
-  /// Nothing if the amount is in the wrong kind of unit.
+  /// Returns nullopt if the amount is malformed or in the wrong kind of unit.
   [[nodiscard]] std::optional<Amount> value_of(std::string_view amount) const;
 
-  /// A function as reports print it: `[address] name [file:line] [(inline)]`.
+  /// Interns a function as reports print it: `[address] name [file:line] [(inline)]`.
   [[nodiscard]] FrameId frame_for(std::string_view text, FingerprintCache<FrameId>& known) const;
   [[nodiscard]] LabelsId intern(const Labels& labels) const { return symbols_.intern(labels); }
 

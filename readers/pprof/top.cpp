@@ -15,7 +15,7 @@ struct Row {
   std::string_view function;
 };
 
-/// `flat flat% sum% cum cum% function`
+/// Parses a row of the form `flat flat% sum% cum cum% function`.
 std::optional<Row> parse_row(std::string_view line) {
   std::array<std::string_view, 5> columns;
   for (std::string_view& column : columns) column = take_word(line);

@@ -11,7 +11,7 @@ std::string_view leading_amount(std::string_view line) {
   return is_amount(word) && !line.empty() ? word : "";
 }
 
-/// Between two separators stand labels, then the amount with the leaf, then its callers.
+/// A record lies between two separators: its labels, then the amount with the leaf, then the leaf's callers.
 class TracesParser final : public RecordParser {
  public:
   explicit TracesParser(const ReportText& report) : report_(report) {}
@@ -82,7 +82,7 @@ bool marks_traces(std::string_view line) {
 }
 
 bool fits_traces(std::string_view line) {
-  // A database's table has such a rule too, and bars under it.
+  // A table printed by a database client has such a separator too, but has `|` in the rows under it.
   const bool is_row = line.size() > 11 && line[11] == '|';
   const bool is_caller = line.size() - trim_left(line).size() >= 8;
   return !is_row &&

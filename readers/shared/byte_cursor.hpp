@@ -10,7 +10,7 @@
 
 namespace stackpipe {
 
-/// Reads binary fields in this machine's byte order. One that runs past the end throws a CorruptInput.
+/// Reads binary fields in native byte order. Reading past the end throws a CorruptInput.
 class ByteCursor {
  public:
   /// `subject` and `offset` say what the bytes are, and where in the input they start.
@@ -60,7 +60,7 @@ class ByteCursor {
   std::uint64_t offset_;
 };
 
-/// As much of a range of a file as the file has.
+/// Reads a range of a file. The result is shorter than `size` if the file ends first.
 inline std::string read_range(const File& file, std::uint64_t offset, std::uint64_t size) {
   const std::uint64_t end = file.size().value_or(0);
   std::string bytes(offset < end ? std::min(size, end - offset) : 0, '\0');

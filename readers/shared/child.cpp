@@ -34,7 +34,7 @@ struct Pipe {
 Pipe make_pipe(const std::string& program) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe to", program);
-  // A larger pipe means fewer turns. Failure costs only speed.
+  // A larger pipe means fewer context switches. If this call fails, only speed suffers.
   ::fcntl(ends[0], F_SETPIPE_SZ, 1 << 18);
   return {{ends[0], program}, {ends[1], program}};
 }
@@ -44,7 +44,7 @@ File without_blocking(File file) {
   return file;
 }
 
-/// `streams` are its standard input, output and error, or -1 for our own. Returns an error number.
+/// `streams` are the child's standard input, output and error, or -1 to inherit. Returns an errno value.
 ///
 /// Boost.Process forks, which took 12 times as long as posix_spawn with 200 MB in use, and 46 times with 1
 /// GB.
@@ -54,7 +54,7 @@ int spawn(pid_t& pid, ChildSetup setup, std::array<int, 3> streams) {
   for (int stream = 0; stream < 3; ++stream) {
     if (streams[stream] >= 0) posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
   }
-  // The program ignores these, and a child would inherit that.
+  // stackpipe ignores these signals, and the child would inherit that unless they are reset.
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, signal);
@@ -81,7 +81,7 @@ int spawn(pid_t& pid, ChildSetup setup, std::array<int, 3> streams) {
   return error;
 }
 
-/// A program that links the library may not ignore SIGPIPE, and must not die of our child's exit.
+/// A program that links the library might not ignore SIGPIPE, and must not be killed when the child exits.
 ssize_t write_without_signal(int descriptor, std::string_view bytes) {
   sigset_t broken_pipe;
   sigset_t before;
@@ -131,9 +131,9 @@ Child::~Child() {
 }
 
 std::string_view Child::exchange(std::string_view& input) {
-  // Its input stays open until it has read all: only so can we tell a child that never does.
+  // The child's input stays open until the pipe is empty, to detect a child that never reads all of it.
   if (in_ && has_all_input_ && bytes_waiting_in(*in_) == 0) in_.reset();
-  // No event tells of an emptied pipe or an exit.
+  // poll cannot report an emptied pipe or an exit, so the wait is short while either is expected.
   const std::chrono::milliseconds wait = (in_ && has_all_input_) || !out_ ? 1ms : 100ms;
   std::array<pollfd, 3> pipes{{{descriptor_of(in_), static_cast<short>(input.empty() ? 0 : POLLOUT), 0},
                                {descriptor_of(out_), POLLIN, 0},
@@ -150,7 +150,7 @@ std::string_view Child::exchange(std::string_view& input) {
   }
   const std::string_view output = pipes[1].revents != 0 ? read_some() : "";
   if (output.empty()) check_exit();
-  // Never more than was asked for, so that time spent suspended does not count.
+  // The elapsed time is capped at the poll timeout, so that time spent suspended does not count.
   watch_for_stall(input.size() < offered || !output.empty(),
                   std::min<std::chrono::nanoseconds>(wait, std::chrono::steady_clock::now() - start));
   return output;
@@ -212,7 +212,7 @@ void Child::watch_for_stall(bool has_moved, std::chrono::nanoseconds waited) {
 }
 
 void Child::fail_for_unread_input() {
-  // It is probably on its way out, and its status will say more.
+  // The child is probably exiting, and its exit status would give a better message.
   for (int turns = 0; turns < 100 && !status_; ++turns) {
     if (out_) read_some();
     read_errors();

@@ -14,17 +14,17 @@ namespace stackpipe {
 
 struct ChildSetup {
   std::vector<std::string> command;  ///< The program and its arguments. No shell sees them.
-  bool is_fed = true;                ///< Else it shares our standard input.
-  /// How long it may leave input unread while it writes nothing.
+  bool is_fed = true;                ///< If false, the child inherits our standard input.
+  /// How long the child may leave input unread while it writes nothing.
   std::optional<std::chrono::nanoseconds> stall_timeout{};
   std::string advice_if_missing{};
   std::vector<std::string> environment{};  ///< Each `NAME=value` replaces ours of that name.
 };
 
-/// A program that we run, feed and read. Its three pipes are always served together, so neither side can wait
-/// for the other for good. It is killed if it outlives this object.
+/// A child process whose three pipes are always polled together, so that the two sides cannot deadlock. The
+/// destructor kills a child that is still running.
 ///
-/// If it cannot start, fails, dies or leaves input unread, a RunError says so and quotes its standard error.
+/// If the child cannot start, fails, dies or leaves input unread, a RunError quotes its standard error.
 class Child {
  public:
   explicit Child(ChildSetup setup);
@@ -32,21 +32,21 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Waits a moment for the child. Takes what it accepted off `input`, and returns what it wrote, which lasts
-  /// until the next call. `input` is empty only after `end_input`.
+  /// Waits briefly for the child. Removes the bytes that it accepted from `input`, and returns its output,
+  /// which is valid until the next call. `input` may be empty only after `end_input`.
   std::string_view exchange(std::string_view& input);
   void end_input() { has_all_input_ = true; }
-  /// It has exited well, and all of its output has been returned.
+  /// Whether the child has exited successfully and all of its output has been returned.
   [[nodiscard]] bool is_done() const { return status_ && !in_ && !out_; }
 
-  /// Gives it all of `input`, and what it writes meanwhile to `take`.
+  /// Writes all of `input` to the child, and passes any output meanwhile to `take`.
   void feed(std::string_view input, const ByteSink& take);
-  /// Ends its input, and gives the rest of its output to `take`.
+  /// Closes the child's input, and passes the rest of its output to `take`.
   void finish(const ByteSink& take);
 
-  /// Throws a RunError of its name, `deed` and the end of its standard error.
+  /// Throws a RunError with the program's name, `deed` and the end of its standard error.
   [[noreturn]] void fail(const std::string& deed);
-  /// What it wrote to its standard error, as a sentence for the summary; empty if nothing.
+  /// Returns the child's standard error as a warning for the summary, or "" if it wrote none.
   [[nodiscard]] std::string warning() const;
 
  private:

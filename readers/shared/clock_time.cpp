@@ -16,14 +16,14 @@ std::optional<int> take_number(std::string_view& text, int most) {
   return number && *number <= most ? number : std::nullopt;
 }
 
-/// A number that follows one of the characters in `marks`.
+/// Takes one of the characters in `marks` and the number after it.
 std::optional<int> take_part(std::string_view& text, std::string_view marks, int most) {
   if (text.empty() || !contains(marks, text.substr(0, 1))) return std::nullopt;
   text.remove_prefix(1);
   return take_number(text, most);
 }
 
-/// By its English name, whole or short.
+/// Takes an English month name, whole or abbreviated, and returns its number from 1.
 std::optional<int> take_month(std::string_view& text) {
   constexpr std::array names{"january", "february", "march",     "april",   "may",      "june",
                              "july",    "august",   "september", "october", "november", "december"};
@@ -63,7 +63,7 @@ std::optional<std::chrono::sys_days> take_date(std::string_view& text) {
   return date.ok() ? std::optional<std::chrono::sys_days>(date) : std::nullopt;
 }
 
-/// Seconds east of UTC.
+/// Returns the time zone's offset in seconds east of UTC.
 std::optional<int> read_zone(std::string_view text) {
   if (text.empty() || text == "Z" || text == "UTC") return 0;
   const bool is_west = consume_prefix(text, "-");
@@ -95,7 +95,7 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
   const auto fraction = parse_decimal(has_fraction ? '.' + std::string(take_digits(text)) : "0");
   const auto zone = read_zone(trim(text));
   if (!hour || !minute || !second || !fraction || !zone) return std::nullopt;
-  // A time that has elapsed may have any number of hours. A time of day ends at 24:00:00.
+  // An elapsed time may have any number of hours, but a time of day ends at 24:00:00.
   const bool is_past_midnight = *hour > 24 || (*hour == 24 && *minute + *second + fraction->billionths > 0);
   if (is_past_midnight && (date || !trim(text).empty())) return std::nullopt;
   const bool is_in_last_minute = *hour < 24 && (*minute - *zone / 60 - 59) % 60 == 0;

@@ -4,7 +4,7 @@
 
 namespace stackpipe {
 
-/// All that the built-in readers leave out or warn of. Partial results and checkpoints store the codes.
+/// The counters of the built-in readers. Partial results and checkpoints store the codes.
 inline constexpr std::array reader_counters{
     Counter{"json.open_array", Counter::Kind::perhaps_cut, "JSON array",
             "without its closing bracket, and so perhaps cut off"},

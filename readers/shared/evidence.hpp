@@ -25,7 +25,7 @@ struct Evidence {
   }
 };
 
-/// Asks `fits` about each of the first lines in order. Blank lines and comments count only if they fit.
+/// Calls `fits` on the first lines in order, skipping empty ones. A comment counts only if it fits.
 template <typename Fits>
 Evidence weigh_lines(const Head& head, Fits fits) {
   Evidence evidence;
@@ -37,7 +37,7 @@ Evidence weigh_lines(const Head& head, Fits fits) {
   return evidence;
 }
 
-/// For a thread dump, which may be a small part of a log if the runtime's own `banner` announces it there.
+/// Rates a thread dump, which may be a small part of a log if the runtime's own banner announces it.
 inline Likeness likeness_of_dump(const Head& head, const Evidence& evidence, bool has_banner) {
   const bool is_quoted = contains(head.text(), "```");
   return evidence.likeness() == Likeness::ambiguous && has_banner && !is_quoted ? Likeness::likely

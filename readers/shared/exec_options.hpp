@@ -10,7 +10,7 @@ namespace stackpipe::exec {
 About about(const std::string& summary, const std::string& example);
 ChildSetup child_for(const Options& options);
 
-/// The options of a component with nothing given.
+/// Returns a component's options with all their default values.
 inline Options defaults_of(const About& about) { return {about.options, "exec"}; }
 
 }  // namespace stackpipe::exec

@@ -5,7 +5,7 @@
 
 namespace stackpipe {
 
-/// Has an input's text be the output of a program.
+/// Replaces an input's bytes with the output of a program.
 void pipe_through(Input& input, const ChildSetup& setup);
 
 }  // namespace stackpipe

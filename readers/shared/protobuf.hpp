@@ -13,7 +13,7 @@ class Message {
  public:
   explicit Message(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
 
-  /// Goes to the next field, past this one if it was not read.
+  /// Advances to the next field, skipping the current one if it was not read.
   bool next() {
     if (std::exchange(is_unread_, true)) reader_.skip();
     return reader_.next();
@@ -35,7 +35,7 @@ class Message {
     return {view.data(), view.size()};
   }
 
-  /// Of a repeated field, packed or not.
+  /// Calls `take` for each number of a repeated field, packed or not.
   template <typename Take>
   void numbers(Take take) {
     if (!has_bytes()) return take(number());

@@ -10,8 +10,8 @@
 
 namespace stackpipe {
 
-/// Numbered queues of bytes that are filled in any order and read later, for formats whose order is not ours.
-/// Beyond a few MiB they lie in a file without a name.
+/// Numbered byte queues that are filled in any order and read later, for formats whose data must be
+/// reordered. Beyond a few MiB they spill to an unnamed temporary file.
 class SpillQueues {
  public:
   explicit SpillQueues(std::string folder, std::size_t bytes_held = 1 << 22)
@@ -30,7 +30,7 @@ class SpillQueues {
    public:
     Cursor(const SpillQueues& queues, std::size_t queue) : queues_(queues), queue_(queue) {}
 
-    /// Whole appends; empty at the end.
+    /// Returns the next block, which never splits the bytes of one `append`. It is empty at the end.
     std::string_view next_block();
 
     template <typename Item>
@@ -51,7 +51,8 @@ class SpillQueues {
 
  private:
   struct Queue {
-    std::vector<std::pair<std::uint64_t, std::size_t>> stored;  ///< Offsets and sizes.
+    /// The offset and size of each spilled block.
+    std::vector<std::pair<std::uint64_t, std::size_t>> stored;
     std::string held;
   };
 

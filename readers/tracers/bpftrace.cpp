@@ -9,7 +9,7 @@
 namespace stackpipe::tracers::bpftrace {
 namespace {
 
-/// `@name` of a line that starts `@name[`.
+/// Returns the `@name` of a line that starts with `@name[`.
 std::optional<std::string_view> map_opened_by(std::string_view line) {
   line = trim_left(line);
   const std::size_t bracket = line.find('[');
@@ -29,12 +29,12 @@ std::optional<Decimal> take_amount(std::string_view& line) {
   return amount;
 }
 
-/// `symbol+offset@file:line`, which in perf mode stands between an address and `(module)`.
+/// Parses `symbol+offset@file:line`. In perf mode an address precedes it and `(module)` follows it.
 FrameText parse_frame(std::string_view line) {
   FrameText frame;
   frame.inlined = consume_prefix(line, "[inlined] ") || consume_suffix(line, " (inlined)");
   std::string_view rest = line;
-  // A longer one is a build id, and all that tells one library's offsets from another's.
+  // A longer hex word is a build id. It stays, as nothing else tells the offsets of two libraries apart.
   if (const std::string_view address = take_word(rest);
       address.size() <= 16 && is_hex(address) && !rest.empty()) {
     line = trim_left(rest);
@@ -89,7 +89,7 @@ class Parser final : public RecordParser {
   }
 
  private:
-  /// Returns the index of the line after it.
+  /// Returns the index of the first line after the entry.
   std::size_t take_entry(const Lines& lines, std::size_t first, Batch& out) {
     const std::string_view map = map_opened_by(lines[first]).value_or("");
     stack_.clear();
@@ -146,7 +146,7 @@ bool starts_record(std::string_view line, std::string_view /*previous*/) {
   return map_opened_by(line).has_value();
 }
 
-/// The first map with a stack in a key, which then runs over several lines.
+/// Returns the first map that has a stack in its key. Such a key runs over several lines.
 std::optional<std::string_view> first_map_of_stacks(const Lines& lines) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const auto map = map_opened_by(lines[i]);
@@ -158,7 +158,7 @@ std::optional<std::string_view> first_map_of_stacks(const Lines& lines) {
 Likeness sniff(const Head& head) {
   if (!contains(head.text(), "@") || !first_map_of_stacks(head.lines())) return Likeness::none;
   Evidence evidence;
-  std::size_t open_lines = 0;  // Of the entry that has not yet shown its value.
+  std::size_t open_lines = 0;  // The lines of the current entry, until its value is seen.
   for (std::size_t i = 0; i < head.lines().size(); ++i) {
     std::string_view line = trim_left(head.lines()[i]);
     const bool is_histogram_row = line.starts_with('[') && line.ends_with('|');

@@ -18,7 +18,7 @@ bool is_frame(std::string_view line) {
          (line.size() - text.size() >= 12 && !parse_decimal(text) && !contains(text, "    "));
 }
 
-/// What DTrace says of itself and of the probe that printed: `CPU ID FUNCTION:NAME`, and a row under it.
+/// Matches DTrace's own messages, its `CPU ID FUNCTION:NAME` header, and the probe's row under that header.
 bool is_chatter(std::string_view line) {
   const std::string_view first = take_word(line);
   const std::string_view second = take_word(line);
@@ -115,7 +115,7 @@ bool has_counted_stack(const Lines& lines) {
   return false;
 }
 
-/// `module`function`, or an address.
+/// Matches module`function, or a bare address.
 bool is_typical_frame(std::string_view line) {
   line = trim_left(line);
   if (consume_prefix(line, "0x")) return is_hex(line);

@@ -7,30 +7,30 @@ namespace stackpipe::tracers {
 
 OptionSpec unit_option();
 
-/// Merged stacks, whose amounts are samples unless the option `unit` says otherwise.
+/// Returns the contents for merged stacks, whose amounts are samples unless the option `unit` is given.
 Contents counted_contents(const OpenRequest& request, const std::string& format);
 
 /// A symbol without its offset and its arguments.
 std::string function_of(std::string_view symbol);
 
-/// One key of an aggregation while it is read.
+/// Collects the keys and frames of one aggregation entry while it is read.
 class CountedStack {
  public:
   CountedStack(Symbols& symbols, bool has_unit) : symbols_(symbols), has_unit_(has_unit) {}
 
-  /// The first that is no number is taken as the thread's name, and the others become labels.
+  /// The first key that is not a number is taken as the thread's name. The other keys become labels.
   void add_key(std::string_view key);
 
   struct Frame {
     FrameId id;
-    bool is_kernel_entry;  ///< A kernel stack can start there.
+    bool is_kernel_entry;  ///< The frame can be the outermost of a kernel stack.
   };
 
   Frame frame_for(const FrameText& frame, bool is_kernel);
 
-  /// Innermost first.
+  /// Frames must be added innermost first.
   void add_frame(Frame frame);
-  /// A key may have a kernel and a user stack, in either order. This puts a kernel stack on top.
+  /// An entry may have a kernel and a user stack, in either order. This puts the kernel stack on top.
   void end_stack();
   [[nodiscard]] bool has_frames() const { return !frames_.empty(); }
 
