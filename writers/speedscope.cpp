@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/component/version.hpp"
-#include "core/text/escape.hpp"
 #include "core/text/json.hpp"
 #include "core/text/units.hpp"
 #include "readers/shared/spill_queues.hpp"
@@ -192,9 +191,6 @@ class EventedWriter final : public SpeedscopeWriter, private SpanSink {
   void begin_empty(std::size_t track, Time time) override { add_event(track, 'O', std::nullopt, time); }
   void end_empty(std::size_t track, Time time) override { add_event(track, 'C', std::nullopt, time); }
 
-  void open_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
-  void close_track(std::size_t /*track*/, ThreadId /*thread*/) override {}
-
   void add_event(std::size_t track, char type, std::optional<FrameId> frame, Time time) {
     Thread& thread = threads.all()[track].state;
     thread.end = Int128{time} - origin_;
@@ -218,8 +214,7 @@ std::unique_ptr<Writer> make(const WriterContext& context) {
     return source.timing == Timing::clock &&
            (source.is_call_log || source.event.period_origin != PeriodOrigin::unknown);
   });
-  if (type == "evented" &&
-      std::ranges::any_of(sources, [](const Source& source) { return source.timing == Timing::none; }))
+  if (type == "evented" && std::ranges::count(sources, Timing::none, &Source::timing) > 0)
     context.options.reject("evented needs samples in time order, and the input has merged them; use sampled",
                            "type");
   if (type == "evented" || (type == "auto" && has_times && !context.options.is_given("metric")))

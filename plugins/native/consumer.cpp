@@ -1,7 +1,5 @@
 #include "plugins/native/consumer.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "plugins/native/sources.hpp"
@@ -43,11 +41,7 @@ void Consumer::show(Callback callback) {
                       sample.time, sample.period, thread_ids.issue(sample.thread),
                       sample.labels == LabelsId::none ? 0 : labels_ids.issue(sample.labels), kind});
     for (const FrameId id : path_) frames_.push_back(frame_ids.issue(id));
-    for (std::size_t i = 0; i < metrics; ++i) {
-      const Int128 billionths = sample.value(i).billionths();
-      values_.push_back({static_cast<std::uint64_t>(billionths / billion),
-                         static_cast<std::uint32_t>(billionths % billion)});
-    }
+    for (std::size_t i = 0; i < metrics; ++i) values_.push_back(public_amount(sample.value(i).billionths()));
   }
   if (!shown_.empty()) call(callback, state, shown_.data(), shown_.size());
 }

@@ -2,7 +2,6 @@
 
 #include <stackpipe/plugin.h>
 
-#include <cstring>
 #include <string>
 
 #include "core/component/registry.hpp"
@@ -14,6 +13,9 @@ inline std::string_view view(sp_text text) { return {text.data, text.size}; }
 inline sp_text text_of(std::string_view text) { return {text.data(), text.size()}; }
 inline std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
 
+inline sp_amount public_amount(Int128 billionths) {
+  return {static_cast<std::uint64_t>(billionths / billion), static_cast<std::uint32_t>(billionths % billion)};
+}
 inline Location location_of(const sp_frame& frame) {
   return {frame.address, frame.mapping_start, frame.mapping_limit, frame.file_offset, view(frame.build_id)};
 }

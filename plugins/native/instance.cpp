@@ -97,12 +97,10 @@ int Instance::on_matches(const char* name, sp_text text) {
 }
 
 int Instance::on_parse_amount(sp_text text, sp_amount* amount) {
-  required(text.data, text.size);
-  const auto number = parse_decimal(view(text));
+  const auto number = parse_decimal(checked_view(text));
   if (!number || number->billionths < 0 || number->billionths > Value::largest().billionths()) return 0;
   if (number->rounded) on_warn("values were rounded to nine decimals");
-  required(amount) = {static_cast<std::uint64_t>(number->billionths / billion),
-                      static_cast<std::uint32_t>(number->billionths % billion)};
+  required(amount) = public_amount(number->billionths);
   return 1;
 }
 

@@ -15,6 +15,20 @@ class Fault : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// These throw a Fault if a plugin gave a null pointer where data is needed.
+template <typename Pointee>
+Pointee& required(Pointee* pointer) {
+  if (pointer == nullptr) throw Fault("it gave a host function a null pointer");
+  return *pointer;
+}
+template <typename Item>
+std::span<const Item> required(const Item* items, std::size_t count) {
+  return {count == 0 ? items : &required(items), count};
+}
+inline std::string_view checked_view(sp_text text) {
+  return {required(text.data, text.size).data(), text.size};
+}
+
 /// The ids that one instance was given. Outside they are one higher, so that a forgotten one is no valid one.
 template <typename Id>
 class IssuedIds {
@@ -74,17 +88,6 @@ class Instance : public sp_host {
       if (self.failure_) return Result();
       return self.attempt([&] { return (self.*Member)(arguments...); });
     };
-  }
-
-  template <typename Pointee>
-  static Pointee& required(Pointee* pointer) {
-    if (pointer == nullptr) throw Fault("it gave a host function a null pointer");
-    return *pointer;
-  }
-
-  template <typename Item>
-  static std::span<const Item> required(const Item* items, std::size_t count) {
-    return {count == 0 ? items : &required(items), count};
   }
 
   /// Runs `work` outside a callback, and blames the plugin for a Fault in it.

@@ -40,20 +40,17 @@ sp_id Instance::on_intern_frame(const sp_frame* given) {
 }
 
 sp_id Instance::on_intern_thread(const sp_thread* given) {
-  required(required(given).name.data, given->name.size);
+  const std::string_view name = checked_view(required(given).name);
   const std::size_t index = given->source;
   if (index >= source_count())
     throw Fault(fmt::format("it used source {}, and there are {}", index, source_count()));
-  return thread_ids.issue(
-      symbols_->intern(ThreadText{id_at<SourceId>(index), given->pid, given->tid, view(given->name)}));
+  return thread_ids.issue(symbols_->intern(ThreadText{id_at<SourceId>(index), given->pid, given->tid, name}));
 }
 
 sp_id Instance::on_intern_labels(const sp_label* given, std::size_t count) {
   Labels labels;
-  for (const sp_label& pair : required(given, count)) {
-    for (const sp_text& text : {pair.key, pair.value}) required(text.data, text.size);
-    labels.emplace_back(view(pair.key), view(pair.value));
-  }
+  for (const sp_label& pair : required(given, count))
+    labels.emplace_back(checked_view(pair.key), checked_view(pair.value));
   return labels.empty() ? 0 : labels_ids.issue(symbols_->intern(std::move(labels)));
 }
 

@@ -24,24 +24,6 @@ class SplitReader final : public RecordReader {
   std::unique_ptr<ReaderInstance> cutter_;
 };
 
-class WholeReader final : public StreamReader {
- public:
-  explicit WholeReader(std::unique_ptr<ReaderInstance> instance) : instance_(std::move(instance)) {}
-  void read(ByteSource& input, Batch& out) override { instance_->read_all(input, out); }
-
- private:
-  std::unique_ptr<ReaderInstance> instance_;
-};
-
-class SeekingReader final : public RandomAccessReader {
- public:
-  explicit SeekingReader(std::unique_ptr<ReaderInstance> instance) : instance_(std::move(instance)) {}
-  void read(Batch& out, unsigned /*jobs*/) override { instance_->finish(out); }
-
- private:
-  std::unique_ptr<ReaderInstance> instance_;
-};
-
 OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
   const auto opening = std::make_shared<const Opening>(
       Opening{declaration, request.options, request.name, std::string(request.head.text()), request.symbols,
@@ -49,9 +31,9 @@ OpenedInput open(const Declaration& declaration, const OpenRequest& request) {
               declaration.has(SP_SYMBOLIZE) ? std::make_unique<AddressFrames>(request) : nullptr});
   auto instance = std::make_unique<ReaderInstance>(opening);
   const Contents contents = instance->contents();
-  if (declaration.has(SP_SEEKS)) return {contents, std::make_unique<SeekingReader>(std::move(instance))};
+  if (declaration.has(SP_SEEKS)) return {contents, std::unique_ptr<RandomAccessReader>(std::move(instance))};
   if (instance->may_split()) return {contents, std::make_unique<SplitReader>(opening, std::move(instance))};
-  return {contents, std::make_unique<WholeReader>(std::move(instance))};
+  return {contents, std::unique_ptr<StreamReader>(std::move(instance))};
 }
 
 Likeness sniff(const Declaration& declaration, std::string_view head) {

@@ -47,7 +47,7 @@ void ReaderInstance::parse(const Lines& lines, Batch& out) {
   finish(out);
 }
 
-void ReaderInstance::read_all(ByteSource& input, Batch& out) {
+void ReaderInstance::read(ByteSource& input, Batch& out) {
   if (reads_lines()) {
     for_each_piece(input, opening_->limits, out,
                    [&](const Lines& lines, std::uint64_t first) { read_lines(lines, first, out); });

@@ -19,7 +19,10 @@ struct Opening {
 };
 
 /// A plugin's reader at work: it feeds it, and serves and checks its calls.
-class ReaderInstance final : public Instance, public RecordParser {
+class ReaderInstance final : public Instance,
+                             public RecordParser,
+                             public StreamReader,
+                             public RandomAccessReader {
  public:
   explicit ReaderInstance(std::shared_ptr<const Opening> opening);
 
@@ -27,14 +30,15 @@ class ReaderInstance final : public Instance, public RecordParser {
   [[nodiscard]] bool may_split() const { return may_split_ && !opening_->addresses; }
 
   void parse(const Lines& lines, Batch& out) override;
-  void read_all(ByteSource& input, Batch& out);
-  void finish(Batch& out);
+  void read(ByteSource& input, Batch& out) override;
+  void read(Batch& out, unsigned /*jobs*/) override { finish(out); }
   std::size_t find_cut(std::string_view lines);
 
  private:
   [[nodiscard]] std::size_t source_count() const override { return contents_.sources.size(); }
   [[nodiscard]] bool reads_lines() const { return !declaration.has(SP_READS_BYTES | SP_SEEKS | SP_NO_FILE); }
   void read_lines(const Lines& lines, std::uint64_t first, Batch& out);
+  void finish(Batch& out);
   void require_opening(const std::string& function) const;
   Batch& batch_for(const char* function);
   /// Counts records of a format without lines.

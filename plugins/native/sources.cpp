@@ -13,12 +13,8 @@ void apply_flags(std::uint32_t flags, Source& source) {
 
 Source source_from(const sp_source& given, const std::string& input_name, std::size_t metric_count) {
   const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
-  const auto text = [](sp_text bytes) {
-    if (bytes.data == nullptr && bytes.size > 0) throw Fault("it gave a host function a null pointer");
-    return std::string(view(bytes));
-  };
-  if (given.metrics == nullptr && given.metric_count > 0)
-    throw Fault("it gave a host function a null pointer");
+  const auto text = [](sp_text bytes) { return std::string(checked_view(bytes)); };
+  const std::span metrics = required(given.metrics, given.metric_count);
   if (has(SP_SOURCE_BASELINE | SP_SOURCE_CALLS))
     throw Fault("the pipeline says what is a baseline, and expect_calls what is a log of calls");
   const auto max_gap = given.max_gap.size == 0 ? std::optional(MaxGap{}) : MaxGap::parse(text(given.max_gap));
@@ -26,7 +22,7 @@ Source source_from(const sp_source& given, const std::string& input_name, std::s
   Source source{
       .name = given.name.size == 0 ? input_name : text(given.name),
       .event = {.name = text(given.event),
-                .metrics = {given.metrics, given.metrics + given.metric_count},
+                .metrics = {metrics.begin(), metrics.end()},
                 .period_origin = has(SP_SOURCE_ESTIMATED_PERIOD)                    ? PeriodOrigin::estimated
                                  : has(SP_SOURCE_STATED_PERIOD) || given.period > 0 ? PeriodOrigin::stated
                                                                                     : PeriodOrigin::unknown,

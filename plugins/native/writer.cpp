@@ -5,13 +5,12 @@
 namespace stackpipe::native {
 namespace {
 
-/// Apart from Writer, whose `write` has the name of a host function.
-class WriterInstance final : public Consumer, private SpanSink {
+class WriterInstance final : public Writer, public Consumer, private SpanSink {
  public:
   WriterInstance(const Declaration& declaration, const WriterContext& context)
       : Consumer(declaration, context.options, context.profile), context_(context) {
     serve<&WriterInstance::on_shown_metric>(shown_metric);
-    serve<&WriterInstance::on_write>(write);
+    serve<&WriterInstance::on_write>(sp_host::write);
     serve<&WriterInstance::on_quote_json>(quote_json);
     serve<&WriterInstance::on_over_budget>(over_budget);
     if (component.span != nullptr)
@@ -19,9 +18,9 @@ class WriterInstance final : public Consumer, private SpanSink {
     open_instance();
   }
 
-  using Consumer::hold_for_survey;
+  void survey(const Sample& sample) override { hold_for_survey(sample); }
 
-  void take(const Sample& sample) {
+  void write(const Sample& sample) override {
     end_survey();
     if (timeline_) return timeline_->add(sample);
     if (!hold(sample)) return;
@@ -29,7 +28,7 @@ class WriterInstance final : public Consumer, private SpanSink {
     held.clear();
   }
 
-  void finish() {
+  void finish() override {
     end_survey();
     timeline_ ? timeline_->finish() : show(component.take);
     call(component.finish, state);
@@ -39,23 +38,16 @@ class WriterInstance final : public Consumer, private SpanSink {
  private:
   [[nodiscard]] std::size_t on_shown_metric() const { return context_.metric; }
 
-  void on_write(sp_text bytes) const {
-    required(bytes.data, bytes.size);
-    context_.out << view(bytes);
-  }
+  void on_write(sp_text bytes) const { context_.out << checked_view(bytes); }
 
-  sp_text on_quote_json(sp_text text) {
-    required(text.data, text.size);
-    return text_of(quoted_ = lossless_json_string(view(text)));
-  }
+  sp_text on_quote_json(sp_text text) { return text_of(quoted_ = lossless_json_string(checked_view(text))); }
 
   void on_over_budget(const char* text) const {
     context_.notes.breaches.push_back(declaration.about.name + ": " + printable(or_empty(text)));
   }
 
+  /// A thread keeps this first id when it is renamed, so that the plugin can pair its spans.
   void open_track(std::size_t /*track*/, ThreadId id) override { tracks_.push_back(thread_ids.issue(id)); }
-  // A thread keeps its first id, so that the plugin can pair its spans.
-  void close_track(std::size_t /*track*/, ThreadId /*id*/) override {}
   void begin(std::size_t track, FrameId id, std::size_t depth, Time time) override {
     end(track, id, depth, time, SP_UNKNOWN);
   }
@@ -70,19 +62,6 @@ class WriterInstance final : public Consumer, private SpanSink {
   std::string quoted_;
 };
 
-class PluginWriter final : public Writer {
- public:
-  PluginWriter(const Declaration& declaration, const WriterContext& context)
-      : instance_(declaration, context) {}
-
-  void survey(const Sample& sample) override { instance_.hold_for_survey(sample); }
-  void write(const Sample& sample) override { instance_.take(sample); }
-  void finish() override { instance_.finish(); }
-
- private:
-  WriterInstance instance_;
-};
-
 }  // namespace
 
 WriterType writer_type(const SharedDeclaration& declaration) {
@@ -90,7 +69,7 @@ WriterType writer_type(const SharedDeclaration& declaration) {
                   .endings = {},
                   .needs = always(declaration->needs()),
                   .make = [declaration](const WriterContext& context) {
-                    return std::make_unique<PluginWriter>(*declaration, context);
+                    return std::make_unique<WriterInstance>(*declaration, context);
                   }};
   const std::string endings = to_lower(or_empty(declaration->component.endings));
   for (std::string_view rest = endings; !trim(rest).empty();) type.endings.emplace_back(take_word(rest));

@@ -73,8 +73,7 @@ std::string write_project(const Project& project, const Registry& built_in) {
 
   const Kind& kind = kinds.at(project.kind);
   const auto write = [&](const std::string& file, std::string_view text) {
-    const std::string filled =
-        replaced(replaced(std::string(text), "new_plugin", name), "@FLAG@", std::string(kind.flag));
+    const std::string filled = replaced(replaced(text, "new_plugin", name), "@FLAG@", kind.flag);
     write_whole_file(name + '/' + file, replaced(filled, "@HOME@", cmake_text(project.program_folder)));
   };
   write("CMakeLists.txt", build_file);

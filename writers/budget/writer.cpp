@@ -83,10 +83,8 @@ class BudgetWriter final : public Writer {
 
 void check(const Options& options) {
   for (const Options& rule : options.records("rules")) {
-    if (std::none_of(limit_names.begin(), limit_names.end(),
-                     [&](auto name) { return rule.is_given(name); })) {
+    if (std::ranges::none_of(limit_names, [&](auto name) { return rule.is_given(name); }))
       rule.reject("a rule needs a limit: self, total or increase");
-    }
   }
 }
 

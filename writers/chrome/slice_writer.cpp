@@ -1,12 +1,44 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
 #include "core/text/units.hpp"
-#include "writers/chrome/reserved_names.hpp"
 #include "writers/chrome/trace_writer.hpp"
 
 namespace stackpipe::chrome {
 namespace {
+
+// Found by loading a slice under each of the event names that Chrome DevTools' trace engine knows, and
+// keeping those that broke the load or vanished. `Profile` and `CpuProfile` do that to speedscope.
+constexpr std::string_view reserved =
+    "AbortPostTaskCallback ActivateLayerTree BeginMainThreadFrame BeginRemoteFontLoad CommitLoad "
+    "CompositeLayers CpuProfile DOMStats FireIdleCallback FrameCommittedInBrowser FunctionCall "
+    "InteractiveTime InvalidateLayout LargestImagePaint::Candidate LargestTextPaint::Candidate "
+    "LayoutInvalidationTracking LayoutShift MarkDOMContent MarkLoad MetaCharsetCheck NeedsBeginFrameChanged "
+    "Paint PaintImage PaintTimingVisualizer::Viewport ParseHTML PreloadRenderBlockingStatusChange Profile "
+    "ProfileChunk RenderFrameHostImpl::DidCommitSameDocumentNavigation RequestIdleCallback "
+    "RequestMainThreadFrame ResourceChangePriority ResourceFinish ResourceMarkAsCached "
+    "ResourceReceiveResponse ResourceReceivedData ResourceSendRequest ResourceWillSendRequest "
+    "RunPostTaskCallback SchedulePostTaskCallback ScheduleStyleInvalidationTracking "
+    "ScheduleStyleRecalculation SetLayerTreeId SoftNavigationStart StyleInvalidatorInvalidationTracking "
+    "StyleRecalcInvalidationTracking SyntheticNetworkRequest SyntheticSoftFirstContentfulPaint TimerFire "
+    "TimerInstall TracingSessionIdForWorker TracingStartedInBrowser TracingStartedInPage UpdateLayoutTree "
+    "UserTiming::Measure WebSocketCreate WebSocketDestroy WebSocketReceive "
+    "WebSocketReceiveHandshakeResponse WebSocketSend WebSocketSendHandshakeRequest firstContentfulPaint "
+    "firstPaint largestContentfulPaint::Candidate largestContentfulPaint::CandidateForSoftNavigation "
+    "navigationStart process_name thread_name";
+
+/// Whether a viewer mistakes a slice with this name for one of Chrome's own events, and fails on it.
+bool is_reserved_name(std::string_view name) {
+  static const std::set<std::string_view> names = [] {
+    std::set<std::string_view> words;
+    for (std::string_view rest = reserved; !rest.empty();) words.insert(take_word(rest));
+    return words;
+  }();
+  return names.contains(name);
+}
 
 /// Writes complete (`X`) events in the one way that Perfetto, DevTools and speedscope all nest rightly: in
 /// whole microseconds from 0 up, each ending a microsecond before the next begins, and a parent before any

@@ -10,14 +10,6 @@
 
 namespace stackpipe::chrome {
 
-namespace {
-
-std::string ids_of(const Tracks::Track& track) {
-  return fmt::format(R"("pid":{},"tid":{})", track.pid, track.tid);
-}
-
-}  // namespace
-
 TraceWriter::TraceWriter(const WriterContext& context)
     : profile_(context.profile),
       out_(context.out),
@@ -54,7 +46,8 @@ void TraceWriter::finish() {
 }
 
 void TraceWriter::open_track(std::size_t /*track*/, ThreadId thread) {
-  events_.push_back({ids_of(tracks_.add(thread))});
+  const Tracks::Track& track = tracks_.add(thread);
+  events_.push_back({fmt::format(R"("pid":{},"tid":{})", track.pid, track.tid)});
 }
 
 void TraceWriter::close_track(std::size_t track, ThreadId thread) { tracks_.rename(track, thread); }

@@ -60,8 +60,7 @@ class Lane {
   std::vector<Box> finish() {
     if (!narrow_.empty()) keep(narrow_[0], 0);
     // Callers first, as they are read out and searched.
-    std::stable_sort(boxes_.begin(), boxes_.end(),
-                     [](const Box& a, const Box& b) { return a.depth < b.depth; });
+    std::ranges::stable_sort(boxes_, {}, &Box::depth);
     return std::move(boxes_);
   }
 
@@ -102,7 +101,7 @@ class ChartLayout final : public Layout {
     Thread& thread = entry.state;
     if (!thread.lane) thread.lane = std::make_unique<Lane>(names_, settings_.least_width(total_), totals_);
     if (thread.idle.follows_gap(sample, *entry.source))
-      thread.spans.close(profile_, thread.width, *thread.lane);
+      thread.spans.move_to(profile_, StackId::empty, thread.width, *thread.lane);
     thread.spans.move_to(profile_, sample.is_gap ? StackId::empty : sample.stack, thread.width, *thread.lane);
     thread.width += sample.value(settings_.metric);
   }
@@ -113,7 +112,7 @@ class ChartLayout final : public Layout {
     NameSet in_narrow_threads;
     for (auto& entry : threads_.all()) {
       Thread& thread = entry.state;
-      thread.spans.close(profile_, thread.width, *thread.lane);
+      thread.spans.move_to(profile_, StackId::empty, thread.width, *thread.lane);
       const NameId root = names_.root_of(entry.thread);
       totals_.resize(names_.size());
       totals_[index_of(root)].now += thread.width;

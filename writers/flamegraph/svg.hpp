@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/io/output.hpp"
 #include "writers/flamegraph/layout.hpp"

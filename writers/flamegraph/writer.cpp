@@ -26,10 +26,8 @@ class FlameGraphWriter final : public Writer {
         options_(context.options),
         names_(context.profile, options_),
         runs_(context, context.profile.has_baseline() && options_.text("layout") != "chart") {
-    const std::vector<Source>& sources = context.profile.sources;
     is_chart_ = options_.text("layout") == "chart";
-    if (is_chart_ && std::any_of(sources.begin(), sources.end(),
-                                 [](const Source& s) { return s.timing == Timing::none; })) {
+    if (is_chart_ && std::ranges::count(context.profile.sources, Timing::none, &Source::timing) > 0) {
       context.notes.warn("the input has no time order, so the flame chart shows merged stacks");
       is_chart_ = false;
     }
@@ -49,9 +47,7 @@ class FlameGraphWriter final : public Writer {
   void finish() override {
     const Boxes boxes = layout_->finish();
     layout_.reset();
-    const Palette& palette = *std::find_if(palettes().begin(), palettes().end(), [&](const Palette& one) {
-      return one.name == options_.text("palette");
-    });
+    const Palette& palette = *std::ranges::find(palettes(), options_.text("palette"), &Palette::name);
     const Picture picture{
         .title = options_.is_given("title") ? options_.text("title")
                  : is_chart_                ? "Flame chart"

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
-
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"

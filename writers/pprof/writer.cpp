@@ -126,30 +126,28 @@ class PprofWriter final : public Writer {
   [[nodiscard]] PeriodType period_type() const {
     std::vector<Source> sources = profile_.sources_of(context_.metric);
     std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
-    const Source& first = sources[0];
-    const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test); };
-    const bool share_a_type = !first.event.period_type.name.empty() && all_have([&](const Source& source) {
-      return source.event.period_type.name == first.event.period_type.name &&
-             source.event.period_type.unit == first.event.period_type.unit;
+    const Event& first = sources[0].event;
+    const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test, &Source::event); };
+    PeriodType type = first.period_type;
+    const bool share_a_type = !type.name.empty() && all_have([&](const Event& event) {
+      return event.period_type.name == type.name && event.period_type.unit == type.unit;
     });
     if (share_a_type) {
-      const bool share_a_period =
-          all_have([&](const Source& source) { return source.event.period_type == first.event.period_type; });
-      return {first.event.period_type.name, first.event.period_type.unit,
-              share_a_period ? first.event.period_type.period : 0};
+      if (!all_have([&](const Event& event) { return event.period_type == type; })) type.period = 0;
+      return type;
     }
-    const bool has_period = first.event.period > 0 && all_have([&](const Source& source) {
-                              return source.event.period_origin == PeriodOrigin::stated &&
-                                     source.event.period == first.event.period;
-                            });
+    const bool has_period =
+        first.period > 0 && all_have([&](const Event& event) {
+          return event.period_origin == PeriodOrigin::stated && event.period == first.period;
+        });
     if (!has_period) return {columns_.back().name, columns_.back().unit};
     const std::string& shown = profile_.metrics[profile_.default_metric].name;
     const auto wall = std::ranges::find_if(columns_, [&](const Column& column) {
       // Samples of CPU time may count into the wall time too.
-      return column.name.starts_with("wall") && (first.event.metrics.empty() || column.name == shown);
+      return column.name.starts_with("wall") && (first.metrics.empty() || column.name == shown);
     });
     return {wall != columns_.end() ? wall->name : "cpu", "nanoseconds",
-            static_cast<std::uint64_t>(first.event.period)};
+            static_cast<std::uint64_t>(first.period)};
   }
 
   void write_sample(const Sum& sum) {

@@ -2,12 +2,10 @@
 
 #include <deque>
 #include <string>
-#include <vector>
 
 #include "core/component/options.hpp"
 #include "core/model/id_index.hpp"
 #include "core/model/symbols.hpp"
-#include "core/text/hash.hpp"
 
 namespace stackpipe {
 

@@ -15,8 +15,6 @@ constexpr double assumed_function_noise = 0.1;
 constexpr std::size_t most_witnesses = 20;
 constexpr double least_samples_of_a_witness = 25;
 
-double median_of(std::vector<double> values) { return boost::math::statistics::median(values); }
-
 Series at_pace(Series series, const std::vector<double>& paces, double pace_of_side) {
   const double mean = series.mean();
   for (std::size_t run = 0; run < series.runs.size(); ++run) series.runs[run].cost /= paces[run];
@@ -86,7 +84,7 @@ Noise::Pace Noise::pace_of(const std::vector<Witness>& witnesses) {
   const auto median = [&](auto figure_of) {
     std::vector<double> figures;
     for (const Witness& witness : witnesses) figures.push_back(figure_of(witness.sides));
-    return median_of(std::move(figures));
+    return boost::math::statistics::median(figures);
   };
   const auto growth = [](const Runs::Sides& sides) {
     return std::log(sides.after.mean() / sides.before.mean());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "core/model/profile_tables.hpp"
@@ -28,11 +27,6 @@ class OpenSpans {
     }
     for (std::size_t depth = shared; depth < open_.size(); ++depth)
       sink.begin(open_[depth].frame, depth, position);
-  }
-
-  template <typename Sink>
-  void close(const ProfileTables& profile, Position position, Sink& sink) {
-    move_to(profile, StackId::empty, position, sink);
   }
 
  private:

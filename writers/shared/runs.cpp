@@ -127,8 +127,6 @@ std::size_t Runs::count(bool of_baseline) const {
   return inputs;
 }
 
-Amount Runs::whole(bool of_baseline) const { return of_baseline ? whole_before_ : whole_; }
-
 Runs::Weights Runs::weights(bool in_seconds) const {
   const auto mean = [&](bool of_baseline) {
     return 1 / static_cast<double>(std::max<std::size_t>(1, count(of_baseline)));

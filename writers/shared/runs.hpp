@@ -59,7 +59,7 @@ class Runs {
   /// What a side's sums are divided by: the number of its inputs, or 1 under `sum`.
   [[nodiscard]] std::size_t count(bool of_baseline) const;
   [[nodiscard]] Amount amount_in(const Sample& sample) const;
-  [[nodiscard]] Amount whole(bool of_baseline) const;
+  [[nodiscard]] const Amount& whole(bool of_baseline) const { return of_baseline ? whole_before_ : whole_; }
   [[nodiscard]] const Timekeeper& clock() const { return clock_; }
 
   /// Whether the baseline is scaled to the profile's whole.

@@ -1,7 +1,5 @@
 #include "writers/shared/stack_names.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace stackpipe {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
-#include <vector>
 
 #include "core/component/options.hpp"
 #include "core/model/interned.hpp"

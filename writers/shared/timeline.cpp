@@ -100,8 +100,8 @@ void Timeline::lay_out_merged(Entry& track) {
                             : fmt::format("; {} stands for {}", format_duration(static_cast<double>(scale)),
                                           format_amount(Value::whole(1), unit))));
   std::vector<std::pair<StackId, Value>> stacks(track.state.merged.begin(), track.state.merged.end());
-  std::stable_sort(stacks.begin(), stacks.end(),
-                   [&](const auto& a, const auto& b) { return sorts_before(profile_, a.first, b.first); });
+  std::ranges::stable_sort(
+      stacks, [&](const auto& a, const auto& b) { return sorts_before(profile_, a.first, b.first); });
   Value before;
   for (const auto& [stack, value] : stacks) {
     move(track, stack, duration_of(before, scale));

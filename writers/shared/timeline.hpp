@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "core/component/component.hpp"
 #include "core/model/pacing.hpp"
@@ -16,10 +15,10 @@ class SpanSink {
   virtual ~SpanSink() = default;
   virtual void begin(std::size_t track, FrameId frame, std::size_t depth, Time time) = 0;
   virtual void end(std::size_t track, FrameId frame, std::size_t depth, Time start, Time time) = 0;
-  virtual void open_track(std::size_t track, ThreadId thread) = 0;
+  virtual void open_track(std::size_t /*track*/, ThreadId /*thread*/) {}
 
   /// All that is left of the track is the end of its open spans. `thread` has its last name.
-  virtual void close_track(std::size_t track, ThreadId thread) = 0;
+  virtual void close_track(std::size_t /*track*/, ThreadId /*thread*/) {}
 
   /// These enclose samples that have no frames. No span is open between them.
   virtual void begin_empty(std::size_t /*track*/, Time /*time*/) {}

@@ -1,6 +1,5 @@
 // The columns and the advice for a comparison.
 
-#include "writers/top/statistics.hpp"
 #include "writers/top/table_maker.hpp"
 
 namespace stackpipe::top {

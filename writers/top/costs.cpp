@@ -25,9 +25,9 @@ void TableMaker::add_costs() {
   all_squares_ = std::accumulate(squares.begin(), squares.end(), 0.0);
 
   add("self", "self", [&](const Function& f) { return amount(f.now.self.value); });
-  add("self_share", "self %", [&](const Function& f) { return share(f.now.self.value); });
+  add("self_share", "self %", [&](const Function& f) { return format_.share(f.now.self.value); });
   add("total", "total", [&](const Function& f) { return amount(f.now.total.value); });
-  add("total_share", "total %", [&](const Function& f) { return share(f.now.total.value); });
+  add("total_share", "total %", [&](const Function& f) { return format_.share(f.now.total.value); });
   if (has_calls_) add_calls();
   const bool knows_time = totals_.clock().knows_time();
   if (knows_time) {

@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "core/model/interned.hpp"

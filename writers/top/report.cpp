@@ -43,7 +43,7 @@ Ranking TableMaker::make() {
   if (totals_.has_details()) table_.advice.clear();
   if (!context_.damage.empty()) table_.advice.push_back("The input is incomplete: " + context_.damage + '.');
   if (context_.profile.has_estimated_stacks()) {
-    table_.facts.emplace_back("estimated_stacks", Json::verbatim("true"));
+    table_.facts.emplace_back("estimated_stacks", true);
     table_.advice.emplace_back(estimated_stacks_note);
     // CSV has nothing but columns.
     add("estimated_stacks", "", [](const Function& /*f*/) { return Cell{"", "true"}; });
@@ -64,25 +64,20 @@ Value TableMaker::rank(const Function& function, std::string_view sort) const {
   return magnitude(weights_.of_now(of(function.now)) - weights_.of_before(of(function.before())));
 }
 
-/// Through a heap of `limit` entries, whose top is the least bad so far.
 std::vector<const Function*> TableMaker::worst(std::size_t limit, std::string_view sort,
                                                const Test& is_wanted) const {
   const auto is_worse = [&](const Function* a, const Function* b) {
     return std::tuple(rank(*b, sort), rank(*b, "total"), a->name, a->thread) <
            std::tuple(rank(*a, sort), rank(*a, "total"), b->name, b->thread);
   };
-  std::vector<const Function*> heap;
+  std::vector<const Function*> rows;
   for (const Function& function : totals_.functions()) {
-    if ((limit > 0 && heap.size() == limit && is_worse(heap.front(), &function)) || !is_wanted(function))
-      continue;
-    heap.push_back(&function);
-    std::push_heap(heap.begin(), heap.end(), is_worse);
-    if (limit == 0 || heap.size() <= limit) continue;
-    std::pop_heap(heap.begin(), heap.end(), is_worse);
-    heap.pop_back();
+    if (is_wanted(function)) rows.push_back(&function);
   }
-  std::sort_heap(heap.begin(), heap.end(), is_worse);
-  return heap;
+  const std::size_t kept = limit == 0 ? rows.size() : std::min(limit, rows.size());
+  std::ranges::partial_sort(rows, rows.begin() + kept, is_worse);
+  rows.resize(kept);
+  return rows;
 }
 
 /// These come last, and only if the profile has them, so that the other columns keep their places.
@@ -141,9 +136,8 @@ void TableMaker::add_calls() {
   add("per_call", "per call", [&](const Function& f) { return amount(per_call(f.now)); });
   if (!context_.profile.has_calls()) return;
   add("unfinished", "", [](const Function& f) { return Cell{"", f.now.is_unfinished ? "true" : "false"}; });
-  if (std::any_of(rows_.begin(), rows_.end(), [](const Function* f) { return f->now.is_unfinished; })) {
+  if (std::ranges::any_of(rows_, [](const Function* f) { return f->now.is_unfinished; }))
     table_.advice.emplace_back("A * marks a function with a call that had not ended when the trace did.");
-  }
 }
 
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 
@@ -38,9 +40,7 @@ std::string csv_text(std::string_view name) {
   const std::string text = printable(name);
   // A spreadsheet would run it.
   const bool is_formula = !trim(text).empty() && contains("=+-@", trim(text).substr(0, 1));
-  std::string quoted = is_formula ? "\"'" : "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return (is_formula ? "\"'" : "\"") + replaced(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace

@@ -18,9 +18,8 @@ class TableMaker {
  private:
   using Test = std::function<bool(const Function&)>;
 
-  static std::string number(double value) { return fmt::format("{:.9g}", value); }
   static std::string interval(std::pair<double, double> edges, double scale) {
-    return fmt::format("[{},{}]", number(edges.first * scale), number(edges.second * scale));
+    return fmt::format("[{:.9g},{:.9g}]", edges.first * scale, edges.second * scale);
   }
   static Value magnitude(Value value) { return value < Value{} ? Value{} - value : value; }
   static Value per_call(const Figures& figures);
@@ -28,6 +27,7 @@ class TableMaker {
   static bool is_code(const Function& f);
 
   [[nodiscard]] Value rank(const Function& function, std::string_view sort) const;
+  /// The `limit` wanted functions that rank highest, in order. A limit of 0 means all.
   [[nodiscard]] std::vector<const Function*> worst(std::size_t limit, std::string_view sort,
                                                    const Test& is_wanted) const;
 
@@ -46,7 +46,6 @@ class TableMaker {
   void add_places();
   void add_calls();
   [[nodiscard]] Cell amount(Value value) const { return format_.amount(value); }
-  [[nodiscard]] Cell share(Value value) const { return format_.share(value); }
   [[nodiscard]] Cell mean_calls(const Figures& figures, bool of_baseline) const;
   [[nodiscard]] Amount mean_whole(bool of_baseline) const;
   [[nodiscard]] std::string describe_whole(const Amount& whole) const;
