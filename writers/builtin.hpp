@@ -19,10 +19,10 @@ WriterType budget_writer();
 WriterType partial_writer();
 WriterType exec_writer(const WriterType& samples);
 
-/// For the reader `partial` to show and test itself on.
+/// The example input with which the reader `partial` is explained and tested.
 std::string sample_partial_result();
 
-// This one is written on the public interface.
+// The writer `samples` is built on the public plugin interface.
 void add_samples_writer(plugin::LinkedPlugin& components);
 
 }  // namespace stackpipe

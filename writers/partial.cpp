@@ -65,7 +65,7 @@ std::string encoded_labels(const Labels& labels) {
   return std::string(out.bytes());
 }
 
-/// A thread and labels, as they are written.
+/// Identifies the encoding of a thread and a set of labels.
 enum class ContextId : std::uint32_t {};
 
 /// Samples added up by stack, thread and labels.
@@ -134,7 +134,7 @@ std::string encode_head(const ProfileTables& profile, const Report& report, cons
   return std::string(magic).append(out.bytes());
 }
 
-/// Equal inputs give equal bytes.
+/// The encoding is deterministic: equal inputs give equal bytes.
 std::string encode(const ProfileTables& profile, const Sums& sums, const Report& report, const Needs& needs) {
   Table<FrameId> frames;
   Table<ContextId> contexts;
@@ -152,7 +152,7 @@ std::string encode(const ProfileTables& profile, const Sums& sums, const Report&
     }
     rows.put_number(contexts.number_of(
         row.context, [&](Encoder& out) { out.put_text(sums.contexts[index_of(row.context)]); }));
-    // Most are whole, and so short.
+    // Most values are whole and get a shorter encoding. The lowest bit marks a fraction.
     for (const Value value : row.values) {
       const bool is_whole = value.billionths() % billion == 0;
       rows.put_wide(

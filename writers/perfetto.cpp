@@ -57,7 +57,7 @@ class PerfettoWriter final : public Writer, private SpanSink {
 
   void write(const Sample& sample) override { timeline_.add(sample); }
 
-  /// Names come last, as a track has the last name of its thread.
+  /// Names are written last, because a track takes the last name of its thread.
   void finish() override {
     timeline_.finish();
     if (too_deep_ > 0) {

@@ -15,7 +15,7 @@ using plugin::Id;
 
 std::string seconds(std::int64_t time) { return format_decimal(time, 9); }
 
-// Each of these leaves its member out where there is nothing to say.
+// Each of these omits its JSON member if the value is empty, zero or false.
 Json text_if_any(std::string_view text) { return Json::lossless(text).only_if(!text.empty()); }
 Json number_if_any(std::uint64_t number) { return Json(number).only_if(number != 0); }
 Json flag_if_set(bool is_set) { return Json(true).only_if(is_set); }
@@ -44,7 +44,7 @@ class SamplesWriter final : public plugin::Writer {
     const KnownThread& known = known_thread(sample.thread);
     const auto [flags, usual_period] = clocks_[known.source];
     const std::uint32_t kind = sample_kind();
-    // With times, one gap says as much as many in a row, and none is needed before a thread's first sample.
+    // With times, a gap is written only directly after a sample, as any other gap adds no information.
     const bool follows_sample = std::exchange(*known.has_open_sample, kind != SP_GAP);
     const bool has_times = (flags & SP_HAS_TIMES) != 0;
     if (kind == SP_GAP && (flags & (SP_IN_ORDER | SP_SOURCE_CALLS)) == 0 && !(has_times && follows_sample))
@@ -82,10 +82,10 @@ class SamplesWriter final : public plugin::Writer {
                                       {"unit", text_if_any(unit)},
                                       {"default", flag_if_set(entries.size() == shown_metric())}}));
     Json::Items inputs;
-    // The lowest version that will do, so that older programs read what they can.
+    // Write the lowest format version that suffices, so that older programs can read the file.
     int version = 1;
     for (const plugin::SampleSource& source : sources) {
-      // With one input its name shows nowhere, and equal input then gives equal bytes from any path.
+      // A single input's name is shown nowhere. Omitting it makes the output independent of the input's path.
       inputs.push_back(source_json(source, sources.size() > 1 ? source.name : ""));
       if (!source.period_type.empty() || !source.metrics.empty() ||
           (source.flags & SP_SOURCE_ESTIMATED_STACKS) != 0)
@@ -209,7 +209,7 @@ class SamplesWriter final : public plugin::Writer {
     add_member(R"("weight":)", fmt::format("[{}]", fmt::join(weights, ",")));
   }
 
-  std::vector<Clock> clocks_;  ///< For each source.
+  std::vector<Clock> clocks_;  ///< Indexed by source.
   std::vector<std::string> frames_;
   std::vector<std::string> labels_;
   std::vector<KnownThread> threads_;

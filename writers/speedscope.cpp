@@ -14,7 +14,7 @@
 namespace stackpipe {
 namespace {
 
-/// What both kinds of file share. Each thread's lists must be contiguous, so they are queued until the end.
+/// The base of both kinds of file. Each thread's lists must be contiguous, so they are queued until the end.
 /// speedscope ignores the `stackpipe` keys, which hold what its format has no place for.
 class SpeedscopeWriter : public Writer {
  public:
@@ -34,15 +34,15 @@ class SpeedscopeWriter : public Writer {
     Int128 end = 0;
   };
 
-  /// Frames are numbered by name, because speedscope takes two entries for two functions. Without a frame, it
-  /// gives the entry that stands for an empty stack.
+  /// Frames are numbered by name, because speedscope treats two entries as two functions. Without a frame,
+  /// returns the entry that stands for an empty stack.
   std::size_t index_of_frame(std::optional<FrameId> frame) {
     const std::size_t index = index_of(frame ? names_.of(*frame) : names_.empty_stack());
     if (index == frames_.size()) frames_.push_back(frame);
     return index;
   }
 
-  /// `write_lists` adds the last members of a thread, whose start and end have `places` decimals.
+  /// `write_lists` writes the last members of a thread's object. Its start and end have `places` decimals.
   void write_file(std::string_view type, std::string_view unit, int places, bool names_metric,
                   const std::function<void(std::size_t)>& write_lists) {
     Output& out = context.out;
@@ -112,7 +112,7 @@ class SpeedscopeWriter : public Writer {
   std::vector<std::optional<FrameId>> frames_;
 };
 
-/// Each sample is as wide as its value, one after the other.
+/// Writes samples one after another, each as wide as its value.
 class SampledWriter final : public SpeedscopeWriter {
  public:
   using SpeedscopeWriter::SpeedscopeWriter;
@@ -152,8 +152,8 @@ class SampledWriter final : public SpeedscopeWriter {
   std::vector<std::size_t> indexes_;
 };
 
-/// The timeline's spans, from 0. An event also has the amounts of the stack that it ends, as their sum is not
-/// that of the spans' lengths.
+/// Writes the timeline's spans, starting at 0. An event also carries the amounts of the stack that it ends,
+/// because those cannot be derived from the spans' lengths.
 class EventedWriter final : public SpeedscopeWriter, private SpanSink {
  public:
   explicit EventedWriter(const WriterContext& context)

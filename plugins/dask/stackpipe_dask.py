@@ -28,7 +28,7 @@ PATIENCE_SECONDS = 3
 
 
 class Failure(Exception):
-    """The arguments are what to print, and the exit status."""
+    """An error whose arguments are the message to print and the exit status."""
 
     def __str__(self) -> str:
         # Dask replaces the arguments of an error whose text is past its max-error-length.
@@ -37,7 +37,7 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    """All that a worker needs but its pieces. It travels with its code, so workers need no copy."""
+    """Everything a worker needs except its pieces. It is pickled with its code, so workers need no copy."""
 
     program: str
     folder: str
@@ -75,7 +75,7 @@ def output_of(command: list[str], folder: str, stdin: int | None = None) -> str:
 
 
 def with_scratch(flags: Sequence[str], scratch: Path) -> list[str]:
-    """A confined run must reach the partial results too."""
+    """Adds the scratch folder to a confined run's flags, so that the run can reach the partial results."""
     is_confined = any(flag.startswith("--confine=") for flag in flags)
     return [f"--confine={scratch}", *flags] if is_confined else list(flags)
 
@@ -107,7 +107,7 @@ def batches(pieces: list[Piece], most_files: int) -> Iterator[list[Piece]]:
 
 
 def watched(client: Any, tasks: Any) -> Iterator[Any]:
-    """The tasks as they end. Dask waits for workers without limit and without a word, as more may come."""
+    """Yields tasks as they end, and warns if there are no workers: Dask would wait forever in silence."""
     has_workers, last_news = True, time.monotonic()
     while not tasks.is_empty():
         if tasks.has_ready():
@@ -122,7 +122,7 @@ def watched(client: Any, tasks: Any) -> Iterator[Any]:
 
 
 def show_progress(tasks: Any, total: int, quiet: bool) -> None:
-    """Raises the error of the first task that has failed for good."""
+    """Prints progress, and raises the error of the first task that has used up its retries."""
     for count, task in enumerate(tasks, 1):
         if task.status in ("error", "cancelled"):
             task.result()
@@ -134,19 +134,19 @@ def show_progress(tasks: Any, total: int, quiet: bool) -> None:
 
 
 def short(path: str) -> str:
-    """For a task's key. Dask quotes that into the name of a spill file, which has at most 255 bytes."""
+    """Shortens a path for a task's key, which Dask quotes into a spill file name of at most 255 bytes."""
     plain = re.sub(r"[^A-Za-z0-9_./-]", "_", path)
     return plain if len(plain) <= 50 else "..." + plain[-47:]
 
 
 def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespace) -> list[tuple[int, bytes]]:
-    """One partial result for each reader, merged in the order of the inputs."""
+    """Returns one partial result for each reader, merged in the order of the inputs."""
     from distributed import as_completed
 
     tasks = as_completed()
 
     def submit(kind: str, subject: str, function: Any, *arguments: Any) -> Any:
-        # The key is all that Dask says of a task that kills its workers. No other run may share it.
+        # Dask reports a task that kills its workers only by its key. The key must be unique across runs.
         key = f"{kind}-{uuid.uuid4().hex} ({subject})"
         task = client.submit(function, *arguments, key=key, retries=given.retries)
         tasks.add(task)
@@ -155,7 +155,7 @@ def compute(client: Any, job: Job, pieces: list[Piece], given: argparse.Namespac
     roots, total = {}, 0
     for reader in sorted({piece["reader"] for piece in pieces}):
         own = [piece for piece in pieces if piece["reader"] == reader]
-        # Bound, a batch is no argument for Dask to search for tasks.
+        # The batch is bound in a lambda, because Dask searches plain arguments for nested tasks.
         level = [submit("read", "inputs from " + short(batch[0]["path"]), lambda batch=batch: job.read(batch))
                  for batch in batches(own, given.files_per_task)]
         total += len(level)
@@ -207,7 +207,7 @@ def parse_arguments() -> argparse.Namespace:
     for flags in (["--strict"], ["--allow-exec"], ["--force"], ["--debuginfod"], ["-q", "--quiet"]):
         add(*flags, action="store_true", help="as for stackpipe run")
     given = parser.parse_intermixed_args()
-    # Only the last step sees these paths, and that is too late to refuse them.
+    # Only the last step sees these paths, so they are checked here, before the work is done.
     for path in given.report + given.partial if given.confine else []:
         if path != "-" and not any(Path(path).resolve().is_relative_to(Path(folder).resolve())
                                    for folder in given.confine):
@@ -270,7 +270,7 @@ def main() -> int:
     except CancelledError:
         print("stackpipe-dask: the scheduler went away, or the tasks were cancelled there", file=sys.stderr)
         return 1
-    except Exception as error:  # Dask's own, as for a scheduler that does not answer or dead workers.
+    except Exception as error:  # Dask's errors, such as an unreachable scheduler or dead workers.
         print(f"stackpipe-dask: {error}", file=sys.stderr)
         return 1
 

@@ -1,4 +1,4 @@
-// What the lanes of one warp touch with one instruction.
+// Classifies an access: the memory that the lanes of one warp touch with one instruction.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace gpu_memory {
 inline constexpr std::size_t most_lanes = 32;
 inline constexpr std::uint64_t sector_size = 32;
 
-/// `address + width` does not pass 2^64, and the width is not 0.
+/// The bytes that one lane touches. `address + width` must not pass 2^64, and the width must not be 0.
 struct Touch {
   std::uint64_t address;
   std::uint32_t lane;
@@ -33,7 +33,7 @@ struct Cost {
   [[nodiscard]] std::uint64_t wasted_bytes() const { return sectors * sector_size - useful_bytes; }
 };
 
-/// `touches` are in the order of their lanes. A lane that takes no part still takes its step.
+/// `touches` must be sorted by lane. An inactive lane still counts as one stride.
 inline Pattern pattern_of(std::span<const Touch> touches) {
   if (touches.size() == 1) return Pattern::coalesced;
   __extension__ using Wide = __int128;
@@ -49,7 +49,7 @@ inline Pattern pattern_of(std::span<const Touch> touches) {
   return is_by_width || first_advance == 0 ? Pattern::coalesced : Pattern::strided;
 }
 
-/// Most accesses are of lanes in a row with one width, and step up evenly. Their cost needs no sorting.
+/// The fast path, without sorting, for consecutive lanes with one width and a constant stride.
 inline std::optional<Cost> cost_if_even(std::span<const Touch> touches) {
   const Touch& first = touches.front();
   const std::uint64_t step = touches.size() > 1 ? touches[1].address - first.address : 0;
@@ -77,7 +77,7 @@ inline std::optional<Cost> cost_if_even(std::span<const Touch> touches) {
   return Cost{pattern, sectors - shared_sectors, touches.size() * first.width};
 }
 
-/// One or more touches of different lanes, which it reorders.
+/// `touches` must be one or more touches of different lanes. They may be reordered.
 inline Cost classify(std::span<Touch> touches) {
   if (const auto cost = cost_if_even(touches)) return *cost;
   const auto sort_by = [&](auto key) {
@@ -99,7 +99,7 @@ inline Cost classify(std::span<Touch> touches) {
   return cost;
 }
 
-/// The touches of one access while they come in.
+/// Collects the touches of one access.
 class Access {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -108,7 +108,7 @@ class Access {
   /// False if the lane starts the next access.
   [[nodiscard]] bool has_room_for(std::uint32_t lane) const {
     if (is_full()) return false;
-    // Lanes are mostly below 64, and then the bits tell for sure.
+    // The bit mask is exact for lanes below 64, which is the usual case.
     if ((lane_bits_ >> lane % 64 & 1) == 0) return true;
     return std::ranges::none_of(std::span(touches_).first(size_),
                                 [&](const Touch& touch) { return touch.lane == lane; });
@@ -121,7 +121,7 @@ class Access {
 
   void clear() { size_ = lane_bits_ = 0; }
 
-  /// Leaves it empty.
+  /// Returns the cost of the access, and clears it.
   Cost close() {
     const Cost cost = classify(std::span(touches_).first(size_));
     clear();

@@ -1,4 +1,4 @@
-// Where a trace may be cut without parting an access.
+// Finds where a trace may be cut without splitting an access.
 #pragma once
 
 #include "line.hpp"
@@ -11,7 +11,7 @@ inline bool is_same_warp(const Line& a, const Line& b) {
 
 /// `text` is whole lines and starts an access. Returns where its last access starts.
 inline std::size_t last_access_start(std::string_view text) {
-  // Back to a change of instruction or warp, and from there on by the lanes.
+  // Scan back to a change of instruction or warp, then forward, grouping the lanes into accesses.
   std::size_t run_start = 0;
   std::optional<Line> last;
   for (std::size_t end = text.size(); end > 0;) {

@@ -1,4 +1,4 @@
-// Numbers, read at a few nanoseconds each: a trace has billions.
+// Parses numbers in a few nanoseconds each, because a trace has billions of them.
 #pragma once
 
 #include <bit>
@@ -10,7 +10,7 @@
 
 namespace gpu_memory {
 
-/// All of `text`, the slow way.
+/// The slow, general path. All of `text` must be the number.
 template <typename Number>
 std::optional<Number> any_number(std::string_view text, int base) {
   Number number{};
@@ -18,13 +18,13 @@ std::optional<Number> any_number(std::string_view text, int base) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-/// Sets bits of `faults` unless all eight are hex digits.
+/// Parses eight hex digits at once. Sets bits in `faults` if any byte is not a hex digit.
 inline std::uint64_t eight_hex_digits(const char* text, std::uint64_t& faults) {
   constexpr std::uint64_t each = 0x0101010101010101;
   std::uint64_t bytes = 0;
   std::memcpy(&bytes, text, sizeof bytes);
   if constexpr (std::endian::native == std::endian::little) bytes = __builtin_bswap64(bytes);
-  // The top bit of each byte tells, for bytes below 128.
+  // Sets the top bit of each byte that is in the range. The bytes must be below 128.
   const auto within = [](std::uint64_t all, unsigned first, unsigned last) {
     return (all + (128 - first) * each) & ~(all + (127 - last) * each);
   };
@@ -35,12 +35,12 @@ inline std::uint64_t eight_hex_digits(const char* text, std::uint64_t& faults) {
   return (value | value >> 16) & 0xFFFFFFFF;
 }
 
-/// All of `text`, with or without `0x`.
+/// Parses all of `text`, with or without `0x`.
 [[gnu::always_inline]] inline bool read_hex(std::string_view text, std::uint64_t& number) {
   if (text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x') text.remove_prefix(2);
   std::uint64_t faults = 0;
   if (text.size() >= 8 && text.size() <= 16) {
-    // Where the two overlap, they agree.
+    // The first and the last eight digits may overlap, which is harmless because they agree there.
     number = eight_hex_digits(text.data(), faults) << 4 * (text.size() - 8) |
              eight_hex_digits(text.end() - 8, faults);
     return faults == 0;
@@ -50,7 +50,7 @@ inline std::uint64_t eight_hex_digits(const char* text, std::uint64_t& faults) {
   return slow.has_value();
 }
 
-/// All of `text`.
+/// Parses all of `text`.
 [[gnu::always_inline]] inline bool read_decimal(std::string_view text, std::uint32_t& number) {
   if (text.size() == 1 || text.size() == 2) {
     const std::uint32_t tens = text.size() == 2 ? static_cast<std::uint32_t>(text.front() - '0') : 0;

@@ -7,12 +7,12 @@
 
 namespace gpu_memory {
 
-/// The open accesses of a trace whose warps take turns. When there are too many, the stalest is closed.
+/// The open accesses of a trace with interleaved warps. Past its capacity, it closes the least recently used.
 class Interleaving {
  public:
   explicit Interleaving(std::size_t capacity) : capacity_(capacity) {}
 
-  /// Calls `emit(instruction, cost)` for an access that this ends.
+  /// Calls `emit(instruction, cost)` for any access that this touch closes.
   template <typename Emit>
   void add(std::uint32_t instruction, std::uint64_t warp, const Touch& touch, Emit emit) {
     const Key key{instruction, warp};
@@ -22,7 +22,7 @@ class Interleaving {
     Access& access = place->second->access;
     if (!access.has_room_for(touch.lane)) emit(instruction, access.close());
     access.add(touch);
-    // A full one has nothing to wait for, so it is the first to make room.
+    // A full access cannot grow, so it is the first to be evicted.
     if (access.is_full()) open_.splice(open_.begin(), open_, place->second);
   }
 
@@ -33,7 +33,7 @@ class Interleaving {
     places_.clear();
   }
 
-  /// How many were closed for room while they still had free lanes.
+  /// The number of accesses that were evicted while they still had free lanes.
   [[nodiscard]] std::uint64_t closed_early() const { return closed_early_; }
 
  private:
@@ -60,7 +60,7 @@ class Interleaving {
   }
 
   std::size_t capacity_;
-  std::list<Entry> open_;  ///< The stalest first.
+  std::list<Entry> open_;  ///< In the order of eviction.
   std::unordered_map<Key, std::list<Entry>::iterator, KeyHash> places_;
   std::uint64_t closed_early_ = 0;
 };

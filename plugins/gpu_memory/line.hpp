@@ -19,7 +19,7 @@ inline void pass_blanks(std::string_view& text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
 }
 
-/// Takes the blanks after it too.
+/// Removes the first field and the blanks after it from `text`, and returns the field.
 [[gnu::always_inline]] inline std::string_view take_first_field(std::string_view& text) {
   std::size_t size = 0;
   while (size < text.size() && !is_blank(text[size])) ++size;
@@ -29,7 +29,7 @@ inline void pass_blanks(std::string_view& text) {
   return field;
 }
 
-/// Takes the blanks before it too.
+/// Removes the last field and the blanks before it from `text`, and returns the field.
 [[gnu::always_inline]] inline std::string_view take_last_field(std::string_view& text) {
   const char* const end = text.end();
   while (!text.empty() && !is_blank(text.back())) text.remove_suffix(1);
@@ -38,7 +38,7 @@ inline void pass_blanks(std::string_view& text) {
   return field;
 }
 
-/// LANE ADDRESS WIDTH, with no blanks around them. The short fields are taken off, and the long one is left.
+/// Parses a trimmed LANE ADDRESS WIDTH. The short fields are cut off both ends, so the address needs no scan.
 [[gnu::always_inline]] inline bool read_touch(std::string_view text, Touch& touch) {
   return read_decimal(take_first_field(text), touch.lane) &&
          read_decimal(take_last_field(text), touch.width) && read_hex(text, touch.address) &&

@@ -58,7 +58,7 @@ class TraceReader final : public sp::Reader {
   std::size_t cut(std::string_view text) override { return last_access_start(text); }
 
   void read(std::string_view text) override {
-    // Most lines start as the one before did.
+    // Most lines have the same instruction and warp as the previous line.
     Touch touch{};
     if (!prefix_.empty() && has_prefix(text) && read_touch(text.substr(prefix_.size()), touch))
       return take(touch);
@@ -81,7 +81,7 @@ class TraceReader final : public sp::Reader {
   }
 
  private:
-  /// For a few words, a call of memcmp costs more than the comparison.
+  /// Compares word by word, because a call to memcmp costs more than comparing a few words.
   [[nodiscard]] bool has_prefix(std::string_view text) const {
     constexpr std::size_t word = 8;
     const std::size_t size = prefix_.size();

@@ -30,7 +30,7 @@ void Consumer::show(Callback callback) {
   frames_.clear();
   values_.clear();
   labels_looked_up_.clear();
-  // The samples point into these.
+  // The samples point into these vectors, which therefore must not reallocate.
   frames_.reserve(frames_held_);
   values_.reserve(held.size() * metrics);
   for (const Sample& sample : held) {

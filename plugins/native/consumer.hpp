@@ -6,17 +6,17 @@
 
 namespace stackpipe::native {
 
-/// What the instances of filters and writers share: they get samples in batches, and look up what is in them.
-/// They see the gaps between samples only with SP_GAPS.
+/// The base of filter and writer instances. It hands samples to the plugin in batches, and serves lookups of
+/// their ids. The plugin sees gaps only with SP_GAPS.
 class Consumer : public Instance {
  protected:
   using Callback = decltype(sp_component::take);
 
   Consumer(const Declaration& declaration, const Options& options, const ProfileTables& profile);
 
-  /// Says whether a batch is full.
+  /// Adds a sample to `held`. Returns true if the batch is full.
   bool hold(const Sample& sample);
-  /// Gives the plugin the samples that are held, which stay so.
+  /// Passes the held samples to the callback, without clearing them.
   void show(Callback callback);
   void hold_for_survey(const Sample& sample);
   void end_survey();

@@ -20,7 +20,7 @@ inline Location location_of(const sp_frame& frame) {
   return {frame.address, frame.mapping_start, frame.mapping_limit, frame.file_offset, view(frame.build_id)};
 }
 
-/// Checks a struct that starts with its size.
+/// Returns `items[index]`. Throws a UsageError unless its `size` field is the size of the struct.
 template <typename Struct>
 const Struct& sized_item(const Struct* items, std::size_t index, const std::string& name) {
   if (items == nullptr || items[index].size != sizeof(Struct))
@@ -28,10 +28,10 @@ const Struct& sized_item(const Struct* items, std::size_t index, const std::stri
   return items[index];
 }
 
-/// Throws a UsageError unless it can be written in a pipeline and on a command line as it is.
+/// Returns the name. Throws a UsageError unless it needs no quoting in a pipeline or on a command line.
 std::string checked_name(const char* name, std::string_view of_what);
 
-/// A plugin's component, with all that it declares checked.
+/// The validated declaration of a plugin's component.
 struct Declaration {
   /// `plugin` is empty for a built-in component.
   Declaration(const sp_component& component, std::string plugin);
@@ -41,7 +41,7 @@ struct Declaration {
 
   sp_component component;
   About about;
-  std::string title;  ///< "the reader x of the plugin y".
+  std::string title;  ///< For messages: "the reader x of the plugin y".
 };
 
 using SharedDeclaration = std::shared_ptr<const Declaration>;

@@ -6,7 +6,7 @@
 namespace stackpipe::native {
 namespace {
 
-/// What the three kinds of filter share.
+/// The base of the three kinds of filter instance.
 class FilterInstance : public Filter, public Consumer {
  public:
   void survey(const Sample& sample) override { hold_for_survey(sample); }
@@ -26,7 +26,7 @@ class FilterInstance : public Filter, public Consumer {
     serve_interning(profile.symbols);
   }
 
-  /// Deals with the samples that are held.
+  /// Runs the plugin on the held samples, and passes on the result.
   virtual void pass_on(Outlet& /*out*/) {}
 
   StackId stack_from(const sp_id* frames, std::size_t depth) {
@@ -42,7 +42,7 @@ class FilterInstance : public Filter, public Consumer {
   std::vector<std::string> last_warnings_;
 };
 
-/// It may change or drop each sample that it takes.
+/// A filter that may change or drop each sample that it takes.
 class EditingInstance final : public FilterInstance {
  public:
   EditingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
@@ -99,7 +99,7 @@ class EditingInstance final : public FilterInstance {
   std::vector<Verdict> verdicts_;
 };
 
-/// With SP_EMITS.
+/// A filter with SP_EMITS.
 class EmittingInstance final : public FilterInstance {
  public:
   EmittingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)
@@ -114,7 +114,7 @@ class EmittingInstance final : public FilterInstance {
       if (hold(sample)) pass_on(out);
       return;
     }
-    // A gap keeps its place among what is emitted.
+    // Flush first, so that the gap keeps its position among the emitted samples.
     pass_on(out);
     Sample gap = sample;
     gap.ordinal = emitted_++;
@@ -155,7 +155,7 @@ class EmittingInstance final : public FilterInstance {
   std::vector<Value> values_;
 };
 
-/// With `map_frame`.
+/// A filter with `map_frame`.
 class MappingInstance final : public FilterInstance {
  public:
   MappingInstance(const Declaration& declaration, const Options& options, ProfileTables& profile)

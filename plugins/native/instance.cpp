@@ -35,7 +35,7 @@ Instance::Instance(const Declaration& declaration, const Options* options)
 }
 
 Instance::~Instance() {
-  // What is derived from this is gone, and `close` may not call the host anyway.
+  // Disable the host functions: the derived class is destroyed, and `close` may not call them anyway.
   failure_ = std::make_exception_ptr(Fault("closed"));
   if (is_open_ && component.close != nullptr) attempt([&] { component.close(state); });
 }

@@ -29,7 +29,7 @@ inline std::string_view checked_view(sp_text text) {
   return {required(text.data, text.size).data(), text.size};
 }
 
-/// The ids that one instance was given. Outside they are one higher, so that a forgotten one is no valid one.
+/// The ids that one instance was given. The plugin sees each plus 1, so that an id left at 0 is invalid.
 template <typename Id>
 class IssuedIds {
  public:
@@ -53,16 +53,16 @@ class IssuedIds {
 };
 
 /// stackpipe's side of one instance of a plugin's component. It has the host functions that any component may
-/// call; each kind adds its own, and the rest are faults.
+/// call. Each subclass adds its own, and a call to any other is a Fault.
 class Instance : public sp_host {
  public:
-  /// Without options, it serves `sniff` alone.
+  /// `options` is null only for a call to `sniff`.
   Instance(const Declaration& declaration, const Options* options);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   virtual ~Instance();
 
-  /// Runs `callback(host, arguments...)`, and then throws what went wrong in it, with the plugin's name.
+  /// Runs `callback(host, arguments...)`, then throws any error that occurred in it, with the plugin's name.
   template <typename Result, typename... Parameters, typename... Arguments>
   Result call(Result (*callback)(sp_host*, Parameters...), Arguments... arguments) {
     if constexpr (std::is_void_v<Result>) {
@@ -76,11 +76,10 @@ class Instance : public sp_host {
     }
   }
 
-  /// Hands over the warnings so far.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  protected:
-  /// Makes a member function the host function `slot`. It may throw.
+  /// Installs `Member` as the host function `slot`. `Member` may throw; `call` reports the error later.
   template <auto Member, typename Result, typename... Parameters>
   static void serve(Result (*&slot)(sp_host*, Parameters...)) {
     slot = [](sp_host* host, Parameters... arguments) -> Result {
@@ -98,7 +97,7 @@ class Instance : public sp_host {
     return result;
   }
 
-  /// For when the derived class has all its host functions in place.
+  /// Calls the plugin's `open`. The subclass must have installed all its host functions.
   void open_instance();
 
   /// Serves the functions that intern frames, threads and labels, with `source_count()` sources.
@@ -108,18 +107,18 @@ class Instance : public sp_host {
   sp_id on_intern_frame(const sp_frame* given);
   sp_id on_intern_thread(const sp_thread* given);
 
-  // These check what the plugin gave, and throw a Fault.
+  // These convert what the plugin gave, and throw a Fault if it is invalid.
   ThreadId thread_from(sp_id id);
   [[nodiscard]] LabelsId labels_from(sp_id id) const {
     return id != 0 ? labels_ids.redeem(id) : LabelsId::none;
   }
-  /// A gap has no values, and another sample without any counts once.
+  /// A gap gets no values. Any other sample without values counts once.
   static void values_from(const sp_sample& sample, std::size_t metrics, std::vector<Value>& values);
 
   const Declaration& declaration;
   const sp_component& component;
   void* state = nullptr;
-  std::string place;  ///< Stands before an error, if it is set.
+  std::string place;  ///< The prefix of error messages, if not empty.
   IssuedIds<FrameId> frame_ids{"a frame"};
   IssuedIds<ThreadId> thread_ids{"a thread"};
   IssuedIds<LabelsId> labels_ids{"labels"};
@@ -158,7 +157,7 @@ class Instance : public sp_host {
   std::exception_ptr failure_;
   std::vector<std::string> warnings_;
   FingerprintCache<sp_id> plain_frames_;
-  std::map<const char*, Pattern> patterns_;  ///< By the value of the option.
+  std::map<const char*, Pattern> patterns_;  ///< Keyed by the address of the option's value.
 };
 
 /// The component's About, with its `check`.

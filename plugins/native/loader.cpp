@@ -37,7 +37,8 @@ void add_component(const sp_component& component, const std::string& plugin, Reg
   const auto declaration = std::make_shared<const Declaration>(component, plugin);
   if (component.kind == SP_FILTER) return registry.add(filter_type(declaration));
   if (component.kind == SP_WRITER) return registry.add(writer_type(declaration));
-  // It is added last, as it takes the options of all other readers.
+  // The reader `auto` is registered last, as it takes all other readers' options, so its name is reserved
+  // here.
   if (declaration->about.name == "auto") throw UsageError("the name 'auto' is taken by a built-in component");
   registry.add(reader_type(declaration));
 }
@@ -54,7 +55,7 @@ void load_plugin(const std::string& path, Registry& registry) {
   // Symbols are bound now, so that a missing one is found here and not in the middle of a run.
   void* const library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    std::string_view cause = ::dlerror();  // NOLINT(concurrency-mt-unsafe): it is per thread.
+    std::string_view cause = ::dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
     consume_prefix(cause, path + ": ");
     refuse(path, printable(cause));
   }

@@ -51,7 +51,7 @@ void ReaderInstance::read(ByteSource& input, Batch& out) {
   if (reads_lines()) {
     for_each_piece(input, opening_->limits, out,
                    [&](const Lines& lines, std::uint64_t first) { read_lines(lines, first, out); });
-    // Their text is gone.
+    // The lines' text has been freed, so `finish` must not refer to it.
     first_line_ += texts_.size() - std::min<std::size_t>(texts_.size(), 1);
     texts_.clear();
   } else if (!declaration.has(SP_NO_FILE)) {

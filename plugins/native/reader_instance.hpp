@@ -6,7 +6,7 @@
 
 namespace stackpipe::native {
 
-/// All that an instance is opened with. Each worker opens one of its own.
+/// The arguments for opening a reader instance. Each worker opens its own instance from them.
 struct Opening {
   const Declaration& declaration;
   Options options;
@@ -14,11 +14,11 @@ struct Opening {
   std::string head;
   Symbols& symbols;
   Limits limits;
-  const File* file = nullptr;                  ///< With SP_SEEKS.
-  std::unique_ptr<AddressFrames> addresses{};  ///< With SP_SYMBOLIZE.
+  const File* file = nullptr;                  ///< Set only with SP_SEEKS.
+  std::unique_ptr<AddressFrames> addresses{};  ///< Set only with SP_SYMBOLIZE.
 };
 
-/// A plugin's reader at work: it feeds it, and serves and checks its calls.
+/// An instance of a plugin's reader. It feeds input to the plugin, and serves and checks the plugin's calls.
 class ReaderInstance final : public Instance,
                              public RecordParser,
                              public StreamReader,
@@ -77,7 +77,8 @@ class ReaderInstance final : public Instance,
   static constexpr sp_id first_address_id = 1U << 31;
   Batch* out_ = nullptr;
   std::vector<sp_text> texts_;
-  /// For bytes, the number of records so far. With SP_SEEKS, the offset of the last read.
+  /// The number of the first line in `texts_`. For a reader of bytes, the number of records so far. With
+  /// SP_SEEKS, the offset of the last read.
   std::uint64_t first_line_ = 0;
   bool last_may_be_cut_ = false;
   std::vector<FrameId> frames_;

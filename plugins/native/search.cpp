@@ -38,7 +38,7 @@ bool is_yaml_file(std::string_view path) {
 
 PluginSearch PluginSearch::usual(std::vector<std::string> given, const std::string& binary) {
   const char* const path =
-      std::getenv("STACKPIPE_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): we set none.
+      std::getenv("STACKPIPE_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): no thread sets variables.
   std::error_code unknown;
   return {std::move(given), path != nullptr ? path : "", fs::canonical(binary, unknown).parent_path()};
 }
@@ -70,7 +70,7 @@ std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes) 
   for (std::string_view rest = search.path; !rest.empty();) {
     const std::string_view folder = take_until(rest, ':');
     if (folder.empty()) continue;
-    // What a relative one means depends on the working directory, which may be anyone's.
+    // A relative path would depend on the working directory, which may be untrusted.
     if (folder.starts_with('/') && !fs::is_regular_file(folder, ignored)) {
       add_folder(folder);
     } else {

@@ -11,8 +11,8 @@ struct Project {
       program_folder{};  ///< Where CMake is told to look for stackpipe, if it is not in a usual place.
 };
 
-/// Writes a project that builds and passes its tests into a new folder of its name, or a format into a file.
-/// Returns what to do next.
+/// Writes a working plugin project into a new folder named after it, or a format into a single file. Returns
+/// instructions for the next steps.
 std::string write_project(const Project& project, const Registry& built_in);
 
 }  // namespace stackpipe::scaffold

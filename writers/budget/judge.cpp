@@ -10,7 +10,7 @@
 namespace stackpipe::budget {
 namespace {
 
-/// An estimate as an amount, without digits that would mean nothing.
+/// Rounds an estimate to nanoseconds, or else to hundredths.
 Value rounded(double number, bool is_seconds) {
   const long double billionths = is_seconds ? std::round(number * 1e9L) : std::round(number * 100.0L) * 1e7L;
   return Value::from_billionths(static_cast<Int128>(billionths));
@@ -24,7 +24,7 @@ Judge::Judge(const WriterContext& context, const Tally& tally)
 Verdict Judge::judge(Rule& rule, std::string_view kind) const {
   const bool is_increase = kind == "increase";
   const Quantity limit = parse_quantity(rule.options.text(kind)).value();
-  // Samples taken at two frequencies compare only as time.
+  // Samples taken at different frequencies are comparable only as time.
   const bool grows_in_time =
       is_increase && limit.unit == "%" && context_.metric == 0 && runs_.clock().knows_time();
   const bool in_seconds = grows_in_time || nanoseconds_in(limit.unit);
@@ -39,7 +39,7 @@ Verdict Judge::judge(Rule& rule, std::string_view kind) const {
   return verdict;
 }
 
-/// Up to three: those that grew most, or else the largest.
+/// Returns up to three call paths: those that grew most, or else the largest.
 std::vector<std::string> Judge::paths_to_blame(Rule& rule, bool only_self, bool in_seconds) const {
   std::vector<CallPath> paths = tally_.paths_of(rule, only_self, in_seconds);
   const auto has_grown = [](const CallPath& path) {
@@ -56,7 +56,7 @@ std::vector<std::string> Judge::paths_to_blame(Rule& rule, bool only_self, bool 
   return lines;
 }
 
-/// Exact arithmetic on sums. Where inputs are runs, an amount is that of the mean run.
+/// Checks a limit with exact arithmetic on sums. If inputs are runs, the limit applies to the mean run.
 Judge::Finding Judge::weigh_totals(const Rule& rule, std::string_view kind, const Quantity& limit,
                                    bool in_seconds) const {
   const bool is_increase = kind == "increase";
@@ -75,7 +75,7 @@ Judge::Finding Judge::weigh_totals(const Rule& rule, std::string_view kind, cons
     figures = fmt::format("{} (from {} to {})", describe_change(from, to), show(from), show(to));
 
   const Int128 measured = (to - from).billionths();
-  // In long double, 30 of 100 is not over 30%.
+  // long double is precise enough that 30 of 100 does not count as over 30%.
   const auto base = static_cast<long double>((is_increase ? from : whole).billionths());
   const bool is_over = limit.unit == "%"
                            ? static_cast<long double>(measured) * 100 * billion >
@@ -108,7 +108,7 @@ Judge::Finding Judge::weigh_runs(const Rule& rule, const Quantity& limit, bool i
 
   const double share = Value::from_billionths(limit.number.billionths).to_double() / 100;
   const double allowed = is_share ? share * from : amount_of(limit, rule.options, "increase").to_double();
-  // A hair more, so that rounding does not put what is just at the limit over it.
+  // The slack keeps rounding errors from failing a value that is exactly at the limit.
   constexpr double slack = 1 + 1e-9;
   const double bound = is_ratio ? (1 + share) * slack - 1 : (from + allowed) * slack - from;
   if (change.plain.estimate() <= bound) return {Outcome::ok, figures};
@@ -129,8 +129,8 @@ std::string Judge::advice_when_unsure(const Change& change, double bound, double
                      std::max(*needed, std::min(runs_.count(true), runs_.count(false)) + 1));
 }
 
-/// The rules share the 5% chance of a false alarm. Those added to a locked budget take none of its share, or
-/// enough of them would loosen it.
+/// The rules share the 5% chance of a false alarm. Rules added to a locked budget do not reduce the share of
+/// its own rules, because adding enough of them would loosen the budget.
 double Judge::risk_for(const Rule& rule) const {
   const auto sharers = std::ranges::count_if(context_.options.records("rules"), [&](const Options& other) {
     return other.is_given("increase") && (rule.options.flag("added") || !other.flag("added"));
@@ -143,7 +143,7 @@ std::string Judge::signed_amount(double change, bool in_seconds) const {
          format_amount(rounded(std::abs(change), in_seconds), in_seconds ? "s" : unit_);
 }
 
-/// In seconds for a duration, else in the metric's unit.
+/// Converts a limit to seconds if it is a duration, and else to the metric's unit.
 Value Judge::amount_of(const Quantity& limit, const Options& rule, std::string_view kind) const {
   const Value number = Value::from_billionths(limit.number.billionths);
   if (limit.unit.empty()) return number;

@@ -6,12 +6,12 @@
 
 namespace stackpipe::budget {
 
-/// Holds what was added up to a rule's limits.
+/// Checks the tallied amounts against a rule's limits.
 class Judge {
  public:
   Judge(const WriterContext& context, const Tally& tally);
 
-  /// `kind` is self, total or increase, and the rule has that limit.
+  /// `kind` is self, total or increase. The rule must have that limit.
   [[nodiscard]] Verdict judge(Rule& rule, std::string_view kind) const;
 
  private:

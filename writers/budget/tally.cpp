@@ -43,7 +43,7 @@ std::string Tally::path_through(StackId match, StackId stack) const {
 }
 
 std::vector<CallPath> Tally::paths_of(Rule& rule, bool only_self, bool in_seconds) const {
-  // By name, as lines and modules differ between versions.
+  // Paths are merged by name, because lines and modules differ between versions.
   std::map<std::string, StackAmounts> by_path;
   for (const auto& [stack, amounts] : matched_stacks_) {
     if (!(only_self ? rule.matcher.matches_leaf(stack) : rule.matcher.matches_any(stack))) continue;

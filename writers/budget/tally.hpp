@@ -14,12 +14,12 @@ namespace stackpipe::budget {
 struct Rule {
   const Options& options;
   FrameMatcher matcher;
-  SelfCosts others;  ///< Of the samples that it does not match, if it limits an increase.
+  SelfCosts others;  ///< The samples that the rule does not match, if it limits an increase.
   Amount self{};
   Amount total{};
   Amount total_before{};
   Runs::ByRun total_by_run{};
-  bool has_matched = false;  ///< In the profile itself.
+  bool has_matched = false;  ///< Matches in the baseline do not count.
 };
 
 /// The caller of a rule's match, that match, and the function that was running.
@@ -39,8 +39,8 @@ class Tally {
   [[nodiscard]] std::vector<Rule>& rules() { return rules_; }
   [[nodiscard]] const Runs& runs() const { return runs_; }
 
-  /// With each side's amounts weighted, in the order of their texts. With `only_self`, those that end in a
-  /// match.
+  /// Returns the rule's call paths, sorted by text, with each side's amounts weighted. With `only_self`,
+  /// returns only those that end in a match.
   [[nodiscard]] std::vector<CallPath> paths_of(Rule& rule, bool only_self, bool in_seconds) const;
 
  private:

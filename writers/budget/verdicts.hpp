@@ -10,9 +10,9 @@ namespace stackpipe::budget {
 
 enum class Outcome : std::uint8_t { ok, unsure, over };
 
-/// What became of one limit of one rule. All its text is safe to print.
+/// The result of checking one limit of one rule. All its text is safe to print.
 struct Verdict {
-  std::string rule;  ///< Its pattern.
+  std::string rule;  ///< The rule's pattern.
   std::string kind;  ///< Such as `self 20%`, or `required`.
   Outcome outcome = Outcome::ok;
   std::string sentence{};

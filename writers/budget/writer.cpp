@@ -17,7 +17,7 @@ bool is_limit(std::string_view text) {
          (limit->unit.empty() || limit->unit == "%" || nanoseconds_in(limit->unit) || bytes_in(limit->unit));
 }
 
-/// A limit of zero says that the functions should not run at all.
+/// By default a rule must match something, unless its limits are zero, which means that it should not run.
 bool is_required(const Options& rule) {
   if (rule.is_given("required")) return rule.flag("required");
   return std::ranges::any_of(limit_names, [&](std::string_view name) {
@@ -91,8 +91,8 @@ void check(const Options& options) {
 Needs needs_of(const Options& options) {
   const std::vector<Options>& rules = options.records("rules");
   Needs needs = needs_to_compare(options);
-  // Where the option asks for runs, the limits are on the mean run even without a baseline.
   needs.order = Order::calls;
+  // If `compare` asks for runs, the limits apply to the mean run even without a baseline.
   if (needs.runs != Needs::Runs::merged && options.is_given("compare")) needs.runs = Needs::Runs::apart;
   for (const Options& rule : rules) {
     needs.add(FrameMatcher::needs(rule));

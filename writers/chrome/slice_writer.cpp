@@ -10,8 +10,8 @@
 namespace stackpipe::chrome {
 namespace {
 
-// Found by loading a slice under each of the event names that Chrome DevTools' trace engine knows, and
-// keeping those that broke the load or vanished. `Profile` and `CpuProfile` do that to speedscope.
+// These names were found by loading a slice under each event name that Chrome DevTools' trace engine knows,
+// and keeping those that broke the load or vanished. `Profile` and `CpuProfile` do that in speedscope.
 constexpr std::string_view reserved =
     "AbortPostTaskCallback ActivateLayerTree BeginMainThreadFrame BeginRemoteFontLoad CommitLoad "
     "CompositeLayers CpuProfile DOMStats FireIdleCallback FrameCommittedInBrowser FunctionCall "
@@ -40,9 +40,9 @@ bool is_reserved_name(std::string_view name) {
   return names.contains(name);
 }
 
-/// Writes complete (`X`) events in the one way that Perfetto, DevTools and speedscope all nest rightly: in
-/// whole microseconds from 0 up, each ending a microsecond before the next begins, and a parent before any
-/// child that starts with it.
+/// Writes complete (`X`) events in the only form that Perfetto, DevTools and speedscope all nest correctly:
+/// times are whole, non-negative microseconds, each slice ends a microsecond before the next begins, and a
+/// parent comes before any child that starts with it.
 class SliceWriter final : public TraceWriter {
  public:
   explicit SliceWriter(const WriterContext& context)

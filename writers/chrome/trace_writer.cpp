@@ -68,8 +68,8 @@ void TraceWriter::write_event(std::size_t track, FrameId frame,
   if ((held_ += held.size() - size_before) > 1 << 20) write_held();
 }
 
-/// A thread at a time, by their ids. Viewers then agree on the order of threads, and two traces can be
-/// compared.
+/// Writes the buffered events thread by thread, sorted by pid and tid, so that viewers agree on the order of
+/// threads and two traces can be compared.
 void TraceWriter::write_held() {
   for (const auto& [ids, track] : std::exchange(tracks_with_held_, {})) {
     const std::string held = std::exchange(events_[track].held, {});

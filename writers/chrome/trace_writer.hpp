@@ -8,7 +8,7 @@
 
 namespace stackpipe::chrome {
 
-/// What the two encodings share: the timeline, the tracks, and the JSON around the events.
+/// The base of both encodings. It owns the timeline and the tracks, and writes the JSON around the events.
 class TraceWriter : public Writer, protected SpanSink {
  public:
   explicit TraceWriter(const WriterContext& context);
@@ -20,7 +20,7 @@ class TraceWriter : public Writer, protected SpanSink {
   void open_track(std::size_t track, ThreadId thread) override;
   void close_track(std::size_t track, ThreadId thread) override;
 
-  /// `timing` is the pieces of what follows its `"ph":`.
+  /// The pieces of `timing` are written one after another, following the event's `"ph":`.
   void write_event(std::size_t track, FrameId frame, std::initializer_list<std::string_view> timing);
 
   [[nodiscard]] virtual std::string spell(std::string_view name) { return std::string(name); }

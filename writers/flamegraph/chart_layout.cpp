@@ -12,14 +12,14 @@ namespace {
 
 using NameSet = std::set<NameId>;
 
-/// The smaller goes into the larger, or a deep stack would take time in the square of its depth.
+/// Merges the smaller set into the larger. Otherwise the time would be quadratic in a stack's depth.
 void merge_names(NameSet from, NameSet& to) {
   if (from.size() > to.size()) from.swap(to);
   to.merge(from);
 }
 
-/// Keeps the spans of one thread that are wide enough to draw, and gathers runs of the others, so that memory
-/// follows the picture and not the recording.
+/// Keeps the spans of one thread that are wide enough to draw, and merges runs of narrower spans, so that
+/// memory grows with the picture and not with the recording.
 class Lane {
  public:
   Lane(StackNames& names, Value least_width, std::vector<NameTotal>& totals)
@@ -46,8 +46,8 @@ class Lane {
       keep(siblings, depth);
       return;
     }
-    // A run is kept short, so that it stays near the frames that it stands for. One that has spread over a
-    // drawable width has a drawable caller.
+    // A run ends at a drawable gap, so that its box stays near the frames that it stands for. A run that
+    // spreads over a drawable width always has a drawable caller.
     if (!siblings.width.is_zero() && start - (siblings.start + siblings.width) >= least_width_)
       keep(siblings, depth);
     if (siblings.width.is_zero()) siblings.start = start;
@@ -56,10 +56,10 @@ class Lane {
     merge_names(std::exchange(callees, {}).names, siblings.names);
   }
 
-  /// Boxes with depths from 0.
+  /// Returns the boxes. Their depths start at 0.
   std::vector<Box> finish() {
     if (!narrow_.empty()) keep(narrow_[0], 0);
-    // Callers first, as they are read out and searched.
+    // Callers come first, as that is the order in which boxes are read out and searched.
     std::ranges::stable_sort(boxes_, {}, &Box::depth);
     return std::move(boxes_);
   }

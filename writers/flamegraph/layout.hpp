@@ -15,8 +15,8 @@ struct Box {
     all,
     thread,
     frame,
-    too_narrow,  ///< Stands for frames that are not drawn, so that their caller does not seem to own the
-                 ///< value.
+    /// Stands for frames that are not drawn, so that their value does not seem to be the caller's.
+    too_narrow,
   };
 
   Value start;
@@ -24,13 +24,13 @@ struct Box {
   Kind kind = Kind::frame;
   std::uint32_t depth = 0;
   NameId name = NameId::none;
-  std::optional<FrameId> frame{};  ///< One of the frames behind it, for its module and kind.
+  std::optional<FrameId> frame{};  ///< One of the merged frames, which gives the module and kind.
 
-  /// In a comparison, the totals before and after. The width is then neither, but room for both.
+  /// In a comparison, the totals before and after. The width is then large enough for both.
   std::optional<std::pair<Value, Value>> change{};
   bool is_noise = false;  ///< The change is within the noise between runs.
 
-  std::vector<NameId> hidden_names{};  ///< Of the frames that a `too_narrow` box stands for, each once.
+  std::vector<NameId> hidden_names{};  ///< The distinct names that a `too_narrow` box stands for.
 };
 
 /// What all frames of one name add up to, with recursion counted once.
@@ -41,7 +41,7 @@ struct NameTotal {
 
 struct Boxes {
   std::vector<Box> all;           ///< The first is of the kind `all`.
-  std::vector<NameTotal> totals;  ///< By the index of a name.
+  std::vector<NameTotal> totals;  ///< Indexed by NameId.
 };
 
 /// Turns samples into boxes.
@@ -55,13 +55,13 @@ class Layout {
 
 struct LayoutSettings {
   std::size_t metric;
-  double least_share;  ///< Of the total, for a frame to be drawn.
+  double least_share;  ///< The share of the total that a frame needs to be drawn.
   bool reverse;
   bool widest_first;
   Runs& runs;
   unsigned jobs;
 
-  /// Never 0: what has no width is not drawn.
+  /// The width that a frame needs to be drawn. It is never 0, so empty frames are left out.
   [[nodiscard]] Value least_width(Value total) const {
     return Value::from_billionths(
         std::max<Int128>(1, static_cast<Int128>(static_cast<double>(total.billionths()) * least_share)));
@@ -71,7 +71,7 @@ struct LayoutSettings {
 std::unique_ptr<Layout> make_merged_layout(const ProfileTables& profile, StackNames& names,
                                            const LayoutSettings& settings);
 
-/// Threads side by side, each in time order. It needs a survey.
+/// Lays threads out side by side, each in time order. This layout needs a survey.
 std::unique_ptr<Layout> make_chart_layout(const ProfileTables& profile, StackNames& names,
                                           const LayoutSettings& settings);
 

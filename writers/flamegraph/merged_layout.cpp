@@ -80,7 +80,7 @@ class MergedLayout final : public Layout {
       while (!boxes.contains(path)) path = paths.parent(path);
       totals[path][key.second] += value;
     }
-    // A path comes after its caller's, so its total is whole when it is reached.
+    // A path's id is above its caller's, so in reverse order each total is complete when it is reached.
     for (const auto& [path, box] : boost::adaptors::reverse(boxes)) {
       const Runs::ByRun own = std::move(totals[path]);
       const std::string_view name = path == PathId::root ? "" : names_.text(paths.key(path));
@@ -125,7 +125,7 @@ class MergedLayout final : public Layout {
     list_hidden_names({narrow, children.end()});
   }
 
-  /// For the last box.
+  /// Fills in `hidden_names` of the last box.
   void list_hidden_names(std::span<const PathId> hidden) {
     const auto box = static_cast<std::uint32_t>(boxes_.size());
     hidden_names_.clear();
@@ -167,13 +167,13 @@ class MergedLayout final : public Layout {
   LargeVector<Value> after_;
   std::map<std::pair<PathId, std::size_t>, Amount> self_by_run_;
   SelfCosts self_costs_;
-  std::vector<std::pair<PathId, std::size_t>> drawn_;  ///< With the index of its box.
+  std::vector<std::pair<PathId, std::size_t>> drawn_;  ///< Each drawn path, with the index of its box.
   Value least_width_;
   std::vector<std::pair<PathId, Value>> pending_;
   std::vector<Box> boxes_;
   std::vector<std::uint32_t> last_boxes_;  ///< For each name, the number of the last box that hid it.
 
-  // These keep their memory from one box to the next.
+  // Scratch buffers, reused from one box to the next.
   std::vector<PathId> siblings_;
   std::vector<PathId> walk_stack_;
   std::vector<NameId> hidden_names_;

@@ -12,7 +12,7 @@
 namespace stackpipe::flamegraph {
 namespace {
 
-/// Numbers in a range that a text always gives again.
+/// Pseudo-random numbers that are seeded by a text.
 class Spread {
  public:
   explicit Spread(std::string_view text) : bits_(hash_text(text)) {}
@@ -62,7 +62,7 @@ std::string by_kind(const FrameText& frame) {
   return frame.kind == CodeKind::jit ? in_hues(frame.name, 85, 125, 0.55) : in_hues(frame.name, 18, 44, 0.92);
 }
 
-/// The hues that flamegraph.pl gives the code around a language's runtime.
+/// Uses flamegraph.pl's hues for a managed language and the native code around it.
 std::string by_layer(const FrameText& frame, bool is_own_language) {
   if (frame.kind == CodeKind::kernel) return in_hues(frame.name, 26, 36, 0.92);
   if (frame.inlined) return in_hues(frame.name, 168, 182, 0.55);
@@ -70,7 +70,7 @@ std::string by_layer(const FrameText& frame, bool is_own_language) {
   return contains(frame.name, "::") ? in_hues(frame.name, 52, 60, 0.7) : in_hues(frame.name, 0, 8, 0.85);
 }
 
-/// Folded stacks do not say what is Java, but its names have a package: `java/lang/Thread.run`,
+/// Folded stacks do not mark Java frames, so they are recognized by their package: `java/lang/Thread.run`,
 /// `shop.Cart.add`.
 std::string for_java(const FrameText& frame) {
   const std::string_view name = frame.name;

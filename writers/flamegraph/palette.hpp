@@ -10,17 +10,17 @@ namespace stackpipe::flamegraph {
 struct Palette {
   std::string name;
 
-  /// As `#rrggbb`, light enough for dark text. It depends on the frame alone, so that a function has one
-  /// colour in every graph.
+  /// Returns `#rrggbb`, light enough for dark text. The colour depends only on the frame, so that a function
+  /// has the same colour in every graph.
   std::string (*colour_of)(const FrameText& frame);
 
   std::string legend{};
 };
 
-/// From blue for -1, which is gone, through grey to red for 1, which is new.
+/// Maps a change from -1 (gone) through 0 to 1 (new) to blue, grey and red.
 std::string colour_of_change(double change);
 
-/// The default first.
+/// The first palette is the default.
 const std::vector<Palette>& palettes();
 
 }  // namespace stackpipe::flamegraph

@@ -21,7 +21,7 @@ std::string search_index(const Boxes& boxes, const StackNames& names) {
   std::ranges::sort(sorted, {}, [&](NameId name) { return names.text(name); });
 
   const Box& all = boxes.all.front();
-  // Rounded down, so that a share that is shown as a lower bound is one.
+  // Shares are rounded down, because the viewer may show them as lower bounds.
   const auto share = [](Value part, Value whole) {
     return format_decimal(static_cast<Int128>(part.share_of(whole) * 1e7 + 1e-6), 7) + '\t';
   };

@@ -6,14 +6,13 @@
 
 namespace stackpipe::flamegraph {
 
-/// What the picture's search must know beyond the boxes: each name's exact share, and which names the grey
-/// boxes stand for. It is text, with a line for each name and then one for each grey box.
+/// Returns what the SVG's search needs besides the boxes: each name's exact share, and the names that the
+/// grey boxes stand for. The text has a line for each name, an empty line, and a line for each grey box.
 ///
-/// A name's line is its share, in a comparison also its share of the baseline, and the name, with tabs
-/// between. After an empty line, a box's line has the numbers of its names in base 36, each as its distance
-/// from the last.
+/// A name's line has its share, in a comparison also its share of the baseline, and the name, separated by
+/// tabs. A box's line has the numbers of its names in base 36, each as the difference from the previous one.
 ///
-/// It is empty where it would make the picture heavy.
+/// The result is empty if it would make the file too large.
 std::string search_index(const Boxes& boxes, const StackNames& names);
 
 }  // namespace stackpipe::flamegraph

@@ -4,8 +4,8 @@
 
 namespace stackpipe::flamegraph {
 
-/// The end of a name that says most in a narrow box, where every label would else start `std::` or
-/// `github.com/`: without its package path, and with at most one class or namespace.
+/// Shortens a name for a narrow box, where every label would otherwise start with `std::` or `github.com/`.
+/// The result has no package path, and at most one class or namespace.
 inline std::string_view short_name(std::string_view name) {
   std::size_t start = 0;
   std::size_t last_scope = 0;

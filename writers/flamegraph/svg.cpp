@@ -22,7 +22,7 @@ constexpr std::string_view script =
 #include "writers/flamegraph/viewer.js.inc"
     ;
 
-// The script reads these from the picture, so they stand only here.
+// The script reads these constants from the SVG, so they are defined only here.
 constexpr std::int64_t row_height = 17;
 constexpr double character_width = 6.65;
 constexpr double text_inset = 3;
@@ -70,7 +70,7 @@ class SvgWriter {
     std::string shown;
     std::string escaped;
     std::size_t characters = 0;
-    std::size_t qualifiers = 0;  ///< The characters at its start that go first where room is short.
+    std::size_t qualifiers = 0;  ///< How many leading characters are dropped first if the label does not fit.
   };
 
   static Label label_from(std::string_view text) {
@@ -94,13 +94,13 @@ class SvgWriter {
     return box.kind == Box::Kind::too_narrow ? R"( class="narrow")" : "";
   }
 
-  /// To `places` decimals, which is much quicker than formatting a double.
+  /// Formats round(`number` * `scale`) / 10^`places`, much faster than formatting a double.
   static std::string fixed(double number, double scale, int places) {
     return format_decimal(std::llround(number * scale), places);
   }
   static std::string pixels(double number) { return fixed(number, 100, 2); }
 
-  /// A pixel between neighbours, where they can spare it.
+  /// Leaves a gap of one pixel between neighbours, if the box is wide enough.
   static double less_gap(double width) { return width > 2 * text_inset ? width - 1 : width; }
 
   void write_box(const Box& box) {
@@ -112,7 +112,7 @@ class SvgWriter {
     const Label& label = label_of(box);
     const FrameText frame = box.frame ? symbols_.frame(*box.frame) : FrameText{label.shown};
 
-    // Both edges are given, each rounded alike, so that the script finds a callee exactly within its caller.
+    // Both edges are written with the same rounding, so that the script finds a callee exactly in its caller.
     const double end = box.kind == Box::Kind::all ? 1 : (box.start + box.width).share_of(total_);
     out_ << "<g" << class_of(box);
     if (label.qualifiers > 0)
@@ -191,7 +191,7 @@ class SvgWriter {
   AmountFormat format_amount_{picture_.unit};
   std::int64_t bar_height_;
   std::int64_t rows_ = 0;
-  // Maps, as few of a large profile's names are wide enough to be drawn.
+  // These are hash maps, because few of a large profile's names are wide enough to be drawn.
   tsl::robin_map<NameId, Label, Hash> labels_;
   tsl::robin_map<FrameId, std::string, Hash> colours_;
   Label all_label_ = label_from("all");

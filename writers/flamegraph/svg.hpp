@@ -18,7 +18,7 @@ struct Picture {
   std::string caption;  ///< What the widths mean.
   std::string unit;
   int width;
-  bool fits_window;  ///< The script may stretch it.
+  bool fits_window;  ///< The script may stretch the picture to the window.
   bool root_on_top;
   const Palette& palette;
 };

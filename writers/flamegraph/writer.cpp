@@ -13,7 +13,7 @@ bool is_min_width(std::string_view text) {
          width->number.to_double() <= (width->unit.empty() ? 1'000'000 : 100);
 }
 
-/// Of the total, for a frame to be drawn.
+/// The share of the total that a frame needs to be drawn.
 double least_share_in(const Options& options) {
   const Quantity width = parse_quantity(options.text("min_width")).value_or(Quantity{});
   return width.number.to_double() / (width.unit.empty() ? options.number("width") - 2 * margin : 100);
@@ -65,7 +65,7 @@ class FlameGraphWriter final : public Writer {
   }
 
  private:
-  /// Unlike the caption, it stays in view while the pointer is over a frame.
+  /// Damage is reported in the subtitle, which unlike the caption stays visible while a frame is hovered.
   [[nodiscard]] std::string subtitle() const {
     const std::string& given = options_.text("subtitle");
     if (context_.damage.empty()) return given;

@@ -8,11 +8,12 @@
 namespace stackpipe::folded_output {
 namespace {
 
-/// A path's own line and its callees' lines are sorted apart: `a`, then `a b`, and only then `a;c`.
+/// A path's own line and its callees' lines are separate visits, because other lines may sort between them:
+/// `a`, then `a b`, then `a;c`.
 struct Visit {
   PathId path;
   bool is_for_callees;
-  std::size_t prefix_size;  ///< The length of the text of its callers.
+  std::size_t prefix_size;  ///< The length of the callers' text.
 };
 
 /// A depth-first walk in the order of the lines.
@@ -33,7 +34,7 @@ class Walk {
     return visit;
   }
 
-  /// For a visit that is for callees. They come next.
+  /// Schedules the callees of a visit that has `is_for_callees`. They come next.
   void enter(const Visit& visit) {
     PathId path = visit.path;
     std::size_t size = append_frame(visit.prefix_size, path);
@@ -45,14 +46,14 @@ class Walk {
     schedule_children(path, size);
   }
 
-  /// Only for the visit that `next` gave last.
+  /// `visit` must be the one that `next` returned last.
   [[nodiscard]] std::string_view prefix_of(const Visit& visit) const {
     return {prefix_.data(), visit.prefix_size};
   }
   [[nodiscard]] std::string_view name_of(PathId path) const { return names_.text(merged_.paths().key(path)); }
 
  private:
-  /// Leaves room for one more byte, and returns where that is.
+  /// Copies `text` to offset `at`, and returns the offset of its end, where there is room for one more byte.
   std::size_t put_in_prefix(std::size_t at, std::string_view text) {
     if (prefix_.size() <= at + text.size()) prefix_.resize(2 * (at + text.size() + 1));
     return at + text.copy(prefix_.data() + at, text.size());
@@ -96,10 +97,10 @@ class Walk {
   std::string prefix_;
 };
 
-/// Visits that follow each other, and the text that they come to.
+/// Consecutive visits, and the text that they produce.
 struct alignas(64) Piece {
   std::vector<Visit> visits;
-  std::string prefixes;  ///< Those of the visits, one after another.
+  std::string prefixes;  ///< The prefixes of the visits, concatenated.
   std::string text;
 
   void spell(Walk walk, const AppendCounts& append_counts) {
@@ -125,7 +126,7 @@ class Splitter {
   Splitter(const MergedStacks& merged, const StackNames& names)
       : walk_(merged, names), lines_below_(merged.paths().size()) {
     const auto& paths = merged.paths();
-    // The table first holds each path's length, which only needs to be known up to the size of a piece.
+    // `lines_below_` first holds the length of each path's text, capped at the size of a piece.
     std::size_t longest = 1;
     for (std::size_t index = 1; index < paths.size(); ++index) {
       const auto path = id_at<PathId>(index);
@@ -145,7 +146,7 @@ class Splitter {
 
   [[nodiscard]] bool has_several_pieces() const { return lines_below_[0] > lines_a_piece_; }
 
-  /// False if nothing is left.
+  /// Fills `piece` with the next visits. Returns false if none are left.
   bool take(Piece& piece) {
     piece.visits.clear();
     piece.prefixes.clear();
@@ -167,7 +168,7 @@ class Splitter {
   static constexpr std::size_t piece_size = 1 << 19;
 
   Walk walk_;
-  LargeVector<std::uint32_t> lines_below_;  ///< For each path, those of its callees.
+  LargeVector<std::uint32_t> lines_below_;  ///< For each path, the number of lines of its callees.
   std::size_t lines_a_piece_;
 };
 

@@ -42,7 +42,7 @@ TreeNode PageTree::node_of(const Sample& sample) {
   return node;
 }
 
-/// Gives the number of each step's entry.
+/// Fills in `sorted.entries`, and returns the index of each step's entry.
 std::vector<std::uint32_t> PageTree::number_entries(Sorted& sorted) const {
   const auto key_of = [&](std::uint32_t index) {
     const Step& step = steps_[id_at<StepId>(index)];

@@ -14,7 +14,7 @@ enum class TreeNode : std::uint32_t { root = 0 };
 /// All stacks of a page, by function and line, each under the name of its thread.
 class PageTree {
  public:
-  /// `root` is the value of that option. A comparison has no lines, as they move between versions.
+  /// `root` is the value of the option `root`. A comparison ignores lines, as they move between versions.
   PageTree(const ProfileTables& profile, FunctionNames& names, std::string root)
       : profile_(profile), names_(names), root_(std::move(root)) {}
 
@@ -27,11 +27,11 @@ class PageTree {
     std::set<std::uint32_t> lines{};
   };
 
-  /// The tree in an order that does not depend on how the work was shared out.
+  /// The tree in an order that does not depend on how the work was split between threads.
   struct Sorted {
     std::vector<Entry> entries;
     std::vector<std::uint32_t> places;  ///< For each node, its place in preorder.
-    // For each node in preorder, but for the root.
+    // These have an item for each node except the root, in preorder.
     std::vector<std::uint32_t> depths;
     std::vector<std::uint32_t> entry_numbers;
     std::vector<std::uint32_t> lines;
@@ -43,13 +43,13 @@ class PageTree {
 
   struct Step {
     std::uint32_t is_thread;
-    std::uint32_t number;  ///< Of a function, or of a thread's name.
+    std::uint32_t number;  ///< The id of a function, or of a thread's name.
     std::uint32_t line;
 
     friend bool operator==(const Step&, const Step&) = default;
   };
 
-  /// A stack's node under the last thread that it was seen with. Most stacks occur under one.
+  /// Caches a stack's node under the last thread that it was seen with. Most stacks occur in only one thread.
   struct Memo {
     TreeNode thread = TreeNode::root;
     TreeNode node = TreeNode::root;

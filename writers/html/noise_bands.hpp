@@ -7,15 +7,16 @@
 
 namespace stackpipe::html {
 
-/// For a comparison: how far each function may change by noise alone, so that the page can leave that grey.
+/// Computes how far each function in a comparison may change by noise alone. The page draws such changes
+/// grey.
 class NoiseBands {
  public:
   explicit NoiseBands(const WriterContext& context);
 
   void add(const Sample& sample);
 
-  /// For each metric, the bands of the total and of the self cost of each of `names`, as `script/noise.js`
-  /// reads them. A name that a metric lacks has null.
+  /// Returns, for each metric and each of `names`, the bands of the total and the self cost, in the form that
+  /// `script/noise.js` reads. The entry is null if the metric lacks the name.
   [[nodiscard]] Json to_json(const std::vector<std::string_view>& names) const;
 
  private:

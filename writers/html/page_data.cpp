@@ -35,7 +35,7 @@ std::set<std::string> keys_with_many_values(const Symbols& symbols) {
 
 Json id_json(std::int64_t id) { return id == unknown_id ? Json::null() : Json(std::to_string(id)); }
 
-/// These need the samples' order or weights, and so the script cannot work them out for a selection.
+/// These columns need the samples' order or weights, so the script cannot recompute them for a selection.
 bool is_for_whole_profile(const top::Column& column) {
   return !column.heading.empty() && (column.key.ends_with("_ci95") || column.key.starts_with("calls") ||
                                      column.key == "per_call" || column.key == "significant");
@@ -59,7 +59,7 @@ void PageData::add(const Sample& sample) {
             shown_labels(sample.labels));
 }
 
-/// An index into `label_sets_`.
+/// Returns the index in `label_sets_` of the labels that the page keeps.
 LabelsId PageData::shown_labels(LabelsId id) {
   std::optional<LabelsId>& known = shown_labels_[id];
   if (known) return *known;
@@ -73,7 +73,7 @@ LabelsId PageData::shown_labels(LabelsId id) {
 PageData::Context PageData::context_of(ThreadId thread, LabelsId labels) const {
   const ThreadText text = profile_.symbols.thread(thread);
   const Source& source = profile_.source_of(thread);
-  // Only along time do the threads of different inputs stay apart.
+  // Threads of different inputs are kept apart only if they have a timeline.
   Context context{source.is_baseline,
                   rows_.has_time(source) ? source.name : "",
                   text.name,
@@ -87,7 +87,7 @@ PageData::Context PageData::context_of(ThreadId thread, LabelsId labels) const {
   return context;
 }
 
-/// Gives the contexts, and appends the rows to `columns`, in time order.
+/// Appends the rows to `columns` in time order, and returns their contexts.
 Json PageData::write_rows(std::vector<Row> rows, const PageTree::Sorted& tree, std::string& columns) const {
   std::map<std::pair<ThreadId, LabelsId>, std::uint32_t> numbers;
   for (const Row& row : rows) numbers.try_emplace({row.thread, row.labels});
@@ -122,7 +122,7 @@ Json PageData::write_rows(std::vector<Row> rows, const PageTree::Sorted& tree, s
   std::ranges::sort(rows, [&](const Row& a, const Row& b) {
     return key(a) != key(b) ? key(a) < key(b) : std::tie(a.reach, a.values) < std::tie(b.reach, b.values);
   });
-  // Threads that the page cannot tell apart add up, however the inputs were shared out.
+  // Merge the rows that the page cannot tell apart, so that it does not matter how the inputs were split.
   std::size_t kept = 0;
   for (Row& row : rows) {
     if (kept > 0 && row.kind == Row::Kind::slice && key(rows[kept - 1]) == key(row)) {

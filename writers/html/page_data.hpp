@@ -11,17 +11,17 @@
 
 namespace stackpipe::html {
 
-/// Collects all that the page's script works from.
+/// Collects the data for the page's script.
 class PageData {
  public:
   PageData(const WriterContext& context, FunctionNames& names);
 
   void add(const Sample& sample);
 
-  /// As `script/profile.js` reads it: gzipped, and in base 64. `ranking` has every function.
+  /// Returns the data, gzipped and in base 64, for `script/profile.js`. `ranking` must list every function.
   std::string finish(const top::Ranking& ranking, const Runs& runs);
 
-  /// After `finish`: what the page leaves out, in sentences.
+  /// Sentences that say what the page leaves out. Call this after `finish`.
   [[nodiscard]] std::vector<std::string> remarks() const;
 
  private:
@@ -32,7 +32,7 @@ class PageData {
     std::string_view thread;
     std::int64_t pid;
     std::int64_t tid;
-    std::vector<std::size_t> metrics;  ///< Those that its samples count toward.
+    std::vector<std::size_t> metrics;  ///< The metrics that the samples count toward.
     Labels labels;
 
     [[nodiscard]] auto key() const { return std::tie(is_baseline, input, thread, pid, tid, metrics, labels); }

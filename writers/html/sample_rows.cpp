@@ -7,16 +7,16 @@
 namespace stackpipe::html {
 namespace {
 
-/// About 2 MiB of the page.
+/// This many rows take about 2 MiB of the page.
 constexpr std::size_t most_rows = 300'000;
 
-/// So that a range still says something where the distinct stacks alone are too many.
+/// Keeps time ranges useful even if the distinct stacks alone exceed `most_rows`.
 constexpr Time fewest_slices = 100;
 
-/// JavaScript's numbers are exact up to here, which is 104 days.
+/// Clamps a time to 2^53 ns (104 days), up to which JavaScript's numbers are exact.
 Time bounded(Int128 time) { return static_cast<Time>(std::clamp<Int128>(time, 0, Time{1} << 53)); }
 
-/// 1, 2, 10, 20 and so on, so that each slice is made of whole earlier ones.
+/// Lengths grow as 1, 2, 10, 20 and so on, so that each slice is made of whole earlier slices.
 Time next_slice_length(Time length) {
   if (length == 0) return 1000;
   return length * (std::to_string(length).front() == '1' ? 2 : 5);
@@ -66,7 +66,7 @@ void SampleRows::keep(Row row) {
 void SampleRows::shrink() {
   merge_slices();
   while (rows_.size() > most_rows * 2 / 3 && next_slice_length(slice_length_) <= latest_ / fewest_slices) {
-    // Slices that hold less than a sample each would merge nothing.
+    // Skip the lengths at which a slice holds less than one sample, as they would merge nothing.
     do {
       slice_length_ = next_slice_length(slice_length_);
     } while (slice_length_ < latest_ / static_cast<Time>(most_rows));

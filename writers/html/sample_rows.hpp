@@ -10,7 +10,7 @@ namespace stackpipe::html {
 /// A sample, or the sum of those in one slice of time.
 struct Row {
   enum class Kind : std::uint8_t {
-    samples,  ///< One, or a run of several that a range cuts between two.
+    samples,  ///< One sample, or a run of them, which a time range cuts only between samples.
     stretch,  ///< A wait or part of a call, which a range cuts at any nanosecond.
     slice,
   };
@@ -19,20 +19,18 @@ struct Row {
   LabelsId labels{};
   TreeNode node{};
   Kind kind = Kind::slice;
-  Time time = 0;    ///< From the start of its input, as `time_range` counts.
-  Time length = 0;  ///< 0 for what a range cannot cut.
-  Time reach = 0;   ///< How long it is drawn.
+  Time time = 0;    ///< Measured from the start of the input, as in `time_range`.
+  Time length = 0;  ///< 0 if a time range cannot cut the row.
+  Time reach = 0;   ///< The length with which the row is drawn.
   Values values{};
 };
 
-/// Keeps a page's samples. Where there are too many, it adds them up in slices of time, which changes no
-/// total.
+/// Keeps a page's samples. If there are too many, it adds them up in time slices, which changes no total.
 class SampleRows {
  public:
   SampleRows(const ProfileTables& profile, bool keeps_time) : keeps_time_(keeps_time), threads_(profile) {}
 
-  /// Each thread's samples must come in order if time is kept. Without `node`, the sample only takes up its
-  /// time.
+  /// If time is kept, each thread's samples must come in order. A sample without `node` only takes up time.
   void add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels);
   std::vector<Row> finish();
 
@@ -45,7 +43,7 @@ class SampleRows {
   struct Track {
     IdleWatch idle;
     Int128 sequence_time = 0;
-    std::optional<Row> last;  ///< Its reach is known once the next sample has come.
+    std::optional<Row> last;  ///< Held back until the next sample determines its reach.
   };
 
   void keep(Row row);

@@ -65,7 +65,7 @@ class HtmlWriter final : public Writer {
         {"steps", list_items(account.steps)},
         {"losses", account.losses.empty() ? "<li>Nothing was skipped.</li>\n" : list_items(account.losses)},
         {"script", std::string(script)}};
-    // In one pass, so that a user's text is never taken for a blank to fill.
+    // The template is filled in one pass, so that a user's text is never mistaken for a placeholder.
     for (std::string_view rest = page; !rest.empty();) {
       context_.out << take_until(rest, '`');
       if (!rest.empty()) context_.out << parts.at(take_until(rest, '`'));

@@ -84,7 +84,7 @@ std::uint64_t TableBuilder::function_of(FrameId frame) {
   Builder<FunctionField> function(profile, ProfileField::function);
   function.add_uint64(FunctionField::id, id);
   function.add_int64(FunctionField::name, name);
-  // pprof cuts all in brackets from a name that equals its system name, which would mangle C++ and Python's.
+  // pprof strips bracketed text from a name that equals its system name, which mangles C++ and Python names.
   if (described.name.find_first_of(":<>[] ") == npos) function.add_int64(FunctionField::system_name, name);
   if (file != 0) function.add_int64(FunctionField::filename, file);
   if (described.line != 0) function.add_int64(FunctionField::start_line, described.line);

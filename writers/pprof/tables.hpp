@@ -21,16 +21,16 @@ class TableBuilder {
 
   std::int64_t text(std::string_view value) { return index_of(texts_.intern(value)); }
 
-  /// The ids of a stack's locations, innermost first. A frame and those inlined in it are one location.
+  /// Sets `locations` to a stack's ids, innermost first. A frame and those inlined in it are one location.
   void locate(std::span<const FrameId> frames, std::vector<std::uint64_t>& locations);
 
-  /// All of the tables, as fields of a Profile message.
+  /// Returns all the tables, encoded as fields of a Profile message.
   std::string finish();
 
  private:
   enum class Group : std::uint32_t {};
 
-  /// A module, and where it was loaded. The address in it is 0.
+  /// A module and where it was loaded. The Location's address is always 0.
   using MappingKey = std::pair<std::string_view, Location>;
   struct Mapping {
     std::uint64_t id;

@@ -13,7 +13,7 @@
 namespace stackpipe::pprof {
 namespace {
 
-/// A metric as a sample type, whose values are whole.
+/// A metric as a pprof sample type, whose values are integers.
 struct Column {
   std::size_t metric;
   std::string name;
@@ -30,7 +30,7 @@ class PprofWriter final : public Writer {
     const std::string path = to_lower(context.options.text("path"));
     compressor_ =
         compressor_for(without_compression_ending(path) == path && !path.ends_with(".pb") ? ".gz" : "");
-    // A count of records is no sample type, and pprof merges only profiles whose types agree.
+    // A count of records becomes a label, not a sample type: pprof merges only profiles whose types agree.
     labels_records_ = profile_.unit_of(0) != "samples" && profile_.metrics.size() > 1 && context.metric != 0;
     for (std::size_t metric = labels_records_ ? 1 : 0; metric < profile_.metrics.size(); ++metric) {
       const auto& [name, unit] = profile_.metrics[metric];
@@ -49,7 +49,7 @@ class PprofWriter final : public Writer {
     if (sample.is_gap) return;
     const auto [place, is_new] = places_.try_emplace({sample.stack, context_of(sample)}, sums_.size());
     if (is_new) sums_.push_back({sample.stack, place->first.second, Values(profile_.metrics.size())});
-    // The one column of sample counts is that of the chosen metric's event.
+    // There is only one column of sample counts, so it counts only the event of the chosen metric.
     const std::size_t first = profile_.measures(profile_.source_of(sample.thread), context_.metric) ? 0 : 1;
     for (std::size_t i = first; i < sample.values.size(); ++i)
       sums_[place->second].values[i] += sample.values[i];
@@ -76,7 +76,7 @@ class PprofWriter final : public Writer {
     }
   };
 
-  /// A sample's labels with those that stand for its thread.
+  /// Returns a sample's labels, plus labels for its thread's name, pid and tid.
   const Labels* context_of(const Sample& sample) {
     const Labels*& known = contexts_[{sample.thread, sample.labels}];
     if (known != nullptr) return known;
@@ -122,7 +122,8 @@ class PprofWriter final : public Writer {
     if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);
   }
 
-  /// pprof merges only profiles whose period types agree, so one that the input states is kept.
+  /// A period type that the input states is kept, because pprof merges only profiles whose period types
+  /// agree.
   [[nodiscard]] PeriodType period_type() const {
     std::vector<Source> sources = profile_.sources_of(context_.metric);
     std::erase_if(sources, [](const Source& source) { return source.is_baseline; });

@@ -22,7 +22,7 @@ struct Amount {
 
   [[nodiscard]] Value in(bool as_seconds) const { return as_seconds ? seconds : value; }
 
-  /// The sum of the squares of the samples' weights. Where that is not known, they are taken to be equal.
+  /// The sum of the squares of the samples' weights. If that is unknown, the weights are assumed equal.
   [[nodiscard]] double sum_of_squares() const {
     if (samples.is_zero()) return 0;
     return std::max(squares.to_double(), value.to_double() * value.to_double() / samples.to_double());

@@ -11,13 +11,12 @@ namespace stackpipe {
 
 /// What counts as one function.
 enum class Granularity {
-  name,      ///< For a comparison, as files and lines move between versions.
+  name,      ///< The name alone. Comparisons use it, as files and lines move between versions.
   function,  ///< A name, a file and a first line.
-  file,      ///< All of a file. A function without one stands for itself.
+  file,      ///< A whole file. A function without a file stands for itself.
   line,
 };
 
-/// The option `granularity`.
 OptionSpec granularity_option();
 Granularity granularity_in(const Options& options);
 
@@ -26,7 +25,7 @@ enum class FunctionId : std::uint32_t {};
 struct FunctionName {
   std::string_view name;
   std::string_view file{};
-  std::uint32_t line = 0;  ///< The function's first, or with `Granularity::line` the frame's own.
+  std::uint32_t line = 0;  ///< The function's first line, or with `Granularity::line` the frame's line.
 
   friend auto operator<=>(const FunctionName&, const FunctionName&) = default;
 
@@ -34,8 +33,7 @@ struct FunctionName {
   [[nodiscard]] std::string place() const;
 };
 
-/// The table of functions that writers share. It numbers them from 0, in the order in which they are asked
-/// for.
+/// The table of functions that writers share. Ids count from 0, in the order of first use.
 class FunctionNames {
  public:
   FunctionNames(const Symbols& symbols, Granularity granularity)
@@ -46,10 +44,10 @@ class FunctionNames {
     return known != 0 ? id_at<FunctionId>(known - 1) : learn(frame);
   }
 
-  /// What stands for a stack with no frames.
+  /// The pseudo-function that stands for a stack with no frames.
   FunctionId empty_stack() { return intern({"[empty]"}); }
 
-  /// The reference lasts as long as this does.
+  /// The reference stays valid as long as the table does.
   const FunctionName& operator[](FunctionId id) const { return functions_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return functions_.size(); }
   [[nodiscard]] Granularity granularity() const { return granularity_; }
@@ -60,12 +58,12 @@ class FunctionNames {
 
   const Symbols& symbols_;
   Granularity granularity_;
-  IdMap<FrameId, std::uint32_t> by_frame_;  ///< A number plus 1.
+  IdMap<FrameId, std::uint32_t> by_frame_;  ///< The FunctionId plus 1, or 0 if not yet known.
   std::deque<FunctionName> functions_;
   IdIndex<FunctionId> ids_;
 };
 
-/// The one text for a frame, in a format that has only names: `parse`, `cart.js` or `parse (cart.js:12)`.
+/// A frame's label in a format that has only names: `parse`, `cart.js` or `parse (cart.js:12)`.
 std::string frame_label(const FrameText& frame, Granularity granularity);
 
 }  // namespace stackpipe

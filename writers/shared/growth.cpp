@@ -38,7 +38,7 @@ Growth::Growth(const Series& before, const Series& after, bool as_ratio, Doubts 
     : is_ratio_(as_ratio && before.mean() > 0 && after.mean() > 0),
       difference_(is_ratio_ ? std::log(after.mean() / before.mean()) : after.mean() - before.mean()),
       inputs_(2 / (1 / before.inputs() + 1 / after.inputs())) {
-  // Both sides are taken to vary by the same share of their means, so a single run borrows the other side's.
+  // Both sides are assumed to have the same relative variance, so a side with one run uses the other's.
   double deviations = 0;
   double scale = 0;
   for (const Series* side : {&before, &after}) {
@@ -61,7 +61,7 @@ double Growth::margin(double risk) const {
   if (degrees_of_freedom_ > 0) {
     const double by_runs =
         std::max(critical_t(degrees_of_freedom_, risk) * std::sqrt(observed_), z * std::sqrt(from_sampling_));
-    // Student's interval is very wide for a few runs, which must not tell less than one run does.
+    // Student's interval is very wide for a few runs, but a few runs must not be less certain than one run.
     margin = observed_ <= assumed_ ? std::min(margin, by_runs) : by_runs;
   }
   return std::hypot(margin, z * std::sqrt(lasting_));

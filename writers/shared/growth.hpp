@@ -5,45 +5,46 @@
 
 namespace stackpipe {
 
-/// What something cost in the runs of one side of a comparison.
+/// The cost of one item, such as a function, in each run on one side of a comparison.
 struct Series {
   struct Run {
-    double cost;    ///< For each input.
+    double cost;    ///< The mean cost of the run's inputs.
     double inputs;  ///< More than 1 where inputs were merged.
   };
 
   std::vector<Run> runs;
-  double sampling_variance = 0;  ///< Of the mean, as a share of its square. 0 where samples are not counted.
+  /// The variance of the mean, divided by its square. 0 if samples are not counted.
+  double sampling_variance = 0;
 
   [[nodiscard]] double inputs() const;
   [[nodiscard]] double mean() const;
 };
 
-/// How much a mean grew from one side to the other, and how well the noise lets us know that.
+/// The growth of a mean from the baseline to the profile, with its confidence interval.
 class Growth {
  public:
-  /// Both are variances, as shares of a mean's square.
+  /// Assumed variances, each divided by the square of the mean.
   struct Doubts {
-    double between_inputs = 0;  ///< What to assume where there are too few runs to show it.
-    double of_the_ratio = 0;    ///< An error that more runs would not lessen.
+    double between_inputs = 0;  ///< Used if there are too few runs to measure the variance.
+    double of_the_ratio = 0;    ///< A systematic error, which more runs would not reduce.
   };
 
-  /// With `as_ratio`, and if neither mean is 0, it takes the logarithm of their ratio: a slow machine
-  /// multiplies.
+  /// With `as_ratio`, and if neither mean is 0, growth is computed from the logarithm of their ratio, because
+  /// a slow machine multiplies costs.
   Growth(const Series& before, const Series& after, bool as_ratio, Doubts doubts);
 
   /// Whether amounts here are shares of the baseline (0.1 for 10% more) and not differences.
   [[nodiscard]] bool is_ratio() const { return is_ratio_; }
   [[nodiscard]] double estimate() const { return unscaled(difference_); }
 
-  /// The true growth is below `least`, or above `most`, with the chance `risk` each.
+  /// The bounds of the interval. The true growth is beyond each with the probability `risk`.
   [[nodiscard]] double least(double risk) const { return unscaled(difference_ - margin(risk)); }
   [[nodiscard]] double most(double risk) const { return unscaled(difference_ + margin(risk)); }
 
   /// The chance that each end of a 95% interval is wrong.
   static constexpr double risk_of_95 = 0.025;
 
-  /// About how many inputs a side would put `least` above `limit`. Nothing if it takes over 1,000.
+  /// Estimates how many inputs on each side would put `least` above `limit`. Empty if it takes over 1,000.
   [[nodiscard]] std::optional<std::size_t> inputs_to_exceed(double limit, double risk) const;
 
  private:
@@ -52,11 +53,11 @@ class Growth {
 
   bool is_ratio_;
   double difference_;
-  double inputs_;  ///< The harmonic mean of the two sides'.
+  double inputs_;  ///< The harmonic mean of the two sides' input counts.
   double degrees_of_freedom_ = 0;
   // Variances of the difference.
   double from_sampling_ = 0;
-  double observed_ = 0;  ///< Between the runs.
+  double observed_ = 0;  ///< Measured between the runs.
   double assumed_ = 0;
   double lasting_ = 0;
 };

@@ -8,7 +8,7 @@ namespace stackpipe {
 
 MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Settings settings)
     : profile_(profile), names_(names), settings_(settings) {
-  // Room that is never used costs no memory, and growing would copy.
+  // Reserved memory costs nothing until it is used, while growing would copy.
   const std::size_t likely_paths = profile.stacks.size() * 3 / 2;
   paths_.reserve(likely_paths);
   value_places_.reserve(likely_paths);
@@ -16,7 +16,7 @@ MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Sett
   if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
 
-/// Samples wait in small groups, so that the processor fetches what they need for several at once.
+/// Samples are added in small batches, so that memory can be prefetched for several at once.
 void MergedStacks::add(const Sample& sample, Value value) {
   if (value.is_zero()) return;
   memos_.prefetch(sample.stack);

@@ -14,18 +14,18 @@ class MergedStacks {
  public:
   struct Settings {
     bool reverse = false;       ///< Paths run from the leaf to the thread.
-    bool keeps_frames = false;  ///< Makes `frame` work.
+    bool keeps_frames = false;  ///< Required by `frame`.
   };
 
   MergedStacks(const ProfileTables& profile, StackNames& names, Settings settings);
 
-  /// A sample of the baseline goes to the values `before`. One whose value is 0 is left out.
+  /// A baseline sample is added to `self_before`. A sample whose value is 0 is ignored.
   void add(const Sample& sample, Value value);
 
-  /// Where a sample that was added ends, unless it was left out.
+  /// The path at which a sample ends. The sample must have been added with a value other than 0.
   PathId path_of(const Sample& sample) { return path_of(names_.root_of(sample.thread), sample.stack); }
 
-  /// Ends the adding, and makes `children` work.
+  /// Call this after the last `add`, and before `children`.
   void finish();
 
   [[nodiscard]] const PrefixTree<PathId, NameId>& paths() const { return paths_; }
@@ -41,7 +41,7 @@ class MergedStacks {
     return place < values_before_.size() ? values_before_[place] : Value{};
   }
 
-  /// For each path by its index, the sum of `own(path)` over it and all that extend it.
+  /// Returns, indexed by path, the sum of `own` over the path and its descendants.
   template <typename Own>
   [[nodiscard]] LargeVector<Value> totals(Own own) const {
     LargeVector<Value> totals(paths_.size());
@@ -52,18 +52,18 @@ class MergedStacks {
     return totals;
   }
 
-  /// One of the frames that a path ends in, the same in every run. A thread's path has none.
+  /// One of the frames that a path ends in, chosen deterministically. A thread's path has none.
   [[nodiscard]] std::optional<FrameId> frame(PathId path) {
     return frames_[path] == 0 ? std::nullopt : std::optional(id_at<FrameId>(frames_[path] - 1));
   }
 
-  /// In no order that a result may depend on.
+  /// The order is unspecified, so no result may depend on it.
   [[nodiscard]] std::span<const PathId> children(PathId path) const {
     return {children_.data() + children_ends_[index_of(path)],
             children_.data() + children_ends_[index_of(path) + 1]};
   }
 
-  /// Visits `starts` and all that extend them, depth first. `stack` is only for its memory.
+  /// Visits `starts` and their descendants, depth first. `stack` is a scratch buffer.
   template <typename Visit>
   void walk(std::span<const PathId> starts, std::vector<PathId>& stack, Visit visit) const {
     for (stack.assign(starts.begin(), starts.end()); !stack.empty();) {
@@ -87,7 +87,7 @@ class MergedStacks {
   PathId extend(PathId path, FrameId frame);
   [[nodiscard]] bool is_preferred(FrameId frame, FrameId other) const;
 
-  /// A stack's path under the last root that it was seen with. Most stacks occur under one.
+  /// Caches a stack's path under the last root that it was seen with. Most stacks occur under only one root.
   struct Memo {
     NameId root = NameId::none;
     PathId path = PathId::root;
@@ -109,9 +109,9 @@ class MergedStacks {
   IdMap<StackId, Memo> memos_;
   std::vector<StackId> pending_;
   std::vector<Waiting> waiting_;
-  IdMap<PathId, std::uint32_t> frames_;  ///< An index plus 1.
+  IdMap<PathId, std::uint32_t> frames_;  ///< The FrameId plus 1, or 0 for none.
 
-  // Few paths have a value of their own. The others share place 0, which stays 0.
+  // Each path's index in `values_`. Few paths have a self value; the others share index 0, which stays zero.
   LargeVector<std::uint32_t> value_places_;
   LargeVector<Value> values_{Value{}};
 

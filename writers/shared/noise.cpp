@@ -7,8 +7,8 @@
 namespace stackpipe {
 namespace {
 
-// Standard deviations that are assumed until runs show their own. On a shared two-core host, whole runs
-// differ by 16% to 34%, and most functions differ from the pace of their run by 3% to 12%.
+// These standard deviations are assumed until there are enough runs to measure them. On a shared two-core
+// host, whole runs differ by 16% to 34%, and most functions differ from their run's pace by 3% to 12%.
 constexpr double assumed_machine_noise = 0.2;
 constexpr double assumed_function_noise = 0.1;
 
@@ -18,7 +18,7 @@ constexpr double least_samples_of_a_witness = 25;
 Series at_pace(Series series, const std::vector<double>& paces, double pace_of_side) {
   const double mean = series.mean();
   for (std::size_t run = 0; run < series.runs.size(); ++run) series.runs[run].cost /= paces[run];
-  // The runs' own paces serve only to show the spread. The mean stays the measured one.
+  // The paces of single runs affect only the spread. This scale restores the measured mean.
   const double scale = mean == 0 ? 0 : mean / series.mean() / pace_of_side;
   for (Series::Run& run : series.runs) run.cost *= scale;
   return series;
@@ -52,7 +52,7 @@ Noise::Noise(const Runs& runs, const SelfCosts& others, bool in_seconds)
   }
 }
 
-/// The largest functions, and all the rest together as one more.
+/// Picks the largest functions as witnesses, and the sum of the rest as one more.
 std::vector<Noise::Witness> Noise::pick_witnesses(const SelfCosts& others) const {
   const auto size_of = [&](const Runs::ByRun& costs) {
     const auto [before, after] = runs_.sides(costs, in_seconds_);
@@ -78,7 +78,7 @@ std::vector<Noise::Witness> Noise::pick_witnesses(const SelfCosts& others) const
   return witnesses;
 }
 
-/// Medians throughout, so that a few functions which really changed do not move it.
+/// Uses medians throughout, so that a few functions that really changed do not move the pace.
 Noise::Pace Noise::pace_of(const std::vector<Witness>& witnesses) {
   if (witnesses.empty()) return {};
   const auto median = [&](auto figure_of) {
@@ -129,7 +129,7 @@ Change Noise::change_of(const Runs::ByRun& costs, bool as_ratio, std::string_vie
 
   Change change{Growth(before, after, as_ratio, {std::pow(assumed_machine_noise, 2)})};
   if (pace.witnesses == 0) return change;
-  // What is assumed counts as one witness, and the first real one shows no scatter.
+  // The assumed scatter has the weight of one witness. The first real witness has none, as it cannot scatter.
   const auto witnesses = static_cast<double>(pace.witnesses);
   const double scatter = (std::pow(assumed_function_noise, 2) + (witnesses - 1) * pace.scatter) / witnesses;
   change.at_equal_pace.emplace(at_pace(before, pace.before, 1), at_pace(after, pace.after, pace.ratio),
@@ -153,7 +153,7 @@ NoiseBand Noise::band_of(const Runs::ByRun& costs, std::string_view function) co
     least = std::min(growth, std::max(least, change.at_equal_pace->least(risk)));
     most = std::max(growth, std::min(most, change.at_equal_pace->most(risk)));
   }
-  // Rounding must not make a change of what is equal.
+  // The slack keeps rounding errors from turning equal values into a change.
   constexpr double slack = 1e-9;
   const bool is_exceeded = least > slack || most < -slack;
   if (change.plain.is_ratio())

@@ -1,4 +1,5 @@
-// Tells a change from noise. A busy machine slows every function, and a regression slows some.
+// Tells a change from noise. A busy machine slows every function, while a regression slows only some. The
+// "pace" is the slowdown that all functions share.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -8,7 +9,7 @@
 
 namespace stackpipe {
 
-/// Each function's own cost in each run, by name.
+/// Each function's self cost in each run. Functions are identified by name.
 class SelfCosts {
  public:
   explicit SelfCosts(const ProfileTables& profile) : profile_(profile) {}
@@ -20,7 +21,7 @@ class SelfCosts {
     Runs::ByRun costs;
   };
 
-  /// In no order that a result may depend on.
+  /// The order is unspecified, so no result may depend on it.
   [[nodiscard]] const tsl::robin_map<TextId, Function, Hash>& functions() const { return functions_; }
 
  private:
@@ -28,13 +29,14 @@ class SelfCosts {
   tsl::robin_map<TextId, Function, Hash> functions_;
 };
 
-/// Something's growth, as it was measured and with the change of the machine's pace taken out.
+/// The growth of a cost, both as measured and corrected for the change in the machine's pace.
 struct Change {
   Growth plain;
   std::optional<Growth> at_equal_pace;
   double pace = 0;  ///< How much the other functions grew: 0.1 for 10%.
 
-  /// Whether the plain growth is over `limit`, and either interval is too. A wrong yes has the chance `risk`.
+  /// Whether the plain growth and at least one of the two intervals are above `limit`. A false positive has
+  /// the probability `risk`.
   [[nodiscard]] bool exceeds(double limit, double risk) const;
 };
 
@@ -47,18 +49,17 @@ struct NoiseBand {
 
 class Noise {
  public:
-  /// `others` are the functions that show the machine's pace. All samples have been added to both.
+  /// The machine's pace is estimated from `others`. All samples must have been added to it and to `runs`.
   Noise(const Runs& runs, const SelfCosts& others, bool in_seconds = false);
 
-  /// A function that is named here is left out of its own pace.
+  /// `function`, if given, is left out of the estimate of the pace.
   [[nodiscard]] Change change_of(const Runs::ByRun& costs, bool as_ratio,
                                  std::string_view function = {}) const;
 
-  /// The 5% chance of a false alarm is for a whole profile, so each part gets as much of it as it has of the
-  /// total.
+  /// The 5% chance of a false alarm applies to the whole profile, and is divided in proportion to cost.
   [[nodiscard]] NoiseBand band_of(const Runs::ByRun& costs, std::string_view function) const;
 
-  /// How much the median function grew, if that can be the machine's doing.
+  /// The growth of the median function, if the machine's speed could explain it.
   [[nodiscard]] std::optional<double> pace() const;
 
  private:

@@ -20,7 +20,7 @@ Compare compare_in(const Options& options) {
   return name == "sum" ? Compare::sum : name == "runs" ? Compare::runs : Compare::share;
 }
 
-/// Where it is not clear what a metric counts, it may well be time.
+/// Whether a metric is known not to depend on the machine's speed. An unknown metric may well be a time.
 bool counts_work(const Metric& metric) {
   return bytes_in(metric.unit) || metric.name.ends_with("objects") || metric.name == "Ir" ||
          metric.name.starts_with("instructions") || metric == Metric::calls();
@@ -157,7 +157,7 @@ Runs::Sides Runs::sides(const ByRun& amounts, bool in_seconds) const {
     (run.is_baseline ? sides.before : sides.after).runs.push_back({cost, inputs});
     (run.is_baseline ? sum_before : sum_after) += amount;
   }
-  // Counts vary as Poisson's do, or binomially once their sum is fixed.
+  // Counts have a Poisson distribution, or a binomial one if their sum is fixed.
   const auto variance = [&](const Amount& sum, const Amount& whole) {
     if (!is_sampled_ || sum.effective_samples() == 0) return 0.0;
     return (scales_baseline() ? 1 - sum.samples.share_of(whole.samples) : 1) / sum.effective_samples();

@@ -1,4 +1,4 @@
-// The option `compare`, which every writer that holds a profile against a baseline reads alike.
+// The option `compare`, shared by all writers that compare a profile with a baseline.
 #pragma once
 
 #include <map>
@@ -18,16 +18,16 @@ enum class Compare : std::uint8_t { sum, runs, share };
 OptionSpec compare_option();
 Needs needs_to_compare(const Options& options);
 
-/// For a writer that has the option `normalize` too.
+/// Rejects `normalize` together with `compare: runs`. The writer must have both options.
 void check_comparison(const Options& options);
 
-/// Throws a UsageError if counts of samples are to be compared that were taken at different frequencies.
+/// Throws a UsageError if sample counts would be compared across different sampling frequencies.
 void require_equal_periods(const WriterContext& context);
 
-/// Tells which run a sample is of, and what each side's sums must be multiplied by before they compare.
+/// Assigns samples to runs, and gives the weights that make the two sides' sums comparable.
 class Runs {
  public:
-  /// Something's amount in each run that has any.
+  /// An amount for each run. A missing run has zero.
   using ByRun = std::map<std::size_t, Amount>;
 
   struct Weights {
@@ -44,25 +44,24 @@ class Runs {
     Series after;
   };
 
-  /// Without `uses_runs`, it adds inputs up whatever the option says. Each side is then one run, as under
-  /// `sum`.
+  /// Without `uses_runs`, the option `compare` is ignored, and each side is one run, as under `sum`.
   Runs(const WriterContext& context, bool uses_runs);
 
-  /// Counts a sample toward its run, and returns that. Nothing for a sample of another event.
+  /// Adds a sample to its run, and returns the run. Returns nothing for a gap or a sample of another event.
   std::optional<std::size_t> add(const Sample& sample);
 
-  /// After the last sample: refuses runs that cannot be compared.
+  /// Throws a UsageError if the runs cannot be compared. Call this after the last sample.
   void check(bool compares_sides) const;
 
   [[nodiscard]] Compare compare() const { return compare_; }
   [[nodiscard]] bool is_baseline(std::size_t run) const { return runs_[run].is_baseline; }
-  /// What a side's sums are divided by: the number of its inputs, or 1 under `sum`.
+  /// The divisor of a side's sums: the number of its inputs, or 1 under `sum`.
   [[nodiscard]] std::size_t count(bool of_baseline) const;
   [[nodiscard]] Amount amount_in(const Sample& sample) const;
   [[nodiscard]] const Amount& whole(bool of_baseline) const { return of_baseline ? whole_before_ : whole_; }
   [[nodiscard]] const Timekeeper& clock() const { return clock_; }
 
-  /// Whether the baseline is scaled to the profile's whole.
+  /// Whether the baseline is scaled to the profile's total.
   [[nodiscard]] bool scales_baseline() const { return normalizes_ || compare_ == Compare::share; }
   [[nodiscard]] Weights weights(bool in_seconds = false) const;
 
@@ -72,13 +71,13 @@ class Runs {
   /// instructions.
   [[nodiscard]] bool depends_on_pace() const { return depends_on_pace_; }
 
-  /// For runs that do not show their noise, and so are one on each side.
+  /// Makes a ByRun from two sums. Valid only without `shows_noise`, when each side is one run.
   [[nodiscard]] ByRun by_side(const Amount& before, const Amount& after) const;
 
-  /// An amount in every run. For shares, each run is scaled to the profile's mean whole.
+  /// Turns amounts into a series for each side. For shares, each run is scaled to the profile's mean total.
   [[nodiscard]] Sides sides(const ByRun& amounts, bool in_seconds = false) const;
 
-  /// Such as "the mean of 5 runs a side". Empty for sums, and for one input a side.
+  /// Returns a phrase such as "the mean of 5 runs a side". It is empty for sums, and for one input a side.
   [[nodiscard]] std::string in_words() const;
 
  private:

@@ -22,7 +22,7 @@ SourceFiles::SourceFiles(const Options& options, std::string_view wanted_by)
   }
 }
 
-/// The program may have been built elsewhere, so ever shorter ends of the path are tried.
+/// The program may have been built elsewhere, so ever shorter suffixes of the path are tried.
 std::string SourceFiles::find(std::string_view file) const {
   consume_prefix(file, "file://");
   for (; !file.empty(); take_until(file, '/')) {

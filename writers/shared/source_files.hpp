@@ -15,24 +15,25 @@ namespace stackpipe {
 /// A profile may name any path, so only files inside the user's folders are read.
 class SourceFiles {
  public:
-  /// Throws a UsageError if one of the option `source_path` is no folder. Without it, nothing is found,
-  /// unless the option `wanted_by` asks for sources: they are then looked for in the working directory.
+  /// Throws a UsageError if an item of `source_path` is not a folder. Without `source_path`, files are looked
+  /// for in the working directory if `wanted_by` names the option that needs them, and otherwise nowhere.
   explicit SourceFiles(const Options& options, std::string_view wanted_by = {});
 
-  /// Its lines from the first, safe to print. Empty if it is not found.
+  /// Returns the file's lines, safe to print, or no lines if the file is not found.
   const std::vector<std::string>& lines_of(std::string_view file);
 
  private:
   [[nodiscard]] std::string find(std::string_view file) const;
 
   Permissions permissions_;
-  std::string pipeline_folder_;  ///< Of the file that asks for sources. Empty if the user does.
+  /// The folder of the pipeline file that asks for sources. Empty if the user asks.
+  std::string pipeline_folder_;
   std::vector<std::filesystem::path> folders_;
   std::map<std::string, std::vector<std::string>, std::less<>> files_;
 };
 
-/// The lines to show of a function: from its first to a little past its last with a cost. Of a very long
-/// stretch, only those around the lines with a cost.
+/// Returns the line numbers to show for a function: from its first line to a little past the last with a
+/// cost. A long stretch without cost is left out, except for some context.
 std::vector<std::uint32_t> lines_to_show(const std::set<std::uint32_t>& with_cost, std::uint32_t first_line,
                                          std::size_t lines_in_file);
 

@@ -5,7 +5,7 @@
 namespace stackpipe {
 namespace {
 
-/// As the FlameGraph scripts have them.
+/// Returns the suffix with which the FlameGraph scripts mark the frame's kind.
 std::string_view mark_of(const FrameText& frame) {
   if (!frame.mark.empty()) return frame.mark;
   if (frame.kind == CodeKind::kernel) return "_[k]";
@@ -47,7 +47,7 @@ NameId StackNames::learn(FrameId frame) {
   return by_frame_[frame] = label == text.name ? texts_.borrow(text.name) : texts_.intern(label);
 }
 
-/// Where only one side of a comparison has marks, they would keep its stacks from meeting the other's.
+/// If only one side of a comparison has marks, they are dropped, or the two sides' stacks would not match.
 bool StackNames::is_also_unmarked(FrameId frame) {
   if (!profile_.has_baseline()) return false;
   const Symbols& symbols = profile_.symbols;

@@ -11,22 +11,22 @@
 
 namespace stackpipe {
 
-/// A text as a writer shows it. `none` is no text at all.
+/// The id of a text that a writer shows. `none` is the empty text.
 enum class NameId : std::uint32_t { none = 0 };
 
 /// The option `root`, for writers that use StackNames.
 OptionSpec root_option();
 
-/// What stands before a thread's stacks under a value of that option; empty for nothing.
+/// The root frame of a thread's stacks for a value of the option `root`. Empty if there is none.
 std::string root_label(const ThreadText& thread, std::string_view root);
 
-/// The texts that a writer shows for frames and for the threads before them. Equal texts have one id.
+/// The texts that a writer shows for frames and for thread roots. Equal texts have the same id.
 class StackNames {
  public:
   using Spelling = std::string (*)(std::string_view name);
 
-  /// It reads the options `root`, `granularity` and perhaps `annotate`. `spell` rewrites every text, if it is
-  /// given.
+  /// Reads the options `root`, `granularity` and, if declared, `annotate`. `spell`, if given, rewrites every
+  /// text.
   StackNames(const ProfileTables& profile, const Options& options, Spelling spell = nullptr)
       : profile_(profile),
         root_(options.text("root")),
@@ -40,10 +40,10 @@ class StackNames {
     return known != NameId::none ? known : learn(frame);
   }
 
-  /// What stands before the thread's stacks, or `none`.
+  /// The root frame of the thread's stacks, or `none`.
   NameId root_of(ThreadId thread);
 
-  /// What stands for a stack with no frames.
+  /// The name that stands for a stack with no frames.
   NameId empty_stack() { return intern("[empty]"); }
 
   [[nodiscard]] std::string_view text(NameId name) const { return texts_[name]; }
@@ -57,7 +57,7 @@ class StackNames {
   const ProfileTables& profile_;
   std::string root_;
   Granularity granularity_;
-  bool writes_marks_;  ///< Those that the input had.
+  bool writes_marks_;  ///< Whether the input's marks, such as `_[k]`, are kept.
   bool annotates_;
   std::size_t frames_searched_ = 0;
   std::unordered_set<TextId> unmarked_names_;

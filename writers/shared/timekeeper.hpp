@@ -22,7 +22,7 @@ class Timekeeper {
   [[nodiscard]] bool knows_time() const { return knows_time_; }
   [[nodiscard]] bool metric_is_time() const { return unit_.has_value(); }
 
-  /// 0 if it is not known.
+  /// Returns 0 if the time is unknown.
   [[nodiscard]] Value seconds_in(const Sample& sample) const {
     if (!knows_time_) return {};
     return Value::from_billionths(

@@ -17,7 +17,7 @@ class SpanSink {
   virtual void end(std::size_t track, FrameId frame, std::size_t depth, Time start, Time time) = 0;
   virtual void open_track(std::size_t /*track*/, ThreadId /*thread*/) {}
 
-  /// All that is left of the track is the end of its open spans. `thread` has its last name.
+  /// Called just before the track's last open spans end. `thread` has the thread's last name.
   virtual void close_track(std::size_t /*track*/, ThreadId /*thread*/) {}
 
   /// These enclose samples that have no frames. No span is open between them.
@@ -25,10 +25,10 @@ class SpanSink {
   virtual void end_empty(std::size_t /*track*/, Time /*time*/) {}
 };
 
-/// Lays samples out in time, one track a thread. They must come in order for each thread.
+/// Lays samples out in time, with a track for each thread. Each thread's samples must come in order.
 ///
-/// Samples with times stand at them. A sequence starts at 0, each sample after the other. Input without any
-/// order is merged by stack and laid out by name, as wide as its `metric`.
+/// Samples with times are placed at those times. A sequence starts at 0, and its samples follow each other.
+/// Unordered input is merged by stack and sorted by name, and each stack is as wide as its `metric`.
 class Timeline {
  public:
   Timeline(const ProfileTables& profile, std::size_t metric, SpanSink& sink, Notes& notes);
@@ -46,7 +46,7 @@ class Timeline {
   };
   using Entry = PerThread<Track>::Entry;
 
-  /// Without a stack, the thread is idle.
+  /// Switches the track to `stack` at `time`. Without a stack, the thread is idle.
   void move(Entry& track, std::optional<StackId> stack, Int128 time);
   void lay_out_merged(Entry& track);
 

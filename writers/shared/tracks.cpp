@@ -5,7 +5,7 @@
 namespace stackpipe {
 namespace {
 
-/// An input with several events has a source for each, and one of them has the default metric.
+/// An input with several events has a source for each, so only the one with the default metric is counted.
 bool is_one_input(const ProfileTables& profile, bool counts_baseline) {
   std::size_t inputs = 0;
   for (auto source = profile.sources.begin(); source != profile.sources.end() && inputs < 2; ++source) {

@@ -9,8 +9,8 @@
 
 namespace stackpipe {
 
-/// Gives each track of a timeline a pid and a tid. Viewers need both, small and distinct, so the real ones
-/// are used only where they are that.
+/// Gives each track of a timeline a pid and a tid. Viewers need small, distinct ids, so the real ids are used
+/// only if they qualify.
 class Tracks {
  public:
   struct Track {
@@ -48,7 +48,8 @@ class Tracks {
   Numbers tids_;
 };
 
-/// For viewers that have no processes: "worker (4102)", after its input's name where there are several.
+/// A thread's title for viewers without processes: "worker (4102)", prefixed by the input if there are
+/// several.
 std::string thread_title(const ProfileTables& profile, ThreadId thread);
 
 }  // namespace stackpipe

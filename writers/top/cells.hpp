@@ -11,13 +11,13 @@
 
 namespace stackpipe::top {
 
-/// Spells the amounts of one profile for a table.
+/// Formats the amounts of one profile for a table.
 class CellFormat {
  public:
   CellFormat(const std::string& unit, Value whole)
       : spell_(unit), has_scale_(nanoseconds_in(unit) || bytes_in(unit)), whole_(whole) {}
 
-  /// The title names the unit, where it would only repeat down a column.
+  /// A plain count has no unit here, because the title names it once for the whole column.
   [[nodiscard]] Cell amount(Value value) const {
     return {has_scale_ ? spell_(value) : group_thousands(value.scaled(1).to_string()), value.to_string()};
   }
@@ -32,7 +32,7 @@ class CellFormat {
   Value whole_;
 };
 
-/// Tells apart the functions that have one name.
+/// Tells functions with the same name apart by their file and line.
 class Namesakes {
  public:
   explicit Namesakes(const FunctionNames& names)

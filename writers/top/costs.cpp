@@ -18,7 +18,7 @@ std::pair<double, double> TableMaker::sample_interval(const Function& f) const {
 }
 
 void TableMaker::add_costs() {
-  // Sorted, as a sum of doubles depends on its order.
+  // The values are sorted because a sum of doubles depends on the order of its terms.
   std::vector<double> squares;
   for (const Function& function : totals_.functions()) squares.push_back(function.now.self.sum_of_squares());
   std::ranges::sort(squares);
@@ -69,7 +69,7 @@ void TableMaker::advise_on_costs() {
     sentence += fmt::format("save at most {}.", spell_(hottest.now.self.value));
   }
   table_.advice.push_back(sentence);
-  // Under this many, the hottest function's own figure is uncertain by more than a quarter.
+  // With fewer samples, the hottest function's self cost is uncertain by more than a quarter.
   constexpr std::uint64_t enough_samples = 60;
   if (is_sampled_ && !hottest.now.self.samples.is_zero() &&
       hottest.now.self.samples < Value::whole(enough_samples)) {

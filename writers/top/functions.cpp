@@ -39,7 +39,7 @@ void FunctionTotals::add(const Sample& sample) {
       ++functions;
     }
     stack = profile_.stacks.parent(stack);
-    // Finding the repeats costs more than it saves, unless most frames are such.
+    // Skipping repeated functions pays off only if most frames are repeats.
     is_recursion = is_recursion || ++frames > 128 + 4 * functions;
     if (is_recursion) stack = next_to_count(stack);
   } while (stack != StackId::empty);
@@ -59,8 +59,8 @@ std::uint64_t FunctionTotals::calls_in(const Sample& sample) const {
   return calls_metric_ ? static_cast<std::uint64_t>(sample.value(*calls_metric_).billionths() / billion) : 0;
 }
 
-/// In a deep recursion, passes over frames whose function comes again further out, or the time would grow
-/// with the square of the depth.
+/// Skips the frames whose function occurs again further out. Otherwise a deep recursion would take time
+/// quadratic in its depth.
 StackId FunctionTotals::next_to_count(StackId stack) {
   const auto& stacks = profile_.stacks;
   const auto name_at = [&](StackId at) { return names_.of(stacks.key(at)); };

@@ -20,16 +20,16 @@ struct Figures {
   Amount total;
   std::uint64_t calls = 0;
   bool is_unfinished = false;
-  std::uint64_t last_sample = 0;  ///< So that recursion counts once.
+  std::uint64_t last_sample = 0;  ///< The last sample that was added, so that recursion counts once.
 };
 
-/// What passes between a function and a caller or callee, or is spent on one of its lines.
+/// The cost between a function and one caller or callee, or on one of its lines.
 struct Part {
   Value self;
   Value total;
   Value total_before;
-  std::uint64_t calls = 0;  ///< Only where a call graph counts them.
-  bool is_logged = false;   ///< A log of calls has the pair, if only in calls of no length.
+  std::uint64_t calls = 0;  ///< Set only if a call graph counts calls.
+  bool is_logged = false;   ///< A call log has the pair, though perhaps only in calls of length 0.
   std::uint64_t last_sample = 0;
 };
 
@@ -49,9 +49,9 @@ struct Function {
   const FunctionName& name;
   std::string_view thread;  ///< Empty unless threads are kept apart.
   Figures now{};
-  std::unique_ptr<Figures> in_baseline{};  ///< Only if there is one.
-  std::unique_ptr<Details> details{};      ///< Only if the pattern matches it.
-  std::unique_ptr<FiguresByRun> by_run{};  ///< Only where runs show their noise.
+  std::unique_ptr<Figures> in_baseline{};  ///< Null without a baseline.
+  std::unique_ptr<Details> details{};      ///< Null unless `Settings::detailed` matches the name.
+  std::unique_ptr<FiguresByRun> by_run{};  ///< Null unless `Runs::shows_noise`.
 
   [[nodiscard]] const Figures& before() const {
     static const Figures none;
@@ -85,19 +85,19 @@ class FunctionTotals {
   [[nodiscard]] FunctionNames& names() { return names_; }
   [[nodiscard]] const FunctionNames& names() const { return names_; }
   [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
-  /// Whether every input is a call graph that counts calls. Not before all samples are added.
+  /// Whether every input is a call graph that counts calls. Valid only after the last sample.
   [[nodiscard]] bool has_counted_calls() const;
   [[nodiscard]] const Amount& whole() const { return whole_; }
   [[nodiscard]] const Amount& whole_before() const { return whole_before_; }
   [[nodiscard]] const Timekeeper& clock() const { return runs_.clock(); }
   [[nodiscard]] const Runs& runs() const { return runs_; }
 
-  // For a comparison, once all samples are added.
+  // These two serve comparisons, and are valid only after the last sample.
   [[nodiscard]] Noise noise() const { return {runs_, self_costs_}; }
   [[nodiscard]] Runs::ByRun by_run(const Function& function, bool of_self) const;
 
  private:
-  /// A call counts once some of it has been kept by the filters.
+  /// The open calls of one thread. A call is counted when the first sample in it gets past the filters.
   struct OpenCalls {
     OpenSpans<int> spans;
     std::vector<FrameId> frames;
@@ -132,7 +132,7 @@ class FunctionTotals {
   IdMap<FunctionId, Function*> ungrouped_;
   IdIndex<std::uint32_t> places_in_groups_;
   bool has_baseline_ = profile_.has_baseline();
-  std::deque<Function> functions_;  ///< A vector that grew would hold them twice.
+  std::deque<Function> functions_;  ///< A deque, because a growing vector would briefly hold them twice.
   StackMap<StackId> innermost_firsts_{profile_, StackId::empty};
   Amount whole_;
   Amount whole_before_;

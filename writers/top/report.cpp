@@ -45,7 +45,7 @@ Ranking TableMaker::make() {
   if (context_.profile.has_estimated_stacks()) {
     table_.facts.emplace_back("estimated_stacks", true);
     table_.advice.emplace_back(estimated_stacks_note);
-    // CSV has nothing but columns.
+    // CSV has no place for facts, so this one is also a column.
     add("estimated_stacks", "", [](const Function& /*f*/) { return Cell{"", "true"}; });
   }
   return {std::move(table_), rows_};
@@ -80,7 +80,7 @@ std::vector<const Function*> TableMaker::worst(std::size_t limit, std::string_vi
   return rows;
 }
 
-/// These come last, and only if the profile has them, so that the other columns keep their places.
+/// The file and line columns come last, and only if the profile has them, so that the others do not move.
 void TableMaker::add_places() {
   const auto any = [&](auto test) { return std::ranges::any_of(totals_.functions(), test); };
   if (any([](const Function& f) { return !f.name.file.empty(); }))
@@ -96,12 +96,12 @@ std::string TableMaker::quoted_name(const Function& f) {
   return in_quotes(f.name.name) + (f.thread.empty() ? "" : " in " + in_quotes(f.thread));
 }
 
-/// These stand for time in which no code of the program ran.
+/// False for the pseudo-functions that stand for time in which none of the program's code ran.
 bool TableMaker::is_code(const Function& f) {
   return f.name.name != "(idle)" && f.name.name != "[empty]" && f.name.name != "[running]";
 }
 
-/// Of one run, where inputs are runs. The baseline is not scaled.
+/// A side's total, as the mean of one run if inputs are runs. The baseline is not scaled.
 Amount TableMaker::mean_whole(bool of_baseline) const {
   const Amount& sum = of_baseline ? totals_.whole_before() : totals_.whole();
   const std::size_t runs = runs_.count(of_baseline);

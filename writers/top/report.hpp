@@ -6,15 +6,14 @@
 
 namespace stackpipe::top {
 
-/// The worst functions, or against a baseline those that changed most, with what a reader should make of
-/// them.
+/// The costliest functions, or with a baseline those that changed most, and advice on reading them.
 struct Ranking {
   Table table;
   std::vector<const Function*> rows;  ///< The function in each row.
 };
 
-/// It reads the options `limit`, `sort` and `by_thread`. If the totals have details, only those
-/// functions are listed.
+/// Reads the options `limit`, `sort` and `by_thread`. If the totals keep details, only the functions with
+/// details are listed.
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
 
 }  // namespace stackpipe::top

@@ -6,7 +6,7 @@
 
 namespace stackpipe::top {
 
-/// The 95% Wilson interval for a share, of which `hits` in `samples` were seen.
+/// The 95% Wilson interval for the proportion of `hits` in `samples`.
 inline std::pair<double, double> wilson_interval(double hits, double samples) {
   if (samples <= 0) return {0, 1};
   constexpr double z = 1.959963984540054;

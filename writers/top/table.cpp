@@ -30,7 +30,7 @@ std::string shown(const Column& column, std::size_t row) {
 std::string cut_to(const std::string& text, std::size_t width) {
   const std::size_t size = character_count(text);
   if (size <= width) return text;
-  // The end of a long name says the most.
+  // The cut keeps more of the end, which is the most informative part of a long name.
   const std::size_t start = width / 4;
   return fmt::format("{}…{}", first_characters(text, start),
                      text.substr(first_characters(text, size - (width - start - 1)).size()));
@@ -38,7 +38,7 @@ std::string cut_to(const std::string& text, std::size_t width) {
 
 std::string csv_text(std::string_view name) {
   const std::string text = printable(name);
-  // A spreadsheet would run it.
+  // A spreadsheet would evaluate such a name as a formula.
   const bool is_formula = !trim(text).empty() && contains("=+-@", trim(text).substr(0, 1));
   return (is_formula ? "\"'" : "\"") + replaced(text, "\"", "\"\"") + '"';
 }

@@ -7,8 +7,8 @@
 
 namespace stackpipe::top {
 
-/// Picks the rows, and fills in the columns: `costs.cpp` those of one profile, and `changes.cpp` those of a
-/// comparison.
+/// Picks the rows and fills in the columns. `costs.cpp` has the columns for one profile, and `changes.cpp`
+/// those for a comparison.
 class TableMaker {
  public:
   TableMaker(const FunctionTotals& totals, const WriterContext& context);

@@ -9,8 +9,8 @@
  * callback that was given it.
  *
  * Lifetimes. What stackpipe hands over lasts until the callback returns, and what the plugin hands over is
- * copied before the call returns. Only declarations must stay for good. An id is valid in the instance that
- * got it, for as long as that lives.
+ * copied before the call returns. Only declarations must stay valid forever. An id is valid in the instance
+ * that got it, for as long as that lives.
  *
  * Errors. Call `fail` and return. No host function throws or jumps: after a mistake it does nothing and
  * returns 0, and the run ends with the first error once the callback has returned.
@@ -29,7 +29,7 @@ extern "C" {
 
 #define SP_INTERFACE 3
 
-/* Any bytes. No NUL need follow them. */
+/* Arbitrary bytes, not necessarily NUL-terminated. */
 typedef struct sp_text {
   const char* data;
   size_t size;
@@ -50,7 +50,7 @@ enum {
   SP_FRAME_INLINED = 4,
   SP_FRAME_UNFINISHED = 8,
   SP_HAS_ADDRESS = 16,
-  SP_UNSYMBOLIZED = 32 /* The frame's name is only a placeholder. An empty name is given one. */
+  SP_UNSYMBOLIZED = 32 /* The name is a placeholder, which stackpipe makes up if it is empty. */
 };
 
 /* A frame's function is identified by its name, its file and `start_line`. */
@@ -73,9 +73,9 @@ typedef struct sp_frame {
 
 typedef struct sp_thread {
   sp_text name;
-  int64_t pid;   /* Or SP_UNKNOWN. */
-  int64_t tid;   /* Or SP_UNKNOWN, and then the name tells threads apart. */
-  size_t source; /* The index of its sp_source. */
+  int64_t pid;   /* SP_UNKNOWN if unknown. */
+  int64_t tid;   /* SP_UNKNOWN if unknown; the name then tells threads apart. */
+  size_t source; /* The index of the thread's sp_source. */
 } sp_thread;
 
 typedef struct sp_label {
@@ -87,18 +87,18 @@ typedef struct sp_label {
 enum {
   SP_ORDINARY,
   SP_WAIT, /* The thread was off the CPU for just its period. The label `state` may say why. */
-  SP_GAP   /* It has no values, and keeps its time free: a filter dropped it, or no call was open. */
+  SP_GAP   /* Marks time without values: a filter dropped the sample, or no call was open. */
 };
 
 typedef struct sp_sample {
   const sp_id* frames; /* Outermost first. */
   size_t depth;
-  /* One for each metric; the first is how many samples this stands for. Those left out are 0, but a reader's
-   * sample without any counts once. */
+  /* One value for each metric. The first is how many samples this stands for. Missing values are 0, but a
+   * reader's sample with no values counts once. */
   const sp_amount* values;
   size_t value_count;
   int64_t time;   /* Nanoseconds; 0 for input without a clock. */
-  int64_t period; /* How long a sample lasts, in nanoseconds. From a reader, 0 means the usual one. */
+  int64_t period; /* How long a sample lasts, in nanoseconds. A reader may give 0 for the source's period. */
   sp_id thread;
   sp_id labels;
   uint32_t kind;
@@ -108,19 +108,19 @@ typedef struct sp_sample {
 typedef struct sp_source {
   size_t size;
   uint32_t flags;
-  sp_text name;  /* From a reader, empty means that of the input. */
+  sp_text name;  /* A reader may leave it empty to use the input's name. */
   sp_text event; /* What was sampled, or empty. */
-  /* For one of several events, the indexes of its metrics. Without any, it has them all. 0 is among them
-   * only where samples is the default metric, and counts this event. */
+  /* If the recording has several events, the indexes of this event's metrics. None means all metrics. Index 0
+   * is included only if `samples` is the default metric and counts this event. */
   const size_t* metrics;
   size_t metric_count;
-  int64_t period;  /* The usual one, in nanoseconds, or 0. */
-  sp_text max_gap; /* As the option is written, or empty for its default. */
+  int64_t period;  /* The usual sampling period in nanoseconds, or 0. */
+  sp_text max_gap; /* A value of the option `max_gap`, or empty for its default. */
   /* What passes between two samples, if that is not CPU time: "space", "bytes", 524288. */
   sp_text period_type;
   sp_text period_unit;
   uint64_t period_amount;
-  /* When it was recorded, in nanoseconds since 1970, and for how long; 0 where the format does not say. */
+  /* The start in nanoseconds since 1970, and the duration. Each is 0 if the format does not give it. */
   int64_t recorded_at;
   int64_t duration;
 } sp_source;
@@ -128,51 +128,52 @@ typedef struct sp_source {
 /* How a reader's call events are paired. */
 typedef struct sp_call_log {
   size_t size;
-  const char* time_unit;    /* "s", "ms", "us" or "ns": the unit of the metric `time`, which is added. */
-  uint32_t nests_by_length; /* Of two calls that start together, the longer is the caller, not the first. */
+  const char* time_unit;    /* The unit of the added metric `time`: "s", "ms", "us" or "ns". */
+  uint32_t nests_by_length; /* If two calls start together, the caller is the longer one, not the first. */
   int64_t end_tick;         /* Nanoseconds that are added to each end. */
-  int64_t closing_time;     /* When calls without an end are closed, or SP_UNKNOWN for the last event. */
+  int64_t closing_time;     /* The time that closes unended calls; SP_UNKNOWN for that of the last event. */
 } sp_call_log;
 
 enum { SP_CALL_BEGIN, SP_CALL_END, SP_CALL_WHOLE };
 
 typedef struct sp_call {
   uint32_t kind;
-  sp_id frame; /* An end may have none. */
+  sp_id frame; /* May be 0 for SP_CALL_END. */
   sp_id thread;
   int64_t time;
-  int64_t length; /* Of a whole call; SP_UNKNOWN if it never ended. */
-  size_t index;   /* Its place, as for `skip`. */
+  int64_t length; /* The length of an SP_CALL_WHOLE; SP_UNKNOWN if it never ended. */
+  size_t index;   /* The event's position in the input, like the index of `skip`. */
 } sp_call;
 
-/* A frame's stretch on a thread's timeline. */
+/* The time during which a frame is open on a thread's timeline. */
 typedef struct sp_span {
   sp_id frame;
   sp_id thread;
-  size_t depth; /* From 0. */
+  size_t depth; /* 0 for the outermost frame. */
   int64_t start;
-  int64_t end; /* SP_UNKNOWN when it begins. */
+  int64_t end; /* SP_UNKNOWN when the span is reported as beginning. */
 } sp_span;
 
 typedef struct sp_host sp_host;
 
-/* What stackpipe does for one instance. A `const char*` ends in a NUL. */
+/* The services that stackpipe offers to one instance. Every `const char*` is NUL-terminated. */
 struct sp_host {
   size_t size;
 
   /* For any callback. */
-  void* context; /* That of the component. */
+  void* context; /* A copy of sp_component.context. */
   void (*fail)(sp_host*, const char* cause);
-  /* As `fail`, for a mistake in the pipeline. It points at the option, or at the entry for NULL. */
+  /* Like `fail`, for a mistake in the pipeline. The error points at the option, or at the entry for NULL. */
   void (*reject)(sp_host*, const char* option, const char* cause);
   void (*warn)(sp_host*, const char* text);
-  /* An option's value, or one of a list; NULL if there is none. Flags are "true" or "false", numbers plain.
-   */
+  /* Returns an option's value, or the list item at `index`, or NULL if there is none. Flags are "true" or
+   * "false", and numbers are plain. */
   const char* (*option)(sp_host*, const char* name, size_t index);
-  /* Reads a number such as 12, 0.5 or 1e6. Returns 0 if it is none, or negative, or too large. */
+  /* Parses a number such as 12, 0.5 or 1e6. Returns 0 if the text is not a number, or if it is negative or
+   * too large. */
   int (*parse_amount)(sp_host*, sp_text text, sp_amount* amount);
-  /* Reads a number of units, each `unit` nanoseconds long. Returns 0 if it is no number, -1 if it is too
-   * large. */
+  /* Parses a number of units, each `unit` nanoseconds long. Returns 0 if the text is not a number, and -1 if
+   * it is too large. */
   int (*parse_time)(sp_host*, sp_text text, int64_t unit, int64_t* nanoseconds);
   /* Whether an option of the type SP_PATTERN matches anywhere in a text. */
   int (*matches)(sp_host*, const char* option, sp_text text);
@@ -185,10 +186,9 @@ struct sp_host {
   /* Promises that pieces of the input can be read apart and in any order, by several instances. That brings
    * parallel reading and checkpoints. */
   void (*allow_splitting)(sp_host*);
-  /* The first source that is added takes the place of the input's one, and has index
-   * 0. */
+  /* The first source that is added replaces the input's default source, and has index 0. */
   void (*add_source)(sp_host*, const sp_source*);
-  /* Says that it gives call events, in any order, and no samples. */
+  /* Declares that the reader adds call events, in any order, and no samples. */
   void (*expect_calls)(sp_host*, const sp_call_log*);
 
   /* For readers and filters. Equal things get equal ids. */
@@ -200,8 +200,9 @@ struct sp_host {
    * `finish`. */
   void (*add_samples)(sp_host*, const sp_sample*, size_t count);
   void (*add_calls)(sp_host*, const sp_call*, size_t count);
-  /* Counts one of the latest lines as malformed, unless it is blank or a `#` comment. For a reader of bytes,
-   * it counts a record, and the index is not used. With SP_SEEKS, the index is the record's byte offset. */
+  /* Counts the line at `index` in the latest `read` as malformed, unless it is blank or a `#` comment. For a
+   * reader of bytes, it counts a record and ignores the index. With SP_SEEKS, the index is the record's byte
+   * offset. */
   void (*skip)(sp_host*, size_t index, const char* cause);
   /* Counts valid records that are not wanted. The summary says "left out 3 records <which>". */
   void (*leave_out)(sp_host*, uint64_t count, const char* which);
@@ -210,23 +211,23 @@ struct sp_host {
   uint64_t (*input_size)(sp_host*);
   size_t (*read_at)(sp_host*, uint64_t offset, void* buffer, size_t size);
 
-  /* For filters and writers. */
+  /* For filters and writers. The last three return 0 if the index is past the end. */
   void (*frame)(sp_host*, sp_id, sp_frame*);
   void (*thread)(sp_host*, sp_id, sp_thread*);
-  int (*label)(sp_host*, sp_id, size_t index, sp_label*);              /* 0 past the last. */
-  int (*metric)(sp_host*, size_t index, sp_text* name, sp_text* unit); /* 0 past the last. */
-  int (*source)(sp_host*, size_t index, sp_source*);                   /* 0 past the last. */
+  int (*label)(sp_host*, sp_id, size_t index, sp_label*);
+  int (*metric)(sp_host*, size_t index, sp_text* name, sp_text* unit);
+  int (*source)(sp_host*, size_t index, sp_source*);
 
-  /* For a filter's `take`, about one of its samples. The others pass on unchanged. */
+  /* For a filter's `take`. Each edits the sample at `index`; the other samples pass on unchanged. */
   void (*restack)(sp_host*, size_t index, const sp_id* frames, size_t depth);
   void (*drop)(sp_host*, size_t index);
-  void (*rename_thread)(sp_host*, size_t index, sp_text name); /* It stays on its thread's timeline. */
+  void (*rename_thread)(sp_host*, size_t index, sp_text name); /* The sample stays on its timeline. */
 
   /* For writers. */
-  size_t (*shown_metric)(sp_host*); /* The index of the one that the user chose, else of the default. */
+  size_t (*shown_metric)(sp_host*); /* The index of the chosen metric, or else of the default. */
   void (*write)(sp_host*, sp_text bytes);
-  /* A JSON string, with its quotes, from which the reader `samples` gets any bytes back. It lasts until the
-   * next call. */
+  /* Returns a quoted JSON string from which the reader `samples` restores the exact bytes. The result is
+   * valid until the next call. */
   sp_text (*quote_json)(sp_host*, sp_text text);
   /* Reports a broken limit. Outputs are still written, and the program exits with 3. */
   void (*over_budget)(sp_host*, const char* text);
@@ -252,8 +253,10 @@ typedef struct sp_option {
   uint32_t is_required;
   const char* fallback; /* The default as it would be written, or NULL. */
   const char* help;
-  const char* choices; /* For SP_CHOICE, with spaces between them. */
-  double least; /* The range of a number. HUGE_VAL is no upper end, and so is 0 unless this is negative. */
+  const char* choices; /* The choices of an SP_CHOICE, separated by spaces. */
+  /* The range of a number. There is no upper bound if `most` is HUGE_VAL, or if it is 0 and `least` is not
+   * negative. */
+  double least;
   double most;
 } sp_option;
 
@@ -262,35 +265,35 @@ enum { SP_READER = 1, SP_FILTER, SP_WRITER };
 enum {
   /* Readers. Without either of the first two, the order of samples means nothing. */
   SP_IN_ORDER = 1,     /* Samples are in time order, and have no times. */
-  SP_HAS_TIMES = 2,    /* Each has its time. They may come in any order. */
+  SP_HAS_TIMES = 2,    /* Each sample has a time. Samples may come in any order. */
   SP_READS_BYTES = 4,  /* `read` gets blocks of bytes, cut anywhere, in place of lines. */
-  SP_NOT_SAMPLED = 8,  /* Records are all there was, or sums, so reports give no sampling error. */
-  SP_NO_COMMENTS = 16, /* A line that starts with `#` is malformed like any other, if it is skipped. */
-  SP_SEEKS = 32, /* It reads a binary input with `read_at`, in `open` and `finish`. `read` is not called. */
-  /* A reader that adds its samples in `finish`, from no input, or a writer that keeps them and writes
-     nothing. */
+  SP_NOT_SAMPLED = 8,  /* Records are exhaustive or are sums, so reports give no sampling error. */
+  SP_NO_COMMENTS = 16, /* A skipped line counts as malformed even if it starts with `#`. */
+  SP_SEEKS = 32,       /* The reader calls `read_at`, in `open` and `finish`. `read` is not called. */
+  /* A reader that has no input and adds its samples in `finish`, or a writer that writes no file. */
   SP_NO_FILE = 64,
   /* Frames with SP_HAS_ADDRESS and SP_UNSYMBOLIZED are named from their binaries. The input is not split. */
   SP_SYMBOLIZE = 128,
-  /* Filters and writers get all samples in time order and with their labels. These two are faster. */
+  /* By default, filters and writers get all samples in time order and with their labels. The next two flags
+   * give that up for speed. */
   SP_ANY_ORDER = 256, /* Only sums matter: samples may come merged, without times, and in no fixed order. */
   SP_NO_LABELS = 512,
-  SP_GAPS = 1024,      /* It gets samples of the kind SP_GAP too. */
-  SP_ADDRESSES = 2048, /* It uses frames' addresses and lines, which may otherwise be left out. */
-  SP_EMITS = 4096,     /* A filter that passes nothing on but what it adds with `add_samples`, and gaps it did
-                          not get. */
-  SP_COMPARES = 8192,  /* A writer that gets the baseline's samples too, as filters do. */
-  SP_ALL_EVENTS =
-      16384, /* A writer that gets every event's samples, and not only those of the shown metric. */
-  SP_NEEDS_BASELINE = 0x8000,  /* As SP_COMPARES, and a run without a baseline is refused. */
-  SP_NEEDS_COUNTS = 0x1000000, /* Input is refused whose counts are not numbers of samples. */
-  SP_NEEDS_ORDER = 0x2000000,  /* Input is refused whose samples are not in time order. */
+  SP_GAPS = 1024,      /* The component also gets SP_GAP samples. */
+  SP_ADDRESSES = 2048, /* The component uses frames' addresses and lines, which may otherwise be dropped. */
+  /* A filter that passes on only what it adds with `add_samples`, and the gaps that it was not shown. */
+  SP_EMITS = 4096,
+  SP_COMPARES = 8192,    /* A writer that gets the baseline's samples too, as filters do. */
+  SP_ALL_EVENTS = 16384, /* A writer that gets the samples of every event, not only the shown metric's. */
+  SP_NEEDS_BASELINE = 0x8000,  /* Like SP_COMPARES, but a run without a baseline is refused. */
+  SP_NEEDS_COUNTS = 0x1000000, /* Refuses input whose counts are not numbers of samples. */
+  SP_NEEDS_ORDER = 0x2000000,  /* Refuses input whose samples are not in time order. */
   SP_BY_INPUT = 0x4000000,     /* Each input keeps a source of its own, even with SP_ANY_ORDER. */
-                               /* Sources have these, and SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
+
+  /* Flags of sources, which may also have SP_IN_ORDER, SP_HAS_TIMES and SP_NOT_SAMPLED. */
   SP_SOURCE_BASELINE = 0x10000,
   SP_SOURCE_CALLS = 0x20000,         /* Each sample is the stretch between two events in a log of calls. */
   SP_SOURCE_ODD_COUNTS = 0x40000,    /* Its counts seem to be something other than samples. */
-  SP_SOURCE_STATED_PERIOD = 0x80000, /* A reader's period above 0 is stated, unless it is estimated. */
+  SP_SOURCE_STATED_PERIOD = 0x80000, /* Implied by a reader's period above 0, unless it is estimated. */
   SP_SOURCE_ESTIMATED_PERIOD = 0x100000,
   SP_SOURCE_ESTIMATED_STACKS = 0x200000, /* Its stacks were apportioned from a call graph. */
   SP_SOURCE_INCOMPLETE = 0x400000        /* Its input was cut off, or records of it were skipped. */
@@ -307,36 +310,37 @@ typedef struct sp_component {
   uint32_t flags;
   const char* name;    /* Lower-case letters, digits and underscores, as for options. */
   const char* summary; /* One line. */
-  const char* example; /* An entry as it would stand in a pipeline; the bare name for NULL. */
-  const char* endings; /* Of a writer: those that make `convert -o` pick it, such as ".dot .gv". */
-  sp_text sample;      /* Of a reader: a short input, for `explain` and `plugin check`. */
+  const char* example; /* An example of a pipeline entry. NULL stands for the bare name. */
+  const char* endings; /* The file endings for which `convert -o` picks a writer, such as ".dot .gv". */
+  sp_text sample;      /* A short example of a reader's input, for `explain` and `plugin check`. */
   const sp_option* options;
   size_t option_count;
 
   /* Rejects options that do not go together, before any input is read. */
   void (*check)(sp_host*);
-  /* Rates the start of an input, for the reader `auto`. It has no options. */
+  /* Rates the start of an input, for the reader `auto`. Options are not available here. */
   int (*sniff)(sp_host*, sp_text head);
 
-  /* Makes an instance. A reader has one for each input; one that allows splitting has several, which must all
-   * come to the same conclusions. `close` is called for each, after an error too. */
+  /* Makes an instance. A reader has one for each input, or several if it allows splitting; those must all
+   * declare the same things. `close` is called for each instance, even after an error. */
   void* (*open)(sp_host*);
   void (*close)(void* instance);
 
-  /* Lines are unpacked, in UTF-8 or as their bytes are, and without their ends and trailing blanks. */
+  /* Gets decompressed lines, as UTF-8 or else as raw bytes, without line ends or trailing blanks. */
   void (*read)(sp_host*, void* instance, const sp_text* lines, size_t count);
-  /* For a split format whose records span lines. `text` is whole lines with their ends, and starts at a
-   * record. Returns the offset of a late line that starts a record, or 0 to be shown more. */
+  /* Needed if a split format has records that span lines. `text` is whole lines with their ends, and starts
+   * at a record. Returns the offset of a line near the end that starts a record, or 0 to ask for more
+   * text. */
   size_t (*cut)(sp_host*, void* instance, sp_text text);
 
-  /* If it is set, it sees every sample before `take` gets the first. */
+  /* An optional first pass, which sees every sample before `take` gets any. */
   void (*survey)(sp_host*, void* instance, const sp_sample*, size_t count);
   void (*take)(sp_host*, void* instance, const sp_sample*, size_t count);
 
-  /* After the last line or sample. A reader that allows splitting gets it after each piece. */
+  /* Called after the last line or sample, and after each piece for a reader that allows splitting. */
   void (*finish)(sp_host*, void* instance);
 
-  void* context; /* Anything of the component's own. Callbacks find it in their host. */
+  void* context; /* The component's own data. Callbacks find it in sp_host.context. */
   /* For a filter that rewrites stacks, in place of `take`, and much faster. It is called once for each
    * distinct path to a frame, with the last frame that was kept on that path (or 0) and how many were kept.
    * Returns the frame to keep, or 0. */

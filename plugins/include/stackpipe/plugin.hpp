@@ -27,7 +27,7 @@ using Id = sp_id;
 using Stack = std::span<const Id>;  ///< Outermost first.
 using Labels = std::vector<std::pair<std::string_view, std::string_view>>;
 
-/// Made from any number. One that is negative or past 64 bits throws std::out_of_range.
+/// An amount made from any number. A negative number, or one past 64 bits, throws std::out_of_range.
 struct Amount : sp_amount {
   Amount() : sp_amount{0, 0} {}
   Amount(sp_amount exact) : sp_amount(exact) {}
@@ -107,7 +107,7 @@ struct Thread {
   std::int64_t tid = SP_UNKNOWN;
 };
 
-/// All of a sample but its stack and values. See sp_sample.
+/// The fields of a sample other than its stack and values. See sp_sample.
 struct Details {
   std::int64_t time = 0;
   std::int64_t period = 0;
@@ -137,7 +137,7 @@ struct Option {
   bool is_required = false;
 };
 
-/// What a component's `static About about()` returns. See sp_component. The texts must stay for good.
+/// What a component's `static About about()` returns. See sp_component. The texts must stay valid forever.
 struct About {
   const char* name;
   const char* summary;
@@ -160,7 +160,7 @@ class Host {
  public:
   explicit Host(sp_host* host) : host_(host) {}
 
-  /// Empty where an option has no value.
+  /// `texts` and `text` return an empty result if the option has no value.
   [[nodiscard]] std::vector<std::string> texts(const char* option) const {
     std::vector<std::string> values;
     while (const char* value = host_->option(host_, option, values.size())) values.emplace_back(value);
@@ -196,7 +196,7 @@ class Host {
     return amount;
   }
 
-  /// See sp_host::parse_time, whose result this is.
+  /// Returns the result of sp_host::parse_time.
   int parse_time(std::string_view number, std::int64_t unit, std::int64_t& nanoseconds) const {
     return host_->parse_time(host_, detail::text(number), unit, &nanoseconds);
   }
@@ -213,11 +213,11 @@ class Component : public Host {
   explicit Component(const Host& host) : Host(host) {}
   virtual ~Component() = default;
 
-  /// Hide this with one of your own to reject options that do not go together.
+  /// Define your own `check` to reject options that do not go together.
   static void check(const Host& /*options*/) {}
   virtual void finish() {}
 
-  // These are not for writers.
+  // Only readers and filters may make ids.
   [[nodiscard]] Id frame_id(const Frame& frame, const FrameDetails& details = {}) const {
     const sp_frame plain{detail::text(frame.name),
                          detail::text(frame.module),
@@ -248,7 +248,7 @@ class Reader : public Component {
  public:
   using Component::Component;
 
-  /// Hide this with one of your own for `auto` to find the format.
+  /// Define your own `sniff` to let `auto` detect the format.
   static int sniff(std::string_view /*head*/) { return SP_UNLIKE; }
 
   virtual void read(std::string_view line) = 0;
@@ -256,7 +256,7 @@ class Reader : public Component {
   /// By default, any line starts a record.
   virtual std::size_t cut(std::string_view text) { return text.substr(0, text.size() - 1).rfind('\n') + 1; }
 
-  // For the constructor.
+  // Call the following functions, up to `expect_calls`, only from the constructor.
   [[nodiscard]] std::string_view head() const { return detail::view(raw()->head(raw())); }
   void add_metric(const std::string& name, const std::string& unit = "") const {
     raw()->add_metric(raw(), name.c_str(), unit.c_str());
@@ -299,12 +299,12 @@ class Reader : public Component {
     hold(stack, values, details);
   }
 
-  /// The thread waited for `details.period`.
+  /// Adds a sample in which the thread waited for `details.period`.
   void add_wait(Stack stack, const std::vector<Amount>& values, const Details& details) {
     hold(stack, values, details, SP_WAIT);
   }
 
-  /// After `expect_calls`. See sp_call.
+  /// Adds a call event. Requires `expect_calls`. See sp_call.
   void add_call(std::uint32_t kind, Id frame, std::int64_t time, Id thread = 0,
                 std::int64_t length = 0) const {
     const sp_call call{kind, frame, thread, time, length, line_};
@@ -358,7 +358,7 @@ class SeekingReader : public Reader {
   void finish() override = 0;
 
   [[nodiscard]] std::uint64_t input_size() const { return raw()->input_size(raw()); }
-  /// Fewer than `size` bytes only at the end of the input.
+  /// Returns fewer than `size` bytes only at the end of the input.
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t size) const {
     const std::uint64_t all = input_size();
     std::string bytes(offset < all ? std::min<std::uint64_t>(size, all - offset) : 0, '\0');
@@ -380,7 +380,7 @@ class SampleFeeder : public Reader {
   void finish() override = 0;
 };
 
-/// What filters and writers share. The texts that it looks up last until `take` returns.
+/// The base of filters and writers. Texts that it looks up are valid until `take` returns.
 class Consumer : public Component {
  public:
   using Component::Component;
@@ -434,7 +434,7 @@ class Consumer : public Component {
   }
   /// An index into `sample_sources()`.
   [[nodiscard]] std::size_t source_of(Id thread) const { return plain_thread(thread).source; }
-  /// Of the sample that is being taken: SP_ORDINARY, SP_WAIT or SP_GAP.
+  /// The kind of the current sample: SP_ORDINARY, SP_WAIT or SP_GAP.
   [[nodiscard]] std::uint32_t sample_kind() const { return kind_; }
 
  private:
@@ -454,7 +454,7 @@ class Consumer : public Component {
     raw()->thread(raw(), id, &plain);
     return plain;
   }
-  /// Makes this the sample that is being taken.
+  /// Makes `plain` the current sample.
   Sample enter(const sp_sample& plain, std::size_t index) {
     sample_ = index;
     kind_ = plain.kind;
@@ -471,7 +471,7 @@ class Filter : public Consumer {
  public:
   using Consumer::Consumer;
 
-  // About the sample that is being taken. Without any of these, it passes on unchanged.
+  // These edit the current sample, which otherwise passes on unchanged.
   void restack(Stack stack) const { raw()->restack(raw(), sample_, stack.data(), stack.size()); }
   void drop() const { raw()->drop(raw(), sample_); }
   void rename_thread(std::string_view name) const {
@@ -606,7 +606,7 @@ struct Callbacks {
     });
   }
 
-  /// All but `open`.
+  /// Fills in everything except `open` and `context`.
   static sp_component declare(std::vector<sp_option>& options) {
     const About about = Own::about();
     for (const Option& option : about.options) {
@@ -652,7 +652,7 @@ struct Callbacks {
 /// Components in a program that links stackpipe. Give `get()` to InProcess::plugins.
 class LinkedPlugin {
  public:
-  /// The texts must stay for good.
+  /// The texts are not copied, and must stay valid forever.
   explicit LinkedPlugin(const char* name, const char* version = "")
       : plugin_{sizeof(sp_plugin), SP_INTERFACE, name, version, nullptr, 0} {}
   LinkedPlugin(const LinkedPlugin&) = delete;
@@ -697,7 +697,8 @@ const sp_plugin* declare(const char* name, const char* version) {
 
 }  // namespace stackpipe::plugin
 
-/// Once in a plugin, outside any namespace: STACKPIPE_PLUGIN("name", "1.0", OneReader, AnotherWriter)
+/// Use this once in a plugin, outside any namespace: STACKPIPE_PLUGIN("name", "1.0", OneReader,
+/// AnotherWriter)
 #define STACKPIPE_PLUGIN(name, version, ...)                                 \
   extern "C" const sp_plugin* stackpipe_plugin() {                           \
     return ::stackpipe::plugin::detail::declare<__VA_ARGS__>(name, version); \

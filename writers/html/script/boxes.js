@@ -8,12 +8,12 @@ import { functionAt } from "./selection.js";
  * @typedef {object} Box
  * @property {number} entry -1 for all samples, and for a grey box.
  * @property {Box | null} parent
- * @property {number} step What a zoom's path says to get here from the parent.
+ * @property {number} step The item of a zoom path that leads here from the parent.
  * @property {number} now
  * @property {number} before
  * @property {number} width
- * @property {number[]} nodes Those that it stands for.
- * @property {number[]} leaves In an inverted graph, the node at which each one's samples end.
+ * @property {number[]} nodes The tree nodes that the box stands for.
+ * @property {number[]} leaves In an inverted graph, the leaf at which the samples of each of `nodes` end.
  * @property {Box[] | null} children The widest first.
  *
  * @typedef {object} Placed A rectangle to draw.
@@ -22,10 +22,10 @@ import { functionAt } from "./selection.js";
  * @property {number} width
  * @property {number} row
  * @property {"frame" | "caller" | "grey" | "title"} kind
- * @property {string} [label] In place of the entry's name.
+ * @property {string} [label] Shown in place of the entry's name.
  * @property {Box} [box]
- * @property {[number, number]} [range] In time order, when it was.
- * @property {number} [duration] How much of that it took.
+ * @property {[number, number]} [range] In the time-order graph, the start and end of the span.
+ * @property {number} [duration] How much of `range` the function took.
  * @property {import("./profile.js").Context} [thread]
  */
 
@@ -103,7 +103,7 @@ export class BoxTree {
   }
 
   /**
-   * One box for a box's children from `first` on.
+   * Merges a box's children from index `first` on into one box.
    * @type {(box: Box, first: number) => Box}
    */
   restOf(box, first) {
@@ -117,7 +117,7 @@ export class BoxTree {
   }
 
   /**
-   * The box at the end of a path, or at as much of it as the selection has.
+   * Follows a zoom path as far as it exists in the selection, and returns the box there.
    * @type {(path: number[]) => Box}
    */
   find(path) {
@@ -131,7 +131,7 @@ export class BoxTree {
   }
 
   /**
-   * The zoomed box at full width, under its nearest callers.
+   * Lays out the zoomed box at full width, under its nearest callers.
    * @type {(zoomed: Box, pixels: number, minWidth: number, mostRows: number) => Placed[]}
    */
   layOut(zoomed, pixels, minWidth, mostRows) {
@@ -149,7 +149,7 @@ export class BoxTree {
       if (!box || row + 1 >= mostRows || width < minWidth || (kind === "grey" && box !== zoomed)) continue;
       let x = placed[at].x;
       for (const [index, child] of this.childrenOf(box).entries()) {
-        // The first is drawn whatever its width, or a zoom to a grey box could show only that box again.
+        // The first child is always drawn. Otherwise a zoom to a grey box could show only that box again.
         const isNarrow = child.width * scale < minWidth && (index > 0 || box !== zoomed);
         const drawn = isNarrow ? this.restOf(box, index) : child;
         placed.push({ entry: drawn.entry, x, width: drawn.width * scale, row: row + 1, kind: isNarrow ? "grey" : "frame", box: drawn });

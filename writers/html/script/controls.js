@@ -10,7 +10,7 @@ import { graphKinds, noSelection, selectsAll } from "./view.js";
 /** @import { ChangeView, View } from "./view.js" */
 
 /**
- * For one metric: its total, and what each thread name and each value of a label has of it, the largest first.
+ * A metric's total, and the amount of each thread name and each label value in it, largest first.
  * @typedef {{total: number, threads: [string, number][], labels: Map<string, [string, number][]>}} Choices
  * @type {(profile: Profile, metric: number) => Choices}
  */
@@ -52,7 +52,7 @@ export class Controls {
     byId("copy").onclick = () => {
       byId("pipeline").hidden = false;
       getSelection()?.selectAllChildren(byId("pipeline"));
-      // Where the browser refuses, the text is still there and selected.
+      // If the browser denies access to the clipboard, the text is still visible and selected.
       navigator.clipboard?.writeText(byId("pipeline").textContent ?? "").catch(() => {});
     };
     document.addEventListener("click", ({ target }) => byId("threads").contains(/** @type {Node} */ (target)) || byId("threads").removeAttribute("open"), true);

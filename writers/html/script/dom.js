@@ -14,7 +14,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. If one had the keyboard's focus, its successor with the same `name` gets it.
+ * Replaces an element's children. Keyboard focus moves to the new child that has the same `name`.
  * @type {(parent: Element, children: (Node | string)[]) => void}
  */
 export function refill(parent, children) {

@@ -1,5 +1,5 @@
-// The figures of `top` for a selection. A function, a pair of them or a line counts once in a sample. In preorder,
-// that is to pass over a node while an earlier one of its kind has not ended.
+// Computes the figures of `top` for a selection. A function, a caller-callee pair or a line counts once in a sample, so
+// the preorder walk skips a node that is inside an earlier node with the same key.
 
 import { functionAt } from "./selection.js";
 
@@ -29,7 +29,7 @@ function totalsOnSide({ profile, isHidden }, side) {
 }
 
 /**
- * As a selection's sides, but for each entry in place of each node.
+ * Like a selection's sides, but indexed by entry and not by node.
  * @typedef {{now: Side, before: Side | null}} FunctionTotals
  * @type {(selection: Selection) => FunctionTotals}
  */
@@ -41,7 +41,8 @@ export const functionTotals = (selection) => ({
 /** @typedef {{key: number, self: number, total: number, before: number, openUntil: number}} Part */
 
 /**
- * Where a function's cost comes from and goes to. The keys are entries, entries and lines.
+ * Breaks a function's cost down by caller, callee and line. The keys are entries for the first two, and line numbers
+ * for the last.
  * @type {(selection: Selection, chosen: number) => {callers: Part[], callees: Part[], lines: Part[]}}
  */
 export function detailsOf(selection, chosen) {

@@ -1,4 +1,4 @@
-// Spells amounts as the terminal does.
+// Formats amounts as the terminal output does.
 
 /** @import { Metric } from "./profile.js" */
 
@@ -24,7 +24,7 @@ export const formatNumber = (number) => number.toLocaleString("en-US", { maximum
 export const countOf = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
 /**
- * Without the name of a unit that is only counted.
+ * Formats an amount. A plain count gets no unit.
  * @type {(amount: number, metric: Metric) => string}
  */
 export function formatBare(amount, metric) {
@@ -47,7 +47,7 @@ export function formatShare(part, whole) {
 }
 
 /**
- * Something is new or gone only if it is not there at all on the other side.
+ * Says "new" or "gone" only if the function is entirely absent from the other side.
  * @type {(before: number, after: number, isOnBothSides?: boolean) => string}
  */
 export function formatChange(before, after, isOnBothSides = false) {
@@ -58,7 +58,7 @@ export function formatChange(before, after, isOnBothSides = false) {
 }
 
 /**
- * A long name without its template arguments, which would push the function's own name out of sight.
+ * Removes a long name's template arguments, which would push the function's own name out of sight.
  * @type {(name: string) => string}
  */
 export function withoutTemplateArguments(name) {
@@ -76,7 +76,7 @@ export function withoutTemplateArguments(name) {
 export const formatDifference = (difference, metric) => (difference > 0 ? "+" : difference < 0 ? "-" : "") + formatBare(Math.abs(difference), metric);
 
 /**
- * A moment, with as many digits as tell it from another that is `step` away.
+ * Formats a time with enough digits to tell it from another that is `step` away.
  * @type {(time: number, step: number) => string}
  */
 export function formatMoment(time, step) {

@@ -1,4 +1,4 @@
-// The graph's canvas: what a pointer and the keyboard do on it.
+// Handles the pointer and the keyboard on the graph's canvas.
 
 import { BoxTree, zoomPathOf } from "./boxes.js";
 import { byId } from "./dom.js";
@@ -17,7 +17,7 @@ import { snapRange } from "./view.js";
 /** @import { ChangeView, View } from "./view.js" */
 
 /**
- * Sideways it is the next in the row. Up or down it is the widest that touches this one.
+ * Returns the box that an arrow key moves to: the next in the row, or the widest adjacent box above or below.
  * @type {(scene: Scene, from: Placed, key: string) => Placed | undefined}
  */
 function neighbour(scene, from, key) {
@@ -40,7 +40,7 @@ export class Graph {
     this.isExpanded = false;
     /** @type {Scene} */
     this.scene = { placed: [], rows: 0, hasMore: false, caption: "" };
-    /** What the scene was made for. */
+    /** The settings that the cached scene was built for. */
     this.sceneKey = "";
     /** @type {Selection | undefined} */
     this.selection = undefined;

@@ -50,7 +50,7 @@ class Page {
     search.oninput = () => this.change({ search: search.value }, this.view.search ? "replace" : "push");
     byId("next").onclick = () => this.visitMatch(1);
     byId("reset").onclick = () => this.resetZoom();
-    // A link to a part of the page would replace the view.
+    // Following the link would overwrite the URL fragment that holds the view.
     document.querySelector(".alert a")?.addEventListener("click", (event) => {
       event.preventDefault();
       byId("account").scrollIntoView();

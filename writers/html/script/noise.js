@@ -4,14 +4,14 @@
 /** @import { Selection } from "./selection.js" */
 
 /**
- * The lowest and highest ratio of after to before that is noise, the weight of a sample, and the function's amounts
- * on both sides together.
+ * The lowest and highest ratio of after to before that count as noise, the weight of a sample, and the function's
+ * amount on both sides together.
  * @typedef {[number, number, number, number]} NoiseBand
  */
 
 /**
- * A box is a part of its function's total, or in an inverted graph a part of the running function's self cost. It has
- * that function's noise, and the more sampling noise the smaller a part it is.
+ * A box is a part of its function's total, or in an inverted graph of the running function's self cost. It has that
+ * function's noise, plus sampling noise that grows as the part gets smaller.
  * @type {(box: Box, selection: Selection) => boolean}
  */
 export function isWithinNoise(box, { profile, metric }) {
@@ -23,7 +23,7 @@ export function isWithinNoise(box, { profile, metric }) {
   const [low, high, sampleWeight, whole] = band;
   const { now, before } = box;
   const variance = sampleWeight * (now / profile.runs[0] + before / profile.runs[1]) * Math.max(0, 1 - (now + before) / whole);
-  // So many deviations, as a graph has thousands of boxes.
+  // The margin is 3.5 standard deviations, because a graph has thousands of boxes.
   const margin = 3.5 * Math.sqrt(variance);
   return high >= 1e300 || (now - margin <= before * high && now + margin >= before * low);
 }

@@ -10,7 +10,7 @@ import { selectionKey, snapRange } from "./view.js";
 /** @import { ChangeView, View } from "./view.js" */
 
 /**
- * Labels round moments of a range, along the top of a canvas.
+ * Draws a time axis with round labels along the top of a canvas.
  * @type {(pen: CanvasRenderingContext2D, range: [number, number], pixels: number) => void}
  */
 export function drawAxis(pen, [from, to], pixels) {
@@ -34,7 +34,7 @@ export class Overview {
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("overview"));
     /** @type {Float64Array} */
     this.values = new Float64Array(0);
-    /** What the values were added up for. */
+    /** The width and selection that the cached values were computed for. */
     this.valuesKey = "";
     /** @type {[number, number] | null} */
     this.range = null;
@@ -71,7 +71,7 @@ export class Overview {
     const key = count + selectionKey({ ...view, range: null });
     if (key !== this.valuesKey) [this.values, this.valuesKey] = [valuesOverTime(selection, count), key];
     this.draw((this.range = view.range));
-    // An open end stays empty, or what is typed there next would be mixed with our digits.
+    // The field of an open end stays empty, so that what the user types is not mixed with filled-in digits.
     const [from, to] = view.range ?? [0, Infinity];
     inputById("from").value = from > 0 ? String(from / 1e9) : "";
     inputById("to").value = to < this.profile.duration ? String(to / 1e9) : "";

@@ -20,7 +20,7 @@ export function nameOf({ label, kind, entry, box }, profile) {
 }
 
 /**
- * From blue for what is gone, through grey, to red for what is new.
+ * The colour runs from blue (gone) through grey to red (new).
  * @type {(before: number, now: number) => string}
  */
 function colourOfChange(before, now) {
@@ -68,7 +68,7 @@ export function paint(canvas, scene, selection, matches, chosen) {
     const isDimmed = kind === "caller" || (matches !== null && kind !== "title" && !leadsToMatch);
     pen.globalAlpha = isDimmed && !isMatch ? 0.4 : 1;
     pen.fillStyle = kind === "title" ? panel : isMatch ? "#e879f9" : leadsToMatch ? "#f0b8f8" : colourOf(placed, selection);
-    // A pixel between neighbours, where they can spare it.
+    // Leave a gap of one pixel between neighbours, if the box is wide enough.
     pen.fillRect(x, row * rowHeight, width > 6 ? width - 1 : Math.max(width, isMatch || leadsToMatch ? 1 : 0), rowHeight - 1);
     const isFaint = pen.globalAlpha < 1;
     pen.globalAlpha = 1;

@@ -4,7 +4,8 @@
 /** @import { View } from "./view.js" */
 
 /**
- * A pattern in YAML for exactly these texts. The page spells a control character or a stray byte as RE2 does.
+ * Returns a YAML-quoted pattern that matches exactly these texts. Control characters and stray bytes are already
+ * escaped in RE2's syntax.
  * @type {(texts: string[]) => string}
  */
 function exactly(texts) {
@@ -13,7 +14,7 @@ function exactly(texts) {
 }
 
 /**
- * `${` would start a variable.
+ * Quotes a text for YAML, and escapes `${`, which would start a variable.
  * @type {(text: string) => string}
  */
 const quoted = (text) => `'${text.replaceAll("'", "''").replaceAll("${", () => "$${")}'`;

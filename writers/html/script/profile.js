@@ -7,11 +7,11 @@ import { withoutTemplateArguments } from "./format.js";
  *
  * @typedef {object} Entry A function, or the name of a thread.
  * @property {string} name
- * @property {string} shortName Without its package path, outer namespaces and long template arguments.
+ * @property {string} shortName The name without its package path, outer namespaces and long template arguments.
  * @property {string} colour
  * @property {boolean} isThread
  * @property {string} file
- * @property {number} line Its first.
+ * @property {number} line The function's first line.
  * @property {boolean} hasNamesake
  * @property {string[]} more Its cells in the columns that hold only for the whole profile.
  * @property {[number, string][]} source
@@ -22,7 +22,7 @@ import { withoutTemplateArguments } from "./format.js";
  * @property {string} thread
  * @property {string | null} pid
  * @property {string | null} tid
- * @property {number[]} metrics Those that its samples count toward.
+ * @property {number[]} metrics The metrics that the samples count toward.
  * @property {[string, string][]} labels
  *
  * @typedef {object} Tree In preorder from the root, 0. A node's subtree is the nodes from it up to its `end`.
@@ -36,23 +36,23 @@ import { withoutTemplateArguments } from "./format.js";
  * @property {Int32Array} context
  * @property {Int32Array} node
  * @property {Uint8Array} kind
- * @property {Float64Array} length 0 for what a range cannot cut.
- * @property {Float64Array} reach How long it is drawn.
+ * @property {Float64Array} length 0 if a time range cannot cut the row.
+ * @property {Float64Array} reach The length with which the row is drawn.
  * @property {Float64Array[]} values For each metric. The first counts samples.
  *
  * @typedef {object} Profile
  * @property {Metric[]} metrics
- * @property {number} metric The one that is shown first.
+ * @property {number} metric The index of the metric that is shown first.
  * @property {boolean} compares
  * @property {boolean} normalizes
  * @property {"" | "sum" | "runs" | "share"} compare The option, if it was given.
  * @property {(import("./noise.js").NoiseBand[] | null)[][]} noise In a comparison: by metric and entry, for its total and self.
- * @property {[number, number]} runs What the sums of the profile and of its baseline are divided by.
+ * @property {[number, number]} runs The divisors of the profile's and the baseline's sums.
  * @property {number} minWidth
  * @property {number} sliceLength 0 if every sample has its own time.
  * @property {string[]} moreHeadings
  * @property {Entry[]} entries
- * @property {number} emptyEntry What a stack without frames counts toward.
+ * @property {number} emptyEntry The entry that a stack without frames counts toward.
  * @property {Context[]} contexts
  * @property {Tree} tree
  * @property {Rows} rows
@@ -61,7 +61,7 @@ import { withoutTemplateArguments } from "./format.js";
 
 export const rowKinds = { samples: 0, stretch: 1, slice: 2 };
 
-/** Reads numbers of seven bits a byte. */
+/** Reads varints, which have seven bits in each byte. */
 class NumberReader {
   /** @param {Uint8Array} bytes */
   constructor(bytes) {

@@ -12,13 +12,13 @@ import { lanesIn, layOutLane, mergedLength } from "./time_order.js";
  * @property {number} rows
  * @property {boolean} hasMore Whether deeper rows or more threads are left out.
  * @property {string} caption
- * @property {[number, number]} [range] In time order, what the width stands for.
+ * @property {[number, number]} [range] In the time-order graph, the range that the width stands for.
  */
 
 const rowsWhenExpanded = 800;
 
 /**
- * A few deep and narrow stacks would leave most of the graph blank.
+ * Leaves out deep rows that only a few narrow stacks reach, as they would be mostly blank.
  * @type {(placed: Placed[], pixels: number, most: number) => number}
  */
 function rowsWorthShowing(placed, pixels, most) {

@@ -1,11 +1,11 @@
-// Finds functions by name, and what they amount to.
+// Finds functions by name, and adds up their cost.
 
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection } from "./selection.js" */
 
 /**
- * A whole name finds just itself. Other text is found as it stands, or as an expression, and in any case unless it has
- * a capital.
+ * A query that is a whole name matches only that name. Any other matches as a substring or as a regular expression,
+ * ignoring case unless it has a capital letter.
  * @type {(profile: Profile, query: string) => Uint8Array}
  */
 export function matchingEntries({ entries }, query) {
@@ -15,7 +15,7 @@ export function matchingEntries({ entries }, query) {
   try {
     pattern = new RegExp(query, hasCapital ? "" : "i");
   } catch (error) {
-    // Text such as `operator[` is no expression.
+    // Text such as `operator[` is not a valid regular expression.
   }
   const isName = entries.some(({ name, isThread }) => name === query && !isThread);
   /** @type {(name: string) => boolean} */
@@ -26,7 +26,7 @@ export function matchingEntries({ entries }, query) {
 /**
  * @typedef {object} Matches
  * @property {Uint8Array} isMatch For each entry.
- * @property {number[]} nodes Those that match and have no matching caller, in preorder.
+ * @property {number[]} nodes The nodes that match and have no matching caller, in preorder.
  * @property {number} now The value of the samples that have a match.
  * @property {number} before
  */

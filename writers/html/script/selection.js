@@ -15,7 +15,7 @@ import { rowKinds } from "./profile.js";
  * @property {number} metric
  * @property {Uint8Array} isHidden For each entry.
  * @property {Int32Array} shown For each node, itself or its nearest caller that is not hidden.
- * @property {(row: number) => boolean} hasRow Whatever the range is.
+ * @property {(row: number) => boolean} hasRow Whether a row is selected, ignoring the time range.
  * @property {Side} now
  * @property {Side | null} before Scaled, if the page normalizes.
  * @property {Float64Array} width For each node: its total, or in a comparison room for both sides.
@@ -42,7 +42,8 @@ function nodesUnder(profile, names) {
 }
 
 /**
- * The part of a row that lies in a range. A stretch is cut at the very edges, and a run between two of its samples.
+ * The fraction of a row that lies in a time range. A stretch is cut exactly at the edges, and a run of samples is cut
+ * between two samples.
  * @type {(profile: Profile, row: number, from: number, to: number) => number}
  */
 export function partWithin({ rows }, row, from, to) {
@@ -69,7 +70,8 @@ function nearestShown({ tree: { entry, parent } }, isHidden) {
 }
 
 /**
- * What ends at each node: in the profile, and then in its baseline if it has one. Of several runs, it is their mean.
+ * Returns each node's self value in the profile, and then in the baseline if there is one. Several runs give their
+ * mean.
  * @type {(profile: Profile, view: View, hasRow: (row: number) => boolean, shown: Int32Array) => Float64Array[]}
  */
 function selfValues(profile, { metric, range }, hasRow, shown) {
@@ -106,13 +108,13 @@ export function select(profile, view) {
 }
 
 /**
- * The function that runs in the samples that end at a node, which is none where all frames are hidden.
+ * The running function of the samples that end at a node, or the empty entry if all frames are hidden.
  * @type {(profile: Profile, node: number) => number}
  */
 export const functionAt = ({ tree, entries, emptyEntry }, node) => (node === 0 || entries[tree.entry[node]].isThread ? emptyEntry : tree.entry[node]);
 
 /**
- * The selection's value in each of `count` equal stretches of the whole recording, whatever the range is.
+ * The selection's value in each of `count` equal intervals of the whole recording, ignoring the selected range.
  * @type {(selection: Selection, count: number) => Float64Array}
  */
 export function valuesOverTime({ profile, metric, hasRow }, count) {

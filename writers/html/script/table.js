@@ -15,8 +15,8 @@ import { selectsAll } from "./view.js";
  * @typedef {object} Column
  * @property {string} heading
  * @property {(entry: number) => string} text
- * @property {(entry: number) => number} [value] What it is sorted by.
- * @property {boolean} [isMinor] A narrow screen leaves it out.
+ * @property {(entry: number) => number} [value] The sort key.
+ * @property {boolean} [isMinor] A narrow screen leaves the column out.
  */
 
 /** @type {(selection: Selection, totals: FunctionTotals) => Column[]} */
@@ -37,7 +37,7 @@ function amountColumns(selection, { now, before }) {
 }
 
 /**
- * A function's name, which chooses it.
+ * A button with a function's name. Clicking it chooses the function.
  * @type {(profile: Profile, entry: number, change: ChangeView) => HTMLElement}
  */
 export const functionButton = (profile, entry, change) =>

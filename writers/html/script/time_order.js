@@ -40,7 +40,7 @@ export function lanesIn({ profile, metric, hasRow }, from, to) {
 }
 
 /**
- * How long the stretches are whose stacks are drawn together; 0 if each sample has room.
+ * The length of the intervals in which equal stacks are merged, or 0 if each sample has room.
  * @type {(selection: Selection, lanes: Lane[], span: number, pixels: number) => number}
  */
 export function mergedLength({ profile }, lanes, span, pixels) {
@@ -87,7 +87,7 @@ function piecesOf({ profile, shown }, lane, from, to, merged) {
 }
 
 /**
- * One lane's spans, in rows from 0.
+ * Lays out one lane's spans. Their rows start at 0.
  * @type {(selection: Selection, lane: Lane, range: [number, number], merged: number, pixels: number, mostRows: number) => Placed[]}
  */
 export function layOutLane(selection, lane, [from, to], merged, pixels, mostRows) {

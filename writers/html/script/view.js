@@ -1,14 +1,14 @@
-// All that the reader has chosen. It lives in the URL's fragment, so that it can be reloaded and sent.
+// The user's choices. They are stored in the URL's fragment, so that a view can be reloaded and shared.
 
 /** @import { Profile } from "./profile.js" */
 
 /**
  * @typedef {object} View
  * @property {number} metric
- * @property {string[]} threads Names. None means all.
+ * @property {string[]} threads The selected thread names. An empty list means all.
  * @property {string} tid
  * @property {[string, string][]} labels
- * @property {[number, number] | null} range In nanoseconds, without its end.
+ * @property {[number, number] | null} range In nanoseconds. The end is exclusive.
  * @property {string[]} focus Names of functions that a sample must all have.
  * @property {string[]} hide
  * @property {string} graph "top-down", "inverted" or "time".
@@ -23,7 +23,7 @@
 export const graphKinds = ["top-down", "inverted", "time"];
 
 /**
- * What does not fit the profile is left out, as a fragment may have been edited.
+ * Ignores values that do not fit the profile, as the fragment may have been edited.
  * @type {(fragment: string, profile: Profile) => View}
  */
 export function readView(fragment, profile) {
@@ -83,7 +83,7 @@ export function snapRange(profile, from, to) {
 }
 
 /**
- * Equal for two views that select the same samples.
+ * A key that is equal for two views that select the same samples.
  * @type {(view: View) => string}
  */
 export const selectionKey = ({ metric, threads, tid, labels, range, focus, hide }) => JSON.stringify([metric, threads, tid, labels, range, focus, hide]);
