@@ -1,5 +1,7 @@
 #include "writers/html/page_data.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <utility>
