@@ -12,20 +12,19 @@ enum ExitStatus { done = 0, run_failed = 1, bad_usage = 2, over_budget = 3 };
 enum class Completion { nothing, files, readers, filters, writers, components };
 
 struct Parameter {
-  std::string names;    ///< "-o,--output", or "INPUT" for one that goes by its position.
-  std::string value{};  ///< What stands for its value in the help. Empty for a flag without one.
+  std::string names;    ///< "-o,--output", or "INPUT" for a positional argument.
+  std::string value{};  ///< The value's placeholder in the help. Empty if the flag takes no value.
   std::string help;
   std::function<void(const std::string&)> take;  ///< Called for each value. It may throw a UsageError.
   bool is_required = false;
   bool is_repeated = false;
   Completion completion = Completion::nothing;
   std::vector<std::string> choices{};
-  bool takes_quoted_glob =
-      false;  ///< One that the shell has expanded is refused, as its tail would be INPUTs.
+  bool takes_quoted_glob = false;  ///< A glob that the shell expanded is refused, not split into INPUTs.
 
   [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
   [[nodiscard]] std::string long_name() const { return names.substr(names.find(',') + 1); }
-  /// Such as "-o"; empty if there is none.
+  /// Returns a name such as "-o", or "" if the parameter has no short name.
   [[nodiscard]] std::string short_name() const { return names.substr(0, names.find(',') == 2 ? 2 : 0); }
 };
 
@@ -34,7 +33,7 @@ struct Command {
   std::string summary;
   std::vector<Parameter> parameters{};
   std::string footer{};
-  std::function<int()> run{};  ///< Returns the exit status. Empty for one that has subcommands.
+  std::function<int()> run{};  ///< Returns the exit status. Empty if the command has subcommands.
   std::vector<Command> subcommands{};
 
   Command& add(const std::vector<Parameter>& more) {

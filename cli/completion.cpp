@@ -5,11 +5,12 @@
 namespace stackpipe::cli {
 namespace {
 
-/// Prints the components under the headings of `stackpipe list` that the pattern after it matches.
+/// A shell command that prints the components under those headings of `stackpipe list` that match the pattern
+/// appended to it.
 constexpr std::string_view lister =
     R"(stackpipe list 2>/dev/null | awk '/:$/ { on = $0 ~ kinds } on && /^ / { print $1 }' kinds=)";
 
-/// A shell command that prints the words that a value may be; empty for files or no help.
+/// Returns a shell command that prints a parameter's possible values, or "" for files and free text.
 std::string words_for(const Parameter& parameter) {
   if (!parameter.choices.empty()) return fmt::format("printf '%s\\n' {}", fmt::join(parameter.choices, " "));
   constexpr std::array kinds{"", "", "readers", "filters", "writers", "ers"};
@@ -38,7 +39,7 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-/// A `case` that sets `choices`, and clears `files` where those make no sense. It is valid in bash and zsh.
+/// Returns a bash and zsh `case` that sets `choices`, and clears `files` where no file name can follow.
 std::string choice_of_words(const Command& program) {
   std::string cases;
   for_each_command(program, "", [&](const Command& command, const std::string& path) {

@@ -1,4 +1,4 @@
-// Scripts that complete commands, flags, files and the names of components, those of plugins too.
+// Shell scripts that complete commands, flags, files and component names, including those of plugins.
 #pragma once
 
 #include "cli/command.hpp"

@@ -3,7 +3,7 @@
 #include "cli/program.hpp"
 
 int main(int argc, char** argv) {
-  // Both come back as errors from write(), where they can be told apart and explained.
+  // With these signals ignored, write() fails instead, and its error can be explained to the user.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {

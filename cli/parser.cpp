@@ -57,7 +57,7 @@ Chosen innermost_chosen(const Command& command, const CLI::App& app) {
   return {command, app};
 }
 
-/// CLI11 only says that an argument was not expected.
+/// Explains an unexpected argument and suggests a fix, which CLI11's own message does not.
 std::string advice_on(const std::string& extra, const Command& command) {
   const std::string wrong = extra.substr(0, extra.find('='));
   std::vector<std::string> valid;
@@ -76,7 +76,7 @@ std::string advice_on(const std::string& extra, const Command& command) {
   return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
 }
 
-/// `--baseline old/1 old/2 new/1` is what a shell makes of `--baseline old/* new/1`.
+/// Refuses `--baseline old/1 old/2 new/1`, which is what a shell makes of `--baseline old/* new/1`.
 void refuse_expanded_globs(const Chosen& chosen) {
   const std::vector<CLI::Option*>& order = chosen.app.parse_order();
   const auto is_input = [](const CLI::Option* option) { return option->get_name() == "INPUT"; };
@@ -94,8 +94,8 @@ void refuse_expanded_globs(const Chosen& chosen) {
   }
 }
 
-/// CLI11 takes its arguments backwards, and would split `[a,b]` into a list. A NUL after it, which no
-/// argument can hold, prevents that, and `as_typed` takes it off again.
+/// CLI11 takes its arguments backwards, and would split `[a,b]` into a list. Appending a NUL, which no real
+/// argument can contain, prevents that. `as_typed` removes the NUL again.
 std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) {
   std::vector<std::string> arguments;
   for (int i = argc - 1; i > 0; --i) {

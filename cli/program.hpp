@@ -20,8 +20,8 @@ Command explain_command();
 Command plugin_command();
 Command generate_command();
 
-void print(std::string_view text);            ///< To standard output.
-void print_message(const std::string& text);  ///< To standard error.
+void print(std::string_view text);            ///< Writes to standard output.
+void print_message(const std::string& text);  ///< Writes to standard error.
 void print_warning(const std::string& text);
 
 /// Prints the exception that is being handled, after `subject` if there is one. Returns the exit status.

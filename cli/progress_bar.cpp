@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 std::atomic<bool> is_drawn = false;
 
-/// Safe in a signal handler. A terminal that takes nothing is no reason to fail.
+/// Writes to standard error and ignores failure. This is safe in a signal handler.
 void put(std::string_view text) {
   [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
 }
@@ -27,7 +27,7 @@ void wipe() {
   if (is_drawn.exchange(false)) put("\r\x1b[K");
 }
 
-/// Outputs and temporary files have no names yet, so there is nothing else to clear away.
+/// A signal handler. Outputs and temporary files have no names yet, so only the bar needs cleaning up.
 void wipe_and_stop(int signal) {
   wipe();
   std::signal(signal, SIG_DFL);

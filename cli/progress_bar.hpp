@@ -7,8 +7,8 @@
 
 namespace stackpipe::cli {
 
-/// One line of at most `columns`: the phase, and as far as they are known a bar, the rate and the time left.
-/// `rate` is in the phase's own units a second.
+/// Returns a line of at most `columns` with the phase and, if known, a bar, the rate and the time left.
+/// `rate` is in the phase's units per second.
 std::string format_progress(const Progress& progress, double rate, std::size_t columns);
 
 /// Shows a run's progress on standard error, which must be a terminal, and wipes it when the run ends, by

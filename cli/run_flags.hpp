@@ -11,7 +11,7 @@ struct RunFlags {
   RunOptions options;
   InProcess own;
 
-  /// Those of every command that runs a pipeline.
+  /// The flags shared by every command that runs a pipeline.
   std::vector<Parameter> parameters();
   std::vector<Parameter> permission_parameters();
   Parameter inputs(const std::string& help);

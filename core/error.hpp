@@ -17,7 +17,7 @@ class SystemError : public RunError {
   using RunError::RunError;
 };
 
-/// Inputs cannot be merged, and to pass over one as unreadable would not mend that.
+/// The inputs cannot be merged. Leaving one out as unreadable would not fix that.
 class MergeError : public RunError {
  public:
   using RunError::RunError;

@@ -10,14 +10,14 @@ namespace stackpipe {
 
 /// A bound on something that input could make grow without end.
 struct Limit {
-  const char* name;        ///< Its key under `limits:`.
-  const char* subject;     ///< What passes it: "a stack".
-  const char* unit;        ///< What it counts: "frames".
-  std::uint64_t most;      ///< In that unit.
-  std::uint64_t ceiling;   ///< What the option can raise it to.
-  bool is_of_run = false;  ///< All inputs add to it, so to leave one out is no remedy.
+  const char* name;        ///< The limit's key under `limits:`.
+  const char* subject;     ///< What is limited: "a stack".
+  const char* unit;        ///< What is counted: "frames".
+  std::uint64_t most;      ///< The limit itself, in `unit`.
+  std::uint64_t ceiling;   ///< The highest value that the option may set.
+  bool is_of_run = false;  ///< All inputs count toward the limit, so leaving one out does not help.
 
-  /// For a limit in MiB.
+  /// Converts a limit in MiB to bytes.
   [[nodiscard]] constexpr std::uint64_t bytes() const { return most << 20; }
 
   /// Names the limit and the option that raises it.
@@ -55,12 +55,12 @@ struct Limits {
   }
 };
 
-/// It is thrown without a place, and whoever knows one adds it.
+/// A limit was exceeded. The error is thrown without a place, and a caller that knows one adds it.
 class LimitError : public RunError {
  public:
   explicit LimitError(const Limit& limit) : RunError(limit.complaint()), is_of_run_(limit.is_of_run) {}
 
-  /// With `place` in front, unless it has one.
+  /// Returns this error with `place` in front, unless it has a place already.
   [[nodiscard]] LimitError at(const std::string& place) const {
     return has_place_ ? *this : LimitError(place + ": " + what(), is_of_run_);
   }

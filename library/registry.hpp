@@ -6,7 +6,7 @@
 
 namespace stackpipe {
 
-/// The built-in components, and those of the plugins at these paths. `auto` knows them all.
+/// Returns the built-in components and those of the given plugins. `auto` can pick any of the readers.
 Registry make_registry(const std::vector<std::string>& plugins = {},
                        const std::vector<const sp_plugin*>& linked = {});
 

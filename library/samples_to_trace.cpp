@@ -12,7 +12,7 @@
 namespace stackpipe {
 namespace {
 
-/// In time order. The pipeline runs on their ranks, so that every double comes back exactly as it went in.
+/// The samples in time order. The pipeline uses their ranks as times, so that each double is kept exactly.
 using Ranked = std::vector<const TraceSample*>;
 
 class RankFeeder final : public plugin::SampleFeeder {

@@ -11,33 +11,33 @@ namespace stackpipe {
 
 inline constexpr std::array sections{"readers", "baseline", "filters", "writers"};
 
-/// An item of a section in its long form.
+/// An item of a section in its long form, `name: {option: value}`.
 struct Entry {
   const About& about;
-  /// A map. Beside the component's own, it may have `id`, `enabled`, `locked`, a filter's `optional` and a
-  /// writer's `filters`.
+  /// A map of the component's options. It may also have `id`, `enabled`, `locked`, a filter's `optional` and
+  /// a writer's `filters`.
   Tree& options;
-  const Tree* outer_lock = nullptr;  ///< The `locked` of the writer whose own filter it is.
+  const Tree* outer_lock = nullptr;  ///< For a writer's own filter, that writer's `locked` node.
 };
 
-/// The entry's `locked` or `optional`, if that is true. These keys are younger than the plugin interface, so
-/// a component's own option of that name wins.
+/// Returns the entry's `locked` or `optional` node if its value is true. A component's own option of that
+/// name wins, because plugins may be older than these keys.
 const Tree* find_mark(const Entry& entry, const std::string& key);
 
 /// Checks that `item` names one component for that list, and rewrites a bare name or a lone value as
 /// `name: {option: value}`. A key such as `id` beside the name moves among the options.
 Entry open_entry(Tree& item, const std::string& list_name, const Registry& registry);
 
-/// Checks that the value of a section is a list. Nothing at all counts as an empty one.
+/// Checks that the value of a section is a list. A missing value counts as an empty list.
 Tree& open_section(Tree& value, const std::string& section);
 
 using VisitEntry = std::function<void(const Entry&)>;
 
-/// Opens each item of a section's value. One that cannot be is noted and marked as faulty.
+/// Calls `open_entry` and `visit` for each item. An invalid item is noted as a mistake and marked faulty.
 void for_each_entry_in(Tree& list, const std::string& section, const Registry& registry, Mistakes& mistakes,
                        const VisitEntry& visit);
 
-/// The same for a section of a map, which need not have it.
+/// Like `for_each_entry_in`, for the section of the map `holder`, if it has that section.
 void for_each_entry(Tree& holder, const std::string& section, const Registry& registry, Mistakes& mistakes,
                     const VisitEntry& visit);
 
@@ -49,7 +49,7 @@ class EntriesById {
  public:
   EntriesById(Tree& pipeline, const Registry& registry, Mistakes& mistakes);
 
-  /// Throws at `place` if there is none, unless it may be one of those that could not be opened.
+  /// Throws at `place` for an unknown id, but returns null if the id may belong to a faulty entry.
   [[nodiscard]] const Entry* find(const std::string& id, const std::string& place) const;
 
  private:

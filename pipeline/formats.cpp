@@ -18,7 +18,7 @@ std::string version_of(const Options& definition, const FormatLanguage& language
   return fmt::format("{:016x}", hash_text(rules));
 }
 
-/// Returns its name, or nothing if it has a mistake.
+/// Adds one format and returns its name, or nothing if its definition has a mistake.
 std::optional<std::string> add_format(Tree map, const std::string& path, Registry& registry,
                                       Mistakes& mistakes) {
   if (!is(map, Setting::Kind::map)) {
@@ -61,7 +61,7 @@ std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry&
 }
 
 void add_built_in_formats(const std::vector<std::string_view>& texts, Registry& registry) {
-  // The full check would compile every pattern in every run. A test makes it.
+  // The full check would compile every pattern in every run. A test does that check.
   const About keys{
       .name = "a format", .summary = "", .example = "", .options = registry.format_language().about.options};
   for (const std::string_view yaml : texts) {

@@ -14,7 +14,7 @@ namespace {
 
 using Kind = Setting::Kind;
 
-/// With a `home`, they may use variables.
+/// Sets the path of a section's first entry to `given`. The paths may use variables if `home` is not empty.
 void replace_first_path(Tree& pipeline, const std::string& section, const std::vector<std::string>& given,
                         const std::string& place, const std::string& home, const Registry& registry,
                         Mistakes& mistakes) {
@@ -33,14 +33,15 @@ void replace_first_path(Tree& pipeline, const std::string& section, const std::v
   });
 }
 
-/// A copy of an opened item, without what must be its own.
+/// Copies an opened item, without its `id` and `locked`.
 Tree twin_of(Tree item) {
   if (item.data().is_faulty) return item;
   for (const char* key : {"id", "locked"}) item.front().second.erase(key);
   return item;
 }
 
-/// Any other would add to what --baseline names. A pipeline without one reads it as it reads its first input.
+/// Keeps only the first baseline reader, as others would add to what --baseline names. If there is none, the
+/// pipeline's first reader is copied.
 void leave_one_baseline_reader(Tree& pipeline, const Registry& registry) {
   Tree& baseline = list_in(pipeline, "baseline", "--baseline");
   for (; baseline.size() > 1; baseline.pop_back()) {
@@ -56,7 +57,7 @@ class OutputPlacer {
  public:
   OutputPlacer(Tree& writers, const Registry& registry) : writers_(writers), registry_(registry) {}
 
-  /// The first writer of its kind writes there, or a copy of that one if it is locked or taken, or a new one.
+  /// Gives `path` to the first writer for its ending, to a copy if that is locked or taken, or to a new one.
   void place(const std::string& path) {
     const std::string place = "-o " + printable(path);
     const WriterType* const type = registry_.writer_for(path);
@@ -77,7 +78,7 @@ class OutputPlacer {
              ".");
   }
 
-  /// A preset's writer is there only for want of another.
+  /// Drops a preset's writers that got no path, as they are only defaults.
   void drop_defaults() {
     for (auto item = writers_.begin(); item != writers_.end();) {
       const bool is_unused = item->second.data().is_from_preset && !taken_.contains(&item->second);

@@ -22,13 +22,13 @@ void append(Tree& pipeline, const std::string& key, const std::vector<const Tree
   for (const Tree* item : items) add_child(list, "", *item);
 }
 
-/// Of an opened item. Empty if it has none.
+/// Returns the id of an opened item, or "" if it has none.
 std::string id_of(const Tree& item) {
   const Tree* const id = item.data().is_faulty ? nullptr : find_child(item.front().second, "id");
   return id != nullptr ? id->data().text : "";
 }
 
-/// At the end, or where `before` says.
+/// Appends each filter, or inserts it in front of the filter that its `before` names.
 void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
   Tree& filters = list_in(pipeline, "filters", added.data().place);
   for (const auto& [unused, item] : added) {
@@ -77,7 +77,7 @@ void apply_changes(Tree& pipeline, const Tree& changes, const Registry& registry
       if (const Entry* entry = entries.find(id, change.data().key_place))
         change_entry(*entry, change, registry);
     });
-    // It may have replaced a writer's filters, and so the entries that were found among them.
+    // The change may have replaced an id or a writer's filters, so the index is rebuilt.
     if (find_child(change, "filters") != nullptr || find_child(change, "id") != nullptr)
       entries = EntriesById(pipeline, registry, mistakes);
   }
@@ -89,7 +89,7 @@ void add_limits(Tree& merged, const Tree& limits, Mistakes& mistakes) {
   for (const auto& [name, value] : limits) put_child(merged, name, value);
 }
 
-/// What `add: {ID: {OPTION: ITEMS}}` does.
+/// Applies `add: {ID: {OPTION: ITEMS}}` to an entry.
 void add_to_entry(const Entry& entry, const Tree& lists) {
   std::vector<std::string> names;
   for (const OptionSpec& spec : entry.about.options) {
@@ -147,7 +147,7 @@ class Merger {
     return list;
   }
 
-  /// A writer of the same kind and id takes a gate's place openly, as `change:` would.
+  /// Keeps and marks the inherited gates, except those that a writer of the same kind and id replaces.
   void keep_gates(const Tree& inherited, Tree& writers, const std::string& place) const {
     for (const auto& [unused, item] : inherited) {
       if (item.data().is_faulty || !registry_.writers().find(item.front().first)->about.is_gate) continue;
@@ -203,7 +203,7 @@ class Merger {
     }
   }
 
-  /// A preset's readers and writers give way here too.
+  /// Adds entries to a section. Readers and writers that came from a preset are replaced instead.
   void add_to_section(const std::string& section, const Tree& given) {
     const Tree list = opened(given, section);
     if (section == "filters") return add_filters(pipeline_, list, mistakes_);

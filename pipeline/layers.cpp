@@ -48,7 +48,7 @@ Document document_of(const Preset& preset) {
           true};
 }
 
-/// These come first: a newer pipeline may well have what this stackpipe does not know.
+/// Versions are checked first, because a newer pipeline may have keys that this stackpipe does not know.
 void check_versions(const Tree& tree) {
   if (const Tree* wanted = find_child(tree, "requires")) {
     std::string_view text = wanted->data().text;
@@ -90,7 +90,7 @@ void mark_from_file(Tree& tree, const std::string& folder) {
   for (auto& [key, child] : tree) mark_from_file(child, folder);
 }
 
-/// The errors in any other file would quote it.
+/// Whether a document has only a pipeline's keys. Error messages about any other file would leak its text.
 bool is_pipeline(const Document& document) {
   Tree tree;
   Mistakes ignored;
@@ -160,7 +160,7 @@ class LayerLoader {
     add(document);
   }
 
-  /// Only the variables of the files that lead here are known by now.
+  /// Expands the variables in an `extends`. Only those of the files that lead here are known yet.
   std::string expanded(const Setting& parent) {
     if (!contains(parent.text, "${")) return parent.text;
     Variables variables(overrides_.vars, overrides_.permissions);

@@ -42,7 +42,7 @@ class VariableCheck {
     if (!contains(value.data().text, "${")) return;
     Tree now = value;
     Tree then = value;
-    // What cannot be filled in is told when all values are.
+    // Errors in variables are reported later, when all values are expanded.
     Mistakes told_later;
     now_.expand_all(now, told_later);
     then_.expand_all(then, told_later);
@@ -83,7 +83,7 @@ void Locks::refuse_dropping(Tree& holder, const std::string& section, const std:
                             const std::string& verb) const {
   const Tree* const given = find_child(holder, section);
   if (given == nullptr) return;
-  // Opening the entries themselves would keep their mistakes from being told.
+  // Work on a copy, as opening the real entries would mark them faulty without reporting their mistakes.
   Tree list = *given;
   Mistakes told_later;
   for_each_entry_in(list, section, registry_, told_later, [&](const Entry& entry) {

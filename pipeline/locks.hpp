@@ -15,14 +15,14 @@ class Locks {
  public:
   explicit Locks(const Registry& registry) : registry_(registry) {}
 
-  /// Refuses to drop an entry that is locked, or whose own filters hold a lock. `verb` says how it would go.
+  /// Refuses to drop an entry that is locked, or whose own filters hold a lock. `verb` is for the message.
   void refuse_dropping(const Entry& entry, const std::string& place, const std::string& verb) const;
-  /// The same for all entries in a section of `holder`.
+  /// Refuses to drop any such entry in a section of `holder`.
   void refuse_dropping(Tree& holder, const std::string& section, const std::string& place,
                        const std::string& verb) const;
 
-  /// A variable that has a default where an entry is locked must not give that entry's options other values.
-  /// Paths and mere looks are exempt. It also notes a `locked` that is no plain true or false.
+  /// Notes a mistake if overriding a variable's default changes an option of a locked entry. Paths and
+  /// options of appearance are exempt. It also notes a `locked` that is not a plain true or false.
   void check_variables(Tree& pipeline, std::span<const Layer> layers, const Variables& variables,
                        Mistakes& mistakes) const;
 

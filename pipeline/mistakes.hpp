@@ -11,12 +11,12 @@ namespace stackpipe {
 /// The text of each pipeline file, by the name that places give it.
 using SourceTexts = std::map<std::string, std::string>;
 
-/// Gathers what is wrong with a pipeline, so that all of it is told at once.
+/// Gathers what is wrong with a pipeline, so that all of it is reported at once.
 class Mistakes {
  public:
   void add(const std::string& place, const std::string& cause);
 
-  /// Notes a PlacedError that `action` throws. Says whether there was none.
+  /// Notes a PlacedError that `action` throws. Returns false if it did.
   template <typename Action>
   bool attempt(Action action) {
     try {
@@ -30,7 +30,7 @@ class Mistakes {
 
   [[nodiscard]] bool is_empty() const { return all_.empty(); }
 
-  /// If there are any, throws a UsageError with each in the order of its file, over its line and a caret.
+  /// Throws a UsageError that lists any mistakes in file order, each with its source line and a caret.
   void throw_if_any(const SourceTexts& texts) const;
 
  private:

@@ -76,7 +76,7 @@ class Assignment {
     return std::next(list->begin(), static_cast<std::ptrdiff_t>(*index))->second;
   }
 
-  /// The text as it is, so that a title may hold anything; only a list is YAML.
+  /// Takes the value literally, so that a title may hold anything. Only a list is parsed as YAML.
   [[nodiscard]] Tree option_value(const Entry& entry) const {
     const bool takes_list =
         std::any_of(entry.about.options.begin(), entry.about.options.end(),

@@ -12,7 +12,7 @@ struct Overrides {
   std::vector<std::string> baseline{};     ///< As `inputs`, for the baseline.
   std::vector<std::string> outputs{};      ///< Each is for the writer that its ending names.
   const Tree* more_vars = nullptr;         ///< A map whose `vars` come after those of the files.
-  bool leaves_input_open = false;          ///< ${input.stem} and its like stay as they are.
+  bool leaves_input_open = false;          ///< ${input.stem} and the like are not expanded.
   std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
   Permissions permissions{};
 };
@@ -21,10 +21,10 @@ struct Overrides {
 void apply_settings(Tree& pipeline, const std::vector<std::string>& settings, const std::string& home,
                     const Registry& registry, Mistakes& mistakes);
 
-/// Puts the inputs, the baseline and the outputs in place. No entry that is switched off may be left.
+/// Puts the inputs, the baseline and the outputs in place. Disabled entries must have been removed.
 void apply_paths(Tree& pipeline, const Overrides& overrides, const Registry& registry, Mistakes& mistakes);
 
-/// For an `-o` whose ending names no writer. `advice` says what else would do.
+/// Throws for an `-o` whose ending names no writer. `advice` suggests an alternative.
 [[noreturn]] void reject_ending(const std::string& place, const std::string& advice,
                                 const Registry& registry);
 

@@ -17,7 +17,7 @@ namespace {
 
 using Kind = Setting::Kind;
 
-/// They go before their variables are filled in, so that these need not be set.
+/// Removes disabled entries. This precedes expanding their variables, so that those need not be set.
 void remove_disabled(Tree& holder, const std::string& section, Variables& variables, const Registry& registry,
                      Mistakes& mistakes) {
   for_each_entry(holder, section, registry, mistakes, [&](const Entry& entry) {
@@ -43,7 +43,7 @@ void remove_disabled(Tree& holder, const std::string& section, Variables& variab
   }
 }
 
-/// The first reader's, if it reads just one file.
+/// Returns the first reader's path, if it names just one file or folder.
 std::optional<std::string> only_input(Tree& tree, Variables& variables, const Registry& registry,
                                       Mistakes& mistakes) {
   std::optional<std::string> input;
@@ -81,7 +81,7 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   const std::shared_ptr<Registry> own = has_formats(layers) ? std::make_shared<Registry>(installed) : nullptr;
   const std::vector<std::string> formats =
       own ? add_formats(layers.all, *own, mistakes) : std::vector<std::string>{};
-  // Each reader of a faulty format would be one more mistake.
+  // Stop here, or each use of a faulty format would be reported as another mistake.
   if (own) mistakes.throw_if_any(layers.texts);
   const Registry& registry = own ? *own : installed;
   Variables variables(overrides.vars, overrides.permissions);

@@ -11,17 +11,17 @@ namespace stackpipe {
 /// A checked pipeline, with at least one reader and one writer.
 struct Pipeline {
   std::vector<std::string> plugins{};
-  std::vector<ReaderStep> readers{};  ///< The baseline's come last.
+  std::vector<ReaderStep> readers{};  ///< The baseline's readers come last.
   std::vector<FilterStep> filters{};
   std::vector<WriterStep> writers{};
-  std::vector<std::string> files{};  ///< What it was read from. The last extends the others.
+  std::vector<std::string> files{};  ///< The pipeline's files. The last extends the others.
   std::vector<std::string> warnings{};
   Limits limits{};
   std::vector<std::string> input_lists{};  ///< As in Overrides.
-  std::set<std::string> environment{};     ///< The names of the variables that it uses.
+  std::set<std::string> environment{};     ///< The environment variables that the pipeline uses.
   Permissions permissions{};
-  std::vector<std::string> formats{};              ///< The names of those that it declares.
-  std::shared_ptr<const Registry> own_registry{};  ///< If it declares any, the components with those.
+  std::vector<std::string> formats{};              ///< The names of the formats that the pipeline declares.
+  std::shared_ptr<const Registry> own_registry{};  ///< The registry with `formats` added, if there are any.
 
   [[nodiscard]] const Registry& components(const Registry& others) const {
     return own_registry ? *own_registry : others;

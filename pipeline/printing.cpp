@@ -16,7 +16,7 @@ std::string value_text(const OptionSpec& spec, const std::string& value) {
   return is_text ? pipeline_scalar(value) : value;
 }
 
-/// `name: value` for each that was given.
+/// Returns `name: value` for each option that was given.
 std::vector<std::string> option_lines(const std::vector<OptionSpec>& specs, const Options& options) {
   std::vector<std::string> lines;
   for (const OptionSpec& spec : specs) {

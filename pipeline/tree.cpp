@@ -76,7 +76,7 @@ class TreeBuilder final : public YAML::EventHandler {
   struct Node {
     Tree tree;
     YAML::anchor_t anchor = YAML::NullAnchor;
-    std::size_t weight = 0;  ///< About the bytes that it takes, with all that it holds.
+    std::size_t weight = 0;  ///< The approximate size in bytes, with all descendants.
     std::size_t height = 1;
     std::optional<Setting> waiting_key{};
   };

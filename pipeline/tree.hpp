@@ -17,11 +17,11 @@ struct Setting {
   Kind kind = Kind::nothing;
   std::string text{};
   std::string place{};      ///< "file:line:column", or the argument that it came from.
-  std::string key_place{};  ///< The same for its key, in a map.
-  std::string home{};       ///< What ${here} is in it. Empty for a text that is taken as it stands.
-  bool is_faulty = false;   ///< A mistake in it has been noted, so it is not checked further.
+  std::string key_place{};  ///< The place of the node's key, in a map.
+  std::string home{};       ///< The value of ${here}. Empty if variables are not expanded in `text`.
+  bool is_faulty = false;   ///< A mistake in the node was noted, so it is not checked further.
   bool is_from_preset = false;
-  /// The folder of the pipeline file that gave it. Empty where the user did, whose word is trusted.
+  /// The folder of the pipeline file that gave the node. Empty if the user gave it, who is trusted.
   std::string file_folder{};
   std::string dropped_at{};  ///< For an inherited gate, the place of the `writers:` that would replace it.
 };
@@ -81,7 +81,7 @@ Position position_of(const std::string& place);
 
 /// Reads one YAML document, under limits on its size, its depth and what its aliases expand to. Duplicate
 /// keys are errors, and `<<` merges. With `is_file`, places have a line and a column after `origin`.
-/// Documents that share the limit share a `weight`, which starts at 0.
+/// Documents under one common limit share a `weight`, which starts at 0.
 Tree parse_yaml(std::string_view text, const std::string& origin, bool is_file,
                 std::size_t* weight = nullptr);
 

@@ -31,7 +31,7 @@ std::string complaint_about(const OptionSpec& spec, const Setting& given) {
   return cause;
 }
 
-/// A list is a file's word if any of its items is.
+/// A list counts as given by a pipeline file if any of its items was.
 std::string file_folder_of(const Tree& value) {
   for (const Tree* item : items_of(value)) {
     if (!item->data().file_folder.empty()) return item->data().file_folder;
@@ -117,7 +117,7 @@ class OptionChecker {
     return records;
   }
 
-  /// `others` are keys that are no options.
+  /// `others` are the keys that are allowed besides the options.
   Options checked_map(const std::string& owner, const std::vector<OptionSpec>& specs, const Tree& map,
                       const std::vector<std::string>& others) {
     Options options(specs, map.data().key_place, permissions_);
@@ -160,7 +160,7 @@ void set_variables_aside(Tree& tree) {
   for (auto& [key, child] : tree) set_variables_aside(child);
 }
 
-/// Only names: to load a file that a pipeline points to would run its author's code.
+/// A pipeline may only name plugins, because loading a file that it points to would run its author's code.
 std::vector<std::string> checked_plugins(const Tree& tree, const Registry& registry, Mistakes& mistakes) {
   std::vector<std::string> names;
   const Tree* const wanted = find_child(tree, "plugins");
@@ -199,7 +199,7 @@ Pipeline validate_pipeline(Tree& tree, const Permissions& permissions, const Reg
   const auto step_of = [&]<typename Type>(const Entry& entry, const std::string& section,
                                           const Catalog<Type>& catalog) {
     const Tree* const id = find_child(entry.options, "id");
-    // A preset is made for many programs, and none has something for all its filters.
+    // A preset is made for many programs, so some of its filters will match nothing.
     const bool is_optional = find_mark(entry, "optional") != nullptr ||
                              (section == "filters" && entry.options.data().is_from_preset);
     return Step<Type>{

@@ -10,10 +10,10 @@ namespace stackpipe {
 Pipeline validate_pipeline(Tree& tree, const Permissions& permissions, const Registry& registry,
                            Mistakes& mistakes);
 
-/// Nothing if the map has a mistake.
+/// Returns the options in `map`, or nothing if it has a mistake.
 std::optional<Options> checked_options(const About& about, const Tree& map, Mistakes& mistakes);
 
-/// Checks an entry that is switched off, but for the values that have variables.
+/// Checks an entry that is switched off, except for the values that have variables.
 void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes);
 
 }  // namespace stackpipe

@@ -117,7 +117,7 @@ void Variables::expand_all(Tree& tree, Mistakes& mistakes) {
   const std::string lone(consume_prefix(name, "${") && consume_suffix(name, "}") ? name : "");
   declaring_folder_.clear();
   setting.is_faulty = !mistakes.attempt([&] { setting.text = expand(setting); });
-  // A value is the user's word only if no file has a part in it.
+  // A value counts as given by the user only if no pipeline file contributed to it.
   if (setting.file_folder.empty() || assigned_.contains(lone)) setting.file_folder = declaring_folder_;
   // If the value is wrong, the mistake is where it was given.
   if (const auto found = declared_.find(lone); found != declared_.end()) setting.place = found->second.place;

@@ -10,15 +10,15 @@
 
 namespace stackpipe {
 
-/// What is known of an input: for `a/cpu.pb.gz` the stem `cpu`, the name `cpu.pb.gz` and the folder `a`.
+/// The variables of an input: for `a/cpu.pb.gz`, the stem `cpu`, the name `cpu.pb.gz` and the folder `a`.
 inline constexpr std::array<std::string_view, 3> input_references{"input.stem", "input.name", "input.folder"};
 
 std::string input_value(std::string_view reference, const std::string& path);
 
-/// What `${name}` stands for. It is put into texts that are already parsed, and so never makes structure.
+/// Expands `${name}`. Values go into scalars that are already parsed, so they cannot add YAML structure.
 class Variables {
  public:
-  /// Each is `name=value`. These values are taken as they stand, and win over all others.
+  /// Each assignment is `name=value`. These values are taken literally, and override all others.
   Variables(const std::vector<std::string>& assignments, Permissions permissions);
 
   /// Takes the `vars` of a map, in place of any earlier ones of those names.
@@ -35,17 +35,17 @@ class Variables {
   using InputValue = std::function<std::string(std::string_view reference, const std::string& place)>;
   void set_input(InputValue input) { input_ = std::move(input); }
 
-  /// The text of a scalar with its variables filled in. Throws a PlacedError.
+  /// Returns the text of a scalar with its variables filled in. Throws a PlacedError.
   std::string expand(const Setting& scalar);
 
-  /// Fills in every scalar under `tree`. One that cannot be is marked as faulty.
+  /// Fills in every scalar under `tree`. A scalar that fails is marked as faulty.
   void expand_all(Tree& tree, Mistakes& mistakes);
 
-  /// An assignment to what `texts` neither declare nor use is most likely a slip.
+  /// Notes a mistake for each `--var` whose variable is neither declared nor used in `texts` or `settings`.
   void check_assignments(const SourceTexts& texts, const std::vector<std::string>& settings,
                          Mistakes& mistakes) const;
 
-  /// The same holds for a declaration, if its name is close to that of one that is used.
+  /// Returns a warning for each unused variable whose name is close to that of a used one.
   [[nodiscard]] std::vector<std::string> likely_slips(const SourceTexts& texts) const;
 
  private:
@@ -62,7 +62,7 @@ class Variables {
   InputValue input_;
   std::map<std::string, std::string> expanded_;
   std::vector<std::string> expanding_;
-  std::string declaring_folder_;  ///< Of the file that declares the last variable that was used.
+  std::string declaring_folder_;  ///< The folder of the file that declares the variable used last.
   std::size_t bytes_made_ = 0;
 };
 

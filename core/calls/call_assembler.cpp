@@ -8,7 +8,7 @@
 namespace stackpipe {
 namespace {
 
-/// Follows one thread's stack through its calls, which come in the order of their starts.
+/// Rebuilds one thread's stack from its calls, which must come in order of start time.
 class Nesting {
  public:
   Nesting(const CallLog& log, ThreadId thread, std::shared_ptr<CallTree> tree, Batch& out)
@@ -49,7 +49,7 @@ class Nesting {
     node_ = tree_->parent(node_);
   }
 
-  /// A gap of no length is a sample too: it keeps two calls back to back apart.
+  /// Emits the sample that ends at `time`. Even one of zero length is kept, to separate back-to-back calls.
   void pass_time_until(Time time) {
     const std::uint64_t gap = between(record_.time, time);
     record_.period = static_cast<Time>(std::min<std::uint64_t>(gap, INT64_MAX));
@@ -63,7 +63,7 @@ class Nesting {
 
   const CallLog& log_;
   std::int64_t billionths_a_tick_ =
-      billion % log_.unit == 0 ? billion / log_.unit : 0;  ///< It spares a division.
+      billion % log_.unit == 0 ? billion / log_.unit : 0;  ///< 0 if not a whole number. Saves a division.
   std::shared_ptr<CallTree> tree_;
   Batch& out_;
   Record record_;

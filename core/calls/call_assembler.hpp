@@ -20,10 +20,10 @@ class CallAssembler {
         events_(std::in_place, resources.temp_dir, resources.samples_held),
         calls_(resources.temp_dir, resources.samples_held) {}
 
-  /// The line indexes of `batch` count from `first_line`. Workers may go on interning meanwhile.
+  /// The line indexes of `batch` count from `first_line`. Workers may keep interning during the call.
   void take_events(const Batch& batch, std::uint64_t first_line);
 
-  /// Gives a sample for each gap between a thread's events, and skips the ends that match no begin.
+  /// Emits a sample for each interval between a thread's events, and skips ends that match no begin.
   void assemble(const std::string& input_name, const std::function<void(const Batch&)>& take);
 
  private:
@@ -35,7 +35,7 @@ class CallAssembler {
   std::optional<ExternalSort<CallEventCodec>> events_;
   ExternalSort<CallCodec> calls_;
   std::uint64_t events_taken_ = 0;
-  Time last_end_ = INT64_MIN;  ///< Of the calls that needed no pairing.
+  Time last_end_ = INT64_MIN;  ///< The latest end among the calls that needed no pairing.
   std::vector<ThreadId> named_threads_;
 };
 

@@ -1,4 +1,4 @@
-// Call events and calls, as they are spilled while they are sorted.
+// Encodes call events and calls, so that they can be spilled to disk while they are sorted.
 #pragma once
 
 #include <tuple>
@@ -9,7 +9,7 @@
 namespace stackpipe {
 
 struct NumberedEvent : CallEvent {
-  std::uint64_t number = 0;  ///< Its place in the input.
+  std::uint64_t number = 0;  ///< The event's index in the input.
 };
 
 class CallEventCodec {
@@ -49,14 +49,14 @@ class CallEventCodec {
 struct Call {
   Time start = 0;
   std::uint64_t length = 0;
-  std::uint64_t number = 0;  ///< Its place among the begins.
+  std::uint64_t number = 0;  ///< The index of the call's begin among all begins.
   std::uint64_t line = 0;
   ThreadId thread{};
   FrameId frame{};
   std::uint32_t callers = 0;
-  /// Of the calls that start together, a higher rank comes first. It is the length where calls nest by that.
+  /// Among calls that start together, a higher rank comes first. With `nests_by_length` it is the length.
   std::uint64_t rank = 0;
-  /// For a pair of no length, which its times do not place: the `number` of its caller.
+  /// The caller's `number`. It is set only for a zero-length call, whose times do not show its caller.
   std::optional<std::uint64_t> caller{};
 
   /// Saturates at the largest Time.
@@ -86,7 +86,7 @@ class CallCodec {
   }
 
   void decode(Decoder& in, Call& call) {
-    // The items in braces are read from left to right.
+    // A braced list is evaluated from left to right.
     call = {static_cast<Time>(in.change(start_)),
             in.number(),
             in.change(number_),

@@ -30,7 +30,7 @@ void CallPairing::add(const NumberedEvent& event) {
             static_cast<std::uint32_t>(thread.open.size()),
             log_.nests_by_length ? static_cast<std::uint64_t>(event.length) : 0};
   last_time_ = std::max(last_time_, call.end());
-  // An end that counts its own tick may pass the next event, which then waits for it.
+  // `end_tick` can push an end past the next event, which is then delayed to match.
   call.start = thread.now = std::max(thread.now, event.time);
   if (event.kind == CallEvent::Kind::whole_call) return calls_.add(call);
   if (event.kind == CallEvent::Kind::endless_call) return endless_.push_back(call);
@@ -95,8 +95,9 @@ void CallPairing::resolve_early_ends(Thread& thread) {
   for (const CallEvent& end : ends) take_unmatched_end(thread, end);
 }
 
-/// Makes the call that `end` is for the innermost, if there is one. Events of one instant may be listed in
-/// any order, so it may lie under calls that begin as it ends, and under calls that began together with it.
+/// Moves the call that `end` closes to the top of `open`, and returns false if there is none. Simultaneous
+/// events may come in any order, so the call may lie under calls that begin as it ends, or that began with
+/// it.
 bool CallPairing::bring_up_call(std::vector<Call>& open, const CallEvent& end) const {
   if (!end.frame) return !open.empty();
   std::optional<Time> innermost_start;
@@ -111,7 +112,7 @@ bool CallPairing::bring_up_call(std::vector<Call>& open, const CallEvent& end) c
   return false;
 }
 
-/// Ends the calls that `ends`, which are of one instant, name, and those inside them as unfinished. The ends
+/// Closes the calls named by the simultaneous `ends`, and closes the calls inside them as unfinished. Ends
 /// that name no open call stay in `ends`.
 void CallPairing::end_outer_calls(Thread& thread, std::vector<CallEvent>& ends) {
   std::map<TextId, std::size_t> wanted;
@@ -142,7 +143,7 @@ void CallPairing::end_outer_calls(Thread& thread, std::vector<CallEvent>& ends) 
   });
 }
 
-/// Trace Event JSON pairs ends without regard to their names, so there a name may simply differ.
+/// Trace Event JSON pairs ends without regard to their names, so an end may be named unlike its begin.
 void CallPairing::take_unmatched_end(Thread& thread, const CallEvent& end) {
   const std::string_view name = end.frame ? symbols_.frame(*end.frame).name : "";
   if (const auto found = end.frame ? thread.overtaken.find(name_of(end)) : thread.overtaken.end();
@@ -199,8 +200,8 @@ void CallPairing::mark_unfinished(Call& call) {
   out_.tally({core_counter("call.unfinished")});
 }
 
-/// A pair of no length belongs to the call that was open around it, whatever else starts or ends just then.
-/// So it ranks next to a caller that starts with it, and before all other calls of its instant.
+/// A zero-length call belongs to the call that was open around it, whatever else starts or ends just then. So
+/// it ranks next to a caller that starts with it, and before all other calls at that time.
 void CallPairing::close(Thread& thread, Time time) {
   Call call = thread.open.back();
   thread.open.pop_back();

@@ -18,7 +18,7 @@ inline std::uint64_t between(Time start, Time end) {
   return static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(start);
 }
 
-/// Whether whole calls can skip the first sort. Only an end that counts its own tick could move their start.
+/// Whether whole calls can skip the first sort. Only a nonzero `end_tick` could move their start.
 inline bool needs_no_pairing(const CallLog& log) { return log.nests_by_length && log.end_tick == 0; }
 
 /// Pairs begins with ends, which come in time order.
@@ -40,12 +40,12 @@ class CallPairing {
   struct Thread {
     std::vector<Call> open;
     Time now = INT64_MIN;
-    std::vector<CallEvent> early_ends;  ///< Of one instant. Each waits for the other events of that instant.
-    /// Pairs of no length that began together with their caller. They wait for its rank.
+    std::vector<CallEvent> early_ends;  ///< Unmatched ends of one instant, held until that instant is over.
+    /// Zero-length calls that began together with their caller. They are held until its rank is known.
     std::vector<Call> instants;
-    /// How many calls of each name an outer end has closed, and whose own end may still come.
+    /// For each name, the number of calls that a caller's end has closed and whose own end may still come.
     std::map<TextId, std::uint64_t> overtaken;
-    /// The latest calls that an end of another name has closed. If their own comes, that one was a stray.
+    /// Recent calls closed by an end with another name. If the right end follows, the first was a stray.
     std::deque<Misnamed> misnamed;
   };
 
@@ -69,7 +69,7 @@ class CallPairing {
   Batch& out_;
   std::map<ThreadId, Thread> threads_;
   IdMap<ThreadId, Thread*> known_threads_;
-  IdMap<TextId, std::uint64_t> open_by_name_;  ///< In all threads. It spares the search for a stray end.
+  IdMap<TextId, std::uint64_t> open_by_name_;  ///< Counts all threads. Saves a search on a stray end.
   std::vector<Call> endless_;
   std::uint64_t begun_ = 0;
   Time last_time_;

@@ -9,7 +9,7 @@
 namespace stackpipe {
 namespace {
 
-/// A title, a sentence or a ruled line: it has no number, no separator of fields and no frame's indent.
+/// Whether a line is a title, a sentence or a rule: it has no number, field separator or indentation.
 bool is_prose(std::string_view line) {
   line = trim_right(line);
   const bool is_ruled = line.find_first_not_of("-=*_") == npos;

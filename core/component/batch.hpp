@@ -19,7 +19,7 @@
 
 namespace stackpipe {
 
-/// A sample as a reader finds it, less its frames and values.
+/// A sample as a reader finds it, without its frames and values.
 struct Record {
   std::uint64_t line =
       0;  ///< An index into the lines that the reader was given, or a random access reader's byte offset.
@@ -27,13 +27,13 @@ struct Record {
   Time period = 0;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
-  bool is_gap = false;  ///< See Sample.
+  bool is_gap = false;  ///< This and `is_wait` are as in Sample.
   bool is_wait = false;
-  Squares squares{};  ///< Only for a sum of samples whose weights are known to differ.
+  Squares squares{};  ///< Set only for a sum of samples whose weights are known to differ.
 };
 
-/// For formats that give each stack as a change of another, or as a node. To spell each out would take time
-/// in the square of the depth.
+/// A node of a CallTree, for formats that give a stack as a node or as a change to another stack. Listing the
+/// frames of each stack would take time quadratic in the depth.
 enum class NodeId : std::uint32_t { root = 0 };
 using CallTree = PrefixTree<NodeId, FrameId>;
 
@@ -46,11 +46,11 @@ struct SkippedLine {
 struct CallEvent {
   enum class Kind {
     begin,
-    end,  ///< It ends the innermost call of its frame, and leaves the calls inside that one unfinished.
+    end,           ///< Ends the innermost call of its frame, and marks the calls inside that one unfinished.
     missing_end,   ///< The innermost call has no end of its own, and is unfinished here.
     whole_call,    ///< A begin with its length.
     endless_call,  ///< A begin that no end will follow.
-    thread_name,   ///< Gives its thread the name that it shall have throughout.
+    thread_name,   ///< Sets the name that its thread has throughout the log.
   };
 
   Kind kind = Kind::begin;
@@ -61,7 +61,7 @@ struct CallEvent {
   Time length = 0;
 };
 
-/// What a reader made of one piece of input.
+/// The samples, call events and skipped lines that a reader found in one piece of input.
 class Batch {
  public:
   static constexpr std::size_t skips_shown = 5;
@@ -69,18 +69,18 @@ class Batch {
   /// `frames` are outermost first. `values` follow the reader's metrics, and none is negative.
   void add(const Record& record, std::span<const FrameId> frames, std::span<const Value> values);
 
-  /// For a reader that is not run in pieces, and keeps its stacks in a tree, the same one throughout.
+  /// Adds a sample whose stack is a tree node. The reader must use one tree, and not be run in pieces.
   void add(const Record& record, const std::shared_ptr<CallTree>& tree, NodeId node,
            std::span<const Value> values);
 
-  /// For a reader whose contents have a `call_log`, in place of samples.
+  /// Adds a call event. A reader whose contents have a `call_log` adds these instead of samples.
   void add(const CallEvent& event);
 
   /// Counts a malformed line.
   void skip(std::uint64_t line, std::string_view cause, std::string_view text);
   void skip(const Lines& lines, std::size_t index, std::string_view cause);
 
-  /// Counts the input's last record as cut off; once, however often it is called.
+  /// Counts the input's last record as cut off. Further calls do nothing.
   void cut_off(std::uint64_t line, std::string_view text);
 
   /// Warns that the input's last record, which is kept, lacks the line that closes the others.
@@ -91,13 +91,13 @@ class Batch {
 
   void tally(Tally tally, std::uint64_t count = 1) { tallies_[std::move(tally)] += count; }
 
-  /// A number from the input as a value. Rounding is tallied.
+  /// Converts a number from the input to a value, and tallies it if it was rounded.
   Value to_value(const Decimal& number);
 
-  /// Adds to the lines that the share of skipped ones is taken of. Only stream readers need to call it.
+  /// Adds to the line count that `max_skipped` is a share of. Only stream readers need to call this.
   void count_lines(std::uint64_t lines) { lines_ += lines; }
 
-  /// Adds to the sum that is held against the input's `stated_total`.
+  /// Adds to the sum that is checked against the input's `stated_total`.
   void count_toward_total(Value amount) { found_total_ += amount; }
 
   // The rest is for the engine.
@@ -107,10 +107,10 @@ class Batch {
     Fingerprint stack_key;
     std::uint32_t frames_end;
     std::uint32_t values_end;
-    NodeId node = NodeId::root;  ///< Unless it is the root, it stands in for the frames.
+    NodeId node = NodeId::root;  ///< Any node but the root replaces the entry's frames.
   };
 
-  /// Has `drain` called, and the batch cleared, whenever it has grown large.
+  /// Whenever the batch grows large, it is passed to `drain` and cleared.
   void drain_with(std::function<void(const Batch&)> drain) { drain_ = std::move(drain); }
   void clear();
 

@@ -11,11 +11,11 @@ namespace stackpipe {
 
 /// Says that a reader gives call events, in any order, and how to read them.
 struct CallLog {
-  std::int64_t unit = 1000;  ///< The nanoseconds in one of the values.
+  std::int64_t unit = 1000;  ///< Nanoseconds per unit of the samples' values.
   bool nests_by_length =
-      false;          ///< Of two calls that start together the longer is the caller, not the first.
-  Time end_tick = 0;  ///< Added to each end.
-  std::optional<Time> closing_time{};  ///< For calls that never end, in place of the last event's.
+      false;          ///< The longer of two calls that start together is the caller, not the first.
+  Time end_tick = 0;  ///< Added to the time of each end event.
+  std::optional<Time> closing_time{};  ///< When unfinished calls end. The default is the last event's time.
 
   /// `is_sampled` is for a log whose spans a profiler made from its samples.
   static Source source(const std::string& name, bool is_sampled = false) {

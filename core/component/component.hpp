@@ -15,14 +15,14 @@ struct About {
   std::string name;
   std::vector<std::string> aliases{};
   std::string summary;  ///< One line, for `list`.
-  std::string example;  ///< An entry as it would stand in a pipeline.
+  std::string example;  ///< An example of the component's entry in a pipeline.
   std::vector<OptionSpec> options{};
   std::function<void(const Options&)> check{};  ///< Rejects options that do not go together.
-  /// Set if it runs a program of the user's choice, which needs `--allow-exec`. It gives the command.
+  /// Returns the user's command that the component runs, which needs `--allow-exec`. Empty if it runs none.
   std::function<std::string(const Options&)> program{};
-  std::string plugin{};      ///< The name of the one that it comes from, if any.
-  bool has_no_file = false;  ///< A reader that makes its samples, or a writer that keeps them.
-  bool is_gate = false;  ///< It judges the input, so it is never dropped silently nor given damaged input.
+  std::string plugin{};      ///< The name of the component's plugin. Empty if it is built in.
+  bool has_no_file = false;  ///< True for a reader that generates samples or a writer that keeps them.
+  bool is_gate = false;  ///< A gate judges the input, so it is never dropped silently or given damaged input.
 };
 
 enum class Order {
@@ -44,17 +44,17 @@ struct Needs {
   enum class Addresses { dropped, kept, unnamed };
 
   Order order = Order::any;
-  bool survey = false;  ///< It sees every sample in a first pass.
+  bool survey = false;  ///< The component sees every sample in a first pass.
   Time time = Time::unused;
-  bool counts = false;  ///< Its result depends on how many samples a record stands for.
+  bool counts = false;  ///< The result depends on how many samples a record stands for.
   WantedLabels labels{};
   Baseline baseline = Baseline::ignored;  ///< For writers. Filters always get the baseline's samples.
   Runs runs = Runs::merged;
-  bool inputs = false;  ///< It tells inputs apart. Otherwise, unordered inputs that are alike share a source.
+  bool inputs = false;   ///< Keeps inputs apart. Otherwise, similar unordered inputs share a source.
   bool metrics = false;  ///< A writer gets every metric and event, and not only the chosen metric's.
-  bool squares = false;  ///< It uses `Sample::squares`.
+  bool squares = false;  ///< The component uses `Sample::squares`.
   Addresses addresses = Addresses::dropped;
-  bool lines = false;  ///< It uses frames' files and lines, which a reader may have to look up.
+  bool lines = false;  ///< The component uses frames' files and lines, which a reader may have to look up.
 
   [[nodiscard]] bool is_ordered() const { return order >= Order::per_thread; }
   [[nodiscard]] bool compares() const { return baseline != Baseline::ignored; }
@@ -67,17 +67,17 @@ struct Needs {
 /// How each filter and writer declares its needs.
 using NeedsOf = std::function<Needs(const Options&)>;
 
-/// For needs that no option changes.
+/// Declares needs that do not depend on the options.
 inline NeedsOf always(const Needs& needs) {
   return [needs](const Options&) { return needs; };
 }
 
-/// What a run has to tell its user, each thing once. The texts must be safe to print.
+/// Messages for the user, without duplicates. The texts must be safe to print.
 struct Notes {
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;  ///< The result may mislead. Shown even under `--quiet`.
 
-  bool says_input_is_cut = false;     ///< Among the notes on one input.
+  bool says_input_is_cut = false;     ///< Set in one input's notes if that input is cut off.
   std::vector<std::string> breaches;  ///< Limits that were exceeded. The program then exits with 3.
 
   void remark(const std::string& text) { add(remarks, text); }

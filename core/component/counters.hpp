@@ -6,7 +6,7 @@
 
 namespace stackpipe {
 
-/// What is counted in any format. The last ones take sentences that have no code of their own.
+/// The counters that all formats share. The last ones carry messages that have no code of their own.
 inline constexpr std::array core_counters{
     Counter{"rounded", Counter::Kind::warning, "value", "rounded to nine decimals"},
     Counter{

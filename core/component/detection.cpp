@@ -13,7 +13,7 @@ Match Registry::best_reader_for(const Head& head) const {
   Match best;
   for (const ReaderType& reader : readers_) {
     const Likeness likeness = reader.sniff ? reader.sniff(head) : Likeness::none;
-    // The readers that take the most come last, and are the best guess for a bare file.
+    // The most permissive readers come last, and are the best guess for an ambiguous file.
     if (likeness > best.likeness || (likeness == best.likeness && likeness == Likeness::ambiguous))
       best = {&reader, likeness};
     if (best.likeness == Likeness::certain) break;

@@ -13,16 +13,16 @@ class Outlet {
  public:
   virtual ~Outlet() = default;
 
-  /// Hands on `sample` with `stack` in place of its own.
+  /// Passes `sample` on, with its stack replaced by `stack`.
   virtual void pass(const Sample& sample, StackId stack) = 0;
 
-  /// The same, under another name of its thread.
+  /// Like `pass`, but also renames the sample's thread to `thread`.
   virtual void pass_as(const Sample& sample, StackId stack, ThreadId thread) = 0;
 
-  /// Takes it out of every total. It leaves a gap on a timeline.
+  /// Removes `sample` from every total, which leaves a gap on a timeline.
   virtual void drop(const Sample& sample) = 0;
 
-  /// Hands on a new sample. A filter that `replaces` calls only this, and no other may.
+  /// Passes on a new sample. A filter that `replaces` must call only this, and other filters must not.
   virtual void emit(const Sample& sample) = 0;
 };
 
@@ -36,10 +36,10 @@ class Filter {
   virtual void push(const Sample& sample, Outlet& out) = 0;
   virtual void finish(Outlet& /*out*/) {}
 
-  /// At the end, false if what it was told to look for never came. The user is then warned.
+  /// Called after `finish`. If the filter's pattern or condition never matched, the user is warned.
   [[nodiscard]] virtual bool has_matched() const { return true; }
 
-  /// At the end, anything else that the user must know. Safe to print.
+  /// Called after `finish`. Returns any other warnings, which must be safe to print.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 };
 
@@ -47,10 +47,10 @@ struct FilterType {
   About about;
   NeedsOf needs = always({});
   std::function<std::unique_ptr<Filter>(const Options&, ProfileTables&)> make;
-  bool replaces = false;  ///< It emits samples of its own, in any order, in place of those that it gets.
+  bool replaces = false;  ///< The filter replaces its input with new samples, in any order.
 
-  std::string advice_without_order{};  ///< What to use on input that has no time order.
-  std::string advice_for_calls{};      ///< What to use on a log of calls, if it needs sample counts.
+  std::string advice_without_order{};  ///< Suggests an alternative for input that has no time order.
+  std::string advice_for_calls{};      ///< Suggests an alternative for a call log, if counts are needed.
 };
 
 }  // namespace stackpipe

@@ -9,28 +9,29 @@
 
 namespace stackpipe {
 
-/// The start of an input. All that is learned from a file is settled from this, so it does not depend on how
-/// the work is shared out.
+/// The start of an input. Readers settle a file's format and metadata from this alone, so that these do not
+/// depend on how the work is split among threads.
 class Head {
  public:
   explicit Head(Lookahead& source, const Limits& limits = {});
 
   [[nodiscard]] std::string_view text() const { return text_; }
 
-  /// The lines of `text()`, less one that runs past its end.
+  /// The lines of `text()`, without a last line that is incomplete.
   [[nodiscard]] const Lines& lines() const { return lines_; }
   [[nodiscard]] bool is_whole_input() const { return is_whole_input_; }
 
-  /// Takes in more, for a file that has not yet shown what is needed. False if there is no more or the head
-  /// is as large as it gets. Earlier views end here. Throws a LimitError for a first line that is too long.
+  /// Reads more of the input, which invalidates earlier views. Returns false at the end of the input or at
+  /// the head's maximum size. Throws a LimitError if the first line is too long.
   bool grow();
 
-  /// For detection: grows a head that starts a JSON object, whose telling members may follow a long one.
+  /// Grows a head that starts a JSON object, as the members that identify a format may follow a long one.
   bool grow_if_json();
 
-  /// All of the input, or a LimitError. Earlier views end here, and this one lasts until the input is read.
+  /// Returns all of the input or throws a LimitError. It invalidates earlier views, and the new view is valid
+  /// until the input is read.
   std::string_view whole();
-  /// Once all is here: whether it is known to stop short.
+  /// Whether the input is known to be cut off. Valid only once the head holds all of it.
   [[nodiscard]] bool is_cut() const { return source_.is_cut(); }
 
  private:

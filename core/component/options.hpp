@@ -18,7 +18,7 @@ enum class OptionType { text, texts, path, paths, flag, integer, number, share, 
 struct OptionSpec {
   std::string name;
   OptionType type = OptionType::text;
-  std::string default_value{};  ///< The default, as it would be written. Empty where there is none.
+  std::string default_value{};  ///< The default as a user would write it. Empty if there is none.
   std::string help;
   std::vector<std::string> choices{};
   double least = 0;  ///< With `most`, the range of an integer or a number.
@@ -26,23 +26,23 @@ struct OptionSpec {
   bool (*accepts)(std::string_view) = nullptr;  ///< A further test of a text, described by `form`.
   std::string form{};
   bool is_required = false;
-  std::vector<OptionSpec> fields{};  ///< What each of a list of records may hold.
-  bool shapes_result = true;         ///< False for one of mere looks, which the pipeline's hash leaves out.
-  bool takes_pairs = false;  ///< A map will do for its list of texts, which are then each `key=value`.
-  /// For records that can only make an entry stricter, and so may be added to a locked one: the flag among
-  /// `fields` that marks those.
+  std::vector<OptionSpec> fields{};  ///< The options of each record, for the type `records`.
+  bool shapes_result = true;  ///< False if the option changes only the appearance. Those are not hashed.
+  bool takes_pairs = false;   ///< The list may be written as a map, whose entries become `key=value`.
+  /// Set if adding records can only make an entry stricter, so that they may be added to a locked entry. It
+  /// names the flag among `fields` that marks the added records.
   std::string addition_mark{};
-  bool is_shared = false;  ///< A writer that the command line adds takes it from the pipeline's writers.
+  bool is_shared = false;  ///< A writer added by the command line copies this option from the other writers.
 
   [[nodiscard]] bool is_path() const { return type == OptionType::path || type == OptionType::paths; }
   [[nodiscard]] bool takes_list() const {
     return type == OptionType::texts || type == OptionType::paths || type == OptionType::records;
   }
 
-  /// What a value must be, in words: "a whole number from 1 to 100".
+  /// Says what a value must be, in words: "a whole number from 1 to 100".
   [[nodiscard]] std::string expectation() const;
 
-  /// `text` in the spelling that Options holds, if it is a valid value.
+  /// Returns `text` in the canonical spelling that Options holds, or nothing if it is not a valid value.
   [[nodiscard]] std::optional<std::string> normalize(std::string_view text) const;
 };
 
@@ -53,14 +53,14 @@ class Options {
   /// `place` is where the component's entry stands in its pipeline.
   Options(const std::vector<OptionSpec>& specs, std::string place, Permissions permissions = {});
 
-  /// `values` have been through `OptionSpec::normalize`.
+  /// `values` must have been through `OptionSpec::normalize`.
   void set(const std::string& name, std::vector<std::string> values, std::string place,
            std::vector<std::string> item_places = {}, std::string file_folder = {});
 
   void set_records(const std::string& name, std::vector<Options> records, std::string place);
 
-  /// These values under other declarations, which must accept them. Given ones that `specs` lack are named in
-  /// `unused`.
+  /// Returns these values as options of `specs`, and throws if one is invalid there. Given options that
+  /// `specs` lack are listed in `unused`.
   [[nodiscard]] Options adapted_to(const std::vector<OptionSpec>& specs,
                                    std::vector<std::string>& unused) const;
 
@@ -77,7 +77,7 @@ class Options {
     return entry(name).records;
   }
 
-  /// A number, or a share from 0 to 1.
+  /// Returns a number, or a share from 0 to 1.
   [[nodiscard]] double number(std::string_view name) const;
 
   /// The run checks the options that are paths. A component that finds further files must check those.
@@ -85,7 +85,7 @@ class Options {
 
   [[nodiscard]] const std::string& place() const { return place_; }
 
-  /// Where an option was given, or else where the entry stands.
+  /// Where an option was given, or the entry's place if it was not given.
   [[nodiscard]] const std::string& place_of(std::string_view name) const { return entry(name).place; }
 
   /// The folder of the pipeline file that gave an option. Empty if the user gave it, or nobody did.
@@ -93,10 +93,10 @@ class Options {
     return entry(name).file_folder;
   }
 
-  /// Throws a UsageError that points at an option, or at the entry where it is not given or not named.
+  /// Throws a UsageError at the option `name`, or at the entry if `name` is empty or was not given.
   [[noreturn]] void reject(std::string_view cause, std::string_view name = {}) const;
 
-  /// The same for one item of a list.
+  /// Like `reject`, but points at one item of a list.
   [[noreturn]] void reject_item(std::string_view cause, std::string_view name, std::size_t index) const;
 
   /// The given options on one line, for telling two pipelines apart.

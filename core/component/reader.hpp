@@ -19,7 +19,7 @@ class File;
 class Input;
 class Registry;
 
-/// What a header says that the records add up to. The user is warned if they add up to less.
+/// The total that an input's header states. The user is warned if the records add up to less.
 struct StatedTotal {
   Value amount;
   std::string unit;
@@ -28,20 +28,19 @@ struct StatedTotal {
 
 /// What a reader learned from the head of an input.
 struct Contents {
-  std::string format;           ///< Its name, for the summary.
-  std::vector<Source> sources;  ///< The reader's threads refer to these, from 0.
+  std::string format;           ///< The format's name, for the summary.
+  std::vector<Source> sources;  ///< The reader's threads refer to these by index.
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
 
   std::optional<CallLog> call_log{};  ///< Set by a reader that gives call events in place of samples.
 
-  std::size_t preamble_lines =
-      0;  ///< Lines of the head that a RecordReader has dealt with, and is not given.
+  std::size_t preamble_lines = 0;  ///< Leading lines that a RecordReader has consumed. Its parsers skip them.
 
-  /// Why its counts may not be samples, or its order not time. A pipeline that depends on that is refused.
+  /// Why the input's counts may not be samples, or its order not time order. Relying on either is refused.
   std::string count_doubt{};
   std::string order_doubt{};
-  /// Why its profile means nothing without its baseline. A writer that does not compare is refused.
+  /// Why the profile is meaningless without its baseline. A writer that does not compare is refused.
   std::string one_side_doubt{};
 
   std::shared_ptr<const History> history{};  ///< Set if the input stands for others that were read earlier.
@@ -66,11 +65,11 @@ class RecordReader {
   [[nodiscard]] virtual bool starts_record(std::string_view /*line*/, std::string_view /*previous*/) const {
     return true;
   }
-  /// For formats in which two lines do not tell. Gets whole lines that start at a record, and returns where a
-  /// late record starts, or 0 to see more. Called by one thread at a time.
+  /// Override this if two lines do not show where a record starts. `lines` are whole and start at a record.
+  /// Returns the offset of a record near their end, or 0 to ask for more. Called by one thread at a time.
   [[nodiscard]] virtual std::size_t last_record_start(std::string_view lines) const;
 
-  /// False if it needs `last_record_start`, and so cannot be entered in the middle of a file.
+  /// False if the format needs `last_record_start`, so that reading cannot start in the middle of a file.
   [[nodiscard]] virtual bool can_start_anywhere() const { return true; }
 
   [[nodiscard]] virtual std::unique_ptr<RecordParser> make_parser() const = 0;
@@ -83,12 +82,12 @@ class StreamReader {
   virtual void read(ByteSource& input, Batch& out) = 0;
 };
 
-/// A binary format that is read in any order, from `OpenRequest::seekable`. Its places are byte offsets.
+/// A binary format that is read in any order, from `OpenRequest::seekable`. Positions are byte offsets.
 class RandomAccessReader {
  public:
   virtual ~RandomAccessReader() = default;
-  /// It may use `jobs` threads, of which one at a time may call `out`. The result must not depend on their
-  /// number.
+  /// The reader may use `jobs` threads, but only one at a time may call `out`. The result must not depend on
+  /// `jobs`.
   virtual void read(Batch& out, unsigned jobs) = 0;
 };
 
@@ -110,7 +109,7 @@ struct OpenedInput {
 /// How much the head of an input looks like a format.
 enum class Likeness {
   none,
-  ambiguous,  ///< The reader would take it, but it could as well be no profile. `auto` refuses it.
+  ambiguous,  ///< The reader would accept the input, but it may not be a profile. `auto` refuses it.
   possible,
   likely,
   certain,
@@ -131,15 +130,15 @@ struct OpenRequest {
   Symbols& symbols;
   Notes& notes;
   const Registry& registry;
-  Match best_match;  ///< Among the registry's readers.
+  Match best_match;  ///< The registry's reader that matches the head best.
   std::string temp_dir{};
   Limits limits{};
-  /// For a RandomAccessReader, whose `prepare_input` has kept the bytes. The file lasts as long as the
-  /// reader, and views of the head end.
+  /// Returns the input as a file, for a RandomAccessReader whose `prepare_input` has kept the bytes. The file
+  /// lives as long as the reader. The call invalidates views of the head.
   std::function<const File&()> seekable{};
-  Needs needs{};      ///< Of the whole pipeline, so that a reader can spare itself work.
+  Needs needs{};      ///< The whole pipeline's needs, so that a reader can skip work.
   unsigned jobs = 1;  ///< The threads that a StreamReader may use. Its result must not depend on them.
-  std::vector<std::string> shown_metrics{};  ///< The writers' options `metric`, empty for the default.
+  std::vector<std::string> shown_metrics{};  ///< Each writer's option `metric`; empty for the default.
 
   std::optional<std::int64_t> written_at{};  ///< See `Input::written_at`.
 
@@ -166,21 +165,21 @@ inline bool is_common_reader_option(std::string_view name) {
 }
 struct ReaderType {
   About about;
-  std::function<Likeness(const Head&)> sniff;  ///< Empty for a reader that content cannot pick.
+  std::function<Likeness(const Head&)> sniff;  ///< Empty if the format cannot be detected.
   std::function<OpenedInput(const OpenRequest&)> open;
-  /// For what is not text: it may keep the bytes, or pipe them through a program. Says whether it did.
+  /// For binary formats: keeps the bytes undecoded or pipes them through a program. Returns true if so.
   std::function<bool(const RawInput&)> prepare_input{};
-  /// For a recording that is a folder: the other files that are read as part of the one at a path.
+  /// For a recording that is a folder: returns the other files that are read along with the given one.
   std::function<std::vector<std::string>(const std::string&)> companions{};
   std::string sample{};  ///< A short input that its example reads, for `explain` and `plugin check`.
   bool has_custom_format = false;  ///< The user's options or program say what the format is.
-  std::string expected{};          ///< The stacks of `sample` as text, if it declares them.
+  std::string expected{};          ///< The expected stacks of `sample` as text, if there are any.
 
-  std::shared_ptr<const Options> definition{};  ///< Of a declared format.
-  bool may_hold_baseline = false;  ///< An input can have sources that are the baseline of its others.
-  bool detects = false;            ///< It hands each input to the reader that its content picks.
-  /// How much a file of its format looks like one that stackpipe wrote, which an output may replace. It is
-  /// `certain` for a file that names its producer.
+  std::shared_ptr<const Options> definition{};  ///< The definition, if this is a declared format.
+  bool may_hold_baseline = false;               ///< One input may contain both a profile and its baseline.
+  bool detects = false;  ///< The reader detects each input's format and delegates to its reader.
+  /// Rates how likely it is that stackpipe wrote a file of this format, so that an output may replace it.
+  /// Returns `certain` for a file that names stackpipe as its producer.
   std::function<Likeness(Head&)> is_own_output{};
   /// An input for which this is true goes to this reader, whichever reader the pipeline names.
   std::function<bool(Lookahead& bytes)> claims{};
@@ -189,7 +188,7 @@ struct ReaderType {
 /// Opens an input with a reader, unless it is empty or plainly of another format.
 OpenedInput open_input(const ReaderType& type, const OpenRequest& request);
 
-/// For `is_own_output`, where stackpipe's files start with `start`.
+/// Returns an `is_own_output` for a format in which stackpipe's files start with `start`.
 std::function<Likeness(Head&)> own_outputs_start_with(std::string_view start);
 
 /// The options `frequency` and `max_gap`, for readers of input in time order.
@@ -198,7 +197,7 @@ OptionSpec max_gap_option();
 
 OptionSpec time_unit_option(const std::string& default_value);
 
-/// Sets the period from `frequency`, if that is given, and says whether it is.
+/// Sets the period from the option `frequency`. Returns false if that option is not given.
 bool apply_frequency(const Options& options, Source& source);
 void apply_max_gap(const Options& options, Source& source);
 

@@ -13,12 +13,12 @@
 
 namespace stackpipe {
 
-/// A kind of file that no reader takes, known so that it can be named and not misread.
+/// A kind of file that no reader supports. It is detected so that the error can name it.
 struct ForeignFormat {
-  std::string name;    ///< "a zip archive".
-  std::string advice;  ///< What to do with it, or empty.
+  std::string name;    ///< Such as "a zip archive".
+  std::string advice;  ///< What the user can do with such a file, or empty.
   std::function<bool(const Head&)> matches;
-  bool is_profile = false;  ///< A reader with a custom format may be meant for it, and is not refused.
+  bool is_profile = false;  ///< A reader with a custom format may still read such a file.
 };
 
 struct LoadedPlugin {
@@ -31,7 +31,7 @@ struct LoadedPlugin {
 struct Preset {
   std::string name;
   std::string summary;
-  std::string detect_pattern;  ///< A pattern that profiles which it suits match, for `init`.
+  std::string detect_pattern;  ///< `init` suggests the preset for profiles that match this pattern.
   std::string_view yaml;
 };
 
@@ -41,7 +41,7 @@ struct FormatLanguage {
   std::function<ReaderType(const Options&)> make_reader;
 };
 
-/// The components of one kind. Their addresses stay put.
+/// The components of one kind. Pointers to them stay valid.
 template <typename Type>
 class Catalog {
  public:
@@ -80,7 +80,7 @@ class Registry {
   void add(WriterType type);
   void add(ForeignFormat format) { foreign_formats_.push_back(std::move(format)); }
 
-  /// They must last as long as the registry.
+  /// The counters must last as long as the registry.
   void add(std::span<const Counter> counters);
   void add(LoadedPlugin plugin) { plugins_.push_back(std::move(plugin)); }
 
@@ -109,8 +109,8 @@ class Registry {
     for (const WriterType& type : writers_) visit("writer", type.about);
   }
 
-  /// The reader whose format a head is most like; of equals, the first that was added. A user's
-  /// declared format that is certain wins over all.
+  /// Returns the reader that matches a head best; on a tie, the one added first. A user's declared format
+  /// that is certain wins over all.
   [[nodiscard]] Match best_reader_for(const Head& head) const;
   [[nodiscard]] const ForeignFormat* foreign_format_of(const Head& head, bool includes_profiles) const;
 

@@ -12,7 +12,7 @@ struct Step {
   std::string id{};
   bool is_from_preset = false;
   bool is_locked = false;
-  bool is_optional = false;  ///< A filter that need not match anything.
+  bool is_optional = false;  ///< No warning is given if the filter matches nothing.
 
   [[nodiscard]] Needs needs() const { return type->needs(options); }
 };
@@ -20,7 +20,7 @@ struct Step {
 struct ReaderStep : Step<ReaderType> {
   bool is_baseline = false;
 
-  /// A program that is given no path may well make its samples from nothing.
+  /// True also for a program without a path, which may generate its samples without any input.
   [[nodiscard]] bool needs_no_input() const {
     return type->about.has_no_file || (type->about.program && !options.is_given("path"));
   }

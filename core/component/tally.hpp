@@ -16,19 +16,19 @@ struct Counter {
     left_out,
     warning,
     negative_values,
-    perhaps_cut,  ///< The input may stop short, so no gate judges it.
-    cut,          ///< It does stop short, which fails --strict too.
+    perhaps_cut,  ///< The input may be cut off, so no gate judges it.
+    cut,          ///< The input is cut off, which also fails --strict.
   };
 
   std::string_view code;
   Kind kind;
-  /// These follow the count: 3 "sample"s "of the event {0}". {0} and {1} stand for the details. Without a
-  /// noun, no count is shown.
+  /// A message is the count, the noun and the wording: 3 "sample"s "of the event {0}". {0} and {1} stand for
+  /// the details. Without a noun, no count is shown.
   std::string_view noun;
   std::string_view wording;
 };
 
-/// A counter with the details that it is counted apart by. They must be safe to print.
+/// A counter with details, each combination of which is counted separately. They must be safe to print.
 struct Tally {
   const Counter* counter = nullptr;
   std::string detail{};

@@ -22,23 +22,23 @@ struct Account {
 struct WriterContext {
   const Options& options;
   const ProfileTables& profile;
-  std::size_t metric;  ///< The one that the option `metric` names, else the default.
+  std::size_t metric;  ///< The index of the metric that the option `metric` names, or of the default.
   Output& out;
   Notes& notes;
-  std::string_view pipeline_hash{};  ///< For an output to carry, beside the program's version.
+  std::string_view pipeline_hash{};  ///< An output may record this beside the program's version.
   std::string temp_dir{};
-  std::function<Account()> account{};  ///< For when the writer finishes.
-  std::size_t inputs = 0;              ///< How many were read, without the baseline's.
+  std::function<Account()> account{};  ///< Call this only when the writer finishes.
+  std::size_t inputs = 0;              ///< The number of inputs read, without the baseline's.
   std::size_t baseline_inputs = 0;
-  unsigned jobs = 1;  ///< How many threads it may use.
-  /// How many inputs each `Source::run` is made of. One that is missing is a single input.
+  unsigned jobs = 1;  ///< How many threads the writer may use.
+  /// How many inputs each `Source::run` is made of. A run that is not listed has one input.
   std::map<std::uint64_t, std::size_t> inputs_in_runs{};
   std::string damage{};             ///< See `Report::damage`. It names no folder.
   const Report* reading = nullptr;  ///< The report as it was when reading ended.
-  Needs needs{};                    ///< Those of the whole pipeline, which decided what reading kept.
+  Needs needs{};                    ///< The whole pipeline's needs, which decided what reading kept.
 };
 
-/// It is called by one thread at a time, though not always the same one, and other writers may run meanwhile.
+/// A writer is called by one thread at a time, not always the same one. Other writers may run meanwhile.
 class Writer {
  public:
   virtual ~Writer() = default;
@@ -49,13 +49,13 @@ class Writer {
   virtual void finish() = 0;
 };
 
-/// For writers of binary formats.
+/// Throws if the output is a terminal. Writers of binary formats call this.
 inline void refuse_terminal(const WriterContext& context) {
   if (context.out.terminal_columns() > 0)
     context.options.reject("this format is binary, and would garble the terminal; give it a path");
 }
 
-/// For writers that compare.
+/// The option `normalize`, for writers that compare with a baseline.
 inline OptionSpec normalize_option() {
   return {.name = "normalize",
           .type = OptionType::flag,
@@ -71,8 +71,8 @@ struct WriterType {
   std::vector<std::string> endings;  ///< File endings for which `convert -o` picks it, with their dots.
   NeedsOf needs;
   std::function<std::unique_ptr<Writer>(const WriterContext&)> make;
-  std::string advice_without_order{};  ///< How to make it do without time order, if an option can.
-  std::string advice_for_calls{};      ///< What to use on a call log, if it needs sample counts.
+  std::string advice_without_order{};  ///< Names an option that removes the need for time order, if any.
+  std::string advice_for_calls{};      ///< Suggests an alternative for a call log, if counts are needed.
 };
 
 }  // namespace stackpipe

@@ -6,13 +6,13 @@
 
 namespace stackpipe {
 
-/// Tells whether a regular file was written to while it was read. One that is replaced by a rename is not:
-/// the open one stays as it was.
+/// Detects whether a regular file was written to while it was read. Replacing the file by a rename does not
+/// count, because the open file stays as it was.
 class ChangeWatch {
  public:
   explicit ChangeWatch(const File& file) : file_(file), at_start_(file.status()) {}
 
-  /// To be given what is read, with its place.
+  /// Must be called with the bytes of each read and their offset.
   void note(std::uint64_t offset, std::string_view bytes);
 
   /// Throws a RunError unless the file is as it was, or has only grown, as a recording in progress does.
@@ -32,7 +32,7 @@ class ChangeWatch {
 
   const File& file_;
   File::Status at_start_;
-  std::vector<Probe> probes_;  ///< Spread over what has been read.
+  std::vector<Probe> probes_;  ///< Hashes of pieces spread evenly over what has been read.
   std::uint64_t reads_ = 0;
   std::uint64_t stride_ = 1;
   bool has_grown_ = false;

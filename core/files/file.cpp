@@ -18,7 +18,7 @@
 namespace stackpipe {
 namespace {
 
-/// Repeats a system call that a signal broke off, or that found a non-blocking descriptor not ready.
+/// Repeats a system call that a signal interrupted, or that found a non-blocking descriptor not ready.
 template <typename Call>
 ssize_t persist(int descriptor, short readiness, Call call) {
   for (;;) {

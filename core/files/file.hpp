@@ -9,7 +9,7 @@
 
 namespace stackpipe {
 
-/// Whoever read our output has stopped, as `head` does. No fault of the run.
+/// The reader of our output has closed the pipe, as `head` does. This is not a failure of the run.
 class ClosedPipe : public RunError {
  public:
   using RunError::RunError;
@@ -18,10 +18,9 @@ class ClosedPipe : public RunError {
 /// Throws a SystemError such as "cannot read a.txt: Permission denied", with the cause from `errno`.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);
 
-/// 0 if it is no terminal.
+/// Returns the terminal's width, or 0 if the descriptor is not a terminal.
 std::size_t terminal_columns_of(int descriptor);
 
-/// All of a small file.
 std::string read_whole_file(const std::string& path);
 
 /// An open file. Every failure is a RunError that names it.
@@ -36,14 +35,14 @@ class File {
   static File standard_input();
   static File standard_output();
 
-  /// A second descriptor for a file that is open already.
+  /// Returns a second descriptor for a file that is open already.
   static File duplicate(int descriptor, const std::string& name);
   [[nodiscard]] File duplicate() const { return duplicate(descriptor_, name_); }
 
-  /// A file in `folder` that has no name, and so is gone when the process is, however that ends.
+  /// Creates an unnamed file in `folder`, which disappears however the process ends.
   static File temporary(const std::string& folder);
 
-  /// A file in memory with a copy of `bytes`, open at its start.
+  /// Creates a file in memory with a copy of `bytes`, positioned at its start.
   static File in_memory(const std::string& name, std::string_view bytes);
 
   /// Reads at most `size` bytes; 0 means the end.
@@ -55,7 +54,7 @@ class File {
   void sync();
 
   struct Status {
-    std::optional<std::uint64_t> size;  ///< Of a regular file.
+    std::optional<std::uint64_t> size;  ///< Set only for a regular file.
     std::int64_t modified_at;           ///< In nanoseconds since 1970.
 
     friend bool operator==(const Status&, const Status&) = default;

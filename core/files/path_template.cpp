@@ -7,7 +7,7 @@
 namespace stackpipe {
 namespace {
 
-/// Where the first `{name}` starts.
+/// Returns the offset of the first `{name}`, or npos.
 std::size_t find_name(std::string_view text) {
   for (std::size_t at = text.find('{'); at != npos; at = text.find('{', at + 1)) {
     const std::size_t end = text.find('}', at);

@@ -14,14 +14,14 @@ class PathTemplate {
  public:
   using Values = std::vector<std::pair<std::string, std::string>>;
 
-  /// Whether it has a `{name}` that is no `${name}`.
+  /// Whether `path` contains a `{name}` that is not part of a `${name}`.
   static bool is_one(std::string_view path);
 
   explicit PathTemplate(std::string_view text);
 
   [[nodiscard]] const std::string& glob() const { return glob_; }
 
-  /// Only the end of `path` must match, from the first part that has a name.
+  /// Returns the value of each name. Folders before the template's first `{name}` need not match.
   [[nodiscard]] std::optional<Values> match(std::string_view path) const;
 
  private:

@@ -33,8 +33,8 @@ std::vector<std::string> expand_glob(const std::string& pattern) {
   return paths;
 }
 
-/// Links to folders are not followed, so there is no cycle. A link that leads nowhere is listed, to be
-/// reported.
+/// Links to folders are not followed, so there is no cycle. A dangling link is listed, so that reading it
+/// reports an error.
 void add_files_under(const fs::path& folder, std::vector<std::string>& files,
                      std::vector<std::string>& passed_over) {
   std::error_code error;

@@ -6,9 +6,9 @@
 
 namespace stackpipe {
 
-/// The files that a path, a glob or a folder names, sorted. A file whose own name holds `*`, `?` or `[` wins
-/// over the pattern. Of a folder, it is all regular files at any depth that are not hidden. Throws a RunError
-/// for a glob or a folder without any. `passed_over` gains the folders' links to folders, pipes and devices.
+/// Returns the files that a path, a glob or a folder names, sorted. An existing file with `*`, `?` or `[` in
+/// its name wins over the glob. A folder gives its regular files at any depth, except hidden ones; its pipes,
+/// devices and links to folders go to `passed_over`. Throws a RunError if a glob or a folder has no files.
 std::vector<std::string> find_inputs(const std::string& pattern, std::vector<std::string>& passed_over);
 
 void require_readable(const std::string& input);
@@ -16,16 +16,16 @@ void require_readable(const std::string& input);
 /// Throws a UsageError for a URL, which as a path would name a folder such as `http:`.
 void require_local_path(const std::string& path);
 
-/// Folders stay as they are, and a glob may match none.
+/// Expands a glob, which may match nothing. Unlike `find_inputs`, this does not list the files of folders.
 std::vector<std::string> matching_paths(const std::string& pattern);
 
-/// An absolute path with links followed, the last one too where its target does not exist yet.
+/// Returns the absolute path with all links followed, even a last one whose target does not exist yet.
 std::string resolve_path(const std::string& path);
 
-/// The folder of an absolute path, or the nearest above it that exists.
+/// Returns the nearest existing folder above an absolute path.
 std::string nearest_existing_folder(const std::string& path);
 
-/// `-`, or a path such as /dev/stdout that stands for it.
+/// Whether `path` is `-`, or a name for standard output such as /dev/stdout.
 bool is_standard_output(const std::string& path);
 
 /// An open file, as /dev/fd/3 or /proc/PID/fd/3 names one. It may have no other name.
@@ -34,7 +34,7 @@ struct Descriptor {
   bool is_ours;
 };
 
-/// Follows links. The descriptor need not be open.
+/// Returns the descriptor that `path` names after following links, if any. It need not be open.
 std::optional<Descriptor> descriptor_named_by(const std::string& path);
 
 /// Whether something other than a regular file is there: a pipe, a device, a folder.
@@ -42,8 +42,8 @@ bool is_special_file(const std::string& path);
 
 enum class Stream { input, output };
 
-/// A text that is equal for two paths that lead to one file, whether or not it exists yet. `-` is the file
-/// behind `stream`. Empty for devices such as /dev/null, which any number may share.
+/// Returns a key that is equal for all paths to one file, even one that does not exist yet. `-` is the file
+/// behind `stream`. The key is empty for devices such as /dev/null, which may be shared.
 std::string file_identity(const std::string& path, Stream stream);
 
 }  // namespace stackpipe

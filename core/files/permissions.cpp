@@ -21,8 +21,8 @@ struct Route {
   std::vector<fs::path> hidden_steps;
 };
 
-/// `weakly_canonical` will not do: it stops following links at the first part that is missing, and
-/// `missing/../link` would pass.
+/// Follows all links in `path`. `weakly_canonical` will not do: it stops following links at the first part
+/// that is missing, and `missing/../link` would pass.
 Route route_of(const std::string& path) {
   std::error_code error;
   const fs::path whole = fs::absolute(path, error);
@@ -51,7 +51,7 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
          std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
-/// The folder itself may be hidden, or lie in one that is.
+/// Whether a route ends in `folder` and passes nothing hidden inside it. `folder` itself may be hidden.
 bool is_in_plain_sight(const Route& route, const fs::path& folder) {
   return is_inside(route.destination, folder) &&
          std::ranges::none_of(route.hidden_steps, [&](const fs::path& step) {

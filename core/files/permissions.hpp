@@ -5,7 +5,7 @@
 
 namespace stackpipe {
 
-/// The files and environment variables that a run may use. Every test goes by where a path leads.
+/// The files and environment variables that a run may use. Paths are checked after following their links.
 ///
 /// A path that the user gives is restricted only by --confine. A path that a pipeline file gives must also
 /// lie under the working directory or a folder that the user has allowed, with nothing hidden on the way.
@@ -13,7 +13,7 @@ class Permissions {
  public:
   /// For --confine. Throws a UsageError if there is no such folder.
   void confine_to(const std::string& folder);
-  /// For --allow-path. It may be a single file, and need not exist.
+  /// For --allow-path. The path may be a single file, and need not exist.
   void allow_path(const std::string& path);
   void allow_variable(const std::string& name) { variables_.push_back(name); }
   /// For --symbol-path and --debuginfod, which hold for every component that looks for symbols.
@@ -21,7 +21,7 @@ class Permissions {
   void allow_symbol_servers() { allows_symbol_servers_ = true; }
   [[nodiscard]] const std::vector<std::string>& symbol_paths() const { return symbol_paths_; }
   [[nodiscard]] bool allows_symbol_servers() const { return allows_symbol_servers_; }
-  /// The folder of the pipeline that is run. All files that it extends may read there too.
+  /// Sets the folder of the pipeline that is run. The files that it extends may read there too.
   void set_pipeline_folder(const std::string& folder) { pipeline_folder_ = folder; }
 
   [[nodiscard]] bool is_confined() const { return !confining_folders_.empty(); }
@@ -29,7 +29,7 @@ class Permissions {
 
   /// Whether --confine allows a path. Standard input and output, and /dev/null, are always allowed.
   [[nodiscard]] bool allows(const std::string& path) const;
-  /// Whether a pipeline file in `own_folder` may read a file, whatever that holds.
+  /// Whether a pipeline file in `own_folder` may read a file, whatever its content.
   [[nodiscard]] bool lets_pipeline_read(const std::string& path, const std::string& own_folder) const;
 
   // Each throws a PlacedError that gives the flag to add.

@@ -15,11 +15,11 @@ namespace {
 
 constexpr const char* mark_name = "user.stackpipe.output";
 
-/// The file's own fingerprint, and then those of its inputs. ext4 has room for 4 KiB of attributes.
+/// The file's own fingerprint, followed by those of its inputs. ext4 has room for 4 KiB of attributes.
 using Mark = std::array<std::uint64_t, 256>;
 
-/// The device is left out, as machines number their mounts differently. The time of creation tells apart two
-/// files that had one inode in turn.
+/// The device is left out, as machines number their mounts differently. The time of creation tells apart a
+/// new file from a deleted one whose inode it reuses.
 std::uint64_t fingerprint_at(int folder, const char* path, int flags) {
   struct statx status {};
   if (::statx(folder, path, flags, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||

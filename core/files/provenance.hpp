@@ -1,4 +1,4 @@
-// Which file is which, and which files stackpipe wrote.
+// Identifies files, and records which ones stackpipe wrote.
 #pragma once
 
 #include <cstdint>
@@ -10,15 +10,15 @@
 
 namespace stackpipe {
 
-/// Equal for all paths to one regular file for as long as it is unchanged, also on other machines that mount
-/// it. A copy has another. It tells nothing of the path. 0 for anything but a regular file.
+/// Returns a hash that identifies an unchanged regular file under any path, also on other machines that mount
+/// it. A copy has a different hash, and the hash reveals no path. Returns 0 for anything but a regular file.
 std::uint64_t file_fingerprint(const std::string& path);
 
-/// Notes in an extended attribute that stackpipe wrote this file, and from the files with these fingerprints.
-/// Its bytes stay as they are. Nothing happens where the file system has no such attributes.
+/// Records in an extended attribute that stackpipe wrote this file from the inputs with these fingerprints.
+/// The content is not changed. Does nothing on a file system without extended attributes.
 void mark_as_output(const File& file, const std::vector<std::uint64_t>& inputs);
 
-/// The fingerprints of some or all of an output's inputs. Nothing for a file that is not marked, or has
+/// Returns the fingerprints of some or all of an output's inputs, or nothing if the file is not marked or has
 /// changed since.
 std::optional<std::vector<std::uint64_t>> read_output_mark(const std::string& path);
 

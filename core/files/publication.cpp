@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Runs that publish to one target at once take different slots. Each keeps its file locked, so that a later
-/// run can tell, and clear away, what one left that was killed as it published.
+/// Runs that publish to one target at once take different slots. Each keeps its staged file locked, so that a
+/// later run can recognize and remove a file left by a run that was killed.
 std::string staging_path(const fs::path& target, unsigned slot) {
   return target.parent_path() / fmt::format(".stackpipe-{:016x}{}", hash_text(target.filename().string()),
                                             slot == 0 ? "" : '-' + std::to_string(slot));
@@ -46,7 +46,7 @@ void copy_all(const File& from, File& to) {
   to.sync();
 }
 
-/// Fails where the name is taken, and on file systems that cannot do it, NFS among them.
+/// Links an unnamed file to `name`. Fails if the name is taken or the file system, such as NFS, cannot.
 bool give_name(const File& unnamed, const std::string& name) {
   const std::string handle = fmt::format("/proc/self/fd/{}", unnamed.descriptor());
   return ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
@@ -106,7 +106,7 @@ bool Publication::stage(const File& unnamed, const std::string& staged, const st
   File copy(::open(staged.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), path);
   if (copy.descriptor() < 0 && errno != EEXIST) throw_system_error("write", path);
   if (copy.descriptor() < 0) return false;
-  // Until it was locked, another run could take it for abandoned.
+  // Before the lock is taken, another run may remove the file as abandoned.
   ::flock(copy.descriptor(), LOCK_EX);
   if (!is_at(copy, staged)) return false;
   entries_.push_back({std::move(copy), staged, target});

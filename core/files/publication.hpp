@@ -9,8 +9,8 @@
 
 namespace stackpipe {
 
-/// Gives names to files that have none: to all of them, or to none. All that can well fail is done by `add`,
-/// and is undone unless `commit` follows. Ctrl-C and the like wait while it lives.
+/// Links finished temporary files to their output paths, as a group. `add` does all that is likely to fail,
+/// and is undone unless `commit` follows. Ctrl-C and similar signals are blocked while the object lives.
 class Publication {
  public:
   /// With `owner_only`, nobody else can read the files, whatever stood at their paths before.
@@ -29,7 +29,7 @@ class Publication {
  private:
   struct Entry {
     File file;
-    std::string path;  ///< Where it is: at `target` if that was free, else under a hidden name beside it.
+    std::string path;  ///< The current path: `target` if that was free, else a hidden name beside it.
     std::string target;
   };
 
@@ -40,7 +40,7 @@ class Publication {
 
   Access access_;
   sigset_t signals_before_{};
-  std::vector<std::filesystem::path> folders_;  ///< Those that it made, in that order.
+  std::vector<std::filesystem::path> folders_;  ///< The folders that `add` created, in order.
   std::vector<Entry> entries_;
   bool is_committed_ = false;
 };

@@ -7,8 +7,8 @@
 
 namespace stackpipe {
 
-/// Works out what a filter changed that replaces samples, where none can be paired with the one that it came
-/// from: what one stack lost and another gained has moved, and the rest was dropped or added.
+/// Measures the effect of a filter that replaces samples, whose outputs cannot be paired with its inputs.
+/// What one stack lost and another gained counts as moved, and the rest as dropped or added.
 class FilterDelta {
  public:
   FilterDelta(const ProfileTables& profile, std::size_t metric) : profile_(profile), metric_(metric) {}

@@ -93,7 +93,7 @@ class FilterStage final : public Stage, private Outlet {
     changed_.is_wait = false;
     changed_.values.assign(1, Value{});
     changed_.squares = {};
-    // A call log's stack stays, to tell the rest of one call from the next.
+    // A call log's stack stays, so that a resumed call can be told from a new one.
     if (!sample.is_call_log) changed_.stack = StackId::empty;
     next_->push(changed_);
   }

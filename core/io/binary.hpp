@@ -11,7 +11,7 @@
 
 namespace stackpipe {
 
-/// Builds the bytes of a spool or a checkpoint from numbers of seven bits a byte and sized texts.
+/// Encodes a spool or a checkpoint as varints (seven bits a byte) and length-prefixed texts.
 class Encoder {
  public:
   [[gnu::always_inline]] void put_number(std::uint64_t number) { put_groups(number); }
@@ -19,12 +19,12 @@ class Encoder {
     number >> 64 == 0 ? put_groups(static_cast<std::uint64_t>(number)) : put_groups(number);
   }
 
-  /// Small numbers of either sign are short.
+  /// Uses zigzag encoding, so that small numbers of either sign are short.
   void put_signed(std::int64_t number) {
     put_number(static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63));
   }
 
-  /// As a difference from `last`, which it updates. Differences wrap around, so any two numbers have one.
+  /// Writes the difference from `last`, and updates `last`. Differences wrap around, so none overflows.
   void put_change(std::uint64_t& last, std::uint64_t now) {
     put_signed(static_cast<std::int64_t>(now - std::exchange(last, now)));
   }
@@ -93,7 +93,7 @@ class Decoder {
     return read;
   }
 
-  /// The number of items to come, each of at least one byte.
+  /// Reads the number of items that follow, each of which must take at least one byte.
   std::size_t count() {
     const std::uint64_t read = number();
     if (read > rest_.size()) fail();

@@ -16,17 +16,17 @@ class ByteSource {
   /// Reads at most `size` bytes; 0 means the end.
   virtual std::size_t read(char* buffer, std::size_t size) = 0;
 
-  /// At the end: whether the bytes are known to stop short, as those of a cut-off archive do.
+  /// Whether the bytes are known to be cut off, as in a truncated archive. Valid once all are read.
   [[nodiscard]] virtual bool is_cut() const = 0;
 
-  /// At the end: whether these bytes are only a piece of an input, with more after them.
+  /// Whether these bytes are a piece of an input that continues after them. Valid once all are read.
   [[nodiscard]] virtual bool goes_on() const { return false; }
 
   /// Reads `size` bytes, or fewer only at the end.
   std::size_t fill(char* buffer, std::size_t size);
 };
 
-/// Bytes in memory, which it does not own.
+/// Reads bytes in memory, without owning them.
 class MemorySource final : public ByteSource {
  public:
   explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
@@ -42,12 +42,12 @@ class MemorySource final : public ByteSource {
   std::string_view rest_;
 };
 
-/// Lets the bytes to come be looked at before they are read.
+/// A source whose next bytes can be inspected before they are read.
 class Lookahead final : public ByteSource {
  public:
   explicit Lookahead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
-  /// The next `size` bytes, or fewer only at the end. The view lasts until the next call.
+  /// Returns the next `size` bytes, or fewer only at the end. The view lasts until the next call.
   std::string_view peek(std::size_t size);
 
   /// Passes over bytes that `peek` has shown.

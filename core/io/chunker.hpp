@@ -17,13 +17,13 @@ struct Chunk {
   std::vector<char> buffer;
   std::size_t size = 0;
   bool is_last = false;
-  bool is_cut = false;      ///< The input is known to stop short after this.
-  std::string broken_line;  ///< If so, the start of a line that it did not finish.
+  bool is_cut = false;      ///< The input is known to be cut off after this chunk.
+  std::string broken_line;  ///< With `is_cut`, the incomplete last line.
 
   [[nodiscard]] std::string_view text() const { return {buffer.data(), size}; }
 };
 
-/// Where the line starts that ends with the line feed at `end`.
+/// Returns the start of the line that ends with the line feed at `end`.
 inline std::size_t line_start(std::string_view text, std::size_t end) {
   return text.substr(0, end).rfind('\n') + 1;
 }
@@ -31,7 +31,7 @@ inline std::size_t line_start(std::string_view text, std::size_t end) {
 /// Cuts text into chunks between records. Where it cuts depends on the text and the chunk size alone.
 class Chunker {
  public:
-  /// Gets whole lines that start at a record. Returns where the last record starts, or 0 to see more.
+  /// Gets whole lines that start at a record. Returns where the last record starts, or 0 to ask for more.
   using FindCut = std::function<std::size_t(std::string_view lines)>;
 
   /// Small enough to be parsed while it is still in the processor's cache.
@@ -40,8 +40,8 @@ class Chunker {
   Chunker(ByteSource& source, FindCut find_cut, const Limit& record, std::size_t size = usual_size)
       : source_(source), find_cut_(std::move(find_cut)), record_(record), size_(size) {}
 
-  /// False when the text is used up. For a record that is too long it throws a LimitAtLine, counted from the
-  /// end of the last chunk.
+  /// Returns false at the end of the text. For a record that is too long it throws a LimitAtLine, whose line
+  /// counts from the end of the last chunk.
   bool next(Chunk& chunk);
 
  private:

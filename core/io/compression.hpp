@@ -15,10 +15,10 @@ class Compressor {
   virtual void write(std::string_view bytes, bool is_last, const ByteSink& sink) = 0;
 };
 
-/// gzip for a path that ends in `.gz`, zstd for `.zst`, else no compression.
+/// Picks gzip for a path that ends in `.gz`, zstd for `.zst`, and otherwise no compression.
 std::unique_ptr<Compressor> compressor_for(std::string_view path);
 
-/// `path` without such an ending.
+/// Returns `path` without a final `.gz` or `.zst`.
 std::string_view without_compression_ending(std::string_view path);
 
 }  // namespace stackpipe

@@ -98,7 +98,7 @@ class Unzstd final : public Decompressor {
   Unzstd(std::unique_ptr<Lookahead> source, std::string name)
       : Decompressor(std::move(source), std::move(name)) {
     if (!context_) throw std::bad_alloc();
-    // Takes what `zstd --long=31` writes. Memory follows the window that the archive asks for.
+    // Accept what `zstd --long=31` writes. Memory follows the window that the archive asks for.
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
                            ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
@@ -125,7 +125,7 @@ bool is_zstd(std::string_view start) {
 }  // namespace
 
 std::unique_ptr<Lookahead> decompress(std::unique_ptr<Lookahead> source, const std::string& name) {
-  // Twice compressed is common: a .pb.gz inside a compressed download.
+  // Double compression is common, as with a .pb.gz inside a compressed download.
   for (int layer = 0; layer < 2; ++layer) {
     if (source->peek(3) == "\x1F\x8B\x08"sv) {
       source = std::make_unique<Lookahead>(std::make_unique<Gunzip>(std::move(source), name));

@@ -7,8 +7,8 @@
 
 namespace stackpipe {
 
-/// Decompresss gzip or zstd, told by content, with any number of members. A cut-off archive gives what it
-/// holds and then `is_cut()`. Returns `source` itself where it is neither. `name` is for messages.
+/// Decompresses gzip or zstd, detected by content, with any number of members. A cut-off archive gives what
+/// it holds and then `is_cut()`. Returns `source` itself if it is not compressed. `name` is for messages.
 std::unique_ptr<Lookahead> decompress(std::unique_ptr<Lookahead> source, const std::string& name);
 
 }  // namespace stackpipe

@@ -37,7 +37,7 @@ class Input::Stored final : public ByteSource {
 
   void advance(std::uint64_t size) { file_.seek(start_ + (position_ += size)); }
 
-  /// Once: what happens after its end has been read does no harm.
+  /// Checks only once, because changes made after the end has been read do no harm.
   void check_unchanged() {
     if (!std::exchange(is_checked_, true)) watch_.check();
   }
@@ -77,7 +77,7 @@ const File& Input::seekable() {
   if (copy_) return *copy_;
   if (const File* file = stored_->whole_regular_file(); &bytes() == untouched_ && file != nullptr)
     return *file;
-  // The copy has no name, so that no way of ending leaves it behind.
+  // The copy has no name, so that it disappears however the process ends.
   File& copy = copy_.emplace(File::temporary(temp_dir_));
   std::string block(1 << 18, '\0');
   while (const std::size_t size = text_->read(block.data(), block.size())) copy.write({block.data(), size});

@@ -14,32 +14,32 @@ namespace stackpipe {
 /// The output of a program that an input is piped through.
 class Converter : public ByteSource {
  public:
-  /// At the end: what the program had to say, or nothing.
+  /// Returns the program's warning, or "". Valid once its output has been read.
   [[nodiscard]] virtual std::string warning() const = 0;
 };
 
 /// A file, or standard input for `-`, decompressed and decoded. Nothing is read until it is asked for.
 class Input {
  public:
-  /// With `bytes`, it is those, and `path` only names them.
+  /// If `bytes` is given, they are read instead of a file, and `path` only names them.
   explicit Input(const std::string& path, std::string temp_dir = usual_temporary_folder(),
                  std::optional<std::string_view> bytes = {});
 
-  /// Decompressed, but not decoded. This and the next three are for before the first call of `text`.
+  /// Returns the bytes decompressed but not decoded. Call this and the next three only before `text`.
   [[nodiscard]] Lookahead& bytes();
-  /// Has `text` give the bytes as they are, for a binary format.
+  /// Makes `text` return the bytes as they are, for a binary format.
   void keep_bytes() { keeps_bytes_ = true; }
-  /// The absolute path of a regular file with the bytes, for a program that takes no
-  /// other. It is a copy where the input is not such a file.
+  /// Returns the absolute path of a regular file with the bytes, for a program that needs such a file. The
+  /// input is copied if it is not one itself.
   std::string plain_file();
   using MakeConverter = std::function<std::unique_ptr<Converter>(std::unique_ptr<Lookahead> bytes)>;
-  /// Has `text` give the output of a program, which reads the bytes if it is fed.
+  /// Makes `text` return the output of a program. With `is_fed`, the program gets the bytes as its input.
   void convert(const std::string& program, bool is_fed, const MakeConverter& make);
 
   [[nodiscard]] Lookahead& text();
 
-  /// The bytes as a regular file, for `read_at`. A pipe or a compressed file is copied first, which uses up
-  /// `text`.
+  /// Returns the bytes as a regular file, for `read_at`. A pipe or a compressed file is copied first, which
+  /// uses up `text`.
   [[nodiscard]] const File& seekable();
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -51,7 +51,7 @@ class Input {
   /// Whether an offset in the text is an offset in the file.
   [[nodiscard]] bool is_plain() const { return text_.get() == untouched_; }
   [[nodiscard]] bool is_piped() const { return converter_ != nullptr; }
-  /// At the end: throws a RunError if the file was changed meanwhile.
+  /// Throws a RunError if the file was changed while it was read. Call it after reading.
   void check_unchanged();
 
   [[nodiscard]] bool has_grown() const;
@@ -60,10 +60,10 @@ class Input {
   /// memory.
   [[nodiscard]] std::optional<std::int64_t> written_at() const;
 
-  /// At the end: what the program that it was piped through had to say; else empty.
+  /// Returns the warning of the program that the input was piped through, or "". Valid after reading.
   [[nodiscard]] std::string warning() const;
 
-  /// Passes over the next `size` bytes of text. A plain file is not read for that.
+  /// Skips the next `size` bytes of text. In a plain file this is a seek.
   void skip_text(std::uint64_t size);
 
  private:
@@ -82,7 +82,7 @@ class Input {
   bool is_in_memory_ = false;
 };
 
-/// All the text of a list or another small input.
+/// Returns all the text of a list or another small input.
 std::string read_text_file(const std::string& path);
 
 }  // namespace stackpipe

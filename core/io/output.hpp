@@ -22,7 +22,7 @@ class Output {
   /// With `may_close`, a closed pipe swallows the rest, so that the run's other outputs are still finished.
   /// Without it, writing to one throws ClosedPipe.
   explicit Output(const std::string& path, bool may_close = false);
-  /// For bytes that go to no file. They are compressed as for `path`.
+  /// Sends the bytes to `sink` instead of a file. They are compressed as the ending of `path` says.
   explicit Output(ByteSink sink, const std::string& path = "");
   ~Output();
 
@@ -40,10 +40,10 @@ class Output {
   void finish();
   void add_to(Publication& publication) const;
 
-  /// 0 unless it is a terminal.
+  /// The terminal's width, or 0 if the output is not a terminal.
   [[nodiscard]] std::size_t terminal_columns() const;
 
-  /// Bytes in the file, once finished.
+  /// The size of the output in bytes. Valid after `finish`.
   [[nodiscard]] std::uint64_t size() const;
 
  private:

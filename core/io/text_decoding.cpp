@@ -79,7 +79,8 @@ std::string without_marks(std::string_view& block) {
 }
 
 bool has_only_carriage_returns(std::string_view start) {
-  // An editor may have added a last line feed, and the last carriage return may have its own yet to come.
+  // An editor may have added a last line feed, and the last carriage return may have its line feed in the
+  // next block.
   if (!start.empty()) start.remove_suffix(1);
   return !contains(start, "\n") && contains(trim_right(start), "\r");
 }

@@ -9,7 +9,7 @@
 namespace stackpipe {
 namespace {
 
-/// A partial result's own name may be a temporary one.
+/// Names a partial result by its first input too, because its own name may be a temporary one.
 std::string with_first_input(const std::string& name, const Report& report) {
   const bool is_other = !report.inputs.empty() && report.inputs[0].name != name;
   return is_other ? fmt::format("{} (in {})", printable(report.inputs[0].name), printable(name))
@@ -61,14 +61,14 @@ void check_comparable(const std::string& name, const Contents& contents, const C
   }
 }
 
-/// A writer gets the events of its metric, so one of them must have the default.
+/// A writer gets only the events that measure its metric, so some event must measure the default metric.
 void check_events(const std::string& name, const Contents& contents) {
   if (!first_measuring(contents.sources, contents.default_metric).measures(contents.default_metric))
     throw RunError(fmt::format("{}: none of its events measures its default metric, {}", printable(name),
                                describe(contents.metrics[contents.default_metric])));
 }
 
-/// Under --strict, damage counts even if it was found when the input was made.
+/// Under --strict, damage counts even if an earlier run found it while making this input.
 void refuse_earlier_damage(const std::string& name, const Report& earlier) {
   if (!earlier.first_skipped.empty()) {
     const Report::Skip& skip = earlier.first_skipped[0];
@@ -92,14 +92,14 @@ void check_own_baseline(const std::string& name, bool has_own, const LoadPlan& p
   }
 }
 
-/// A file that holds several recordings under names of their own holds as many runs.
+/// Each separately named recording in a file is a run of its own.
 std::uint64_t run_of(const Source& source, const Contents& contents, const PlannedInput& planned) {
   if (contents.history) return nested_run(planned.run, source.run);
   return source.name == contents.sources.front().name ? planned.run
                                                       : nested_run(planned.run, hash_text(source.name));
 }
 
-/// Where nothing tells inputs apart, like ones share a source, and so their equal samples add up.
+/// If no component tells inputs apart, similar inputs share a source, so that their equal samples add up.
 SourceId place_source(Source source, const LoadPlan& plan, std::vector<Source>& sources) {
   const auto likeness = [](const Source& of) {
     const Event& event = of.event;
@@ -137,7 +137,7 @@ void admit_input(const std::string& name, const Contents& contents, const LoadPl
                                       .reader = reader,
                                       .fingerprint = planned.fingerprint,
                                       .run = keeps_runs ? planned.run : 0});
-  // A partial result of unreadable files has nothing but their account.
+  // A partial result of unreadable files has a report and no sources.
   if (contents.sources.empty()) return;
   check_own_baseline(name, has_own_baseline, plan, profile);
   if (has_own_baseline)

@@ -11,7 +11,7 @@ namespace stackpipe {
 void admit_input(const std::string& name, const Contents& contents, const LoadPlan& plan,
                  Collection& collection);
 
-/// For each of an admitted input's metrics, its place in the profile.
+/// Returns the profile's index of each metric of an admitted input.
 std::vector<std::size_t> metric_places(const Contents& contents, const ProfileTables& profile);
 
 }  // namespace stackpipe

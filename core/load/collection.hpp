@@ -18,21 +18,21 @@ struct Collection {
   ProfileTables profile;
   std::unique_ptr<SampleStore> store;
   Report report;
-  std::vector<Value> totals{Value{}};  ///< For each metric.
-  std::vector<Value> baseline_totals;  ///< The part of them that is the baseline's.
+  std::vector<Value> totals{Value{}};  ///< The total of each metric.
+  std::vector<Value> baseline_totals;  ///< The baseline's part of `totals`.
   /// The samples of events that lack the default metric, by their first metric. They are not in `totals[0]`.
   std::vector<Value> other_event_samples;
   std::uint64_t records = 0;
-  std::uint64_t stored_bytes = 0;  ///< Of the files that have been read to their end.
+  std::uint64_t stored_bytes = 0;  ///< The size of the files that have been read to their end.
 
   /// The input being read.
   struct Position {
     std::size_t input = 0;
-    bool is_entered = false;          ///< It has the last of the report's rows, and its sources.
-    std::vector<SourceId> sources{};  ///< What each of its own became.
+    bool is_entered = false;          ///< The input is admitted: it has `sources` and the report's last row.
+    std::vector<SourceId> sources{};  ///< The merged id of each source of this input.
     std::uint64_t text_bytes = 0;
     std::uint64_t lines = 0;
-    std::uint64_t stored_bytes = 0;  ///< About where `text_bytes` is in the file, if that is compressed.
+    std::uint64_t stored_bytes = 0;  ///< The approximate file offset of `text_bytes`, if it is compressed.
   } position;
 };
 

@@ -20,7 +20,7 @@ void InputCommit::begin(const std::string& name, const Contents& contents) {
   if (!position.is_entered) admit_input(name, contents, plan_, collection_);
   position.is_entered = true;
   std::vector<std::size_t> places = metric_places(contents, collection_.profile);
-  // What a checkpoint says of an input must fit it.
+  // A position restored from a checkpoint must match the input.
   if (!contents.sources.empty())
     Decoder::require(position.sources.size() == contents.sources.size() &&
                      std::ranges::max(places) < collection_.profile.metrics.size());

@@ -18,7 +18,7 @@ class InputCommit {
   void add_samples(const Batch& batch, std::uint64_t first_line) { intake_.take_samples(batch, first_line); }
   void end(const Contents& contents, const Notes& notes);
 
-  /// All of these steps, for an input that was read ahead.
+  /// Does all of the steps above for an input that was read ahead.
   void add_whole(const ReadInput& input);
 
  private:

@@ -26,7 +26,7 @@ class FirstBytes final : public ByteSource {
   std::uint64_t left_;
 };
 
-/// The first record that starts after two line ends in `text`, which starts anywhere.
+/// Finds the first record that starts after two line ends in `text`, which may itself start mid-line.
 std::optional<std::size_t> first_record_start(const RecordReader& reader, std::string_view text) {
   std::string_view rest = text.substr(0, line_start(text, text.size()));
   const std::size_t size = rest.size();
@@ -145,8 +145,8 @@ void InputReading::read_records(const RecordReader& reader, unsigned jobs, Offse
                       [&](const ParsedChunk& chunk) {
                         const std::uint64_t first_line = offset.lines;
                         offset = {offset.text_bytes + chunk.bytes, offset.lines + chunk.lines};
-                        // After the last chunk it would meet a cut-off end again, and a program may write
-                        // something else.
+                        // Reading cannot resume after the last chunk, where it would count a cut-off end
+                        // twice, nor in the output of a program, which may differ next time.
                         take(chunk.batch, first_line,
                              chunk.is_last || input_.is_piped() ? std::nullopt : std::optional(offset));
                       });

@@ -6,7 +6,7 @@
 
 namespace stackpipe {
 
-/// One input, open. It touches nothing of the run but the symbols, so several can be read at once.
+/// Reads one input. It shares only the symbols with the run, so several inputs can be read at once.
 class InputReading {
  public:
   InputReading(const LoadPlan& plan, const PlannedInput& planned, Symbols& symbols);
@@ -17,16 +17,17 @@ class InputReading {
     std::uint64_t lines = 0;
   };
 
-  /// The line indexes of a batch count from `first_line`. With `next`, reading could be taken up there.
+  /// The line indexes of a batch count from `first_line`. If `next` is set, reading can resume there.
   using Take = std::function<void(const Batch&, std::uint64_t first_line, std::optional<Offset> next)>;
 
-  /// From its start, unless `from` is given. `take` is called by one thread at a time, in the input's order.
+  /// Reads from `from`, or else from the start. `take` is called by one thread at a time, in the input's
+  /// order.
   void read(unsigned jobs, std::optional<Offset> from, const Take& take);
 
-  /// Offsets at which records start, about `distance` apart; none if it must be read as a whole.
+  /// Returns offsets of record starts about `distance` apart, or none if the input must be read whole.
   std::vector<std::uint64_t> find_boundaries(std::uint64_t distance);
 
-  /// For a range after the first, it says from where lines are counted.
+  /// The input's name. For a range after the first, it includes the byte from which lines are counted.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Input& input() const { return input_; }
   [[nodiscard]] const Contents& contents() const { return opened_.contents; }

@@ -190,7 +190,7 @@ void Intake::record_skips(const Batch& batch, std::uint64_t first_line) {
   }
 }
 
-/// False for a record that weighs nothing at all.
+/// Returns false if all of the record's values are 0.
 inline bool Intake::take_values(std::span<const Value> values, std::uint64_t line) {
   bool weighs = false;
   for (std::size_t own = 0; own < metric_places_.size(); ++own) {

@@ -18,7 +18,7 @@ class Intake {
         stores_zero_samples_(plan.stores_zero_samples),
         needs_(plan.needs) {}
 
-  /// `places` has the place in the profile of each of the input's metrics. `labels` are those of its reader
+  /// `places` has the profile's index of each of the input's metrics. `labels` come from the input's reader
   /// and path.
   void start_input(std::vector<std::size_t> places, const Labels& labels, bool has_byte_offsets);
 
@@ -41,7 +41,7 @@ class Intake {
   ThreadId place(ThreadId thread);
   LabelsId relabelled(LabelsId id);
 
-  /// What an id stands for in one input.
+  /// A cached translation of an id, valid only for the input with the number `input`.
   template <typename Id>
   struct Known {
     std::uint64_t input = 0;
@@ -60,8 +60,9 @@ class Intake {
   Labels input_labels_;
   std::vector<std::size_t> metric_places_;
   FingerprintCache<StackId> known_stacks_;
-  std::vector<std::pair<FrameId, StackId>> last_path_;  ///< Of the last stack that was not known.
-  IdMap<NodeId, StackId> known_nodes_;  ///< Of the input's own tree. Empty stands for not known.
+  std::vector<std::pair<FrameId, StackId>> last_path_;  ///< The path of the last stack that missed the cache.
+  /// The stack of each node of the input's tree, or empty if not known.
+  IdMap<NodeId, StackId> known_nodes_;
   std::vector<NodeId> pending_nodes_;
   IdMap<ThreadId, Known<ThreadId>> known_threads_;
   IdMap<LabelsId, Known<LabelsId>> known_labels_;

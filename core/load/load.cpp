@@ -8,7 +8,7 @@
 namespace stackpipe {
 namespace {
 
-/// Goes through the inputs in order, from where the collection stands.
+/// Reads the inputs in order, starting at the collection's position.
 class Collector {
  public:
   Collector(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause)
@@ -70,7 +70,7 @@ class Collector {
                  });
   }
 
-  /// It never pauses, as no sample is known until all events are.
+  /// A call log is never checkpointed midway, because no sample is known until all events are.
   void read_calls(InputReading& reading, const CallLog& log) {
     CallAssembler calls(log, plan_.limits, plan_.resources, collection_.profile.symbols);
     reading.read(plan_.resources.jobs, std::nullopt,

@@ -5,8 +5,8 @@
 
 namespace stackpipe {
 
-/// The step that reads a plan's inputs into `collection`, from its position on.
-/// `on_pause` is called, if given, whenever the collection is in a state that reading could go on from.
+/// Reads a plan's inputs into `collection`, starting at its position. `on_pause`, if given, is called
+/// whenever the collection is in a state from which reading could resume.
 void load_inputs(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause = {});
 
 }  // namespace stackpipe

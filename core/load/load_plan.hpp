@@ -14,22 +14,22 @@ struct PlannedInput {
   };
 
   std::string path;
-  std::size_t reader;                 ///< Which of the pipeline's.
-  std::optional<std::uint64_t> size;  ///< Of a regular file.
-  Labels labels{};                    ///< For each of its samples that lacks them.
+  std::size_t reader;                 ///< An index into the pipeline's readers.
+  std::optional<std::uint64_t> size;  ///< Set only for a regular file.
+  Labels labels{};                    ///< Added to each sample that lacks them.
   std::optional<Range> range{};
-  std::optional<std::string_view> bytes{};  ///< If it is in memory, and no file.
+  std::optional<std::string_view> bytes{};  ///< The content, if the input is in memory and not a file.
   std::uint64_t fingerprint = 0;            ///< See `file_fingerprint`.
-  /// Which run of the program it is part of, from 1. 0 for a piece that is a partial result, whose runs are
-  /// numbered already.
+  /// The run of the profiled program that the input belongs to, from 1. It is 0 for a piece that is a partial
+  /// result, whose runs are numbered already.
   std::uint64_t run = 0;
-  bool is_found = false;         ///< In a folder or by a pattern, and not named by itself.
-  bool is_piece = false;         ///< It comes from a list of pieces.
-  bool may_be_left_out = false;  ///< If it cannot be read, it is only counted toward `max_unreadable`.
-  bool must_be_profile = false;  ///< It lies where the pipeline file that names it may read nothing else.
+  bool is_found = false;         ///< The file was found in a folder or by a glob, not named directly.
+  bool is_piece = false;         ///< The input comes from a list of pieces.
+  bool may_be_left_out = false;  ///< A failure to read the input only counts toward `max_unreadable`.
+  bool must_be_profile = false;  ///< The pipeline file may read this path only if it holds a profile.
 };
 
-/// What `load` reads, and what it keeps of that.
+/// What `load_inputs` reads, and which parts of it are kept.
 struct LoadPlan {
   const Registry& registry;
   const std::vector<ReaderStep>& readers;
@@ -44,10 +44,10 @@ struct LoadPlan {
   bool checks_thresholds = true;    ///< False if the inputs are a part of a run, which is judged when merged.
 
   // Each of these may throw to refuse the input.
-  std::function<void(const PlannedInput&, Head&)> check_start{};  ///< Before a reader opens it.
+  std::function<void(const PlannedInput&, Head&)> check_start{};  ///< Called before a reader opens it.
   std::function<void(const std::string& name, const Contents&, Collection&)> on_admitted{};
 
-  ProgressSink on_progress{};  ///< It counts bytes of the input files.
+  ProgressSink on_progress{};  ///< Progress is counted in bytes of the input files.
 };
 
 }  // namespace stackpipe

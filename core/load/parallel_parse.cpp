@@ -8,7 +8,7 @@
 namespace stackpipe {
 namespace {
 
-/// On a cache line of its own, as each is written by another core.
+/// Each worker has its own cache line, because each is written by a different core.
 struct alignas(64) ChunkWorker {
   Chunk chunk;
   Lines lines;

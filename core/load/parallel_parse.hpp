@@ -16,7 +16,8 @@ struct ParsedChunk {
 };
 
 /// Parses all of `text` on `jobs` threads, this one among them. `commit` gets the chunks in their order and
-/// one at a time, on any of the threads. Whatever fails is thrown here, once all before it is committed.
+/// one at a time, on any of the threads. An exception is rethrown here after all earlier chunks are
+/// committed.
 void parse_in_parallel(ByteSource& text, const RecordReader& reader, unsigned jobs, std::size_t chunk_size,
                        const Limits& limits, const std::function<void(const ParsedChunk&)>& commit);
 

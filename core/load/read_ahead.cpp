@@ -12,7 +12,7 @@ constexpr std::size_t most_bytes_held = 1 << 24;
 
 struct NotSmall {};
 
-/// Nothing if it would take more than `room` bytes.
+/// Returns nothing if the input is a call log, or if its batches would take more than `room` bytes.
 std::optional<ReadInput> read_whole(const LoadPlan& plan, const PlannedInput& planned, Symbols& symbols,
                                     std::size_t& room) {
   ReadInput read{planned.path};
@@ -41,7 +41,7 @@ std::optional<ReadInput> read_whole(const LoadPlan& plan, const PlannedInput& pl
 struct FileGroup {
   std::size_t first = 0;
   std::size_t end = 0;
-  std::vector<ReadInput> inputs{};  ///< Fewer than the group has, if one turned out not to be small.
+  std::vector<ReadInput> inputs{};  ///< Ends early at a file that turned out not to be small.
 };
 
 FileGroup group_from(const LoadPlan& plan, std::size_t first) {

@@ -11,7 +11,7 @@ struct ReadInput {
   std::string name;
   Contents contents{};
   Notes notes{};
-  std::vector<std::pair<Batch, std::uint64_t>> batches{};  ///< Each with its first line.
+  std::vector<std::pair<Batch, std::uint64_t>> batches{};  ///< Each batch with the index of its first line.
   std::exception_ptr failure{};
 };
 

@@ -6,7 +6,7 @@ namespace {
 /// A snapshot of all that reading one input changes.
 class Rollback {
  public:
-  /// New samples wait in `held`, if there is one, until they are kept.
+  /// If `held` is given, new samples go there until `keep` is called.
   Rollback(Collection& collection, std::unique_ptr<SampleStore> held)
       : collection_(collection),
         store_(std::move(held)),

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t huge_page = 2 << 20;
 
-/// A table that fills less of a huge page than this is better off without.
+/// Tables smaller than this do better without huge pages.
 constexpr std::size_t least_large = huge_page / 2;
 
 std::size_t in_huge_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }

@@ -8,8 +8,8 @@ namespace stackpipe {
 void* allocate_table(std::size_t bytes);
 void free_table(void* table, std::size_t bytes) noexcept;
 
-/// For tables that grow to megabytes and are read at random. Those get huge pages where the system has them,
-/// which saves most of their page faults and address translations.
+/// An allocator for randomly accessed tables of many megabytes. They get huge pages where the system has
+/// them, which saves most of their page faults and address translations.
 template <typename Item>
 struct TableAllocator {
   using value_type = Item;

@@ -12,7 +12,7 @@ namespace stackpipe {
 template <typename Id>
 class IdIndex {
  public:
-  /// The id with this hash that `is_it` accepts. If there is none, `add` stores the item and returns its id.
+  /// Returns the id with this hash that `is_it` accepts. Otherwise `add` stores the item and returns its id.
   template <typename IsIt, typename Add>
   Id find_or_add(std::uint64_t full_hash, IsIt is_it, Add add) {
     if (4 * used_ >= 3 * slots_.size()) grow();
@@ -33,7 +33,7 @@ class IdIndex {
       __builtin_prefetch(&slots_[static_cast<std::uint32_t>(full_hash) & (slots_.size() - 1)]);
   }
 
-  /// It keeps its memory.
+  /// Removes all ids, but keeps the memory.
   void clear() {
     std::ranges::fill(slots_, Slot{});
     used_ = 0;

@@ -32,7 +32,7 @@ constexpr std::size_t mix_ids(std::uint64_t first, std::uint64_t second) {
   return mixed >> 32;
 }
 
-/// Something kept for each id. An entry has its default value until it is set. A lookup may move the others.
+/// A map from dense ids. An entry has its default value until it is set. A lookup may move the entries.
 template <typename Id, typename Entry>
 class IdMap {
  public:

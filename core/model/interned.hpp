@@ -20,7 +20,7 @@ class Interned {
         Hash()(item), [&](Id id) { return (*this)[id] == item; }, [&] { return add_unindexed(item); });
   }
 
-  /// For a new item that the caller will find again by itself. `intern` will not.
+  /// Adds an item that `intern` will not find, for a caller that keeps its own index of it.
   Id add_unindexed(const Item& item) {
     limit_.check(items_.size() + 1);
     items_.push_back(item);
@@ -53,7 +53,7 @@ class InternedTexts {
     });
   }
 
-  /// For a text of another table that outlives this one. It is not copied.
+  /// Interns a text without copying it. The text must outlive this table.
   Id borrow(std::string_view text) {
     return find_or_add(text, [&] { return text; });
   }

@@ -18,14 +18,14 @@ struct LabelNumber {
   std::int64_t number = 0;
   std::string_view unit{};
 
-  /// Nothing if the value is any other text.
+  /// Returns nothing if `value` is not such a number.
   static std::optional<LabelNumber> parse(std::string_view value);
   [[nodiscard]] std::string to_string() const;
 };
 
 /// The labels to keep while reading. The others are dropped, so that equal stacks merge.
 struct WantedLabels {
-  /// A label with more values than this is an id, by which nobody would select.
+  /// A label with more values than this is taken for an id, which is useless for selecting samples.
   static constexpr std::size_t few_values = 256;
 
   enum class Others { none, few_valued, all };

@@ -14,7 +14,7 @@ struct Metric {
   std::string unit;  ///< Empty where the name says it all, as for `page-faults`.
 
   static Metric samples() { return {"samples", ""}; }
-  /// Where stacks are estimated: how often a sample's innermost function was called by the one before it.
+  /// The number of calls from a sample's second innermost function to its innermost, in estimated stacks.
   static Metric calls() { return {"calls", ""}; }
   friend bool operator==(const Metric&, const Metric&) = default;
 };
@@ -22,7 +22,7 @@ struct Metric {
 /// The name with the unit: "cpu (nanoseconds)". Safe to print.
 std::string describe(const Metric& metric);
 
-/// "+12.5%", "new", "gone" or "same".
+/// Returns "+12.5%", "new", "gone" or "same".
 std::string describe_change(Value before, Value after);
 
 /// Spells amounts of one unit for people to read: "326.7 ms", "3.4 MiB", "6,606 page-faults". Safe to print.

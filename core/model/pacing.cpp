@@ -24,7 +24,7 @@ Int128 length_of(const Sample& sample, const Source& source) {
 
 bool IdleWatch::follows_gap(const Sample& sample, const Source& source) {
   if (source.timing != Timing::clock) return false;
-  // A run of several samples is measured from its last. With no period, only a stated duration can tell.
+  // The gap counts from the last of several merged samples. Without a period, `max_gap` must be a duration.
   const bool can_tell = period_ > 0 || source.max_gap.kind == MaxGap::Kind::duration;
   const bool is_late =
       was_wait_ ? sample.time > end_

@@ -4,7 +4,7 @@
 
 namespace stackpipe {
 
-/// `amount` × `each` nanoseconds, to the nearest. Saturates at a value above the largest Time.
+/// Returns `amount` × `each` nanoseconds, rounded. Saturates at a value above the largest Time.
 Int128 duration_of(Value amount, Time each);
 
 /// How long a sample lasts by itself on a timeline. In a sequence without a period, that is 1 ms a sample.
@@ -32,7 +32,7 @@ class PerThread {
  public:
   struct Entry {
     const Source* source;
-    ThreadId thread;  ///< Under its latest name.
+    ThreadId thread;  ///< The thread under its latest name.
     std::size_t index;
     State state{};
   };

@@ -16,7 +16,7 @@ class PrefixTree {
  public:
   static constexpr Node root{};
 
-  /// It throws a LimitError rather than grow past `limit`.
+  /// The tree throws a LimitError rather than grow past `limit`.
   explicit PrefixTree(const Limit& limit = Limits::highest().stacks) : limit_(limit) {}
 
   [[gnu::always_inline]] Node child(Node parent, Key key) {
@@ -41,7 +41,7 @@ class PrefixTree {
 
   void prefetch(Node node) const { __builtin_prefetch(&nodes_[index_of(node)]); }
 
-  /// `node` cut to at most `kept` keys.
+  /// Returns the ancestor of `node` at depth `kept`, or `node` itself if it is no deeper.
   [[nodiscard]] Node ancestor(Node node, std::uint32_t kept) const {
     while (depth(node) > kept) node = parent(node);
     return node;
@@ -87,7 +87,8 @@ class PrefixTree {
     return id_at<Node>(index);
   }
 
-  /// Room that is never used costs no memory, and each move to more costs a copy. But ulimit -v counts it.
+  /// Grows eightfold at first, as unused capacity costs no memory and each move costs a copy. Large trees
+  /// only double, because `ulimit -v` counts the capacity.
   [[gnu::noinline]] void grow() {
     nodes_.reserve(std::min(limit_.most + 1, (nodes_.size() < (1U << 20) ? 8 : 2) * nodes_.size()));
   }

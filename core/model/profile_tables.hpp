@@ -26,24 +26,24 @@ struct ProfileTables {
   std::vector<Metric> metrics{Metric::samples()};
   std::size_t default_metric = 0;
   [[nodiscard]] bool has_baseline() const;
-  [[nodiscard]] bool is_call_log() const;  ///< All of it comes from logs of calls.
-  [[nodiscard]] bool has_calls() const;    ///< And no log was made from samples.
+  [[nodiscard]] bool is_call_log() const;  ///< Every source is a call log.
+  [[nodiscard]] bool has_calls() const;    ///< Every source is a call log that was not made from samples.
   [[nodiscard]] bool is_incomplete() const;
-  [[nodiscard]] bool has_estimated_stacks() const;  ///< Some of it comes from a call graph.
+  [[nodiscard]] bool has_estimated_stacks() const;  ///< Some source is a call graph.
   [[nodiscard]] Time earliest() const;
 
-  /// The index of `Metric::calls`, if a call graph has brought it.
+  /// The index of `Metric::calls`, if a call graph added that metric.
   [[nodiscard]] std::optional<std::size_t> calls_metric() const;
 
   [[nodiscard]] const Source& source_of(ThreadId thread) const {
     return sources[index_of(symbols.thread(thread).source)];
   }
 
-  /// Whether a source's samples count toward a metric. Of several events, the default metric's has `samples`.
+  /// Whether a source counts toward a metric. Only the default metric's event counts toward `samples`.
   [[nodiscard]] bool measures(const Source& source, std::size_t metric) const;
   [[nodiscard]] std::vector<Source> sources_of(std::size_t metric) const;
 
-  /// The least trustworthy among the sources of a metric.
+  /// The least trustworthy counting among the sources of a metric.
   [[nodiscard]] Counting counting_of(std::size_t metric) const;
 
   /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.

@@ -19,7 +19,7 @@ using Values = boost::container::small_vector<Value, 2>;
 struct Sample {
   Time time = 0;              ///< 0 unless the source has a clock.
   Time period = 0;            ///< How long one observation lasts; 0 where that is unknown.
-  std::uint64_t ordinal = 0;  ///< The place in the input, which orders samples of equal time.
+  std::uint64_t ordinal = 0;  ///< The position in the input, which orders samples of equal time.
   StackId stack = StackId::empty;
   ThreadId thread{};
   LabelsId labels = LabelsId::none;
@@ -28,10 +28,10 @@ struct Sample {
   bool is_call_log = false;
   /// The sample only marks time without a stack: a filter dropped it, or no call was open. It has no values.
   bool is_gap = false;
-  /// The thread was off the CPU for just its period. The label `state` says why, where that is known.
+  /// The thread was off the CPU for exactly the period. The label `state` says why, where that is known.
   bool is_wait = false;
   Values values;
-  Squares squares{};  ///< Of the default metric, if a component needs them. 0 where they are not known.
+  Squares squares{};  ///< For the default metric, if a component needs them. 0 if not known.
 
   [[nodiscard]] Value count() const { return values[0]; }
   [[nodiscard]] Value value(std::size_t metric) const {

@@ -26,7 +26,7 @@ enum class Counting {
 enum class PeriodOrigin {
   unknown,
   estimated,  ///< Guessed from gaps. It lays out timelines, and is no measure of time spent.
-  stated,     ///< From the file or the user.
+  stated,     ///< Given by the file or the user.
 };
 
 /// How far apart two samples of a thread may be before it counts as idle between them.
@@ -36,13 +36,13 @@ struct MaxGap {
   Kind kind = Kind::periods;
   Int128 amount = 5 * billion / 2;  ///< Billionths of a period, or nanoseconds.
 
-  /// `2.5` (periods), `10ms` or `none`.
+  /// Parses `2.5` (periods), `10ms` or `none`.
   static std::optional<MaxGap> parse(std::string_view text);
   [[nodiscard]] std::string to_string() const;
   [[nodiscard]] bool is_exceeded_by(Int128 gap, Time period) const;
 };
 
-/// What passes between two samples, as a format states it: `wall` `nanoseconds`, or `space` `bytes`.
+/// The quantity between two samples, as a format states it: `wall` `nanoseconds`, or `space` `bytes`.
 struct PeriodType {
   std::string name;  ///< Empty where it is not stated, or is the processor time in `Event::period`.
   std::string unit;
@@ -51,7 +51,7 @@ struct PeriodType {
   friend bool operator==(const PeriodType&, const PeriodType&) = default;
 };
 
-/// What the summary and every output say where `Source::has_estimated_stacks`.
+/// The warning in the summary and in every output when a source `has_estimated_stacks`.
 inline constexpr std::string_view estimated_stacks_note =
     "Stacks are estimates: the input records only calls between pairs of functions.";
 
@@ -76,17 +76,17 @@ struct Source {
   Timing timing = Timing::none;
   Event event{};
   MaxGap max_gap{};
-  bool is_call_log = false;   ///< It has a sample for each stretch between two begins or ends of calls.
-  bool is_baseline = false;   ///< It belongs to the profile that the other sources are compared with.
+  bool is_call_log = false;   ///< There is a sample for each interval between two call events.
+  bool is_baseline = false;   ///< The source belongs to the baseline of a comparison.
   Time earliest = INT64_MAX;  ///< The time of its first sample.
   /// The input has calls between pairs of functions and no stacks, so its stacks were apportioned.
   bool has_estimated_stacks = false;
   /// Equal for the sources of one run of the program, where a comparison keeps runs apart.
   std::uint64_t run = 0;
-  /// When it was recorded, since 1970, and for how long, if the format states them apart from the samples.
+  /// The recording's start since 1970 and its duration, if the format states them apart from the samples.
   Time recorded_at = 0;
   Time duration = 0;
-  /// Records were lost on the way to it. Outputs that can say so do, so that no gate judges them either.
+  /// Some records were lost. Outputs record this if they can, so that no gate judges them later either.
   bool is_incomplete = false;
 
   /// Whether its spans are calls that can be counted. Spans that were made from samples are not.
@@ -95,10 +95,10 @@ struct Source {
     return event.metrics.empty() || std::ranges::count(event.metrics, metric) > 0;
   }
 
-  /// Makes this the start and the duration of both.
+  /// Takes the earlier `recorded_at` of the two sources, and adds up their durations.
   void add_duration_of(const Source& other);
 
-  /// For one that was stored: whether each field is within its range.
+  /// Whether each field is within its range. This validates a source that was loaded from a file.
   [[nodiscard]] bool is_sound(std::size_t metric_count) const;
 };
 

@@ -12,7 +12,7 @@ class Squares {
  public:
   Squares() = default;
 
-  /// For `count` samples of equal weight.
+  /// Returns the sum of squares for `count` samples of equal weight that add up to `sum`.
   static Squares of(Value sum, Value count) {
     if (count.is_zero()) return {};
     const double square = sum.to_double() * sum.to_double() / count.to_double() * billion;

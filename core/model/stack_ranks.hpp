@@ -4,8 +4,8 @@
 
 namespace stackpipe {
 
-/// For each stack by its index, its place when all are sorted by the texts of their frames. Unlike the ids,
-/// this order is the same in every run.
+/// Returns each stack's rank, by stack index, when all are sorted by the texts of their frames. Unlike the
+/// ids, this order is the same in every run.
 std::vector<std::uint32_t> rank_stacks(const ProfileTables& profile);
 
 }  // namespace stackpipe

@@ -28,7 +28,7 @@ struct Frame {
   std::uint8_t inlined;
   std::uint8_t unfinished;
   std::uint8_t unsymbolized;
-  TextId name_with_mark = TextId::empty;  ///< Empty if it has no mark.
+  TextId name_with_mark = TextId::empty;  ///< Empty if the name has no mark.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -52,8 +52,8 @@ struct Thread {
   friend bool operator==(const Thread&, const Thread&) = default;
 };
 
-/// Workers that all meet new names take the lock millions of times, each time briefly. To sleep on it would
-/// cost more than the work.
+/// A mutex that spins before it sleeps. Workers that meet many new names take the lock briefly millions of
+/// times, and sleeping would cost more than the work.
 class PatientMutex {
  public:
   void lock() {
@@ -69,7 +69,7 @@ class PatientMutex {
   std::mutex mutex_;
 };
 
-/// False for nearly all names, and quickly so.
+/// A quick test that rules out nearly all names.
 bool may_need_cleaning(std::string_view text) {
   unsigned found = 0;
   for (const char c : text) {
@@ -103,11 +103,11 @@ struct Symbols::Tables {
   PatientMutex mutex;
   InternedTexts<TextId> texts;
   Interned<FrameId, Frame> frames;
-  IdMap<TextId, std::uint32_t> first_frames;  ///< For each name, an index plus 1.
+  IdMap<TextId, std::uint32_t> first_frames;  ///< For each name, the index of its first frame plus 1.
   Interned<LocationId, StoredLocation> locations;
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
-  InternedTexts<LabelsId> label_sets;  ///< Each the bytes of an array of `Label`.
+  InternedTexts<LabelsId> label_sets;  ///< Each set is the bytes of an array of `Label`.
   bool cleans = true;
 
   TextId intern(std::string_view text) { return text.empty() ? TextId::empty : texts.intern(text); }
@@ -120,7 +120,7 @@ struct Symbols::Tables {
     return cleans && may_need_cleaning(file) ? intern(file_without_url_secrets(file)) : intern(file);
   }
 
-  /// Native code has no mark but the waker's, so `items_[i]` in a trace stays as it is.
+  /// Splits the mark off a frame's name. Native frames have only `_[w]`, so `items_[i]` keeps its name.
   Frame with_mark_apart(Frame frame) {
     const std::string_view name = texts[frame.name];
     const char mark = mark_in(name);
@@ -158,7 +158,7 @@ Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits
 Symbols::~Symbols() = default;
 
 FrameId Symbols::intern(const FrameText& frame) {
-  // A filter that renames such a frame has given it a name.
+  // A frame that a filter has renamed no longer counts as unsymbolized.
   const bool unsymbolized =
       frame.unsymbolized &&
       (frame.module.empty() ? frame.name.starts_with("0x") : frame.name == placeholder_name(frame.module, 0));
@@ -298,7 +298,7 @@ void Symbols::load(Decoder& in) {
   };
   const auto text_id = [&] { return id_at<TextId>(in.number_below(tables_->texts.size())); };
   get_each([&] { tables_->intern(in.text()); });
-  // The items in braces are read from left to right.
+  // A braced list is evaluated from left to right.
   get_each([&] {
     tables_->locations.intern({in.number(), in.number(), in.number(), in.number(), index_of(text_id())});
   });

@@ -28,7 +28,7 @@ struct Location {
   std::uint64_t address = 0;
   std::uint64_t mapping_start = 0;
   std::uint64_t mapping_limit = 0;
-  std::uint64_t file_offset = 0;  ///< Of the mapping's start.
+  std::uint64_t file_offset = 0;  ///< The file offset of the mapping's start.
   std::string_view build_id{};
 
   friend auto operator<=>(const Location&, const Location&) = default;
@@ -49,18 +49,18 @@ struct FrameText {
   CodeKind kind = CodeKind::native;
   bool inlined = false;
   bool unfinished = false;       ///< A call that had not ended when its log did.
-  bool unsymbolized = false;     ///< It holds only while the name is the `placeholder_name`.
+  bool unsymbolized = false;     ///< Ignored unless the name is the `placeholder_name`.
   std::uint32_t start_line = 0;  ///< The function's first line.
   LocationId location = LocationId::none;
-  /// Such as `_[k]`, if the input had it at the end of the name. It tells the kind and is no part of the
-  /// name.
+  /// A suffix such as `_[k]` that the input had after the name. It gives the kind of code, and is not part of
+  /// the name.
   std::string_view mark{};
 };
 
-/// A frame whose name may end in a mark such as `_[k]`, with the kind that the mark tells.
+/// Returns a frame for `name`, with the kind that a final mark such as `_[k]` indicates.
 FrameText frame_by_mark(std::string_view name);
 
-/// For a pid or tid that the input does not give.
+/// Stands for a pid or tid that the input does not give.
 inline constexpr std::int64_t unknown_id = INT64_MIN;
 
 /// A thread under one of its names. Without a tid, the name tells threads apart.
@@ -73,12 +73,13 @@ struct ThreadText {
 
 /// The names, frames, threads and label sets of a profile, each held once.
 ///
-/// Interning takes a mark off the name of a frame of its kind, so that is how stored frames carry it.
+/// Interning splits a mark such as `_[k]` off a frame's name if the frame's kind allows that mark. Stored
+/// frames therefore carry the mark in their names.
 ///
-/// Interning drops the secrets from URLs, so that no writer can pass them on. It also drops what cannot be
-/// seen from names, so that two which look the same are one.
+/// Interning drops the secrets from URLs, so that no writer can pass them on. It also drops invisible
+/// characters from names, so that names which look the same are equal.
 ///
-/// Any number of threads may intern at once. Lookups take no lock, and are for when reading is over.
+/// Any number of threads may intern at once. Lookups take no lock, and are safe only once reading is over.
 class Symbols {
  public:
   explicit Symbols(const Limits& limits = {});
@@ -89,22 +90,22 @@ class Symbols {
   ThreadId intern(const ThreadText& thread);
   LabelsId intern(Labels labels);
 
-  /// Makes `intern` drop the other labels. A label that may have few values is dropped once it has had more.
-  /// Not to be called while others intern.
+  /// Makes `intern` drop unwanted labels. With `few_valued`, a label is dropped once it has had too many
+  /// values. This must not be called while other threads intern.
   void keep_only_labels(WantedLabels wanted) { wanted_labels_ = std::move(wanted); }
 
-  /// Without them, `intern` gives no location an id, and frames that differ only by address merge.
+  /// If false, `intern` gives no location an id, so frames that differ only by address merge.
   void keep_locations(bool keeps) { keeps_locations_ = keeps; }
 
-  /// Off while a checkpoint is loaded: two entries that cleaning made one would shift all later ids.
+  /// Turn cleaning off while loading a checkpoint: if it merged two entries, all later ids would shift.
   void clean_texts(bool cleans);
 
-  /// `frame` at a place in the source code. Safe while others intern.
+  /// Returns `frame` at a place in the source code. Safe while others intern.
   FrameId locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined);
-  /// `frame` at another line of its function. Safe while others intern.
+  /// Returns `frame` at another line of its function. Safe while others intern.
   FrameId at_line(FrameId frame, std::uint32_t line);
 
-  /// The same thread under another name.
+  /// Returns the same thread under another name.
   ThreadId rename(ThreadId thread, std::string_view name);
 
   struct Placed {
@@ -113,7 +114,7 @@ class Symbols {
     std::uint64_t key;  ///< A hash that is equal for all names of one thread of one input, in any run.
   };
 
-  /// A reader's thread, under the source that the reader's own became. Safe while others intern.
+  /// Moves a reader's thread to its merged source, which `sources` gives. Safe while others intern.
   Placed place(ThreadId thread, std::span<const SourceId> sources);
 
   /// As `labels` and `frame`, but safe while others intern.
@@ -133,10 +134,10 @@ class Symbols {
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;
 
-  /// Equal for frames of equal name.
+  /// Returns an id that is equal for frames of equal name.
   [[nodiscard]] TextId name_id(FrameId id) const { return frame_names_[index_of(id)]; }
 
-  /// Equal for all the names of one thread. Safe while others intern.
+  /// Returns an id that is equal for all names of one thread. Safe while others intern.
   [[nodiscard]] TrackId track(ThreadId id) const;
 
  private:

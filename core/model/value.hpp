@@ -26,7 +26,7 @@ class Value {
     return total.is_zero() ? 0 : to_double() / total.to_double();
   }
 
-  /// To the nearest hundredth. For estimates; it is not exact.
+  /// Multiplies by `factor` and rounds to hundredths. This is inexact, and meant for estimates.
   [[nodiscard]] Value scaled(double factor) const {
     constexpr Int128 hundredth = billion / 100;
     return Value(static_cast<Int128>(static_cast<long double>(billionths_) * factor / hundredth + 0.5L) *

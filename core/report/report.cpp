@@ -56,7 +56,7 @@ void Report::add_input(Input input) {
 }
 
 void Report::add_tally(const Tally& tally, std::uint64_t count) {
-  // A tally may quote the input, and so there is no end to the kinds.
+  // A tally may quote the input, so the number of distinct tallies must be capped.
   constexpr std::size_t most_kinds = 50;
   if (tallies.size() < most_kinds || tallies.contains(tally) ||
       tally.kind() >= Counter::Kind::negative_values) {

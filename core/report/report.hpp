@@ -20,28 +20,28 @@ struct Report {
     std::string format;
     Value samples{};
     std::uint64_t records = 0;
-    std::uint64_t lines = 0;  ///< Those that are not blank.
+    std::uint64_t lines = 0;  ///< The number of lines that are not blank.
     std::uint64_t skipped = 0;
     bool is_baseline = false;
     std::size_t reader = 0;
     std::uint64_t threads = 0;
-    bool is_piece = false;                  ///< It is of some ranges of the file, and others may be added.
-    std::set<std::uint64_t> thread_keys{};  ///< While more of it may come.
-    /// At each offset, the ranges that start there less those that end there, unless that is 0.
+    bool is_piece = false;                  ///< The row covers ranges of the file, and more may be added.
+    std::set<std::uint64_t> thread_keys{};  ///< Kept only while more pieces may be added.
+    /// For each offset, the number of ranges that start there minus those that end there. Zeros are omitted.
     std::map<std::uint64_t, std::int64_t> range_edges{};
     std::uint64_t fingerprint = 0;    ///< See `file_fingerprint`. 0 where it is not known.
-    std::uint64_t run = 0;            ///< As in its sources.
-    std::uint64_t skipped_prose = 0;  ///< Those of the skipped lines that cannot have been records.
+    std::uint64_t run = 0;            ///< See `Source::run`.
+    std::uint64_t skipped_prose = 0;  ///< The number of skipped lines that cannot have been records.
     bool is_cut = false;
-    std::string partial{};  ///< The partial result that stood for it in this run, if any.
+    std::string partial{};  ///< The partial result that this input was read from, if any.
 
-    /// Each range of it came just once.
+    /// Whether no range of the file is missing or repeated.
     [[nodiscard]] bool is_whole() const;
   };
 
   struct Unreadable {
     std::string name;
-    std::string cause;  ///< It names the file, and is safe to print.
+    std::string cause;  ///< A message that names the file and is safe to print.
     std::size_t reader;
   };
 
@@ -51,13 +51,13 @@ struct Report {
     std::string complaint;  ///< Empty in a report that is `shareable`.
     bool is_offset = false;
 
-    /// With its place, and safe to print.
+    /// Returns the place and the complaint, safe to print.
     [[nodiscard]] std::string in_words() const;
   };
 
   struct Total {
     Metric metric;
-    std::string unit;  ///< The word after an amount of it.
+    std::string unit;  ///< The word to print after an amount of the metric.
     Value value;
     Value in_baseline;  ///< Not part of `value`.
   };
@@ -65,10 +65,10 @@ struct Report {
   struct FilterEffect {
     std::string name;
     std::string id;
-    std::string writer;  ///< The path of the writer that it serves; empty if it serves all.
+    std::string writer;  ///< The path of the filter's writer; empty if the filter applies to all.
     std::size_t metric = 0;
     Value value_in{};
-    Value value_moved{};  ///< In samples whose stack it changed.
+    Value value_moved{};  ///< The value of the samples whose stack the filter changed.
     Value samples_changed{};
     Value value_dropped{};
     Value samples_dropped{};
@@ -88,7 +88,7 @@ struct Report {
   std::map<Tally, std::uint64_t> tallies;
   std::vector<Total> totals;  ///< One for each metric. The first is `samples`.
   std::size_t default_metric = 0;
-  std::uint64_t resumed_at = 0;  ///< The bytes of input that a checkpoint stood in for.
+  std::uint64_t resumed_at = 0;  ///< The bytes of input skipped by resuming from a checkpoint.
   std::vector<FilterEffect> filters;
   std::vector<Output> outputs;
   Notes notes;
@@ -96,7 +96,7 @@ struct Report {
   [[nodiscard]] std::uint64_t skipped() const;
   [[nodiscard]] std::uint64_t threads() const;
 
-  /// For one that has been read. Pieces of one file become one row.
+  /// Adds the row of an input that has been read. Pieces of one file become one row.
   void add_input(Input input);
   void add_tally(const Tally& tally, std::uint64_t count);
   /// Adds what an earlier run read. `partial` is the row of the file that holds its result.
@@ -106,31 +106,31 @@ struct Report {
   [[nodiscard]] std::string damage() const;
 };
 
-/// How the samples of an input were first read, where it stands for other inputs.
+/// How the original inputs were read, for an input that stands for others, as a partial result does.
 struct History {
   Report report;
   WantedLabels labels = WantedLabels::all();  ///< The labels that were kept.
 };
 
-/// For files that people pass on: of the inputs it keeps only file names, counts and line numbers.
+/// Returns a report that is fit to pass on: of the inputs it keeps only file names, counts and line numbers.
 Report shareable(Report report);
 
-/// The run that is made of one of a partial result's runs. `outer` is the partial result's own.
+/// Returns the id of the run `inner` of a partial result, which is itself the run `outer`.
 std::uint64_t nested_run(std::uint64_t outer, std::uint64_t inner);
 
-/// "name:12", or "name at byte 4096".
+/// Returns "name:12", or "name at byte 4096".
 std::string describe_place(const std::string& input, std::uint64_t line, bool is_offset);
 
-/// The first skipped lines, one to a line, each after `indent`.
+/// Lists the first skipped lines, one to a line, each after `indent`.
 std::string list_skipped(const Report& report, std::string_view indent);
 
 std::string list_unreadable(const Report& report, std::string_view indent);
 
-/// The lines for standard error. With `quiet`, only what was lost and what may mislead.
+/// Returns the summary for standard error. With `quiet`, only what was lost and what may mislead.
 std::string summarize(const Report& report, bool quiet);
 
-/// As it concerns the writer to `path`. `own` are the notes of that writer and its filters. It is
-/// `shareable`.
+/// Returns the `shareable` account for the writer to `path`. `own` are the notes of that writer and its
+/// filters.
 Account account_for(Report full, const std::string& path, const Notes& own);
 
 std::string to_json(const Report& report);

@@ -10,14 +10,14 @@ namespace {
 /// Takes the inputs' folders out of sentences.
 class FolderRemover {
  public:
-  /// Returns the file's name.
+  /// Remembers the folder of `path`, and returns the file's name.
   std::string add(const std::string& path) {
     const std::string_view name = base_name(path);
     if (name.size() + 1 < path.size()) folders_.insert(printable(path.substr(0, path.size() - name.size())));
     return std::string(name);
   }
 
-  /// Only its first line stays, as any others quote what a program printed.
+  /// Removes the folders, and keeps only the first line, as later lines quote what a program printed.
   [[nodiscard]] std::string cleaned(std::string_view sentence) const {
     const std::string_view line = take_until(sentence, '\n');
     std::string kept;

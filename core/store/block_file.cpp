@@ -12,7 +12,7 @@
 namespace stackpipe {
 namespace {
 
-/// The size of the block that follows in four bytes, then its hash in eight.
+/// A block's size in four bytes, followed by its hash in eight.
 using BlockHeader = std::array<unsigned char, 12>;
 
 }  // namespace

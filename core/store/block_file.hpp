@@ -21,7 +21,7 @@ class BlockFile {
 
   explicit BlockFile(std::string folder) : folder_(std::move(folder)) {}
 
-  /// Whether a file starts with a sound block, as one that `save` left does.
+  /// Whether a file starts with a valid block, as a file written by `save` does.
   static bool is_one(const std::string& path);
 
   void append(std::string_view block);
@@ -29,11 +29,11 @@ class BlockFile {
   void read(Extent& rest, std::string& block) const;
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
-  /// For checkpoints: makes all blocks lie safely at `path`.
+  /// Syncs all blocks to disk and links the file to `path`, for a checkpoint.
   void save(const std::string& path);
-  /// Goes on after the first `size` bytes of a saved file.
+  /// Opens a saved file, to append after its first `size` bytes.
   void open(const std::string& path, std::uint64_t size);
-  /// Drops what was written after those.
+  /// Drops whatever the saved file has beyond the size given to `open`.
   void truncate() { file_.value().truncate(size_); }
 
  private:

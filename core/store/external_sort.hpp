@@ -28,7 +28,7 @@ class ExternalSort {
     if (held_.size() >= capacity_) spill(held_.size() - capacity_ / 4);
   }
 
-  /// It may be called again, but nothing may be added after it.
+  /// Visits all items in order. This may be called again, but nothing may be added after it.
   void replay(const Visit& visit) {
     if (runs_.empty()) {
       sort_held();
@@ -47,7 +47,7 @@ class ExternalSort {
   }
 
  private:
-  friend class SortedStore;  // It saves all this in checkpoints.
+  friend class SortedStore;  // SortedStore saves the private state in checkpoints.
   using Cursor = typename Spool<Codec>::Cursor;
   static constexpr std::size_t fan_in = 64;
 

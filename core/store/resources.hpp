@@ -5,7 +5,7 @@
 
 namespace stackpipe {
 
-/// Told how far a step has come. `total` is 0 if it is not known. It may throw to stop the step.
+/// Receives a step's progress. `total` is 0 if it is not known. The sink may throw to stop the step.
 using ProgressSink = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
 /// The threads, memory and disk that a step may use. They never change its result.

@@ -30,7 +30,7 @@ Value get_value(Decoder& in) {
   out.put_number(index_of(sample.thread));
   out.put_number(std::uint64_t{index_of(sample.labels)} << 2 | (sample.is_call_log ? 2U : 0U) |
                  (sample.is_gap ? 1U : 0U));
-  // No sample has 0 values, so that number announces what version 2 added.
+  // A sample has at least one value, so a count of 0 marks the fields that version 2 added.
   if (sample.is_wait || !sample.squares.is_zero()) {
     out.put_number(0);
     out.put_number(sample.is_wait ? 1 : 0);

@@ -18,13 +18,13 @@ class SampleStore {
   /// Visits all samples. It may be called again, but nothing may be added after it.
   virtual void replay(const Visit& visit) = 0;
 
-  /// For checkpoints. What is not in memory is kept at `spool_path`. `load` is for a new store, and shows
+  /// For checkpoints. What is not in memory is kept at `spool_path`. `load` needs an empty store, and passes
   /// each sample to `check` first.
   virtual void save(Encoder& out, const std::string& spool_path) = 0;
   virtual void load(Decoder& in, const std::string& spool_path, const Visit& check) = 0;
 
  protected:
-  /// Adds samples that `save` wrote with one codec, after their number.
+  /// Decodes a count and that many samples, which `save` wrote with one codec, and adds them.
   void add_saved(Decoder& in, const Visit& check) {
     SampleCodec codec;
     Sample sample;

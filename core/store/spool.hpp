@@ -29,13 +29,13 @@ class Spool {
     return file_.size();
   }
 
-  /// For checkpoints: makes all that was appended lie safely at `path`, and notes how much that is.
+  /// Syncs all items to disk at `path`, and writes their size to the checkpoint `out`.
   void save(Encoder& out, const std::string& path) {
     out.put_number(flush());
     file_.save(path);
   }
 
-  /// Checks what was saved, and drops what came after it.
+  /// Opens a saved spool, checks each item, and drops whatever was appended after the save.
   void load(Decoder& in, const std::string& path, const std::function<void(const Item&)>& check) {
     const std::uint64_t size = in.number();
     if (size == 0) return;
@@ -51,7 +51,7 @@ class Spool {
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;
 
-    /// False at the end. Otherwise the next one is in `item()`.
+    /// Decodes the next item into `item()`. Returns false at the end.
     bool advance() {
       if (decoder_.is_done()) {
         if (rest_.start >= rest_.end) return false;

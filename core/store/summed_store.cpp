@@ -64,7 +64,7 @@ class SummedStore final : public SampleStore {
 
   static constexpr std::size_t most_waiting = 128;
 
-  /// In short loops over many samples, the processor waits for several cache misses at once.
+  /// Adds the buffered samples in separate short loops, so that their cache misses overlap.
   void add_up_waiting() {
     make_room(waiting_keys_.size());
     std::array<std::uint32_t, most_waiting> places{};
@@ -96,7 +96,7 @@ class SummedStore final : public SampleStore {
     if (keys_.size() + rows > capacity_) spill();
     constexpr std::size_t sign_of_many = 1 << 14;
     if (keys_.size() < sign_of_many || keys_.capacity() >= capacity_) return;
-    // Room for all at once saves growing through every size between.
+    // Reserving the full capacity at once avoids repeated reallocation.
     keys_.reserve(capacity_);
     sums_.reserve(capacity_ * columns_);
   }
@@ -130,7 +130,7 @@ class SummedStore final : public SampleStore {
   IdIndex<std::uint32_t> rows_;
   LargeVector<Key> keys_;
   LargeVector<Value> sums_;
-  LargeVector<Squares> squares_;  ///< Rows past its end have none.
+  LargeVector<Squares> squares_;  ///< May be shorter than `keys_`; the missing rows are 0.
   std::vector<Key> waiting_keys_;
   std::vector<Value> waiting_values_;
   std::vector<std::pair<std::size_t, Squares>> waiting_squares_;

@@ -16,7 +16,7 @@ constexpr std::uint32_t byte_carriers = 0x10FF00;
 
 bool carries_byte(std::uint32_t code) { return code >= byte_carriers + 0x80; }
 
-/// Editors and web pages leave these behind. Each has how it looks, and what a message calls it.
+/// Invisible characters that editors and web pages leave behind, with their look and their name in messages.
 constexpr std::array<std::array<std::string_view, 3>, 4> unseen_characters{
     {{"\u00A0", " ", "<no-break space>"},
      {"\u202F", " ", "<no-break space>"},
@@ -38,7 +38,7 @@ void decode(std::string_view text, Character character, Stray stray) {
   }
 }
 
-/// Controls, the marks that turn the direction of text, and the two characters that XML forbids.
+/// True for controls, bidirectional marks, and the two characters that XML forbids.
 bool is_unprintable(std::uint32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
@@ -132,7 +132,7 @@ std::string lossless_json_string(std::string_view text) {
     utf8::unchecked::append(byte_carriers + byte, std::back_inserter(out));
   };
   const auto character = [&](std::uint32_t code, std::string_view bytes) {
-    // A name that itself holds a carrier travels byte by byte, or it would come back as one byte.
+    // A carrier character in the text is encoded byte by byte, or it would be decoded as a single byte.
     if (carries_byte(code)) {
       for (const char byte : bytes) carry(static_cast<unsigned char>(byte));
     } else {

@@ -5,26 +5,26 @@
 
 namespace stackpipe {
 
-/// Valid UTF-8 that a terminal shows as it is: control characters and stray bytes become `\xNN`.
+/// Returns valid UTF-8 that is safe for a terminal: control characters and stray bytes become `\xNN`.
 std::string printable(std::string_view text);
 
-/// `printable` in single quotes, cut short if it is long. For messages.
+/// Returns `printable(text)` in single quotes for a message, shortened if it is long.
 std::string in_quotes(std::string_view text);
 
-/// With a space for each no-break space, and without the characters that have no width.
+/// Replaces no-break spaces with spaces, and removes zero-width characters.
 std::string as_it_looks(std::string_view text);
 
-/// `printable`, safe as XML text and in attribute values.
+/// Returns `printable(text)`, escaped for XML text and attribute values.
 std::string xml_text(std::string_view text);
 
-/// For text that is already printable: Markdown shows it as it is.
+/// Escapes Markdown's special characters. `text` must be printable already.
 std::string markdown_text(std::string_view text);
 
-/// A JSON string with its quotes. Bytes that are not UTF-8 are spelled `\xNN`, for people to read.
+/// Returns a quoted JSON string. Bytes that are not UTF-8 are spelled `\xNN`, for people to read.
 std::string json_string(std::string_view text);
 
-/// A JSON string from which `restore_bytes` gets `text` back whatever it holds. A byte b that is not UTF-8
-/// becomes the private-use character U+10FF00 + b.
+/// Returns a JSON string from which `restore_bytes` gets `text` back whatever it holds. A byte b that is not
+/// UTF-8 becomes the private-use character U+10FF00 + b.
 std::string lossless_json_string(std::string_view text);
 std::string restore_bytes(std::string_view decoded);
 

@@ -24,7 +24,7 @@ class Json {
   using Members = std::vector<std::pair<std::string, Json>>;
   using Items = std::vector<Json>;
 
-  /// No value. Objects and arrays leave it out.
+  /// Makes an absent value, which objects and arrays leave out.
   Json() = default;
 
   /// Bytes that are not UTF-8 are spelled out, as by `json_string`.
@@ -39,10 +39,10 @@ class Json {
   static Json null() { return verbatim("null"); }
   /// A string that keeps all its bytes, as by `lossless_json_string`.
   static Json lossless(std::string_view text);
-  /// For text that is JSON already, such as an exact decimal.
+  /// Wraps text that is JSON already, such as an exact decimal.
   static Json verbatim(std::string json);
 
-  /// Keys keep all their bytes.
+  /// Keys are encoded as by `lossless_json_string`.
   static Json object(const Members& members, Spacing spacing = compact);
   static Json array(const Items& items, Spacing spacing = compact);
 

@@ -18,7 +18,7 @@ void Lines::assign(std::string_view text, bool ends_input, bool input_is_cut) {
 
 std::size_t Lines::count_filled() const {
   std::size_t filled = 0;
-  // Without branches, as this is done for every line: none is empty that holds more than a carriage return.
+  // This runs for every line, so it has no branches. A line is empty if it holds at most a carriage return.
   for (std::uint32_t start = 0; const std::uint32_t end : std::span(ends_).first(size_)) {
     filled += static_cast<std::size_t>(end - start > static_cast<std::uint32_t>(text_[start] == '\r'));
     start = end + 1;

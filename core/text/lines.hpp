@@ -14,7 +14,7 @@ class Lines {
   enum class Ending {
     more_follows,
     newline,     ///< The input ends here.
-    no_newline,  ///< The input ends here without one, so the last line may be cut off.
+    no_newline,  ///< The input ends without a newline, so the last line may be cut off.
     cut,         ///< The input is known to be cut off after these lines.
   };
 
@@ -49,7 +49,7 @@ class Lines {
   Ending ending_ = Ending::newline;
 };
 
-/// Whether a line that is no valid record may be passed over without a word.
+/// Whether an unparsable line may be skipped without being counted as malformed.
 constexpr bool is_blank_or_comment(std::string_view line) {
   line = trim_left(line);
   return line.empty() || line.front() == '#';

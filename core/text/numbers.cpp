@@ -14,7 +14,7 @@ constexpr Int128 ceiling = Int128{billion} * billion * billion * 1000;
 /// Takes a sign off `text`, and says whether it was a minus.
 bool take_sign(std::string_view& text) { return !consume_prefix(text, "+") && consume_prefix(text, "-"); }
 
-/// Of `digits`, with zeros after them up to `places`.
+/// Returns the value of `digits` after padding them with zeros on the right to `places` digits.
 std::int64_t value_of(std::string_view digits, std::size_t places) {
   std::int64_t value = 0;
   for (std::size_t at = 0; at < places; ++at)
@@ -78,7 +78,7 @@ std::string format_decimal(Int128 scaled, int places) {
   while (!fraction.empty() && fraction.back() == '0') fraction.remove_suffix(1);
   if (whole.empty()) whole = "0";
 
-  // Made at its full size, with the zeros that may follow the point, as appending is slow.
+  // The string starts as zeros at its final size, because appending is slow.
   const std::size_t point = (scaled < 0 ? 1 : 0) + whole.size();
   const std::size_t zeros = static_cast<std::size_t>(places) - decimals;
   std::string text(fraction.empty() ? point : point + 1 + zeros + fraction.size(), '0');

@@ -13,7 +13,7 @@ __extension__ using Uint128 = unsigned __int128;
 
 inline constexpr std::int64_t billion = 1'000'000'000;
 
-/// All of `text` as a whole number that fits `Integer`.
+/// Parses all of `text` as a whole number that fits `Integer`.
 template <typename Integer>
 std::optional<Integer> parse_integer(std::string_view text, int base) {
   Integer number{};
@@ -22,7 +22,7 @@ std::optional<Integer> parse_integer(std::string_view text, int base) {
   return number;
 }
 
-/// In base 10. With all of it inlined, the code for the other bases falls away.
+/// Parses base 10. Flattening lets the compiler drop the code for other bases.
 template <typename Integer>
 [[gnu::flatten]] std::optional<Integer> parse_integer(std::string_view text) {
   return parse_integer<Integer>(text, 10);
@@ -36,16 +36,16 @@ struct Decimal {
   [[nodiscard]] double to_double() const { return static_cast<double>(billionths) / billion; }
 };
 
-/// As `parse_decimal`, without its short cut.
+/// The slow path of `parse_decimal`.
 std::optional<Decimal> parse_any_decimal(std::string_view text);
 
-/// All of `text` as a number such as `12`, `-0.5`, `.5` or `1e+06`.
+/// Parses all of `text` as a number such as `12`, `-0.5`, `.5` or `1e+06`.
 inline std::optional<Decimal> parse_decimal(std::string_view text) {
   if (const auto whole = parse_integer<std::uint64_t>(text)) return Decimal{Int128{*whole} * billion, false};
   return parse_any_decimal(text);
 }
 
-/// `scaled` / 10^`places`, exactly, with no trailing zeros.
+/// Formats `scaled` / 10^`places`, exactly, with no trailing zeros.
 std::string format_decimal(Int128 scaled, int places);
 
 /// As `parse_integer`, but also as `12.0` or `1e3`, which is how some JSON libraries write any number.
@@ -60,10 +60,10 @@ std::optional<Integer> parse_whole(std::string_view text) {
 /// Puts commas between the thousands of a formatted number.
 std::string group_thousands(std::string number);
 
-/// "1 line", "1,200 lines".
+/// Returns a text such as "1 line" or "1,200 lines".
 std::string count_of(std::uint64_t count, std::string_view noun);
 
-/// A share from 0 to 1 as a percentage that is "0%" or "100%" only when it is exactly so.
+/// Formats a share from 0 to 1 as a percentage that is "0%" or "100%" only when it is exactly so.
 std::string format_share(double share);
 
 }  // namespace stackpipe

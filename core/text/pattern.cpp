@@ -69,8 +69,8 @@ std::vector<std::string> Pattern::group_names() const {
 bool Pattern::capture(std::string_view text, std::vector<std::string_view>& groups) const {
   const int count = compiled_->NumberOfCapturingGroups() + 1;
   boost::container::small_vector<re2::StringPiece, 12> found(count);
-  // `.` matches no byte that is not UTF-8, and such a byte must not cost a reader its line. So a `?` stands
-  // in.
+  // `.` does not match invalid UTF-8, which would make a reader skip the line. So each such byte is matched
+  // as a `?`.
   std::string valid(text);
   for (auto stray = valid.begin(); (stray = utf8::find_invalid(stray, valid.end())) != valid.end();)
     *stray = '?';

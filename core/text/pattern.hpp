@@ -16,16 +16,16 @@ class Pattern {
  public:
   explicit Pattern(std::string_view expression);
 
-  /// Why it is not valid; empty if it is.
+  /// Returns why the expression is invalid, or "" if it is valid.
   [[nodiscard]] std::string fault() const;
   [[nodiscard]] bool matches(std::string_view text) const;
 
   /// The name of each group in order; empty for one that has none.
   [[nodiscard]] std::vector<std::string> group_names() const;
-  /// As `matches`, and sets `groups` to what each group took.
+  /// As `matches`, and sets `groups` to the text that each group matched.
   bool capture(std::string_view text, std::vector<std::string_view>& groups) const;
 
-  /// `replacement` may refer to groups as `$1` or `\1`. `$$` is a dollar sign.
+  /// Returns why `replacement` is invalid, or "". It may refer to groups as `$1` or `\1`, and `$$` is a `$`.
   [[nodiscard]] std::string fault_in(std::string_view replacement) const;
   [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
 

@@ -10,7 +10,7 @@
 namespace stackpipe {
 namespace {
 
-/// Two neighbours that are swapped count as one slip.
+/// Swapping two adjacent characters counts as one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -95,7 +95,7 @@ constexpr std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-/// A letter or _, and then letters, digits, _ or -.
+/// Whether `name` is a letter or _, followed by letters, digits, _ or -.
 constexpr bool is_identifier(std::string_view name) {
   return !name.empty() && !is_digit(name[0]) && name[0] != '-' &&
          std::all_of(name.begin(), name.end(),
@@ -106,7 +106,7 @@ constexpr std::string_view base_name(std::string_view path) { return path.substr
 
 std::string to_lower(std::string_view text);
 
-/// With every `from`, which is not empty, as `to`.
+/// Returns `text` with every `from` replaced by `to`. `from` must not be empty.
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
 /// The line with this index from 0, without its end; empty if there is none.
@@ -115,10 +115,10 @@ std::string_view line_at(std::string_view text, std::size_t index);
 /// Breaks `text` into lines of at most `columns` bytes, between words where it can.
 std::string wrap(std::string_view text, std::size_t columns, std::size_t indent = 0);
 
-/// "a", "a or b", "a, b or c".
+/// Joins items as "a", "a or b" or "a, b or c".
 std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction);
 
-/// Ends a complaint about `wrong`: the nearest of `valid` if one is near, else all of them.
+/// Returns advice for an unknown name: the closest of `valid` if one is close, or else a list of all.
 std::string suggest(std::string_view wrong, const std::vector<std::string>& valid);
 
 }  // namespace stackpipe

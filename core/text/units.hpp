@@ -15,10 +15,10 @@ std::optional<std::int64_t> nanoseconds_in(std::string_view unit);
 /// The bytes in `B`, `kB`, `MB` and so on, which step by 1024 as they do in profilers' output.
 std::optional<std::int64_t> bytes_in(std::string_view unit);
 
-/// As `scale_to_whole`, without its short cut.
+/// The slow path of `scale_to_whole`.
 std::optional<std::int64_t> scale_large_to_whole(Int128 billionths, std::int64_t factor);
 
-/// `number` × `factor` as the nearest whole number, if that fits.
+/// Returns `number` × `factor` as the nearest whole number, if that fits.
 inline std::optional<std::int64_t> scale_to_whole(const Decimal& number, std::int64_t factor) {
   // 128-bit division is slow, and most numbers do not need it.
   if (number.billionths >> 64 != 0 || factor > billion / 4)
@@ -33,13 +33,13 @@ struct Quantity {
   std::string_view unit;  ///< Empty for a bare number.
 };
 
-/// A number and the letters after it, such as `2.5ms` or `3 kB`.
+/// Parses a number and the letters after it, such as `2.5ms` or `3 kB`.
 std::optional<Quantity> parse_quantity(std::string_view text);
 
-/// A duration with its unit, such as `50ms`, in nanoseconds.
+/// Parses a duration with its unit, such as `50ms`, into nanoseconds.
 std::optional<std::int64_t> parse_duration(std::string_view text);
 
-/// To three or four digits, in the unit that suits: "326.7 ms", "3.4 MiB".
+/// These format to three or four digits in a suitable unit: "326.7 ms", "3.4 MiB".
 std::string format_duration(double nanoseconds);
 std::string format_size(double bytes);
 

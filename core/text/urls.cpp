@@ -5,7 +5,7 @@
 namespace stackpipe {
 namespace {
 
-/// Where the query or the fragment starts; npos if there is none, or this is no URL.
+/// Returns the offset of the query or fragment, or npos if there is none or `url` is not a URL.
 std::size_t query_start(std::string_view url) {
   const std::size_t scheme_end = url.find("://");
   if (scheme_end != npos && scheme_end < url.find('?')) return url.find_first_of("?#", scheme_end);
@@ -21,12 +21,12 @@ std::string without_credentials(std::string_view url) {
   if (scheme_end == npos) return std::string(url);
   const std::size_t host = scheme_end + 3;
   const std::size_t at = url.substr(0, url.find('/', host)).rfind('@');
-  // In webpack://@scope/package, nothing stands before the sign.
+  // In webpack://@scope/package, no credentials precede the @.
   if (at == npos || at <= host) return std::string(url);
   return std::string(url.substr(0, host)).append(url.substr(at + 1));
 }
 
-/// Such as `:12:5)`.
+/// Returns the line, column and closing brackets at the end of a query, such as `:12:5)`.
 std::string_view position_and_brackets_after(std::string_view query) {
   std::size_t start = query.find_last_not_of(")]>'\",") + 1;
   for (int numbers = 0; numbers < 2; ++numbers) {

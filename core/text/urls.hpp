@@ -10,7 +10,7 @@ namespace stackpipe {
 /// brackets.
 std::string without_url_secrets(std::string_view text);
 
-/// The same for a text that is one URL or path as a whole, and so may hold spaces and brackets.
+/// Like `without_url_secrets`, for a text that is a single URL or path and may hold spaces and brackets.
 std::string file_without_url_secrets(std::string_view file);
 
 }  // namespace stackpipe

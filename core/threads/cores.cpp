@@ -63,7 +63,7 @@ void run_on_threads(unsigned count, const std::function<void()>& work) {
   try {
     while (helpers.size() + 1 < count) helpers.emplace_back(work);
   } catch (const std::system_error&) {
-    // The result is the same with fewer.
+    // The result is the same with fewer threads.
   }
   work();
 }

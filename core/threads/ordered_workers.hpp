@@ -9,10 +9,10 @@ namespace stackpipe {
 /// core's cache. Its result waits in a slot, which is not used again until it is committed. Items take the
 /// slots in turn.
 struct OrderedSteps {
-  /// Called by one worker at a time. False if there is no more.
+  /// Called by one worker at a time. Returns false if there are no more items.
   std::function<bool(std::size_t worker, std::size_t slot)> take;
   std::function<void(std::size_t worker, std::size_t slot)> process;
-  /// Called by one worker at a time, in the order of `take`. False to stop.
+  /// Called by one worker at a time, in the order of `take`. Returns false to stop.
   std::function<bool(std::size_t slot)> commit;
 };
 

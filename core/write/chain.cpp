@@ -115,7 +115,7 @@ class Chain {
       return static_cast<std::size_t>(
           std::ranges::count(report_.inputs, of_baseline, &Report::Input::is_baseline));
     };
-    // Each input may have held its own.
+    // If the baseline has no inputs of its own, each input held its own baseline.
     const std::size_t baseline_inputs = inputs(inputs(true) > 0 || !profile_.has_baseline());
     const auto account = [&report = report_, &step, &notes] {
       return account_for(report, step.options.text("path"), notes);
@@ -159,8 +159,8 @@ class Chain {
   ProfileTables& profile_;
   const Report& reading_;
   Report& report_;
-  /// Of each writer and its own filters. They are kept apart, so that their order is the pipeline's whichever
-  /// writer finishes first.
+  /// The notes of each writer and its filters. They are kept apart, so that their order is the pipeline's
+  /// whichever writer finishes first.
   std::deque<Notes> branch_notes_;
   WriterPool writers_;
   StagePointer first_;
@@ -170,7 +170,7 @@ class Chain {
 
 void run_chain(const WritePlan& plan, Collection& collection, std::shared_ptr<SampleStore> samples,
                Report& report, std::deque<Output>& outputs) {
-  // How many samples there are once equal ones are added up is not known.
+  // The number of samples is not known once equal ones have been added up.
   const std::uint64_t total = plan.needs.is_ordered() ? collection.records : 0;
   std::uint64_t delivered = 0;
   if (plan.on_progress) plan.on_progress(delivered, total);

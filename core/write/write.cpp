@@ -9,7 +9,7 @@
 namespace stackpipe {
 namespace {
 
-/// The missing records may be just those that would break a limit.
+/// A gate cannot judge damaged input, as the missing records may be those that would break a limit.
 void refuse_to_judge_damaged_input(const WritePlan& plan, const Report& report) {
   const auto gate =
       std::ranges::find_if(plan.writers, [](const WriterStep& writer) { return writer.type->about.is_gate; });
@@ -19,7 +19,7 @@ void refuse_to_judge_damaged_input(const WritePlan& plan, const Report& report) 
                   gate->type->about.name, report.damage(), trim_right(summarize(report, true))));
 }
 
-/// Outputs show these names to tell inputs apart, and should not tell where on this machine those were.
+/// Outputs show source names to tell inputs apart, but should not reveal the folder that holds them all.
 void remove_common_folder(std::vector<Source>& sources) {
   std::optional<std::string> common;
   for (const Source& source : sources) {

@@ -15,17 +15,17 @@ struct WritePlan {
   Needs needs;
   Resources resources;
   std::string pipeline_hash;
-  ProgressSink on_progress{};  ///< It counts samples.
+  ProgressSink on_progress{};  ///< Progress is counted in samples.
 };
 
-/// The steps that filter and write. Each writer fills the output at its own index, which is left to be
-/// published. Returns the collection's report with `notes` and with what these steps did.
+/// Filters and writes a collection. Each writer fills the output at its own index, which the caller then
+/// publishes. Returns the collection's report, with `notes` and the effects of these steps added.
 ///
 /// `samples` are the collection's. They are freed before the writers finish, unless the caller keeps them.
 Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_ptr<SampleStore> samples,
                      const Notes& notes, std::deque<Output>& outputs);
 
-/// Which of a profile's metrics a writer shows. Throws a UsageError if it names none of them.
+/// Returns the index of the metric that a writer shows. Throws a UsageError if the profile lacks it.
 std::size_t metric_for(const WriterStep& writer, const ProfileTables& profile);
 
 }  // namespace stackpipe

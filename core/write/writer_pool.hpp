@@ -25,7 +25,7 @@ class WriterPool {
 
   void write(std::size_t writer, const Sample& sample);
 
-  /// For when all filters have finished. If several writers fail, the first one's exception is thrown.
+  /// Call this after all filters have finished. If several writers fail, the first one's error is thrown.
   void finish();
 
  private:

@@ -25,8 +25,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view first_line = "stackpipe checkpoint\n";
 constexpr std::uint64_t version = 3;
 
-/// The size, the time of the last change, and a hash of pieces from all over the file. To hash all of it
-/// would cost much of what resuming saves.
+/// Returns a file's size, its modification time and a hash of pieces from all over it. Hashing the whole file
+/// would cost much of the time that resuming saves.
 std::string mark_of(const std::string& path) {
   constexpr std::uint64_t pieces = 64;
   const File file = File::open(path, O_RDONLY);
@@ -43,7 +43,7 @@ std::string mark_of(const std::string& path) {
   return fmt::format("{} {} {}", size, file.status().modified_at, seal_of(probed));
 }
 
-/// A line for each step, with the options that were given.
+/// Returns a line for each step, with the options that were given.
 std::string describe_pipeline(const Plan& plan) {
   std::string text = plan.settings.strict ? "--strict\n" : "";
   if (!plan.settings.partial_path.empty()) text += "--partial\n";
@@ -65,8 +65,8 @@ std::string describe_pipeline(const Plan& plan) {
   return text;
 }
 
-/// A preset's filters may differ from one release to the next. They run only after reading, so what was read
-/// for the old ones serves the new. A checkpoint does not mark them, so they are told by their kind.
+/// Removes the filters of presets from a description, as they may change between releases. They run after
+/// reading, so the saved samples stay valid. A checkpoint does not mark them, so they are matched by name.
 std::string without_presets(std::string_view steps, const Pipeline& pipeline) {
   std::string text;
   while (!steps.empty()) {
@@ -202,7 +202,7 @@ void Checkpoint::save(Collection& collection) {
     out.put_text(input_marks_[i]);
   }
   save_collection(collection, out);
-  // The spool is on disk before the checkpoint that refers to it, and only grows, so the last one stays good.
+  // The spool is saved before the checkpoint and only grows, so the previous checkpoint stays valid.
   collection.store->save(out, plan_.settings.checkpoint_spool_path());
 
   const std::string sealed = std::string(first_line).append(out.bytes());
@@ -213,7 +213,7 @@ void Checkpoint::save(Collection& collection) {
   Publication publication(Publication::Access::owner_only);
   pending.add_to(publication);
   publication.commit();
-  // Counted from now, so that a slow disk cannot leave no time for reading.
+  // The interval starts after saving, so that a slow disk still leaves time for reading.
   saved_ = Clock::now();
 }
 

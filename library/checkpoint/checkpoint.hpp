@@ -18,8 +18,8 @@ class Checkpoint {
   /// Throws a UsageError if the plan could not be resumed.
   explicit Checkpoint(const Plan& plan);
 
-  /// Gives a new collection its store, and what an earlier run left, if one did. Throws a UsageError if that
-  /// is damaged, or was made from other inputs or by another pipeline.
+  /// Creates a new collection's store, and loads the checkpoint into it if one exists. Throws a UsageError if
+  /// the checkpoint is damaged, or was made from other inputs or by another pipeline.
   void restore(Collection& collection);
 
   /// Saves, if the interval has passed since the last time.

@@ -1,6 +1,6 @@
 #include "library/checkpoint/checkpoint_version1.hpp"
 
-// Throughout, the items in braces are read from left to right.
+// This file relies on braced lists being evaluated from left to right.
 namespace stackpipe::version1 {
 namespace {
 
@@ -18,7 +18,7 @@ Source read_source(Decoder& in) {
   return source;
 }
 
-/// Interning them in their stored order gives them their stored ids.
+/// Interning the symbols in their stored order gives them their stored ids.
 void read_symbols(Decoder& in, Symbols& symbols) {
   std::vector<std::string_view> texts;
   read_list(in, [&] { texts.push_back(in.text()); });

@@ -1,4 +1,4 @@
-// A checkpoint's checksum shows that it is as it was written, and these that it makes sense. Both throw
+// Checks that a loaded checkpoint is consistent, which its checksum cannot show. Both checks throw
 // DamagedData.
 #pragma once
 
@@ -7,10 +7,10 @@
 
 namespace stackpipe {
 
-/// All but the store.
+/// Checks everything except the store.
 void check_collection(const Collection& collection, const Plan& plan);
 
-/// To be called for each stored sample.
+/// Returns a check to be called for each stored sample.
 SampleStore::Visit sample_check(const Collection& collection, const Plan& plan);
 
 }  // namespace stackpipe

@@ -7,14 +7,14 @@
 namespace stackpipe::check {
 
 struct Setup {
-  std::string input;  ///< A file to use in place of a reader's sample, and of the made-up profile.
+  std::string input;  ///< A file to use instead of a reader's sample or the generated profile.
   RunSettings settings;
 };
 
 struct Subject {
   std::string kind;  ///< "reader", "filter" or "writer".
   const About* about;
-  std::string entry;  ///< As in a pipeline: its example, or what the user gave.
+  std::string entry;  ///< The pipeline entry to test: the component's example, or what the user gave.
 };
 
 struct Verdict {
@@ -24,8 +24,8 @@ struct Verdict {
 
 bool names_file(std::string_view target);
 
-/// Each target is a loaded plugin's file or name, or a component as `[kind:]name[=YAML]`. None stands for all
-/// that can be tried as they are. Throws a UsageError for one that names nothing.
+/// Each target is a loaded plugin's file or name, or a component as `[kind:]name[=YAML]`. No targets means
+/// all components that need no setup. Throws a UsageError for an unknown target.
 std::vector<Subject> subjects_named(const std::vector<std::string>& targets, const Setup& setup,
                                     const Registry& registry);
 

@@ -36,7 +36,7 @@ constexpr std::string_view odd_profile = R"({"ts": 1, "stack": []}
 {"ts": 2, "stack": ["main"], "labels": {"": ""}}
 )";
 
-/// What filters and writers must both do. `job` has the component in it.
+/// Runs the tests that filters and writers share. `job` must include the component.
 void test_consumer(Trial& trial, Trial::Job job, const std::function<void(const Trial::Outcome&)>& judge,
                    const std::string& claim) {
   job.input = trial.setup.input.empty() ? made_up_profile() : read_whole_file(trial.setup.input);

@@ -41,7 +41,7 @@ class ReaderTests {
                 [&] { expect_same(clean_.output, read(sample_, ".zst").output); });
     trial_.test("gives the same however the work is shared out", [&] { share_out(); });
     trial_.test("takes a file that is cut off anywhere, and makes nothing up", [&] { cut_off(); });
-    // The rest is about text.
+    // The remaining tests apply only to text formats.
     if (is_binary() || type_.about.program) return;
     trial_.test("gives the same with a BOM, CRLF and a blank last line", [&] {
       const Trial::Outcome outcome =
@@ -94,7 +94,7 @@ class ReaderTests {
     }
   }
 
-  /// A checkpoint falls between the same pieces.
+  /// Varies the chunk size and the threads. This covers checkpoints too, as they fall between chunks.
   void share_out() const {
     for (const std::size_t pieces : {2, 3, 7, 50, 1000}) {
       const auto tune = [&](RunSettings& settings) {
@@ -113,7 +113,7 @@ class ReaderTests {
         expect(samples <= clean_.report.totals[0].value,
                fmt::format("its first {} bytes give more samples than all of it", size));
       } catch (const RunError& error) {
-        // To refuse such a file is fine; to break down on it is not.
+        // A reader may refuse such a file, but must not fail with an unexpected exception.
         expect(!contains(error.what(), " of the plugin ") || is_binary(),
                fmt::format("on its first {} bytes: {}", size, error.what()));
       }

@@ -31,7 +31,7 @@ Trial::Outcome Trial::run(const Job& job) const {
     return yaml;
   };
   Overrides overrides{.inputs = {folder_.path("input" + job.ending)}, .settings = {}};
-  // An output may record which file it was made from, so equal input stays the same file.
+  // An output may record which file it was made from, so unchanged input is not rewritten.
   if (!std::filesystem::exists(overrides.inputs[0]) || read_whole_file(overrides.inputs[0]) != job.input)
     write_whole_file(overrides.inputs[0], job.input);
   for (std::size_t i = 0; i < job.writers.size(); ++i)

@@ -22,9 +22,9 @@ class Trial {
     std::string input;
     std::string reader = "auto";
     std::vector<std::string> filters{};
-    std::vector<std::string> writers{"samples"};  ///< What the first writes is the output.
+    std::vector<std::string> writers{"samples"};  ///< The first writer's output is the result.
     std::function<void(RunSettings&)> tune{};
-    std::string ending{};  ///< Of the input file, which is packed as that says.
+    std::string ending{};  ///< The input file's ending, which selects its compression.
   };
 
   struct Outcome {
@@ -34,7 +34,7 @@ class Trial {
 
   [[nodiscard]] Outcome run(const Job& job) const;
 
-  /// Says whether `body` passed, which it does by not throwing.
+  /// Runs `body` and records the result. Returns false if it throws.
   bool test(const std::string& claim, const std::function<void()>& body);
 
   const Subject& subject;

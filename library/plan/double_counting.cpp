@@ -13,10 +13,10 @@
 namespace stackpipe {
 namespace {
 
-/// A reader, or a side, with a file's fingerprint.
+/// The index of a reader or of a side of a comparison, and a file's fingerprint.
 using FileUse = std::pair<std::size_t, std::uint64_t>;
 
-/// Returns those that it removed.
+/// Removes the regular files that pass `test`, and returns them.
 template <typename Test>
 std::vector<PlannedInput> take_out(std::vector<PlannedInput>& inputs, Test test) {
   std::vector<PlannedInput> removed;

@@ -40,7 +40,7 @@ void FileUses::write(const Pipeline& pipeline, const RunSettings& settings, cons
 }
 
 std::string FileUses::write(const std::string& path, const std::string& role) {
-  // Later, one of our own files could have that number.
+  // If the descriptor is not open now, one of our own files could get its number later.
   if (descriptor_named_by(path) && ::access(path.c_str(), F_OK) != 0) return printable(path) + " is not open";
   const std::string identity = file_identity(path, Stream::output);
   const auto [use, is_first] = uses_.try_emplace(identity, role);

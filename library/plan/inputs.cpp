@@ -21,14 +21,15 @@ bool exists(std::string_view path) {
   return std::filesystem::exists(path, ignored);
 }
 
-/// So that labels do not depend on how a path is spelled. Links stay, as their names may be the labels.
+/// Makes a path absolute, so that labels do not depend on its spelling. Links are not followed, as their
+/// names may be the labels.
 std::string spelled_in_full(const std::string& path) {
   std::error_code error;
   const std::filesystem::path full = std::filesystem::absolute(path, error);
   return path == "-" || error ? path : full.lexically_normal().string();
 }
 
-/// Each `key=value` of the reader's `labels`.
+/// Parses the `key=value` pairs of the reader's option `labels`.
 Labels constant_labels(const Options& options) {
   Labels labels;
   for (std::string_view pair : options.list("labels")) {
@@ -39,7 +40,7 @@ Labels constant_labels(const Options& options) {
   return labels;
 }
 
-/// A recording that is a folder of several files is one input.
+/// Removes the files that are read as part of another, so that a recording of several files is one input.
 void remove_companions(std::vector<PlannedInput>& inputs, std::size_t first, const ReaderType& type) {
   if (!type.companions) return;
   std::unordered_set<std::string> companions;

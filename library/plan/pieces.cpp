@@ -73,8 +73,8 @@ std::string split_into_pieces(const Pipeline& pipeline, RunSettings settings, co
     if (input.bytes || input.path == "-" || is_special_file(input.path))
       pipeline.readers[input.reader].options.reject(
           "workers can read only files, and not standard input or a pipe", "path");
-    // The first of each reader is opened too, to refuse a format that will not do before any work is shared
-    // out.
+    // Each reader's first input is opened too, so that an unsuitable format is refused before any worker
+    // starts.
     const bool is_first = std::exchange(last_reader, input.reader) != input.reader;
     const bool is_opened =
         (is_first || input.size > piece_size) && !pipeline.readers[input.reader].type->about.program;

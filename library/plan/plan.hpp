@@ -20,19 +20,19 @@ struct Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
-  // Each refers to this plan.
+  // The results refer to this plan, and must not outlive it.
   [[nodiscard]] LoadPlan loading() const;
   [[nodiscard]] WritePlan writing() const;
 
   [[nodiscard]] Resources resources() const;
 
   const Pipeline& given;
-  RunSettings settings;  ///< With its defaults worked out.
+  RunSettings settings;  ///< The settings with their defaults filled in.
   const Registry& registry;
-  Pipeline pipeline;  ///< What is run. See `steps_to_run`.
+  Pipeline pipeline;  ///< The steps that actually run. See `steps_to_run`.
   Notes notes;
   std::vector<PlannedInput> inputs;
-  Needs needs;  ///< Of all filters and writers together, those that --partial puts off too.
+  Needs needs;  ///< The needs of all filters and writers, including those that --partial defers.
 };
 
 /// The pipeline as it is, or under --partial with the writer `partial` in place of its filters and writers.

@@ -18,7 +18,7 @@ struct Finding {
   Likeness to_own_output = Likeness::none;
 };
 
-/// It runs no program, and so passes over the readers' `prepare_input`.
+/// Detects a file's format. This must run no program, so it skips the readers' `prepare_input`.
 Finding look_at(const std::string& path, bool as_bytes, const Registry& registry) {
   Finding finding;
   try {
@@ -32,12 +32,12 @@ Finding look_at(const std::string& path, bool as_bytes, const Registry& registry
     if (match.likeness >= Likeness::possible && match.reader->is_own_output)
       finding.to_own_output = match.reader->is_own_output(head);
   } catch (const RunError&) {
-    // What was learned before the damage stands.
+    // What was detected before the error is still valid.
   }
   return finding;
 }
 
-/// As after `-o *.txt`, where the shell has made the first recording the output.
+/// Whether an input has the same folder and extension, as when a shell expands `-o *.txt`.
 bool lies_among_its_like(const std::filesystem::path& path, std::span<const PlannedInput> inputs) {
   return std::ranges::any_of(inputs, [&](const PlannedInput& input) {
     const std::filesystem::path other(input.path);

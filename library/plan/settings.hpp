@@ -13,7 +13,7 @@ namespace stackpipe {
 
 /// How a pipeline is run. Nothing here changes what the writers write.
 struct RunSettings {
-  unsigned jobs = 0;  ///< 0 for as many as the process may use.
+  unsigned jobs = 0;  ///< 0 means all usable cores.
   bool strict = false;
   bool allows_exec = false;
   bool replaces_recordings = false;  ///< --force.
@@ -21,12 +21,11 @@ struct RunSettings {
   std::string temp_dir;              ///< Empty for $TMPDIR, else /tmp.
   std::string report_path;           ///< Where to write the report as JSON, if anywhere.
 
-  std::string partial_path;  ///< If it is set, the run stops at a partial result there.
+  std::string partial_path;  ///< If set, the run writes a partial result there and stops.
   std::string pieces_path;   ///< If it is set, that file lists what to read in place of the readers' paths.
-  bool keeps_all_labels =
-      false;  ///< A partial result of pieces otherwise has only those that the pipeline uses.
+  bool keeps_all_labels = false;  ///< If false, a partial result of pieces keeps only the labels in use.
 
-  bool keeps_paths = false;  ///< A partial result otherwise has only what is `shareable` of its report.
+  bool keeps_paths = false;  ///< If false, a partial result keeps only the `shareable` report.
   MemoryInputs memory_inputs;
   /// The outputs at these paths go to the strings, and to no file.
   std::map<std::string, std::string*> memory_outputs;

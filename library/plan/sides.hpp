@@ -13,7 +13,7 @@ inline constexpr std::size_t most_runs = 100;
 
 void number_runs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
 
-/// Refuses sides that share only some of their files.
+/// Refuses a profile and a baseline that share some of their files, and warns if they share all.
 void check_sides_differ(const Plan& plan, Notes& notes);
 
 }  // namespace stackpipe

@@ -20,7 +20,7 @@ void check_path(const Own& step, const std::string& option, const std::string& p
   const Permissions& permissions = step.options.permissions();
   const std::string& place = step.options.place_of(option);
   permissions.require(path, place);
-  // `split` has judged the readers of pieces.
+  // With pieces, `split` has already checked the readers' paths.
   const bool is_exempt = is_reader && has_pieces;
   const std::string& folder = step.options.file_folder_of(option);
   if (folder.empty() || is_input || is_exempt) return;

@@ -12,11 +12,11 @@ void refuse_programs(const Pipeline& pipeline, const RunSettings& settings);
 /// pipeline file names are judged later, by their content.
 void check_paths(const Pipeline& pipeline, const RunSettings& settings);
 
-/// The same for the files that globs and folders turned out to hold. It sets their `must_be_profile`.
+/// Like `check_paths`, for the files found in globs and folders. It also sets their `must_be_profile`.
 void check_inputs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
 
-/// For an input that `must_be_profile`. Only a built-in reader's word counts: a pipeline's own format could
-/// match any file.
+/// Throws unless a built-in reader detects an input that `must_be_profile`. Other readers do not count, as a
+/// pipeline's own format could match any file.
 void require_profile(const PlannedInput& input, Head& head, const ReaderStep& reader,
                      const Registry& registry);
 

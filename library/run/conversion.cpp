@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Setting::Kind;
 
-/// `name` or `name=YAML` as an entry.
+/// Turns the argument `name` or `name=YAML` into a pipeline entry.
 template <typename Type>
 Tree entry_from(std::string_view flag, std::string_view argument, const Catalog<Type>& catalog) {
   const std::string place = fmt::format("{} {}", flag, printable(argument));
@@ -19,7 +19,7 @@ Tree entry_from(std::string_view flag, std::string_view argument, const Catalog<
   const Type* const type = catalog.find(name);
   const bool takes_list =
       type != nullptr && !type->about.options.empty() && type->about.options[0].takes_list();
-  // Only these need YAML, which would trip over a pattern such as `[a-z]+: #` or a lone dash.
+  // Only these forms are parsed as YAML, which would fail on a pattern such as `[a-z]+: #` or a lone dash.
   const bool is_yaml = argument.empty() || contains("{'\"", argument.substr(0, 1)) ||
                        (takes_list && argument.starts_with('['));
   add_child(entry, name,
@@ -27,7 +27,7 @@ Tree entry_from(std::string_view flag, std::string_view argument, const Catalog<
   return entry;
 }
 
-/// With one output, `--to` decides. Of several, it takes those whose ending does not name another writer.
+/// A single output uses the writer of `--to`. Several use it unless their ending names another writer.
 Tree writers_from(const Conversion& conversion, const Registry& registry) {
   Tree chosen = entry_from("--to", conversion.to.empty() ? "folded" : conversion.to, registry.writers());
   const About& chosen_about = open_entry(chosen, "writers", registry).about;
@@ -93,7 +93,7 @@ Pipeline conversion_pipeline(const Conversion& conversion, Overrides overrides, 
   add_child(tree, "writers", writers_from(conversion, registry));
   layers.all.push_back({.path = "", .tree = tree, .is_command = true});
   Pipeline pipeline = resolve_pipeline(layers, overrides, registry);
-  // The INPUTs are all that is to be read.
+  // The INPUTs replace all of the pipeline's inputs, so its other readers are dropped.
   if (!conversion.pipeline.empty() && !overrides.inputs.empty()) {
     std::vector<ReaderStep>& readers = pipeline.readers;
     readers.erase(readers.begin() + 1, std::ranges::find_if(readers, &ReaderStep::is_baseline));

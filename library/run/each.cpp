@@ -29,7 +29,7 @@ std::vector<Run> plan_runs(const Layers& layers, const Overrides& overrides, con
   Overrides own = overrides;
   for (const std::string& pattern : overrides.inputs) {
     if (pattern == "-") throw UsageError("--each takes files, and not standard input");
-    // One that is missing is a run that fails, and no reason to stop the others.
+    // A missing input fails its own run, and does not stop the others.
     const std::vector<std::string> inputs = matching_paths(pattern);
     if (inputs.empty()) throw RunError("no file matches " + in_quotes(pattern));
     for (const std::string& input : inputs) {

@@ -41,7 +41,7 @@ std::optional<std::string> text_in(const Tree& test, const std::string& key) {
   return value != nullptr && is(*value, Kind::scalar) ? std::optional(value->data().text) : std::nullopt;
 }
 
-/// Relative to the pipeline file.
+/// Returns the path under `key`, which is given relative to the pipeline file, or "" if there is none.
 std::string path_in(const Tree& test, const std::string& key) {
   const Tree* const value = find_child(test, key);
   if (value == nullptr) return "";
@@ -50,8 +50,7 @@ std::string path_in(const Tree& test, const std::string& key) {
   return std::filesystem::proximate(std::filesystem::path(value->data().home) / path);
 }
 
-/// Leaves the first reader, and puts folded stacks in place of all writers, so that no real output is
-/// touched.
+/// Drops the baseline and replaces all writers with one of folded stacks, so that no real output is touched.
 void isolate(Tree& tree, const Tree& test, const std::string& output, const Registry& registry,
              Mistakes& mistakes) {
   const std::string& place = test.data().place;

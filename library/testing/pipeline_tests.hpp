@@ -8,7 +8,7 @@ namespace stackpipe {
 struct PipelineTest {
   std::string name;
   const Tree* declaration;
-  std::optional<std::string> input{};  ///< Where it is inline.
+  std::optional<std::string> input{};  ///< The input's text, if it is given inline.
   std::optional<std::string> expected{};
   std::string expect_file{};
   Pipeline pipeline{};  ///< The first reader, the filters, and folded stacks into the scratch folder.
@@ -17,14 +17,14 @@ struct PipelineTest {
 /// Notes what is wrong with how a file's tests are written.
 void check_tests(const Layer& layer, Mistakes& mistakes);
 
-/// The tests of the last layer; they are not inherited. Throws a UsageError with all mistakes. `scratch` is a
-/// folder with its last slash.
+/// Returns the tests of the last layer; they are not inherited. Throws a UsageError with all mistakes.
+/// `scratch` is a folder with a trailing slash.
 std::vector<PipelineTest> prepare_tests(const Layers& layers, const Overrides& overrides,
                                         const std::string& scratch, const Registry& registry);
 
 struct TestResult {
   std::optional<std::string> stacks;  ///< Nothing if the run failed.
-  std::string complaint;              ///< Lines; empty if it passed.
+  std::string complaint;              ///< Lines that explain the failure. Empty if the test passed.
   std::string warnings{};
 };
 

@@ -5,7 +5,7 @@
 
 namespace stackpipe {
 
-/// How two sets of folded stacks differ, as lines; empty if they do not. Order and spacing do not count.
+/// Lists how two sets of folded stacks differ, or returns "". Order and spacing are ignored.
 std::string stack_difference(std::string_view expected, std::string_view actual);
 
 }  // namespace stackpipe

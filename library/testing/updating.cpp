@@ -15,8 +15,8 @@ struct Edit {
   std::string text;
 };
 
-/// yaml-cpp tells where a node starts and not where it ends, so that is found here, and the result is
-/// checked.
+/// Edits the `expect` of a test in YAML text. yaml-cpp tells only where a node starts, so its end is found
+/// here, and the caller checks the result.
 class Editor {
  public:
   explicit Editor(std::string_view text) : text_(text), line_end_(contains(text, "\r\n") ? "\r\n" : "\n") {}
@@ -136,7 +136,7 @@ std::string edited_file(const Layer& layer, const std::vector<Update>& updates) 
   try {
     if (is_same(parse_yaml(text, layer.path, true), wanted)) return mark + text;
   } catch (const UsageError&) {
-    // The edit broke it.
+    // The edit made the YAML invalid.
   }
   throw refuse();
 }

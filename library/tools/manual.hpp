@@ -7,10 +7,10 @@
 
 namespace stackpipe {
 
-/// Every component with its summary, by kind.
+/// Lists every component with its summary, by kind.
 std::string list_components(const Registry& registry);
 
-/// The options and the example of each component called `name`. Throws a UsageError if there is none.
+/// Shows the options and example of each component called `name`. Throws a UsageError if there is none.
 std::string explain_component(const Registry& registry, std::string_view name);
 
 /// All components and presets, as a Markdown page.

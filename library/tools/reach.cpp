@@ -7,7 +7,7 @@
 namespace stackpipe {
 namespace {
 
-/// Each thing once, under its verb, in the order of the verbs.
+/// Collects what a pipeline touches, without duplicates, and prints it grouped by verb.
 class Listing {
  public:
   void add(std::string_view verb, const std::string& thing) {

@@ -29,7 +29,7 @@ std::string table_of(const std::vector<OptionSpec>& specs) {
              : "\n| Option | Value | Default | Meaning |\n|---|---|---|---|\n" + option_rows(specs, "");
 }
 
-/// The options that `common` names are those of all, and are given once.
+/// Documents one kind of component. The options in `common` are shared by all, and are listed only once.
 template <typename Type>
 std::string section(const std::string& heading, const Catalog<Type>& catalog,
                     const std::vector<std::string>& common) {

@@ -4,7 +4,7 @@
 
 namespace stackpipe {
 
-/// A commented pipeline to start from. With an `input`, it fits what the start of that file shows.
+/// Returns a commented pipeline to start from. With an `input`, it is tailored to the start of that file.
 std::string starter_pipeline(const std::string& input, const Registry& registry);
 
 }  // namespace stackpipe
