@@ -52,6 +52,26 @@ inline auto switch_on(bool& target) {
   return [&target](const std::string& /*value*/) { target = true; };
 }
 
+/// Declares an option that is given at most once. For a positional argument, `value` is empty.
+inline Parameter single(const std::string& names, const std::string& value, const std::string& help,
+                        std::string& target, Completion completion = Completion::files) {
+  return {.names = names, .value = value, .help = help, .take = store_in(target), .completion = completion};
+}
+
+/// Like `single`, for a parameter that may be given any number of times.
+inline Parameter repeated(const std::string& names, const std::string& value, const std::string& help,
+                          std::vector<std::string>& target, Completion completion = Completion::files) {
+  Parameter parameter{names, value, help, append_to(target)};
+  parameter.is_repeated = true;
+  parameter.completion = completion;
+  return parameter;
+}
+
+inline Parameter required(Parameter parameter) {
+  parameter.is_required = true;
+  return parameter;
+}
+
 /// Hands the arguments to the parameters, and runs the command that they name. Throws a UsageError.
 int parse_and_run(const Command& program, int argc, const char* const* argv);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/text/strings.hpp"
+
 namespace stackpipe::cli {
 namespace {
 
@@ -32,11 +34,8 @@ std::string names_of_subcommands(const Command& command) {
   return names;
 }
 
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char c : text)
-    result += (special.find(c) != std::string_view::npos ? "\\" : "") + std::string(1, c);
-  return result;
+std::string escaped_for_fish(std::string_view text) {
+  return replaced(replaced(text, "\\", "\\\\"), "'", "\\'");
 }
 
 /// Returns a bash and zsh `case` that sets `choices`, and clears `files` where no file name can follow.
@@ -104,7 +103,7 @@ complete -c stackpipe -f
   for_each_command(program, "", [&](const Command& command, const std::string& path) {
     const auto add = [&](const std::string& what, const std::string& help) {
       script += fmt::format("complete -c stackpipe -n '__stackpipe_after \"{}{}\"' {} -d '{}'\n", path,
-                            command.run ? "*" : "", what, escaped(help, "'\\"));
+                            command.run ? "*" : "", what, escaped_for_fish(help));
     };
     for (const Command& subcommand : command.subcommands) add("-a " + subcommand.name, subcommand.summary);
     for (const Parameter& parameter : command.parameters) {
@@ -115,7 +114,7 @@ complete -c stackpipe -f
       const std::string words = words_for(parameter);
       what += parameter.completion == Completion::files ? "-F"
               : words.empty()                           ? "-f"
-                                                        : "-f -a '(" + escaped(words, "'\\") + ")'";
+                                                        : "-f -a '(" + escaped_for_fish(words) + ")'";
       add(what, parameter.help);
     }
   });

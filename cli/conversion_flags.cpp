@@ -5,23 +5,11 @@
 namespace stackpipe::cli {
 
 std::vector<Parameter> ConversionFlags::reading_parameters() {
-  return {{.names = "--pipeline",
-           .value = "FILE",
-           .help = "Take the reader and the filters from this pipeline or preset",
-           .take = store_in(conversion.pipeline),
-           .completion = Completion::files},
+  return {single("--pipeline", "FILE", "Take the reader and the filters from this pipeline or preset",
+                 conversion.pipeline),
           var_parameter(),
-          {.names = "--from",
-           .value = "C",
-           .help = "The reader (default: auto)",
-           .take = store_in(conversion.from),
-           .completion = Completion::readers},
-          {.names = "--filter",
-           .value = "C",
-           .help = "A filter; they apply in order",
-           .take = append_to(conversion.filters),
-           .is_repeated = true,
-           .completion = Completion::filters},
+          single("--from", "C", "The reader (default: auto)", conversion.from, Completion::readers),
+          repeated("--filter", "C", "A filter; they apply in order", conversion.filters, Completion::filters),
           {"--print-pipeline", "", "Print this command as a pipeline file, and run nothing",
            switch_on(prints_pipeline)}};
 }
@@ -31,18 +19,12 @@ Parameter ConversionFlags::metric_parameter() {
 }
 
 std::vector<Parameter> ConversionFlags::writing_parameters() {
-  return {{.names = "--to",
-           .value = "C",
-           .help = "The writer (default: by -o's ending, else folded)",
-           .take = store_in(conversion.to),
-           .completion = Completion::writers},
-          {.names = "-o,--output",
-           .value = "PATH",
-           .help = "A file to write: .svg, .html, .json, .pb.gz, .speedscope.json, .pftrace, .folded, "
+  return {single("--to", "C", "The writer (default: by -o's ending, else folded)", conversion.to,
+                 Completion::writers),
+          repeated("-o,--output", "PATH",
+                   "A file to write: .svg, .html, .json, .pb.gz, .speedscope.json, .pftrace, .folded, "
                    ".jsonl, .csv or .md",
-           .take = append_to(conversion.outputs),
-           .is_repeated = true,
-           .completion = Completion::files},
+                   conversion.outputs),
           metric_parameter()};
 }
 

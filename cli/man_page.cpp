@@ -6,19 +6,14 @@
 #include <stackpipe/tools.hpp>
 #include <utility>
 
+#include "core/text/strings.hpp"
+
 namespace stackpipe::cli {
 namespace {
 
 std::string roff(std::string_view text) {
-  std::string escaped = "\\&";
-  for (const char c : text) {
-    escaped += c == '\\'   ? "\\e"
-               : c == '-'  ? "\\-"
-               : c == '\'' ? "\\(aq"
-               : c == '\n' ? "\n\\&"
-                           : std::string(1, c);
-  }
-  return escaped;
+  const std::string escaped = replaced(replaced(replaced(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");
+  return "\\&" + replaced(escaped, "\n", "\n\\&");
 }
 
 std::string item(std::string_view term, std::string_view meaning) {

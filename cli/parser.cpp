@@ -24,7 +24,7 @@ void declare(const Parameter& parameter, CLI::App& app) {
     for (const std::string& given : values) {
       const std::string value = as_typed(given);
       const auto& choices = parameter.choices;
-      if (!choices.empty() && std::find(choices.begin(), choices.end(), value) == choices.end())
+      if (!choices.empty() && std::ranges::count(choices, value) == 0)
         throw UsageError(parameter.long_name() + " cannot be " + in_quotes(value) + "; " +
                          suggest(value, choices));
       parameter.take(value);
@@ -60,8 +60,8 @@ Chosen innermost_chosen(const Command& command, const CLI::App& app) {
 /// Explains an unexpected argument and suggests a fix, which CLI11's own message does not.
 std::string advice_on(const std::string& extra, const Command& command) {
   const std::string wrong = extra.substr(0, extra.find('='));
-  std::vector<std::string> valid;
   if (wrong.starts_with('-')) {
+    std::vector<std::string> valid;
     for (const Parameter& parameter : command.parameters) {
       if (!parameter.is_positional()) valid.push_back(parameter.long_name());
     }
@@ -72,8 +72,7 @@ std::string advice_on(const std::string& extra, const Command& command) {
     return "unknown flag " + in_quotes(wrong) + "; " + suggest(wrong, valid);
   }
   if (command.run) return "unexpected argument " + in_quotes(extra);
-  for (const Command& other : command.subcommands) valid.push_back(other.name);
-  return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, valid);
+  return "unknown command " + in_quotes(wrong) + "; " + suggest(wrong, names_of(command.subcommands));
 }
 
 /// Refuses `--baseline old/1 old/2 new/1`, which is what a shell makes of `--baseline old/* new/1`.

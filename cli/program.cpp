@@ -26,7 +26,7 @@ void print_warning(const std::string& text) { print_message("warning  " + text +
 
 int report_failure(const std::string& subject) {
   const auto complain = [&](const std::string& message, int status) {
-    std::fputs(("stackpipe: " + subject + (subject.empty() ? "" : ": ") + message + '\n').c_str(), stderr);
+    print_message("stackpipe: " + subject + (subject.empty() ? "" : ": ") + message + '\n');
     return status;
   };
   try {

@@ -1,4 +1,3 @@
-#include <cstdio>
 
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"

@@ -7,11 +7,8 @@ Command diff_command() {
   const auto flags = std::make_shared<ConversionFlags>();
   Command command{.name = "diff",
                   .summary = "Compare two profiles, as a flame graph, a table or folded stacks",
-                  .parameters = {{.names = "BEFORE",
-                                  .help = "The baseline: a profile or a quoted glob",
-                                  .take = store_in(flags->conversion.baseline),
-                                  .is_required = true,
-                                  .completion = Completion::files},
+                  .parameters = {required(single("BEFORE", "", "The baseline: a profile or a quoted glob",
+                                                 flags->conversion.baseline)),
                                  {.names = "AFTER",
                                   .help = "What is compared with it",
                                   .take = append_to(flags->options.inputs),

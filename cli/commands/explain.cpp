@@ -10,11 +10,8 @@ Command explain_command() {
   const auto flags = std::make_shared<Flags>();
   Command command{.name = "explain",
                   .summary = "Show a component's options, with an example",
-                  .parameters = {{.names = "NAME",
-                                  .help = "A name from 'stackpipe list'",
-                                  .take = store_in(flags->name),
-                                  .is_required = true,
-                                  .completion = Completion::components}},
+                  .parameters = {required(single("NAME", "", "A name from 'stackpipe list'", flags->name,
+                                                 Completion::components))},
                   .run = [flags] {
                     print(flags->tools().explain(flags->name));
                     return done;

@@ -12,15 +12,9 @@ Command init_command() {
   const auto flags = std::make_shared<Flags>();
   Command command{.name = "init",
                   .summary = "Write a commented pipeline to start from",
-                  .parameters = {{.names = "INPUT",
-                                  .help = "A profile that it should fit",
-                                  .take = store_in(flags->input),
-                                  .completion = Completion::files},
-                                 {.names = "-o,--output",
-                                  .value = "FILE",
-                                  .help = "A new file to write (default: standard output)",
-                                  .take = store_in(flags->output),
-                                  .completion = Completion::files}},
+                  .parameters = {single("INPUT", "", "A profile that it should fit", flags->input),
+                                 single("-o,--output", "FILE",
+                                        "A new file to write (default: standard output)", flags->output)},
                   .run = [flags] {
                     flags->tools().init(flags->input, flags->output);
                     return done;

@@ -12,10 +12,8 @@ Command new_command() {
   const auto project = std::make_shared<Project>();
   return {.name = "new",
           .summary = "Write a plugin's project into the new folder NAME, or a format into NAME.format.yaml",
-          .parameters = {{.names = "NAME",
-                          .help = "Of the plugin and its component",
-                          .take = store_in(project->name),
-                          .is_required = true},
+          .parameters = {required(single("NAME", "", "Of the plugin and its component", project->name,
+                                         Completion::nothing)),
                          {.names = "--kind",
                           .value = "KIND",
                           .help = "reader, filter or writer in C++, or format in YAML (default: reader)",
@@ -45,12 +43,9 @@ Command conformance_command() {
                       .take = take_target,
                       .is_repeated = true,
                       .completion = Completion::files},
-                     {.names = "--input",
-                      .value = "FILE",
-                      .help =
-                          "A small input, in place of a reader's sample and of the profile for the others",
-                      .take = store_in(flags->input),
-                      .completion = Completion::files},
+                     single("--input", "FILE",
+                            "A small input, in place of a reader's sample and of the profile for the others",
+                            flags->input),
                      flags->allow_exec_parameter()},
       .run = [flags] {
         const Tools::Tested tested = flags->tools().test_components(flags->targets, flags->input);
@@ -66,22 +61,16 @@ Command trace_command() {
     std::string input;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{.name = "trace",
-                  .summary = "Show how a declared format takes each line of a file",
-                  .parameters = {{.names = "FORMAT",
-                                  .help = "Its file or its name",
-                                  .take = store_in(flags->format),
-                                  .is_required = true,
-                                  .completion = Completion::files},
-                                 {.names = "INPUT",
-                                  .help = "The file (default: the format's sample)",
-                                  .take = store_in(flags->input),
-                                  .completion = Completion::files}},
-                  .run = [flags] {
-                    if (names_plugin_file(flags->format)) flags->options.plugins.push_back(flags->format);
-                    flags->tools().trace_format(flags->format, flags->input);
-                    return done;
-                  }};
+  Command command{
+      .name = "trace",
+      .summary = "Show how a declared format takes each line of a file",
+      .parameters = {required(single("FORMAT", "", "Its file or its name", flags->format)),
+                     single("INPUT", "", "The file (default: the format's sample)", flags->input)},
+      .run = [flags] {
+        if (names_plugin_file(flags->format)) flags->options.plugins.push_back(flags->format);
+        flags->tools().trace_format(flags->format, flags->input);
+        return done;
+      }};
   return command.add({flags->plugin_parameter()});
 }
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
 #include "core/text/escape.hpp"
@@ -50,32 +48,22 @@ Command run_command() {
   Command command{
       .name = "run",
       .summary = "Run a pipeline file",
-      .parameters = {{.names = "PIPELINE",
-                      .help = "A YAML file of readers, filters and writers, or a preset",
-                      .take = store_in(flags->pipeline),
-                      .is_required = true,
-                      .completion = Completion::files},
-                     flags->inputs("Read these in place of the first reader's path"),
-                     flags->baseline_parameter(),
-                     {.names = "-o,--output",
-                      .value = "PATH",
-                      .help = "Write here with the pipeline's writer for this ending, or with a new one",
-                      .take = append_to(flags->options.outputs),
-                      .is_repeated = true,
-                      .completion = Completion::files},
-                     {"--each", "", "Run once for each input, side by side", switch_on(flags->is_each)},
-                     flags->var_parameter(),
-                     {.names = "--pieces",
-                      .value = "FILE",
-                      .help = "Read these lines of 'stackpipe split' in place of all readers' paths",
-                      .take = store_in(flags->options.pieces),
-                      .completion = Completion::files},
-                     {"--all-labels", "",
-                      "Keep all labels in a partial result of pieces, and not only those in use",
-                      switch_on(flags->options.all_labels)},
-                     {"--keep-paths", "",
-                      "Keep the inputs' paths and the text of skipped lines in a partial result",
-                      switch_on(flags->options.keep_paths)}},
+      .parameters =
+          {required(single("PIPELINE", "", "A YAML file of readers, filters and writers, or a preset",
+                           flags->pipeline)),
+           flags->inputs("Read these in place of the first reader's path"),
+           flags->baseline_parameter(),
+           repeated("-o,--output", "PATH",
+                    "Write here with the pipeline's writer for this ending, or with a new one",
+                    flags->options.outputs),
+           {"--each", "", "Run once for each input, side by side", switch_on(flags->is_each)},
+           flags->var_parameter(),
+           single("--pieces", "FILE", "Read these lines of 'stackpipe split' in place of all readers' paths",
+                  flags->options.pieces),
+           {"--all-labels", "", "Keep all labels in a partial result of pieces, and not only those in use",
+            switch_on(flags->options.all_labels)},
+           {"--keep-paths", "", "Keep the inputs' paths and the text of skipped lines in a partial result",
+            switch_on(flags->options.keep_paths)}},
       .run = [flags] {
         if (flags->is_each) return run_for_each_input(*flags);
         return flags->execute([&](const Tools& tools) { return tools.run(flags->pipeline); });

@@ -22,11 +22,7 @@ Command split_command() {
   Command command{
       .name = "split",
       .summary = "List a run's reading as pieces for other machines, as stackpipe-dask does",
-      .parameters = {{.names = "PIPELINE",
-                      .help = "A YAML file, or a preset",
-                      .take = store_in(flags->pipeline),
-                      .is_required = true,
-                      .completion = Completion::files},
+      .parameters = {required(single("PIPELINE", "", "A YAML file, or a preset", flags->pipeline)),
                      flags->inputs("Read these in place of the first reader's path"),
                      {"--piece-size", "SIZE",
                       "Larger files are cut into ranges, if their format allows (default: 256MB)", set_size},

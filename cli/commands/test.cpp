@@ -1,11 +1,8 @@
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "cli/program.hpp"
 #include "cli/run_flags.hpp"
 #include "core/error.hpp"
-#include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 
 namespace stackpipe::cli {
