@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/text/escape.hpp"
-#include "pipeline/variables.hpp"
 
 namespace stackpipe {
 namespace {
@@ -98,8 +97,7 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
 
 const Tree* find_mark(const Entry& entry, const std::string& key) {
   const Tree* const mark = find_child(entry.options, key);
-  if (mark == nullptr || std::ranges::count(entry.about.options, key, &OptionSpec::name) > 0) return nullptr;
-  return OptionSpec{.type = OptionType::flag}.normalize(mark->data().text) == "true" ? mark : nullptr;
+  return mark != nullptr && !entry.about.has_option(key) && flag_in(*mark) == "true" ? mark : nullptr;
 }
 
 Tree& open_section(Tree& value, const std::string& section) {
@@ -176,8 +174,7 @@ void EntriesById::add(const Entry& entry, Mistakes& mistakes) {
   const Tree* const id = find_child(entry.options, "id");
   if (id == nullptr) return;
   const std::string& name = id->data().text;
-  if (!is_identifier(name) || name == "limits" ||
-      std::find(sections.begin(), sections.end(), name) != sections.end())
+  if (!is_identifier(name) || name == "limits" || std::ranges::count(sections, name) > 0)
     return mistakes.add(
         id->data().place,
         "an id is of letters, digits, _ and -, starts with a letter, and is no section's name");

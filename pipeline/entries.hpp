@@ -20,6 +20,11 @@ struct Entry {
   const Tree* outer_lock = nullptr;  ///< For a writer's own filter, that writer's `locked` node.
 };
 
+/// Returns "true" or "false" for a node that holds a flag in any of its spellings.
+inline std::optional<std::string> flag_in(const Tree& node) {
+  return OptionSpec{.type = OptionType::flag}.normalize(node.data().text);
+}
+
 /// Returns the entry's `locked` or `optional` node if its value is true. A component's own option of that
 /// name wins, because plugins may be older than these keys.
 const Tree* find_mark(const Entry& entry, const std::string& key);

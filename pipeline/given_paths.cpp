@@ -46,7 +46,7 @@ void leave_one_baseline_reader(Tree& pipeline, const Registry& registry) {
   Tree& baseline = list_in(pipeline, "baseline", "--baseline");
   for (; baseline.size() > 1; baseline.pop_back()) {
     if (Tree& last = baseline.back().second; !last.data().is_faulty)
-      Locks(registry).refuse_dropping(open_entry(last, "baseline", registry), "--baseline", "replaces");
+      refuse_dropping(open_entry(last, "baseline", registry), "--baseline", "replaces", registry);
   }
   const Tree* const readers = find_child(pipeline, "readers");
   if (baseline.empty() && readers != nullptr && !readers->empty())

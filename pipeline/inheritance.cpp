@@ -11,11 +11,6 @@ namespace {
 
 using Kind = Setting::Kind;
 
-void mark_from_preset(Tree& tree) {
-  tree.data().is_from_preset = true;
-  for (auto& [key, child] : tree) mark_from_preset(child);
-}
-
 void append(Tree& pipeline, const std::string& key, const std::vector<const Tree*>& items,
             const std::string& place) {
   Tree& list = list_in(pipeline, key, place);
@@ -48,20 +43,16 @@ void add_filters(Tree& pipeline, const Tree& added, Mistakes& mistakes) {
 void change_entry(const Entry& entry, const Tree& change, const Registry& registry) {
   const std::string& place = change.data().key_place;
   refuse_change(entry, place);
-  if (find_child(change, "filters") != nullptr) Locks(registry).refuse_dropping(entry, place, "replaces");
-  if (is(change, Kind::scalar)) {
-    const bool is_switch = OptionSpec{.type = OptionType::flag}.normalize(change.data().text) ||
-                           contains(change.data().text, "${");
-    if (!is_switch)
-      reject_at(change.data().place, "a change is a map of options, such as {count: 3}, or off or on");
+  if (find_child(change, "filters") != nullptr) refuse_dropping(entry, place, "replaces", registry);
+  if (is(change, Kind::scalar) && (flag_in(change) || contains(change.data().text, "${"))) {
     put_child(entry.options, "enabled", change);
     return;
   }
   if (!is(change, Kind::map))
     reject_at(change.data().place, "a change is a map of options, such as {count: 3}, or off or on");
   for (const auto& [option, value] : change) {
-    const bool is_known = option == "enabled" || option == "filters" || option == "optional" ||
-                          std::ranges::count(entry.about.options, option, &OptionSpec::name) > 0;
+    const bool is_known =
+        option == "enabled" || option == "filters" || option == "optional" || entry.about.has_option(option);
     const bool is_reset = is(value, Kind::nothing) && is_known;
     is_reset ? void(entry.options.erase(option)) : void(put_child(entry.options, option, value));
   }
@@ -161,7 +152,7 @@ class Merger {
   }
 
   void merge_section(const Layer& layer, const std::string& section, Tree list) {
-    if (layer.is_preset) mark_from_preset(list);
+    if (layer.is_preset) for_each_setting(list, [](Setting& setting) { setting.is_from_preset = true; });
     const std::string place = list.data().key_place;
     list = opened(list, section);
     if (section == "filters") return add_filters(pipeline_, list, mistakes_);
@@ -169,7 +160,7 @@ class Merger {
     if (layer.is_preset && inherited != nullptr && !inherited->data().is_from_preset) return;
     if (!layer.is_command) {
       const bool is_free =
-          mistakes_.attempt([&] { Locks(registry_).refuse_dropping(pipeline_, section, place, "replaces"); });
+          mistakes_.attempt([&] { refuse_dropping(pipeline_, section, place, "replaces", registry_); });
       if (is_free && section == "writers" && inherited != nullptr) keep_gates(*inherited, list, place);
     } else if (section == "writers" && inherited != nullptr) {
       for_each_entry_in(list, section, registry_, mistakes_,

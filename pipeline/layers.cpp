@@ -43,6 +43,15 @@ Document read_document(const std::string& path) {
   return document;
 }
 
+/// Reads a file that the user named, so that a failure is a UsageError.
+Document read_given_document(const std::string& path) {
+  try {
+    return read_document(path);
+  } catch (const RunError& error) {
+    throw UsageError(error.what());
+  }
+}
+
 Document document_of(const Preset& preset) {
   return {"",  "preset " + preset.name, "preset " + preset.name, fs::current_path(), std::string(preset.yaml),
           true};
@@ -83,11 +92,6 @@ void check_keys(const Tree& tree, Mistakes& mistakes) {
       mistakes.add(value.data().key_place,
                    fmt::format("unknown key {}; {}", in_quotes(key), suggest(key, keys)));
   }
-}
-
-void mark_from_file(Tree& tree, const std::string& folder) {
-  tree.data().file_folder = folder;
-  for (auto& [key, child] : tree) mark_from_file(child, folder);
 }
 
 /// Whether a document has only a pipeline's keys. Error messages about any other file would leak its text.
@@ -132,7 +136,7 @@ class LayerLoader {
     check_versions(tree);
     check_keys(tree, layers_.mistakes);
     set_home(tree, document.folder);
-    mark_from_file(tree, document.folder);
+    for_each_setting(tree, [&](Setting& setting) { setting.file_folder = document.folder; });
 
     open_.push_back({document, tree});
     if (const Tree* parents = find_child(tree, "extends")) {
@@ -180,8 +184,7 @@ class LayerLoader {
     if (!contains(name, "://") && (!is_identifier(name) || fs::exists(path, ignored)))
       overrides_.permissions.require(path, place);
     if (!fs::is_regular_file(path, ignored)) {
-      std::vector<std::string> presets;
-      for (const Preset& preset : registry_.presets()) presets.push_back(preset.name);
+      const std::vector<std::string> presets = names_of(registry_.presets());
       reject_at(place, contains(name, "://") ? "extends takes no URL; check the file out, and give its path"
                        : is_identifier(name)
                            ? fmt::format("there is no preset or file {}; {}", in_quotes(name),
@@ -234,22 +237,12 @@ const std::vector<std::pair<std::string, std::string>>& top_level_keys() {
   return keys;
 }
 
-std::string read_pipeline_text(const std::string& path) {
-  try {
-    return read_document(path).text;
-  } catch (const RunError& error) {
-    throw UsageError(error.what());
-  }
-}
+std::string read_pipeline_text(const std::string& path) { return read_given_document(path).text; }
 
 Layers load_layers(const std::string& path, const Overrides& overrides, const Registry& registry) {
   return LayerLoader(overrides, registry).load([&] {
-    if (const Preset* preset = registry.preset(path)) return document_of(*preset);
-    try {
-      return read_document(path);
-    } catch (const RunError& error) {
-      throw UsageError(error.what());
-    }
+    const Preset* const preset = registry.preset(path);
+    return preset != nullptr ? document_of(*preset) : read_given_document(path);
   });
 }
 

@@ -32,35 +32,24 @@ Variables variables_at(const Tree& lock, std::span<const Layer> layers, Variable
   return variables;
 }
 
-class VariableCheck {
- public:
-  VariableCheck(const Entry& entry, const Tree& lock, Variables now, Variables then, Mistakes& mistakes)
-      : entry_(entry), lock_(lock), now_(std::move(now)), then_(std::move(then)), mistakes_(mistakes) {}
-
-  void check(const Tree& value) {
-    for (const auto& [key, child] : value) check(child);
-    if (!contains(value.data().text, "${")) return;
-    Tree now = value;
-    Tree then = value;
-    // Errors in variables are reported later, when all values are expanded.
-    Mistakes told_later;
-    now_.expand_all(now, told_later);
-    then_.expand_all(then, told_later);
-    if (!told_later.is_empty() || now.data().text == then.data().text) return;
-    mistakes_.attempt([&] {
-      refuse(entry_, lock_, now.data().place, "variable changes",
-             fmt::format("; it gives {} in place of {}", in_quotes(now.data().text),
-                         in_quotes(then.data().text)));
-    });
-  }
-
- private:
-  const Entry& entry_;
-  const Tree& lock_;
-  Variables now_;
-  Variables then_;
-  Mistakes& mistakes_;
-};
+/// Notes a mistake for each scalar under `value` that the variables `now` and `then` expand differently.
+void compare_expansions(const Entry& entry, const Tree& value, Variables& now, Variables& then,
+                        Mistakes& mistakes) {
+  for (const auto& [key, child] : value) compare_expansions(entry, child, now, then, mistakes);
+  if (!contains(value.data().text, "${")) return;
+  Tree actual = value;
+  Tree locked = value;
+  // Errors in variables are reported later, when all values are expanded.
+  Mistakes told_later;
+  now.expand_all(actual, told_later);
+  then.expand_all(locked, told_later);
+  if (!told_later.is_empty() || actual.data().text == locked.data().text) return;
+  mistakes.attempt([&] {
+    refuse(entry, *lock_over(entry), actual.data().place, "variable changes",
+           fmt::format("; it gives {} in place of {}", in_quotes(actual.data().text),
+                       in_quotes(locked.data().text)));
+  });
+}
 
 }  // namespace
 
@@ -74,48 +63,49 @@ void refuse_change(const Entry& entry, const std::string& place) {
          open != options.end() ? "; add: can give it more " + open->name : "");
 }
 
-void Locks::refuse_dropping(const Entry& entry, const std::string& place, const std::string& verb) const {
+void refuse_dropping(const Entry& entry, const std::string& place, const std::string& verb,
+                     const Registry& registry) {
   if (const Tree* lock = lock_over(entry)) refuse(entry, *lock, place, verb);
-  refuse_dropping(entry.options, "filters", place, verb);
+  refuse_dropping(entry.options, "filters", place, verb, registry);
 }
 
-void Locks::refuse_dropping(Tree& holder, const std::string& section, const std::string& place,
-                            const std::string& verb) const {
+void refuse_dropping(Tree& holder, const std::string& section, const std::string& place,
+                     const std::string& verb, const Registry& registry) {
   const Tree* const given = find_child(holder, section);
   if (given == nullptr) return;
   // Work on a copy, as opening the real entries would mark them faulty without reporting their mistakes.
   Tree list = *given;
   Mistakes told_later;
-  for_each_entry_in(list, section, registry_, told_later, [&](const Entry& entry) {
+  for_each_entry_in(list, section, registry, told_later, [&](const Entry& entry) {
     if (const Tree* lock = lock_over(entry))
       refuse(entry, *lock, place, verb,
              section == "filters" ? "" : "; add: appends to the inherited " + section);
-    refuse_dropping(entry, place, verb);
+    refuse_dropping(entry, place, verb, registry);
   });
 }
 
-void Locks::check_variables(Tree& pipeline, std::span<const Layer> layers, const Variables& variables,
-                            Mistakes& mistakes) const {
+void check_locked_variables(Tree& pipeline, std::span<const Layer> layers, const Variables& variables,
+                            const Registry& registry, Mistakes& mistakes) {
   const auto check = [&](const Entry& entry) {
     const Tree* const given = find_child(entry.options, "locked");
     const auto& specs = entry.about.options;
-    if (given != nullptr && std::ranges::count(specs, "locked", &OptionSpec::name) == 0 &&
-        !OptionSpec{.type = OptionType::flag}.normalize(given->data().text))
+    if (given != nullptr && !entry.about.has_option("locked") && !flag_in(*given))
       mistakes.add(given->data().place, "locked must be true or false, and takes no variable");
     const Tree* const lock = lock_over(entry);
     if (lock == nullptr) return;
-    VariableCheck values(entry, *lock, variables, variables_at(*lock, layers, variables), mistakes);
+    Variables now = variables;
+    Variables then = variables_at(*lock, layers, variables);
     for (const auto& [key, value] : entry.options) {
       const auto spec = std::ranges::find(specs, key, &OptionSpec::name);
       if (spec != specs.end() ? spec->shapes_result && !spec->is_path() : key == "enabled")
-        values.check(value);
+        compare_expansions(entry, value, now, then, mistakes);
     }
   };
   for (const std::string section : sections) {
-    for_each_entry(pipeline, section, registry_, mistakes, [&](const Entry& entry) {
+    for_each_entry(pipeline, section, registry, mistakes, [&](const Entry& entry) {
       check(entry);
       if (section != "writers") return;
-      for_each_entry(entry.options, "filters", registry_, mistakes, [&](const Entry& own) {
+      for_each_entry(entry.options, "filters", registry, mistakes, [&](const Entry& own) {
         check({own.about, own.options, lock_over(entry)});
       });
     });

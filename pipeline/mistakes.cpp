@@ -9,11 +9,7 @@
 namespace stackpipe {
 namespace {
 
-std::string shown(std::string_view text) {
-  std::string spaced(text);
-  std::replace(spaced.begin(), spaced.end(), '\t', ' ');
-  return printable(spaced);
-}
+std::string shown(std::string_view text) { return printable(replaced(text, "\t", " ")); }
 
 /// YAML takes a no-break space for a letter, so the mistake that it causes may be found on another line.
 std::string invisible_characters_in(const std::string& file, std::string_view text) {
@@ -53,8 +49,7 @@ void Mistakes::add(const std::string& place, const std::string& cause) {
 void Mistakes::throw_if_any(const SourceTexts& texts) const {
   if (all_.empty()) return;
   auto sorted = all_;
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return position_of(a.first) < position_of(b.first); });
+  std::ranges::stable_sort(sorted, {}, [](const auto& mistake) { return position_of(mistake.first); });
   std::string message;
   for (const auto& [place, cause] : sorted) {
     message += fmt::format("{}{}: {}", message.empty() ? "" : "\n", place, cause);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
-#include "pipeline/entries.hpp"
 #include "pipeline/locks.hpp"
 
 namespace stackpipe {
@@ -28,9 +27,9 @@ class Assignment {
     Tree* holder = &pipeline;
     while (holder != nullptr) {
       const std::string key = next_key();
-      const bool is_section = std::find(sections.begin(), sections.end(), key) != sections.end();
+      const bool is_section = std::ranges::count(sections, key) > 0;
       if (is_section && path_.empty()) {
-        Locks(registry_).refuse_dropping(*holder, key, place_, "replaces");
+        refuse_dropping(*holder, key, place_, "replaces", registry_);
         return assign(*holder, key, parse_yaml(value_, place_, false));
       }
       if (key == "vars") reject_at(place_, "a variable is set with --var NAME=VALUE");
@@ -47,7 +46,7 @@ class Assignment {
       Tree& item = item_at(*holder, key, which);
       if (path_.empty()) {
         if (!item.data().is_faulty)
-          Locks(registry_).refuse_dropping(open_entry(item, key, registry_), place_, "replaces");
+          refuse_dropping(open_entry(item, key, registry_), place_, "replaces", registry_);
         return set_home(item = parse_yaml(value_, place_, false), home_);
       }
       holder = item.data().is_faulty ? nullptr : enter(open_entry(item, key, registry_));
@@ -78,9 +77,8 @@ class Assignment {
 
   /// Takes the value literally, so that a title may hold anything. Only a list is parsed as YAML.
   [[nodiscard]] Tree option_value(const Entry& entry) const {
-    const bool takes_list =
-        std::any_of(entry.about.options.begin(), entry.about.options.end(),
-                    [&](const OptionSpec& spec) { return spec.name == path_ && spec.takes_list(); });
+    const bool takes_list = std::ranges::any_of(
+        entry.about.options, [&](const OptionSpec& spec) { return spec.name == path_ && spec.takes_list(); });
     if (takes_list && value_.starts_with('[') && value_.ends_with(']'))
       return parse_yaml(value_, place_, false);
     return make_node(Kind::scalar, place_, value_);

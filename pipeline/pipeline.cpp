@@ -23,13 +23,12 @@ void remove_disabled(Tree& holder, const std::string& section, Variables& variab
   for_each_entry(holder, section, registry, mistakes, [&](const Entry& entry) {
     if (Tree* enabled = find_child(entry.options, "enabled")) {
       variables.expand_all(*enabled, mistakes);
-      const auto value = OptionSpec{.type = OptionType::flag}.normalize(enabled->data().text);
+      const auto value = flag_in(*enabled);
       if (!value && !enabled->data().is_faulty)
         mistakes.add(enabled->data().place,
                      "enabled must be true or false, not " + in_quotes(enabled->data().text));
       if (value == "false" && find_mark(entry, "locked") == nullptr)
-        mistakes.attempt(
-            [&] { Locks(registry).refuse_dropping(entry, enabled->data().place, "switches off"); });
+        mistakes.attempt([&] { refuse_dropping(entry, enabled->data().place, "switches off", registry); });
       value == "false" ? check_dormant(entry, section, mistakes) : void(entry.options.erase("enabled"));
     }
     if (section == "writers") remove_disabled(entry.options, "filters", variables, registry, mistakes);
@@ -93,7 +92,7 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   tree.data().is_faulty = !layers.mistakes.is_empty();
   apply_settings(tree, overrides.settings, layers.texts.empty() ? "" : ".", registry, mistakes);
   static_cast<void>(EntriesById(tree, registry, mistakes));
-  Locks(registry).check_variables(tree, layers.all, variables, mistakes);
+  check_locked_variables(tree, layers.all, variables, registry, mistakes);
   if (adjust) adjust(tree, registry, mistakes);
   for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
   refuse_dropped_gates(tree, mistakes);

@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "core/text/escape.hpp"
 #include "pipeline/variables.hpp"
 
 namespace stackpipe {
@@ -68,9 +67,8 @@ std::string yaml_scalar(std::string_view text) {
   const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains("_./-", {&c, 1}); };
   constexpr std::array<std::string_view, 9> words{"null", "true", "false", "yes", "no",
                                                   "on",   "off",  "y",     "n"};
-  if (!text.empty() && (is_letter(text[0]) || text[0] == '/') &&
-      std::all_of(text.begin(), text.end(), is_plain) &&
-      std::find(words.begin(), words.end(), to_lower(text)) == words.end())
+  if (!text.empty() && (is_letter(text[0]) || text[0] == '/') && std::ranges::all_of(text, is_plain) &&
+      std::ranges::count(words, to_lower(text)) == 0)
     return std::string(text);
   const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; };
   const char quote = std::any_of(text.begin(), text.end(), is_control) ? '"' : '\'';

@@ -9,11 +9,9 @@
 #include <optional>
 #include <sstream>
 #include <utility>
-#include <vector>
 
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
-#include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
@@ -142,11 +140,8 @@ class TreeBuilder final : public YAML::EventHandler {
   static void merge_inherited(Tree& map) {
     const Tree* const marked = find_child(map, "<<");
     if (marked == nullptr) return;
-    Tree parents = *marked;
-    if (!is(parents, Kind::list)) {
-      parents.clear();
-      add_child(parents, "", *marked);
-    }
+    Tree parents = is(*marked, Kind::list) ? *marked : Tree();
+    if (!is(*marked, Kind::list)) add_child(parents, "", *marked);
     map.erase("<<");
     for (const auto& [unused, parent] : parents) {
       if (!is(parent, Kind::map)) reject_at(parent.data().place, "<< takes a map or a list of maps");

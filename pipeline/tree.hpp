@@ -63,6 +63,13 @@ inline Tree& list_in(Tree& map, const std::string& key, const std::string& place
 /// The items of a list. Any other value counts as a list of itself, and nothing as an empty one.
 std::vector<const Tree*> items_of(const Tree& node);
 
+/// Calls `visit` with the Setting of `tree` and of each of its descendants.
+template <typename Visit>
+void for_each_setting(Tree& tree, const Visit& visit) {
+  visit(tree.data());
+  for (auto& [key, child] : tree) for_each_setting(child, visit);
+}
+
 void set_home(Tree& tree, const std::string& home);
 
 [[noreturn]] inline void reject_at(const std::string& place, const std::string& cause) {

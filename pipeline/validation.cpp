@@ -5,7 +5,6 @@
 #include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
-#include "pipeline/entries.hpp"
 
 namespace stackpipe {
 namespace {
@@ -49,9 +48,7 @@ class OptionChecker {
     std::vector<std::string> others{"id", "enabled", "locked"};
     if (section == "writers") others.emplace_back("filters");
     if (section == "filters") others.emplace_back("optional");
-    std::erase_if(others, [&](const std::string& key) {
-      return std::ranges::count(entry.about.options, key, &OptionSpec::name) > 0;
-    });
+    std::erase_if(others, [&](const std::string& key) { return entry.about.has_option(key); });
     if (const Tree* optional = find_child(entry.options, "optional");
         optional != nullptr && std::ranges::count(others, "optional") > 0)
       checked_value({.name = "optional", .type = OptionType::flag}, optional->data());
@@ -124,11 +121,9 @@ class OptionChecker {
     bool has_unknown = false;
     for (const auto& [key, value] : map) {
       if (std::find(others.begin(), others.end(), key) != others.end()) continue;
-      const auto spec =
-          std::find_if(specs.begin(), specs.end(), [&name = key](const auto& s) { return s.name == name; });
+      const auto spec = std::ranges::find(specs, key, &OptionSpec::name);
       if (spec == specs.end()) {
-        std::vector<std::string> names;
-        for (const OptionSpec& other : specs) names.push_back(other.name);
+        std::vector<std::string> names = names_of(specs);
         names.insert(names.end(), others.begin(), others.end());
         note(value.data().key_place,
              fmt::format("{} has no option {}; {}", owner, in_quotes(key), suggest(key, names)));
@@ -153,12 +148,6 @@ class OptionChecker {
   Permissions permissions_;
   bool is_sound_ = true;
 };
-
-void set_variables_aside(Tree& tree) {
-  tree.data().is_faulty =
-      tree.data().is_faulty || (!tree.data().home.empty() && contains(tree.data().text, "${"));
-  for (auto& [key, child] : tree) set_variables_aside(child);
-}
 
 /// A pipeline may only name plugins, because loading a file that it points to would run its author's code.
 std::vector<std::string> checked_plugins(const Tree& tree, const Registry& registry, Mistakes& mistakes) {
@@ -187,7 +176,10 @@ std::optional<Options> checked_options(const About& about, const Tree& map, Mist
 
 void check_dormant(const Entry& entry, const std::string& section, Mistakes& mistakes) {
   Tree options = entry.options;
-  set_variables_aside(options);
+  // A value that has a variable cannot be checked, and marking it as faulty skips it.
+  for_each_setting(options, [](Setting& setting) {
+    if (!setting.home.empty() && contains(setting.text, "${")) setting.is_faulty = true;
+  });
   OptionChecker(mistakes).check({entry.about, options}, section);
 }
 

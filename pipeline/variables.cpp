@@ -131,8 +131,8 @@ void Variables::check_assignments(const SourceTexts& texts, const std::vector<st
     const auto uses = [reference = "${" + name + '}'](const std::string& text) {
       return contains(text, reference);
     };
-    if (declared_.contains(name) || std::any_of(settings.begin(), settings.end(), uses) ||
-        std::any_of(texts.begin(), texts.end(), [&](const auto& text) { return uses(text.second); }))
+    if (declared_.contains(name) || std::ranges::any_of(settings, uses) ||
+        std::ranges::any_of(texts, [&](const auto& text) { return uses(text.second); }))
       continue;
     mistakes.add("--var " + name, "the pipeline has no such variable" +
                                       (declared_.empty() ? "" : "; " + suggest(name, declared_names())));

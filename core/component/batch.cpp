@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "core/text/escape.hpp"
-
 namespace stackpipe {
 namespace {
 
@@ -53,8 +51,7 @@ void Batch::add(const CallEvent& event) {
 void Batch::skip(std::uint64_t line, std::string_view cause, std::string_view text) {
   ++skipped_;
   // A record that spans lines is judged at its end, so skips do not always come in order.
-  const auto later = std::find_if(first_skipped_.begin(), first_skipped_.end(),
-                                  [&](const SkippedLine& other) { return other.line > line; });
+  const auto later = std::ranges::upper_bound(first_skipped_, line, {}, &SkippedLine::line);
   if (later != first_skipped_.end() || first_skipped_.size() < skips_shown) {
     text = trim(text);
     std::string complaint = text.empty() ? std::string(cause) : fmt::format("{}: {}", cause, in_quotes(text));

@@ -13,7 +13,7 @@ void add_common_reader_options(About& about) {
        .default_value = "-",
        .help = "What to read and merge: files, folders, globs or templates such as "
                "'profiles/{service}/{host}.pb.gz', whose parts become labels. - is standard input."});
-  if (std::ranges::count(options, "labels", &OptionSpec::name) == 0 || !about.plugin.empty()) {
+  if (!about.has_option("labels") || !about.plugin.empty()) {
     options.push_back({.name = "labels",
                        .type = OptionType::texts,
                        .help = "Labels for every sample that lacks them.",

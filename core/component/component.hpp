@@ -23,6 +23,10 @@ struct About {
   std::string plugin{};      ///< The name of the component's plugin. Empty if it is built in.
   bool has_no_file = false;  ///< True for a reader that generates samples or a writer that keeps them.
   bool is_gate = false;  ///< A gate judges the input, so it is never dropped silently or given damaged input.
+
+  [[nodiscard]] bool has_option(std::string_view key) const {
+    return std::ranges::count(options, key, &OptionSpec::name) > 0;
+  }
 };
 
 enum class Order {

@@ -135,8 +135,7 @@ Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<st
   Options adapted(specs, place_, permissions_);
   for (const auto& [name, given] : entries_) {
     if (!given.is_given) continue;
-    const auto spec =
-        std::find_if(specs.begin(), specs.end(), [&key = name](const auto& s) { return s.name == key; });
+    const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
     if (spec == specs.end()) {
       unused.push_back(name);
       continue;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -22,15 +20,15 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
   for (const std::string& name : names) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
-    const bool is_built_in = other->about.plugin.empty();
     bool are_formats = false;
     if constexpr (std::is_same_v<Type, ReaderType>) are_formats = type.definition && other->definition;
     if (are_formats) {
       replaced = other;
       continue;
     }
-    throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name),
-                                 is_built_in ? "a built-in component" : "the plugin " + other->about.plugin));
+    throw UsageError(fmt::format(
+        "the name {} is taken by {}", in_quotes(name),
+        other->about.plugin.empty() ? "a built-in component" : "the plugin " + other->about.plugin));
   }
   std::set<std::string> options{"filters", "id", "enabled", "before"};
   for (const OptionSpec& option : type.about.options) {
@@ -69,14 +67,12 @@ void Registry::add_format(ReaderType type, LoadedPlugin origin) {
 }
 
 const LoadedPlugin* Registry::plugin(std::string_view name) const {
-  const auto found =
-      std::find_if(plugins_.begin(), plugins_.end(), [&](const auto& other) { return other.name == name; });
+  const auto found = std::ranges::find(plugins_, name, &LoadedPlugin::name);
   return found != plugins_.end() ? &*found : nullptr;
 }
 
 const Preset* Registry::preset(std::string_view name) const {
-  const auto found =
-      std::find_if(presets_.begin(), presets_.end(), [&](const auto& other) { return other.name == name; });
+  const auto found = std::ranges::find(presets_, name, &Preset::name);
   return found != presets_.end() ? &*found : nullptr;
 }
 

@@ -47,9 +47,7 @@ class Catalog {
  public:
   [[nodiscard]] const Type* find(std::string_view name) const {
     for (const Type& type : types_) {
-      const auto& aliases = type.about.aliases;
-      if (type.about.name == name || std::find(aliases.begin(), aliases.end(), name) != aliases.end())
-        return &type;
+      if (type.about.name == name || std::ranges::count(type.about.aliases, name) > 0) return &type;
     }
     return nullptr;
   }

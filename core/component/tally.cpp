@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "core/text/numbers.hpp"
-#include "core/text/strings.hpp"
 
 namespace stackpipe {
 

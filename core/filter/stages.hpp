@@ -54,15 +54,10 @@ class FilterStage final : public Stage, private Outlet {
   }
 
  private:
-  void pass(const Sample& sample, StackId stack) override {
-    if (stack == sample.stack) return next_->push(sample);
-    change(sample).stack = stack;
-    drop_calls_of_removed_frame(sample.stack);
-    next_->push(changed_);
-  }
+  void pass(const Sample& sample, StackId stack) override { pass_as(sample, stack, sample.thread); }
 
   void pass_as(const Sample& sample, StackId stack, ThreadId thread) override {
-    if (thread == sample.thread) return pass(sample, stack);
+    if (stack == sample.stack && thread == sample.thread) return next_->push(sample);
     change(sample).thread = thread;
     changed_.stack = stack;
     drop_calls_of_removed_frame(sample.stack);

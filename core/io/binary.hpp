@@ -101,8 +101,7 @@ class Decoder {
   }
 
   std::string_view text() {
-    const std::uint64_t size = number();
-    if (size > rest_.size()) fail();
+    const std::size_t size = count();
     const std::string_view read = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return read;

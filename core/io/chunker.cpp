@@ -1,7 +1,5 @@
 #include "core/io/chunker.hpp"
 
-#include "core/text/strings.hpp"
-
 namespace stackpipe {
 
 bool Chunker::next(Chunk& chunk) {

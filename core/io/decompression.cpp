@@ -5,7 +5,6 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.hpp"
 #include "core/text/escape.hpp"

@@ -8,12 +8,10 @@
 #include <utility>
 
 #include "core/files/change_watch.hpp"
-#include "core/files/file.hpp"
 #include "core/files/paths.hpp"
 #include "core/io/decompression.hpp"
 #include "core/io/text_decoding.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/strings.hpp"
 
 namespace stackpipe {
 

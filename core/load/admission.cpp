@@ -146,11 +146,10 @@ void admit_input(const std::string& name, const Contents& contents, const LoadPl
   if (!profile.sources.empty()) check_comparable(name, contents, collection);
 
   for (const Metric& metric : metrics_of(contents, profile)) {
-    if (std::find(profile.metrics.begin(), profile.metrics.end(), metric) == profile.metrics.end()) {
-      if (profile.metrics.size() == profile.limits.metrics.most)
-        throw LimitError(profile.limits.metrics).at(printable(name));
-      profile.metrics.push_back(metric);
-    }
+    if (std::ranges::count(profile.metrics, metric) > 0) continue;
+    if (profile.metrics.size() == profile.limits.metrics.most)
+      throw LimitError(profile.limits.metrics).at(printable(name));
+    profile.metrics.push_back(metric);
   }
   const std::vector<std::size_t> places = metric_places(contents, profile);
   profile.default_metric = places[contents.default_metric];

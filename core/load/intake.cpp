@@ -17,14 +17,13 @@ void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, 
   collection_.totals.resize(collection_.profile.metrics.size());
   collection_.baseline_totals.resize(collection_.totals.size());
   const std::vector<SourceId>& sources = collection_.position.sources;
-  has_events_ = std::ranges::any_of(
-      sources, [&](SourceId id) { return !collection_.profile.sources[index_of(id)].event.metrics.empty(); });
+  has_events_ =
+      std::ranges::any_of(sources, [&](SourceId id) { return !source_at(id).event.metrics.empty(); });
   if (has_events_) collection_.other_event_samples.resize(collection_.totals.size());
-  has_baseline_ = std::ranges::any_of(
-      sources, [&](SourceId id) { return collection_.profile.sources[index_of(id)].is_baseline; });
-  sample_.is_call_log = needs_.order != Order::any && !sources.empty() &&
-                        collection_.profile.sources[index_of(sources.back())].is_call_log;
-  sample_.values.assign(*std::max_element(metric_places_.begin(), metric_places_.end()) + 1, Value{});
+  has_baseline_ = std::ranges::any_of(sources, [&](SourceId id) { return source_at(id).is_baseline; });
+  sample_.is_call_log =
+      needs_.order != Order::any && !sources.empty() && source_at(sources.back()).is_call_log;
+  sample_.values.assign(std::ranges::max(metric_places_) + 1, Value{});
 }
 
 void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
@@ -66,14 +65,12 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   input.samples += collection_.totals[0] - samples_before;
   if (!input.is_baseline) input.samples -= collection_.baseline_totals[0] - baseline_before;
 
-  for (const SourceId id : collection_.position.sources) {
-    Source& source = collection_.profile.sources[index_of(id)];
-    source.earliest = std::min(source.earliest, earliest);
-  }
+  for (const SourceId id : collection_.position.sources)
+    source_at(id).earliest = std::min(source_at(id).earliest, earliest);
 }
 
 void Intake::count_for_baseline() {
-  const Source& source = collection_.profile.sources[index_of(sources_of_threads_[sample_.thread])];
+  const Source& source = source_at(sources_of_threads_[sample_.thread]);
   if (!source.is_baseline) return;
   for (std::size_t metric = collection_.profile.measures(source, 0) ? 0 : 1; metric < sample_.values.size();
        ++metric)
@@ -81,7 +78,7 @@ void Intake::count_for_baseline() {
 }
 
 void Intake::count_for_own_event(ThreadId thread, std::uint64_t line) {
-  const Source& source = collection_.profile.sources[index_of(sources_of_threads_[thread])];
+  const Source& source = source_at(sources_of_threads_[thread]);
   for (std::size_t metric = 1; metric < sample_.values.size(); ++metric) {
     if (!sample_.values[metric].is_zero() && !source.measures(metric))
       throw RunError(fmt::format("{}: the sample has a value of {}, which its event does not measure",
@@ -103,7 +100,7 @@ ThreadId Intake::place(ThreadId thread) {
   const auto [id, source, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
   Report::Input& input = collection_.report.inputs.back();
   sources_of_threads_[id] = source;
-  const Source& own = collection_.profile.sources[index_of(source)];
+  const Source& own = source_at(source);
   if (collection_.profile.measures(own, 0) && own.is_baseline == input.is_baseline)
     input.thread_keys.insert(key);
   input.threads = input.thread_keys.size();

@@ -29,6 +29,7 @@ class Intake {
  private:
   [[gnu::always_inline]] inline bool take_values(std::span<const Value> values, std::uint64_t line);
   [[noreturn]] void refuse_overflow(std::size_t metric, std::uint64_t line) const;
+  Source& source_at(SourceId id) { return collection_.profile.sources[index_of(id)]; }
   void count_for_baseline();
   void count_for_own_event(ThreadId thread, std::uint64_t line);
 

@@ -8,20 +8,7 @@ class Rollback {
  public:
   /// If `held` is given, new samples go there until `keep` is called.
   Rollback(Collection& collection, std::unique_ptr<SampleStore> held)
-      : collection_(collection),
-        store_(std::move(held)),
-        sources_(collection.profile.sources.size()),
-        metrics_(collection.profile.metrics),
-        default_metric_(collection.profile.default_metric),
-        totals_(collection.totals),
-        baseline_totals_(collection.baseline_totals),
-        other_event_samples_(collection.other_event_samples),
-        records_(collection.records),
-        inputs_(collection.report.inputs.size()),
-        first_skipped_(collection.report.first_skipped.size()),
-        tallies_(collection.report.tallies),
-        remarks_(collection.report.notes.remarks.size()),
-        warnings_(collection.report.notes.warnings.size()) {
+      : collection_(collection), store_(std::move(held)) {
     if (store_) store_.swap(collection.store);
   }
 
@@ -51,18 +38,18 @@ class Rollback {
  private:
   Collection& collection_;
   std::unique_ptr<SampleStore> store_;
-  std::size_t sources_;
-  std::vector<Metric> metrics_;
-  std::size_t default_metric_;
-  std::vector<Value> totals_;
-  std::vector<Value> baseline_totals_;
-  std::vector<Value> other_event_samples_;
-  std::uint64_t records_;
-  std::size_t inputs_;
-  std::size_t first_skipped_;
-  std::map<Tally, std::uint64_t> tallies_;
-  std::size_t remarks_;
-  std::size_t warnings_;
+  std::size_t sources_ = collection_.profile.sources.size();
+  std::vector<Metric> metrics_ = collection_.profile.metrics;
+  std::size_t default_metric_ = collection_.profile.default_metric;
+  std::vector<Value> totals_ = collection_.totals;
+  std::vector<Value> baseline_totals_ = collection_.baseline_totals;
+  std::vector<Value> other_event_samples_ = collection_.other_event_samples;
+  std::uint64_t records_ = collection_.records;
+  std::size_t inputs_ = collection_.report.inputs.size();
+  std::size_t first_skipped_ = collection_.report.first_skipped.size();
+  std::map<Tally, std::uint64_t> tallies_ = collection_.report.tallies;
+  std::size_t remarks_ = collection_.report.notes.remarks.size();
+  std::size_t warnings_ = collection_.report.notes.warnings.size();
 };
 
 /// False for a full disk, a limit on the whole run, and inputs that cannot be merged.

@@ -4,13 +4,9 @@
 
 namespace stackpipe {
 
-bool ProfileTables::has_baseline() const {
-  return std::any_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_baseline; });
-}
+bool ProfileTables::has_baseline() const { return std::ranges::any_of(sources, &Source::is_baseline); }
 
-bool ProfileTables::is_call_log() const {
-  return std::all_of(sources.begin(), sources.end(), [](const Source& s) { return s.is_call_log; });
-}
+bool ProfileTables::is_call_log() const { return std::ranges::all_of(sources, &Source::is_call_log); }
 
 bool ProfileTables::has_calls() const { return std::ranges::all_of(sources, &Source::has_calls); }
 

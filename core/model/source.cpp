@@ -1,7 +1,5 @@
 #include "core/model/source.hpp"
 
-#include <algorithm>
-
 #include "core/model/ids.hpp"
 #include "core/text/units.hpp"
 

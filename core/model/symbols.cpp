@@ -204,8 +204,7 @@ LabelsId Symbols::intern(Labels labels) {
   };
   if (!wanted_labels_.has_all()) std::erase_if(labels, is_unwanted);
   if (labels.empty()) return LabelsId::none;
-  std::stable_sort(labels.begin(), labels.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::ranges::stable_sort(labels, {}, &Labels::value_type::first);
   const std::scoped_lock lock(tables_->mutex);
   std::vector<Label> ids;
   for (const auto& [key, value] : labels) ids.push_back({tables_->intern(key), tables_->intern_name(value)});

@@ -23,8 +23,7 @@ std::string describe_inputs(const Report& report, bool of_baseline) {
   for (const Report::Input& input : report.inputs) {
     if (input.is_baseline != of_baseline) continue;
     names.push_back(printable(input.name));
-    if (std::find(formats.begin(), formats.end(), input.format) == formats.end())
-      formats.push_back(input.format);
+    if (std::ranges::count(formats, input.format) == 0) formats.push_back(input.format);
   }
   std::ranges::sort(formats);
   const auto value = of_baseline ? &Report::Total::in_baseline : &Report::Total::value;

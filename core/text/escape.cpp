@@ -96,26 +96,9 @@ std::string markdown_text(std::string_view text) {
 std::string xml_text(std::string_view text) {
   const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&' || c == '"'; };
   if (std::none_of(text.begin(), text.end(), is_markup)) return printable(text);
-  std::string out;
-  for (const char c : printable(text)) {
-    switch (c) {
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      case '&':
-        out += "&amp;";
-        break;
-      case '"':
-        out += "&quot;";
-        break;
-      default:
-        out += c;
-    }
-  }
-  return out;
+  std::string out = replaced(printable(text), "&", "&amp;");
+  out = replaced(replaced(out, "<", "&lt;"), ">", "&gt;");
+  return replaced(out, "\"", "&quot;");
 }
 
 std::string json_string(std::string_view text) {

@@ -27,13 +27,6 @@ std::string with_python_groups(std::string_view expression) {
   return respelled;
 }
 
-std::shared_ptr<const RE2> compile(std::string_view expression) {
-  RE2::Options options;
-  options.set_log_errors(false);
-
-  return std::make_shared<const RE2>(with_python_groups(expression), options);
-}
-
 std::string as_rewrite(std::string_view replacement) {
   std::string rewrite;
   while (!replacement.empty()) {
@@ -52,7 +45,8 @@ std::string as_rewrite(std::string_view replacement) {
 
 }  // namespace
 
-Pattern::Pattern(std::string_view expression) : compiled_(compile(expression)) {}
+Pattern::Pattern(std::string_view expression)
+    : compiled_(std::make_shared<const RE2>(with_python_groups(expression), RE2::Quiet)) {}
 
 std::string Pattern::fault() const { return printable(compiled_->error()); }
 

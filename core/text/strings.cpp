@@ -83,8 +83,7 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& vali
     const bool shortened = typed.size() >= 3 && (name.starts_with(typed) || typed.starts_with(name));
     return std::min(edit_distance(typed, name), shortened ? 2 : npos);
   };
-  const auto nearest = std::min_element(
-      valid.begin(), valid.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+  const auto nearest = std::ranges::min_element(valid, {}, distance);
   if (distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 3) &&
       distance(*nearest) < nearest->size()) {
     return fmt::format("did you mean {}?", in_quotes(*nearest));

@@ -115,6 +115,14 @@ std::string_view line_at(std::string_view text, std::size_t index);
 /// Breaks `text` into lines of at most `columns` bytes, between words where it can.
 std::string wrap(std::string_view text, std::size_t columns, std::size_t indent = 0);
 
+/// Returns the member `name` of each item.
+template <typename Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
 /// Joins items as "a", "a or b" or "a, b or c".
 std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction);
 

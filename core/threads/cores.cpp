@@ -16,8 +16,7 @@ namespace {
 
 std::string first_line_of(const std::string& path) {
   std::string line;
-  std::ifstream file(path);
-  std::getline(file, line);
+  std::getline(std::ifstream(path), line);
   return line;
 }
 

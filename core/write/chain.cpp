@@ -22,8 +22,8 @@ class WriterStage final : public Stage {
 
 /// Filters that look along a thread hold its samples back, and so mix up the order between threads.
 bool mixes_threads(std::span<const FilterStep> filters) {
-  return std::any_of(filters.begin(), filters.end(),
-                     [](const auto& step) { return step.needs().order == Order::per_thread; });
+  return std::ranges::any_of(filters,
+                             [](const auto& step) { return step.needs().order == Order::per_thread; });
 }
 
 std::map<std::uint64_t, std::size_t> inputs_in_runs(const Report& report) {

@@ -80,8 +80,7 @@ Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_
 std::size_t metric_for(const WriterStep& writer, const ProfileTables& profile) {
   if (!writer.options.is_given("metric")) return profile.default_metric;
   const std::string& wanted = writer.options.text("metric");
-  std::vector<std::string> names;
-  for (const Metric& metric : profile.metrics) names.push_back(metric.name);
+  const std::vector<std::string> names = names_of(profile.metrics);
   const auto found = std::find(names.begin(), names.end(), wanted);
   if (found == names.end()) {
     writer.options.reject(

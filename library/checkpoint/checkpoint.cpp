@@ -92,9 +92,12 @@ std::string first_difference(std::string_view before, std::string_view now) {
   }
 }
 
+bool is_stream(const std::string& path) {
+  return is_standard_output(path) || is_special_file(path) || descriptor_named_by(path);
+}
+
 void require_regular_file(const std::string& path, const Options& options, std::string_view stream) {
-  if (path != "-" && !is_standard_output(path) && !is_special_file(path) && !descriptor_named_by(path))
-    return;
+  if (!is_stream(path)) return;
   options.reject(fmt::format("--checkpoint needs regular files, and a run with {} cannot be resumed",
                              path == "-" ? std::string(stream) : printable(path)),
                  "path");
@@ -103,8 +106,7 @@ void require_regular_file(const std::string& path, const Options& options, std::
 }  // namespace
 
 Checkpoint::Checkpoint(const Plan& plan) : plan_(plan), path_(plan.settings.checkpoint_path) {
-  if (is_standard_output(path_) || is_special_file(path_) || descriptor_named_by(path_))
-    throw UsageError("--checkpoint must name a regular file");
+  if (is_stream(path_)) throw UsageError("--checkpoint must name a regular file");
   for (const PlannedInput& input : plan.inputs)
     require_regular_file(input.bytes ? "-" : input.path, plan.pipeline.readers[input.reader].options,
                          input.bytes ? input.path : "standard input");

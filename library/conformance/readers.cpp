@@ -18,11 +18,7 @@ std::string unpacked(const std::string& path) {
   return bytes;
 }
 
-std::string with_crlf(std::string_view text) {
-  std::string changed;
-  for (const char c : text) changed += c == '\n' && !changed.ends_with('\r') ? "\r\n" : std::string(1, c);
-  return changed;
-}
+std::string with_crlf(std::string_view text) { return replaced(replaced(text, "\r\n", "\n"), "\n", "\r\n"); }
 
 class ReaderTests {
  public:

@@ -9,28 +9,22 @@ namespace {
 
 std::vector<Subject> all_subjects(const Registry& registry) {
   std::vector<Subject> all;
-  for (const ReaderType& type : registry.readers())
-    all.push_back({"reader", &type.about, type.about.example});
-  for (const FilterType& type : registry.filters())
-    all.push_back({"filter", &type.about, type.about.example});
-  for (const WriterType& type : registry.writers())
-    all.push_back({"writer", &type.about, type.about.example});
-  // The tests need an input to vary and an output to compare.
-  std::erase_if(all, [](const Subject& subject) { return subject.about->has_no_file; });
+  registry.for_each_component([&](const char* kind, const About& about) {
+    // The tests need an input to vary and an output to compare.
+    if (!about.has_no_file) all.push_back({kind, &about, about.example});
+  });
   return all;
 }
 
 bool is_of_plugin(const About& about, const std::string& target, const Registry& registry) {
-  return std::any_of(registry.plugins().begin(), registry.plugins().end(), [&](const LoadedPlugin& plugin) {
+  const LoadedPlugin* const plugin = registry.plugin(about.plugin);
+  if (plugin == nullptr) return false;
+  const auto is_target = [&](const std::filesystem::path& path) {
     std::error_code ignored;
-    const auto is_target = [&](const std::filesystem::path& path) {
-      return std::filesystem::equivalent(path, target, ignored);
-    };
-    return plugin.name == about.plugin &&
-           (plugin.name == target ||
-            (names_file(target) &&
-             (is_target(plugin.path) || is_target(std::filesystem::path(plugin.path).parent_path()))));
-  });
+    return names_file(target) && std::filesystem::equivalent(path, target, ignored);
+  };
+  return plugin->name == target || is_target(plugin->path) ||
+         is_target(std::filesystem::path(plugin->path).parent_path());
 }
 
 }  // namespace

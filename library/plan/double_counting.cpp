@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/files/paths.hpp"
 #include "core/files/provenance.hpp"
 #include "core/text/escape.hpp"
 

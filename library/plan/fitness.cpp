@@ -36,11 +36,8 @@ void check_wanted_metrics(const std::string& name, const Contents& contents, con
       continue;
     const std::string lack = fmt::format("{} has no metric {}", printable(name), in_quotes(metric));
     // The input would count as a run that cost nothing, and so show a change that is not there.
-    if (plan.given.readers.back().is_baseline && writer.needs().compares()) {
-      std::vector<std::string> names;
-      for (const Metric& other : contents.metrics) names.push_back(other.name);
-      writer.options.reject(lack + " to compare; " + suggest(metric, names), "metric");
-    }
+    if (plan.given.readers.back().is_baseline && writer.needs().compares())
+      writer.options.reject(lack + " to compare; " + suggest(metric, names_of(contents.metrics)), "metric");
     notes.warn(lack + ", and so adds nothing to it");
   }
 }

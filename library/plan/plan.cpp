@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <map>
 #include <utility>
 
 #include "core/files/paths.hpp"

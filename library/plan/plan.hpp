@@ -1,9 +1,7 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "core/store/sample_store.hpp"
 #include "core/write/write.hpp"
 #include "library/plan/inputs.hpp"
 #include "library/plan/settings.hpp"

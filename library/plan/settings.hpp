@@ -6,7 +6,7 @@
 #include <stackpipe/control.hpp>
 #include <string>
 
-#include "core/io/chunker.hpp"
+#include "core/store/resources.hpp"
 #include "library/plan/inputs.hpp"
 
 namespace stackpipe {

@@ -1,15 +1,9 @@
 #include "library/plan/sides.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
-#include <map>
 #include <set>
-#include <utility>
 
-#include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/units.hpp"
 
 namespace stackpipe {
 

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "core/files/paths.hpp"
 #include "core/text/escape.hpp"

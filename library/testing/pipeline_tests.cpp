@@ -23,7 +23,7 @@ void check_declaration(const Tree& test, Mistakes& mistakes) {
   const std::vector<std::string> keys{"name",        "input",  "input_file", "expect",
                                       "expect_file", "writer", "vars"};
   for (const auto& [key, value] : test) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+    if (std::ranges::count(keys, key) == 0) {
       return mistakes.add(value.data().key_place,
                           fmt::format("a test has no key {}; {}", in_quotes(key), suggest(key, keys)));
     }

@@ -158,12 +158,9 @@ void refuse_to_overwrite(const Update& update, const std::vector<PipelineTest>& 
 
 void update_expectations(const Layer& layer, const std::vector<PipelineTest>& all,
                          const std::vector<Update>& updates) {
-  for (const Update& update : updates) {
-    if (!update.test->expect_file.empty()) refuse_to_overwrite(update, all);
-  }
   std::vector<Update> in_place;
-  std::copy_if(updates.begin(), updates.end(), std::back_inserter(in_place),
-               [](const Update& update) { return update.test->expect_file.empty(); });
+  for (const Update& update : updates)
+    update.test->expect_file.empty() ? in_place.push_back(update) : refuse_to_overwrite(update, all);
   if (!in_place.empty()) write_whole_file(layer.path, edited_file(layer, in_place));
   for (const Update& update : updates) {
     if (!update.test->expect_file.empty()) write_whole_file(update.test->expect_file, update.stacks);

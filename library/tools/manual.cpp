@@ -27,8 +27,7 @@ std::string explain_sample(std::string_view sample) {
   if (sample.empty() || sample.find('\0') != npos) return "";
   std::string text = "\nIt reads, for example:\n";
   while (!sample.empty()) {
-    std::string line(take_until(sample, '\n'));
-    std::replace(line.begin(), line.end(), '\t', ' ');
+    const std::string line = replaced(take_until(sample, '\n'), "\t", " ");
     text += (line.empty() ? "" : "  ") + printable(line) + '\n';
   }
   return text;
@@ -80,8 +79,7 @@ std::string explain_component(const Registry& registry, std::string_view name) {
   std::vector<std::string> names;
   registry.for_each_component([&](std::string_view kind, const About& about) {
     if (std::find(names.begin(), names.end(), about.name) == names.end()) names.push_back(about.name);
-    if (about.name == name ||
-        std::find(about.aliases.begin(), about.aliases.end(), name) != about.aliases.end()) {
+    if (about.name == name || std::ranges::count(about.aliases, name) > 0) {
       text += (text.empty() ? "" : "\n") + explain(kind, about);
       if (kind == "reader") text += explain_reader(*registry.readers().find(name), registry);
     }

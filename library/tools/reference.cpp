@@ -36,7 +36,7 @@ std::string section(const std::string& heading, const Catalog<Type>& catalog,
   const auto options_of = [&](const About& about, bool are_common) {
     std::vector<OptionSpec> specs = about.options;
     std::erase_if(specs, [&](const OptionSpec& spec) {
-      return (std::find(common.begin(), common.end(), spec.name) != common.end()) != are_common;
+      return (std::ranges::count(common, spec.name) > 0) != are_common;
     });
     return specs;
   };

@@ -141,8 +141,7 @@ Json test_schema() {
 }
 
 Json whole_schema(const Registry& registry) {
-  Words presets;
-  for (const Preset& preset : registry.presets()) presets.push_back(preset.name);
+  const Words presets = names_of(registry.presets());
   const Json map_or_null = texts({"object", "null"});
   const std::map<std::string, Json> shapes{
       {"version", object({{"enum", array({1, "1"})}})},

@@ -5,7 +5,6 @@
 #include "core/component/version.hpp"
 #include "core/files/paths.hpp"
 #include "core/io/input.hpp"
-#include "core/load/admission.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
 #include "pipeline/printing.hpp"
