@@ -1,5 +1,6 @@
 #include "core/write/write.hpp"
 
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include "core/files/file.hpp"
