@@ -75,4 +75,12 @@ inline Parameter required(Parameter parameter) {
 /// Hands the arguments to the parameters, and runs the command that they name. Throws a UsageError.
 int parse_and_run(const Command& program, int argc, const char* const* argv);
 
+// Shell scripts that complete commands, flags, files and component names, including those of plugins.
+
+std::string bash_completion(const Command& program);
+std::string zsh_completion(const Command& program);
+std::string fish_completion(const Command& program);
+
+std::string man_page(const Command& program);
+
 }  // namespace stackpipe::cli

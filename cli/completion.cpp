@@ -1,7 +1,6 @@
-#include "cli/completion.hpp"
-
 #include <fmt/format.h>
 
+#include "cli/command.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe::cli {

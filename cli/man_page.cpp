@@ -1,11 +1,10 @@
-#include "cli/man_page.hpp"
-
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <stackpipe/tools.hpp>
 #include <utility>
 
+#include "cli/command.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe::cli {

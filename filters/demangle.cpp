@@ -4,7 +4,6 @@
 
 #include "filters/builtin.hpp"
 #include "filters/shared/frame_renamer.hpp"
-#include "symbolizer/signatures.hpp"
 
 namespace stackpipe {
 namespace {

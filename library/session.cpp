@@ -108,10 +108,7 @@ std::function<void(const Progress&)> watch_with(const Control& control) {
 }
 
 RunResult run_file(const std::string& path, const RunOptions& options, const InProcess& own) {
-  return with_public_errors([&] {
-    const Session session(options, own);
-    return session.run(load_pipeline(path, session.overrides, session.registry));
-  });
+  return Tools(options, own).run(path);
 }
 
 RunResult run_yaml(const std::string& pipeline, const RunOptions& options, const InProcess& own) {

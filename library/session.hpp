@@ -1,7 +1,7 @@
 // Turns the library's public options, results and errors into the private ones, and back.
 #pragma once
 
-#include <stackpipe/run.hpp>
+#include <stackpipe/tools.hpp>
 #include <system_error>
 
 #include "core/files/file.hpp"
@@ -26,6 +26,15 @@ class Session {
  private:
   bool is_quiet_;
 };
+
+/// See `Tools::run_each`. A mistake in the pipeline, or two runs that would write one file, is a UsageError
+/// before any run starts. The paths in the settings may have ${input.stem}.
+void run_for_each_input(const std::string& pipeline, const Session& session,
+                        const std::function<void(const Tools::Outcome&)>& tell);
+
+/// The pipeline that does a conversion. Throws a UsageError that gives the place and the cause of every
+/// mistake.
+Pipeline conversion_pipeline(const Conversion& conversion, Overrides overrides, const Registry& registry);
 
 /// For `RunSettings::on_progress`. It throws Interrupted once a stop is requested.
 std::function<void(const Progress&)> watch_with(const Control& control);

@@ -97,7 +97,7 @@ Entry open_entry(Tree& item, const std::string& list_name, const Registry& regis
 
 const Tree* find_mark(const Entry& entry, const std::string& key) {
   const Tree* const mark = find_child(entry.options, key);
-  return mark != nullptr && !entry.about.has_option(key) && flag_in(*mark) == "true" ? mark : nullptr;
+  return mark != nullptr && flag_in(*mark) == "true" ? mark : nullptr;
 }
 
 Tree& open_section(Tree& value, const std::string& section) {

@@ -25,8 +25,7 @@ inline std::optional<std::string> flag_in(const Tree& node) {
   return OptionSpec{.type = OptionType::flag}.normalize(node.data().text);
 }
 
-/// Returns the entry's `locked` or `optional` node if its value is true. A component's own option of that
-/// name wins, because plugins may be older than these keys.
+/// Returns the entry's `locked` or `optional` node if its value is true.
 const Tree* find_mark(const Entry& entry, const std::string& key);
 
 /// Checks that `item` names one component for that list, and rewrites a bare name or a lone value as

@@ -1,9 +1,8 @@
-#include "pipeline/inheritance.hpp"
-
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
 #include "pipeline/entries.hpp"
+#include "pipeline/layers.hpp"
 #include "pipeline/locks.hpp"
 
 namespace stackpipe {

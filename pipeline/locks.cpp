@@ -89,7 +89,7 @@ void check_locked_variables(Tree& pipeline, std::span<const Layer> layers, const
   const auto check = [&](const Entry& entry) {
     const Tree* const given = find_child(entry.options, "locked");
     const auto& specs = entry.about.options;
-    if (given != nullptr && !entry.about.has_option("locked") && !flag_in(*given))
+    if (given != nullptr && !flag_in(*given))
       mistakes.add(given->data().place, "locked must be true or false, and takes no variable");
     const Tree* const lock = lock_over(entry);
     if (lock == nullptr) return;

@@ -1,5 +1,3 @@
-#include "pipeline/pipeline_hash.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
@@ -7,6 +5,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
 #include "core/text/units.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace stackpipe {
 namespace {

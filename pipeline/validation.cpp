@@ -48,9 +48,9 @@ class OptionChecker {
     std::vector<std::string> others{"id", "enabled", "locked"};
     if (section == "writers") others.emplace_back("filters");
     if (section == "filters") others.emplace_back("optional");
-    std::erase_if(others, [&](const std::string& key) { return entry.about.has_option(key); });
+
     if (const Tree* optional = find_child(entry.options, "optional");
-        optional != nullptr && std::ranges::count(others, "optional") > 0)
+        optional != nullptr && section == "filters")
       checked_value({.name = "optional", .type = OptionType::flag}, optional->data());
     Options options = checked_map(entry.about.name, entry.about.options, entry.options, others);
     if (is_sound_ && entry.about.check) mistakes_.attempt([&] { entry.about.check(options); });

@@ -1,6 +1,6 @@
 #include "readers/builtin.hpp"
+#include "readers/shared/child.hpp"
 #include "readers/shared/exec_options.hpp"
-#include "readers/shared/piped_input.hpp"
 
 stackpipe::ReaderType stackpipe::exec_reader(const ReaderType& samples) {
   About about = exec::about("Runs a program that gets the input and writes samples as JSON Lines",

@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/files/paths.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/units.hpp"
-#include "symbolizer/environment.hpp"
 
 namespace stackpipe::debuginfod {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
-#include "symbolizer/signatures.hpp"
 
 namespace stackpipe {
 namespace {

@@ -17,7 +17,6 @@
 #include "core/text/hash.hpp"
 #include "core/text/strings.hpp"
 #include "symbolizer/debuginfod.hpp"
-#include "symbolizer/environment.hpp"
 
 namespace stackpipe {
 namespace {

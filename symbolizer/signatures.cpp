@@ -1,6 +1,5 @@
-#include "symbolizer/signatures.hpp"
-
 #include "core/text/strings.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe {
 namespace {

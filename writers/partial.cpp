@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/model/stack_ranks.hpp"
+#include "core/model/profile_tables.hpp"
 #include "readers/partial/format.hpp"
 #include "writers/builtin.hpp"
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/pattern.hpp"
@@ -43,8 +44,8 @@ std::optional<std::string> normalize_number(const OptionSpec& spec, std::string_
 /// No shell has seen a path in a pipeline, so `~/` is still to be expanded.
 std::optional<std::string> normalize_path(std::string_view text) {
   if (text.empty() || text.find('\0') != npos) return std::nullopt;
-  const char* const home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): no worker runs yet.
-  if (home != nullptr && text.starts_with("~/")) return home + std::string(text.substr(1));
+  const std::string home = environment_value("HOME");
+  if (!home.empty() && text.starts_with("~/")) return home + std::string(text.substr(1));
   return std::string(text);
 }
 

@@ -30,7 +30,7 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
         "the name {} is taken by {}", in_quotes(name),
         other->about.plugin.empty() ? "a built-in component" : "the plugin " + other->about.plugin));
   }
-  std::set<std::string> options{"filters", "id", "enabled", "before"};
+  std::set<std::string> options{"filters", "id", "enabled", "before", "locked", "optional"};
   for (const OptionSpec& option : type.about.options) {
     if (!options.insert(option.name).second) {
       throw UsageError(fmt::format("{} declares the option {}, and that name is taken", type.about.name,

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,5 +46,11 @@ enum class Stream { input, output };
 /// Returns a key that is equal for all paths to one file, even one that does not exist yet. `-` is the file
 /// behind `stream`. The key is empty for devices such as /dev/null, which may be shared.
 std::string file_identity(const std::string& path, Stream stream);
+
+/// Returns an empty text if the variable is not set.
+inline std::string environment_value(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets variables.
+  return value != nullptr ? value : "";
+}
 
 }  // namespace stackpipe

@@ -4,12 +4,13 @@
 #include <filesystem>
 
 #include "core/files/file.hpp"
+#include "core/files/paths.hpp"
 
 namespace stackpipe {
 
 std::string usual_temporary_folder() {
-  const char* const chosen = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  const std::string chosen = environment_value("TMPDIR");
+  return chosen.empty() ? "/tmp" : chosen;
 }
 
 TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(parent + "/stackpipe-XXXXXX") {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "core/model/profile_tables.hpp"
 #include "core/report/report.hpp"
 

@@ -1,5 +1,3 @@
-#include "core/io/decompression.hpp"
-
 #include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -7,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/io/compression.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {

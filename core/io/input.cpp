@@ -9,8 +9,7 @@
 
 #include "core/files/change_watch.hpp"
 #include "core/files/paths.hpp"
-#include "core/io/decompression.hpp"
-#include "core/io/text_decoding.hpp"
+#include "core/io/compression.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {

@@ -85,4 +85,8 @@ class Input {
 /// Returns all the text of a list or another small input.
 std::string read_text_file(const std::string& path);
 
+/// Gives text as UTF-8, with a line feed in each line end and without byte order marks or colour codes.
+/// UTF-16 and UTF-32 are known by their BOM. Returns `source` itself if its start needs no change.
+std::unique_ptr<Lookahead> decode_text(std::unique_ptr<Lookahead> source);
+
 }  // namespace stackpipe

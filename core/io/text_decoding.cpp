@@ -1,10 +1,9 @@
-#include "core/io/text_decoding.hpp"
-
 #include <iconv.h>
 
 #include <cerrno>
 
 #include "core/files/file.hpp"
+#include "core/io/input.hpp"
 #include "core/text/pattern.hpp"
 #include "core/text/strings.hpp"
 

@@ -1,12 +1,21 @@
 #include "core/load/load.hpp"
 
 #include "core/calls/call_assembler.hpp"
-#include "core/load/input_commit.hpp"
+#include "core/load/admission.hpp"
+#include "core/load/intake.hpp"
+#include "core/load/read_ahead.hpp"
 #include "core/load/rollback.hpp"
 #include "core/load/thresholds.hpp"
 
 namespace stackpipe {
 namespace {
+
+/// Rows of one file's ranges are merged, and their edges show whether one is missing.
+void mark_as_piece(Report::Input& input, const std::string& path, const PlannedInput::Range& range) {
+  input.name = path;
+  input.is_piece = true;
+  if (range.start < range.end) input.range_edges = {{range.start, 1}, {range.end, -1}};
+}
 
 /// Reads the inputs in order, starting at the collection's position.
 class Collector {
@@ -16,7 +25,7 @@ class Collector {
         collection_(collection),
         position_(collection.position),
         on_pause_(on_pause),
-        commit_(plan, collection) {
+        intake_(collection, plan) {
     const auto& inputs = plan.inputs;
     if (std::ranges::all_of(inputs, [](const PlannedInput& input) { return input.size.has_value(); })) {
       for (const PlannedInput& input : inputs) total_bytes_ += input.size.value_or(0);
@@ -29,7 +38,7 @@ class Collector {
       if (!was_call_log && !position_.is_entered && is_worth_reading_ahead(plan_, position_.input) &&
           is_worth_reading_ahead(plan_, position_.input + 1)) {
         read_ahead(plan_, position_.input, collection_.profile.symbols, [&](const ReadInput& input) {
-          read_or_leave_out(plan_, collection_, true, [&] { commit_.add_whole(input); });
+          read_or_leave_out(plan_, collection_, true, [&] { add_whole(input); });
           move_to_next_input();
         });
         if (position_.input == plan_.inputs.size()) break;
@@ -50,9 +59,9 @@ class Collector {
     const auto resume_at =
         position_.is_entered ? std::optional(Offset{position_.text_bytes, position_.lines}) : std::nullopt;
     collection_.report.notes.add_all(reading.notes);
-    commit_.begin(reading.name(), contents);
+    begin(reading.name(), contents);
     contents.call_log ? read_calls(reading, *contents.call_log) : read_samples(reading, resume_at);
-    commit_.end(contents, reading.notes);
+    end(contents, reading.notes);
     return contents;
   }
 
@@ -60,8 +69,8 @@ class Collector {
     const bool may_pause = on_pause_ && !planned().may_be_left_out;
     reading.read(plan_.resources.jobs, resume_at,
                  [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
-                   commit_.record_skips(batch, first_line);
-                   commit_.add_samples(batch, first_line);
+                   record_skips(batch, first_line);
+                   intake_.take_samples(batch, first_line);
                    note_progress(reading, next);
                    if (!next || !may_pause) return;
                    position_.text_bytes = next->text_bytes;
@@ -75,15 +84,55 @@ class Collector {
     CallAssembler calls(log, plan_.limits, plan_.resources, collection_.profile.symbols);
     reading.read(plan_.resources.jobs, std::nullopt,
                  [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
-                   commit_.record_skips(batch, first_line);
+                   record_skips(batch, first_line);
                    calls.take_events(batch, first_line);
                    note_progress(reading, next);
                  });
     calls.assemble(reading.name(), [&](const Batch& batch) {
-      commit_.record_skips(batch, 0);
-      commit_.add_samples(batch, 0);
+      record_skips(batch, 0);
+      intake_.take_samples(batch, 0);
       show_progress();
     });
+  }
+
+  /// Admits the input, unless a checkpoint has done so.
+  void begin(const std::string& name, const Contents& contents) {
+    if (!position_.is_entered) admit_input(name, contents, plan_, collection_);
+    position_.is_entered = true;
+    std::vector<std::size_t> places = metric_places(contents, collection_.profile);
+    // A position restored from a checkpoint must match the input.
+    if (!contents.sources.empty())
+      Decoder::require(position_.sources.size() == contents.sources.size() &&
+                       std::ranges::max(places) < collection_.profile.metrics.size());
+    intake_.start_input(std::move(places), planned().labels, contents.has_byte_offsets);
+  }
+
+  void record_skips(const Batch& batch, std::uint64_t first_line) {
+    intake_.record_skips(batch, first_line);
+    check_not_plainly_wrong(collection_.report, plan_.readers[planned().reader].options);
+  }
+
+  /// Gives the input its row in the report.
+  void end(const Contents& contents, const Notes& notes) {
+    Report& report = collection_.report;
+    report.notes.add_all(notes);
+    if (report.inputs.back().records == 0 && !contents.history && !planned().range)
+      fail_without_samples(report, report.inputs.back());
+    Report::Input input = std::move(report.inputs.back());
+    report.inputs.pop_back();
+    if (contents.history) return report.absorb(contents.history->report, input);
+    input.is_cut = input.is_cut || notes.says_input_is_cut;
+    if (const auto& range = planned().range) mark_as_piece(input, planned().path, *range);
+    report.add_input(std::move(input));
+  }
+
+  /// Takes all the steps for an input that was read ahead.
+  void add_whole(const ReadInput& input) {
+    if (input.failure) std::rethrow_exception(input.failure);
+    begin(input.name, input.contents);
+    for (const auto& [batch, first_line] : input.batches) record_skips(batch, first_line);
+    for (const auto& [batch, first_line] : input.batches) intake_.take_samples(batch, first_line);
+    end(input.contents, input.notes);
   }
 
   void move_to_next_input() {
@@ -110,7 +159,7 @@ class Collector {
   Collection& collection_;
   Collection::Position& position_;
   const std::function<void()>& on_pause_;
-  InputCommit commit_;
+  Intake intake_;
   std::uint64_t total_bytes_ = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/model/metric.hpp"
@@ -55,5 +54,9 @@ struct ProfileTables {
   /// How many outer frames two stacks share. Only names count: a function is one frame on any of its lines.
   [[nodiscard]] std::uint32_t shared_depth(StackId a, StackId b) const;
 };
+
+/// Returns each stack's rank, by stack index, when all are sorted by the texts of their frames. Unlike the
+/// ids, this order is the same in every run.
+std::vector<std::uint32_t> rank_stacks(const ProfileTables& profile);
 
 }  // namespace stackpipe

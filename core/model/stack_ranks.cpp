@@ -1,6 +1,6 @@
-#include "core/model/stack_ranks.hpp"
-
 #include <utility>
+
+#include "core/model/profile_tables.hpp"
 
 namespace stackpipe {
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string_view>
-#include <vector>
 
 #include "core/memory/large_vector.hpp"
 #include "core/text/hash.hpp"

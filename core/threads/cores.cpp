@@ -1,5 +1,3 @@
-#include "core/threads/cores.hpp"
-
 #include <sched.h>
 
 #include <fstream>
@@ -10,6 +8,7 @@
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
+#include "core/threads/ordered_workers.hpp"
 
 namespace stackpipe {
 namespace {

@@ -8,8 +8,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/threads/cores.hpp"
-
 namespace stackpipe {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <string_view>
 
 namespace stackpipe {
 
@@ -26,5 +28,15 @@ void run_each(unsigned workers, std::size_t count, const std::function<void(std:
 
 /// Calls both, at the same time if there is more than one worker.
 void run_both(unsigned workers, const std::function<void()>& first, const std::function<void()>& second);
+
+/// The cores that this process may use: those it may run on, or fewer under a container's CPU quota.
+unsigned usable_cores();
+
+/// Converts a cgroup's "QUOTA PERIOD" to cores, rounded up. Returns nothing if there is no limit.
+std::optional<unsigned> cores_in_quota(std::string_view quota_and_period);
+
+/// Calls `work`, which must not throw, on this thread and on others, `count` in all. If fewer threads can be
+/// started, those must do all of the work.
+void run_on_threads(unsigned count, const std::function<void()>& work);
 
 }  // namespace stackpipe

@@ -1,6 +1,6 @@
-#include "core/write/advice.hpp"
-
 #include <fmt/core.h>
+
+#include "core/write/parts.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,6 +1,5 @@
-#include "core/write/chain.hpp"
-
 #include "core/filter/stages.hpp"
+#include "core/write/parts.hpp"
 #include "core/write/writer_pool.hpp"
 
 namespace stackpipe {

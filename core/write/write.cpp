@@ -4,8 +4,7 @@
 #include <malloc.h>
 
 #include "core/files/file.hpp"
-#include "core/write/advice.hpp"
-#include "core/write/chain.hpp"
+#include "core/write/parts.hpp"
 
 namespace stackpipe {
 namespace {

@@ -10,11 +10,9 @@
 #include "core/files/pending_file.hpp"
 #include "core/store/block_file.hpp"
 #include "core/text/escape.hpp"
-#include "library/checkpoint/checkpoint_version1.hpp"
-#include "library/checkpoint/collection_check.hpp"
 #include "library/checkpoint/collection_codec.hpp"
-#include "pipeline/pipeline_hash.hpp"
-#include "readers/partial/migration.hpp"
+#include "pipeline/pipeline.hpp"
+#include "readers/partial/report_codec.hpp"
 #include "readers/partial/seal.hpp"
 
 namespace stackpipe {

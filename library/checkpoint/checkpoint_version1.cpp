@@ -1,4 +1,4 @@
-#include "library/checkpoint/checkpoint_version1.hpp"
+#include "library/checkpoint/collection_codec.hpp"
 
 // This file relies on braced lists being evaluated from left to right.
 namespace stackpipe::version1 {

@@ -1,4 +1,4 @@
-#include "library/checkpoint/collection_check.hpp"
+#include "library/checkpoint/collection_codec.hpp"
 
 namespace stackpipe {
 

@@ -1,9 +1,7 @@
-#include "library/plan/fitness.hpp"
-
 #include <fmt/core.h>
 
 #include "core/text/units.hpp"
-#include "library/plan/sides.hpp"
+#include "library/plan/plan.hpp"
 
 namespace stackpipe {
 namespace {

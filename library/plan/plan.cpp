@@ -8,15 +8,12 @@
 #include "core/files/paths.hpp"
 #include "core/files/temporary_folder.hpp"
 #include "core/text/escape.hpp"
-#include "core/threads/cores.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "library/plan/double_counting.hpp"
 #include "library/plan/file_uses.hpp"
-#include "library/plan/fitness.hpp"
 #include "library/plan/pieces.hpp"
-#include "library/plan/recordings.hpp"
-#include "library/plan/sides.hpp"
 #include "library/plan/trust.hpp"
-#include "pipeline/pipeline_hash.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace stackpipe {
 namespace {

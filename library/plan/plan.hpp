@@ -42,4 +42,21 @@ void require_summable(const Pipeline& pipeline);
 /// Throws a PlacedError for what would stop a run whatever its input holds.
 void check_without_input(const Pipeline& pipeline);
 
+/// Throws if the plan's filters or writers would give a wrong result for an input, such as a timeline filter
+/// for merged stacks. Adds notes on results that would be right but incomplete.
+void check_fitness(const std::string& name, const Contents& contents, const Plan& plan, Notes& notes);
+
+// What must hold for a profile and its baseline to compare.
+
+/// Throws a PlacedError at the first writer that needs a baseline.
+void refuse_without_baseline(const Pipeline& pipeline);
+
+/// More inputs on one side are pooled into this many runs, so that a fleet compares in bounded memory.
+inline constexpr std::size_t most_runs = 100;
+
+void number_runs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
+
+/// Refuses a profile and a baseline that share some of their files, and warns if they share all.
+void check_sides_differ(const Plan& plan, Notes& notes);
+
 }  // namespace stackpipe

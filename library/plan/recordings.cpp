@@ -1,5 +1,3 @@
-#include "library/plan/recordings.hpp"
-
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -9,6 +7,7 @@
 #include "core/files/provenance.hpp"
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
+#include "library/plan/trust.hpp"
 
 namespace stackpipe {
 namespace {

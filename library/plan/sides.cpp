@@ -1,9 +1,8 @@
-#include "library/plan/sides.hpp"
-
 #include <array>
 #include <set>
 
 #include "core/text/escape.hpp"
+#include "library/plan/plan.hpp"
 
 namespace stackpipe {
 

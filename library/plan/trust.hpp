@@ -1,6 +1,10 @@
 // What a pipeline that someone else wrote may do.
 #pragma once
 
+#include <span>
+
+#include "core/component/registry.hpp"
+#include "library/plan/inputs.hpp"
 #include "library/plan/settings.hpp"
 
 namespace stackpipe {
@@ -19,5 +23,9 @@ void check_inputs(const Pipeline& pipeline, std::vector<PlannedInput>& inputs);
 /// pipeline's own format could match any file.
 void require_profile(const PlannedInput& input, Head& head, const ReaderStep& reader,
                      const Registry& registry);
+
+/// Throws a PlacedError if there is a profile at `path` that stackpipe did not write.
+void refuse_to_replace_recording(const std::string& path, const std::string& place,
+                                 std::span<const PlannedInput> inputs, const Registry& registry);
 
 }  // namespace stackpipe

@@ -2,8 +2,7 @@
 
 #include "core/load/load.hpp"
 #include "library/plan/double_counting.hpp"
-#include "library/plan/fitness.hpp"
-#include "library/run/conversion.hpp"
+#include "library/plan/plan.hpp"
 #include "library/run/run.hpp"
 
 namespace stackpipe {

@@ -1,7 +1,6 @@
 #include <stackpipe/profile.hpp>
 
 #include "library/profile/loaded_profile.hpp"
-#include "library/run/conversion.hpp"
 #include "writers/top/report.hpp"
 
 namespace stackpipe {

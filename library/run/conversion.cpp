@@ -1,8 +1,7 @@
-#include "library/run/conversion.hpp"
-
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
+#include "library/session.hpp"
 #include "pipeline/entries.hpp"
 
 namespace stackpipe {

@@ -1,15 +1,15 @@
-#include "library/run/each.hpp"
 
 #include <atomic>
 #include <mutex>
 
 #include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
-#include "core/threads/cores.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "library/plan/file_uses.hpp"
 #include "library/plan/plan.hpp"
 #include "library/plan/trust.hpp"
 #include "library/run/run.hpp"
+#include "library/session.hpp"
 #include "pipeline/variables.hpp"
 
 namespace stackpipe {

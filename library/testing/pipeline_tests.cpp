@@ -9,7 +9,6 @@
 #include "core/text/escape.hpp"
 #include "library/plan/trust.hpp"
 #include "library/run/run.hpp"
-#include "library/testing/stack_difference.hpp"
 #include "pipeline/entries.hpp"
 
 namespace stackpipe {

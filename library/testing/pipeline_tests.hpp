@@ -1,7 +1,12 @@
 // The `tests` of a pipeline file.
 #pragma once
 
+#include <stackpipe/tools.hpp>
+#include <string>
+#include <string_view>
+
 #include "library/plan/settings.hpp"
+#include "library/session.hpp"
 #include "pipeline/pipeline.hpp"
 namespace stackpipe {
 
@@ -29,5 +34,21 @@ struct TestResult {
 };
 
 TestResult run_test(const PipelineTest& test, const RunSettings& settings, const Registry& registry);
+
+/// Lists how two sets of folded stacks differ, or returns "". Order and spacing are ignored.
+std::string stack_difference(std::string_view expected, std::string_view actual);
+
+struct Update {
+  const PipelineTest* test;
+  std::string stacks;
+};
+
+/// Makes each test expect its stacks: in its `expect_file`, or in the pipeline file, all the rest of which
+/// stays as it is. Throws a RunError, and then changes nothing, where that cannot be done safely.
+void update_expectations(const Layer& layer, const std::vector<PipelineTest>& all,
+                         const std::vector<Update>& updates);
+
+/// See `Tools::test`.
+Tools::Tested test_pipeline_file(const std::string& path, bool update, const Session& session);
 
 }  // namespace stackpipe

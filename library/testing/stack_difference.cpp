@@ -1,5 +1,3 @@
-#include "library/testing/stack_difference.hpp"
-
 #include <fmt/core.h>
 
 #include <array>
@@ -8,6 +6,7 @@
 #include "core/model/value.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/lines.hpp"
+#include "library/testing/pipeline_tests.hpp"
 
 namespace stackpipe {
 

@@ -1,8 +1,7 @@
-#include "library/testing/test_file.hpp"
 
 #include "core/files/temporary_folder.hpp"
-#include "library/plan/recordings.hpp"
-#include "library/testing/updating.hpp"
+#include "library/plan/trust.hpp"
+#include "library/testing/pipeline_tests.hpp"
 
 namespace stackpipe {
 namespace {

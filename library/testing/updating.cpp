@@ -1,9 +1,8 @@
-#include "library/testing/updating.hpp"
-
 #include "core/files/file.hpp"
 #include "core/files/paths.hpp"
 #include "core/io/output.hpp"
 #include "core/text/escape.hpp"
+#include "library/testing/pipeline_tests.hpp"
 #include "pipeline/printing.hpp"
 
 namespace stackpipe {

@@ -1,9 +1,8 @@
-#include "library/tools/manual.hpp"
-
 #include <fmt/core.h>
 
 #include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
+#include "library/tools/texts.hpp"
 #include "pipeline/printing.hpp"
 
 namespace stackpipe {

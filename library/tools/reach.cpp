@@ -1,8 +1,7 @@
-#include "library/tools/reach.hpp"
-
 #include <fmt/core.h>
 
 #include "core/text/escape.hpp"
+#include "library/tools/texts.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/component/limit_options.hpp"
-#include "library/tools/manual.hpp"
+#include "library/tools/texts.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,10 +1,9 @@
-#include "library/tools/schema.hpp"
-
 #include <cmath>
 #include <map>
 
 #include "core/component/limit_options.hpp"
 #include "core/text/json.hpp"
+#include "library/tools/texts.hpp"
 #include "pipeline/layers.hpp"
 
 namespace stackpipe::json_schema {
@@ -81,7 +80,7 @@ Json map_schema(const std::vector<OptionSpec>& specs, Json::Members properties) 
   for (const OptionSpec& spec : specs) {
     const std::string help =
         spec.help + (spec.default_value.empty() ? "" : " Default: " + spec.default_value);
-    std::erase_if(properties, [&](const auto& other) { return other.first == spec.name; });
+
     properties.emplace_back(spec.name, described(help, value_schema(spec)));
     if (spec.is_required) required.push_back(spec.name);
   }

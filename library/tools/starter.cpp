@@ -1,5 +1,3 @@
-#include "library/tools/starter.hpp"
-
 #include <fmt/core.h>
 
 #include "core/component/version.hpp"
@@ -7,6 +5,7 @@
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
+#include "library/tools/texts.hpp"
 #include "pipeline/printing.hpp"
 
 namespace stackpipe {

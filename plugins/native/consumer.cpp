@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "plugins/native/sources.hpp"
+#include "plugins/native/declaration.hpp"
 
 namespace stackpipe::native {
 

@@ -5,7 +5,7 @@
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "plugins/native/sources.hpp"
+#include "plugins/native/declaration.hpp"
 
 namespace stackpipe::native {
 

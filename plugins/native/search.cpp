@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "plugins/native/loader.hpp"
@@ -37,10 +38,9 @@ bool is_yaml_file(std::string_view path) {
 }
 
 PluginSearch PluginSearch::usual(std::vector<std::string> given, const std::string& binary) {
-  const char* const path =
-      std::getenv("STACKPIPE_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): no thread sets variables.
   std::error_code unknown;
-  return {std::move(given), path != nullptr ? path : "", fs::canonical(binary, unknown).parent_path()};
+  return {std::move(given), environment_value("STACKPIPE_PLUGIN_PATH"),
+          fs::canonical(binary, unknown).parent_path()};
 }
 
 std::vector<std::string> find_plugins(const PluginSearch& search, Notes& notes) {

@@ -1,5 +1,4 @@
-#include "plugins/native/sources.hpp"
-
+#include "plugins/native/declaration.hpp"
 #include "plugins/native/instance.hpp"
 
 namespace stackpipe::native {

@@ -4,6 +4,7 @@
 #include "readers/fields/mapping.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/line_pattern.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::fields::regex {
 namespace {
@@ -39,10 +40,16 @@ bool capture_row(LinePattern& pattern, std::string_view line, Row& row) {
   return true;
 }
 
+struct RegexDialect {
+  std::string pattern;
+  bool ignores_unmatched;
+  Layout layout;
+};
+
 class RegexParser final : public RecordParser {
  public:
-  RegexParser(const std::string& pattern, const Layout& layout, bool ignores_unmatched)
-      : pattern_(pattern), decoder_(layout), ignores_unmatched_(ignores_unmatched) {}
+  explicit RegexParser(const RegexDialect& dialect)
+      : pattern_(dialect.pattern), decoder_(dialect.layout), ignores_unmatched_(dialect.ignores_unmatched) {}
 
   void parse(const Lines& lines, Batch& out) override {
     std::uint64_t ignored = 0;
@@ -67,23 +74,6 @@ class RegexParser final : public RecordParser {
   Row row_;
 };
 
-class RegexReader final : public RecordReader {
- public:
-  RegexReader(const Options& options, Layout layout)
-      : pattern_(options.text("pattern")),
-        ignores_unmatched_(options.text("unmatched") == "ignore"),
-        layout_(std::move(layout)) {}
-
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<RegexParser>(pattern_, layout_, ignores_unmatched_);
-  }
-
- private:
-  std::string pattern_;
-  bool ignores_unmatched_;
-  Layout layout_;
-};
-
 OpenedInput open(const OpenRequest& request) {
   LinePattern pattern(request.options.text("pattern"));
   std::vector<Row> rows;
@@ -98,7 +88,9 @@ OpenedInput open(const OpenRequest& request) {
     request.notes.warn("each line counts once, and the group " + in_quotes(label.name) +
                        " is a label; to add it up, call it weight");
   }
-  return {layout.contents, std::make_unique<RegexReader>(request.options, layout)};
+  return {layout.contents,
+          std::make_unique<DialectReader<RegexParser, RegexDialect>>(RegexDialect{
+              request.options.text("pattern"), request.options.text("unmatched") == "ignore", layout})};
 }
 
 std::vector<OptionSpec> options() {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/text/strings.hpp"
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::firefox {
 namespace {

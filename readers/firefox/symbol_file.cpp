@@ -8,7 +8,7 @@
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
 #include "readers/json/stream.hpp"
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::firefox {
 namespace {

@@ -1,9 +1,8 @@
-#include "readers/partial/migration.hpp"
-
 #include <set>
 
 #include "core/text/hash.hpp"
 #include "core/text/strings.hpp"
+#include "readers/partial/report_codec.hpp"
 
 namespace stackpipe {
 

@@ -1,11 +1,10 @@
 #include <filesystem>
 
-#include "core/component/registry.hpp"
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
 #include "readers/partial/format.hpp"
-#include "readers/partial/migration.hpp"
+#include "readers/partial/report_codec.hpp"
 #include "readers/partial/version1.hpp"
 
 namespace stackpipe::partial {

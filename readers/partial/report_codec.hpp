@@ -1,5 +1,8 @@
 #pragma once
 
+#include <vector>
+
+#include "core/model/source.hpp"
 #include "core/report/report.hpp"
 #include "readers/partial/field_codec.hpp"
 
@@ -27,5 +30,9 @@ void transfer_reading(Codec& codec, AnyReport& report) {
   codec.list(report.notes.remarks, [&](auto& text) { codec.field(text); });
   codec.list(report.notes.warnings, [&](auto& text) { codec.field(text); });
 }
+
+/// Derives the fields that version 3 of partial results and checkpoints added, as far as an older file
+/// allows.
+void migrate_to_version3(std::vector<Source>& sources, Report& report);
 
 }  // namespace stackpipe

@@ -1,7 +1,7 @@
 #include "readers/perf/names.hpp"
 
 #include "core/text/strings.hpp"
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::perf {
 namespace {

@@ -5,7 +5,6 @@
 #include "readers/perf/parser.hpp"
 #include "readers/perf/survey.hpp"
 #include "readers/shared/child.hpp"
-#include "readers/shared/piped_input.hpp"
 #include "symbolizer/file_search.hpp"
 
 namespace stackpipe::perf {

@@ -3,6 +3,7 @@
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/mapped_libraries.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::pprof {
 namespace {
@@ -141,21 +142,6 @@ class DebugParser final : public RecordParser {
   std::vector<FrameId> frames_;
 };
 
-class DebugReader final : public RecordReader {
- public:
-  explicit DebugReader(DebugProfile profile) : profile_(std::move(profile)) {}
-
-  [[nodiscard]] bool starts_record(std::string_view line, std::string_view /*previous*/) const override {
-    return opens_record(line);
-  }
-  [[nodiscard]] std::unique_ptr<RecordParser> make_parser() const override {
-    return std::make_unique<DebugParser>(profile_);
-  }
-
- private:
-  DebugProfile profile_;
-};
-
 }  // namespace
 
 bool marks_debug(std::string_view line) { return DebugScale::is_title(line); }
@@ -174,9 +160,11 @@ OpenedInput open_debug(const OpenRequest& request) {
   const ThreadId thread = request.symbols.intern(ThreadText{});
   const bool counts_records = contents.sources[0].event.counting == Counting::records;
   const bool names_frames = contains(request.head.text(), "#\t0x");
-  return {contents, std::make_unique<DebugReader>(
-                        DebugProfile{scale, request.symbols, thread, counts_records, names_frames,
-                                     names_frames ? FramesByAddress{} : name_by_mapped_libraries(request)})};
+  return {contents,
+          std::make_unique<DialectReader<DebugParser, DebugProfile>>(
+              DebugProfile{scale, request.symbols, thread, counts_records, names_frames,
+                           names_frames ? FramesByAddress{} : name_by_mapped_libraries(request)},
+              [](std::string_view line, std::string_view /*previous*/) { return opens_record(line); })};
 }
 
 }  // namespace stackpipe::pprof

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::pprof {
 

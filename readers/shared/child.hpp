@@ -9,6 +9,7 @@
 
 #include "core/files/file.hpp"
 #include "core/io/byte_source.hpp"
+#include "core/io/input.hpp"
 
 namespace stackpipe {
 
@@ -73,5 +74,8 @@ class Child {
 
 /// Runs a program without input, and returns its standard output.
 std::string output_of(ChildSetup setup);
+
+/// Replaces an input's bytes with the output of a program.
+void pipe_through(Input& input, const ChildSetup& setup);
 
 }  // namespace stackpipe

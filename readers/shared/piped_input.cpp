@@ -1,6 +1,5 @@
-#include "readers/shared/piped_input.hpp"
-
 #include "core/text/strings.hpp"
+#include "readers/shared/child.hpp"
 
 namespace stackpipe {
 namespace {

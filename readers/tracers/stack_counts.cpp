@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 
 namespace stackpipe::tracers {
 

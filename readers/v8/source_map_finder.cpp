@@ -4,9 +4,8 @@
 
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <filesystem>
 
-#include "core/io/text_decoding.hpp"
+#include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"

@@ -4,7 +4,7 @@
 
 #include "core/text/strings.hpp"
 #include "symbolizer/demangle.hpp"
-#include "symbolizer/dwarf/dwarf_package.hpp"
+#include "symbolizer/dwarf/dwarf_file.hpp"
 
 namespace stackpipe {
 namespace {

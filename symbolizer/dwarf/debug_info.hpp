@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "symbolizer/dwarf/dwarf_file.hpp"
-#include "symbolizer/dwarf/nested_ranges.hpp"
+#include "symbolizer/nested_ranges.hpp"
 
 namespace stackpipe {
 

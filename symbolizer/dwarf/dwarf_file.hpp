@@ -2,7 +2,9 @@
 
 #include <elfutils/libdw.h>
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "symbolizer/elf_file.hpp"
 
@@ -24,5 +26,9 @@ class DwarfFile {
   std::unique_ptr<ElfFile> parts_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
 };
+
+/// One unit's parts of a `.dwp` package, as the sections of its own `.dwo` file. None if the package lacks
+/// it. libdw reads packages only from version 0.191.
+std::vector<ElfFile::Part> unit_in_package(const ElfFile& package, std::uint64_t unit_id);
 
 }  // namespace stackpipe

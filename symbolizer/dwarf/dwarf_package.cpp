@@ -1,7 +1,7 @@
-#include "symbolizer/dwarf/dwarf_package.hpp"
-
 #include <cstring>
 #include <map>
+
+#include "symbolizer/dwarf/dwarf_file.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,8 +1,8 @@
-#include "symbolizer/unwind/dwarf_expression.hpp"
-
 #include <dwarf.h>
 
 #include <boost/container/small_vector.hpp>
+
+#include "symbolizer/unwind/machine_state.hpp"
 
 namespace stackpipe {
 namespace {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <elf.h>
+#include <elfutils/libdw.h>
 
 #include <array>
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace stackpipe {
@@ -41,5 +43,10 @@ struct MachineState {
     return address >= stack_start && !read(address);
   }
 };
+
+/// Evaluates an expression of an unwind table. Nothing if it reads outside the stack's copy, or has an
+/// operation that compilers do not use there.
+std::optional<std::uint64_t> evaluate_expression(std::span<const Dwarf_Op> expression,
+                                                 const MachineState& state, std::uint64_t frame_address);
 
 }  // namespace stackpipe

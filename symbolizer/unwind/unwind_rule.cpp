@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "symbolizer/unwind/dwarf_expression.hpp"
+#include "symbolizer/unwind/machine_state.hpp"
 
 namespace stackpipe {
 

@@ -1,4 +1,4 @@
-#include "core/threads/cores.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

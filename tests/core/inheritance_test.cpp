@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "pipeline/pipeline_hash.hpp"
+#include "pipeline/pipeline.hpp"
 #include "pipeline/printing.hpp"
 #include "tests/support/support.hpp"
 

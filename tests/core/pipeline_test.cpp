@@ -1,6 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
-#include "library/tools/manual.hpp"
+#include "library/tools/texts.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -1,4 +1,4 @@
-#include "symbolizer/signatures.hpp"
+#include "symbolizer/demangle.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {

@@ -13,7 +13,7 @@
 #include "core/component/registry.hpp"
 #include "core/report/report.hpp"
 #include "library/plan/settings.hpp"
-#include "library/run/conversion.hpp"
+#include "library/session.hpp"
 #include "pipeline/overrides.hpp"
 
 namespace stackpipe::test {

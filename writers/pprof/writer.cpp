@@ -5,7 +5,7 @@
 
 #include "core/component/version.hpp"
 #include "core/io/compression.hpp"
-#include "core/model/stack_ranks.hpp"
+#include "core/model/profile_tables.hpp"
 #include "core/text/units.hpp"
 #include "writers/builtin.hpp"
 #include "writers/pprof/tables.hpp"

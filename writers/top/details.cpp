@@ -1,6 +1,6 @@
-#include "writers/top/details.hpp"
-
 #include <array>
+
+#include "writers/top/report.hpp"
 
 namespace stackpipe::top {
 namespace {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/component/writer.hpp"
+#include "writers/shared/source_files.hpp"
+#include "writers/top/cells.hpp"
 #include "writers/top/functions.hpp"
 #include "writers/top/table.hpp"
 
@@ -15,5 +17,14 @@ struct Ranking {
 /// Reads the options `limit`, `sort` and `by_thread`. If the totals keep details, only the functions with
 /// details are listed.
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
+
+/// Adds the callers and callees of the functions in `rows`, as columns for JSON and as further tables for
+/// people. The functions must have details. `weights` is empty without a baseline.
+void add_neighbours(const std::vector<const Function*>& rows, const FunctionTotals& totals,
+                    const CellFormat& format, std::optional<Runs::Weights> weights, Table& table);
+
+/// Adds the functions' costs by line in the same way, with the source text if it is found.
+void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources, const CellFormat& format,
+                  Table& table);
 
 }  // namespace stackpipe::top

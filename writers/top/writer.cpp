@@ -1,6 +1,5 @@
 #include "core/io/compression.hpp"
 #include "writers/builtin.hpp"
-#include "writers/top/details.hpp"
 #include "writers/top/report.hpp"
 
 namespace stackpipe::top {

@@ -1,8 +1,8 @@
-#include "readers/perf/data/file/event_names.hpp"
-
 #include <fmt/core.h>
 
 #include <array>
+
+#include "readers/perf/data/file/header.hpp"
 
 namespace stackpipe::perf_data {
 namespace {

@@ -3,9 +3,8 @@
 #include <bitset>
 
 #include "core/text/strings.hpp"
-#include "readers/perf/data/file/event_names.hpp"
 #include "readers/perf/data/file/record_stream.hpp"
-#include "readers/perf/data/file/registers.hpp"
+#include "readers/perf/data/file/sample_fields.hpp"
 #include "symbolizer/elf_file.hpp"
 
 namespace stackpipe::perf_data {

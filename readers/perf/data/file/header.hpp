@@ -47,4 +47,7 @@ struct FileHeader {
 /// Throws a CorruptInput. Parts that lie past the end of the file are left out.
 FileHeader read_header(const File& file);
 
+/// What perf calls an event whose name was not recorded, as in a recording that was killed.
+std::string event_name_for(const Attributes& attributes);
+
 }  // namespace stackpipe::perf_data

@@ -1,6 +1,6 @@
-#include "readers/perf/data/file/registers.hpp"
-
 #include <bit>
+
+#include "readers/perf/data/file/sample_fields.hpp"
 
 namespace stackpipe::perf_data {
 

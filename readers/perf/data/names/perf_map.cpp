@@ -15,7 +15,7 @@ std::string id_in_namespace(std::int32_t pid) {
   const std::string status = read_if_present(fmt::format("/proc/{}/status", pid));
   const std::size_t start = status.find("\nNSpid:");
   if (start == npos) return {};
-  const std::string_view ids = line_at(status, start + 1);
+  const std::string_view ids = line_at(std::string_view(status).substr(start + 1), 0);
   return ids.find('\t') == ids.rfind('\t') ? "" : std::string(ids.substr(ids.rfind('\t') + 1));
 }
 
@@ -40,9 +40,7 @@ PerfMap::PerfMap(const Module& module, const ModuleFinder& finder) {
     for (const std::string& path : search.matching("/tmp/perf-*.map")) read(path);
   }
 
-  std::ranges::stable_sort(functions_, {}, &Function::start);
-  std::uint64_t reach = 0;
-  for (Function& function : functions_) function.reach = reach = std::max(reach, function.end);
+  ranges_.finish();
 }
 
 void PerfMap::read(const std::string& path) {
@@ -57,19 +55,17 @@ void PerfMap::read(const std::string& path) {
     std::string_view line = take_until(rest, '\n');
     const auto start = take_number(line);
     const auto size = take_number(line);
-    if (start && size && !trim(line).empty())
-      functions_.push_back({*start, *start + *size, trim(line), functions_.size()});
+    if (!start || !size || trim(line).empty()) continue;
+    ranges_.add(*start, *start + *size, names_.size());
+    names_.push_back(trim(line));
   }
 }
 
 std::vector<std::string_view> PerfMap::names_at(std::uint64_t address) const {
-  std::map<std::size_t, std::string_view> in_order;
-  for (auto at = std::ranges::upper_bound(functions_, address, {}, &Function::start);
-       at != functions_.begin() && address < (--at)->reach;) {
-    if (address < at->end) in_order.emplace(at->order, at->name);
-  }
+  std::vector<std::size_t> indexes = ranges_.at(address);
+  std::ranges::sort(indexes);
   std::vector<std::string_view> names;
-  for (const auto& [order, name] : in_order) names.push_back(name);
+  for (const std::size_t index : indexes) names.push_back(names_[index]);
   return names;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "readers/perf/data/processes/module_finder.hpp"
+#include "symbolizer/nested_ranges.hpp"
 
 namespace stackpipe::perf_data {
 
@@ -18,18 +19,11 @@ class PerfMap {
   [[nodiscard]] std::vector<std::string_view> names_at(std::uint64_t address) const;
 
  private:
-  struct Function {
-    std::uint64_t start;
-    std::uint64_t end;
-    std::string_view name;
-    std::size_t order;
-    std::uint64_t reach = 0;  ///< The highest end address of this function and all before it.
-  };
-
   void read(const std::string& path);
 
   std::deque<std::string> texts_;
-  std::vector<Function> functions_;  ///< Sorted by start address.
+  std::vector<std::string_view> names_;
+  NestedRanges ranges_;  ///< Each is numbered by the index of its name.
 };
 
 }  // namespace stackpipe::perf_data
