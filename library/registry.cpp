@@ -3,7 +3,7 @@
 #include <stackpipe/plugin.hpp>
 
 #include "filters/builtin.hpp"
-#include "pipeline/formats.hpp"
+#include "pipeline/layers.hpp"
 #include "plugins/native/loader.hpp"
 #include "readers/builtin.hpp"
 #include "readers/declared/declared.hpp"
@@ -25,7 +25,7 @@ void add_public(Registry& registry) {
 /// Of two readers that match an input equally well, `auto` picks the first.
 void add_readers(Registry& registry) {
   registry.add(partial_reader(sample_partial_result()));
-  // DTrace's stacks can pass for perf's, and not the other way round.
+  // DTrace comes before perf, because perf's detection also accepts DTrace's stacks.
   for (const auto declare :
        {cprofile_reader, callgrind_reader, pprof_reader, dtrace_reader, perf_reader, cpuprofile_reader,
         speedscope_reader, samples_reader, chrome_reader, jfr_reader, jstack_reader, goroutines_reader,

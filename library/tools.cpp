@@ -6,7 +6,7 @@
 #include "core/component/version.hpp"
 #include "core/io/input.hpp"
 #include "library/conformance/check.hpp"
-#include "library/plan/pieces.hpp"
+#include "library/plan/plan.hpp"
 #include "library/plan/trust.hpp"
 #include "library/registry.hpp"
 #include "library/session.hpp"

@@ -1,7 +1,6 @@
-#include "pipeline/formats.hpp"
-
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
+#include "pipeline/layers.hpp"
 #include "pipeline/validation.hpp"
 
 namespace stackpipe {

@@ -45,4 +45,16 @@ Tree merge_layers(const std::vector<Layer>& layers, const Registry& registry, Mi
 /// Notes a mistake for each marked gate that is left. Call this after removing the disabled entries.
 void refuse_dropped_gates(const Tree& pipeline, Mistakes& mistakes);
 
+// Loads the formats that are declared in YAML: in a file of their own, or under a pipeline's `formats`.
+
+/// Adds the formats of a pipeline and of all that it extends. Returns their names.
+std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry& registry,
+                                     Mistakes& mistakes);
+
+/// Adds the formats that ship with stackpipe, from their YAML.
+void add_built_in_formats(const std::vector<std::string_view>& texts, Registry& registry);
+
+/// Adds the format that a file declares, or those of a pipeline. Throws a UsageError with every mistake.
+void load_formats(const std::string& path, Registry& registry);
+
 }  // namespace stackpipe

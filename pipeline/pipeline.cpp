@@ -5,8 +5,6 @@
 
 #include "core/files/path_template.hpp"
 #include "core/text/escape.hpp"
-#include "pipeline/formats.hpp"
-#include "pipeline/layers.hpp"
 #include "pipeline/locks.hpp"
 #include "pipeline/overrides.hpp"
 #include "pipeline/validation.hpp"

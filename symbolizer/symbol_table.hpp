@@ -16,7 +16,7 @@ namespace stackpipe {
 /// A module's ELF symbols and PLT entries. Of several names for one address, it picks the one that perf does.
 class SymbolTable {
  public:
-  /// `files` must last as long as this.
+  /// `files` must outlive the table.
   explicit SymbolTable(const ModuleFiles& files);
 
   /// The demangled name, which lasts as long as the table. Empty if no symbol covers the address.

@@ -12,7 +12,6 @@
 #include "core/text/escape.hpp"
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
-#include "core/text/urls.hpp"
 
 namespace stackpipe {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/load/collection.hpp"
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 
 namespace stackpipe {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/input.hpp"
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 #include "core/load/parallel_parse.hpp"
 
 namespace stackpipe {

@@ -4,7 +4,7 @@
 
 #include "core/component/batch.hpp"
 #include "core/load/collection.hpp"
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 
 namespace stackpipe {
 

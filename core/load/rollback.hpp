@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/load/collection.hpp"
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 
 namespace stackpipe {
 

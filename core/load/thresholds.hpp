@@ -1,7 +1,7 @@
 // Limits how much bad input a run accepts. A reader's thresholds apply to all of its inputs together.
 #pragma once
 
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 #include "core/report/report.hpp"
 
 namespace stackpipe {

@@ -44,7 +44,7 @@ struct MaxGap {
 
 /// The quantity between two samples, as a format states it: `wall` `nanoseconds`, or `space` `bytes`.
 struct PeriodType {
-  std::string name;  ///< Empty where it is not stated, or is the processor time in `Event::period`.
+  std::string name;  ///< Empty if the format states none, or if the period is CPU time.
   std::string unit;
   std::uint64_t period = 0;
 

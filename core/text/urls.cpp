@@ -1,5 +1,4 @@
-#include "core/text/urls.hpp"
-
+#include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {

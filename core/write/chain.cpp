@@ -56,7 +56,10 @@ class Chain {
 
  private:
   StagePointer build(std::deque<Output>& outputs) {
-    list_effects(plan_.filters, "", profile_.default_metric);
+    const std::size_t first_metric = metric_for(plan_.writers[0], profile_);
+    const bool is_shared = std::ranges::all_of(
+        plan_.writers, [&](const WriterStep& step) { return metric_for(step, profile_) == first_metric; });
+    list_effects(plan_.filters, "", is_shared ? first_metric : profile_.default_metric);
     for (const WriterStep& step : plan_.writers) {
       list_effects(step.filters, step.options.text("path"), metric_for(step, profile_));
     }

@@ -1,5 +1,3 @@
-#include "library/plan/double_counting.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
@@ -8,6 +6,8 @@
 #include "core/error.hpp"
 #include "core/files/provenance.hpp"
 #include "core/text/escape.hpp"
+#include "library/plan/file_uses.hpp"
+#include "readers/partial/format.hpp"
 
 namespace stackpipe {
 namespace {
@@ -44,9 +44,16 @@ void leave_out_own_outputs(std::vector<PlannedInput>& inputs, const std::vector<
   const std::vector<PlannedInput> removed = take_out(inputs, [&](const PlannedInput& input) {
     if (written.contains(input.fingerprint)) return input.is_found;
     const auto sources = read_output_mark(input.path);
-    return sources && std::ranges::any_of(*sources, [&](std::uint64_t source) {
-             return source != 0 && read.contains({input.reader, source});
-           });
+    const auto is_read = [&](std::uint64_t source) {
+      return source != 0 && read.contains({input.reader, source});
+    };
+    if (!sources || std::ranges::none_of(*sources, is_read)) return false;
+    // An output that the user means as an input may hold other samples too, which must not be lost.
+    if ((!input.is_found || partial::is_named_so(input.path)) && !std::ranges::all_of(*sources, is_read))
+      throw RunError(
+          printable(input.path) +
+          " was made from some of the other inputs, which would count twice; leave it or those out");
+    return true;
   });
   if (removed.empty()) return;
   for (const PlannedInput& output : removed) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/load/load_plan.hpp"
+#include "core/load/load.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace stackpipe {

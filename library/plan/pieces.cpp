@@ -1,5 +1,3 @@
-#include "library/plan/pieces.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
@@ -9,6 +7,7 @@
 #include "core/load/input_reading.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/json.hpp"
+#include "library/plan/plan.hpp"
 #include "pipeline/printing.hpp"
 #include "readers/json/parser.hpp"
 #include "readers/partial/format.hpp"

@@ -9,11 +9,8 @@
 #include "core/files/temporary_folder.hpp"
 #include "core/text/escape.hpp"
 #include "core/threads/ordered_workers.hpp"
-#include "library/plan/double_counting.hpp"
 #include "library/plan/file_uses.hpp"
-#include "library/plan/pieces.hpp"
 #include "library/plan/trust.hpp"
-#include "pipeline/pipeline.hpp"
 
 namespace stackpipe {
 namespace {

@@ -97,8 +97,13 @@ std::shared_ptr<LoadedProfile> LoadedProfile::compare(std::array<std::shared_ptr
                                               sides[0]->keeps_times_ && sides[1]->keeps_times_, control);
   for (ReaderType& type : *types) type.open = nullptr;
   both->side_readers_ = types;
-  both->opened_ = sides[0]->opened_;
-  std::ranges::copy(sides[1]->opened_, std::back_inserter(both->opened_));
+  // Each write checks the sides' own files, as a run would.
+  both->opened_.clear();
+  both->inputs_.clear();
+  for (const std::size_t i : {0, 1}) {
+    std::ranges::copy(sides.at(i)->opened_, std::back_inserter(both->opened_));
+    for (const PlannedInput& input : sides.at(i)->inputs_) both->inputs_.emplace_back(input).reader = i;
+  }
   return both;
 }
 

@@ -1,8 +1,7 @@
 #include "library/profile/loaded_profile.hpp"
 
 #include "core/load/load.hpp"
-#include "library/plan/double_counting.hpp"
-#include "library/plan/plan.hpp"
+#include "library/plan/file_uses.hpp"
 #include "library/run/run.hpp"
 
 namespace stackpipe {

@@ -59,15 +59,4 @@ class LoadedProfile {
   std::recursive_mutex mutex_;
 };
 
-/// A writer that hands each sample to a function.
-class CallbackWriter final : public Writer {
- public:
-  explicit CallbackWriter(SampleStore::Visit visit) : visit_(std::move(visit)) {}
-  void write(const Sample& sample) override { visit_(sample); }
-  void finish() override {}
-
- private:
-  SampleStore::Visit visit_;
-};
-
 }  // namespace stackpipe

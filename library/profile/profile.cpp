@@ -6,6 +6,21 @@
 namespace stackpipe {
 namespace {
 
+Needs all_sums() {
+  return {.baseline = Needs::Baseline::compared, .metrics = true, .addresses = Needs::Addresses::kept};
+}
+
+/// A writer that hands each sample to a function.
+class CallbackWriter final : public Writer {
+ public:
+  explicit CallbackWriter(SampleStore::Visit visit) : visit_(std::move(visit)) {}
+  void write(const Sample& sample) override { visit_(sample); }
+  void finish() override {}
+
+ private:
+  SampleStore::Visit visit_;
+};
+
 /// Gives samples their public form.
 class SampleViewer {
  public:
@@ -75,7 +90,7 @@ class RowCollector final : public Writer {
                        std::string(row->thread), weights.of_now(row->now.self.value).to_double(),
                        weights.of_now(row->now.total.value).to_double(),
                        weights.of_before(row->before().self.value).to_double(),
-                       weights.of_before(row->before().total.value).to_double()});
+                       weights.of_before(row->before().total.value).to_double(), row->now.calls});
     }
   }
 
@@ -135,10 +150,7 @@ std::vector<Profile::Metric> Profile::metrics(const Control& control) const {
   std::vector<Report::Total> totals = loaded_->report().totals;
   const auto make = [&](const WriterContext& context) { return total_counter(context.profile, totals); };
   if (!filters_.empty())
-    with_public_errors([&] {
-      loaded_->query({.filters = filters_}, Needs{.baseline = Needs::Baseline::compared, .metrics = true},
-                     make, control);
-    });
+    with_public_errors([&] { loaded_->query({.filters = filters_}, all_sums(), make, control); });
   std::vector<Metric> metrics;
   for (const Report::Total& total : totals)
     metrics.push_back({total.metric.name, total.metric.unit, total.value.to_double(),
@@ -190,6 +202,14 @@ std::string Profile::render(const std::string& writer, const Control& control) c
   return text;
 }
 
-std::string Profile::summary() const { return loaded_->session().result_of(loaded_->report()).summary; }
+std::string Profile::summary() const {
+  const auto make = [](const WriterContext& /*context*/) {
+    return std::make_unique<CallbackWriter>([](const auto& /*sample*/) {});
+  };
+  Report report =
+      with_public_errors([&] { return loaded_->query({.filters = filters_}, all_sums(), make, {}); });
+  report.outputs.clear();
+  return loaded_->session().result_of(std::move(report)).summary;
+}
 
 }  // namespace stackpipe

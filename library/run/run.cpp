@@ -3,7 +3,7 @@
 #include "core/files/publication.hpp"
 #include "core/load/load.hpp"
 #include "library/checkpoint/checkpoint.hpp"
-#include "library/plan/double_counting.hpp"
+#include "library/plan/file_uses.hpp"
 
 namespace stackpipe {
 

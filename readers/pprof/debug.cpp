@@ -1,7 +1,6 @@
 #include "readers/json/parser.hpp"
 #include "readers/pprof/debug_scale.hpp"
 #include "readers/pprof/forms.hpp"
-#include "readers/pprof/mapped_libraries.hpp"
 #include "readers/pprof/report_text.hpp"
 #include "readers/shared/record_reader.hpp"
 

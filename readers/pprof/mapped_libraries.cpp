@@ -1,9 +1,8 @@
-#include "readers/pprof/mapped_libraries.hpp"
-
 #include <map>
 
 #include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
+#include "readers/pprof/forms.hpp"
 #include "readers/shared/address_frames.hpp"
 
 namespace stackpipe::pprof {

@@ -8,8 +8,8 @@ namespace stackpipe {
 
 /// A Pattern for taking many lines apart, on one thread.
 ///
-/// RE2 finds groups at some 30 MB/s. So a plain line goes to machine code that PCRE2 makes of the pattern,
-/// and to RE2 only if that takes too many steps. The time thus stays linear.
+/// With RE2 alone, the formats in `./dev bench-declared` are read 1.3 to 6 times slower. So a plain line goes
+/// to PCRE2's compiled code, and to RE2 only if that takes too many steps. The time thus stays linear.
 class LinePattern {
  public:
   /// `expression` is a valid Pattern.

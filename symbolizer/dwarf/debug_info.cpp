@@ -4,7 +4,6 @@
 
 #include "core/text/strings.hpp"
 #include "symbolizer/demangle.hpp"
-#include "symbolizer/dwarf/dwarf_file.hpp"
 
 namespace stackpipe {
 namespace {

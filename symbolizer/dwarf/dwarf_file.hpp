@@ -10,7 +10,7 @@
 
 namespace stackpipe {
 
-/// The DWARF data of an ELF file, which must last as long as this.
+/// The DWARF data of an ELF file. The file must outlive this object.
 class DwarfFile {
  public:
   explicit DwarfFile(const ElfFile* file);

@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include "symbolizer/unwind/machine_state.hpp"
 
 namespace stackpipe {
 

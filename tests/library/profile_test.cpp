@@ -30,7 +30,8 @@ TEST(Profile, AnswersManyQuestionsAndNeverChanges) {
     EXPECT_EQ(parsing.metrics().at(0).total, 4);
     EXPECT_EQ(all.metrics().at(0).total, 10);
   }
-  EXPECT_THAT(all.summary(), HasSubstr("10 samples"));
+  EXPECT_THAT(parsing.summary(),
+              AllOf(HasSubstr("10 samples"), HasSubstr("focus dropped 6"), Not(HasSubstr("wrote"))));
 }
 
 TEST(Profile, WritesWhatARunWrites) {
@@ -99,6 +100,8 @@ TEST(Profile, ComparesRunsAsTheProgramDoes) {
   EXPECT_EQ(changes.render("top"), folder.shell("stackpipe diff 'old*' 'new*' --to top").out);
   EXPECT_TRUE(changes.write(folder.path("verdict"), {.writer = "budget={rules: [{match: f, increase: 10%}]}"})
                   .is_over_budget);
+  EXPECT_THAT([&] { return load({folder.path("*0")}).compared_with(load({folder.path("old*")})).top(); },
+              testing::ThrowsMessage<Error>(HasSubstr("in both the profile and its baseline")));
 }
 
 TEST(Profile, RefusesWhatARunRefuses) {
@@ -111,6 +114,8 @@ TEST(Profile, RefusesWhatARunRefuses) {
   EXPECT_THAT([&] { return heap.filter("fokus=x"); }, refuses("focus"));
   EXPECT_THAT([&] { return heap.filter("min_count=3").top(); }, refuses("time order"));
   EXPECT_THAT([&] { return heap.filter("exec=[cat]").top(); }, refuses("--allow-exec"));
+  EXPECT_THAT([&] { return heap.top({.sort = "per_call"}); }, refuses("log of calls"));
+  EXPECT_EQ(profile_of("f 0 b\nf 1 e\nf 2 b\nf 3 e\n").top({.sort = "per_call"}).at(0).calls, 2);
   EXPECT_THAT([&] { return heap.top({.metric = "cpu"}); }, refuses("no metric"));
   EXPECT_THAT([&] { heap.write(folder.path("perf.txt")); }, refuses("--force"));
   EXPECT_THAT([&] { return profile_of(stacks, {.keep_times = false}).render("chrome"); },
@@ -147,6 +152,22 @@ TEST(Profile, ServesSeveralThreads) {
       threads.emplace_back([&] { answer = profile.filter("hide=parse").render("folded"); });
   }
   EXPECT_THAT(answers, testing::Each("main 1\nmain;draw 6\nmain;lex 3\n"));
+}
+
+TEST(OwnOutput, ThatHoldsMoreThanTheOtherInputsIsRefused) {
+  const Folder folder;
+  folder.write("a", "m;a 1\n");
+  folder.write("b", "m;b 2\n");
+  const Folder::Exit ran =
+      folder.shell("stackpipe convert -q a b -o both.partial && stackpipe convert both.partial a");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.err, HasSubstr("count twice"));
+}
+
+TEST(FilterEffect, IsGivenInTheMetricThatIsShown) {
+  EXPECT_THAT(
+      convert({data("pprof/heap.pb.gz"), "auto", {"ignore=main"}, "folded={metric: alloc_objects}"}).summary,
+      HasSubstr("% of alloc_objects"));
 }
 
 TEST(PartialWriter, IsPickedByItsEndingAndComesAfterTheFilters) {

@@ -43,6 +43,22 @@ TEST_F(BuiltPerfFile, NamesACallThatEndsItsSegment) {
   EXPECT_EQ(stacks(), "app;serve;run 1\n");
 }
 
+TEST_F(BuiltPerfFile, FindsThePerfMapInsideARunningContainer) {
+  if (folder.shell("unshare -rpfm mount -t tmpfs none /tmp").status != 0)
+    GTEST_SKIP() << "namespaces are not allowed";
+  // The container's first process has the id 1 inside it. The script prints its id outside.
+  const Folder::Exit started = folder.shell(R"(
+    unshare -rpfm sh -c 'mount -t tmpfs none /tmp && echo 1000 100 inside > /tmp/perf-1.map; touch ready; exec sleep 60' >/dev/null 2>&1 &
+    until [ -e ready ]; do sleep 0.05; done
+    grep -l "^PPid:.$!\$" /proc/[0-9]*/status | cut -d / -f 3)");
+  const auto pid = static_cast<std::uint32_t>(std::stoul(started.out));
+  file.event("cycles");
+  file.name({pid, pid}, "node").map({pid, pid}, 0x1000, 0x1000, "//anon").sample({pid, pid}, {run});
+  const std::string found = stacks();
+  folder.shell(fmt::format("kill -9 {}", pid));
+  EXPECT_EQ(found, "node;inside 1\n");
+}
+
 TEST_F(BuiltPerfFile, NeverUsesAFileOfAnotherBuild) {
   file.event("cycles");
   map_program();

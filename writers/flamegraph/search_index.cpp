@@ -1,10 +1,9 @@
-#include "writers/flamegraph/search_index.hpp"
-
 #include <array>
 #include <charconv>
 #include <utility>
 
 #include "core/text/escape.hpp"
+#include "writers/flamegraph/svg.hpp"
 
 namespace stackpipe::flamegraph {
 

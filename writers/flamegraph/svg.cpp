@@ -9,7 +9,6 @@
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "core/threads/ordered_workers.hpp"
-#include "writers/flamegraph/search_index.hpp"
 #include "writers/flamegraph/short_name.hpp"
 
 namespace stackpipe::flamegraph {

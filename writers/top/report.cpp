@@ -75,7 +75,7 @@ std::vector<const Function*> TableMaker::worst(std::size_t limit, std::string_vi
     if (is_wanted(function)) rows.push_back(&function);
   }
   const std::size_t kept = limit == 0 ? rows.size() : std::min(limit, rows.size());
-  std::ranges::partial_sort(rows, rows.begin() + kept, is_worse);
+  std::ranges::partial_sort(rows, rows.begin() + static_cast<std::ptrdiff_t>(kept), is_worse);
   rows.resize(kept);
   return rows;
 }
@@ -140,7 +140,15 @@ void TableMaker::add_calls() {
     table_.advice.emplace_back("A * marks a function with a call that had not ended when the trace did.");
 }
 
+void check_sort(const FunctionTotals& totals, const WriterContext& context) {
+  if (context.options.text("sort") == "per_call" && !context.profile.has_calls() &&
+      !totals.has_counted_calls())
+    context.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",
+                           "sort");
+}
+
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context) {
+  check_sort(totals, context);
   return TableMaker(totals, context).make();
 }
 

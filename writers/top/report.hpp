@@ -18,6 +18,9 @@ struct Ranking {
 /// details are listed.
 Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
 
+/// Throws a UsageError for `sort: per_call` if no calls have been counted.
+void check_sort(const FunctionTotals& totals, const WriterContext& context);
+
 /// Adds the callers and callees of the functions in `rows`, as columns for JSON and as further tables for
 /// people. The functions must have details. `weights` is empty without a baseline.
 void add_neighbours(const std::vector<const Function*>& rows, const FunctionTotals& totals,

@@ -39,13 +39,12 @@ class TopWriter final : public Writer {
       : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, "list") {
     if (context.options.is_given("list") && context.profile.has_baseline())
       context.options.reject("list cannot compare, as lines move between versions", "list");
-    if (!context.profile.calls_metric()) check_sort();
+    if (!context.profile.calls_metric()) check_sort(totals_, context_);
   }
 
   void write(const Sample& sample) override { totals_.add(sample); }
 
   void finish() override {
-    check_sort();
     auto [table, rows] = rank_functions(totals_, context_);
     const Options& options = context_.options;
     if (totals_.has_details()) add_details(rows, table);
@@ -58,14 +57,6 @@ class TopWriter final : public Writer {
   }
 
  private:
-  void check_sort() const {
-    if (context_.options.text("sort") != "per_call" || context_.profile.has_calls() ||
-        totals_.has_counted_calls())
-      return;
-    context_.options.reject("per_call needs a log of calls; samples do not tell how many calls there were",
-                            "sort");
-  }
-
   void add_details(const std::vector<const Function*>& rows, Table& table) {
     const char* const option = context_.options.is_given("peek") ? "peek" : "list";
     const std::string& pattern = context_.options.text(option);

@@ -101,6 +101,7 @@ class Profile {
     double total = 0;
     double baseline_self = 0;
     double baseline_total = 0;
+    std::uint64_t calls = 0;  ///< Of all inputs together, where they count calls.
   };
 
   /// This profile after a filter, written as `name` or `name=YAML`: "focus=^parse". Its options are checked
@@ -110,7 +111,8 @@ class Profile {
   /// A comparison, for `top` and the writers that compare. Each side keeps its own filters.
   [[nodiscard]] Profile compared_with(const Profile& baseline, const Control& control = {}) const;
 
-  /// The first is always `samples`. Totals are those after the filters.
+  /// The first is always `samples`, which totals only the default metric's event. Totals are those after the
+  /// filters.
   [[nodiscard]] std::vector<Metric> metrics(const Control& control = {}) const;
 
   /// Visits each sample on the calling thread, in time order if times were kept. A baseline is left out.
@@ -126,7 +128,7 @@ class Profile {
   /// What a writer, written as `name` or `name=YAML`, would put in a file.
   [[nodiscard]] std::string render(const std::string& writer, const Control& control = {}) const;
 
-  /// What was read, skipped and left out, as the program prints it.
+  /// What was read, skipped and left out, and what the filters did, as the program prints it.
   [[nodiscard]] std::string summary() const;
 
  private:

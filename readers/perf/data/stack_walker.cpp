@@ -1,6 +1,5 @@
 #include "readers/perf/data/stack_walker.hpp"
 
-#include "readers/perf/data/file/sample_fields.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::perf_data {

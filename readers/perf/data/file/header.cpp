@@ -88,7 +88,7 @@ class HeaderReader {
     header_.data_start = data.offset;
     header_.is_unfinished = data.size == 0;
     header_.data_end = header_.is_unfinished ? file_.size().value_or(0) : data.offset + data.size;
-    // The first versions of perf had no features.
+    // The header of the first versions of perf ends before the bitmap of feature sections.
     Features features;
     for (std::size_t bit = 0; bit < features.size() && !in.rest().empty(); bit += 64)
       features |= Features(in.u64()) << bit;
