@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/text/strings.hpp"
 #include "symbolizer/demangle.hpp"
 
 namespace stackpipe {

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/io/input.hpp"
 #include "readers/builtin.hpp"
 #include "readers/pprof/differences.hpp"
 #include "readers/pprof/forms.hpp"

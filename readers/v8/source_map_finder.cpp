@@ -4,6 +4,7 @@
 
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <filesystem>
 
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
