@@ -20,9 +20,13 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
   for (const std::string& name : names) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
-    bool are_formats = false;
-    if constexpr (std::is_same_v<Type, ReaderType>) are_formats = type.definition && other->definition;
-    if (are_formats) {
+    // A user's declared format replaces an earlier one or a built-in reader, so stored pipelines outlast new
+    // readers.
+    bool replaces = false;
+    if constexpr (std::is_same_v<Type, ReaderType>)
+      replaces =
+          type.definition && other->about.name == name && (other->definition || other->about.plugin.empty());
+    if (replaces) {
       replaced = other;
       continue;
     }

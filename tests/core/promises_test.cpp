@@ -69,6 +69,17 @@ TEST(Promises, ACheckpointResumesThoughItsPresetHasChanged) {
               HasSubstr("after 111 B of input"));
 }
 
+TEST(Promises, ADeclaredFormatKeepsItsNameAndAPluginDoesNot) {
+  const Folder folder;
+  folder.write(
+      "p.yaml",
+      "formats: [{name: callgrind, frame: '^at (?<function>.+)', end: '^$', order: leaf_first}]\nreaders: "
+      "[callgrind]\nwriters: [folded]");
+  EXPECT_EQ(folder.shell("stackpipe run p.yaml", "at main\n\n").out, "main 1\n");
+  Registry components = registry();
+  EXPECT_THROW(components.add(ReaderType{.about = {.name = "callgrind", .plugin = "ours"}}), UsageError);
+}
+
 TEST(Promises, ACheckpointOfVersion1ResumesWithItsSpool) {
   const Folder folder;
   folder.write("a.log", "main 0 b\nparse 10 b\nparse 40 e\nload 40 b\nmain 50 b\n");

@@ -139,7 +139,6 @@ TEST_F(Declared, MistakesHaveACaret) {
                                                {"<function>", "<file>", "needs a group called function"},
                                                {"order:", "unit: ms\norder:", "no pattern has one"},
                                                {"start", "section", "cannot stand here"},
-                                               {"name: mine", "name: perf", "taken by a built-in"},
                                                {"order:", "version: 2\norder:", "version must be"}})
     EXPECT_THAT(complaint(from, to), HasSubstr(message)) << to;
 }
