@@ -130,7 +130,6 @@ FileSearch::FileSearch(const Options& options) : permissions_(options.permission
       add_to_symbol_path(path);
     }
   }
-  if (!permissions_.is_confined()) caches_.push_back(perf_cache_folder());
   if (permissions_.allows_symbol_servers()) debuginfod::require_client();
 }
 
@@ -171,8 +170,10 @@ std::vector<std::string> FileSearch::matching(const std::string& pattern) const 
 std::vector<std::string> FileSearch::in_caches(const std::string& build_id, const std::string& name) const {
   std::vector<std::string> paths;
   if (!is_build_id(build_id)) return paths;
+  std::vector<std::string> caches = caches_;
+  if (!permissions_.is_confined()) caches.push_back(perf_cache_folder());
   // Older versions of perf have the file itself in place of a folder.
-  for (const std::string& cache : caches_)
+  for (const std::string& cache : caches)
     append(paths, {build_id_path(cache, build_id) + '/' + name, build_id_path(cache, build_id)});
   return paths;
 }

@@ -72,7 +72,7 @@ class FileSearch {
   Permissions permissions_;
   std::vector<std::string> folders_;
   std::vector<std::string> files_;
-  std::vector<std::string> caches_;
+  std::vector<std::string> caches_;  ///< The folders on the symbol path that may be copies of perf's cache.
 };
 
 /// The option `symbol_path`, which a FileSearch reads.

@@ -20,8 +20,7 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
   for (const std::string& name : names) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
-    // A user's declared format replaces an earlier one or a built-in reader, so stored pipelines outlast new
-    // readers.
+    // A declared format replaces an earlier one or a built-in reader, so a new reader breaks no pipeline.
     bool replaces = false;
     if constexpr (std::is_same_v<Type, ReaderType>)
       replaces =
