@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-
 namespace stackpipe {
 
 UnwindRule::UnwindRule(Dwarf_Frame* frame, const Architecture& architecture) {
