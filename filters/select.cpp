@@ -1,5 +1,6 @@
 #include "core/text/pattern.hpp"
 #include "filters/builtin.hpp"
+#include "filters/shared/side.hpp"
 
 namespace stackpipe {
 namespace {
@@ -8,16 +9,21 @@ class Select final : public Filter {
  public:
   Select(const Options& options, const ProfileTables& profile)
       : options_(options),
-        symbols_(profile.symbols),
+        profile_(profile),
+        input_(options.text("input")),
         thread_(options.text("thread")),
         value_(options.text("value")),
-        inverts_(options.flag("invert")) {}
+        inverts_(options.flag("invert")),
+        side_(options) {}
 
   void push(const Sample& sample, Outlet& out) override {
+    const Source& source = profile_.source_of(sample.thread);
+    if (!side_.has(source)) return out.pass(sample, sample.stack);
     std::optional<bool>& by_thread = threads_[sample.thread];
-    if (!by_thread) by_thread = matches(symbols_.thread(sample.thread));
+    if (!by_thread)
+      by_thread = input_.matches(source.name) && matches(profile_.symbols.thread(sample.thread));
     std::optional<bool>& by_labels = labels_[sample.labels];
-    if (!by_labels) by_labels = matches(symbols_.labels(sample.labels));
+    if (!by_labels) by_labels = matches(profile_.symbols.labels(sample.labels));
     const bool is_match = *by_thread && *by_labels;
     has_matched_ = has_matched_ || is_match;
     if (is_match == inverts_) return out.drop(sample);
@@ -45,10 +51,12 @@ class Select final : public Filter {
   }
 
   const Options& options_;
-  const Symbols& symbols_;
+  const ProfileTables& profile_;
+  Pattern input_;
   Pattern thread_;
   Pattern value_;
   bool inverts_;
+  Side side_;
   IdMap<ThreadId, std::optional<bool>> threads_;
   IdMap<LabelsId, std::optional<bool>> labels_;
   bool has_matched_ = false;
@@ -56,10 +64,10 @@ class Select final : public Filter {
 
 void check_selection(const Options& options) {
   if (options.is_given("value") && !options.is_given("label")) options.reject("value needs label", "value");
-  for (const std::string_view name : {"thread", "pid", "tid", "label"}) {
+  for (const std::string_view name : {"thread", "pid", "tid", "input", "label"}) {
     if (options.is_given(name)) return;
   }
-  options.reject("select needs thread, pid, tid or label");
+  options.reject("select needs thread, pid, tid, input or label");
 }
 
 }  // namespace
@@ -73,6 +81,9 @@ FilterType select_filter() {
                                  .help = "An RE2 pattern for the thread's name."},
                                 {.name = "pid", .type = OptionType::integer, .help = "The process."},
                                 {.name = "tid", .type = OptionType::integer, .help = "The thread."},
+                                {.name = "input",
+                                 .type = OptionType::pattern,
+                                 .help = "An RE2 pattern for the input's file name."},
                                 {.name = "label", .help = "The key of a label that a sample must have."},
                                 {.name = "value",
                                  .type = OptionType::pattern,
@@ -80,12 +91,14 @@ FilterType select_filter() {
                                 {.name = "invert",
                                  .type = OptionType::flag,
                                  .default_value = "false",
-                                 .help = "Keep all the others."}},
+                                 .help = "Keep all the others."},
+                                Side::option()},
                     .check = check_selection},
           .needs =
               [](const Options& options) {
-                return options.is_given("label") ? Needs{.labels = {.keys = {options.text("label")}}}
-                                                 : Needs{};
+                Needs needs{.inputs = options.is_given("input")};
+                if (options.is_given("label")) needs.labels.keys = {options.text("label")};
+                return needs;
               },
           .make = make_filter<Select>};
 }

@@ -4,6 +4,7 @@
 #include "core/text/units.hpp"
 #include "filters/builtin.hpp"
 #include "filters/shared/cutting.hpp"
+#include "filters/shared/side.hpp"
 
 namespace stackpipe {
 namespace {
@@ -14,11 +15,14 @@ class TimeRange final : public Filter {
       : from_(parse_duration(options.text("from")).value()),
         to_(options.is_given("to") ? parse_duration(options.text("to")).value() : endless),
         is_absolute_(options.flag("absolute")),
+        inverts_(options.flag("invert")),
+        side_(options),
         sequence_times_(profile) {}
 
   void push(const Sample& sample, Outlet& out) override {
     auto& thread = sequence_times_.of(sample.thread);
     const Source& source = *thread.source;
+    if (!side_.has(source)) return out.pass(sample, sample.stack);
     const Int128 length = std::min<Int128>(length_of(sample, source), INT64_MAX);
     const Int128 start = source.timing == Timing::clock
                              ? Int128{sample.time} - (is_absolute_ ? 0 : source.earliest)
@@ -39,7 +43,7 @@ class TimeRange final : public Filter {
 
   void hand_on(const Sample& sample, bool is_inside, Outlet& out) {
     has_matched_ = has_matched_ || (is_inside && !sample.is_gap);
-    if (!is_inside) return out.drop(sample);
+    if (is_inside == inverts_) return out.drop(sample);
     out.pass(sample, sample.stack);
   }
 
@@ -68,6 +72,8 @@ class TimeRange final : public Filter {
   Int128 from_;
   Int128 to_;
   bool is_absolute_;
+  bool inverts_;
+  Side side_;
   PerThread<Int128> sequence_times_;
   bool has_matched_ = false;
 };
@@ -100,7 +106,12 @@ FilterType time_range_filter() {
                             {.name = "absolute",
                              .type = OptionType::flag,
                              .default_value = "false",
-                             .help = "Both are times as the input gives them."}},
+                             .help = "Both are times as the input gives them."},
+                            {.name = "invert",
+                             .type = OptionType::flag,
+                             .default_value = "false",
+                             .help = "Keep all the other time."},
+                            Side::option()},
                 .check = check_range},
       .needs = always({.order = Order::per_thread, .time = Needs::Time::relied_on}),
       .make = make_filter<TimeRange>,

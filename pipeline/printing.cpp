@@ -9,31 +9,10 @@
 namespace stackpipe {
 namespace {
 
-std::string value_text(const OptionSpec& spec, const std::string& value) {
-  const bool is_text = spec.type != OptionType::flag && spec.type != OptionType::integer &&
-                       spec.type != OptionType::number && spec.type != OptionType::share;
-  return is_text ? pipeline_scalar(value) : value;
-}
-
-/// Returns `name: value` for each option that was given.
-std::vector<std::string> option_lines(const std::vector<OptionSpec>& specs, const Options& options) {
-  std::vector<std::string> lines;
-  for (const OptionSpec& spec : specs) {
-    if (!options.is_given(spec.name)) continue;
-    std::vector<std::string> values;
-    for (const std::string& value : options.list(spec.name)) values.push_back(value_text(spec, value));
-    for (const Options& record : options.records(spec.name))
-      values.push_back(fmt::format("{{{}}}", fmt::join(option_lines(spec.fields, record), ", ")));
-    const bool is_list = values.size() > 1 || spec.type == OptionType::records;
-    lines.push_back(spec.name + ": " + (is_list ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0]));
-  }
-  return lines;
-}
-
 template <typename Type>
 std::string entry_text(const Step<Type>& step, const std::string& indent,
                        const std::string& own_filters = "") {
-  std::vector<std::string> lines = option_lines(step.type->about.options, step.options);
+  std::vector<std::string> lines = print_options(step.type->about.options, step.options);
   if (step.is_optional) lines.emplace_back("optional: true");
   if (step.is_locked) lines.emplace_back("locked: true");
   if (!step.id.empty()) lines.insert(lines.begin(), "id: " + yaml_scalar(step.id));
@@ -97,6 +76,27 @@ std::string pipeline_scalar(std::string_view text) {
   return yaml_scalar(escaped);
 }
 
+std::string print_value(const OptionSpec& spec, const std::string& value) {
+  const bool is_text = spec.type != OptionType::flag && spec.type != OptionType::integer &&
+                       spec.type != OptionType::number && spec.type != OptionType::share;
+  return is_text ? pipeline_scalar(value) : value;
+}
+
+std::vector<std::string> print_options(const std::vector<OptionSpec>& specs, const Options& options,
+                                       const ValuePrinter& print) {
+  std::vector<std::string> lines;
+  for (const OptionSpec& spec : specs) {
+    if (!options.is_given(spec.name)) continue;
+    std::vector<std::string> values;
+    for (const std::string& value : options.list(spec.name)) values.push_back(print(spec, value));
+    for (const Options& record : options.records(spec.name))
+      values.push_back(fmt::format("{{{}}}", fmt::join(print_options(spec.fields, record, print), ", ")));
+    const bool is_list = values.size() > 1 || spec.type == OptionType::records;
+    lines.push_back(spec.name + ": " + (is_list ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0]));
+  }
+  return lines;
+}
+
 std::string print_format(const Options& definition, const Registry& registry, const std::string& indent,
                          bool has_sample) {
   std::string text;
@@ -112,16 +112,20 @@ std::string print_format(const Options& definition, const Registry& registry, co
   return text;
 }
 
-std::string print_pipeline(const Pipeline& pipeline) {
+std::string print_preamble(const Pipeline& pipeline, bool has_samples) {
   std::string text = "version: 1\n";
   if (!pipeline.plugins.empty()) text += fmt::format("plugins: [{}]\n", fmt::join(pipeline.plugins, ", "));
   if (!pipeline.formats.empty()) text += "formats:\n";
   for (const std::string& name : pipeline.formats) {
     const Registry& registry = *pipeline.own_registry;
-    text +=
-        "  - " + print_format(*registry.readers().find(name)->definition, registry, "    ", true).substr(4);
+    text += "  - " +
+            print_format(*registry.readers().find(name)->definition, registry, "    ", has_samples).substr(4);
   }
-  text += limits_text(pipeline.limits) + "readers:\n";
+  return text + limits_text(pipeline.limits);
+}
+
+std::string print_pipeline(const Pipeline& pipeline) {
+  std::string text = print_preamble(pipeline, true) + "readers:\n";
   bool is_baseline = false;
   for (const ReaderStep& reader : pipeline.readers) {
     if (reader.is_baseline && !std::exchange(is_baseline, true)) text += "baseline:\n";

@@ -56,5 +56,12 @@ foreach(part flamegraph html page_figures viewers)
     COMMAND sh -c "test -d node_modules || exit 77; exec node --test ${part}.test.js"
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
   set_tests_properties(Browser.${part} PROPERTIES
-    ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> SKIP_RETURN_CODE 77 TIMEOUT 300)
+    ENVIRONMENT "STACKPIPE=$<TARGET_FILE:stackpipe>;BROWSER=chromium" SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
+foreach(part flamegraph html)
+  add_test(NAME Browser.${part}_in_firefox
+    COMMAND sh -c "test -d node_modules && command -v \${FIREFOX:-firefox-esr} || exit 77; exec node --test ${part}.test.js"
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+  set_tests_properties(Browser.${part}_in_firefox PROPERTIES
+    ENVIRONMENT "STACKPIPE=$<TARGET_FILE:stackpipe>;BROWSER=firefox" SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()

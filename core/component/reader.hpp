@@ -9,6 +9,7 @@
 #include "core/component/component.hpp"
 #include "core/component/head.hpp"
 #include "core/model/metric.hpp"
+#include "core/model/origin.hpp"
 #include "core/model/source.hpp"
 #include "core/model/symbols.hpp"
 
@@ -45,6 +46,7 @@ struct Contents {
 
   std::shared_ptr<const History> history{};  ///< Set if the input stands for others that were read earlier.
   std::optional<StatedTotal> stated_total{};
+  Origin origin{};
   bool has_byte_offsets = false;  ///< The engine sets it for a RandomAccessReader.
 };
 

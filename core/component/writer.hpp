@@ -18,6 +18,14 @@ struct Account {
   std::vector<std::string> losses;  ///< What was skipped, left out or may mislead.
 };
 
+/// The pipeline that leads to a writer, as YAML that is fit to pass on. Each list has an entry in each item.
+struct Recipe {
+  std::string preamble;  ///< The lines before `readers`.
+  std::vector<std::string> readers{};
+  std::vector<std::string> baseline{};
+  std::vector<std::string> filters{};
+};
+
 /// All that a writer works with. It lasts as long as the writer, and reading is over before it is made.
 struct WriterContext {
   const Options& options;
@@ -36,6 +44,7 @@ struct WriterContext {
   std::string damage{};             ///< See `Report::damage`. It names no folder.
   const Report* reading = nullptr;  ///< The report as it was when reading ended.
   Needs needs{};                    ///< The whole pipeline's needs, which decided what reading kept.
+  std::function<std::optional<Recipe>()> recipe{};
 };
 
 /// A writer is called by one thread at a time, not always the same one. Other writers may run meanwhile.

@@ -68,10 +68,13 @@ class FilterStage final : public Stage, private Outlet {
   void drop_calls_of_removed_frame(StackId before) {
     if (!calls_ || changed_.value(*calls_).is_zero()) return;
     const auto& stacks = profile_.stacks;
-    const auto name_at = [&](StackId stack) { return profile_.symbols.name_id(stacks.key(stack)); };
+    const auto function_at = [&](StackId stack) {
+      const FrameText frame = profile_.symbols.frame(stacks.key(stack));
+      return std::tuple(frame.name, frame.file, frame.start_line);
+    };
     const StackId after = changed_.stack;
     if (stacks.depth(after) >= stacks.depth(before)) return;
-    if (after != StackId::empty && name_at(after) == name_at(before)) return;
+    if (after != StackId::empty && function_at(after) == function_at(before)) return;
     const Value calls = std::exchange(changed_.values[*calls_], {});
     if (effect_.metric != *calls_) return;
     effect_.value_moved -= calls;

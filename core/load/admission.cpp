@@ -136,7 +136,8 @@ void admit_input(const std::string& name, const Contents& contents, const LoadPl
                                       .is_baseline = is_baseline,
                                       .reader = reader,
                                       .fingerprint = planned.fingerprint,
-                                      .run = keeps_runs ? planned.run : 0});
+                                      .run = keeps_runs ? planned.run : 0,
+                                      .origin = contents.origin});
   // A partial result of unreadable files has a report and no sources.
   if (contents.sources.empty()) return;
   check_own_baseline(name, has_own_baseline, plan, profile);

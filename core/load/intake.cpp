@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <utility>
 
 #include "core/text/escape.hpp"
@@ -31,6 +32,7 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   const Value samples_before = collection_.totals[0];
   const Value baseline_before = collection_.baseline_totals[0];
   Time earliest = INT64_MAX;
+  const bool has_several_sources = collection_.position.sources.size() > 1;
   const std::vector<Batch::Entry>& entries = batch.entries();
   for (std::size_t i = 0; i < entries.size(); ++i) {
     constexpr std::size_t lead = 8;
@@ -44,12 +46,13 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
     sample_.is_gap = record.is_gap;
     sample_.is_wait = record.is_wait;
     sample_.time = record.time;
-    earliest = std::min(earliest, record.time);
     sample_.period = record.period;
     if (needs_.squares) sample_.squares = squares_of(record);
     sample_.ordinal = collection_.records++;
     const Known<ThreadId>& thread = known_threads_[record.thread];
     sample_.thread = thread.input == inputs_started_ ? thread.id : place(record.thread);
+    Time& first = has_several_sources ? source_at(sources_of_threads_[sample_.thread]).earliest : earliest;
+    first = std::min(first, record.time);
     if (has_events_) count_for_own_event(sample_.thread, first_line + record.line);
     if (has_baseline_) count_for_baseline();
     // In a trace that was made from samples, nearly all gaps between events have no length.
@@ -65,8 +68,13 @@ void Intake::take_samples(const Batch& batch, std::uint64_t first_line) {
   input.samples += collection_.totals[0] - samples_before;
   if (!input.is_baseline) input.samples -= collection_.baseline_totals[0] - baseline_before;
 
-  for (const SourceId id : collection_.position.sources)
-    source_at(id).earliest = std::min(source_at(id).earliest, earliest);
+  // The events of one recording start together. The recordings in one stored file do not.
+  std::map<std::string_view, Time> starts;
+  for (const SourceId id : collection_.position.sources) {
+    Time& start = starts.try_emplace(source_at(id).name, earliest).first->second;
+    start = std::min(start, source_at(id).earliest);
+  }
+  for (const SourceId id : collection_.position.sources) source_at(id).earliest = starts[source_at(id).name];
 }
 
 void Intake::count_for_baseline() {

@@ -10,6 +10,7 @@
 #include "core/component/component.hpp"
 #include "core/component/writer.hpp"
 #include "core/model/metric.hpp"
+#include "core/model/origin.hpp"
 
 namespace stackpipe {
 
@@ -34,6 +35,7 @@ struct Report {
     std::uint64_t skipped_prose = 0;  ///< The number of skipped lines that cannot have been records.
     bool is_cut = false;
     std::string partial{};  ///< The partial result that this input was read from, if any.
+    Origin origin{};
 
     /// Whether no range of the file is missing or repeated.
     [[nodiscard]] bool is_whole() const;

@@ -106,7 +106,9 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 std::string format_share(double share) {
   if (share <= 0) return "0%";
   if (share >= 1) return "100%";
-  if (share < 0.0005) return "<0.1%";
+  if (share < 0.00001) return "<0.001%";
+  // One decimal would show 0.051% as 0.1%, so a small share gets two significant digits.
+  if (share < 0.00995) return fmt::format("{:#.2g}%", 100 * share);
   if (share >= 0.9995) return ">99.9%";
   return fmt::format("{:.1f}%", 100 * share);
 }

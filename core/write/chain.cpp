@@ -126,7 +126,8 @@ class Chain {
         {step.options, profile_, metric_for(step, profile_), output, notes, plan_.pipeline_hash,
          plan_.resources.temp_dir, account, inputs(false), baseline_inputs, plan_.resources.jobs,
          inputs_in_runs(report_), report_.damage().empty() ? "" : shareable(report_).damage(), &reading_,
-         plan_.needs});
+         plan_.needs,
+         [&plan = plan_, &step] { return plan.recipe_for ? plan.recipe_for(step) : std::nullopt; }});
     SampleStore::Visit survey;
     if (needs.survey) survey = [surveyor = writer.get()](const Sample& sample) { surveyor->survey(sample); };
     StagePointer stage = std::make_unique<WriterStage>(writers_, std::move(writer));

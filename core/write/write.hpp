@@ -16,6 +16,7 @@ struct WritePlan {
   Resources resources;
   std::string pipeline_hash;
   ProgressSink on_progress{};  ///< Progress is counted in samples.
+  std::function<std::optional<Recipe>(const WriterStep&)> recipe_for{};
 };
 
 /// Filters and writes a collection. Each writer fills the output at its own index, which the caller then

@@ -11,6 +11,7 @@
 #include "core/threads/ordered_workers.hpp"
 #include "library/plan/file_uses.hpp"
 #include "library/plan/trust.hpp"
+#include "pipeline/recipe.hpp"
 
 namespace stackpipe {
 namespace {
@@ -197,7 +198,8 @@ WritePlan Plan::writing() const {
           needs,
           resources(),
           hash_of(given, registry),
-          progress_sink(settings, prints ? Progress::Phase::printing : Progress::Phase::writing)};
+          progress_sink(settings, prints ? Progress::Phase::printing : Progress::Phase::writing),
+          [this](const WriterStep& writer) { return recipe_for(given, writer, registry); }};
 }
 
 }  // namespace stackpipe

@@ -37,7 +37,10 @@ void check_sides_differ(const Plan& plan, Notes& notes) {
     sides.at(is_baseline ? 1 : 0).insert(input.fingerprint);
     if (is_baseline && shared == nullptr && sides[0].contains(input.fingerprint)) shared = &input;
   }
-  if (shared == nullptr) return;
+  const auto filters_one_side = [](const FilterStep& filter) {
+    return filter.options.is_declared("side") && filter.options.text("side") != "both";
+  };
+  if (shared == nullptr || std::ranges::any_of(plan.pipeline.filters, filters_one_side)) return;
   const std::string cause = printable(shared->path) + " is in both the profile and its baseline";
   if (sides[0] == sides[1]) return notes.warn(cause);
   plan.pipeline.readers[shared->reader].options.reject(

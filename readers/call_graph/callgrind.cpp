@@ -78,10 +78,10 @@ class Reader final : public StreamReader {
   bool has_begun_ = false;
 };
 
-std::optional<std::string_view> first_events(const Head& head) {
+std::optional<std::string_view> first_header(const Head& head, std::string_view key) {
   for (std::size_t i = 0; i < head.lines().size(); ++i) {
     const Line line(head.lines()[i]);
-    if (line.kind == Line::Kind::header && line.key == "events") return line.value;
+    if (line.kind == Line::Kind::header && line.key == key) return line.value;
   }
   return std::nullopt;
 }
@@ -102,9 +102,9 @@ Likeness sniff(const Head& head) {
 }
 
 OpenedInput open(const OpenRequest& request) {
-  while (!first_events(request.head) && request.head.grow()) {
+  while (!first_header(request.head, "events") && request.head.grow()) {
   }
-  std::string_view words = first_events(request.head).value_or("");
+  std::string_view words = first_header(request.head, "events").value_or("");
   std::vector<Event> events;
   try {
     for (std::string_view word = take_word(words); !word.empty(); word = take_word(words)) {
@@ -118,8 +118,10 @@ OpenedInput open(const OpenRequest& request) {
     request.fail(error.what());
   }
   if (events.empty()) request.fail("it names no events, and so is cut off or not in the callgrind format");
-  return {contents_of("callgrind", request.name, metrics_of(events)),
-          std::make_unique<Reader>(request, events)};
+  Contents contents = contents_of("callgrind", request.name, metrics_of(events));
+  std::string_view command = first_header(request.head, "cmd").value_or("");
+  contents.origin.program = base_name(take_word(command));
+  return {contents, std::make_unique<Reader>(request, events)};
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ class Planner {
 
   EventPlan plan() {
     plan_.contents.format = "jfr";
+    plan_.contents.origin = survey_.origin;
     const std::string chosen = event_in(request_.options);
     if (request_.options.is_given("event")) {
       add_source({{chosen}});

@@ -77,6 +77,7 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
     std::map<std::uint64_t, Time> last_times{};
     std::set<std::uint64_t> states{};
   };
+  if (previous == nullptr) survey.origin.date = date_of(chunk.start_time());
   std::unordered_map<std::uint64_t, Seen> seen;
   chunk.for_each_event([&](const Chunk::Event& event) {
     Seen& known = seen[event.type_id];
@@ -94,6 +95,10 @@ void survey_chunk(const Chunk& chunk, const Chunk* previous, Settings& settings,
     const Object fields(chunk, previous, *known.type, event.fields);
     if (known.type->name == "jdk.ActiveSetting") settings.take(fields, chunk);
     if (known.type->name == "jdk.CPUTimeSamplesLost") survey.lost_samples += fields.number("lostSamples");
+    if (known.type->name == "jdk.JVMInformation") {
+      const std::string arguments = fields.text("javaArguments");
+      survey.origin.program = base_name(std::string_view(arguments).substr(0, arguments.find(' ')));
+    }
     if (known.type->name == "jdk.DataLoss") survey.lost_bytes += fields.number("amount");
     if (!survey.has_default_state && known.type->name == usual_event &&
         known.states.insert(fields.number("state")).second) {

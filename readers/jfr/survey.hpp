@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "core/model/origin.hpp"
 #include "readers/jfr/chunk.hpp"
 
 namespace stackpipe::jfr {
@@ -19,6 +20,7 @@ struct Survey {
   };
 
   std::map<std::string, EventType, std::less<>> types;  ///< The event types that occur, by name.
+  Origin origin;
   std::optional<std::uint64_t> cut_at;
   std::set<std::int64_t> java_thread_ids;
   std::uint64_t undeclared_events = 0;

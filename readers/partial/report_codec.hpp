@@ -16,7 +16,8 @@ void transfer_reading(Codec& codec, AnyReport& report) {
     transfer_fields(codec, input.name, input.format, input.samples, input.records, input.lines, input.skipped,
                     input.threads, input.reader, input.is_baseline, input.is_piece);
     if (codec.has_version(3))
-      transfer_fields(codec, input.fingerprint, input.run, input.skipped_prose, input.is_cut, input.partial);
+      transfer_fields(codec, input.fingerprint, input.run, input.skipped_prose, input.is_cut, input.partial,
+                      input.origin.program, input.origin.date);
     codec.list(input.thread_keys, [&](auto& key) { codec.field(key); });
     if (input.is_piece)
       codec.list(input.range_edges, [&](auto& edge) { transfer_fields(codec, edge.first, edge.second); });

@@ -2,6 +2,7 @@
 
 #include "core/io/input.hpp"
 #include "readers/builtin.hpp"
+#include "readers/perf/origin.hpp"
 #include "readers/perf/parser.hpp"
 #include "readers/perf/survey.hpp"
 #include "readers/shared/child.hpp"
@@ -155,7 +156,8 @@ OpenedInput open(const OpenRequest& request) {
   dialect.has_one_sample = found.samples.size() == 1;
   settle_period(request, found, dialect, source);
   source.event.name = plain_event_name(dialect.event);
-  Contents contents{.format = "perf", .sources = {source}};
+  Contents contents{
+      .format = "perf", .sources = {source}, .origin = origin_in_comments(request.head.lines())};
   if (dialect.sums_periods) {
     contents.metrics.push_back({source.event.name.empty() ? "period" : source.event.name,
                                 is_clock_event(dialect.event) || is_off_cpu ? "nanoseconds" : ""});

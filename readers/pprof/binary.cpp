@@ -197,6 +197,7 @@ OpenedInput open_binary(const OpenRequest& request) {
   source.is_incomplete = tables->is_incomplete;
   source.recorded_at = tables->recorded_at;
   source.duration = tables->duration;
+  typed.contents.origin = {std::string(tables->program), date_of(tables->recorded_at)};
   add_baseline(typed.signs, typed.contents);
   const Contents contents = typed.contents;
   return {contents, std::make_unique<BinaryReader>(request, bytes, std::move(tables), std::move(typed))};

@@ -62,6 +62,7 @@ Tables::Tables(std::string_view bytes, const OpenRequest& request)
   std::vector<std::uint64_t> comments;
   Numbers<static_cast<std::size_t>(ProfileField::doc_url)> plain("");
   Numbers<3> period_type("");
+  std::string_view first_mapping;
   for (Message<ProfileField> profile(bytes); profile.next();) {
     switch (profile.field()) {
       case ProfileField::sample_type:
@@ -70,6 +71,7 @@ Tables::Tables(std::string_view bytes, const OpenRequest& request)
       case ProfileField::mapping: {
         const std::string_view message = profile.bytes();
         mappings_[key_of(Numbers<2>(message)[MappingField::id])] = message;
+        if (first_mapping.empty()) first_mapping = message;
         break;
       }
       case ProfileField::location: {
@@ -120,6 +122,9 @@ Tables::Tables(std::string_view bytes, const OpenRequest& request)
     is_own = is_own || text(comment).starts_with(own_comment);
     has_estimated_stacks = has_estimated_stacks || text(comment).starts_with("Stacks are estimates");
   }
+  // Our own profiles have their mappings in the order of first use.
+  if (!is_own && !first_mapping.empty())
+    program = base_name(text(Numbers<6>(first_mapping)[MappingField::filename]));
   if (plain[ProfileField::drop_frames] != 0) drop_ = whole_match(text(plain[ProfileField::drop_frames]));
   if (plain[ProfileField::keep_frames] != 0) keep_ = whole_match(text(plain[ProfileField::keep_frames]));
 }

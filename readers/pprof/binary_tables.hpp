@@ -36,6 +36,8 @@ class Tables {
   std::string_view period_name;
   std::string_view period_unit;
   std::uint64_t period = 0;
+  std::string_view
+      program;  ///< The file name of the first mapping, which the format reserves for the main binary.
   Time recorded_at = 0;
   Time duration = 0;
   AddressFrames addresses;

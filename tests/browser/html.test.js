@@ -1,4 +1,4 @@
-// Drives the HTML report in headless Chromium, as a user would.
+// Drives the HTML report in a headless browser, as a user would.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { madeUpProfile, topOf } from "./profiles.js";
@@ -30,6 +30,7 @@ test("it sums the profile up, and needs nothing but itself", async () => {
   const page = await report(["convert", ledger]);
   assert.match(await page.textContent("#summary"), /326\.7 ms of cpu-clock in 163 samples.*takes 35\.0% by itself/s);
   assert.match(await page.textContent("#losses"), /Nothing was skipped/);
+  assert.equal(await page.title(), "ledger.perf: cpu-clock");
   assert.equal(page.requests.length, 1);
 });
 
@@ -66,9 +67,56 @@ test("the ends of a range are typed one after the other", async () => {
   }
   await press(page, "Enter");
   assert.match(page.url(), /range=30000000_80000000$/);
+  await page.click("#overview");
+  await page.fill("#to", "0.01");
+  await press(page, "Enter");
+  assert.match(page.url(), /range=30000000_80000000$/);
+  assert.match(await page.textContent("#range-error"), /The end must be after the start/);
 });
 
-test("a comparison keeps room for the names beside a chosen function", async () => {
+test("a range of the heat map is compared with the rest, and with a second range", async () => {
+  const second = "m;steady 40\nm;tick 10\nm;steady 50\n";
+  const page = await report(["convert", "--from", "folded={frequency: 100, ordered: true}"], second.repeat(6));
+  await page.click("#time-heat");
+  const { x, y } = await page.locator("#overview").boundingBox();
+  const drag = async (column, from, to) => {
+    await page.mouse.move(x + 100 + 120 * column, y + 20 + 200 * from);
+    await page.mouse.down();
+    await page.mouse.move(x + 100 + 120 * column, y + 16 + 200 * to);
+    await page.mouse.up();
+  };
+  await drag(2, 0.4, 0.5);
+  assert.match(await page.textContent("#headline"), /^10 samples in the selection.'tick' takes 100%/);
+  await page.selectOption("#against", "rest");
+  assert.match(await page.textContent("#headline"), /^10 samples from 2.4 s to 2.5 s, compared with the rest/);
+  assert.deepEqual(await names(page, "#changes"), ["tick", "steady", "steady"]);
+  await page.selectOption("#against", "range");
+  await drag(4, 0.3, 0.5);
+  assert.match(page.url(), /range=2400000000_2500000000&against=4300000000_4500000000/);
+  assert.deepEqual((await page.locator("#rows tr").first().locator("td").allTextContents()).slice(1, 3), ["5", "0"]);
+});
+
+test("one of several threads of a name is chosen in the list", async () => {
+  const page = await report(["convert"], large);
+  await page.getByText("3 threads", { exact: true }).click();
+  await page.getByRole("radio", { name: /^pool 1 \(12\)/ }).check();
+  await assertTableIsTops(page, ["--filter", "select={tid: 12}"]);
+});
+
+test("a deep frame that is clicked, its details and its hottest line are in view", async () => {
+  const lines = Array.from({ length: 60 }, (_, at) => ({ stack: [...Array.from({ length: 38 }, (_, depth) => `f${depth}`), { name: "leaf", file: "a.js", line: at + 1 }], count: at === 50 ? 99 : 1 }));
+  for (const width of [390, 1024, 2560]) {
+    const page = await report(["convert", "--from", "samples"], lines.map((line) => JSON.stringify(line)).join("\n"), { viewport: { width, height: 600 } });
+    await page.evaluate(() => scrollTo(0, document.getElementById("canvas").getBoundingClientRect().top + 500));
+    await page.click("#canvas", { position: { x: 100, y: 39 * 18 + 8 } });
+    assert.equal(await page.textContent("#chosen-name"), "leaf");
+    const [cursor, details, list, hottest] = await Promise.all(["#cursor", "#details", ".list:has(#lines)", ".hottest"].map((part) => page.locator(part).boundingBox()));
+    assert.ok(cursor.y >= 0 && cursor.y < (width > 1500 ? 600 : details.y) && details.y >= 0 && details.y < 450, JSON.stringify([width, cursor, details]));
+    assert.ok(hottest.y >= list.y && hottest.y + hottest.height <= list.y + list.height);
+  }
+});
+
+test("a comparison keeps its columns, and room for the names, beside a chosen function", async () => {
   const page = await report(["diff", ledger, inRepository("examples/ledger-next.perf")]);
   await page.click("#rows tr");
   for (const width of [800, 1150, 1440, 1920]) {
@@ -76,6 +124,7 @@ test("a comparison keeps room for the names beside a chosen function", async () 
     // A resize replaces the rows, so the cell is found and measured in one step.
     const room = await page.evaluate(() => document.querySelector("#rows .name").getBoundingClientRect().width);
     assert.ok(room > 250, `${room} pixels of ${width}`);
+    assert.equal(await page.locator("#headings th:visible").count(), 10);
   }
 });
 
@@ -110,6 +159,7 @@ test("a row shows callers and callees, and focus and hide become a pipeline", as
   assert.equal(await page.textContent("#total"), "7 samples (43.8% of all)");
   await page.click("#copy");
   assert.match(await page.evaluate(() => String(getSelection())), /filters:\n {2}- focus: '\^f\$'\n {2}- hide: '\^x\$'\n/);
+  await page.waitForFunction(() => /Copied|text is selected/.test(document.getElementById("copied").textContent));
   await page.click("#clear");
   assert.equal(await page.textContent("#total"), "16 samples");
 });
@@ -144,7 +194,7 @@ test("the graphs work by keyboard, and Escape resets the one in view", async () 
   await page.click("#graph-time");
   await page.focus("#canvas");
   await press(page, "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown");
-  assert.equal(await pointed(), "c 100 ms, from 300 ms");
+  assert.equal(await pointed(), "c 10 samples, from 300 ms to 400 ms");
   await press(page, "Enter");
   assert.equal(await page.textContent("#total"), "10 samples (25.0% of all)");
   await press(page, "Escape");
@@ -173,6 +223,11 @@ test("a comparison calls only what is missing on one side new or gone", async ()
   const page = await report(["diff", output(".folded", ["convert"], "m;a 50\nm;old 20\n"), "-"], "m;a;b 60\n");
   const changes = await page.locator("#rows tr").evaluateAll((rows) => rows.map(({ cells }) => `${cells[0].textContent} ${cells[4].textContent}`));
   assert.deepEqual(changes, ["b new", "a -100.0%", "old gone", "m same"]);
+  assert.deepEqual(await names(page, "#changes"), ["b", "a", "old", "b", "old"]);
+  await page.getByRole("button", { name: "self change" }).click();
+  assert.deepEqual(await names(page), ["b", "m", "old", "a"]);
+  await page.locator("#rows").getByRole("button", { name: "old" }).click();
+  assert.deepEqual(await page.locator("#callers td").allTextContents(), ["m", "20", "0", "-100.0%"]);
   assert.match(await page.textContent("#summary"), /'b' changed most/);
   await page.fill("#search", "old");
   assert.match(await page.textContent("#matched"), /^Matched 28\.6% before, 0% after/);
@@ -181,7 +236,7 @@ test("a comparison calls only what is missing on one side new or gone", async ()
 test("it says what was skipped", async () => {
   const page = await report(["convert", "--from", "folded"], "a;b 1\n<b>oops\nc 2\n");
   assert.match(await page.textContent("#losses"), /Skipped 1 malformed line:\s+standard input:2\s*$/);
-  assert.ok(await page.isVisible(".alert"));
+  assert.ok(await page.isVisible(".alert:has(a)"));
   assert.equal(await page.isVisible("#time"), false);
 });
 
@@ -200,6 +255,8 @@ test("hostile names stay text", async () => {
   assert.equal(await page.textContent("h1"), hostile.join(""));
   await page.click("#rows tr");
   await page.click("#focus");
+  await page.click("#thread-count");
+  await page.waitForSelector("#thread-list input");
   assert.equal(await page.locator("#thread-list input").count(), hostile.length);
   assert.equal(await page.evaluate(() => window.hit ?? document.images.length), 0);
 });

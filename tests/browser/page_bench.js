@@ -1,11 +1,11 @@
 // page_bench.js PAGE: times how long an HTML report takes to open and to answer. Run it through ./dev bench-page.
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "./chromium.js";
+import { launchBrowser } from "./browsers.js";
 
 const file = process.argv[2];
 const rounds = 5;
-const browser = await launchChromium();
+const browser = await launchBrowser();
 const times = new Map();
 
 /** Until the frame after the action has been painted. */
@@ -40,6 +40,9 @@ for (let round = 0; round < rounds; round++) {
     await page.mouse.down();
     await page.mouse.move(x + 0.9 * width, y + 30);
     await measure("select a range", page, () => page.mouse.up());
+    await click("heat map", "#time-heat");
+    await measure("compare the range", page, () => page.selectOption("#against", "rest"));
+    await page.selectOption("#against", "");
     await click("time order", "#graph-time");
   }
   await page.close();

@@ -5,17 +5,18 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { gunzipSync } from "node:zlib";
 import { BoxTree, zoomPathOf } from "../../writers/html/script/boxes.js";
-import { detailsOf, functionTotals } from "../../writers/html/script/figures.js";
-import { formatBare, formatShare, withoutTemplateArguments } from "../../writers/html/script/format.js";
+import { detailsOf, functionTotals, largestChanges, linesOf } from "../../writers/html/script/figures.js";
+import { isNoise } from "../../writers/html/script/noise.js";
 import { pipelineFor } from "../../writers/html/script/pipeline.js";
-import { readProfile } from "../../writers/html/script/profile.js";
+import { readRange } from "../../writers/html/script/range_fields.js";
 import { timeScene } from "../../writers/html/script/scene.js";
-import { findMatches } from "../../writers/html/script/search.js";
-import { select } from "../../writers/html/script/selection.js";
-import { readView, snapRange, writeView } from "../../writers/html/script/view.js";
-import { madeUpProfile, run, seededRandom, topOf } from "./profiles.js";
+import { readView, writeView } from "../../writers/html/script/view.js";
+import { formatBare, formatShare } from "../../writers/viewer/script/format.js";
+import { shortened, tellingWords } from "../../writers/viewer/script/names.js";
+import { findMatches, placesOf } from "../../writers/viewer/script/search.js";
+import { select, snapRange, valuesOverTime } from "../../writers/viewer/script/selection.js";
+import { madeUpProfile, profileIn, randomPattern, realRecordings, run, seededRandom, topOf } from "./profiles.js";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stackpipe-figures-"));
 after(() => fs.rmSync(folder, { recursive: true }));
@@ -25,39 +26,52 @@ function saved(name, text) {
   return path.join(folder, name);
 }
 
-const profileIn = (page) => readProfile(gunzipSync(Buffer.from(page.match(/id="data">([^<]*)/)[1], "base64")));
 const pageOf = (...args) => profileIn(run([...args, "--to", "html"]));
 const viewOf = (profile, changes = {}) => ({ ...readView("", profile), ...changes });
 const rounded = (value) => Math.round(value * 1000) / 1000;
 
+const entryOf = (profile, wanted) => profile.entries.findIndex(({ name, isThread }) => name === wanted && !isThread);
+
 /** What another writer gives in place of the two in the view's pipeline. */
 function through(view, profile, input, writer) {
-  const pipeline = pipelineFor(view, profile).replace(/writers:.*/s, `writers:\n  - ${writer}\n`);
-  return run(["run", saved("view.yaml", pipeline), input, "--set", `writers.0.metric=${profile.metrics[view.metric].name}`]);
+  const pipeline = pipelineFor(view, profile).replace(/writers:\n {2}- top: \{(.*?)\}.*/s, (_, options) => `writers:\n  - ${writer.replace("{", `{${options}, `)}\n`);
+  return run(["run", saved("view.yaml", pipeline), ...[input].flat(), ...(view.against ? ["--baseline", input] : [])]);
 }
 
 function assertSameAsTop(view, profile, input) {
   const top = JSON.parse(through(view, profile, input, "top: {format: json, limit: 0}"));
   const selection = select(profile, view);
-  const { self, total } = functionTotals(selection).now;
-  const ours = profile.entries.flatMap(({ name, file }, at) => (total[at] > 0 ? [`${name} ${file} ${rounded(self[at])} ${rounded(total[at])}`] : []));
-  const theirs = top.functions.filter((row) => row.total > 0).map((row) => `${row.name} ${row.file ?? ""} ${rounded(row.self)} ${rounded(row.total)}`);
-  assert.deepEqual(ours.sort(), theirs.sort(), JSON.stringify(view));
+  const { now, before } = functionTotals(selection);
+  const key = (name, file = "", line = 0) => (profile.goesByName ? name : `${name} ${file}:${line}`);
+  const figures = (at) => [now.self[at], now.total[at], before?.self[at] ?? 0, before?.total[at] ?? 0];
+  const ours = new Map(profile.entries.flatMap(({ name, file, line }, at) => (figures(at).some(Boolean) ? [[key(name, file, line), figures(at)]] : [])));
+  const theirs = top.functions.filter((row) => row.total > 0 || row.total_before > 0).map((row) => ({ ...row, name: row.name.replace("\x01", "\\x01") }));
+  assert.deepEqual([...ours.keys()].sort(), theirs.map((row) => key(row.name, row.file, row.start_line)).sort(), JSON.stringify(view));
+  for (const row of theirs) {
+    const own = ours.get(key(row.name, row.file, row.start_line));
+    // top rounds a scaled baseline to hundredths.
+    [row.self, row.total, row.self_before ?? 0, row.total_before ?? 0].forEach((value, at) => assert.ok(Math.abs(value - own[at]) < 0.006, `${row.name} ${value} ${own} ${JSON.stringify(view)}`));
+  }
   assert.equal(rounded(selection.now.total[0]), rounded(top.total));
 }
 
 function randomView(profile, below) {
   const maybe = (value, otherwise) => (below(2) === 0 ? value : otherwise);
-  const name = () => profile.entries.filter((entry) => entry.file || entry.name === "main")[below(7)].name;
-  const from = below(profile.duration / 2);
+  const pick = (list) => list[below(list.length)];
+  const { total } = functionTotals(select(profile, viewOf(profile))).now;
+  const common = [...total.keys()].filter((entry) => entry !== profile.emptyEntry).sort((a, b) => total[b] - total[a]).slice(0, 12);
+  const someRange = (from = below(Math.floor(profile.duration / 2))) => snapRange(profile, from, from + profile.duration / 20 + below(Math.floor(profile.duration / 2)));
+  const metric = below(profile.metrics.length);
+  const range = profile.metrics[metric].hasTime ? maybe(someRange(), null) : null;
   return viewOf(profile, {
-    metric: 1 + below(2),
-    threads: maybe([["main"], ["pool 1"], ["main", "pool 1"]][below(3)], []),
-    tid: below(4) === 0 ? "11" : "",
-    labels: maybe([["route", `/r${below(3)}`]], []),
-    range: maybe(snapRange(profile, from, from + 1e7 + below(profile.duration / 2)), null),
-    focus: maybe([name()], []),
-    hide: maybe([name(), "main"].slice(0, 1 + below(2)), []),
+    metric,
+    threads: maybe([...new Set([pick(profile.contexts).thread, pick(profile.contexts).thread])], []),
+    thread: below(4) === 0 && !profile.compares ? below(profile.threads.length) : -1,
+    labels: maybe(pick(profile.contexts).labels.slice(0, 1), []),
+    range,
+    against: range && !profile.compares ? pick([null, "rest", someRange()]) : null,
+    focus: maybe([pick(common)], []),
+    hide: maybe([...new Set([pick(common), pick(common)])], []),
   });
 }
 
@@ -66,28 +80,74 @@ const profile = pageOf("convert", input);
 
 test("the table of any selection is top's", () => {
   const below = seededRandom(5);
-  for (let round = 0; round < 40; round++) assertSameAsTop(randomView(profile, below), profile, input);
+  for (let round = 0; round < 60; round++) assertSameAsTop(randomView(profile, below), profile, input);
+});
+
+for (const recording of realRecordings) {
+  test(`any selection and any search in ${path.basename(recording)} is top's`, () => {
+    const below = seededRandom(8);
+    const real = pageOf("convert", recording);
+    for (let round = 0; round < 15; round++) {
+      const view = randomView(real, below);
+      assertSameAsTop(view, real, recording);
+      const pattern = randomPattern(real.entries.map(({ name }) => name), below);
+      const top = JSON.parse(through({ ...view, against: null }, real, recording, `top: {format: json, filters: [focus: '${pattern}']}`));
+      assert.equal(rounded(findMatches(select(real, view), pattern).now), rounded(top.total), pattern);
+    }
+  });
+}
+
+test("the copied pipeline has the reader's options and the filters, and no folder or secret", () => {
+  const names = String.raw`m;App\xdebug;a\x41 30` + "\nm;a\x01b 20\nm;std::f;b 7\n";
+  const odd = saved("odd.folded", names);
+  process.env.HIDDEN = "std::";
+  const pipeline = saved("made.yaml", "readers: [folded: {frequency: 50}]\nfilters: [hide: '^${env.HIDDEN}']\nwriters: [html]\n");
+  const page = profileIn(run(["run", pipeline, odd, "--allow-env", "HIDDEN"]));
+  const text = pipelineFor(viewOf(page), page);
+  assert.match(text, /folded: \{path: odd.folded, frequency: 50\}.*hide: \{match: '\^\$\{env.HIDDEN\}'\}/s);
+  for (const focus of page.entries.keys()) {
+    if (focus !== page.emptyEntry) assertSameAsTop(viewOf(page, { focus: [focus], range: [1e8, 9e8] }), page, [odd, "--allow-env", "HIDDEN"]);
+  }
+  assert.equal(pageOf("convert", odd, "--filter", "hide=std", "--set", "writers.0.embed_pipeline=false").recipe, null);
+});
+
+test("threads are told apart by input, id and, without an id, by name", () => {
+  const record = (thread, ts) => JSON.stringify({ ts, thread, stack: ["f"] });
+  const threads = [{ name: "go", tid: 5 }, { name: "compile", tid: 5 }, { name: "compile", tid: 6 }, { name: "a" }, { name: "b" }];
+  const inputs = [1, 2].map((copies) => saved(`threads${copies}.jsonl`, threads.flatMap((thread, at) => [at, at + 10].slice(0, copies).map((ts) => record(thread, ts))).join("\n")));
+  const page = pageOf("convert", ...inputs);
+  assert.deepEqual(page.threads.slice(0, 4).map(({ title }) => title), ["a", "b", "compile, go (5)", "compile (6)"].map((title) => `threads1.jsonl: ${title}`));
+  for (const thread of page.threads.keys()) assertSameAsTop(viewOf(page, { thread }), page, inputs);
+});
+
+test("hiding a function drops its count of calls, as the filter does", () => {
+  const graph = saved("callgrind.out", "events: Ir\nfn=main\n1 5\ncfn=a\ncalls=2 1\n1 30\nfn=a\n1 20\ncfn=b\ncalls=7 1\n1 10\nfn=b\n1 10\ntotals: 35\n");
+  const page = pageOf("convert", graph);
+  const metric = page.metrics.findIndex(({ name }) => name === "calls");
+  for (const name of ["a", "b"]) assertSameAsTop(viewOf(page, { metric, hide: [entryOf(page, name)] }), page, graph);
 });
 
 test("callers, callees and lines are top's", () => {
   const below = seededRandom(6);
   const chosen = profile.entries.findIndex(({ name }) => name === "parse");
   for (let round = 0; round < 8; round++) {
-    const view = { ...randomView(profile, below), tid: "", hide: round % 2 === 0 ? ["route"] : [] };
+    const view = { ...randomView(profile, below), thread: -1, against: null, focus: [], hide: round % 2 === 0 ? [entryOf(profile, "route")] : [] };
     const rowFor = (option) => JSON.parse(through(view, profile, input, `top: {format: json, ${option}: ^parse$}`)).functions[0];
-    const details = detailsOf(select(profile, view), chosen);
+    const selection = select(profile, view);
+    const details = detailsOf(selection, chosen);
     for (const side of ["callers", "callees"]) {
       const ours = details[side].map(({ key, total }) => `${profile.entries[key].name} ${profile.entries[key].file} ${rounded(total)}`);
       assert.deepEqual(ours.sort(), rowFor("peek")[side].map(({ name, file = "", total }) => `${name} ${file} ${rounded(total)}`).sort());
     }
-    const lines = (list) => list.map(({ key, line = key, self, total }) => [line, rounded(self), rounded(total)]);
-    assert.deepEqual(lines(details.lines), lines(rowFor("list").lines));
+    const ours = [...linesOf(selection, selection.now, chosen).get(chosen)].sort((a, b) => a[0] - b[0]).map(([line, cost]) => ({ line, ...cost }));
+    const lines = (list) => list.map(({ line, self, total }) => [line, rounded(self), rounded(total)]);
+    assert.deepEqual(lines(ours), lines(rowFor("list").lines));
   }
 });
 
 test("each box of both graphs has the value of its stacks", () => {
-  const view = viewOf(profile, { hide: ["handler"], focus: ["route"] });
-  const folded = through(view, profile, input, "folded").trim().split("\n").map((line) => line.match(/(.*) (\d+)$/));
+  const view = viewOf(profile, { hide: [0, 1].map((at) => entryOf(profile, "handler") + at), focus: [entryOf(profile, "route")] });
+  const folded = through(view, profile, input, "folded: {merge: true}").trim().split("\n").map((line) => line.match(/(.*) (\d+)$/));
   for (const isInverted of [false, true]) {
     const sums = new Map();
     for (const [, stack, value] of folded) {
@@ -107,6 +167,14 @@ test("a search is exact for a function that is far too narrow to draw", () => {
   }
   assert.equal(findMatches(selection, "^RARE").now, 0);
   assert.equal(findMatches(selection, "^rare|xx").now, topOf([input, "--filter", "focus=^rare"]).total);
+  assert.equal(findMatches(selection, " parse ").now, findMatches(selection, "parse").now);
+});
+
+test("a place is a call path, on whatever lines", () => {
+  const calls = [[1, "a"], [2, "a"], [3, "a"], [1, "b"]].map(([line, name]) => JSON.stringify({ stack: [{ name, file: "x.js", line }, "f"] }));
+  const page = pageOf("convert", saved("lines.jsonl", calls.join("\n")), "--from", "samples");
+  const selection = select(page, viewOf(page));
+  assert.deepEqual(placesOf(selection, findMatches(selection, "f")).map((node) => page.entries[page.tree.entry[page.tree.parent[node]]].name), ["a", "b"]);
 });
 
 test("a long recording gets slices of time, and keeps its totals", () => {
@@ -117,18 +185,39 @@ test("a long recording gets slices of time, and keeps its totals", () => {
   assert.ok(sliced.rows.time.length < 300_000);
   assertSameAsTop(viewOf(sliced), sliced, long);
   assertSameAsTop(viewOf(sliced, { range: snapRange(sliced, 1.23456e9, 3.00001e9), labels: [["route", "/r1"]] }), sliced, long);
+  const { placed, caption } = timeScene(select(sliced, viewOf(sliced)), [0, 4 * sliced.sliceLength], 1000, false);
+  assert.match(caption, new RegExp(`resolution is ${sliced.sliceLength / 1e6} ms`));
+  assert.ok(placed.length > 3 && placed.every(({ span }) => !span || span.range.every((time) => time % sliced.sliceLength === 0)));
 });
 
 test("a comparison has both sides of top's", () => {
   const baseline = saved("baseline.jsonl", madeUpProfile(3000, 9));
   const compared = pageOf("diff", baseline, input);
-  const { now, before } = functionTotals(select(compared, viewOf(compared, { threads: ["main"] })));
-  const top = JSON.parse(run(["diff", baseline, input, "--filter", "select=^main$", "--to", "top={format: json, limit: 0}"]));
-  for (const row of top.functions) {
-    const at = compared.entries.findIndex(({ name, isThread }) => name === row.name && !isThread);
-    assert.deepEqual([before.self[at], before.total[at], now.self[at], now.total[at]], [row.self_before, row.total_before, row.self, row.total]);
-  }
-  assert.ok(top.functions.length > 100);
+  const below = seededRandom(4);
+  for (let round = 0; round < 12; round++) assertSameAsTop(randomView(compared, below), compared, [input, "--baseline", baseline]);
+});
+
+test("a comparison has the lines of each side, and a stack that moved is no wider", () => {
+  const version = (name, line, others) => saved(name, [{ stack: [{ name: "f", file: "x.js", line }], count: 10 }, ...others].map((record) => JSON.stringify(record)).join("\n"));
+  const page = pageOf("diff", "--from", "samples", version("v1", 5, [{ stack: ["old"], count: 3 }]), version("v2", 9, [{ stack: ["young"], count: 4 }]));
+  const selection = select(page, viewOf(page));
+  const linesOn = (side) => [...linesOf(selection, side, entryOf(page, "f")).values()].flatMap((lines) => [...lines.keys()]);
+  assert.deepEqual([linesOn(selection.before), linesOn(selection.now), selection.width[0]], [[5], [9], 17]);
+  const { now, before } = functionTotals(selection);
+  assert.deepEqual(largestChanges(now, before).map(({ entries }) => entries.map((entry) => page.entries[entry].name).join()), ["young", "old", "young", "old"]);
+});
+
+test("of two ranges, only the work that differs is beyond noise", () => {
+  const below = seededRandom(2);
+  const stacks = Array.from({ length: 20_000 }, (_, at) => (at < 2000 && below(4) === 0 ? "m;burst 1" : `m;f${below(30)} 1`));
+  const page = pageOf("convert", saved("burst.folded", stacks.join("\n")), "--from", "folded={frequency: 1000}");
+  const beyondNoise = (range, against) => {
+    const selection = select(page, viewOf(page, { range, against }));
+    const { now, before } = functionTotals(selection);
+    return page.entries.filter((_, at) => !isNoise(selection, { now: now.self[at], before: before.self[at] }, at, true)).map(({ name }) => name);
+  };
+  assert.ok(beyondNoise([0, 2e9], "rest").includes("burst"));
+  assert.deepEqual(beyondNoise([3e9, 5e9], [6e9, 19e9]), []);
 });
 
 test("a comparison of runs has the mean run, as top has", () => {
@@ -148,33 +237,77 @@ test("a comparison of runs has the mean run, as top has", () => {
   }
 });
 
-test("time order has each span where there is room, and labelled boxes where there is not", () => {
-  const calls = pageOf("convert", saved("calls.folded", `main;a 30\nmain;b;c 10\n${"main;x 1\nmain;y 1\n".repeat(2000)}`), "--from", "folded={frequency: 100}");
-  const spansIn = (range) => timeScene(select(calls, viewOf(calls)), range, 1000, false).placed.filter((span) => span.range);
-  const described = spansIn([0, 4e8]).map(({ entry, range }) => `${calls.entries[entry].name} ${range[0] / 1e6}-${range[1] / 1e6}`);
-  assert.deepEqual(described.sort(), ["a 0-300", "b 300-400", "c 300-400", "main 0-400"]);
-  const merged = spansIn([0, calls.duration]).filter(({ entry }) => calls.entries[entry].name === "x");
-  assert.ok(merged.length < 10);
-  assert.equal(merged.reduce((sum, span) => sum + span.duration, 0), 2000 * 1e7);
+test("a bar of the time order has the amount that its stretch of time has", () => {
+  const below = seededRandom(7);
+  for (const page of [profile, ...realRecordings.map((recording) => pageOf("convert", recording)).filter(({ metrics }) => metrics[0].hasTime)]) {
+    let [range, checked] = [null, 0];
+    for (let round = 0; round < 24; round++) {
+      const view = viewOf(page, { metric: 1 + below(page.metrics.length - 1), range });
+      const bars = timeScene(select(page, view), range ?? [0, page.duration], 200 + below(1800), false).placed.filter(({ kind }) => kind === "frame");
+      const bar = bars[below(bars.length)];
+      range = bar && round % 4 < 3 ? bar.span.range : null;
+      if (!bar) continue;
+      const isCaller = ({ thread, span }) => thread === bar.thread && span.depth <= bar.span.depth && span.range[0] <= bar.span.range[0] && span.range[1] >= bar.span.range[1];
+      const path = bars.filter(isCaller).sort((a, b) => a.row - b.row).map(({ entry }) => entry);
+      const tree = new BoxTree(select(page, { ...view, range: bar.span.range, thread: bar.thread }), false);
+      const isThread = ({ entry }) => page.entries[entry].isThread;
+      const roots = [tree.root, ...tree.childrenOf(tree.root).filter(isThread)];
+      const ends = roots.map((root) => path.reduce((box, step) => box && tree.childrenOf(box).find(({ entry }) => entry === step), root));
+      assert.equal(rounded(bar.span.value), rounded(ends.reduce((sum, box) => sum + (box?.now ?? 0), 0)), JSON.stringify(bar));
+      checked += Number(bar.span.value > 0);
+    }
+    assert.ok(checked > 15);
+  }
 });
 
-test("a thread that starts late is drawn from its start, under its total", () => {
-  const samples = Array.from({ length: 2000 }, (_, at) => `app 2 ${(1.25 + at / 1000).toFixed(3)}: 1000000 cpu-clock:\n\t1 f${at % 2} (/app)\n\t2 main (/app)\n\n`);
-  const late = pageOf("convert", saved("late.perf", `app 1 1.000: 1000000 cpu-clock:\n\t2 main (/app)\n\n${samples.join("")}`));
-  const [heading, ...others] = timeScene(select(late, viewOf(late)), [0, late.duration], 1000, false).placed;
-  assert.equal(heading.label, "app (2): 2 s");
-  const { range } = others.find(({ entry }) => late.entries[entry]?.name === "main");
-  assert.deepEqual(range.map((time) => Math.round(time / 1e7)), [25, 225]);
+test("time order has each sample where there is room, and states its resolution where there is not", () => {
+  const calls = pageOf("convert", saved("calls.folded", `main;a 30\nmain;b;c 10\n${"main;x 1\nmain;y 1\nmain;z 1\n".repeat(2000)}`), "--from", "folded={frequency: 100}");
+  const described = (range) => {
+    const { placed, caption } = timeScene(select(calls, viewOf(calls)), range, 1000, false);
+    return [caption.match(/Each sample|resolution is \w+ \w+/)[0], ...placed.filter(({ span }) => span).map(({ entry, span }) => `${calls.entries[entry]?.name} ${span.range[0] / 1e6}-${span.range[1] / 1e6}`)];
+  };
+  assert.deepEqual(described([0, 4e8]), ["Each sample", "main 0-400", "a 0-300", "b 300-400", "c 300-400"]);
+  assert.deepEqual(described([0, 2e10]), ["resolution is 200 ms", "main 0-20000", "a 0-200", "undefined 200-20000"]);
+});
+
+test("a cell of the heat map has the amount of its range", () => {
+  const values = valuesOverTime(select(profile, viewOf(profile)), 2e7);
+  values.forEach((value, at) => assert.equal(rounded(value), rounded(select(profile, viewOf(profile, { range: [at * 2e7, (at + 1) * 2e7] })).now.total[0])));
+  assert.ok(values.length > 10);
+});
+
+test("a typed range is read, or refused with its cause", () => {
+  const read = (...texts) => readRange(texts, { duration: 2e9, sliceLength: 0 });
+  assert.deepEqual([read(" 0.5 ", "700 ms"), read("", "9"), read("", " ")], [[5e8, 7e8], [0, 2e9], null]);
+  for (const [texts, cause] of [[["1,5", ""], /not a time/], [["-1", ""], /not a time/], [["1", "0.5"], /after the start/], [["", "0"], /after the start/], [["3", ""], /ends at 2 s/]]) {
+    assert.match(read(...texts), cause);
+  }
 });
 
 test("a view survives its URL, and a damaged URL gives the first view", () => {
-  const view = { ...randomView(profile, seededRandom(3)), focus: ["a&b=c #%"], zoom: [3, -2], chosen: 1, search: "x y", graph: "time", sort: "-total" };
+  const view = { ...randomView(profile, seededRandom(3)), range: [1, 9], against: [20, 30], thread: 1, zoom: [3, -2], chosen: 1, search: "a&b=c #%", graph: "time", sort: "-total" };
   assert.deepEqual(readView(writeView(view, profile), profile), view);
-  assert.deepEqual(readView("#metric=no&range=9_2&function=1e9&graph=3&zoom=x", profile), viewOf(profile));
+  assert.deepEqual({ ...readView("#metric=no&range=9_2&function=1&graph=3&zoom=x", profile), missing: [] }, viewOf(profile));
 });
 
-test("amounts and names are spelled as in the terminal", () => {
+test("a link names the same function on another report, or says that it is missing", () => {
+  const [first, second] = ["a;m 1\nm;z 1\n", "b;c;m 1\nm;z 1\n"].map((text) => pageOf("convert", saved("link.folded", text)));
+  const link = (...names) => writeView(viewOf(first, { zoom: names.map((name) => entryOf(first, name)), chosen: entryOf(first, names.at(-1)) }), first);
+  const view = readView(link("m", "z"), second);
+  assert.deepEqual([view.zoom.map((entry) => second.entries[entry].name), second.entries[view.chosen].name, view.missing], [["m", "z"], "z", []]);
+  assert.deepEqual(readView(link("a"), second), viewOf(second, { missing: ["the frame to zoom to", "the function a"] }));
+});
+
+test("amounts are spelled as in the terminal", () => {
   assert.deepEqual([999, 326_700_000, 9e10].map((amount) => formatBare(amount, { nanoseconds: 1 })), ["999 ns", "326.7 ms", "1.5 min"]);
-  assert.deepEqual([0, 1, 3500, 9999].map((part) => formatShare(part, 10_000)), ["0%", "<0.1%", "35.0%", ">99.9%"]);
-  assert.equal(withoutTemplateArguments(`std::map<${"a<b>, ".repeat(12)}c>::operator<<`), "std::map<…>::operator<<");
+  assert.deepEqual([0, 0.5, 51, 500, 35_000, 99_999].map((part) => formatShare(part, 100_000)), ["0%", "<0.001%", "0.051%", "0.50%", "35.0%", ">99.9%"]);
+});
+
+test("long names are shortened, but not where they differ", () => {
+  const tree = (key, value, method) => `cache.(*Tree[go.shape.struct { Key ${key}; Padding [8]uint8; Value ${value} }]).${method}`;
+  const names = [tree("int", "int", "Put"), tree("int", "string", "Put"), tree("string", "int", "Put"), tree("int", "int", "Get"), `std::map<${"a<b>, ".repeat(12)}c>::operator[]`];
+  const telling = tellingWords(names);
+  assert.deepEqual(names.map((name) => shortened(name, telling.get(name))), [
+    "cache.(*Tree[…int…int…]).Put", "cache.(*Tree[…int…string…]).Put", "cache.(*Tree[…string…]).Put", "cache.(*Tree[…]).Get", "std::map<…>::operator[]",
+  ]);
 });

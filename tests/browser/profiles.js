@@ -1,5 +1,8 @@
 // Made-up profiles for the tests of the HTML page, and what `top` says of them.
 import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { gunzipSync } from "node:zlib";
+import { readProfile } from "../../writers/viewer/script/profile.js";
 
 /** Gives whole numbers below a limit, the same ones in every run. */
 export function seededRandom(seed) {
@@ -37,3 +40,16 @@ export function madeUpProfile(samples, seed = 1, rareNames = 400) {
 export const run = (args, input = "") => execFileSync(process.env.STACKPIPE, [...args, "-q"], { input, stdio: "pipe", maxBuffer: 1 << 28 }).toString();
 
 export const topOf = (args, input) => JSON.parse(run(["top", "--format", "json", "-n", "0", ...args], input));
+
+export const profileIn = (page) => readProfile(gunzipSync(Buffer.from(page.match(/id="data">([^<]*)/)[1], "base64")));
+
+/** Real recordings with times, with allocations, and with functions that share a name. */
+export const realRecordings = ["../../examples/ledger.perf", "../data/perf/node.perf", "../data/pprof/heap.pb.gz", "../data/other/node.cpuprofile"].map((name) =>
+  fileURLToPath(new URL(name, import.meta.url)),
+);
+
+/** A pattern for a few of the functions, which RE2 and JavaScript read alike. It has a capital, so case counts. */
+export function randomPattern(names, below) {
+  const words = names.flatMap((name) => name.match(/[A-Za-z_]{3,6}/g) ?? []);
+  return [...Array.from({ length: 1 + below(4) }, () => words[below(words.length)]), "Nothing_At_All"].join("|");
+}

@@ -1,4 +1,4 @@
-// What the browser tests share: one Chromium, a scratch folder, and the program.
+// What the browser tests share: one browser, a scratch folder, and the program.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -6,16 +6,14 @@ import os from "node:os";
 import path from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { launchChromium } from "./chromium.js";
+import { launchBrowser } from "./browsers.js";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stackpipe-browser-"));
 let browser;
 let files = 0;
 
-
-
 before(async () => {
-  browser = await launchChromium();
+  browser = await launchBrowser();
 });
 
 after(async () => {

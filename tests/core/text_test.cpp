@@ -40,7 +40,8 @@ TEST(Units, ParseAndFormat) {
   EXPECT_EQ(format_duration(326'653'304), "326.7 ms");
   EXPECT_EQ(format_size(3'567'383), "3.4 MiB");
   EXPECT_EQ(group_thousands("-1234567.8912"), "-1,234,567.8912");
-  EXPECT_EQ(format_share(1e-9), "<0.1%");
+  EXPECT_EQ(format_share(0.00051), "0.051%");
+  EXPECT_EQ(format_share(1e-9), "<0.001%");
 }
 
 TEST(Escape, KeepsTextText) {

@@ -132,6 +132,21 @@ TEST(Select, GoesByThreadOrLabel) {
   EXPECT_EQ(through("select={label: route, value: pay, invert: true}", labelled), "io;r 1\npool_2;m 1\n");
 }
 
+TEST(Select, GoesByInput) {
+  EXPECT_EQ(
+      convert({.input = "m;a 1\n", .filters = {"select={input: in1$}"}, .more_inputs = {"m;b 2\n"}}).output,
+      "m;b 2\n");
+}
+
+TEST(AFrameFilter, TellsFunctionsOfOneNameApart) {
+  const std::string input = R"({"stack": [{"name": "f", "file": "a.js", "start_line": 1}], "count": 1}
+{"stack": [{"name": "f", "file": "a.js", "start_line": 9}], "count": 2}
+{"stack": [{"name": "f", "file": "b.js", "start_line": 9}], "count": 4}
+)";
+  EXPECT_EQ(total_of(convert({input, "samples", {"focus={match: f, file: ^a}"}}).output), 3);
+  EXPECT_EQ(total_of(convert({input, "samples", {"focus={match: f, file: ^a, start_line: 9}"}}).output), 2);
+}
+
 TEST(GroupBy, AddsARootFrame) {
   EXPECT_EQ(through("group_by=route", labelled),
             "io;[no route];r 1\npool_1;route=/pay;m;f 1\npool_2;route=/cart;m 1\n");
@@ -155,6 +170,26 @@ TEST(TimeRange, CutsCallsAndRunsAtItsEdges) {
             "m 15\nm;f 5\n");
   EXPECT_EQ(spans({"m;a 10\nm;b 10\n", "folded={frequency: 1}", {"time_range={from: 7.5s, to: 12s}"}}),
             "+m@8 +a@8 -a@10 +b@10 -b@12 -m@12");
+}
+
+TEST(TimeRange, ComparesARangeWithTheRest) {
+  const Folder folder;
+  folder.write("in", json_samples({"a", "b", "b", "a", "c"}));
+  EXPECT_EQ(
+      folder
+          .shell("stackpipe diff in in --to folded --filter 'time_range={from: 1s, to: 3s, side: profile}' "
+                 "--filter 'time_range={from: 1s, to: 3s, invert: true, side: baseline}'")
+          .out,
+      "a 2 0\nb 0 2\nc 1 0\n");
+}
+
+TEST(TimeRange, CountsFromTheStartOfEachRecordingInAStoredFile) {
+  const auto recording = [](int second) {
+    return fmt::format("p 100 {0}.000001: 1 e:\n\t1 early\n\np 100 {0}.900001: 1 e:\n\t1 late\n\n", second);
+  };
+  const std::string stored =
+      convert({.input = recording(5), .to = "samples", .more_inputs = {recording(70)}}).output;
+  EXPECT_EQ(convert({stored, "auto", {"time_range={to: 0.5s}"}}).output, "p;early 2\n");
 }
 
 TEST(ADroppedSample, LeavesAGapAndStretchesNothing) {

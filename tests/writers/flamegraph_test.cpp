@@ -1,5 +1,5 @@
 #include "tests/support/support.hpp"
-#include "writers/flamegraph/short_name.hpp"
+#include "writers/viewer/short_name.hpp"
 
 namespace stackpipe::test {
 namespace {
@@ -45,29 +45,50 @@ std::vector<std::string> drawn_rows(const std::string& input, const std::string&
 
 const std::string few_stacks = "m;z 3\nm;a 2\nm;z 4\nm 1\n";
 
+TEST(ThePage, IsTitledWithWhatTheRecordingSays) {
+  EXPECT_THAT(fold(data("perf/header.perf"), "auto", "html"),
+              HasSubstr("<title>in0: cpu-clock of ledger, 2026-12-25</title>"));
+  EXPECT_THAT(fold("a;b 1\n", "auto", "html"), HasSubstr("<title>in0: samples</title>"));
+}
+
 TEST(FlameGraph, DrawsEachLayout) {
   EXPECT_THAT(drawn_rows(few_stacks), ElementsAre("a:0-20 z:20-90", "m:0-100", "all:0-100"));
   EXPECT_THAT(drawn_rows(few_stacks, "layout: icicle, sort: width"),
               ElementsAre("all:0-100", "m:0-100", "z:0-70 a:70-90"));
   EXPECT_THAT(drawn_rows(few_stacks, "layout: chart"),
-              ElementsAre("all:0-100", "m:0-100", "z:0-30 a:30-50 z:50-90"));
+              ElementsAre("thread: 10 samples:0-100", "m:0-100", "z:0-30 a:30-50 z:50-90"));
   EXPECT_THAT(drawn_rows(few_stacks, "reverse: true"),
               ElementsAre("m:0-20 m:30-100", "a:0-20 m:20-30 z:30-100", "all:0-100"));
 }
 
-TEST(FlameGraph, ChartsThreadsSideBySide) {
-  const std::string input =
-      R"([{"ts": 1, "thread": "y", "stack": ["f"]}, {"ts": 2, "thread": "x", "stack": ["g"], "count": 2}, {"ts": 3, "thread": "y", "stack": ["f"]}])";
+TEST(FlameGraph, ChartsThreadsAlongOneTimeAxis) {
+  const std::string input = R"({"stackpipe": 1, "time_unit": "ms", "period": 1}
+{"ts": 0, "thread": {"name": "y", "tid": 7}, "stack": ["f"]}
+{"ts": 2, "thread": "x", "stack": ["g"], "count": 3}
+{"ts": 9, "thread": {"name": "y", "tid": 7}, "stack": ["f"]}
+)";
   EXPECT_THAT(drawn_rows(input, "layout: chart"),
-              ElementsAre("all:0-100", "y:0-50 x:50-100", "f:0-50 g:50-100"));
+              ElementsAre("x: 3 samples:0-100", "g:20-50", "y (7): 2 samples:0-100", "f:0-10 f:90-100"));
+}
+
+TEST(FlameGraph, AComparisonSpeaksOfWholeFunctions) {
+  const std::string svg =
+      fold("m;a;f 900 0\nm;b;f 100 700\nm;old 500 0\nm;young 0 2\n", "auto", "flamegraph");
+  EXPECT_THAT(svg, HasSubstr("f\nhere from 900 samples to 0 samples, -100.0%; on all paths from 1,000 "
+                             "samples to 700 samples, -30.0%<"));
+  EXPECT_THAT(svg, HasSubstr("old\nfrom 500 samples to 0 samples, gone<"));
+  const auto line = [&](const std::string& heading) { return between(svg, ">" + heading, "</text>"); };
+  EXPECT_THAT(std::string(line("Shrank most")), ContainsRegex(">old<.*-500 samples  .*>f<.*-300 samples"));
+  EXPECT_THAT(std::string(line("New")), ContainsRegex(R"(>young<.*\+2 samples \(noise\))"));
+  EXPECT_THAT(std::string(line("Gone")), AllOf(ContainsRegex(">a<.*>old<"), Not(HasSubstr(">f<"))));
 }
 
 TEST(FlameGraph, WhatIsTooNarrowDoesNotLookLikeSelfTime) {
   const std::string input = "m;a;x 1\nm;b 1\nm;c 48\nm 50\n";
   EXPECT_THAT(drawn_rows(input, "layout: icicle, min_width: 30"),
               ElementsAre("all:0-100", "m:0-100", "c:0-48 ...:48-50"));
-  EXPECT_THAT(drawn_rows(input, "layout: chart, min_width: 30"),
-              ElementsAre("all:0-100", "m:0-100", "...:0-2 c:2-50"));
+  EXPECT_THAT(drawn_rows(repeated("m;a 1\nm;b 1\nm;c 1\n", 1000), "layout: chart"),
+              ElementsAre("thread: 3,000 samples:0-100", "m:0-100", "(more calls):0-100"));
 }
 
 TEST(FlameGraph, AChartOfALongRecordingStaysSmall) {
@@ -105,10 +126,10 @@ TEST(FlameGraph, AChartNeedsTimeOrder) {
 }
 
 TEST(FlameGraph, NarrowLabelsDropQualifiersFirst) {
-  EXPECT_EQ(flamegraph::short_name("github.com/a/store.(*Index[x/y.T]).Put"), "store.(*Index[x/y.T]).Put");
-  EXPECT_EQ(flamegraph::short_name("(anonymous namespace)::a::Table<b::C>::operator<<"),
+  EXPECT_EQ(viewer::short_name("github.com/a/store.(*Index[x/y.T]).Put"), "store.(*Index[x/y.T]).Put");
+  EXPECT_EQ(viewer::short_name("(anonymous namespace)::a::Table<b::C>::operator<<"),
             "Table<b::C>::operator<<");
-  EXPECT_EQ(flamegraph::short_name("fib (lib/app.py:4)"), "fib (lib/app.py:4)");
+  EXPECT_EQ(viewer::short_name("fib (lib/app.py:4)"), "fib (lib/app.py:4)");
 }
 
 }  // namespace

@@ -1,13 +1,19 @@
 #pragma once
 
-#include <memory>
+#include <map>
 #include <optional>
 #include <vector>
 
-#include "writers/shared/runs.hpp"
-#include "writers/shared/stack_names.hpp"
+#include "writers/shared/merged_stacks.hpp"
+#include "writers/shared/noise.hpp"
 
 namespace stackpipe::flamegraph {
+
+/// An amount in the baseline and in the profile.
+struct Sides {
+  Value before;
+  Value after;
+};
 
 /// One rectangle, placed along the axis of the metric.
 struct Box {
@@ -25,54 +31,69 @@ struct Box {
   std::uint32_t depth = 0;
   NameId name = NameId::none;
   std::optional<FrameId> frame{};  ///< One of the merged frames, which gives the module and kind.
-
-  /// In a comparison, the totals before and after. The width is then large enough for both.
-  std::optional<std::pair<Value, Value>> change{};
-  bool is_noise = false;  ///< The change is within the noise between runs.
-
-  std::vector<NameId> hidden_names{};  ///< The distinct names that a `too_narrow` box stands for.
+  std::optional<Sides> change{};   ///< Set in a comparison. The width is then large enough for both sides.
+  bool is_noise = false;           ///< The change is within the noise between runs.
 };
 
-/// What all frames of one name add up to, with recursion counted once.
-struct NameTotal {
-  Value now;
-  Value before;
+/// A function of a comparison over all its call paths. Recursion counts once.
+struct FunctionChange {
+  Sides self;
+  Sides total;
 };
 
-struct Boxes {
-  std::vector<Box> all;           ///< The first is of the kind `all`.
-  std::vector<NameTotal> totals;  ///< Indexed by NameId.
-};
-
-/// Turns samples into boxes.
+/// Adds samples up in a tree, and places the frames that are wide enough to draw.
 class Layout {
  public:
-  virtual ~Layout() = default;
-  virtual void survey(const Sample& /*sample*/) {}
-  virtual void add(const Sample& sample) = 0;
-  virtual Boxes finish() = 0;
+  struct Settings {
+    std::size_t metric;
+    double least_share;  ///< The share of the total that a frame needs to be drawn.
+    bool reverse;
+    bool widest_first;
+  };
+
+  Layout(const ProfileTables& profile, StackNames& names, Runs& runs, const Settings& settings);
+
+  void add(const Sample& sample);
+
+  /// Returns the boxes, of which the first is of the kind `all`. The calls below are valid after this one.
+  std::vector<Box> place();
+
+  /// See `SearchIndex`.
+  [[nodiscard]] std::string search_index();
+
+  /// In a comparison, the change of each function, indexed by NameId.
+  [[nodiscard]] std::vector<FunctionChange> function_changes();
+
+  /// Whether the change of a function's self or total cost is within the noise.
+  [[nodiscard]] bool is_noise(NameId function, bool of_self);
+
+ private:
+  void add_up();
+  void place_children(PathId path, Value start);
+  void mark_noise();
+  [[nodiscard]] std::optional<Sides> change_of(PathId path) const;
+  [[nodiscard]] Value total(PathId path) const { return totals_[index_of(path)]; }
+  [[nodiscard]] NameId function_at(PathId path);
+
+  bool compares_;
+  StackNames& names_;
+  NameId empty_stack_ = names_.empty_stack();
+  Runs& runs_;
+  Settings settings_;
+  MergedStacks merged_;
+  LargeVector<Value> totals_;
+  LargeVector<Value> before_;
+  LargeVector<Value> after_;
+  std::map<std::pair<PathId, std::size_t>, Amount> self_by_run_;
+  SelfCosts self_costs_;
+  std::optional<Noise> noise_;
+  std::vector<std::pair<PathId, std::size_t>>
+      drawn_;                            ///< In a comparison, each drawn path with the index of its box.
+  std::vector<PathId> callers_of_grey_;  ///< The path above each box that is `too_narrow`.
+  Value least_width_;
+  std::vector<std::pair<PathId, Value>> pending_;
+  std::vector<Box> boxes_;
+  std::vector<PathId> siblings_;  ///< A scratch buffer.
 };
-
-struct LayoutSettings {
-  std::size_t metric;
-  double least_share;  ///< The share of the total that a frame needs to be drawn.
-  bool reverse;
-  bool widest_first;
-  Runs& runs;
-  unsigned jobs;
-
-  /// The width that a frame needs to be drawn. It is never 0, so empty frames are left out.
-  [[nodiscard]] Value least_width(Value total) const {
-    return Value::from_billionths(
-        std::max<Int128>(1, static_cast<Int128>(static_cast<double>(total.billionths()) * least_share)));
-  }
-};
-
-std::unique_ptr<Layout> make_merged_layout(const ProfileTables& profile, StackNames& names,
-                                           const LayoutSettings& settings);
-
-/// Lays threads out side by side, each in time order. This layout needs a survey.
-std::unique_ptr<Layout> make_chart_layout(const ProfileTables& profile, StackNames& names,
-                                          const LayoutSettings& settings);
 
 }  // namespace stackpipe::flamegraph

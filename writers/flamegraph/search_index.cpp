@@ -1,53 +1,66 @@
-#include <array>
-#include <charconv>
+#include "writers/flamegraph/search_index.hpp"
+
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "core/text/escape.hpp"
-#include "writers/flamegraph/svg.hpp"
 
 namespace stackpipe::flamegraph {
 
-std::string search_index(const Boxes& boxes, const StackNames& names) {
-  constexpr std::size_t largest = 3 << 20;
-  std::vector<NameId> sorted;
-  std::size_t size = 0;
-  for (std::size_t i = 1; i < boxes.totals.size(); ++i) {
-    if (boxes.totals[i].now.is_zero() && boxes.totals[i].before.is_zero()) continue;
-    size += 10 + names.text(sorted.emplace_back(id_at<NameId>(i))).size();
-  }
-  for (const Box& box : boxes.all) size += 2 * box.hidden_names.size();
-  if (size > largest) return {};
-  std::ranges::sort(sorted, {}, [&](NameId name) { return names.text(name); });
-
-  const Box& all = boxes.all.front();
-  // Shares are rounded down, because the viewer may show them as lower bounds.
-  const auto share = [](Value part, Value whole) {
-    return format_decimal(static_cast<Int128>(part.share_of(whole) * 1e7 + 1e-6), 7) + '\t';
-  };
-  std::string text;
-  std::vector<std::uint32_t> numbers(names.size());
-  for (std::uint32_t number = 1; const NameId name : sorted) {
-    const NameTotal& total = boxes.totals[index_of(name)];
-    text += all.change ? share(total.now, all.change->second) + share(total.before, all.change->first)
-                       : share(total.now, all.width);
-    (text += xml_text(names.text(name))) += '\n';
-    numbers[index_of(name)] = number++;
-  }
-  std::vector<std::uint32_t> hidden;
-  for (const Box& box : boxes.all) {
-    if (box.kind != Box::Kind::too_narrow) continue;
-    hidden.clear();
-    for (const NameId name : box.hidden_names) hidden.push_back(numbers[index_of(name)]);
-    std::ranges::sort(hidden);
-    text += '\n';
-    for (std::uint32_t last = 0; const std::uint32_t number : hidden) {
-      std::array<char, 8> digits{};
-      text.append(
-          digits.data(),
-          std::to_chars(digits.begin(), digits.end(), number - std::exchange(last, number), 36).ptr) += ' ';
+SearchIndex::SearchIndex(const MergedStacks& merged, const StackNames& names,
+                         const std::vector<Value>& wholes)
+    : merged_(merged), names_(names), compares_(wholes.size() > 1), numbers_(names.size()) {
+  for (std::size_t i = 1; i < merged.paths().size(); ++i) {
+    const auto path = id_at<PathId>(i);
+    if (!merged.has_self(path)) continue;
+    for (Int128 other : {merged.self(path).billionths(), merged.self_before(path).billionths()}) {
+      // std::gcd does not take 128 bits.
+      for (std::swap(unit_, other); other != 0;) unit_ = std::exchange(other, unit_ % other);
     }
   }
-  return text;
+  for (const Value whole : wholes) head_ += fmt::format("{} ", Value::from_billionths(unit_).share_of(whole));
+  head_.back() = '\n';
+}
+
+bool SearchIndex::add_box(std::span<const PathId> paths, const std::function<NameId(PathId)>& function_at) {
+  constexpr std::size_t largest = 16 << 20;
+  for (push(paths); !pending_.empty() && head_.size() + boxes_.size() <= largest;) {
+    const auto [path, is_last] = pending_.back();
+    pending_.pop_back();
+    const NameId name = function_at(path);
+    std::uint32_t& number = numbers_[index_of(name)];
+    if (number == 0 && name != NameId::none) {
+      number = ++names_listed_;
+      (head_ += xml_text(names_.text(name))) += '\n';
+    }
+    const std::span<const PathId> callees = merged_.children(path);
+    put(std::uint64_t{8} * number + (merged_.has_self(path) ? 4 : 0) + (callees.empty() ? 0 : 2) +
+        (is_last ? 1 : 0));
+    if (merged_.has_self(path)) {
+      put(static_cast<Uint128>(merged_.self(path).billionths() / unit_));
+      if (compares_) put(static_cast<Uint128>(merged_.self_before(path).billionths() / unit_));
+    }
+    push(callees);
+  }
+  boxes_ += '\n';
+  return pending_.empty();
+}
+
+/// Siblings are sorted by name, as their ids differ from run to run.
+void SearchIndex::push(std::span<const PathId> siblings) {
+  const auto first = std::ssize(pending_);
+  for (const PathId path : siblings) pending_.emplace_back(path, false);
+  if (siblings.size() > 1) {
+    std::ranges::sort(pending_.begin() + first, pending_.end(), {},
+                      [&](const auto& item) { return names_.text(merged_.paths().key(item.first)); });
+  }
+  if (!siblings.empty()) pending_[first].second = true;
+}
+
+void SearchIndex::put(Uint128 number) {
+  for (; number >= 32; number >>= 5) boxes_ += static_cast<char>('_' + (number & 31));
+  boxes_ += static_cast<char>('?' + number);
 }
 
 }  // namespace stackpipe::flamegraph

@@ -1,15 +1,12 @@
 #include "writers/flamegraph/svg.hpp"
 
 #include <fmt/format.h>
-#include <tsl/robin_map.h>
 
 #include <cmath>
 
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
-#include "core/text/strings.hpp"
-#include "core/threads/ordered_workers.hpp"
-#include "writers/flamegraph/short_name.hpp"
+#include "writers/viewer/short_name.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
@@ -17,191 +14,137 @@ namespace {
 constexpr std::string_view style_sheet =
 #include "writers/flamegraph/viewer.css.inc"
     ;
-constexpr std::string_view script =
-#include "writers/flamegraph/viewer.js.inc"
-    ;
 
 // The script reads these constants from the SVG, so they are defined only here.
-constexpr std::int64_t row_height = 17;
 constexpr double character_width = 6.65;
 constexpr double text_inset = 3;
 
-class SvgWriter {
- public:
-  SvgWriter(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
-            Output& out)
-      : picture_(picture),
-        boxes_(boxes),
-        symbols_(symbols),
-        names_(names),
-        out_(out),
-        total_(boxes.all.front().width),
-        bar_height_(picture.subtitle.empty() ? 54 : 72) {
-    for (const Box& box : boxes.all) rows_ = std::max<std::int64_t>(rows_, box.depth + 1);
-  }
+constexpr std::int64_t line_height = 18;
 
-  void write(unsigned jobs) {
-    const std::int64_t height = bar_height_ + rows_ * row_height + 2 * std::int64_t{margin};
-    out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
-<title>{2}</title>
-<metadata>stackpipe {9}, pipeline hash {10}</metadata>
-<style>
-{3}</style>
-<rect class="page" width="100%" height="100%"/>
-<g id="boxes" data-margin="{4}" data-character-width="{5}" data-text-inset="{6}" data-fits-window="{7}" data-root-on-top="{8}">
-)",
-                        picture_.width, height, xml_text(picture_.title), style_sheet, margin,
-                        character_width, text_inset, picture_.fits_window, picture_.root_on_top,
-                        program_version(), picture_.pipeline_hash);
-    std::string index;
-    const auto write_boxes = [&] {
-      for (const Box& box : boxes_.all) write_box(box);
-    };
-    run_both(boxes_.all.size() > 1000 ? jobs : 1, write_boxes, [&] { index = search_index(boxes_, names_); });
-    out_ << "</g>\n<metadata id=\"index\">" << index << "</metadata>\n";
-    write_bar();
-    out_ << "<script><![CDATA[\n" << script << "]]></script>\n</svg>\n";
-  }
+std::string pixels(double number) { return fixed(number, 100, 2); }
 
- private:
-  struct Label {
-    std::string shown;
-    std::string escaped;
-    std::size_t characters = 0;
-    std::size_t qualifiers = 0;  ///< How many leading characters are dropped first if the label does not fit.
-  };
+/// Leaves a gap of one pixel between neighbours, if the box is wide enough.
+double less_gap(double width) { return width > 2 * text_inset ? width - 1 : width; }
 
-  static Label label_from(std::string_view text) {
-    std::string shown = printable(text);
-    const std::size_t characters = character_count(shown);
-    const std::size_t qualifiers = characters - character_count(short_name(shown));
-    return {std::move(shown), xml_text(text), characters, qualifiers};
-  }
+/// Damage is reported in the subtitle, which unlike the caption stays visible while a frame is hovered.
+std::string subtitle_in(const WriterContext& context) {
+  const std::string& given = context.options.text("subtitle");
+  if (context.damage.empty()) return given;
+  return "Incomplete input: " + context.damage + (given.empty() ? "" : " · " + given);
+}
 
-  const Label& label_of(const Box& box) {
-    if (box.kind == Box::Kind::all) return all_label_;
-    if (box.kind == Box::Kind::too_narrow) return too_narrow_label_;
-    Label& label = labels_[box.name];
-    if (label.characters == 0) label = label_from(names_.text(box.name));
-    return label;
-  }
-
-  static std::string_view class_of(const Box& box) {
-    if (box.kind == Box::Kind::all) return R"( class="all")";
-    if (box.kind == Box::Kind::thread) return R"( class="thread")";
-    return box.kind == Box::Kind::too_narrow ? R"( class="narrow")" : "";
-  }
-
-  /// Formats round(`number` * `scale`) / 10^`places`, much faster than formatting a double.
-  static std::string fixed(double number, double scale, int places) {
-    return format_decimal(std::llround(number * scale), places);
-  }
-  static std::string pixels(double number) { return fixed(number, 100, 2); }
-
-  /// Leaves a gap of one pixel between neighbours, if the box is wide enough.
-  static double less_gap(double width) { return width > 2 * text_inset ? width - 1 : width; }
-
-  void write_box(const Box& box) {
-    const double start = box.start.share_of(total_);
-    const double share = box.kind == Box::Kind::all ? 1 : box.width.share_of(total_);
-    const double span = picture_.width - 2 * margin;
-    const std::int64_t y =
-        bar_height_ + margin + (picture_.root_on_top ? box.depth : rows_ - 1 - box.depth) * row_height;
-    const Label& label = label_of(box);
-    const FrameText frame = box.frame ? symbols_.frame(*box.frame) : FrameText{label.shown};
-
-    // Both edges are written with the same rounding, so that the script finds a callee exactly in its caller.
-    const double end = box.kind == Box::Kind::all ? 1 : (box.start + box.width).share_of(total_);
-    out_ << "<g" << class_of(box);
-    if (label.qualifiers > 0)
-      out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(label.qualifiers) << '"';
-    if (const auto& all = boxes_.all.front().change; all && box.change) {
-      out_ << R"( data-before=")" << fixed(box.change->first.share_of(all->first), 1e10, 10)
-           << R"(" data-after=")" << fixed(box.change->second.share_of(all->second), 1e10, 10) << '"';
-    }
-    out_ << R"( data-from=")" << fixed(start, 1e10, 10) << R"(" data-to=")" << fixed(end, 1e10, 10)
-         << R"("><title>)";
-    out_ << label.escaped << '\n' << xml_text(figures_of(box, share));
-    if (frame.unfinished) out_ << ", unfinished";
-    if (!frame.module.empty()) out_ << ", in " << xml_text(base_name(frame.module));
-    out_ << R"(</title><rect x=")" << pixels(margin + start * span) << R"(" y=")" << y << R"(" width=")"
-         << pixels(less_gap(share * span));
-    out_ << R"(" height=")" << row_height - 1 << '"';
-    if (box.kind == Box::Kind::frame) out_ << R"( fill=")" << colour_of(box, frame) << '"';
-    out_ << "/>";
-    write_label(label, margin + start * span, y, share * span);
-    out_ << "</g>\n";
-  }
-
-  [[nodiscard]] std::string figures_of(const Box& box, double share) const {
-    if (!box.change) return format_amount_(box.width) + ", " + percentage(share);
-    const auto [before, after] = *box.change;
-    return fmt::format("from {} to {}, {}{}", format_amount_(before), format_amount_(after),
-                       describe_change(before, after), box.is_noise ? ", within noise" : "");
-  }
-
-  std::string colour_of(const Box& box, const FrameText& frame) {
-    if (!box.change && !box.frame) return picture_.palette.colour_of(frame);
-    if (!box.change) {
-      const auto [entry, is_new] = colours_.try_emplace(*box.frame);
-      return is_new ? entry.value() = picture_.palette.colour_of(frame) : entry->second;
-    }
-    const auto [before, after] = *box.change;
-    return colour_of_change(box.is_noise ? 0 : (after - before).share_of(std::max(before, after)));
-  }
-
-  static std::string percentage(double share) {
-    return share < 0.00005 ? "under 0.01%" : fixed(share, 1e4, 2) + '%';
-  }
-
-  void write_label(const Label& label, double x, std::int64_t y, double width) {
-    const double room = std::floor((width - 2 * text_inset) / character_width);
-    if (room < 3) return;
-    const auto fitting = static_cast<std::size_t>(room);
-    out_ << R"(<text x=")" << pixels(x + text_inset) << R"(" y=")" << y + row_height - 5 << R"(">)";
-    if (label.characters <= fitting) {
-      out_ << label.escaped;
-    } else if (label.characters - label.qualifiers <= fitting) {
-      out_ << xml_text(short_name(label.shown));
-    } else {
-      out_ << xml_text(first_characters(short_name(label.shown), fitting - 1)) << "…";
-    }
-    out_ << "</text>";
-  }
-
-  void write_bar() {
-    const auto write_text = [&](std::string_view id, std::int64_t y, const std::string& text) {
-      out_ << fmt::format(R"(<text id="{}" x="{}" y="{}">{}</text>)", id, margin, y, xml_text(text)) << '\n';
-    };
-    out_ << R"(<g id="bar"><rect width="100%" height=")" << bar_height_ << "\"/>\n";
-    write_text("title", 24, picture_.title);
-    if (!picture_.subtitle.empty()) write_text("subtitle", 43, picture_.subtitle);
-    write_text("details", bar_height_ - 9, picture_.caption);
-    out_ << "</g>\n";
-  }
-
-  const Picture& picture_;
-  const Boxes& boxes_;
-  const Symbols& symbols_;
-  const StackNames& names_;
-  Output& out_;
-  Value total_;
-  AmountFormat format_amount_{picture_.unit};
-  std::int64_t bar_height_;
-  std::int64_t rows_ = 0;
-  // These are hash maps, because few of a large profile's names are wide enough to be drawn.
-  tsl::robin_map<NameId, Label, Hash> labels_;
-  tsl::robin_map<FrameId, std::string, Hash> colours_;
-  Label all_label_ = label_from("all");
-  Label too_narrow_label_ = label_from("(frames too narrow to draw)");
-};
+/// The label if it has at most `room` characters, and otherwise a shorter form.
+std::string fitting(const Label& label, std::size_t room) {
+  if (label.characters <= room) return label.escaped;
+  const std::string_view short_form =
+      std::string_view(label.shown).substr(first_characters(label.shown, label.qualifiers).size());
+  if (label.characters - label.qualifiers <= room) return xml_text(short_form);
+  return xml_text(first_characters(short_form, room - 1)) + "…";
+}
 
 }  // namespace
 
-void write_svg(const Picture& picture, const Boxes& boxes, const Symbols& symbols, const StackNames& names,
-               unsigned jobs, Output& out) {
-  SvgWriter(picture, boxes, symbols, names, out).write(jobs);
+Label::Label(std::string_view text, bool is_function)
+    : shown(printable(text)),
+      escaped(xml_text(text)),
+      characters(character_count(shown)),
+      qualifiers(is_function ? characters - character_count(viewer::short_name(shown)) : 0) {}
+
+std::string unit_in(const WriterContext& context) {
+  return context.options.is_given("count_name") ? context.options.text("count_name")
+                                                : context.profile.unit_of(context.metric);
+}
+
+std::string fixed(double number, double scale, int places) {
+  return format_decimal(std::llround(number * scale), places);
+}
+
+Svg::Svg(const WriterContext& context, Picture picture)
+    : out_(context.out),
+      picture_(std::move(picture)),
+      title_(context.options.is_given("title") ? context.options.text("title") : picture_.title),
+      subtitle_(subtitle_in(context)),
+      width_(static_cast<int>(context.options.integer("width"))),
+      root_on_top_(context.options.text("layout") != "flame"),
+      bar_height_(line_height * (3 + (subtitle_.empty() ? 0 : 1) + std::ssize(picture_.highlights))) {
+  if (context.profile.has_estimated_stacks()) picture_.caption.insert(0, "Stacks are estimates · ");
+  const std::int64_t height = bar_height_ + picture_.rows * row_height + 2 * std::int64_t{margin};
+  out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+<title>{2}</title>
+<metadata>stackpipe {3}, pipeline hash {4}</metadata>
+<style>
+{5}</style>
+<rect class="page" width="100%" height="100%"/>
+)",
+                      width_, height, xml_text(title_), program_version(), context.pipeline_hash,
+                      style_sheet);
+  out_
+      << fmt::format(
+             R"(<g id="boxes" data-margin="{}" data-row-height="{}" data-character-width="{}" data-text-inset="{}" )"
+             R"(data-fits-window="{}" data-root-on-top="{}">)",
+             margin, row_height, character_width, text_inset, !context.options.is_given("width"),
+             root_on_top_)
+      << '\n';
+}
+
+std::int64_t Svg::y_of(std::int64_t row) const {
+  return bar_height_ + margin + (root_on_top_ ? row : picture_.rows - 1 - row) * row_height;
+}
+
+void Svg::write(const Box& box) {
+  const double x = x_of(box.from);
+  const double width = x_of(box.to) - x;
+  const std::int64_t y = y_of(box.row);
+  out_ << "<g" << box.attributes;
+  if (box.label.qualifiers > 0)
+    out_ << R"( data-qualifiers=")" << static_cast<std::int64_t>(box.label.qualifiers) << '"';
+  // Both edges are written with the same rounding, so that the script finds a callee exactly in its caller.
+  out_ << R"( data-from=")" << fixed(box.from, 1e10, 10) << R"(" data-to=")" << fixed(box.to, 1e10, 10)
+       << R"("><title>)";
+  out_ << box.label.escaped << '\n' << xml_text(box.figures);
+  out_ << R"(</title><rect x=")" << pixels(x) << R"(" y=")" << y << R"(" width=")" << pixels(less_gap(width));
+  out_ << R"(" height=")" << row_height - 1 << '"';
+  if (!box.fill.empty()) out_ << R"( fill=")" << box.fill << '"';
+  out_ << "/>" << box.inside;
+  write_label(box.label, x, y, width);
+  out_ << "</g>\n";
+}
+
+void Svg::write_label(const Label& label, double x, std::int64_t y, double width) {
+  const double room = std::floor((width - 2 * text_inset) / character_width);
+  if (room < 3) return;
+  out_ << R"(<text x=")" << pixels(x + text_inset) << R"(" y=")" << y + row_height - 5 << R"(">)"
+       << fitting(label, static_cast<std::size_t>(room)) << "</text>";
+}
+
+void Svg::write_highlight(const Highlight& highlight, std::int64_t y) {
+  constexpr std::size_t longest_name = 30;
+  out_ << fmt::format(R"(<text class="highlight" x="{}" y="{}"><tspan class="heading">{:<13}</tspan>)",
+                      margin, y, highlight.heading);
+  for (const auto& [name, figures] : highlight.functions) {
+    const Label label(name);
+    out_ << fmt::format(R"(<tspan data-name="{}">{}</tspan><tspan class="figures"> {}   </tspan>)",
+                        label.escaped, fitting(label, longest_name), xml_text(figures));
+  }
+  out_ << "</text>\n";
+}
+
+void Svg::finish(std::string_view data, std::string_view script) {
+  out_ << "</g>\n<metadata id=\"data\">" << data << "</metadata>\n";
+  out_ << R"(<g id="bar"><rect width="100%" height=")" << bar_height_ << "\"/>\n";
+  std::int64_t y = 6;
+  const auto write_text = [&](std::string_view id, const std::string& text) {
+    out_ << fmt::format(R"(<text id="{}" x="{}" y="{}">{}</text>)", id, margin, y += line_height,
+                        xml_text(text))
+         << '\n';
+  };
+  write_text("title", title_);
+  if (!subtitle_.empty()) write_text("subtitle", subtitle_);
+  y += 3;
+  for (const Highlight& highlight : picture_.highlights) write_highlight(highlight, y += line_height);
+  write_text("details", picture_.caption);
+  out_ << "</g>\n<script><![CDATA[\n" << script << "]]></script>\n</svg>\n";
 }
 
 }  // namespace stackpipe::flamegraph

@@ -37,16 +37,16 @@ void NoiseBands::add(const Sample& sample) {
   }
 }
 
-Json NoiseBands::to_json(const std::vector<std::string_view>& names) const {
+Json NoiseBands::to_json(const std::vector<FunctionName>& names) const {
   Json::Items metrics;
   for (const top::FunctionTotals& totals : metrics_) {
     const bool is_sampled = profile_.counting_of(metrics.size()) == Counting::samples;
-    std::map<std::string_view, const top::Function*> functions;
+    std::map<FunctionName, const top::Function*> functions;
     if (totals.runs().count(true) > 0 && totals.runs().count(false) > 0) {
-      for (const top::Function& function : totals.functions()) functions[function.name.name] = &function;
+      for (const top::Function& function : totals.functions()) functions[function.name] = &function;
     }
     const Noise noise = totals.noise();
-    metrics.push_back(Json::array_of(names, [&](std::string_view name) {
+    metrics.push_back(Json::array_of(names, [&](const FunctionName& name) {
       const auto found = functions.find(name);
       if (found == functions.end()) return Json::null();
       return Json::array({band_json(totals, noise, *found->second, false, is_sampled),

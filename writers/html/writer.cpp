@@ -17,7 +17,10 @@ constexpr std::string_view style_sheet =
 #include "writers/html/page.css.inc"
     ;
 constexpr std::string_view script =
-#include "writers/html/page.js.inc"
+#include <set>
+
+#include "core/report/report.hpp"
+#include "writers/html/script/main.js.inc"
     ;
 
 std::string list_items(const std::vector<std::string>& texts) {
@@ -26,10 +29,37 @@ std::string list_items(const std::vector<std::string>& texts) {
   return items;
 }
 
+/// "cpu.pb.gz", or "a.pb.gz and 3 more".
+std::string inputs_in_words(const Report& report, bool of_baseline) {
+  std::vector<std::string_view> names;
+  for (const Report::Input& input : report.inputs) {
+    if (input.is_baseline == of_baseline) names.push_back(base_name(input.name));
+  }
+  if (names.empty()) return {};
+  return std::string(std::ranges::min(names)) +
+         (names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
+}
+
+/// "perf.data: cpu-clock of ledger, 2026-01-31". The program and the date are given if all inputs agree on
+/// them.
+std::string default_title(const WriterContext& context) {
+  const auto shared = [&](std::string Origin::*part, const std::string& before) {
+    std::set<std::string> values;
+    for (const Report::Input& input : context.reading->inputs) {
+      if (!input.is_baseline) values.insert(input.origin.*part);
+    }
+    return values.size() == 1 && !values.begin()->empty() ? before + *values.begin() : "";
+  };
+  const std::string baseline = inputs_in_words(*context.reading, true);
+  return inputs_in_words(*context.reading, false) + (baseline.empty() ? "" : " against " + baseline) + ": " +
+         context.profile.metrics[context.metric].name + shared(&Origin::program, " of ") +
+         shared(&Origin::date, ", ");
+}
+
 class HtmlWriter final : public Writer {
  public:
   explicit HtmlWriter(const WriterContext& context)
-      : context_(context), totals_(context, {}), data_(context_, totals_.names()) {}
+      : context_(context), totals_(context, {}), data_(context_) {}
 
   void write(const Sample& sample) override {
     if (context_.profile.measures(context_.profile.source_of(sample.thread), context_.metric))
@@ -53,7 +83,8 @@ class HtmlWriter final : public Writer {
     std::vector<std::string> summary{table.title + (table.title.ends_with('.') ? "" : ".")};
     summary.insert(summary.end(), table.advice.begin(), table.advice.end());
     const std::map<std::string_view, std::string> parts{
-        {"title", xml_text(context_.options.text("title"))},
+        {"title", xml_text(context_.options.is_given("title") ? context_.options.text("title")
+                                                              : default_title(context_))},
         {"stamp", fmt::format("stackpipe {}, pipeline hash {}", program_version(), context_.pipeline_hash)},
         {"style", std::string(style_sheet)},
         {"summary", list_items(summary)},
@@ -83,28 +114,37 @@ class HtmlWriter final : public Writer {
 
 stackpipe::WriterType stackpipe::html_writer() {
   return {
-      .about =
-          {.name = "html",
-           .summary = "One page to explore a profile in: flame graphs, time ranges, callers and lines",
-           .example = "html: {path: out/report.html, title: Checkout CPU}",
-           .options =
-               {{.name = "title", .default_value = "Profile", .help = "The heading.", .shapes_result = false},
-                {.name = "min_width",
-                 .type = OptionType::number,
-                 .default_value = "0.3",
-                 .help = "Frames narrower than so many pixels are drawn together, until a zoom widens them.",
-                 .most = 1'000'000},
-                {.name = "timeline",
-                 .type = OptionType::flag,
-                 .default_value = "true",
-                 .help = "Include a timeline. Without it, samples need no sorting, and the run can be "
-                         "distributed."},
-                root_option(),
-                compare_option(),
-                normalize_option(),
-                source_path_option("Folders of source files. With it, the page holds the lines of each "
-                                   "function that has a cost.")},
-           .check = check_comparison},
+      .about = {.name = "html",
+                .summary = "One page to explore a profile in: flame graphs, time ranges, callers and lines",
+                .example = "html: {path: out/report.html, title: Checkout CPU}",
+                .options =
+                    {{.name = "title",
+                      .help = "The heading. By default it has the input, the metric, and the program and the "
+                              "date if they are known.",
+                      .shapes_result = false},
+                     {.name = "min_width",
+                      .type = OptionType::number,
+                      .default_value = "0.3",
+                      .help =
+                          "Frames narrower than so many pixels are drawn together, until a zoom widens them.",
+                      .most = 1'000'000},
+                     {.name = "timeline",
+                      .type = OptionType::flag,
+                      .default_value = "true",
+                      .help = "Include a timeline. Without it, samples need no sorting, and the run can be "
+                              "distributed."},
+                     {.name = "embed_pipeline",
+                      .type = OptionType::flag,
+                      .default_value = "true",
+                      .help = "Include the readers' options and the filters, for Copy as pipeline. Turn it "
+                              "off if a filter names something secret.",
+                      .shapes_result = false},
+                     root_option(),
+                     compare_option(),
+                     normalize_option(),
+                     source_path_option("Folders of source files. With it, the page holds the lines of each "
+                                        "function that has a cost.")},
+                .check = check_comparison},
       .endings = {".html", ".htm"},
       .needs =
           [](const Options& options) {

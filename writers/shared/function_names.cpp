@@ -57,6 +57,14 @@ FunctionId FunctionNames::intern(const FunctionName& function) {
       });
 }
 
+[[gnu::noinline]] bool is_preferred(const Symbols& symbols, FrameId frame, FrameId other) {
+  const auto rank = [&](FrameId id) {
+    const FrameText text = symbols.frame(id);
+    return std::tuple(text.module, text.kind, text.inlined, !text.unfinished);
+  };
+  return rank(frame) < rank(other);
+}
+
 std::string frame_label(const FrameText& frame, Granularity granularity) {
   const FunctionName function = function_of(frame, granularity);
   const std::string place = granularity == Granularity::line ? function.place() : "";

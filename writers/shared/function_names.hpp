@@ -63,6 +63,10 @@ class FunctionNames {
   IdIndex<FunctionId> ids_;
 };
 
+/// Orders the frames that a picture merges, so that the one that gives the module and the kind is the same in
+/// every run.
+bool is_preferred(const Symbols& symbols, FrameId frame, FrameId other);
+
 /// A frame's label in a format that has only names: `parse`, `cart.js` or `parse (cart.js:12)`.
 std::string frame_label(const FrameText& frame, Granularity granularity);
 

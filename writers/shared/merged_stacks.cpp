@@ -71,17 +71,10 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
   path = paths_.child(path, names_.of(frame));
   if (!settings_.keeps_frames) return path;
   std::uint32_t& kept = frames_[path];
-  if (kept == 0 || (kept != index_of(frame) + 1 && is_preferred(frame, id_at<FrameId>(kept - 1))))
+  if (kept == 0 ||
+      (kept != index_of(frame) + 1 && is_preferred(profile_.symbols, frame, id_at<FrameId>(kept - 1))))
     kept = index_of(frame) + 1;
   return path;
-}
-
-[[gnu::noinline]] bool MergedStacks::is_preferred(FrameId frame, FrameId other) const {
-  const auto rank = [&](FrameId id) {
-    const FrameText text = profile_.symbols.frame(id);
-    return std::tuple(text.module, text.kind, text.inlined, !text.unfinished);
-  };
-  return rank(frame) < rank(other);
 }
 
 void MergedStacks::finish() {

@@ -85,7 +85,6 @@ class MergedStacks {
   PathId forward_path(NameId root, StackId stack);
   PathId reverse_path(NameId root, StackId stack);
   PathId extend(PathId path, FrameId frame);
-  [[nodiscard]] bool is_preferred(FrameId frame, FrameId other) const;
 
   /// Caches a stack's path under the last root that it was seen with. Most stacks occur under only one root.
   struct Memo {

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "core/report/report.hpp"
 #include "core/text/escape.hpp"
 
 namespace stackpipe {
@@ -64,6 +65,14 @@ void require_equal_periods(const WriterContext& context) {
                   "normalize: true compares shares",
                   format_duration(static_cast<double>(*periods[0].begin())),
                   format_duration(static_cast<double>(*periods[1].begin()))));
+}
+
+bool compares_versions(const WriterContext& context) {
+  if (!context.profile.has_baseline()) return false;
+  std::array<std::set<std::uint64_t>, 2> sides;
+  for (const Report::Input& input : context.reading->inputs)
+    sides.at(input.is_baseline ? 1 : 0).insert(input.fingerprint);
+  return sides[0] != sides[1] || sides[0].contains(0);
 }
 
 Runs::Runs(const WriterContext& context, bool uses_runs)

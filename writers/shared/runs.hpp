@@ -24,6 +24,10 @@ void check_comparison(const Options& options);
 /// Throws a UsageError if sample counts would be compared across different sampling frequencies.
 void require_equal_periods(const WriterContext& context);
 
+/// Whether the baseline is another recording than the profile, so that files and lines may have moved. It is
+/// not if filters have made both sides from the same inputs.
+bool compares_versions(const WriterContext& context);
+
 /// Assigns samples to runs, and gives the weights that make the two sides' sums comparable.
 class Runs {
  public:

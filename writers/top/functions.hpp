@@ -74,7 +74,7 @@ class FunctionTotals {
         metric_(context.metric),
         settings_(std::move(settings)),
         runs_(context, profile_.has_baseline()),
-        names_(profile_.symbols, settings_.granularity == Granularity::function && profile_.has_baseline()
+        names_(profile_.symbols, settings_.granularity == Granularity::function && compares_versions(context)
                                      ? Granularity::name
                                      : settings_.granularity),
         threads_(profile_) {}

@@ -151,8 +151,11 @@ OpenedInput open(const OpenRequest& request) {
         !std::filesystem::is_directory(std::filesystem::path(request.name).replace_filename("kcore_dir")))
       request.fail("this is one file of a folder that 'perf record --threads' wrote; give the folder");
   }
+  const std::string program = recording.header.program;
   auto reader = std::make_unique<Reader>(std::move(recording), request);
-  return {reader->contents(), std::move(reader)};
+  Contents contents = reader->contents();
+  contents.origin.program = program;
+  return {contents, std::move(reader)};
 }
 
 }  // namespace stackpipe::perf_data

@@ -1,8 +1,8 @@
 // The merged graphs. A box's children are worked out only when it is wide enough to be drawn.
 
-import { functionAt } from "./selection.js";
+import { functionAt } from "../../viewer/script/selection.js";
 
-/** @import { Selection } from "./selection.js" */
+/** @import { Selection } from "../../viewer/script/selection.js" */
 
 /**
  * @typedef {object} Box
@@ -24,9 +24,9 @@ import { functionAt } from "./selection.js";
  * @property {"frame" | "caller" | "grey" | "title"} kind
  * @property {string} [label] Shown in place of the entry's name.
  * @property {Box} [box]
- * @property {[number, number]} [range] In the time-order graph, the start and end of the span.
- * @property {number} [duration] How much of `range` the function took.
- * @property {import("./profile.js").Context} [thread]
+ * @property {import("../../viewer/script/time_order.js").Span} [span] In the time-order graph.
+ * @property {number} [thread]
+ * @property {[number, number, number][]} [activity] In a thread's heading, the left edge, the width and the relative height of each bar.
  */
 
 /** @type {(entry: number, parent: Box | null) => Box} */

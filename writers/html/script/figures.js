@@ -1,11 +1,11 @@
 // Computes the figures of `top` for a selection. A function, a caller-callee pair or a line counts once in a sample, so
 // the preorder walk skips a node that is inside an earlier node with the same key.
 
-import { functionAt } from "./selection.js";
+import { functionAt } from "../../viewer/script/selection.js";
 
-/** @import { Selection, Side } from "./selection.js" */
+/** @import { Selection, Side } from "../../viewer/script/selection.js" */
 
-/** @type {(selection: Selection, side: Side) => Side} */
+/** @type {(selection: Selection, side: Side) => Totals} */
 function totalsOnSide({ profile, isHidden }, side) {
   const { entry, end } = profile.tree;
   const [self, total] = [0, 1].map(() => new Float64Array(profile.entries.length));
@@ -30,7 +30,8 @@ function totalsOnSide({ profile, isHidden }, side) {
 
 /**
  * Like a selection's sides, but indexed by entry and not by node.
- * @typedef {{now: Side, before: Side | null}} FunctionTotals
+ * @typedef {{self: Float64Array, total: Float64Array}} Totals
+ * @typedef {{now: Totals, before: Totals | null}} FunctionTotals
  * @type {(selection: Selection) => FunctionTotals}
  */
 export const functionTotals = (selection) => ({
@@ -38,23 +39,33 @@ export const functionTotals = (selection) => ({
   before: selection.before && totalsOnSide(selection, selection.before),
 });
 
-/** @typedef {{key: number, self: number, total: number, before: number, openUntil: number}} Part */
+/**
+ * The three functions whose self cost grew most and shrank most, and the three largest that are on one side only.
+ * @type {(now: Totals, before: Totals) => {heading: string, part: keyof Totals, entries: number[]}[]}
+ */
+export function largestChanges(now, before) {
+  /** @type {(heading: string, part: keyof Totals, more: Totals, less: Totals) => {heading: string, part: keyof Totals, entries: number[]}} */
+  const list = (heading, part, more, less) => {
+    const gain = more[part].map((value, entry) => (part === "self" || less.total[entry] === 0 ? value - less[part][entry] : 0));
+    return { heading, part, entries: [...gain.keys()].filter((entry) => gain[entry] > 0).sort((a, b) => gain[b] - gain[a]).slice(0, 3) };
+  };
+  return [list("Grew most", "self", now, before), list("Shrank most", "self", before, now), list("New", "total", now, before), list("Gone", "total", before, now)];
+}
+
+/** @typedef {{key: number, total: number, before: number, openUntil: number}} Part */
 
 /**
- * Breaks a function's cost down by caller, callee and line. The keys are entries for the first two, and line numbers
- * for the last.
- * @type {(selection: Selection, chosen: number) => {callers: Part[], callees: Part[], lines: Part[]}}
+ * Breaks a function's cost down by caller and by callee. The keys are entries.
+ * @type {(selection: Selection, chosen: number) => {callers: Part[], callees: Part[]}}
  */
-export function detailsOf(selection, chosen) {
-  const { profile, shown, now, before, width } = selection;
-  const { entry, end, parent, line } = profile.tree;
+export function detailsOf({ profile, shown, now, before, width }, chosen) {
+  const { entry, end, parent } = profile.tree;
   /** @type {Map<number, Part>[]} */
-  const [callers, callees, lines] = [new Map(), new Map(), new Map()];
+  const [callers, callees] = [new Map(), new Map()];
   /** @type {(parts: Map<number, Part>, key: number, node: number) => void} */
   const count = (parts, key, node) => {
-    const part = parts.get(key) ?? { key, self: 0, total: 0, before: 0, openUntil: 0 };
+    const part = parts.get(key) ?? { key, total: 0, before: 0, openUntil: 0 };
     parts.set(key, part);
-    part.self += now.self[node];
     if (node < part.openUntil) return;
     part.total += now.total[node];
     part.before += before?.total[node] ?? 0;
@@ -64,13 +75,33 @@ export function detailsOf(selection, chosen) {
     if (width[node] === 0 || shown[node] !== node) continue;
     const caller = shown[parent[node]];
     if (entry[caller] === chosen) count(callees, entry[node], node);
-    if (entry[node] !== chosen) continue;
-    count(lines, line[node], node);
-    if (functionAt(profile, caller) === entry[caller]) count(callers, entry[caller], node);
+    if (entry[node] === chosen && functionAt(profile, caller) === entry[caller]) count(callers, entry[caller], node);
   }
   /** @type {(parts: Map<number, Part>) => Part[]} */
-  const largestFirst = (parts) => [...parts.values()].sort((a, b) => b.total - a.total || b.before - a.before || a.key - b.key);
-  return { callers: largestFirst(callers), callees: largestFirst(callees), lines: [...lines.values()].sort((a, b) => a.key - b.key) };
+  const largestFirst = (parts) => [...parts.values()].sort((a, b) => Math.max(b.total, b.before) - Math.max(a.total, a.before) || a.key - b.key);
+  return { callers: largestFirst(callers), callees: largestFirst(callees) };
+}
+
+/** @typedef {{self: number, total: number, openUntil: number}} Line */
+
+/**
+ * Breaks a function's cost on one side down by the entry that has the file, and then by line.
+ * @type {(selection: Selection, side: Side, chosen: number) => Map<number, Map<number, Line>>}
+ */
+export function linesOf({ profile, shown }, side, chosen) {
+  const { entry, place, end, line } = profile.tree;
+  const places = new Map();
+  for (let node = 1; node < entry.length; node++) {
+    if (entry[node] !== chosen || side.total[node] === 0 || shown[node] !== node) continue;
+    const lines = places.get(place[node]) ?? new Map();
+    const cost = lines.get(line[node]) ?? { self: 0, total: 0, openUntil: 0 };
+    places.set(place[node], lines.set(line[node], cost));
+    cost.self += side.self[node];
+    if (node < cost.openUntil) continue;
+    cost.total += side.total[node];
+    cost.openUntil = end[node];
+  }
+  return places;
 }
 
 /**

@@ -1,32 +1,21 @@
 // Handles the pointer and the keyboard on the graph's canvas.
 
+import { formatAmount, formatChange, formatRange, formatShare } from "../../viewer/script/format.js";
+import { neighbour } from "../../viewer/script/navigation.js";
+import { titleOf } from "../../viewer/script/profile.js";
+import { snapRange } from "../../viewer/script/selection.js";
 import { BoxTree, zoomPathOf } from "./boxes.js";
 import { byId } from "./dom.js";
-import { formatAmount, formatChange, formatDuration, formatMoment, formatShare } from "./format.js";
 import { isWithinNoise } from "./noise.js";
 import { nameOf, paint, rowHeight } from "./painting.js";
-import { titleOf } from "./profile.js";
 import { mergedScene, timeScene } from "./scene.js";
-import { snapRange } from "./view.js";
 
+/** @import { Profile } from "../../viewer/script/profile.js" */
+/** @import { Matches } from "../../viewer/script/search.js" */
+/** @import { Selection } from "../../viewer/script/selection.js" */
 /** @import { Placed } from "./boxes.js" */
-/** @import { Profile } from "./profile.js" */
 /** @import { Scene } from "./scene.js" */
-/** @import { Matches } from "./search.js" */
-/** @import { Selection } from "./selection.js" */
 /** @import { ChangeView, View } from "./view.js" */
-
-/**
- * Returns the box that an arrow key moves to: the next in the row, or the widest adjacent box above or below.
- * @type {(scene: Scene, from: Placed, key: string) => Placed | undefined}
- */
-function neighbour(scene, from, key) {
-  const row = from.row + (key === "ArrowUp" ? -1 : key === "ArrowDown" ? 1 : 0);
-  const inRow = scene.placed.filter((other) => other.row === row).sort((a, b) => a.x - b.x);
-  if (row === from.row) return inRow[inRow.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)];
-  const touching = inRow.filter(({ x, width }) => x < from.x + from.width - 1e-6 && x + width > from.x + 1e-6);
-  return touching.sort((a, b) => b.width - a.width)[0] ?? inRow.find(({ kind }) => kind === "title");
-}
 
 export class Graph {
   /**
@@ -48,11 +37,13 @@ export class Graph {
     this.tree = undefined;
     /** @type {Placed | undefined} */
     this.current = undefined;
+    /** @type {Placed | undefined} The frame that was zoomed into. It is marked while the mouse is on no other. */
+    this.zoomed = undefined;
 
     const under = (/** @type {MouseEvent} */ { offsetX, offsetY }) =>
       this.scene.placed.find(({ x, width, row }) => row === Math.floor(offsetY / rowHeight) && offsetX >= x && offsetX < x + width);
-    this.canvas.onmousemove = (event) => this.point(under(event));
-    this.canvas.onmouseleave = () => this.point(undefined);
+    this.canvas.onmousemove = (event) => this.point(under(event) ?? this.zoomed);
+    this.canvas.onmouseleave = () => this.point(this.zoomed);
     this.canvas.onclick = (event) => this.enter(under(event));
     this.canvas.onkeydown = (event) => this.press(event);
     byId("expand").onclick = () => {
@@ -78,7 +69,8 @@ export class Graph {
     byId("caption").textContent = this.scene.placed.length > 0 ? this.scene.caption : "The selection has no samples.";
     byId("expand").hidden = !this.scene.hasMore && !this.isExpanded;
     byId("expand").textContent = this.isExpanded ? "Show fewer rows" : "Show more rows";
-    this.point(view.graph !== "time" && view.zoom.length > 0 ? this.firstFrame() : undefined);
+    this.zoomed = view.graph !== "time" && view.zoom.length > 0 ? this.firstFrame() : undefined;
+    this.point(this.zoomed);
   }
 
   firstFrame() {
@@ -86,10 +78,10 @@ export class Graph {
   }
 
   /** @type {(placed: Placed) => string} */
-  figuresOf({ box, range, duration }) {
-    if (range) return `${formatDuration(duration ?? 0)}, from ${formatMoment(range[0], Math.max(1, range[1] - range[0]) / 10)}`;
-    if (!box || !this.selection) return "";
+  figuresOf({ box, span }) {
+    if (!this.selection) return "";
     const metric = this.profile.metrics[this.selection.metric];
+    if (!box) return span ? `${formatAmount(span.value, metric)}, ${formatRange(span.range)}` : "";
     if (!this.selection.before) return `${formatAmount(box.now, metric)}, ${formatShare(box.now, this.selection.now.total[0])}`;
     const isNoise = box.entry >= 0 && !this.profile.entries[box.entry].isThread && isWithinNoise(box, this.selection);
     return `from ${formatAmount(box.before, metric)} to ${formatAmount(box.now, metric)}, ${formatChange(box.before, box.now, true)}${isNoise ? ", within noise" : ""}`;
@@ -98,7 +90,8 @@ export class Graph {
   /** @type {(placed: Placed | undefined) => void} */
   point(placed) {
     this.current = placed;
-    byId("pointed-name").textContent = !placed ? "" : placed.entry >= 0 ? titleOf(this.profile.entries[placed.entry]) : nameOf(placed, this.profile);
+    const entry = this.profile.entries[placed?.entry ?? -1];
+    byId("pointed-name").textContent = entry ? titleOf(entry, entry.label) : placed ? nameOf(placed, this.profile) : "";
     byId("pointed-figures").textContent = placed ? this.figuresOf(placed) : "";
     const { style } = byId("cursor");
     style.display = placed ? "block" : "none";
@@ -108,11 +101,21 @@ export class Graph {
   /** @type {(placed: Placed | undefined) => void} */
   enter(placed) {
     if (!placed) return;
-    const { entry, box, range, thread } = placed;
+    const { entry, box, span, thread = -1 } = placed;
     const chosen = entry >= 0 && !this.profile.entries[entry].isThread ? { chosen: entry } : {};
-    if (box) this.change({ ...chosen, zoom: zoomPathOf(box) });
-    if (range) this.change({ ...chosen, range: snapRange(this.profile, range[0], range[1]) });
-    if (thread) this.change(thread.tid === null ? { threads: [thread.thread] } : { tid: thread.tid });
+    if (box) return this.change({ ...chosen, zoom: zoomPathOf(box) });
+    // Ids differ from one recording to the next, so a comparison goes by name.
+    if (!span) this.change(this.profile.compares ? { threads: this.profile.threads[thread].names } : { threads: [], thread });
+    else this.change({ ...chosen, range: snapRange(this.profile, span.range[0], span.range[1]) });
+    const own = this.scene.placed.filter((other) => other.thread === thread);
+    this.zoomed = own.find((other) => other.entry === entry && other.span?.depth === span?.depth) ?? own[0];
+    this.point(this.zoomed);
+    this.reveal();
+  }
+
+  /** Scrolls the frame that is pointed at into view. */
+  reveal() {
+    byId("cursor").scrollIntoView({ block: "nearest" });
   }
 
   /** @type {(event: KeyboardEvent) => void} */
@@ -120,7 +123,11 @@ export class Graph {
     if (event.altKey || (event.key !== "Enter" && !event.key.startsWith("Arrow"))) return;
     event.preventDefault();
     if (event.key === "Enter") return this.enter(this.current);
-    this.point(this.current ? (neighbour(this.scene, this.current, event.key) ?? this.current) : this.firstFrame());
-    byId("cursor").scrollIntoView({ block: "nearest" });
+    const from = this.current;
+    const next = from && neighbour(this.scene.placed, from, event.key);
+    // Below a short stack, the next thread's heading does not touch it.
+    const heading = from && event.key === "ArrowDown" ? this.scene.placed.find(({ kind, row }) => kind === "title" && row > from.row) : undefined;
+    this.point(next ?? heading ?? from ?? this.firstFrame());
+    this.reveal();
   }
 }

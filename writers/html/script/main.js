@@ -1,20 +1,21 @@
 // Ties the parts of the page to the view in its URL.
 
+import { countOf, formatShare } from "../../viewer/script/format.js";
+import { unpackProfile } from "../../viewer/script/profile.js";
+import { findMatches, placesOf } from "../../viewer/script/search.js";
+import { select } from "../../viewer/script/selection.js";
 import { Controls } from "./controls.js";
 import { showDetails } from "./details.js";
 import { byId, inputById } from "./dom.js";
 import { functionTotals, pathTo } from "./figures.js";
-import { countOf, formatShare } from "./format.js";
 import { Graph } from "./graph.js";
 import { Overview } from "./overview.js";
-import { unpackProfile } from "./profile.js";
-import { findMatches } from "./search.js";
-import { select } from "./selection.js";
+import { showSummary } from "./summary.js";
 import { FunctionTable } from "./table.js";
 import { readView, selectionKey, writeView } from "./view.js";
 
-/** @import { Matches } from "./search.js" */
-/** @import { Profile } from "./profile.js" */
+/** @import { Profile } from "../../viewer/script/profile.js" */
+/** @import { Matches } from "../../viewer/script/search.js" */
 /** @import { ChangeView, View } from "./view.js" */
 
 class Page {
@@ -25,9 +26,12 @@ class Page {
     this.selection = select(profile, this.view);
     this.totals = functionTotals(this.selection);
     /** @type {Matches | null} */
-    this.matches = this.view.search ? findMatches(this.selection, this.view.search) : null;
-    /** Which of the matches was last zoomed to. */
+    this.matches = null;
+    /** @type {number[]} */
+    this.places = [];
+    /** Which of the places was last zoomed to. */
     this.visited = -1;
+    this.search();
 
     /** @type {ChangeView} */
     this.change = (changes, how = "push") => {
@@ -66,22 +70,28 @@ class Page {
       this.selection = select(this.profile, view);
       this.totals = functionTotals(this.selection);
     }
-    if (isOtherSelection || view.search !== old.search) {
-      this.matches = view.search ? findMatches(this.selection, view.search) : null;
-      this.visited = -1;
-    }
+    if (isOtherSelection || view.search !== old.search) this.search();
     this.show();
-    // On a narrow screen the panel is below the table.
-    if (view.chosen >= 0 && view.chosen !== old.chosen && byId("rows").contains(document.activeElement)) byId("details").scrollIntoView({ block: "nearest" });
+    if (view.zoom.length > 0 && String(view.zoom) !== String(old.zoom)) this.graph.reveal();
+    // The details may open over the row that was clicked.
+    else if (view.chosen !== old.chosen && byId("rows").contains(document.activeElement)) document.activeElement?.scrollIntoView({ block: "nearest" });
+  }
+
+  search() {
+    this.matches = this.view.search.trim() ? findMatches(this.selection, this.view.search) : null;
+    this.places = this.matches ? placesOf(this.selection, this.matches) : [];
+    this.visited = -1;
   }
 
   show() {
     const { view, selection, totals, matches } = this;
+    // The details come first, as they take room from the canvases.
+    showDetails(view, selection, totals, this.change);
+    showSummary(view, selection, totals, this.change);
     this.controls.show(view, selection);
     this.overview.show(view, selection);
     this.graph.show(view, selection, matches);
     this.table.show(view, selection, totals, matches);
-    showDetails(view, selection, totals, this.change);
     inputById("reset").disabled = view.graph === "time" ? !view.range : view.zoom.length === 0;
     inputById("next").disabled = !matches?.nodes.length;
     byId("matched").textContent = matches ? this.describe(matches) : "";
@@ -94,7 +104,7 @@ class Page {
     const functions = isMatch.filter((is, entry) => is && totals.now.total[entry] + (totals.before?.total[entry] ?? 0) > 0).length;
     const share = formatShare(now, selection.now.total[0]);
     const shares = selection.before ? `${formatShare(before, selection.before.total[0])} before, ${share} after` : share;
-    return `Matched ${shares} in ${countOf(functions, "function")}, ${this.visited < 0 ? "at" : `${this.visited + 1} of`} ${countOf(nodes.length, "place")}`;
+    return `Matched ${shares} in ${countOf(functions, "function")}, ${this.visited < 0 ? "at" : `${this.visited + 1} of`} ${countOf(this.places.length, "place")}`;
   }
 
   /**
@@ -102,11 +112,10 @@ class Page {
    * @type {(step: number) => void}
    */
   visitMatch(step) {
-    const { width } = this.selection;
-    const nodes = [...(this.matches?.nodes ?? [])].sort((a, b) => width[b] - width[a]);
-    if (nodes.length === 0) return;
-    this.visited = (Math.max(this.visited, step < 0 ? 0 : -1) + step + nodes.length) % nodes.length;
-    const zoom = pathTo(this.selection, nodes[this.visited]);
+    const count = this.places.length;
+    if (count === 0) return;
+    this.visited = (Math.max(this.visited, step < 0 ? 0 : -1) + step + count) % count;
+    const zoom = pathTo(this.selection, this.places[this.visited]);
     this.change({ graph: "top-down", zoom, chosen: zoom[zoom.length - 1] });
   }
 
@@ -119,7 +128,7 @@ class Page {
     const target = /** @type {Element} */ (event.target);
     if (event.key === "Enter" && target === byId("search")) {
       this.visitMatch(event.shiftKey ? -1 : 1);
-    } else if (event.key === "/" && !target.matches("input[type=search], input[type=number], select")) {
+    } else if (event.key === "/" && !target.matches("input[type=search], input[type=text], select")) {
       event.preventDefault();
       inputById("search").select();
       inputById("search").focus();
@@ -132,7 +141,9 @@ class Page {
   }
 }
 
-const page = new Page(await unpackProfile(byId("data").textContent ?? ""));
-byId("explorer").hidden = false;
-page.listen();
-page.show();
+unpackProfile(byId("data").textContent ?? "").then((profile) => {
+  const page = new Page(profile);
+  byId("explorer").hidden = false;
+  page.listen();
+  page.show();
+});

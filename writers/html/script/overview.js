@@ -1,28 +1,24 @@
-// The strip above the graph: the selection's value along the whole recording, on which a range is dragged.
+// The part of the page in which time ranges are chosen: by dragging on a picture of the recording, or by typing.
 
+import { formatAmount, formatRange } from "../../viewer/script/format.js";
+import { snapRange, valuesOverTime } from "../../viewer/script/selection.js";
 import { byId, inputById, startDrawing, themeColour } from "./dom.js";
-import { formatMoment, roundStep } from "./format.js";
-import { valuesOverTime } from "./selection.js";
-import { selectionKey, snapRange } from "./view.js";
+import { RangeFields } from "./range_fields.js";
+import { heatMap, strip } from "./time_pictures.js";
+import { readView, selectionKey } from "./view.js";
 
-/** @import { Profile } from "./profile.js" */
-/** @import { Selection } from "./selection.js" */
+/** @import { Profile } from "../../viewer/script/profile.js" */
+/** @import { Range, Selection } from "../../viewer/script/selection.js" */
 /** @import { ChangeView, View } from "./view.js" */
 
+/** A pointer that moves less than this has clicked, which selects nothing. */
+const leastDragPixels = 4;
+
 /**
- * Draws a time axis with round labels along the top of a canvas.
- * @type {(pen: CanvasRenderingContext2D, range: [number, number], pixels: number) => void}
+ * A range of the same length just before, or else all that follows, as a first guess at what to compare with.
+ * @type {(range: Range, profile: Profile) => Range}
  */
-export function drawAxis(pen, [from, to], pixels) {
-  const step = roundStep(((to - from) * 200) / pixels);
-  pen.fillStyle = themeColour("faint");
-  for (let time = Math.ceil(from / step) * step; time < to; time += step) {
-    const x = ((time - from) / (to - from)) * pixels;
-    const label = time === 0 ? "0" : formatMoment(time, step);
-    pen.fillRect(x, 2, 1, 13);
-    if (x + 4 + pen.measureText(label).width < pixels) pen.fillText(label, x + 4, 12);
-  }
-}
+const neighbourOf = ([from, to], profile) => (from > 0 ? snapRange(profile, 2 * from - to, from) : snapRange(profile, to, Math.min(2 * to, profile.duration)));
 
 export class Overview {
   /**
@@ -32,67 +28,85 @@ export class Overview {
   constructor(profile, change) {
     this.profile = profile;
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("overview"));
+    this.view = readView("", profile);
+    this.picture = strip(profile, 1);
     /** @type {Float64Array} */
     this.values = new Float64Array(0);
-    /** The width and selection that the cached values were computed for. */
+    /** The step and selection that the cached values were computed for. */
     this.valuesKey = "";
-    /** @type {[number, number] | null} */
-    this.range = null;
-    let start = NaN;
-    const timeAt = (/** @type {PointerEvent} */ { offsetX }) => {
-      const step = roundStep(profile.duration / this.canvas.clientWidth);
-      return Math.round((Math.min(1, Math.max(0, offsetX / this.canvas.clientWidth)) * profile.duration) / step) * step;
+    this.fields = new RangeFields(profile, ["from", "to"], (range) => change({ range }));
+    this.secondFields = new RangeFields(profile, ["second-from", "second-to"], (against) => change({ against }));
+    byId("time-strip").onclick = () => change({ showsHeat: false });
+    byId("time-heat").onclick = () => change({ showsHeat: true });
+    byId("against").onchange = () => {
+      const { value } = inputById("against");
+      inputById("drags-second").checked = true;
+      change({ against: value === "rest" ? value : value === "range" && this.view.range ? neighbourOf(this.view.range, profile) : null });
     };
-    const dragged = (/** @type {number} */ time) => (time === start ? null : snapRange(profile, Math.min(start, time), Math.max(start, time)));
-    this.canvas.onpointerdown = (event) => {
-      start = timeAt(event);
-      this.canvas.setPointerCapture(event.pointerId);
+    this.listenForDrags(change);
+  }
+
+  /** @type {(change: ChangeView) => void} */
+  listenForDrags(change) {
+    const { canvas } = this;
+    /** @type {{x: number, y: number} | null} */
+    let start = null;
+    /** @type {(first: number, last: number) => Range} */
+    const rangeOf = (first, last) => [first * this.picture.step, Math.min((last + 1) * this.picture.step, this.profile.duration)];
+    /** @type {(event: PointerEvent) => Partial<View> | null} */
+    const dragged = ({ offsetX, offsetY }) => {
+      if (!start || Math.hypot(offsetX - start.x, this.view.showsHeat ? offsetY - start.y : 0) < leastDragPixels) return null;
+      const [first, last] = [this.picture.indexAt(start.x, start.y), this.picture.indexAt(offsetX, offsetY)].sort((a, b) => a - b);
+      return { [Array.isArray(this.view.against) && inputById("drags-second").checked ? "against" : "range"]: rangeOf(first, last) };
     };
-    this.canvas.onpointermove = (event) => Number.isNaN(start) || this.draw(dragged(timeAt(event)));
-    this.canvas.onpointerup = (event) => {
-      if (!Number.isNaN(start)) change({ range: dragged(timeAt(event)) });
-      start = NaN;
+    canvas.onpointerdown = (event) => {
+      start = { x: event.offsetX, y: event.offsetY };
+      canvas.setPointerCapture(event.pointerId);
     };
-    this.canvas.onpointercancel = () => {
-      start = NaN;
-      this.draw(this.range);
+    canvas.onpointermove = (event) => {
+      const at = this.picture.indexAt(event.offsetX, event.offsetY);
+      byId("time-hint").textContent = `${formatAmount(this.values[at], this.profile.metrics[this.view.metric])} ${formatRange(rangeOf(at, at))}`;
+      if (start) this.draw({ ...this.view, ...dragged(event) });
     };
-    inputById("from").onchange = inputById("to").onchange = () => {
-      const [from, to] = ["from", "to"].map((id) => Math.round(inputById(id).valueAsNumber * 1e9));
-      change({ range: Number.isNaN(from) && Number.isNaN(to) ? null : snapRange(profile, from || 0, to || profile.duration) });
+    canvas.onpointerup = (event) => {
+      const changes = dragged(event);
+      start = null;
+      if (changes) change(changes);
+    };
+    canvas.onpointercancel = canvas.onpointerleave = () => {
+      start = null;
+      this.draw(this.view);
+      byId("time-hint").textContent = `${this.picture.hint} Drag to select.`;
     };
   }
 
   /** @type {(view: View, selection: Selection) => void} */
   show(view, selection) {
+    this.view = view;
     byId("time").hidden = !this.profile.metrics[view.metric].hasTime;
     if (byId("time").hidden) return;
-    const count = Math.ceil(this.canvas.clientWidth / 3);
-    const key = count + selectionKey({ ...view, range: null });
-    if (key !== this.valuesKey) [this.values, this.valuesKey] = [valuesOverTime(selection, count), key];
-    this.draw((this.range = view.range));
-    // The field of an open end stays empty, so that what the user types is not mixed with filled-in digits.
-    const [from, to] = view.range ?? [0, Infinity];
-    inputById("from").value = from > 0 ? String(from / 1e9) : "";
-    inputById("to").value = to < this.profile.duration ? String(to / 1e9) : "";
-    inputById("to").placeholder = String(Number((this.profile.duration / 1e9).toPrecision(4)));
+    this.picture = (view.showsHeat ? heatMap : strip)(this.profile, this.canvas.clientWidth);
+    const key = this.picture.step + selectionKey({ ...view, range: null, against: null });
+    if (key !== this.valuesKey) [this.values, this.valuesKey] = [valuesOverTime(selection, this.picture.step), key];
+    this.draw(view);
+    this.canvas.classList.toggle("heat", view.showsHeat);
+    byId("time-strip").ariaPressed = String(!view.showsHeat);
+    byId("time-heat").ariaPressed = String(view.showsHeat);
+    byId("time-hint").textContent = `${this.picture.hint} Drag to select.`;
+    const second = Array.isArray(view.against) ? view.against : null;
+    this.fields.show(view.range);
+    this.secondFields.show(second);
+    byId("against-choice").hidden = !view.range || this.profile.compares;
+    inputById("against").value = second ? "range" : String(view.against ?? "");
+    byId("second-range").hidden = byId("drags-first").hidden = !second;
   }
 
-  /** @type {(range: [number, number] | null) => void} */
-  draw(range) {
-    const [height, pixels] = [58, this.canvas.clientWidth];
-    const pen = startDrawing(this.canvas, height);
-    const [left, right] = (range ?? [0, this.profile.duration]).map((time) => (time / this.profile.duration) * pixels);
-    pen.fillStyle = themeColour("selected");
-    if (range) pen.fillRect(left, 0, Math.max(2, right - left), height);
-    const most = this.values.reduce((a, b) => Math.max(a, b), 0);
-    const step = pixels / this.values.length;
-    const [inside, outside] = [themeColour("bar"), themeColour("line")];
-    this.values.forEach((value, at) => {
-      const bar = value > 0 ? Math.max(1, ((height - 18) * value) / most) : 0;
-      pen.fillStyle = (at + 1) * step > left && at * step < right ? inside : outside;
-      pen.fillRect(Math.round(at * step), height - bar, Math.round((at + 1) * step) - Math.round(at * step), bar);
-    });
-    drawAxis(pen, [0, this.profile.duration], pixels);
+  /** @type {(view: View) => void} */
+  draw({ range, against }) {
+    const { step, height, draw } = this.picture;
+    const [inside, compared, outside] = ["bar", "compared", "unselected"].map(themeColour);
+    /** @type {(range: Range, at: number) => boolean} */
+    const has = ([from, to], at) => (at + 1) * step > from && at * step < to;
+    draw(startDrawing(this.canvas, height), this.values, (at) => (!range || has(range, at) ? inside : against === "rest" || (against && has(against, at)) ? compared : outside));
   }
 }

@@ -1,22 +1,24 @@
 // Draws a scene's rectangles.
 
+import { countOf } from "../../viewer/script/format.js";
+import { cutTo } from "../../viewer/script/names.js";
+import { holdsMatch } from "../../viewer/script/search.js";
 import { startDrawing, themeColour } from "./dom.js";
-import { countOf } from "./format.js";
 import { isWithinNoise } from "./noise.js";
-import { drawAxis } from "./overview.js";
-import { holdsMatch } from "./search.js";
+import { drawAxis } from "./time_pictures.js";
 
+/** @import { Profile } from "../../viewer/script/profile.js" */
+/** @import { Matches } from "../../viewer/script/search.js" */
+/** @import { Selection } from "../../viewer/script/selection.js" */
 /** @import { Placed } from "./boxes.js" */
-/** @import { Profile } from "./profile.js" */
 /** @import { Scene } from "./scene.js" */
-/** @import { Matches } from "./search.js" */
-/** @import { Selection } from "./selection.js" */
 
 export const rowHeight = 18;
 
 /** @type {(placed: Placed, profile: Profile) => string} */
 export function nameOf({ label, kind, entry, box }, profile) {
-  return label ?? (kind === "grey" ? countOf(box?.children?.length ?? 0, "narrow frame") : entry < 0 ? "all" : profile.entries[entry].name);
+  if (kind === "grey") return box ? countOf(box.children?.length ?? 0, "narrow frame") : "more calls";
+  return label ?? (entry < 0 ? "all" : profile.entries[entry].name);
 }
 
 /**
@@ -33,7 +35,7 @@ function colourOf({ kind, entry, box }, selection) {
   const { profile } = selection;
   if (kind === "grey") return "#c4c0bc";
   if (entry < 0 || profile.entries[entry].isThread) return "#cbd5e1";
-  if (!profile.compares || !box) return profile.entries[entry].colour;
+  if (!selection.before || !box) return profile.entries[entry].colour;
   return isWithinNoise(box, selection) ? colourOfChange(1, 1) : colourOfChange(box.before, box.now);
 }
 
@@ -49,8 +51,7 @@ function hidesMatch({ kind, box }, isLastRow, matches, profile) {
 /** @type {(placed: Placed, profile: Profile, room: number) => string} */
 function fittingName(placed, profile, room) {
   const name = nameOf(placed, profile);
-  const short = name.length <= room || placed.entry < 0 ? name : profile.entries[placed.entry].shortName;
-  return short.length <= room ? short : `${Array.from(short).slice(0, room - 1).join("")}…`;
+  return cutTo(name.length <= room || placed.entry < 0 ? name : profile.entries[placed.entry].shortName, room);
 }
 
 /** @type {(canvas: HTMLCanvasElement, scene: Scene, selection: Selection, matches: Matches | null, chosen: number) => void} */
@@ -58,7 +59,7 @@ export function paint(canvas, scene, selection, matches, chosen) {
   const { profile } = selection;
   const pen = startDrawing(canvas, Math.max(scene.rows, 2) * rowHeight);
   const characterWidth = pen.measureText("m").width;
-  const [ink, panel] = [themeColour("ink"), themeColour("panel")];
+  const [ink, panel, busy] = ["ink", "panel", "activity"].map(themeColour);
   pen.strokeStyle = ink;
   if (scene.range) drawAxis(pen, scene.range, canvas.clientWidth);
   for (const placed of scene.placed) {
@@ -70,6 +71,8 @@ export function paint(canvas, scene, selection, matches, chosen) {
     pen.fillStyle = kind === "title" ? panel : isMatch ? "#e879f9" : leadsToMatch ? "#f0b8f8" : colourOf(placed, selection);
     // Leave a gap of one pixel between neighbours, if the box is wide enough.
     pen.fillRect(x, row * rowHeight, width > 6 ? width - 1 : Math.max(width, isMatch || leadsToMatch ? 1 : 0), rowHeight - 1);
+    pen.fillStyle = busy;
+    for (const [left, own, share] of placed.activity ?? []) pen.fillRect(left, (row + 1) * rowHeight - 1, own, -Math.max(1, share * (rowHeight - 1)));
     const isFaint = pen.globalAlpha < 1;
     pen.globalAlpha = 1;
     if (entry === chosen && entry >= 0 && width > 3) pen.strokeRect(x + 0.5, row * rowHeight + 0.5, width - 2, rowHeight - 2);

@@ -1,10 +1,10 @@
 // Decides which rectangles a view has, and how many rows of them are worth showing.
 
-import { countOf, formatAmount, formatDuration } from "./format.js";
-import { lanesIn, layOutLane, mergedLength } from "./time_order.js";
+import { countOf, formatDuration } from "../../viewer/script/format.js";
+import { timeOrder } from "../../viewer/script/time_order.js";
 
+/** @import { Selection } from "../../viewer/script/selection.js" */
 /** @import { BoxTree, Placed } from "./boxes.js" */
-/** @import { Selection } from "./selection.js" */
 
 /**
  * @typedef {object} Scene
@@ -42,27 +42,27 @@ export function mergedScene(tree, zoom, pixels, isExpanded) {
 
 /** @type {(selection: Selection, range: [number, number], pixels: number, isExpanded: boolean) => Scene} */
 export function timeScene(selection, range, pixels, isExpanded) {
-  const all = lanesIn(selection, range[0], range[1]);
-  const lanes = all.slice(0, isExpanded ? 24 : 4);
-  const merged = mergedLength(selection, lanes, range[1] - range[0], pixels);
-  const most = Math.floor((isExpanded ? rowsWhenExpanded : 56) / Math.max(1.5, lanes.length)) - 1;
+  const shape = isExpanded ? { openLanes: 12, mostLanes: 200, mostRows: rowsWhenExpanded - 200 } : { openLanes: 4, mostLanes: 12, mostRows: 100 };
+  const { lanes, threads, isCut, step, isExact } = timeOrder(selection, range, pixels, { ...shape, cellPixels: Math.max(8, selection.profile.minWidth) });
+  const xOf = (/** @type {number} */ time) => Math.min(1, Math.max(0, (time - range[0]) / (range[1] - range[0]))) * pixels;
   /** @type {Scene} */
-  const scene = { placed: [], rows: 1, hasMore: lanes.length < all.length, caption: "", range };
-  for (const lane of lanes) {
-    const { thread, tid } = lane.thread;
-    const label = `${thread || "thread"}${tid === null ? "" : ` (${tid})`}: ${formatAmount(lane.value, selection.profile.metrics[selection.metric])}`;
-    scene.placed.push({ entry: -1, x: 0, width: pixels, row: scene.rows++, kind: "title", label, thread: lane.thread });
-    const spans = layOutLane(selection, lane, range, merged, pixels, most + 1);
-    const deepest = spans.reduce((row, span) => Math.max(row, span.row), -1);
-    const rows = Math.min(most, isExpanded ? deepest + 1 : rowsWorthShowing(spans, pixels / 4, most));
-    for (const span of spans) if (span.row < rows) scene.placed.push({ ...span, row: span.row + scene.rows });
-    scene.rows += rows;
-    scene.hasMore ||= deepest >= rows;
+  const scene = { placed: [], rows: 1, hasMore: threads > shape.openLanes || isCut, caption: "", range };
+  for (const { thread, label, activity, spans } of lanes) {
+    /** @type {[number, number, number][]} */
+    const bars = [...activity].map(([at, share]) => [xOf(at * step), xOf((at + 1) * step) - xOf(at * step), share]);
+    scene.placed.push({ entry: -1, x: 0, width: pixels, row: scene.rows++, kind: "title", label, thread, activity: bars });
+    const top = scene.rows;
+    for (const span of spans) {
+      const [x, end] = span.range.map(xOf);
+      scene.placed.push({ entry: span.entry, x, width: Math.max(1, end - x), row: top + span.depth, kind: span.entry < 0 ? "grey" : "frame", span, thread });
+      scene.rows = Math.max(scene.rows, top + span.depth + 1);
+    }
   }
   scene.caption = [
-    lanes.length < all.length ? `The ${lanes.length} busiest of ${countOf(all.length, "thread")}.` : "",
-    merged > 0 ? `Equal stacks within each ${formatDuration(merged)} are drawn together; a shorter range shows more of their order.` : "Each sample is at its time.",
-    selection.before ? "The baseline is not drawn." : "",
+    threads > shape.openLanes ? `The ${lanes.length < threads ? `${lanes.length} busiest of ` : ""}${countOf(threads, "thread")}; click a heading for one alone.` : "",
+    isExact ? "Each sample is at its time." : `The resolution is ${formatDuration(step)}: each such interval shows the calls that have most of its samples.`,
+    "Grey stands for calls that a zoom shows.",
+    selection.before ? "What it is compared with is not drawn." : "",
   ].join(" ");
   return scene;
 }

@@ -1,14 +1,14 @@
 // The table of functions.
 
+import { countOf, formatBare, formatChange, formatDifference, formatShare } from "../../viewer/script/format.js";
+import { titleOf } from "../../viewer/script/profile.js";
 import { byId, element, refill } from "./dom.js";
-import { countOf, formatBare, formatChange, formatDifference, formatShare, withoutTemplateArguments } from "./format.js";
-import { titleOf } from "./profile.js";
 import { selectsAll } from "./view.js";
 
+/** @import { Profile } from "../../viewer/script/profile.js" */
+/** @import { Matches } from "../../viewer/script/search.js" */
+/** @import { Selection } from "../../viewer/script/selection.js" */
 /** @import { FunctionTotals } from "./figures.js" */
-/** @import { Profile } from "./profile.js" */
-/** @import { Matches } from "./search.js" */
-/** @import { Selection } from "./selection.js" */
 /** @import { ChangeView, View } from "./view.js" */
 
 /**
@@ -16,7 +16,7 @@ import { selectsAll } from "./view.js";
  * @property {string} heading
  * @property {(entry: number) => string} text
  * @property {(entry: number) => number} [value] The sort key.
- * @property {boolean} [isMinor] A narrow screen leaves the column out.
+ * @property {boolean} [isMinor] A phone leaves the column out.
  */
 
 /** @type {(selection: Selection, totals: FunctionTotals) => Column[]} */
@@ -28,20 +28,20 @@ function amountColumns(selection, { now, before }) {
     if (!before) return [amounts(part, now[part], false), { heading: `${part} %`, text: (entry) => formatShare(now[part][entry], selection.now.total[0]), isMinor: true }];
     const change = (/** @type {number} */ entry) => now[part][entry] - before[part][entry];
     return [
-      amounts(`${part} before`, before[part], true),
-      amounts(`${part} after`, now[part], true),
-      { heading: `${part} change`, text: (entry) => formatDifference(change(entry), metric), value: (entry) => Math.abs(change(entry)) },
-      { heading: "by", text: (entry) => formatChange(before[part][entry], now[part][entry], before.total[entry] > 0 && now.total[entry] > 0), isMinor: true },
+      amounts(`${part} before`, before[part], false),
+      amounts(`${part} after`, now[part], false),
+      { heading: `${part} change`, text: (entry) => formatDifference(change(entry), metric), value: change },
+      { heading: "by", text: (entry) => formatChange(before[part][entry], now[part][entry], before.total[entry] > 0 && now.total[entry] > 0) },
     ];
   });
 }
 
 /**
  * A button with a function's name. Clicking it chooses the function.
- * @type {(profile: Profile, entry: number, change: ChangeView) => HTMLElement}
+ * @type {(profile: Profile, entry: number, change: ChangeView, name?: string) => HTMLElement}
  */
-export const functionButton = (profile, entry, change) =>
-  element("button", { className: "function", name: `function ${entry}`, title: titleOf(profile.entries[entry]), onclick: () => change({ chosen: entry }) }, withoutTemplateArguments(titleOf(profile.entries[entry])));
+export const functionButton = (profile, entry, change, name = profile.entries[entry].label) =>
+  element("button", { className: "function", name: `function ${entry}`, title: titleOf(profile.entries[entry]), onclick: () => change({ chosen: entry }) }, titleOf(profile.entries[entry], name));
 
 export class FunctionTable {
   /**
@@ -52,7 +52,7 @@ export class FunctionTable {
     this.profile = profile;
     this.change = change;
     this.limit = 20;
-    byId("functions").classList.toggle("comparison", profile.compares);
+    
     byId("more").onclick = () => {
       this.limit *= 5;
       change({}, "replace");
@@ -63,23 +63,28 @@ export class FunctionTable {
   show(view, selection, totals, matches) {
     const { profile } = this;
     const columns = amountColumns(selection, totals);
-    if (selectsAll(view) && view.metric === profile.metric && view.chosen < 0) {
-      profile.moreHeadings.forEach((heading, at) => columns.push({ heading, text: (entry) => profile.entries[entry].more[at] ?? "", isMinor: true }));
+    byId("functions").classList.toggle("comparison", totals.before !== null);
+    if (selectsAll(view) && view.metric === profile.metric) {
+      profile.moreHeadings.forEach((heading, at) => columns.push({ heading, text: (entry) => profile.entries[entry].more[at] ?? "", isMinor: !totals.before }));
     }
     const isRising = view.sort.startsWith("-");
     const sortable = columns.filter(({ value }) => value);
     const [bySelf, byTotal] = totals.before ? [sortable[2], sortable[5]] : sortable;
-    const sorted = sortable.find(({ heading }) => heading === view.sort.slice(Number(isRising))) ?? bySelf;
-    const [first, second] = [sorted, byTotal].map(({ value }) => Float64Array.from(profile.entries, (_, entry) => value?.(entry) ?? 0));
+    const asked = sortable.find(({ heading }) => heading === view.sort.slice(Number(isRising)));
+    const sorted = asked ?? bySelf;
+    // Like `top`, a comparison starts with the largest changes in either direction.
+    const isBySize = !asked && totals.before !== null;
+    const [first, second] = [sorted, byTotal].map(({ value = Number }) => Float64Array.from(profile.entries, (_, entry) => (isBySize ? Math.abs(value(entry)) : value(entry))));
     const entries = [...profile.entries.keys()]
       .filter((entry) => totals.now.total[entry] + (totals.before?.total[entry] ?? 0) > 0 && (!matches || matches.isMatch[entry]))
       .sort((a, b) => (isRising ? -1 : 1) * (first[b] - first[a] || second[b] - second[a] || a - b));
 
     const headings = columns.map((column) => {
-      const sort = (column === sorted && !isRising ? "-" : "") + column.heading;
+      const sort = (column === sorted && !isRising && !isBySize ? "-" : "") + column.heading;
       const label = column.value ? element("button", { name: column.heading, onclick: () => this.change({ sort }, "replace") }, column.heading) : column.heading;
-      return element("th", { className: column.isMinor ? "minor" : "", ariaSort: column !== sorted ? null : isRising ? "ascending" : "descending" }, label);
+      return element("th", { className: column.isMinor ? "minor" : "", ariaSort: column !== sorted ? null : isBySize ? "other" : isRising ? "ascending" : "descending" }, label);
     });
+    byId("functions").style.setProperty("--columns", String(columns.length));
     refill(byId("headings"), [element("th", { className: "name" }, "function"), ...headings]);
     refill(byId("rows"), entries.slice(0, this.limit).map((entry) => this.rowFor(entry, columns, entry === view.chosen)));
     byId("function-count").textContent = `${entries.length > this.limit ? `${this.limit} of ` : ""}${countOf(entries.length, matches ? "matching function" : "function")}`;

@@ -5,6 +5,7 @@
 #include "core/text/strings.hpp"
 #include "readers/perf/data/file/record_stream.hpp"
 #include "readers/perf/data/file/sample_fields.hpp"
+#include "readers/perf/origin.hpp"
 #include "symbolizer/elf_file.hpp"
 
 namespace stackpipe::perf_data {
@@ -15,6 +16,7 @@ enum Feature : std::uint64_t {
   host_name_feature = 3,
   os_release_feature = 4,
   processor_feature = 6,
+  command_line_feature = 11,
   event_description_feature = 12,
   auxtrace_feature = 18,
   folder_feature = 24,
@@ -152,8 +154,8 @@ class HeaderReader {
         return;
       }
       const auto section = sections.read<FileSection>();
-      if (feature > processor_feature && feature != event_description_feature &&
-          !SimpleperfData::has_files(feature))
+      if (feature > processor_feature && feature != command_line_feature &&
+          feature != event_description_feature && !SimpleperfData::has_files(feature))
         continue;
       const std::string bytes = read_table(section, header_.data_end);
       if (bytes.size() == section.size) {
@@ -216,6 +218,7 @@ class HeaderReader {
     if (feature == os_release_feature) header_.kernel_release = in.padded_text(in.u32());
     if (feature == processor_feature) header_.processor = in.padded_text(in.u32());
     if (SimpleperfData::has_files(feature)) header_.simpleperf.take_files(feature, in);
+    if (feature == command_line_feature) read_command_line(in);
     if (feature == event_description_feature) read_event_names(in);
     while (feature == build_id_feature && !in.rest().empty()) {
       in.u32();
@@ -223,6 +226,12 @@ class HeaderReader {
       const std::uint64_t size = in.u16();
       add_build_id(misc, {in.take(size - 8), "a build id", header_.data_end});
     }
+  }
+
+  void read_command_line(ByteCursor& in) {
+    std::vector<std::string_view> words;
+    for (std::uint32_t left = in.u32(); left > 0; --left) words.push_back(in.padded_text(in.u32()));
+    header_.program = perf::recorded_program(words);
   }
 
   void read_event_names(ByteCursor& in) {

@@ -32,6 +32,7 @@ struct FileHeader {
   bool has_hardware_trace = false;
 
   // These are empty where the file does not say.
+  std::string program;
   std::string host_name;
   std::string kernel_release;
   std::string processor;

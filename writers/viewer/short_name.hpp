@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace stackpipe::flamegraph {
+namespace stackpipe::viewer {
 
 /// Shortens a name for a narrow box, where every label would otherwise start with `std::` or `github.com/`.
 /// The result has no package path, and at most one class or namespace.
@@ -26,4 +26,4 @@ inline std::string_view short_name(std::string_view name) {
   return name.substr(start);
 }
 
-}  // namespace stackpipe::flamegraph
+}  // namespace stackpipe::viewer

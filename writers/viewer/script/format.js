@@ -43,7 +43,8 @@ export function formatAmount(amount, metric) {
 export function formatShare(part, whole) {
   const share = whole > 0 ? part / whole : 0;
   if (share <= 0 || share >= 1) return share <= 0 ? "0%" : "100%";
-  return share < 0.0005 ? "<0.1%" : share >= 0.9995 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
+  if (share < 0.00995) return share < 0.00001 ? "<0.001%" : `${(100 * share).toPrecision(2)}%`;
+  return share >= 0.9995 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
 }
 
 /**
@@ -55,21 +56,6 @@ export function formatChange(before, after, isOnBothSides = false) {
   if (before === 0) return isOnBothSides ? "from 0" : "new";
   if (after === 0 && !isOnBothSides) return "gone";
   return `${after > before ? "+" : ""}${((100 * (after - before)) / before).toFixed(1)}%`;
-}
-
-/**
- * Removes a long name's template arguments, which would push the function's own name out of sight.
- * @type {(name: string) => string}
- */
-export function withoutTemplateArguments(name) {
-  if (name.length <= 60) return name;
-  let depth = 0;
-  const parts = name.split(/(operator[<>=-]+|->|[<>])/).map((part) => {
-    if (part === "<") return depth++ === 0 ? "<…" : "";
-    if (part === ">" && depth > 0) depth--;
-    return depth === 0 ? part : "";
-  });
-  return depth === 0 ? parts.join("") : name;
 }
 
 /** @type {(difference: number, metric: Metric) => string} */
@@ -84,6 +70,12 @@ export function formatMoment(time, step) {
   const places = Math.min(9, Math.max(0, Math.ceil(-Math.log10(step / size))));
   return `${Number((time / size).toFixed(places))} ${symbol}`;
 }
+
+/**
+ * "from 1.2 s to 1.25 s", with enough digits to tell the ends apart.
+ * @type {(range: [number, number]) => string}
+ */
+export const formatRange = ([from, to]) => `from ${formatMoment(from, (to - from) / 100)} to ${formatMoment(to, (to - from) / 100)}`;
 
 /**
  * The largest of 1, 2, 5, 10 and so on that is at most `limit`, or 1.

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "core/model/pacing.hpp"
-#include "writers/html/call_tree.hpp"
+#include "writers/viewer/call_tree.hpp"
 
-namespace stackpipe::html {
+namespace stackpipe::viewer {
 
 /// A sample, or the sum of those in one slice of time.
 struct Row {
@@ -21,14 +21,25 @@ struct Row {
   Kind kind = Kind::slice;
   Time time = 0;    ///< Measured from the start of the input, as in `time_range`.
   Time length = 0;  ///< 0 if a time range cannot cut the row.
-  Time reach = 0;   ///< The length with which the row is drawn.
+  Time reach = 0;   ///< The length with which the row is drawn. It is 0 for a slice.
   Values values{};
 };
 
-/// Keeps a page's samples. If there are too many, it adds them up in time slices, which changes no total.
+/// Whether a source's samples have real times, or an order and a stated period.
+bool has_real_time(const Source& source);
+
+/// What the times of rows stand for.
+struct Axis {
+  bool is_kept = true;
+  /// If set, samples that have only an order are laid end to end, each as long as its value of this metric.
+  std::optional<std::size_t> metric{};
+  double length_of_one = 0;  ///< The length of a value of 1 of that metric.
+};
+
+/// Keeps samples. If there are too many, it adds them up in time slices, which changes no total.
 class SampleRows {
  public:
-  SampleRows(const ProfileTables& profile, bool keeps_time) : keeps_time_(keeps_time), threads_(profile) {}
+  SampleRows(const ProfileTables& profile, Axis axis) : axis_(axis), threads_(profile) {}
 
   /// If time is kept, each thread's samples must come in order. A sample without `node` only takes up time.
   void add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels);
@@ -43,15 +54,17 @@ class SampleRows {
   struct Track {
     IdleWatch idle;
     Int128 sequence_time = 0;
+    Value sequence_value;
     std::optional<Row> last;  ///< Held back until the next sample determines its reach.
   };
 
+  void add_along_metric(Row row, bool is_kept, Track& track);
   void keep(Row row);
   void shrink();
   void merge_slices();
   void put_in_slices(Row row, std::vector<Row>& rows) const;
 
-  bool keeps_time_;
+  Axis axis_;
   PerThread<Track> threads_;
   std::vector<Row> rows_;
   std::size_t size_to_shrink_at_ = 0;
@@ -59,4 +72,4 @@ class SampleRows {
   Time latest_ = 0;
 };
 
-}  // namespace stackpipe::html
+}  // namespace stackpipe::viewer

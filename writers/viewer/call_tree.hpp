@@ -7,23 +7,28 @@
 #include "core/model/profile_tables.hpp"
 #include "writers/shared/function_names.hpp"
 
-namespace stackpipe::html {
+namespace stackpipe::viewer {
 
 enum class TreeNode : std::uint32_t { root = 0 };
 
-/// All stacks of a page, by function and line, each under the name of its thread.
+/// All stacks of a page or a chart, by function, each under the name of its thread.
 class PageTree {
  public:
-  /// `root` is the value of the option `root`. A comparison ignores lines, as they move between versions.
-  PageTree(const ProfileTables& profile, FunctionNames& names, std::string root)
-      : profile_(profile), names_(names), root_(std::move(root)) {}
+  struct Settings {
+    std::string root;  ///< The value of the option `root`.
+    bool has_lines;
+  };
+
+  PageTree(const ProfileTables& profile, Settings settings)
+      : profile_(profile), settings_(std::move(settings)) {}
 
   TreeNode node_of(const Sample& sample);
 
   /// A thread's name, or a function.
   struct Entry {
     FunctionName name;
-    std::optional<FunctionId> function{};
+    bool is_thread;
+    std::optional<FrameId> frame{};  ///< One of the function's frames, which gives its module and kind.
     std::set<std::uint32_t> lines{};
   };
 
@@ -36,7 +41,7 @@ class PageTree {
     std::vector<std::uint32_t> entry_numbers;
     std::vector<std::uint32_t> lines;
   };
-  [[nodiscard]] Sorted sorted() const;
+  Sorted sorted();
 
  private:
   enum class StepId : std::uint32_t {};
@@ -57,12 +62,12 @@ class PageTree {
 
   TreeNode node_of(ThreadId thread);
   StepId step_of(FrameId frame);
-  std::vector<std::uint32_t> number_entries(Sorted& sorted) const;
+  std::vector<std::uint32_t> number_entries(Sorted& sorted);
 
   const ProfileTables& profile_;
-  FunctionNames& names_;
-  std::string root_;
-  bool has_lines_ = !profile_.has_baseline();
+  Settings settings_;
+  FunctionNames names_{profile_.symbols, Granularity::function};
+  IdMap<FunctionId, std::optional<FrameId>> frames_;
   InternedTexts<TextId> thread_names_;
   Interned<StepId, Step> steps_{Limits::highest().names};
   IdMap<FrameId, std::optional<StepId>> steps_by_frame_;
@@ -72,4 +77,4 @@ class PageTree {
   std::vector<StackId> pending_;
 };
 
-}  // namespace stackpipe::html
+}  // namespace stackpipe::viewer

@@ -1,13 +1,14 @@
-// Reads the data that page_data.cpp writes.
+// Reads the data that packing.cpp writes.
 
-import { withoutTemplateArguments } from "./format.js";
+import { shortened, tellingWords } from "./names.js";
 
 /**
- * @typedef {{name: string, unit: string, nanoseconds: number, bytes: number, hasTime: boolean}} Metric
+ * @typedef {{name: string, unit: string, nanoseconds: number, bytes: number, hasTime: boolean, isSampled: boolean, countsCalls: boolean}} Metric
  *
  * @typedef {object} Entry A function, or the name of a thread.
  * @property {string} name
- * @property {string} shortName The name without its package path, outer namespaces and long template arguments.
+ * @property {string} label The name without long type arguments.
+ * @property {string} shortName The label without its package path and outer namespaces.
  * @property {string} colour
  * @property {boolean} isThread
  * @property {string} file
@@ -18,17 +19,27 @@ import { withoutTemplateArguments } from "./format.js";
  *
  * @typedef {object} Context What the rows of one thread with one set of labels have in common.
  * @property {boolean} isBaseline
- * @property {number} input
+ * @property {string} input Empty if there is only one.
+ * @property {number} track The index of its thread.
  * @property {string} thread
  * @property {string | null} pid
  * @property {string | null} tid
  * @property {number[]} metrics The metrics that the samples count toward.
  * @property {[string, string][]} labels
  *
+ * @typedef {object} Thread
+ * @property {boolean} isBaseline
+ * @property {string} input
+ * @property {string | null} pid
+ * @property {string | null} tid
+ * @property {string[]} names A thread can change its name.
+ * @property {string} title
+ *
  * @typedef {object} Tree In preorder from the root, 0. A node's subtree is the nodes from it up to its `end`.
  * @property {Int32Array} parent
  * @property {Int32Array} end
  * @property {Int32Array} entry
+ * @property {Int32Array} place The entry that has the node's file. It differs from `entry` only if functions go by name.
  * @property {Uint32Array} line
  *
  * @typedef {object} Rows Samples in time order, in nanoseconds.
@@ -44,9 +55,13 @@ import { withoutTemplateArguments } from "./format.js";
  * @property {Metric[]} metrics
  * @property {number} metric The index of the metric that is shown first.
  * @property {boolean} compares
+ * @property {boolean} goesByName Functions of one name count as one, as files and lines move between versions.
  * @property {boolean} normalizes
  * @property {"" | "sum" | "runs" | "share"} compare The option, if it was given.
- * @property {(import("./noise.js").NoiseBand[] | null)[][]} noise In a comparison: by metric and entry, for its total and self.
+ * @property {string} root The option.
+ * @property {{preamble: string, readers: string[], baseline: string[], filters: string[]} | null} recipe
+ * @property {number} lengthOfOne If the samples have only an order, the length that a value of 1 is given. Otherwise 0.
+ * @property {(number[][] | null)[][]} noise In a comparison: by metric and entry, for its total and self.
  * @property {[number, number]} runs The divisors of the profile's and the baseline's sums.
  * @property {number} minWidth
  * @property {number} sliceLength 0 if every sample has its own time.
@@ -54,6 +69,7 @@ import { withoutTemplateArguments } from "./format.js";
  * @property {Entry[]} entries
  * @property {number} emptyEntry The entry that a stack without frames counts toward.
  * @property {Context[]} contexts
+ * @property {Thread[]} threads
  * @property {Tree} tree
  * @property {Rows} rows
  * @property {number} duration
@@ -99,7 +115,8 @@ function readTree(reader) {
     for (let up = reader.next(); up > 0; up--, caller = parent[caller]) end[caller] = node;
     parent[node] = caller;
   }
-  return { parent, end, entry: reader.fill(new Int32Array(size).fill(-1), 1), line: reader.fill(new Uint32Array(size), 1) };
+  const entry = reader.fill(new Int32Array(size).fill(-1), 1);
+  return { parent, end, entry, place: entry, line: reader.fill(new Uint32Array(size), 1) };
 }
 
 /** @type {(reader: NumberReader, metrics: Metric[]) => Rows} */
@@ -118,32 +135,66 @@ function readRows(reader, metrics) {
   return { time, context, node, kind, length, reach, values };
 }
 
-/** @type {(stored: any[][]) => Entry[]} */
-function readEntries(stored) {
+/** @type {(stored: any[][], goesByName: boolean) => Entry[]} */
+function readEntries(stored, goesByName) {
   const counts = new Map();
   for (const [name, , colour] of stored) if (colour) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return stored.map(([name, qualifiers, colour, file, line, more, source]) => {
-    const shortName = withoutTemplateArguments(qualifiers > 0 ? Array.from(name).slice(qualifiers).join("") : name);
-    return { name, shortName, colour, isThread: !colour, file, line, hasNamesake: counts.get(name) > 1, more, source };
+  const telling = tellingWords([...counts.keys()]);
+  return stored.map(([name, qualifiers, colour, file, line, [more, source] = [[], []]]) => {
+    const label = shortened(name, telling.get(name));
+    const qualifier = qualifiers > 0 ? Array.from(name).slice(0, qualifiers).join("") : "";
+    const shortName = label.startsWith(qualifier) ? label.slice(qualifier.length) : shortened(name.slice(qualifier.length), telling.get(name));
+    return { name, label, shortName, colour, isThread: !colour, file, line, hasNamesake: !goesByName && counts.get(name) > 1, more, source };
   });
+}
+
+/**
+ * Makes each node refer to the first entry of its name. Entries are sorted by name.
+ * @type {(tree: Tree, entries: Entry[]) => Tree}
+ */
+function byName(tree, entries) {
+  const firsts = new Int32Array(entries.length);
+  entries.forEach(({ name, isThread }, at) => (firsts[at] = entries[at - 1]?.name === name && entries[at - 1].isThread === isThread ? firsts[at - 1] : at));
+  return { ...tree, entry: tree.place.map((own) => firsts[own] ?? own) };
+}
+
+/** @type {(thread: Thread) => string} */
+function threadTitle({ input, pid, tid, names }) {
+  const id = tid === null ? pid && `pid ${pid}` : pid === null || pid === tid ? tid : `${pid}/${tid}`;
+  return `${input && `${input}: `}${names.filter(Boolean).join(", ") || "thread"}${id === null ? "" : ` (${id})`}`;
+}
+
+/** @type {(stored: any[][]) => {contexts: Context[], threads: Thread[]}} */
+function readContexts(stored) {
+  /** @type {Thread[]} */
+  const threads = [];
+  let lastKey = "";
+  const contexts = stored.map(([isBaseline, input, thread, pid, tid, metrics, labels]) => {
+    // The contexts of one thread are neighbours. Without a tid, the name tells threads apart.
+    const key = JSON.stringify([isBaseline, input, pid, tid ?? [thread]]);
+    if (key !== lastKey) threads.push({ isBaseline, input, pid, tid, names: [], title: "" });
+    lastKey = key;
+    const { names } = threads[threads.length - 1];
+    if (!names.includes(thread)) names.push(thread);
+    return { isBaseline, input, track: threads.length - 1, thread, pid, tid, metrics, labels };
+  });
+  return { contexts, threads: threads.map((thread) => ({ ...thread, title: threadTitle(thread) })) };
 }
 
 /** @type {(bytes: Uint8Array) => Profile} */
 export function readProfile(bytes) {
   const reader = new NumberReader(bytes);
-  const tables = JSON.parse(reader.text());
+  const tables = { runs: [1, 1], lengthOfOne: 0, ...JSON.parse(reader.text()) };
   const tree = readTree(reader);
   const rows = readRows(reader, tables.metrics);
-  const entries = readEntries(tables.entries);
+  const entries = readEntries(tables.entries, tables.goesByName);
   let emptyEntry = entries.findIndex(({ name, isThread }) => name === "[empty]" && !isThread);
-  if (emptyEntry < 0) emptyEntry = entries.push(...readEntries([["[empty]", 0, "#d6d3d1", "", 0, [], []]])) - 1;
-  /** @type {(stored: any[]) => Context} */
-  const readContext = ([isBaseline, input, thread, pid, tid, metrics, labels]) => ({ isBaseline, input, thread, pid, tid, metrics, labels });
+  if (emptyEntry < 0) emptyEntry = entries.push(...readEntries([["[empty]", 0, "#d6d3d1", "", 0]], false)) - 1;
   let duration = 1;
   for (let i = 0; i < rows.time.length; i++) {
-    duration = Math.max(duration, rows.time[i] + (rows.kind[i] === rowKinds.slice ? tables.sliceLength : Math.max(1, rows.reach[i])));
+    duration = Math.max(duration, rows.time[i] + (rows.kind[i] === rowKinds.slice ? tables.sliceLength : Math.max(1, rows.reach[i], rows.length[i])));
   }
-  return { ...tables, entries, emptyEntry, contexts: tables.contexts.map(readContext), tree, rows, duration };
+  return { ...tables, ...readContexts(tables.contexts), entries, emptyEntry, tree: tables.goesByName ? byName(tree, entries) : tree, rows, duration };
 }
 
 /** @type {(base64: string) => Promise<Profile>} */
@@ -161,5 +212,8 @@ export async function unpackProfile(base64) {
  */
 export const placeOf = ({ file, line }) => (line === 0 ? file : file === "" ? `line ${line}` : `${file}:${line}`);
 
-/** @type {(entry: Entry) => string} */
-export const titleOf = (entry) => (entry.hasNamesake && placeOf(entry) ? `${entry.name} (${placeOf(entry)})` : entry.name);
+/**
+ * A function's name, or the given form of it, with its place if another function has that name too.
+ * @type {(entry: Entry, name?: string) => string}
+ */
+export const titleOf = (entry, name = entry.name) => (entry.hasNamesake && placeOf(entry) ? `${name} (${placeOf(entry)})` : name);

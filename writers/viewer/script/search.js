@@ -1,27 +1,9 @@
 // Finds functions by name, and adds up their cost.
 
+import { matcherFor } from "./matching.js";
+
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection } from "./selection.js" */
-
-/**
- * A query that is a whole name matches only that name. Any other matches as a substring or as a regular expression,
- * ignoring case unless it has a capital letter.
- * @type {(profile: Profile, query: string) => Uint8Array}
- */
-export function matchingEntries({ entries }, query) {
-  const hasCapital = query !== query.toLowerCase();
-  /** @type {RegExp | null} */
-  let pattern = null;
-  try {
-    pattern = new RegExp(query, hasCapital ? "" : "i");
-  } catch (error) {
-    // Text such as `operator[` is not a valid regular expression.
-  }
-  const isName = entries.some(({ name, isThread }) => name === query && !isThread);
-  /** @type {(name: string) => boolean} */
-  const matches = (name) => (isName ? name === query : (hasCapital ? name : name.toLowerCase()).includes(query) || Boolean(pattern?.test(name)));
-  return Uint8Array.from(entries, ({ name, isThread }) => Number(!isThread && matches(name)));
-}
 
 /**
  * @typedef {object} Matches
@@ -34,8 +16,9 @@ export function matchingEntries({ entries }, query) {
 /** @type {(selection: Selection, query: string) => Matches} */
 export function findMatches({ profile, isHidden, now, before, width }, query) {
   const { entry, end } = profile.tree;
+  const matches = matcherFor(query, (text) => profile.entries.some(({ name, isThread }) => name === text && !isThread));
   /** @type {Matches} */
-  const found = { isMatch: matchingEntries(profile, query), nodes: [], now: 0, before: 0 };
+  const found = { isMatch: Uint8Array.from(profile.entries, ({ name, isThread }) => Number(!isThread && matches(name))), nodes: [], now: 0, before: 0 };
   for (let node = 1; node < entry.length; ) {
     const isMatch = found.isMatch[entry[node]] && !isHidden[entry[node]] && width[node] > 0;
     if (isMatch) {
@@ -46,6 +29,16 @@ export function findMatches({ profile, isHidden, now, before, width }, query) {
     node = isMatch || width[node] === 0 ? end[node] : node + 1;
   }
   return found;
+}
+
+/**
+ * Returns a node for each call path at which a match is called, the widest first. The lines of the calls do not count.
+ * @type {(selection: Selection, matches: Matches) => number[]}
+ */
+export function placesOf({ paths, width }, { nodes }) {
+  const [path, widths] = [paths(), new Map()];
+  for (const node of nodes) widths.set(path[node], (widths.get(path[node]) ?? 0) + width[node]);
+  return [...widths].sort((a, b) => b[1] - a[1]).map(([node]) => node);
 }
 
 /**

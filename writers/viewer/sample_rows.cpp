@@ -1,10 +1,11 @@
-#include "writers/html/sample_rows.hpp"
+#include "writers/viewer/sample_rows.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "filters/shared/cutting.hpp"
 
-namespace stackpipe::html {
+namespace stackpipe::viewer {
 namespace {
 
 /// This many rows take about 2 MiB of the page.
@@ -24,10 +25,13 @@ Time next_slice_length(Time length) {
 
 }  // namespace
 
+bool has_real_time(const Source& source) {
+  return source.timing == Timing::clock ||
+         (source.timing == Timing::sequence && source.event.period_origin == PeriodOrigin::stated);
+}
+
 bool SampleRows::has_time(const Source& source) const {
-  return keeps_time_ &&
-         (source.timing == Timing::clock ||
-          (source.timing == Timing::sequence && source.event.period_origin == PeriodOrigin::stated));
+  return axis_.is_kept && (axis_.metric || has_real_time(source));
 }
 
 void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels) {
@@ -40,6 +44,7 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
   if (!has_time(source)) return node ? keep(std::move(row)) : void();
 
   Track& track = entry.state;
+  if (axis_.metric) return add_along_metric(std::move(row), node.has_value(), track);
   const Int128 length = length_of(sample, source);
   row.time = bounded(source.timing == Timing::clock
                          ? Int128{sample.time} - source.earliest
@@ -56,6 +61,20 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
   if (row.kind == Row::Kind::stretch || sample.count() > Value::whole(1)) row.length = row.reach;
   latest_ = std::max(latest_, row.time);
   track.last = std::move(row);
+}
+
+void SampleRows::add_along_metric(Row row, bool is_kept, Track& track) {
+  const std::size_t metric = axis_.metric.value_or(0);
+  if (!is_kept || metric >= row.values.size()) return;
+  const auto position = [&] {
+    return bounded(std::llround(track.sequence_value.to_double() * axis_.length_of_one));
+  };
+  row.kind = Row::Kind::stretch;
+  row.time = position();
+  track.sequence_value += row.values[metric];
+  row.length = row.reach = position() - row.time;
+  latest_ = std::max(latest_, row.time);
+  keep(std::move(row));
 }
 
 void SampleRows::keep(Row row) {
@@ -91,7 +110,7 @@ void SampleRows::merge_slices() {
       continue;
     }
     Row& sum = rows_.back();
-    sum.reach = bounded(Int128{sum.reach} + row.reach);
+
     sum.values.resize(std::max(sum.values.size(), row.values.size()));
     for (std::size_t i = 0; i < row.values.size(); ++i) sum.values[i] += row.values[i];
   }
@@ -103,7 +122,7 @@ void SampleRows::put_in_slices(Row row, std::vector<Row>& rows) const {
   const Time start = row.time / slice_length_ * slice_length_;
   const Int128 first_part = cut_position(start + slice_length_ - row.time, row.length,
                                          row.kind == Row::Kind::stretch, row.values[0]);
-  Row sliced{row.thread, row.labels, row.node, Row::Kind::slice, start, 0, row.reach, row.values};
+  Row sliced{row.thread, row.labels, row.node, Row::Kind::slice, start, 0, 0, row.values};
   if (first_part < row.length) {
     Row rest = sliced;
     for (std::size_t i = 0; i < row.values.size(); ++i) {
@@ -111,8 +130,6 @@ void SampleRows::put_in_slices(Row row, std::vector<Row>& rows) const {
       rest.values[i] -= sliced.values[i];
     }
     rest.time += slice_length_;
-    sliced.reach = std::min(row.reach, static_cast<Time>(first_part));
-    rest.reach -= sliced.reach;
     rows.push_back(std::move(rest));
   }
   rows.push_back(std::move(sliced));
@@ -126,4 +143,4 @@ std::vector<Row> SampleRows::finish() {
   return std::move(rows_);
 }
 
-}  // namespace stackpipe::html
+}  // namespace stackpipe::viewer

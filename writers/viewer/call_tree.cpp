@@ -1,15 +1,15 @@
-#include "writers/html/call_tree.hpp"
+#include "writers/viewer/call_tree.hpp"
 
 #include <numeric>
 
 #include "writers/shared/stack_names.hpp"
 
-namespace stackpipe::html {
+namespace stackpipe::viewer {
 
 TreeNode PageTree::node_of(ThreadId thread) {
   std::optional<TreeNode>& node = thread_nodes_[thread];
   if (node) return *node;
-  const TextId name = thread_names_.intern(root_label(profile_.symbols.thread(thread), root_));
+  const TextId name = thread_names_.intern(root_label(profile_.symbols.thread(thread), settings_.root));
   return node.emplace(name == TextId::empty
                           ? TreeNode::root
                           : tree_.child(TreeNode::root, steps_.intern({1, index_of(name), 0})));
@@ -17,9 +17,11 @@ TreeNode PageTree::node_of(ThreadId thread) {
 
 PageTree::StepId PageTree::step_of(FrameId frame) {
   std::optional<StepId>& step = steps_by_frame_[frame];
-  if (!step)
-    step =
-        steps_.intern({0, index_of(names_.of(frame)), has_lines_ ? profile_.symbols.frame(frame).line : 0});
+  if (step) return *step;
+  const FunctionId function = names_.of(frame);
+  std::optional<FrameId>& kept = frames_[function];
+  if (!kept || is_preferred(profile_.symbols, frame, *kept)) kept = frame;
+  step = steps_.intern({0, index_of(function), settings_.has_lines ? profile_.symbols.frame(frame).line : 0});
   return *step;
 }
 
@@ -43,7 +45,7 @@ TreeNode PageTree::node_of(const Sample& sample) {
 }
 
 /// Fills in `sorted.entries`, and returns the index of each step's entry.
-std::vector<std::uint32_t> PageTree::number_entries(Sorted& sorted) const {
+std::vector<std::uint32_t> PageTree::number_entries(Sorted& sorted) {
   const auto key_of = [&](std::uint32_t index) {
     const Step& step = steps_[id_at<StepId>(index)];
     return std::pair(step.is_thread, step.is_thread != 0
@@ -57,8 +59,8 @@ std::vector<std::uint32_t> PageTree::number_entries(Sorted& sorted) const {
   for (std::size_t i = 0; i < order.size(); ++i) {
     const Step& step = steps_[id_at<StepId>(order[i])];
     if (i == 0 || key_of(order[i - 1]) != key_of(order[i])) {
-      sorted.entries.push_back({key_of(order[i]).second});
-      if (step.is_thread == 0) sorted.entries.back().function = id_at<FunctionId>(step.number);
+      sorted.entries.push_back({key_of(order[i]).second, step.is_thread != 0});
+      if (step.is_thread == 0) sorted.entries.back().frame = frames_[id_at<FunctionId>(step.number)];
     }
     if (step.line != 0) sorted.entries.back().lines.insert(step.line);
     numbers[order[i]] = static_cast<std::uint32_t>(sorted.entries.size() - 1);
@@ -66,7 +68,7 @@ std::vector<std::uint32_t> PageTree::number_entries(Sorted& sorted) const {
   return numbers;
 }
 
-PageTree::Sorted PageTree::sorted() const {
+PageTree::Sorted PageTree::sorted() {
   Sorted sorted{.places = std::vector<std::uint32_t>(tree_.size())};
   const std::vector<std::uint32_t> numbers = number_entries(sorted);
   const auto entry_of = [&](TreeNode node) { return numbers[index_of(tree_.key(node))]; };
@@ -97,4 +99,4 @@ PageTree::Sorted PageTree::sorted() const {
   return sorted;
 }
 
-}  // namespace stackpipe::html
+}  // namespace stackpipe::viewer

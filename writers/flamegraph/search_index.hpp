@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "writers/shared/merged_stacks.hpp"
+
+namespace stackpipe::flamegraph {
+
+/// The stacks that a graph's grey boxes stand for. With them, the script finds the exact share of any search.
+///
+/// The text has these lines:
+/// - For the profile and then for any baseline, the share of the side's total that one unit of value is.
+/// - Each function's name, and then an empty line.
+/// - For each grey box, its frames in preorder.
+///
+/// A frame is the number 8 × name + 4 × (has a self value) + 2 × (has callees) + (is the last of its
+/// siblings), followed by any self value of each side. Names count from 1, and 0 is a thread. A number is
+/// written in base 32, lowest digit first. Its last digit counts from `?`, and the others from `_`.
+class SearchIndex {
+ public:
+  /// `wholes` has the total of the profile, and then that of any baseline.
+  SearchIndex(const MergedStacks& merged, const StackNames& names, const std::vector<Value>& wholes);
+
+  /// Adds a box that stands for `paths`. Returns false once the index would make the file too large.
+  bool add_box(std::span<const PathId> paths, const std::function<NameId(PathId)>& function_at);
+
+  [[nodiscard]] std::string text() const { return head_ + '\n' + boxes_; }
+
+ private:
+  void push(std::span<const PathId> siblings);
+  void put(Uint128 number);
+
+  const MergedStacks& merged_;
+  const StackNames& names_;
+  bool compares_;
+  Int128 unit_ = 0;  ///< The greatest common divisor of all self values, in billionths.
+  std::vector<std::uint32_t> numbers_;
+  std::uint32_t names_listed_ = 0;
+  std::vector<std::pair<PathId, bool>> pending_;  ///< Each path, with whether it is the last of its siblings.
+  std::string head_;
+  std::string boxes_;
+};
+
+}  // namespace stackpipe::flamegraph

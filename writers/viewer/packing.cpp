@@ -1,0 +1,99 @@
+// Encodes a SampleTable as script/profile.js reads it: a JSON text, and then columns of varints.
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <utility>
+
+#include "core/io/binary.hpp"
+#include "core/io/compression.hpp"
+#include "core/text/escape.hpp"
+#include "core/text/units.hpp"
+#include "writers/viewer/sample_table.hpp"
+#include "writers/viewer/short_name.hpp"
+
+namespace stackpipe::viewer {
+namespace {
+
+std::string in_base64(std::string_view bytes) {
+  using namespace boost::archive::iterators;
+  using Digits = base64_from_binary<transform_width<std::string_view::const_iterator, 6, 8>>;
+  return std::string(Digits(bytes.begin()), Digits(bytes.end()));
+}
+
+Json id_json(std::int64_t id) { return id == unknown_id ? Json::null() : Json(std::to_string(id)); }
+
+Json context_json(const Context& context) {
+  return Json::array({context.is_baseline, printable(context.input), printable(context.thread),
+                      id_json(context.pid), id_json(context.tid),
+                      Json::array_of(context.metrics, std::identity()),
+                      Json::array_of(context.labels, [](const auto& label) {
+                        return Json::array({printable(label.first), printable(label.second)});
+                      })});
+}
+
+Json metrics_json(const SampleTable& table, const WriterContext& context) {
+  const ProfileTables& profile = context.profile;
+  const bool is_renamed = context.options.is_declared("count_name") && context.options.is_given("count_name");
+  Json::Items metrics;
+  for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
+    const std::string unit = is_renamed ? context.options.text("count_name") : profile.unit_of(i);
+    metrics.push_back(Json::object({{"name", printable(profile.metrics[i].name)},
+                                    {"unit", printable(unit)},
+                                    {"nanoseconds", nanoseconds_in(unit).value_or(0)},
+                                    {"bytes", bytes_in(unit).value_or(0)},
+                                    {"hasTime", static_cast<bool>(table.has_time[i])},
+                                    {"isSampled", profile.counting_of(i) == Counting::samples},
+                                    {"countsCalls", profile.calls_metric() == i}}));
+  }
+  return Json::array(metrics);
+}
+
+void put_tree(const PageTree::Sorted& tree, Encoder& out) {
+  out.put_number(tree.depths.size());
+  // A node is at most one level below the one before.
+  for (std::uint32_t last = 0; const std::uint32_t depth : tree.depths)
+    out.put_number(std::exchange(last, depth) + 1 - depth);
+  for (const std::uint32_t number : tree.entry_numbers) out.put_number(number);
+  for (const std::uint32_t line : tree.lines) out.put_number(line);
+}
+
+void put_rows(const std::vector<Row>& rows, std::size_t metrics, Encoder& out) {
+  out.put_number(rows.size());
+  for (Time last = 0; const Row& row : rows)
+    out.put_number(static_cast<std::uint64_t>(row.time - std::exchange(last, row.time)));
+  for (const Row& row : rows) out.put_number(index_of(row.thread));
+  for (const Row& row : rows) out.put_number(index_of(row.node));
+  for (const Row& row : rows) out.put_number(index_of(row.kind));
+  for (const Row& row : rows) out.put_number(static_cast<std::uint64_t>(row.length));
+  for (const Row& row : rows) out.put_number(static_cast<std::uint64_t>(row.reach));
+  for (std::size_t metric = 0; metric < metrics; ++metric) {
+    for (const Row& row : rows) out.put_wide(static_cast<Uint128>(row.values[metric].billionths() / billion));
+    for (const Row& row : rows) out.put_wide(static_cast<Uint128>(row.values[metric].billionths() % billion));
+  }
+}
+
+}  // namespace
+
+std::string pack(const SampleTable& table, const WriterContext& context,
+                 const std::function<EntryLooks(const PageTree::Entry&)>& looks_of, Json::Members more) {
+  const auto entry_json = [&](const PageTree::Entry& entry) {
+    const std::string name = printable(entry.name.name);
+    const EntryLooks looks = entry.is_thread ? EntryLooks{} : looks_of(entry);
+    return Json::array({name, character_count(name) - character_count(short_name(name)), looks.colour,
+                        printable(entry.name.file), entry.name.line, looks.more});
+  };
+  more.insert(more.end(), {{"metrics", metrics_json(table, context)},
+                           {"metric", context.metric},
+                           {"sliceLength", table.slice_length},
+                           {"entries", Json::array_of(table.tree.entries, entry_json)},
+                           {"contexts", Json::array_of(table.contexts, context_json)}});
+  Encoder out;
+  out.put_text(Json::object(more).text());
+  put_tree(table.tree, out);
+  put_rows(table.rows, context.profile.metrics.size(), out);
+  std::string packed;
+  compressor_for(".gz")->write(out.bytes(), true, [&](std::string_view bytes) { packed += bytes; });
+  return in_base64(packed);
+}
+
+}  // namespace stackpipe::viewer

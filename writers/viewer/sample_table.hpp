@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/component/writer.hpp"
+#include "core/text/json.hpp"
+#include "writers/viewer/sample_rows.hpp"
+
+namespace stackpipe::viewer {
+
+/// What the rows of one thread with one set of labels have in common.
+struct Context {
+  bool is_baseline;
+  std::string input;  ///< Empty if it is the only input, or if it has no timeline.
+  std::int64_t pid;
+  std::int64_t tid;
+  std::string_view thread;
+  std::vector<std::size_t> metrics;  ///< The metrics that the samples count toward.
+  Labels labels;
+
+  friend auto operator<=>(const Context&, const Context&) = default;
+};
+
+/// The samples that the HTML page or a flame chart holds for its script, in an order that does not depend on
+/// how the work was split between threads.
+struct SampleTable {
+  PageTree::Sorted tree;
+  std::vector<Context> contexts;
+  std::vector<Row> rows;  ///< In time order. A row's `thread` is the index of its context, and its `node` a
+                          ///< place in `tree`.
+  Time slice_length = 0;  ///< 0 if every sample has its own time.
+  std::vector<bool> has_time{};  ///< For each metric.
+};
+
+class SampleTableBuilder {
+ public:
+  SampleTableBuilder(const ProfileTables& profile, PageTree::Settings tree, Axis axis);
+
+  void add(const Sample& sample);
+  SampleTable finish();
+
+  /// The labels that are left out because they have too many values.
+  [[nodiscard]] const std::set<std::string>& left_out_labels() const { return left_out_labels_; }
+
+ private:
+  LabelsId shown_labels(LabelsId id);
+  void number_contexts(SampleTable& table) const;
+
+  const ProfileTables& profile_;
+  PageTree tree_;
+  SampleRows rows_;
+  std::set<std::string> left_out_labels_;
+  std::map<Labels, LabelsId> label_numbers_;
+  std::vector<Labels> label_sets_;
+  IdMap<LabelsId, std::optional<LabelsId>> shown_labels_;
+};
+
+/// How a function is shown.
+struct EntryLooks {
+  std::string colour;
+  Json more{};  ///< Whatever else the script knows about the function.
+};
+
+/// Returns the table for `script/profile.js`, gzipped and in base 64. The members of `more` are added to the
+/// profile there.
+std::string pack(const SampleTable& table, const WriterContext& context,
+                 const std::function<EntryLooks(const PageTree::Entry&)>& looks_of, Json::Members more);
+
+}  // namespace stackpipe::viewer
