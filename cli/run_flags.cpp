@@ -77,6 +77,8 @@ std::vector<Parameter> RunFlags::parameters() {
   std::vector<Parameter> all{
       set_parameter(),
       inputs_from_parameter(),
+      {"--compare", "HOW", "Take the inputs of a comparison as runs, as one sum, or by their share",
+       store_in(options.compare)},
       single("--partial", "FILE", "Stop at a partial result, which any later run takes as input",
              options.partial),
       {"-j,--jobs", "N", "Threads to read and write with (default: all usable cores)", set_jobs},

@@ -56,7 +56,8 @@ void add_writers(Registry& registry) {
                              speedscope_writer, perfetto_writer})
     registry.add(declare());
   add_public<add_samples_writer>(registry);
-  for (const auto declare : {top_writer, budget_writer, partial_writer}) registry.add(declare());
+  for (const auto declare : {top_writer, budget_writer, table_writer, sqlite_writer, partial_writer})
+    registry.add(declare());
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ Overrides overrides_for(const RunOptions& options, const InProcess& own) {
                       .vars = options.vars,
                       .baseline = options.baseline,
                       .outputs = options.outputs,
-                      .input_lists = options.input_lists};
+                      .input_lists = options.input_lists,
+                      .compare = options.compare};
   for (const std::string& list : options.input_lists)
     std::ranges::move(read_input_list(list), std::back_inserter(overrides.inputs));
   Permissions& permissions = overrides.permissions;

@@ -99,6 +99,19 @@ class Assignment {
 
 }  // namespace
 
+void apply_compare(Tree& pipeline, const std::string& compare, const Registry& registry, Mistakes& mistakes) {
+  if (compare.empty()) return;
+  const std::string place = "--compare " + printable(compare);
+  bool is_used = false;
+  for_each_entry(pipeline, "writers", registry, mistakes, [&](const Entry& writer) {
+    if (!writer.about.has_option("compare")) return;
+    is_used = true;
+    refuse_change(writer, place);
+    put_child(writer.options, "compare", make_node(Kind::scalar, place, compare));
+  });
+  if (!is_used) mistakes.attempt([&] { reject_at(place, "no writer here has the option compare"); });
+}
+
 void apply_settings(Tree& pipeline, const std::vector<std::string>& settings, const std::string& home,
                     const Registry& registry, Mistakes& mistakes) {
   for (const std::string& setting : settings)

@@ -15,6 +15,7 @@ struct Overrides {
   bool leaves_input_open = false;          ///< ${input.stem} and the like are not expanded.
   std::vector<std::string> input_lists{};  ///< The files that listed some of `inputs`.
   Permissions permissions{};
+  std::string compare{};  ///< The option `compare` of every writer that has it.
 };
 
 /// Applies each `--set PATH=VALUE`. Values may use variables if `home`, which is their ${here}, is not empty.
@@ -23,6 +24,9 @@ void apply_settings(Tree& pipeline, const std::vector<std::string>& settings, co
 
 /// Puts the inputs, the baseline and the outputs in place. Disabled entries must have been removed.
 void apply_paths(Tree& pipeline, const Overrides& overrides, const Registry& registry, Mistakes& mistakes);
+
+/// Applies `--compare`. The outputs must be in place.
+void apply_compare(Tree& pipeline, const std::string& compare, const Registry& registry, Mistakes& mistakes);
 
 /// Throws for an `-o` whose ending names no writer. `advice` suggests an alternative.
 [[noreturn]] void reject_ending(const std::string& place, const std::string& advice,

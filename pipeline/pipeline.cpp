@@ -95,6 +95,7 @@ Pipeline resolve_pipeline(const Layers& layers, const Overrides& overrides, cons
   for (const std::string section : sections) remove_disabled(tree, section, variables, registry, mistakes);
   refuse_dropped_gates(tree, mistakes);
   apply_paths(tree, overrides, registry, mistakes);
+  apply_compare(tree, overrides.compare, registry, mistakes);
 
   const std::optional<std::string> input = only_input(tree, variables, registry, mistakes);
   variables.set_input([&](std::string_view reference, const std::string& place) {

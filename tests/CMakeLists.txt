@@ -44,9 +44,13 @@ if(NOT STACKPIPE_SANITIZE)
   set_tests_properties(Dask.Driver PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe> TIMEOUT 300)
   add_test(NAME Layers.PointOneWay COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/layers_test.py)
 
+  add_test(NAME Python.Package COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/library/python_test.py)
+  set(environment "STACKPIPE=$<TARGET_FILE:stackpipe>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  set_tests_properties(Python.Package PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 120)
+
   foreach(part Manual Examples Schema)
     add_test(NAME Docs.${part} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/docs_test.py ${part})
-    set_tests_properties(Docs.${part} PROPERTIES ENVIRONMENT STACKPIPE=$<TARGET_FILE:stackpipe>)
+    set_tests_properties(Docs.${part} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
 endif()
 

@@ -1,7 +1,9 @@
+find_package(SQLite3 REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_writers STATIC ${sources})
-target_link_libraries(stackpipe_writers PUBLIC stackpipe_filters)
-stackpipe_embed(stackpipe_writers flamegraph/viewer.css html/page.html html/page.css)
+target_link_libraries(stackpipe_writers PUBLIC stackpipe_filters PRIVATE SQLite::SQLite3)
+stackpipe_embed(stackpipe_writers flamegraph/viewer.css html/page.html html/page.css sqlite/schema.sql)
 
 # A page or an SVG that is one file cannot import, so its modules are bundled into one script.
 find_program(ESBUILD esbuild REQUIRED)

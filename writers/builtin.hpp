@@ -16,6 +16,8 @@ WriterType pprof_writer();
 WriterType speedscope_writer();
 WriterType top_writer();
 WriterType budget_writer();
+WriterType table_writer();
+WriterType sqlite_writer();
 WriterType partial_writer();
 WriterType exec_writer(const WriterType& samples);
 

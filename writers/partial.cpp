@@ -5,6 +5,7 @@
 #include "core/model/profile_tables.hpp"
 #include "readers/partial/format.hpp"
 #include "writers/builtin.hpp"
+#include "writers/shared/sums.hpp"
 
 namespace stackpipe::partial {
 namespace {
@@ -65,58 +66,6 @@ std::string encoded_labels(const Labels& labels) {
   return std::string(out.bytes());
 }
 
-/// Identifies the encoding of a thread and a set of labels.
-enum class ContextId : std::uint32_t {};
-
-/// Samples added up by stack, thread and labels.
-class Sums {
- public:
-  struct Row {
-    StackId stack;
-    ContextId context;
-    Values values;
-    Squares squares{};
-  };
-
-  explicit Sums(const ProfileTables& profile) : profile_(profile) {}
-
-  void add(const Sample& sample) {
-    const auto [context, is_new_context] =
-        context_numbers_.try_emplace({index_of(sample.thread), index_of(sample.labels)}, contexts.size());
-    if (is_new_context)
-      contexts.push_back(encoded_thread(profile_.symbols.thread(sample.thread)) +
-                         encoded_labels(profile_.symbols.labels(sample.labels)));
-    const auto [row, is_new] = row_numbers_.try_emplace(
-        {index_of(sample.stack), static_cast<std::uint32_t>(context->second)}, rows.size());
-    if (is_new)
-      rows.push_back({sample.stack, id_at<ContextId>(context->second), Values(profile_.metrics.size())});
-    rows[row->second].squares += sample.squares;
-    for (std::size_t i = 0; i < sample.values.size(); ++i) rows[row->second].values[i] += sample.values[i];
-  }
-
-  /// Puts the rows in an order that is the same in every run. Nothing may be added after it.
-  void sort() {
-    const std::vector<std::uint32_t> ranks = rank_stacks(profile_);
-    std::ranges::sort(rows, [&](const Row& a, const Row& b) {
-      return std::tie(ranks[index_of(a.stack)], contexts[index_of(a.context)]) <
-             std::tie(ranks[index_of(b.stack)], contexts[index_of(b.context)]);
-    });
-  }
-
-  std::vector<std::string> contexts;
-  std::vector<Row> rows;
-
- private:
-  using Key = std::pair<std::uint32_t, std::uint32_t>;
-  struct KeyHash {
-    std::size_t operator()(Key key) const { return mix_ids(key.first, key.second); }
-  };
-
-  const ProfileTables& profile_;
-  tsl::robin_map<Key, std::size_t, KeyHash> context_numbers_;
-  tsl::robin_map<Key, std::size_t, KeyHash> row_numbers_;
-};
-
 std::string encode_head(const ProfileTables& profile, const Report& report, const Needs& needs) {
   const History history{report, needs.labels};
   Contents contents{.format = "",
@@ -137,7 +86,7 @@ std::string encode_head(const ProfileTables& profile, const Report& report, cons
 /// The encoding is deterministic: equal inputs give equal bytes.
 std::string encode(const ProfileTables& profile, const Sums& sums, const Report& report, const Needs& needs) {
   Table<FrameId> frames;
-  Table<ContextId> contexts;
+  Table<Sums::ContextId> contexts;
   Encoder rows;
   rows.put_number(sums.rows.size());
   StackId last = StackId::empty;
@@ -150,8 +99,11 @@ std::string encode(const ProfileTables& profile, const Sums& sums, const Report&
     for (const FrameId id : added) {
       rows.put_number(frames.number_of(id, [&](Encoder& out) { encode_frame(profile.symbols, id, out); }));
     }
-    rows.put_number(contexts.number_of(
-        row.context, [&](Encoder& out) { out.put_text(sums.contexts[index_of(row.context)]); }));
+    rows.put_number(contexts.number_of(row.context, [&](Encoder& out) {
+      const auto [thread, labels] = sums.contexts[index_of(row.context)];
+      out.put_text(encoded_thread(profile.symbols.thread(thread)) +
+                   encoded_labels(profile.symbols.labels(labels)));
+    }));
     // Most values are whole and get a shorter encoding. The lowest bit marks a fraction.
     for (const Value value : row.values) {
       const bool is_whole = value.billionths() % billion == 0;
@@ -211,7 +163,7 @@ std::string stackpipe::sample_partial_result() {
   profile.sources.emplace_back();
   Report report;
   report.inputs.push_back({.name = "app.txt", .format = "text", .samples = Value::whole(12), .records = 1});
-  partial::Sums sums(profile);
+  Sums sums(profile);
   sums.add({.stack = profile.stacks.child(StackId::empty, profile.symbols.intern(FrameText{"main"})),
             .thread = profile.symbols.intern(ThreadText{}),
             .values = {Value::whole(12)}});

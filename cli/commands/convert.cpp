@@ -30,7 +30,7 @@ struct ConversionFlags : RunFlags {
                    Completion::writers),
             repeated("-o,--output", "PATH",
                      "A file to write: .svg, .html, .json, .pb.gz, .speedscope.json, .pftrace, .folded, "
-                     ".jsonl, .csv or .md",
+                     ".jsonl, .sqlite, .csv or .md",
                      conversion.outputs),
             metric_parameter()};
   }
@@ -94,12 +94,15 @@ Command top_command() {
                       set("peek")},
                      {"--list", "PATTERN", "Show the cost of each source line of the functions that match",
                       set("list")},
-                     {"--granularity", "LEVEL", "Add up by function, file or line", set("granularity")},
+                     {"--granularity", "LEVEL", "Add up by function, name, file or line", set("granularity")},
                      {.names = "-o,--output",
                       .value = "PATH",
                       .help = "A file to write",
                       .take = set("path"),
                       .completion = Completion::files},
+                     {"--by", "LABEL", "Give each value of a label, or each input or thread, a column",
+                      set("by")},
+                     {"--shares", "", "With --by, give each cost as a share of its column", set("shares")},
                      {"--by-thread", "", "Keep threads apart", set("by_thread")}},
       .footer = components_footer,
       .run = [flags] { return flags->convert(); }};

@@ -1,6 +1,8 @@
 #include "core/component/reader.hpp"
 #include "core/component/writer.hpp"
 #include "core/files/path_template.hpp"
+#include "core/model/measure.hpp"
+#include "core/text/units.hpp"
 
 namespace stackpipe {
 
@@ -27,6 +29,16 @@ void add_common_reader_options(About& about) {
                      .accepts = PathTemplate::is_one,
                      .form = "a template such as '{service}/{host}.pb.gz'",
                      .shapes_result = false});
+  options.push_back({.name = "measures",
+                     .type = OptionType::choice,
+                     .help = "What the default metric measures, for inputs that have no such metric. They "
+                             "can then be added to others that measure the same.",
+                     .choices = measure_names()});
+  options.push_back({.name = "per_count",
+                     .help = "With measures, how much one count of the default metric is. Not needed if its "
+                             "unit or the reader's frequency tells.",
+                     .accepts = [](std::string_view text) { return parse_quantity(text).has_value(); },
+                     .form = "an amount such as 10ms, 0.3ns or 512KiB"});
   options.push_back(
       {.name = "max_unreadable",
        .type = OptionType::share,
@@ -47,7 +59,9 @@ void add_common_writer_options(About& about) {
                    .type = OptionType::path,
                    .default_value = "-",
                    .help = "Where to write; - is standard output. An ending of .gz or .zst compresses."},
-                  {.name = "metric", .help = "The metric to show, in place of the input's default."}});
+                  {.name = "metric",
+                   .help = "The metric to show, in place of the input's default: its name, or what it "
+                           "measures, such as cpu."}});
 }
 
 }  // namespace stackpipe

@@ -27,6 +27,12 @@ struct StatedTotal {
   double tolerance = 0;  ///< The share that may be missing because the numbers are rounded.
 };
 
+/// A metric that the user declared as a multiple of another. It is the input's last.
+struct DerivedMetric {
+  std::size_t from = 0;
+  Int128 factor = 0;  ///< In billionths.
+};
+
 /// What a reader learned from the head of an input.
 struct Contents {
   std::string format;           ///< The format's name, for the summary.
@@ -47,7 +53,8 @@ struct Contents {
   std::shared_ptr<const History> history{};  ///< Set if the input stands for others that were read earlier.
   std::optional<StatedTotal> stated_total{};
   Origin origin{};
-  bool has_byte_offsets = false;  ///< The engine sets it for a RandomAccessReader.
+  bool has_byte_offsets = false;           ///< The engine sets it for a RandomAccessReader.
+  std::optional<DerivedMetric> derived{};  ///< The engine sets it from the reader's options.
 };
 
 /// Parses pieces of one input on one thread. Each piece starts at a record and holds whole records. Pieces
@@ -157,8 +164,8 @@ struct RawInput {
 };
 
 /// The options that the registry adds to every reader.
-inline constexpr std::array<std::string_view, 5> common_reader_options{"path", "labels", "path_labels",
-                                                                       "max_skipped", "max_unreadable"};
+inline constexpr std::array<std::string_view, 7> common_reader_options{
+    "path", "labels", "path_labels", "measures", "per_count", "max_skipped", "max_unreadable"};
 
 void add_common_reader_options(About& about);
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/load/measures.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/hash.hpp"
-#include "core/text/units.hpp"
 
 namespace stackpipe {
 namespace {
@@ -20,45 +20,6 @@ const Source& first_measuring(const std::vector<Source>& sources, std::size_t me
   const auto found =
       std::ranges::find_if(sources, [&](const Source& source) { return source.measures(metric); });
   return found != sources.end() ? *found : sources.front();
-}
-
-/// Whether an input's default metric is the profile's under another spelling of its unit, as `us` is of
-/// `microseconds`.
-bool respells_default(const Contents& contents, const ProfileTables& profile) {
-  if (profile.default_metric >= profile.metrics.size()) return false;
-  const Metric& ours = contents.metrics[contents.default_metric];
-  const Metric& theirs = profile.metrics[profile.default_metric];
-  const auto has_same = [&](auto size_of) {
-    return size_of(ours.unit) && size_of(ours.unit) == size_of(theirs.unit);
-  };
-  return ours.name == theirs.name && (has_same(nanoseconds_in) || has_same(bytes_in)) &&
-         std::ranges::count(contents.metrics, theirs) == 0;
-}
-
-/// The input's metrics as the profile spells them.
-std::vector<Metric> metrics_of(const Contents& contents, const ProfileTables& profile) {
-  std::vector<Metric> metrics = contents.metrics;
-  if (respells_default(contents, profile))
-    metrics[contents.default_metric] = profile.metrics[profile.default_metric];
-  return metrics;
-}
-
-void check_comparable(const std::string& name, const Contents& contents, const Collection& collection) {
-  const ProfileTables& profile = collection.profile;
-  std::string ours = describe(metrics_of(contents, profile)[contents.default_metric]);
-  std::string theirs = describe(profile.metrics[profile.default_metric]);
-  const Source& ours_first = first_measuring(contents.sources, contents.default_metric);
-  const Source& theirs_first = first_measuring(profile.sources, profile.default_metric);
-  if (ours == theirs && !ours_first.event.name.empty() && !theirs_first.event.name.empty()) {
-    ours = printable(ours_first.event.name);
-    theirs = printable(theirs_first.event.name);
-  }
-  if (ours != theirs) {
-    throw MergeError(fmt::format(
-        "{} measures {}, but {} measures {}; they cannot be added up or compared",
-        with_first_input(theirs_first.name, collection.report), theirs,
-        contents.history ? with_first_input(name, contents.history->report) : printable(name), ours));
-  }
 }
 
 /// A writer gets only the events that measure its metric, so some event must measure the default metric.
@@ -144,17 +105,18 @@ void admit_input(const std::string& name, const Contents& contents, const LoadPl
   if (has_own_baseline)
     notes.remark(printable(name) + " is read as a comparison of a baseline and a profile");
   check_events(name, contents);
-  if (!profile.sources.empty()) check_comparable(name, contents, collection);
-
-  for (const Metric& metric : metrics_of(contents, profile)) {
-    if (std::ranges::count(profile.metrics, metric) > 0) continue;
+  const std::vector<std::size_t> places = metric_places(contents, profile);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i] < profile.metrics.size()) continue;
     if (profile.metrics.size() == profile.limits.metrics.most)
       throw LimitError(profile.limits.metrics).at(printable(name));
-    profile.metrics.push_back(metric);
+    profile.metrics.push_back(contents.metrics[i]);
   }
-  const std::vector<std::size_t> places = metric_places(contents, profile);
   profile.default_metric = places[contents.default_metric];
-
+  add_weighing({profile.default_metric, places[main_metric(contents, plan)],
+                first_measuring(contents.sources, contents.default_metric).event.name,
+                contents.history ? with_first_input(name, contents.history->report) : printable(name)},
+               collection);
   for (Source source : contents.sources) {
     if (!has_own_baseline) source.is_baseline = is_baseline;
     source.run = keeps_runs ? run_of(source, contents, planned) : 0;
@@ -167,9 +129,13 @@ void admit_input(const std::string& name, const Contents& contents, const LoadPl
 
 std::vector<std::size_t> metric_places(const Contents& contents, const ProfileTables& profile) {
   std::vector<std::size_t> places;
-  for (const Metric& metric : metrics_of(contents, profile)) {
-    const auto found = std::find(profile.metrics.begin(), profile.metrics.end(), metric);
-    places.push_back(static_cast<std::size_t>(found - profile.metrics.begin()));
+  std::size_t next = profile.metrics.size();
+  for (const Metric& metric : contents.metrics) {
+    const auto found = std::ranges::find_if(profile.metrics, [&](const Metric& other) {
+      return other == metric && other.measure == metric.measure;
+    });
+    places.push_back(
+        found != profile.metrics.end() ? static_cast<std::size_t>(found - profile.metrics.begin()) : next++);
   }
   return places;
 }

@@ -11,7 +11,7 @@ namespace stackpipe {
 void admit_input(const std::string& name, const Contents& contents, const LoadPlan& plan,
                  Collection& collection);
 
-/// Returns the profile's index of each metric of an admitted input.
+/// Returns the profile's index of each metric of an input. Those that the profile lacks follow its last.
 std::vector<std::size_t> metric_places(const Contents& contents, const ProfileTables& profile);
 
 }  // namespace stackpipe

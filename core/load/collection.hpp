@@ -10,6 +10,14 @@
 
 namespace stackpipe {
 
+/// The metrics by which some inputs are added to the others. Both are indexes of the profile's metrics.
+struct Weighing {
+  std::size_t default_metric = 0;
+  std::size_t main_metric = 0;  ///< See `main_metric`.
+  std::string event{};          ///< The name of the default metric's event.
+  std::string input{};          ///< The first such input, safe to print.
+};
+
 /// All that reading has gathered so far, and how far it has come.
 struct Collection {
   explicit Collection(const Limits& limits) : profile(limits) {}
@@ -17,6 +25,7 @@ struct Collection {
   ProfileTables profile;
   std::unique_ptr<SampleStore> store;
   Report report;
+  std::vector<Weighing> weighings;
   std::vector<Value> totals{Value{}};  ///< The total of each metric.
   std::vector<Value> baseline_totals;  ///< The baseline's part of `totals`.
   /// The samples of events that lack the default metric, by their first metric. They are not in `totals[0]`.

@@ -9,9 +9,10 @@
 
 namespace stackpipe {
 
-void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, bool has_byte_offsets) {
+void Intake::start_input(std::vector<std::size_t> places, const Labels& labels, const Contents& contents) {
   ++inputs_started_;
-  has_byte_offsets_ = has_byte_offsets;
+  has_byte_offsets_ = contents.has_byte_offsets;
+  derived_ = contents.derived;
   input_labels_ = labels;
   known_nodes_ = {};
   metric_places_ = std::move(places);
@@ -204,6 +205,12 @@ inline bool Intake::take_values(std::span<const Value> values, std::uint64_t lin
     sample_.values[metric] = value;
     weighs = weighs || !value.is_zero();
     if ((collection_.totals[metric] += value) > Value::largest()) refuse_overflow(metric, line);
+  }
+  if (derived_) {
+    const std::size_t metric = metric_places_.back();
+    sample_.values[metric] = sample_.values[metric_places_[derived_->from]].times(derived_->factor);
+    if ((collection_.totals[metric] += sample_.values[metric]) > Value::largest())
+      refuse_overflow(metric, line);
   }
   return weighs;
 }

@@ -20,7 +20,7 @@ class Intake {
 
   /// `places` has the profile's index of each of the input's metrics. `labels` come from the input's reader
   /// and path.
-  void start_input(std::vector<std::size_t> places, const Labels& labels, bool has_byte_offsets);
+  void start_input(std::vector<std::size_t> places, const Labels& labels, const Contents& contents);
 
   // The line indexes of `batch` count from `first_line`.
   void take_samples(const Batch& batch, std::uint64_t first_line);
@@ -60,6 +60,7 @@ class Intake {
   IdMap<ThreadId, SourceId> sources_of_threads_;
   Labels input_labels_;
   std::vector<std::size_t> metric_places_;
+  std::optional<DerivedMetric> derived_;
   FingerprintCache<StackId> known_stacks_;
   std::vector<std::pair<FrameId, StackId>> last_path_;  ///< The path of the last stack that missed the cache.
   /// The stack of each node of the input's tree, or empty if not known.

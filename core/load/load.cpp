@@ -3,6 +3,7 @@
 #include "core/calls/call_assembler.hpp"
 #include "core/load/admission.hpp"
 #include "core/load/intake.hpp"
+#include "core/load/measures.hpp"
 #include "core/load/read_ahead.hpp"
 #include "core/load/rollback.hpp"
 #include "core/load/thresholds.hpp"
@@ -104,7 +105,7 @@ class Collector {
     if (!contents.sources.empty())
       Decoder::require(position_.sources.size() == contents.sources.size() &&
                        std::ranges::max(places) < collection_.profile.metrics.size());
-    intake_.start_input(std::move(places), planned().labels, contents.has_byte_offsets);
+    intake_.start_input(std::move(places), planned().labels, contents);
   }
 
   void record_skips(const Batch& batch, std::uint64_t first_line) {
@@ -163,18 +164,6 @@ class Collector {
   std::uint64_t total_bytes_ = 0;
 };
 
-void report_totals(Collection& collection) {
-  const ProfileTables& profile = collection.profile;
-  collection.baseline_totals.resize(profile.metrics.size());
-  Report& report = collection.report;
-  for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
-    report.totals.push_back({profile.metrics[i], profile.unit_of(i),
-                             collection.totals[i] - collection.baseline_totals[i],
-                             collection.baseline_totals[i]});
-  }
-  report.default_metric = profile.default_metric;
-}
-
 }  // namespace
 
 void load_inputs(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause) {
@@ -185,7 +174,19 @@ void load_inputs(const LoadPlan& plan, Collection& collection, const std::functi
   Collector(plan, collection, on_pause).read_all();
   symbols.keep_only_labels(WantedLabels::all());
   symbols.keep_locations(true);
-  report_totals(collection);
+}
+
+void finish_loading(const LoadPlan& plan, Collection& collection) {
+  join_metrics(plan, collection);
+  const ProfileTables& profile = collection.profile;
+  collection.baseline_totals.resize(profile.metrics.size());
+  Report& report = collection.report;
+  for (std::size_t i = 0; i < profile.metrics.size(); ++i) {
+    report.totals.push_back({profile.metrics[i], profile.unit_of(i),
+                             collection.totals[i] - collection.baseline_totals[i],
+                             collection.baseline_totals[i]});
+  }
+  report.default_metric = profile.default_metric;
 }
 
 }  // namespace stackpipe

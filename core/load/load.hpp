@@ -54,4 +54,8 @@ struct LoadPlan {
 /// whenever the collection is in a state from which reading could resume.
 void load_inputs(const LoadPlan& plan, Collection& collection, const std::function<void()>& on_pause = {});
 
+/// Joins the metrics that measure the same thing, and adds the totals to the report. No checkpoint may be
+/// saved after it.
+void finish_loading(const LoadPlan& plan, Collection& collection);
+
 }  // namespace stackpipe

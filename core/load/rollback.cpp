@@ -27,6 +27,7 @@ class Rollback {
     collection_.baseline_totals = baseline_totals_;
     collection_.other_event_samples = other_event_samples_;
     collection_.records = records_;
+    collection_.weighings.resize(weighings_);
     Report& report = collection_.report;
     report.inputs.resize(inputs_);
     report.first_skipped.resize(first_skipped_);
@@ -45,6 +46,7 @@ class Rollback {
   std::vector<Value> baseline_totals_ = collection_.baseline_totals;
   std::vector<Value> other_event_samples_ = collection_.other_event_samples;
   std::uint64_t records_ = collection_.records;
+  std::size_t weighings_ = collection_.weighings.size();
   std::size_t inputs_ = collection_.report.inputs.size();
   std::size_t first_skipped_ = collection_.report.first_skipped.size();
   std::map<Tally, std::uint64_t> tallies_ = collection_.report.tallies;

@@ -25,6 +25,12 @@ class Squares {
   [[nodiscard]] bool is_zero() const { return billionths_ == 0; }
   [[nodiscard]] double to_double() const { return static_cast<double>(billionths_) / billion; }
 
+  /// The sum after each weight has been multiplied by `factor`.
+  [[nodiscard]] Squares times(std::int64_t factor) const {
+    const Uint128 square = static_cast<Uint128>(factor) * static_cast<Uint128>(factor);
+    return Squares(billionths_ > largest / square ? largest : billionths_ * square);
+  }
+
   void operator+=(Squares other) { billionths_ = std::min(billionths_ + other.billionths_, largest); }
 
  private:

@@ -33,6 +33,13 @@ class Value {
                  hundredth);
   }
 
+  /// Multiplies by a factor that is given in billionths. The result is above `largest()` if it overflows.
+  [[nodiscard]] constexpr Value times(Int128 factor) const {
+    const Int128 whole_part = billionths_ / billion;
+    if (whole_part > 0 && factor > largest().billionths_ / whole_part) return largest() + whole(1);
+    return Value(whole_part * factor + billionths_ % billion * factor / billion);
+  }
+
   constexpr Value& operator+=(Value other) { return *this = *this + other; }
   constexpr Value& operator-=(Value other) { return *this = *this - other; }
   friend constexpr Value operator+(Value a, Value b) { return Value(a.billionths_ + b.billionths_); }

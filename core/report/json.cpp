@@ -1,6 +1,7 @@
 #include "core/text/json.hpp"
 
 #include "core/component/version.hpp"
+#include "core/model/measure.hpp"
 #include "core/report/report.hpp"
 
 namespace stackpipe {
@@ -31,7 +32,11 @@ Json::Members input_json(const Report::Input& input) {
 }
 
 Json::Members total_json(const Report::Total& total) {
-  return {{"name", total.metric.name}, {"unit", total.unit}, {"total", exact(total.value)}};
+  return {
+      {"name", total.metric.name},
+      {"unit", total.unit},
+      {"measures", is_known(total.metric.measure) ? Json(common_metric(total.metric.measure).name) : Json()},
+      {"total", exact(total.value)}};
 }
 
 Json::Members unreadable_json(const Report::Unreadable& input) {

@@ -4,6 +4,8 @@
 #include <malloc.h>
 
 #include "core/files/file.hpp"
+#include "core/model/measure.hpp"
+#include "core/text/units.hpp"
 #include "core/write/parts.hpp"
 
 namespace stackpipe {
@@ -80,17 +82,21 @@ Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_
 std::size_t metric_for(const WriterStep& writer, const ProfileTables& profile) {
   if (!writer.options.is_given("metric")) return profile.default_metric;
   const std::string& wanted = writer.options.text("metric");
-  const std::vector<std::string> names = names_of(profile.metrics);
-  const auto found = std::find(names.begin(), names.end(), wanted);
-  if (found == names.end()) {
-    writer.options.reject(
-        fmt::format("the input has no metric {}; {}", in_quotes(wanted), suggest(wanted, names)), "metric");
-  }
-  if (std::count(names.begin(), names.end(), wanted) > 1) {
-    writer.options.reject(fmt::format("the inputs have the metric {} in different units", in_quotes(wanted)),
+  const std::optional<std::size_t> found = find_metric(profile.metrics, wanted);
+  if (!found) {
+    writer.options.reject(fmt::format("the input has no metric {}; {}", in_quotes(wanted),
+                                      suggest(wanted, names_of(profile.metrics))),
                           "metric");
   }
-  return static_cast<std::size_t>(found - names.begin());
+  const auto clashes = [&, &unit = profile.metrics[*found].unit](const Metric& other) {
+    const bool converts =
+        (nanoseconds_in(unit) && nanoseconds_in(other.unit)) || (bytes_in(unit) && bytes_in(other.unit));
+    return other.name == wanted && other.unit != unit && !converts;
+  };
+  if (std::ranges::any_of(profile.metrics, clashes))
+    writer.options.reject(fmt::format("the inputs have the metric {} in different units", in_quotes(wanted)),
+                          "metric");
+  return *found;
 }
 
 }  // namespace stackpipe

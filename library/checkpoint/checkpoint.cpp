@@ -8,6 +8,7 @@
 
 #include "core/files/paths.hpp"
 #include "core/files/pending_file.hpp"
+#include "core/model/measure.hpp"
 #include "core/store/block_file.hpp"
 #include "core/text/escape.hpp"
 #include "library/checkpoint/collection_codec.hpp"
@@ -167,6 +168,12 @@ void Checkpoint::load(std::string_view bytes, Collection& collection) const {
              : load_collection(in, found, plan_.registry.counters(), collection);
   collection.profile.symbols.clean_texts(true);
   if (found < 3) migrate_to_version3(collection.profile.sources, collection.report);
+  if (ProfileTables& profile = collection.profile; found < 3 && !profile.sources.empty()) {
+    for (Metric& metric : profile.metrics) metric.measure = measure_of(metric);
+    const Source& first = profile.sources.front();
+    collection.weighings = {
+        {profile.default_metric, profile.default_metric, first.event.name, printable(first.name)}};
+  }
   check_collection(collection, plan_);
   collection.store->load(in, plan_.settings.checkpoint_spool_path(), sample_check(collection, plan_));
 }

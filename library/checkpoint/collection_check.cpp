@@ -9,6 +9,8 @@ void check_collection(const Collection& collection, const Plan& plan) {
                    profile.metrics[0] == Metric::samples());
   Decoder::require(collection.totals.size() == profile.metrics.size() &&
                    collection.other_event_samples.size() <= profile.metrics.size());
+  for (const Weighing& weighing : collection.weighings)
+    Decoder::require(std::max(weighing.default_metric, weighing.main_metric) < profile.metrics.size());
   for (const Source& source : profile.sources) Decoder::require(source.is_sound(profile.metrics.size()));
   for (const SourceId source : position.sources) Decoder::require(index_of(source) < profile.sources.size());
 

@@ -20,7 +20,15 @@ void transfer(Codec& codec, AnyCollection& collection) {
     codec.list(source.event.metrics, [&](auto& metric) { codec.field(metric); });
     if (codec.has_version(3)) transfer_fields(codec, source.run, source.recorded_at, source.duration);
   });
-  codec.list(profile.metrics, [&](auto& metric) { transfer_fields(codec, metric.name, metric.unit); });
+  codec.list(profile.metrics, [&](auto& metric) {
+    transfer_fields(codec, metric.name, metric.unit);
+    if (codec.has_version(3)) codec.field(metric.measure);
+  });
+  if (codec.has_version(3)) {
+    codec.list(collection.weighings, [&](auto& weighing) {
+      transfer_fields(codec, weighing.default_metric, weighing.main_metric, weighing.event, weighing.input);
+    });
+  }
   codec.list(collection.totals, [&](auto& total) { codec.field(total); });
   codec.list(collection.baseline_totals, [&](auto& total) { codec.field(total); });
   codec.list(collection.other_event_samples, [&](auto& total) { codec.field(total); });

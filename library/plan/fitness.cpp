@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/model/measure.hpp"
 #include "core/text/units.hpp"
 #include "library/plan/plan.hpp"
 
@@ -31,9 +32,7 @@ void check_timing(const std::string& name, const Source& source, const Plan& pla
 void check_wanted_metrics(const std::string& name, const Contents& contents, const Plan& plan, Notes& notes) {
   for (const WriterStep& writer : plan.given.writers) {
     const std::string& metric = writer.options.text("metric");
-    if (plan.inputs.size() == 1 || metric.empty() ||
-        std::ranges::count(contents.metrics, metric, &Metric::name) > 0)
-      continue;
+    if (plan.inputs.size() == 1 || metric.empty() || find_metric(contents.metrics, metric)) continue;
     const std::string lack = fmt::format("{} has no metric {}", printable(name), in_quotes(metric));
     // The input would count as a run that cost nothing, and so show a change that is not there.
     if (plan.given.readers.back().is_baseline && writer.needs().compares())

@@ -27,6 +27,7 @@ LoadedProfile::LoadedProfile(std::shared_ptr<const Session> session, Pipeline re
   collection_.store = plan.resources().make_store(keeps_times_);
   collection_.report.notes = plan.notes;
   load_inputs(loading, collection_);
+  finish_loading(loading, collection_);
   refuse_overlapping_partials(collection_.report, false);
   samples_ = std::move(collection_.store);
   if (!keeps_times_) sums_ = samples_;

@@ -57,6 +57,7 @@ Report run_pipeline(const Pipeline& pipeline, const RunSettings& settings, const
     load_inputs(plan.loading(), collection, on_pause);
     refuse_overlapping_partials(collection.report, !settings.pieces_path.empty());
     if (checkpoint) checkpoint->save_after_reading(collection);
+    finish_loading(plan.loading(), collection);
     Report report = write_and_publish(plan, collection, std::move(collection.store), {}, outputs);
     if (checkpoint) checkpoint->remove();
     return report;

@@ -49,7 +49,8 @@ std::string writers_for(const Contents& contents) {
   text +=
       "  - top: {limit: 10}  # Without a path, it prints.\n"
       "  # A gate for CI, with about five runs a side: stackpipe run FILE new/ --baseline old/\n"
-      "  # - budget: {path: out/budget.txt, rules: [{match: '.', increase: 10%}]}\n";
+      "  # - budget: {path: out/budget.txt, rules: [{each: true, increase: 10%}, {match: '.', increase: "
+      "10%}]}\n";
   const Source& source = contents.sources[0];
   if (source.timing == Timing::none || !contents.order_doubt.empty() || !contents.count_doubt.empty())
     return text;

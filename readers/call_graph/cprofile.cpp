@@ -33,7 +33,7 @@ bool has_signature(std::string_view bytes) {
   return (type == ')' && bytes[2] == 3) || (type == '(' && bytes.substr(2, 4) == "\3\0\0\0"sv);
 }
 
-std::vector<Metric> costs() { return {{"time", "nanoseconds"}}; }
+std::vector<Metric> costs() { return {{"time", "nanoseconds", Measure::wall}}; }
 
 const Object& expect(const Object& object, Kind kind, std::size_t size, const std::string& what) {
   if (object.kind != kind || (kind == Kind::tuple && object.items.size() != size))

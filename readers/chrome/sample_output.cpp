@@ -27,7 +27,7 @@ v8::Pacer SampleOutput::make_pacer(const Threads::Ids& ids, v8::NodeTable& nodes
                   std::array<Value, 2>{});
         }
         out.add({.line = tick.line, .time = tick.time, .period = length, .thread = thread}, tree_, *stack,
-                v8::paced_values(tick, length));
+                v8::paced_values(tick, length, nodes.is_idle(*stack)));
         end = tick.time + length;
       });
 }

@@ -5,6 +5,7 @@
 #include "core/io/chunker.hpp"
 #include "core/text/escape.hpp"
 #include "readers/builtin.hpp"
+#include "readers/fields/own_table.hpp"
 #include "readers/fields/row_scanner.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
@@ -121,6 +122,10 @@ std::vector<Row> rows_in(std::string_view text, RowScanner& scanner, std::size_t
 }
 
 OpenedInput open(const OpenRequest& request) {
+  const auto is_given = [&](const char* name) { return request.options.is_given(name); };
+  if (const auto delimiter = own::delimiter_of(request.head);
+      delimiter && std::ranges::none_of(std::array{"stack", "weight", "count"}, is_given))
+    return own::open(request, *delimiter);
   Shape shape = settle_shape(request);
   const Lines& lines = request.head.lines();
   const std::size_t preamble = request.options.flag("header") ? shape.header_line + 1 : 0;
@@ -181,6 +186,7 @@ RowSurvey survey_rows(const Head& head, const Shape& shape) {
 }
 
 Likeness sniff(const Head& head) {
+  if (own::delimiter_of(head)) return Likeness::certain;
   const auto shape = shape_with_column(head, usual_names("stack"), usual_delimiters);
   if (!shape || shape->titles.size() < 2) return Likeness::none;
   // Folded stacks such as `main;stack;count 3` are separated by semicolons too.
@@ -252,5 +258,8 @@ stackpipe::ReaderType stackpipe::table_reader() {
       .sniff = fields::table::sniff,
       .open = fields::table::open,
       .sample = "Time,Route,Stack,Elapsed (ms)\n0.5,/cart,main;query,12.5\n0.9,/pay,\"main;lock<a, b>\",3\n",
-      .has_custom_format = true};
+      .has_custom_format = true,
+      .is_own_output = [](const Head& head) {
+        return fields::own::delimiter_of(head) ? Likeness::certain : Likeness::none;
+      }};
 }

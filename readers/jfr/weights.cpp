@@ -13,7 +13,11 @@ std::string event_in(const Options& options) {
 }
 
 Metric Weight::metric() const {
-  return {std::string(metric_name), kind == Kind::bytes ? "bytes" : kind == Kind::count ? "" : "nanoseconds"};
+  return {std::string(metric_name),
+          kind == Kind::bytes   ? "bytes"
+          : kind == Kind::count ? ""
+                                : "nanoseconds",
+          measure};
 }
 
 std::optional<Value> Weight::parse(std::string_view text) const {
@@ -44,7 +48,7 @@ std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
       {"jdk.ObjectAllocationOutsideTLAB", {"allocationSize", bytes, "allocated"}},
       {"jdk.AllocationRequiringGC", {"size", bytes, "allocated"}},
       {"profiler.Malloc", {"size", bytes, "allocated"}},
-      {"profiler.LiveObject", {"allocationSize", bytes, "allocated"}},
+      {"profiler.LiveObject", {"allocationSize", bytes, "allocated", "", Measure::bytes_in_use}},
       {"jdk.JavaMonitorEnter", {"duration", duration, "lock", "BLOCKED"}},
       {"jdk.ThreadPark", {"duration", duration, "park", "WAITING"}},
       {"profiler.WallClockSample", {"samples", count, "samples"}},

@@ -24,6 +24,7 @@ struct Weight {
   Kind kind;
   std::string_view metric_name;
   std::string_view state{};  ///< The thread's state during the event, if the event is a wait.
+  Measure measure = Measure::unstated;
 
   [[nodiscard]] Metric metric() const;
 

@@ -22,7 +22,10 @@ void require_summable(const Source& source);
 /// Saves or loads everything that precedes the frames.
 template <typename Codec, typename AnyHistory, typename AnyContents>
 void transfer_head(Codec& codec, AnyHistory& history, AnyContents& contents) {
-  codec.list(contents.metrics, [&](auto& metric) { transfer_fields(codec, metric.name, metric.unit); });
+  codec.list(contents.metrics, [&](auto& metric) {
+    transfer_fields(codec, metric.name, metric.unit);
+    if (codec.has_version(3)) codec.field(metric.measure);
+  });
   codec.field(contents.default_metric);
   codec.list(contents.sources, [&](auto& source) {
     transfer_fields(codec, source.name, source.event.counting, source.event.period, source.event.name,

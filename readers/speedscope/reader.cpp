@@ -174,6 +174,12 @@ bool is_made_from_samples(std::string_view head) {
          contains(head, R"("weights")") || first_json_member(head, "spans") == "sampled";
 }
 
+/// py-spy leaves idle threads out by default. It names itself only at the end of its file, so it is known by
+/// a profile's name, `Thread 12 "MainThread"`, which is given here up to the first quote.
+bool is_py_spy_thread(std::string_view name) {
+  return (name.starts_with("Thread ") || name.starts_with("Process ")) && name.ends_with(" \\");
+}
+
 OpenedInput open(const OpenRequest& request) {
   const auto first = [&](std::string_view key) { return first_json_member(request.head.text(), key); };
   const auto is_evented = [&] {
@@ -196,6 +202,7 @@ OpenedInput open(const OpenRequest& request) {
                   : unit == "bytes"           ? Metric{"size", unit}
                   : reading == Reading::calls ? Metric{"weight", ""}
                                               : Metric::samples();
+  if (unit == "seconds" && is_py_spy_thread(first("name"))) metric.measure = Measure::cpu;
   if (own) metric = *own;
   if (metric != Metric::samples()) contents.metrics.push_back(metric);
   contents.default_metric = contents.metrics.size() - 1;

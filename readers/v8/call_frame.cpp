@@ -30,6 +30,7 @@ std::optional<FrameId> CallFrames::intern(const JsonValue& call, std::uint32_t f
                   .line = line,
                   .kind = url.empty() ? CodeKind::native : CodeKind::jit,
                   .start_line = line};
+  if (name == "(idle)") return idle_ = symbols_.intern(frame);
   const SourceMap* const map = maps_ && line > 0 ? maps_->map_of(url) : nullptr;
   const auto column =
       map != nullptr ? parse_whole<std::uint32_t>(text_in(&call, "columnNumber")) : std::nullopt;

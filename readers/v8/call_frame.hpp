@@ -35,6 +35,8 @@ class CallFrames {
   /// Returns `frame` at another line. `line` is a line of the generated script, counted from 1.
   FrameId at_line(FrameId frame, std::uint32_t line);
 
+  [[nodiscard]] bool is_idle(FrameId frame) const { return frame == idle_; }
+
  private:
   struct Mapped {
     const SourceMap* map;
@@ -44,6 +46,7 @@ class CallFrames {
 
   Symbols& symbols_;
   std::optional<SourceMapFinder> maps_;
+  std::optional<FrameId> idle_;
   std::unordered_map<FrameId, Mapped> mapped_;
 };
 

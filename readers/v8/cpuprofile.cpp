@@ -91,7 +91,7 @@ class CpuProfileReader final : public StreamReader {
         return out.skip(json_.line(),
                         "sample " + std::to_string(tick.index + 1) + " is of a node that is not listed", "");
       out.add({.line = json_.line(), .time = tick.time, .period = length, .thread = thread_}, tree_, *stack,
-              paced_values(tick, length));
+              paced_values(tick, length, nodes_.is_idle(*stack)));
     });
     SpillQueues::Cursor nodes(queues_, nodes_queue);
     SpillQueues::Cursor times(queues_, is_tree_ ? times_queue : deltas_queue);

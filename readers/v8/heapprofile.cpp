@@ -118,7 +118,7 @@ Likeness sniff(const Head& head) {
 OpenedInput open(const OpenRequest& request) {
   return {{.format = "heapprofile",
            .sources = {{.name = request.name, .event = {.counting = Counting::records}}},
-           .metrics = {Metric::samples(), {"size", "bytes"}},
+           .metrics = {Metric::samples(), {"size", "bytes", Measure::bytes_in_use}},
            .default_metric = 1},
           std::make_unique<HeapProfileReader>(request)};
 }

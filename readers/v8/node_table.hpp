@@ -38,6 +38,11 @@ class NodeTable {
     if (is_within_table(id)) __builtin_prefetch(&by_small_id_[id]);
   }
 
+  /// Whether a stack is V8's `(idle)`, in which the thread waits for work.
+  [[nodiscard]] bool is_idle(NodeId stack) const {
+    return stack != NodeId::root && frames_.is_idle(tree_.key(stack));
+  }
+
   [[nodiscard]] bool is_empty() const { return count_ == 0; }
 
  private:

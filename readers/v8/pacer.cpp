@@ -38,12 +38,13 @@ Contents paced_contents(const std::string& format, const std::string& name) {
                       .max_gap = {MaxGap::Kind::none, 0}};
   return {.format = format,
           .sources = {source},
-          .metrics = {Metric::samples(), {"time", "us"}},
+          .metrics = {Metric::samples(), {"time", "us", Measure::wall}, {"cpu", "nanoseconds"}},
           .default_metric = 1};
 }
 
-std::array<Value, 2> paced_values(const Pacer::Tick& tick, Time length) {
-  return {Value::whole(tick.weight), Value::from_billionths(Int128{length} * billion / microsecond)};
+std::array<Value, 3> paced_values(const Pacer::Tick& tick, Time length, bool is_idle) {
+  return {Value::whole(tick.weight), Value::from_billionths(Int128{length} * billion / microsecond),
+          Value::whole(is_idle ? 0 : static_cast<std::uint64_t>(length))};
 }
 
 }  // namespace stackpipe::v8

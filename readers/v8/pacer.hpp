@@ -49,6 +49,6 @@ class Pacer {
 
 /// The contents of an input whose samples go through a Pacer, and the values of one such sample.
 Contents paced_contents(const std::string& format, const std::string& name);
-std::array<Value, 2> paced_values(const Pacer::Tick& tick, Time length);
+std::array<Value, 3> paced_values(const Pacer::Tick& tick, Time length, bool is_idle);
 
 }  // namespace stackpipe::v8

@@ -190,6 +190,23 @@ def bench_fleet(convert: str, files: int, rounds: int, folder: Path) -> None:
           + (f"  {ratio:.1f} x as fast as go tool pprof -proto" if ratio else ""))
 
 
+def bench_hosts(program: str, files: int, hosts: int, rounds: int, folder: Path) -> None:
+    """Copies of the same profile in a folder for each host, so the result grows with the hosts alone."""
+    for number in range(files):
+        host = folder / f"hosts/web-{number % hosts}"
+        host.mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(__file__).parents[1] / "data/pprof/cpu.pb.gz", host / f"{number}.pb.gz")
+    print(f"top --by host, over {hosts:,} hosts")
+    for count in (hosts, files):
+        paths = sorted(folder.glob("hosts/*/*"), key=lambda path: int(path.name.split(".")[0]))[:count]
+        listed = folder / "list"
+        listed.write_text("".join(f"{path}\n" for path in paths))
+        command = (f"{shlex.quote(program)} top -q --by host --inputs-from {shlex.quote(str(listed))} "
+                   "--from 'auto={path_labels: \"{host}/*\"}'")
+        seconds = statistics.median(seconds_for(command) for _ in range(rounds))
+        print(f"  {f'{count:,} profiles':<32}{seconds:7.3f} s{peak_megabytes(command, folder):6.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
@@ -218,6 +235,7 @@ def main() -> None:
             bench_logs(convert, given.megabytes * 10**6, given.rounds, folder)
             bench_names(convert, min(given.rounds, 3), folder)
             bench_fleet(convert, 10_000, min(given.rounds, 3), folder)
+            bench_hosts(given.program, 10_000, 1000, min(given.rounds, 3), folder)
 
 
 if __name__ == "__main__":

@@ -91,6 +91,15 @@ for (const options of ["min_width: 20", "min_width: 5, reverse: true"]) {
   });
 }
 
+test("a chart marks the times of matches that it does not draw", async () => {
+  const samples = Array.from({ length: 5000 }, (_, at) => JSON.stringify({ ts: at / 1000, stack: ["main", at % 1000 === 500 ? "rare" : "usual"] }));
+  const page = await openPage(output(".svg", ["convert", "--to", "flamegraph={layout: chart}"], samples.join("\n")));
+  await page.waitForSelector(".live");
+  await page.keyboard.press("/");
+  await page.keyboard.type("rare");
+  assert.equal((await page.getAttribute("#marks", "d")).split("M").length - 1, 5);
+});
+
 test("nothing overprints or overflows on a phone", async () => {
   const file = output(".svg", ["diff", output(".folded", ["convert"], "m;a 10\n"), "-", "--to", "flamegraph={title: A title that is long enough to need two lines}"], stacks);
   const page = await openFile(file, { viewport: { width: 390, height: 800 }, ...(isFirefox ? {} : { isMobile: true }) });

@@ -1,5 +1,6 @@
 // Drives the HTML report in a headless browser, as a user would.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { madeUpProfile, topOf } from "./profiles.js";
 import { inRepository, openPage, output } from "./support.js";
@@ -94,6 +95,26 @@ test("a range of the heat map is compared with the rest, and with a second range
   await drag(4, 0.3, 0.5);
   assert.match(page.url(), /range=2400000000_2500000000&against=4300000000_4500000000/);
   assert.deepEqual((await page.locator("#rows tr").first().locator("td").allTextContents()).slice(1, 3), ["5", "0"]);
+});
+
+test("a label has a table with a chart for each row, and two of its values are compared", async () => {
+  const page = await report(["convert"], large);
+  assert.deepEqual((await page.locator("#by-headings th").allTextContents()).slice(2), ["/r0", "/r1", "/r2"]);
+  assert.equal(await page.locator("#by-rows .bars i").count(), 20 * 3);
+  await page.selectOption("#versus-before", "/r0");
+  await page.click("#versus");
+  assert.match(await page.textContent("#headline"), /in route \/r2, compared with route \/r0/);
+  await page.click(".chip");
+  assert.equal(await page.textContent("#headline"), "");
+});
+
+test("it works inside a notebook's frame", async () => {
+  const file = output(".html", ["convert", ledger]);
+  const source = fs.readFileSync(file, "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  fs.writeFileSync(file, `<meta charset="utf-8"><iframe sandbox="allow-scripts" srcdoc="${source}" style="height: 900px; width: 100%"></iframe>`);
+  const frame = (await openPage(file)).frameLocator("iframe");
+  await frame.locator("#graph-inverted").click();
+  assert.equal(await frame.locator("#graph-inverted").getAttribute("aria-pressed"), "true");
 });
 
 test("one of several threads of a name is chosen in the list", async () => {

@@ -12,6 +12,7 @@ import { pipelineFor } from "../../writers/html/script/pipeline.js";
 import { readRange } from "../../writers/html/script/range_fields.js";
 import { timeScene } from "../../writers/html/script/scene.js";
 import { readView, writeView } from "../../writers/html/script/view.js";
+import { breakdownOf } from "../../writers/html/script/label_figures.js";
 import { formatBare, formatShare } from "../../writers/viewer/script/format.js";
 import { shortened, tellingWords } from "../../writers/viewer/script/names.js";
 import { findMatches, placesOf } from "../../writers/viewer/script/search.js";
@@ -35,7 +36,7 @@ const entryOf = (profile, wanted) => profile.entries.findIndex(({ name, isThread
 /** What another writer gives in place of the two in the view's pipeline. */
 function through(view, profile, input, writer) {
   const pipeline = pipelineFor(view, profile).replace(/writers:\n {2}- top: \{(.*?)\}.*/s, (_, options) => `writers:\n  - ${writer.replace("{", `{${options}, `)}\n`);
-  return run(["run", saved("view.yaml", pipeline), ...[input].flat(), ...(view.against ? ["--baseline", input] : [])]);
+  return run(["run", saved("view.yaml", pipeline), ...[input].flat(), ...(view.against || view.versus ? ["--baseline", input] : [])]);
 }
 
 function assertSameAsTop(view, profile, input) {
@@ -53,6 +54,7 @@ function assertSameAsTop(view, profile, input) {
     [row.self, row.total, row.self_before ?? 0, row.total_before ?? 0].forEach((value, at) => assert.ok(Math.abs(value - own[at]) < 0.006, `${row.name} ${value} ${own} ${JSON.stringify(view)}`));
   }
   assert.equal(rounded(selection.now.total[0]), rounded(top.total));
+  return top;
 }
 
 function randomView(profile, below) {
@@ -109,6 +111,47 @@ test("the copied pipeline has the reader's options and the filters, and no folde
     if (focus !== page.emptyEntry) assertSameAsTop(viewOf(page, { focus: [focus], range: [1e8, 9e8] }), page, [odd, "--allow-env", "HIDDEN"]);
   }
   assert.equal(pageOf("convert", odd, "--filter", "hide=std", "--set", "writers.0.embed_pipeline=false").recipe, null);
+});
+
+test("the table by label is top's, for any selection", () => {
+  const below = seededRandom(11);
+  for (let round = 0; round < 12; round++) {
+    const view = { ...randomView(profile, below), against: null, labels: [] };
+    const top = JSON.parse(through(view, profile, input, "top: {format: json, limit: 0, by: route}"));
+    for (const part of ["self", "total"]) {
+      const { values, rows } = breakdownOf(profile, view, "route", part);
+      const ours = new Map([...rows].map(([entry, cells]) => [profile.entries[entry].name, cells]));
+      for (const { name, by } of top.functions) {
+        for (const [value, cell] of Object.entries(by)) assert.equal(rounded(ours.get(name)?.[values.indexOf(value)] ?? 0), rounded(cell[part]), `${name} ${value} ${JSON.stringify(view)}`);
+      }
+    }
+  }
+});
+
+test("a comparison of two values of a label is top's, and goes by name", () => {
+  const page = pageOf("convert", input);
+  const view = readView("#versus=route&versus=/r0&versus=/r2&range=0_100000000", page);
+  assert.ok(page.goesByName && view.versus);
+  assertSameAsTop(view, page, input);
+  assert.ok(!readView("", page).versus && !page.goesByName);
+});
+
+test("a range is beyond noise exactly where top says so", () => {
+  let significant = 0;
+  for (const recording of realRecordings.filter((name) => !name.includes("heap"))) {
+    const page = pageOf("convert", recording);
+    for (const part of [0.2, 0.4, 0.6]) {
+      const view = viewOf(page, { range: snapRange(page, part * page.duration, (part + 0.3) * page.duration), against: "rest" });
+      const selection = select(page, view);
+      const { now, before } = functionTotals(selection);
+      for (const row of assertSameAsTop(view, page, recording).functions.filter(({ self, self_before }) => self + self_before > 0)) {
+        const entry = page.entries.findIndex(({ name, file, line, isThread }) => !isThread && name === row.name && file === (row.file ?? "") && line === (row.start_line ?? 0));
+        assert.equal(!isNoise(selection, { now: now.self[entry], before: before.self[entry] }, entry, true), row.significant, row.name);
+        significant += Number(row.significant);
+      }
+    }
+  }
+  assert.ok(significant > 0);
 });
 
 test("threads are told apart by input, id and, without an id, by name", () => {

@@ -92,9 +92,10 @@ TEST_F(Gate, MarkdownAndJunitKeepNamesAsText) {
   write("old", "m;f<a&b> 100\n");
   write("new", "m;f<a&b> 900\n");
   const std::string rules = "{match: 'f<', increase: 10%, total: 100%}";
-  EXPECT_THAT(gate("format: markdown", rules).out,
-              AllOf(StartsWith("### Performance budget: 1 of 2 over\n\n- **ok** 'f\\<': total"),
-                    HasSubstr("\n  - +800 samples in m \\> f\\<a\\&b\\>\n")));
+  EXPECT_THAT(
+      gate("format: markdown", rules).out,
+      AllOf(StartsWith("### Performance budget: 1 of 2 over\n"), HasSubstr("\n- **ok** 'f\\<': total"),
+            HasSubstr("\n  - +800 samples in m \\> f\\<a\\&b\\>\n")));
   EXPECT_THAT(gate("format: junit", rules).out, AllOf(HasSubstr(R"(tests="2" failures="1")"),
                                                       HasSubstr(R"(name="f&lt;: increase 10%"><failure)"),
                                                       HasSubstr("m &gt; f&lt;a&amp;b&gt;\n</failure>")));

@@ -110,10 +110,10 @@ TEST(Inputs, MergeByMetricAndKeepThreadsApart) {
 }
 
 TEST(Inputs, OfDifferentEventsAreRefused) {
-  EXPECT_EQ(
+  EXPECT_THAT(
       failure_of({.input = data("cases/last-sample.perf"), .more_inputs = {data("cases/multi-event.perf")}}),
-      "run: in0 measures cpu-clock (nanoseconds), but in1 measures cycles; they cannot be added up or "
-      "compared");
+      StartsWith("run: in0 measures CPU time as cpu-clock (nanoseconds), but in1 measures cycles; they "
+                 "cannot be added up or compared\n"));
   EXPECT_THAT(
       failure_of({.input = "a 1 1.000001: x:\n\t1 f\n", .more_inputs = {"a 1 1.000001: y:\n\t1 f\n"}}),
       HasSubstr("in0 measures x, but in1 measures y"));

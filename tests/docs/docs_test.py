@@ -1,9 +1,12 @@
 """Runs every pipeline and command in the README, docs/ and examples/, and holds the schema against them."""
+import contextlib
 import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -76,6 +79,12 @@ class Manual(InFolder):
         elif language == "console":
             for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
                 self.assertIn(shown, self.shell(command).stdout if shown else self.run_ok(command))
+        elif language == "python" and "import stackpipe" in text:
+            (self.folder / "block.py").write_text(text)
+            self.run_ok(f"{sys.executable} -B block.py")
+        elif language == "sql":
+            with contextlib.closing(sqlite3.connect(self.folder / "fleet.sqlite")) as database:
+                self.assertTrue(database.execute(text).fetchall())
         elif language == "python":
             (self.folder / "block.py").write_text(text)
             self.run_ok("stackpipe convert app.perf --allow-exec --filter 'exec=[python3, block.py]'")

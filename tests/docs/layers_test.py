@@ -10,7 +10,8 @@ ORDER = re.findall("`(.*?)`", " ".join(re.findall(r"^\| (`.*?) \|", TABLE, re.M)
 TOPS = {name.split("/")[0] for name in ORDER}
 COMPONENT_FOLDERS = {"readers", "filters", "writers", "plugins"}
 # What a format's reader and writer share lies with the reader.
-SHARED_WITH_WRITERS = {"readers/pprof/fields.hpp", "readers/partial/format.hpp"}
+SHARED_WITH_WRITERS = {"readers/pprof/fields.hpp", "readers/partial/format.hpp",
+                       "readers/fields/own_table.hpp"}
 # Beside the public headers, the program has only helpers for text, errors and standard output.
 FOR_THE_PROGRAM = ("cli/", "core/text/", "core/error.hpp", "core/files/file.hpp")
 
@@ -65,7 +66,7 @@ class Layers(unittest.TestCase):
 
     def test_core_reads_only_the_options_that_all_components_have(self):
         own = {"path", "labels", "path_labels", "max_skipped", "max_unreadable", "metric", "frequency",
-               "max_gap", "name"}  # The last is a declared format's.
+               "max_gap", "measures", "per_count", "name"}  # The last is a declared format's.
         asking = re.compile(r'\b(?:text|flag|integer|number|list|records|is_given|is_declared)\("(\w+)"\)')
         asked = {name for file in sources("core") for name in asking.findall(file.read_text())}
         self.assertIn("path", asked)

@@ -23,6 +23,8 @@ main_job() {
   cp -r "$1/share/doc/stackpipe/examples" .
   "$1/bin/stackpipe" run -q examples/ledger.yaml
   expect "the main job, from $1" '</svg>' cat out/flame.svg
+  expect "its Python package" '^163' env PYTHONPATH="$1/lib/python3/dist-packages" /usr/bin/python3 -Bc \
+    'import stackpipe; print(stackpipe.load("examples/ledger.perf").metrics[0].total)'
   expect "its plugin" STG.tile_column "$1/bin/stackpipe" run -q examples/gpu_memory.yaml
 }
 

@@ -31,6 +31,8 @@ writers:
   - html: {path: '${out}/page.html', timeline: false}
   - pprof: ${out}/all.pb.gz
   - top: {path: '${out}/top.csv', limit: 0, by_thread: true}
+  - table: ${out}/all.csv
+  - sqlite: ${out}/all.sqlite
 """
 
 
@@ -62,7 +64,7 @@ class Driver(unittest.TestCase):
     def assert_same_as_one_machine(self):
         self.assertEqual(self.run_to_end(PROGRAM, "run", "p.yaml", "--var", "out=one").returncode, 0)
         self.assertEqual(self.run_to_end("diff", "-rq", "one", "out").stdout, "")
-        self.assertEqual(len(list((self.folder / "out").iterdir())), 4)
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 6)
 
     def start_cluster(self, size=2, **environment):
         dask = [sys.executable, "-m"]
@@ -84,6 +86,16 @@ class Driver(unittest.TestCase):
         path.write_text(f'#!/bin/sh\n[ "$1" = split ] && exec {shlex.quote(PROGRAM)} "$@"\n{script}\n')
         path.chmod(0o755)
         return path
+
+    def test_a_table_by_host_of_several_profilers(self):
+        shutil.copy(ROOT / "tests/data/pprof/cpu.pb.gz", self.folder / "fleet/service0/go.perf")
+        shutil.copy(ROOT / "tests/data/other/node.cpuprofile", self.folder / "fleet/service2/node.perf")
+        (self.folder / "p.yaml").write_text(
+            "vars: {out: out}\nreaders: [auto: {path: 'fleet/{service}/{host}.perf', max_unreadable: 5%}]\n"
+            "writers: [top: {path: '${out}/hosts.json', by: host}]")
+        self.assertEqual(self.run_to_end(*DRIVER, "p.yaml").returncode, 0)
+        self.assertEqual(self.run_to_end(PROGRAM, "run", "p.yaml", "--var", "out=one").returncode, 0)
+        self.assertEqual(self.run_to_end("diff", "-r", "one", "out").stdout, "")
 
     def test_it_confines_the_workers_and_the_last_run(self):
         for flags in (["--confine", "fleet"], ["--confine", ".", "--report", "../report.json"]):

@@ -132,7 +132,7 @@ TEST(CallsReader, AddsUpWithAnotherSpellingOfItsUnit) {
 {"stack": ["foo"], "weight": 4})"}});
   EXPECT_EQ(outcome.output, "foo 64\nfoo;bar 30\n");
   EXPECT_THAT(failure_of({.input = nested,
-                          .more_inputs = {R"({"stackpipe": 1, "metrics": [{"name": "time", "unit": "ms"}]}
+                          .more_inputs = {R"({"stackpipe": 1, "metrics": [{"name": "time", "unit": "ticks"}]}
 {"stack": ["foo"], "weight": 4})"}}),
               HasSubstr("cannot be added up"));
 }

@@ -1,6 +1,7 @@
 // How often a comparison is wrong with default settings, on seeded runs whose pace differs by 15% by chance.
 #include <fmt/core.h>
 
+#include <deque>
 #include <random>
 
 #include "library/run/run.hpp"
@@ -63,6 +64,127 @@ class NoisyRuns : public testing::Test {
   static constexpr const char* gate = "budget: {rules: [{match: ^hash$, increase: 10%}]}";
   std::mt19937 dice_{7};
 };
+
+class GateOnEach : public NoisyRuns {
+ protected:
+  static constexpr const char* each = "budget: {rules: [{each: true, increase: 10%}]}";
+
+  /// The functions that are blamed when five runs of `before` are compared with five of `after`.
+  static std::string blamed(const std::string& before, const std::string& after) {
+    const std::string output = compare(std::vector(5, before), std::vector(5, after), each).output;
+    std::string names;
+    for (std::size_t at = 0; (at = output.find("OVER  '", at)) != std::string::npos; at += 7)
+      names += output.substr(at + 7, output.find('\'', at + 7) - at - 7) + ' ';
+    return names;
+  }
+
+  const std::string rest_ = "main;a 3000\nmain;b 3000\nmain;c 3000\nmain;d 3000\nmain;e 3000\n";
+};
+
+TEST_F(GateOnEach, KeepsFalseAlarmsLowAndFindsASmallFunction) {
+  int false_alarms = 0;
+  int found = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    false_alarms += compare_runs({1 + trial % 5, 5 - trial % 5}, {}, each).is_over ? 1 : 0;
+    found += compare_runs({5, 5}, {{"step4", 1.6}}, each).output.starts_with("OVER  'step4'") ? 1 : 0;
+  }
+  EXPECT_LE(false_alarms, 2);
+  EXPECT_GE(found, 38);
+}
+
+TEST_F(GateOnEach, BlamesWhereTheGrowthStarts) {
+  const auto tree = [&](int serve, int lex, int build) {
+    return rest_ + fmt::format("main;serve {}\nmain;serve;parse;lex {}\nmain;serve;parse;build {}\n", serve,
+                               lex, build);
+  };
+  EXPECT_EQ(blamed(tree(2000, 1000, 1000), tree(2000, 5000, 1000)), "lex ");
+  EXPECT_EQ(blamed(tree(2000, 1000, 1000), tree(2000, 3000, 3000)), "parse ");
+  EXPECT_EQ(blamed(tree(2000, 1000, 1000), tree(6000, 1000, 1000)), "serve ");
+  EXPECT_EQ(blamed(tree(2000, 1000, 1000), tree(2000, 3000, 1000) + "main;b 4000\n"), "b lex ");
+}
+
+TEST_F(GateOnEach, TellsANewFunctionFromARenamedOne) {
+  EXPECT_EQ(blamed(rest_, rest_ + "main;a;log 2000\n"), "log ");
+  EXPECT_EQ(blamed(rest_ + "main;old;inner 2000\n", rest_ + "main;fresh;other 2000\n"), "");
+  EXPECT_EQ(blamed(rest_ + "main;old 2000\n", rest_ + "main;fresh 4000\n"), "fresh ");
+  EXPECT_EQ(blamed(rest_, rest_ + "main;tiny 100\n"), "");
+}
+
+TEST_F(GateOnEach, ChecksOtherLimitsForEachMatch) {
+  EXPECT_THAT(
+      fold("m;a 50\nm;b 40\nm;c 10\n", "folded", "budget={rules: [{each: true, match: '^[bc]', self: 30%}]}"),
+      AllOf(StartsWith("OVER  'b': self is 40 samples"), Not(HasSubstr("'c'"))));
+}
+
+TEST_F(NoisyRuns, AnUnsureVerdictCanFailTheGate) {
+  const std::string rules = "budget: {rules: [{match: ^a$, increase: 10%}], format: json";
+  EXPECT_THAT(compare({"m;a 100\n"}, {"m;a 120\n"}, rules + '}').output,
+              StartsWith(R"({"passed": true, "outcome": "unsure")"));
+  const Result strict = compare({"m;a 100\n"}, {"m;a 120\n"}, rules + ", unsure: fail}");
+  EXPECT_TRUE(strict.is_over);
+  EXPECT_THAT(strict.output,
+              AllOf(StartsWith(R"({"passed": false)"), HasSubstr(R"("before": 100, "amount": 120)")));
+}
+
+TEST(TheVerdictAsAComment, StartsWithTheVerdictAndHasFilesAndLines) {
+  const Folder folder;
+  const auto profile = [](int count) {
+    return fmt::format(
+        R"({{"stack": ["m", {{"name": "f<T>", "file": "cart.js", "line": 12}}], "count": {}}})", count);
+  };
+  folder.write("old", profile(100));
+  folder.write("new", profile(900));
+  const Folder::Exit exit = folder.shell(
+      "stackpipe diff old new --compare sum --to 'budget={format: markdown, rules: [{match: m, total: 100%}, "
+      "{each: true, increase: 5%}]}'");
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_THAT(
+      exit.out,
+      AllOf(
+          StartsWith("### Performance budget: 1 of 2 over\n\n**The check failed.**\n\n- **OVER** 'f\\<T\\>'"),
+          HasSubstr("at cart.js:12\n"), HasSubstr("| cart.js:12 | 100 samples | 900 samples | +800.0% |")));
+}
+
+/// Benchmarks of very different sizes, with more runs of the large ones on one side.
+class PairedRuns : public NoisyRuns {
+ protected:
+  int alarms_in_30(double growth, const std::string& option) {
+    int alarms = 0;
+    for (int trial = 0; trial < 30; ++trial) {
+      RunSettings settings{.jobs = 1};
+      std::deque<std::string> texts;
+      std::string yaml = "writers: [budget: {" + option + "rules: [{match: ^hash$, increase: 10%}]}]";
+      for (const bool is_before : {true, false}) {
+        yaml += is_before ? "\nbaseline:" : "\nreaders:";
+        for (const int size : {1, 2, 4, 8, 16, is_before ? 1 : 16, is_before ? 2 : 16}) {
+          const std::string name = fmt::format("run{}", texts.size());
+          settings.memory_inputs[name] = texts.emplace_back(run({{"hash", size * (is_before ? 1 : growth)}}));
+          yaml += fmt::format("\n  - folded: {{path: {}, labels: {{size: {}}}}}", name, size);
+        }
+      }
+      std::string output;
+      settings.memory_outputs["-"] = &output;
+      alarms +=
+          run_pipeline(parse_pipeline(yaml, "p", {}, registry()), settings, registry()).notes.breaches.empty()
+              ? 0
+              : 1;
+    }
+    return alarms;
+  }
+};
+
+TEST_F(PairedRuns, CompareLikeWithLike) {
+  EXPECT_LE(alarms_in_30(1, "pair_by: size, "), 1);
+  EXPECT_GE(alarms_in_30(1.4, "pair_by: size, "), 28);
+  EXPECT_LE(alarms_in_30(1.4, ""), 15);
+}
+
+TEST_F(NoisyRuns, AChangeInBytesIsNotCalledNoiseWhereNoiseIsNotKnown) {
+  EXPECT_THAT(compare({"m;leak 100\nm;b 900\nm;c 50\n"}, {"m;leak 900\nm;b 100\nm;c 50\n"}, "flamegraph",
+                      "unit: bytes, ")
+                  .output,
+              AllOf(HasSubstr("the noise is not known"), Not(HasSubstr("(noise)"))));
+}
 
 class DefaultGate : public NoisyRuns, public testing::WithParamInterface<std::pair<int, int>> {
  protected:

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/text/escape.hpp"
-#include "writers/budget/judge.hpp"
+#include "writers/budget/each.hpp"
 #include "writers/builtin.hpp"
 
 namespace stackpipe::budget {
@@ -32,37 +32,60 @@ class BudgetWriter final : public Writer {
   void write(const Sample& sample) override { tally_.add(sample); }
 
   void finish() override {
-    tally_.runs().check(std::ranges::any_of(
-        tally_.rules(), [](const Rule& rule) { return rule.options.is_given("increase"); }));
+    const std::vector<Options>& rules = context_.options.records("rules");
+    tally_.runs().check(
+        std::ranges::any_of(rules, [](const Options& rule) { return rule.is_given("increase"); }));
     require_enough_runs();
-    const Judge judge(context_, tally_);
-    std::vector<Verdict> verdicts;
-    for (Rule& rule : tally_.rules()) {
-      const std::string name = in_quotes(rule.options.text("match"));
-      if (!rule.has_matched && is_required(rule.options)) {
-        verdicts.push_back(
-            {rule.options.text("match"), "required", Outcome::over,
-             fmt::format("{} matches nothing{}; correct the pattern, or give the rule required: false", name,
-                         rule.matcher.has_matched() ? " but in the baseline" : "")});
-        continue;
-      }
-      if (is_whole_share(rule))
-        rule.options.reject(
-            "this rule matches the whole baseline, whose share cannot grow; use compare: runs", "match");
-      for (const std::string_view kind : limit_names) {
-        if (rule.options.is_given(kind)) verdicts.push_back(judge.judge(rule, kind));
-      }
-    }
-    for (Verdict& verdict : verdicts) {
+    for (const Options& rule : rules) judge(rule);
+    bool fails = false;
+    for (Verdict& verdict : verdicts_) {
       if (context_.profile.has_estimated_stacks()) verdict.sentence += " (stacks are estimates)";
-      if (verdict.outcome == Outcome::over) context_.notes.breaches.push_back(verdict.sentence);
-      if (verdict.outcome == Outcome::unsure)
+      if (verdict.outcome == Outcome::ok) continue;
+      if (verdict.outcome == Outcome::over || context_.options.text("unsure") == "fail") {
+        context_.notes.breaches.push_back(verdict.sentence);
+        fails = true;
+      } else {
         context_.notes.warn("the budget is unsure: " + verdict.sentence);
+      }
     }
-    write_verdicts(verdicts, context_.options.text("format"), context_.out);
+    write_verdicts(verdicts_, fails, tally_, context_);
   }
 
  private:
+  void judge(const Options& rule) {
+    FrameMatcher matcher(rule, context_.profile);
+    Costs costs;
+    for (const Tally::Stack& stack : tally_.stacks()) {
+      if (matcher.matches_any(stack.id)) tally_.add_to(costs, stack, matcher.matches_leaf(stack.id));
+    }
+    const Runs& runs = tally_.runs();
+    const std::string name = in_quotes(rule.text("match"));
+    const auto is_of_profile = [&](const auto& entry) { return !runs.is_baseline(entry.first); };
+    if (is_required(rule) && std::ranges::none_of(costs.total_by_run, is_of_profile)) {
+      verdicts_.push_back(
+          {rule.text("match"), "required", "", Outcome::over,
+           fmt::format("{} matches nothing{}; correct the pattern, or give the rule required: false", name,
+                       matcher.has_matched() ? " but in the baseline" : "")});
+      return;
+    }
+    if (!rule.flag("each") && runs.compare() == Compare::share && rule.is_given("increase") &&
+        costs.total_before.value == runs.whole(true).value)
+      rule.reject("this rule matches the whole baseline, whose share cannot grow; use compare: runs",
+                  "match");
+    for (const std::string_view kind : limit_names) {
+      if (!rule.is_given(kind)) continue;
+      if (rule.flag("each")) {
+        std::ranges::move(judge_each(context_, tally_, rule, kind), std::back_inserter(verdicts_));
+        continue;
+      }
+      const Judge judge(context_, tally_, rule, kind, tally_.self_costs([&](StackId stack) {
+        return kind == "increase" && !matcher.matches_any(stack);
+      }));
+      verdicts_.push_back(judge.verdict_on(name, judge.weigh(costs, judge.risk()),
+                                           [&](StackId stack) { return matcher.matches_leaf(stack); }));
+    }
+  }
+
   void require_enough_runs() const {
     const std::uint64_t least = context_.options.integer("min_baseline_runs");
     if (context_.baseline_inputs >= least) return;
@@ -71,21 +94,22 @@ class BudgetWriter final : public Writer {
                             "min_baseline_runs");
   }
 
-  [[nodiscard]] bool is_whole_share(const Rule& rule) const {
-    const Runs& runs = tally_.runs();
-    return runs.compare() == Compare::share && rule.options.is_given("increase") &&
-           rule.total_before.value == runs.whole(true).value;
-  }
-
   WriterContext context_;
   Tally tally_;
+  std::vector<Verdict> verdicts_;
 };
 
 void check(const Options& options) {
   for (const Options& rule : options.records("rules")) {
     if (std::ranges::none_of(limit_names, [&](auto name) { return rule.is_given(name); }))
       rule.reject("a rule needs a limit: self, total or increase");
+    if (!rule.is_given("match") && !rule.flag("each"))
+      rule.reject("a rule needs match, or each: true for every function");
+    if (rule.is_given("min_share") && !rule.flag("each"))
+      rule.reject("min_share needs each: true", "min_share");
   }
+  if (options.is_given("pair_by") && options.text("compare") == "sum")
+    options.reject("pair_by pairs runs, and compare: sum has none", "pair_by");
 }
 
 Needs needs_of(const Options& options) {
@@ -94,6 +118,11 @@ Needs needs_of(const Options& options) {
   needs.order = Order::calls;
   // If `compare` asks for runs, the limits apply to the mean run even without a baseline.
   if (needs.runs != Needs::Runs::merged && options.is_given("compare")) needs.runs = Needs::Runs::apart;
+  needs.lines = options.text("format") == "markdown" || options.text("format") == "json";
+  if (options.is_given("pair_by")) {
+    needs.add(Grouping::needs(options.text("pair_by")));
+    needs.inputs = true;
+  }
   for (const Options& rule : rules) {
     needs.add(FrameMatcher::needs(rule));
     if (rule.is_given("increase")) needs.baseline = Needs::Baseline::required;
@@ -102,8 +131,20 @@ Needs needs_of(const Options& options) {
 }
 
 std::vector<OptionSpec> rule_options() {
-  std::vector<OptionSpec> options =
-      FrameMatcher::options("An RE2 pattern. All the functions that it matches count as one.");
+  std::vector<OptionSpec> options = FrameMatcher::options(
+      "An RE2 pattern. All the functions that it matches count as one, unless each is set.");
+  options[0].is_required = false;
+  options.push_back(
+      {.name = "each",
+       .type = OptionType::flag,
+       .default_value = "false",
+       .help =
+           "The limits apply to each matching function on its own, and without match to every function."});
+  options.push_back(
+      {.name = "min_share",
+       .type = OptionType::share,
+       .default_value = "1%",
+       .help = "With each, a function whose total is less than this share of the profile is not judged."});
   const auto add_limit = [&](const std::string& name, const std::string& help) {
     options.push_back({.name = name,
                        .help = help,
@@ -145,6 +186,14 @@ WriterType budget_writer() {
                       .fields = budget::rule_options(),
                       .addition_mark = "added"},
                      compare_option(),
+                     {.name = "pair_by",
+                      .help = "A label, such as the benchmark or the host. Runs are compared only with those "
+                              "of the same value."},
+                     {.name = "unsure",
+                      .type = OptionType::choice,
+                      .default_value = "pass",
+                      .help = "What an increase does that the runs cannot decide.",
+                      .choices = {"pass", "fail"}},
                      {.name = "min_baseline_runs",
                       .type = OptionType::integer,
                       .default_value = "0",
@@ -152,8 +201,8 @@ WriterType budget_writer() {
                      {.name = "format",
                       .type = OptionType::choice,
                       .default_value = "text",
-                      .help = "For a terminal, a pull request or a CI system.",
-                      .choices = {"text", "markdown", "junit"},
+                      .help = "For a terminal, a pull request, a CI system or a program.",
+                      .choices = {"text", "markdown", "junit", "json"},
                       .shapes_result = false}},
                 .check = budget::check,
                 .is_gate = true},

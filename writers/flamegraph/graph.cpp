@@ -66,9 +66,9 @@ class GraphWriter final : public Writer {
       const std::string from =
           runs_.scales_baseline() ? "The baseline is scaled" : "From " + spell_(all.change->before);
       return fmt::format(
-          "{} to {}{}{} · red: grew, blue: shrank, grey: within noise · each stack is as wide as it was at "
-          "its widest",
-          from, spell_(all.change->after), runs_.in_words().empty() ? "" : ", as ", runs_.in_words());
+          "{} to {}{}{} · red: grew, blue: shrank, grey: {} · each stack is as wide as it was at its widest",
+          from, spell_(all.change->after), runs_.in_words().empty() ? "" : ", as ", runs_.in_words(),
+          runs_.knows_noise() ? "within noise" : "unchanged (the noise is not known)");
     }
     std::string text = total_in_words(all.width, context_);
     if (options_.flag("reverse")) text += " · reversed: from each function to its callers";

@@ -33,7 +33,7 @@ class PprofWriter final : public Writer {
     // A count of records becomes a label, not a sample type: pprof merges only profiles whose types agree.
     labels_records_ = profile_.unit_of(0) != "samples" && profile_.metrics.size() > 1 && context.metric != 0;
     for (std::size_t metric = labels_records_ ? 1 : 0; metric < profile_.metrics.size(); ++metric) {
-      const auto& [name, unit] = profile_.metrics[metric];
+      const auto& [name, unit, measure] = profile_.metrics[metric];
       const auto time = nanoseconds_in(unit);
       const auto size = bytes_in(unit);
       columns_.push_back({metric, name,

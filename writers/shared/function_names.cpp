@@ -27,11 +27,14 @@ OptionSpec granularity_option() {
   return {.name = "granularity",
           .type = OptionType::choice,
           .default_value = "function",
-          .help = "What frames are added up by: their function, their file, or their function and line.",
-          .choices = {"function", "file", "line"}};
+          .help =
+              "What frames are added up by: their function, its name alone, their file, or their function "
+              "and line.",
+          .choices = {"function", "name", "file", "line"}};
 }
 
 Granularity granularity_in(const Options& options) {
+  if (options.text("granularity") == "name") return Granularity::name;
   const std::string& text = options.text("granularity");
   return text == "file" ? Granularity::file : text == "line" ? Granularity::line : Granularity::function;
 }

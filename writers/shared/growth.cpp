@@ -45,11 +45,12 @@ Growth::Growth(const Series& before, const Series& after, bool as_ratio, Doubts 
     const double mean = side->mean();
     if (mean == 0) continue;
     for (const Series::Run& run : side->runs) deviations += run.inputs * std::pow(run.cost / mean - 1, 2);
-    degrees_of_freedom_ += static_cast<double>(side->runs.size() - 1);
+    degrees_of_freedom_ += side->degrees_of_freedom.value_or(static_cast<double>(side->runs.size() - 1));
     const double unit = is_ratio_ ? 1 : mean * mean;
     scale += unit / side->inputs();
     from_sampling_ += unit * side->sampling_variance;
   }
+  if (degrees_of_freedom_ < 1) degrees_of_freedom_ = 0;
   observed_ = degrees_of_freedom_ > 0 ? scale * deviations / degrees_of_freedom_ : 0;
   assumed_ = from_sampling_ + scale * doubts.between_inputs;
   lasting_ = doubts.of_the_ratio * (is_ratio_ ? 1 : std::pow(after.mean(), 2));

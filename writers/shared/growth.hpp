@@ -9,12 +9,14 @@ namespace stackpipe {
 struct Series {
   struct Run {
     double cost;    ///< The mean cost of the run's inputs.
-    double inputs;  ///< More than 1 where inputs were merged.
+    double inputs;  ///< More than 1 where inputs were merged. For paired runs it is a weight.
   };
 
   std::vector<Run> runs;
   /// The variance of the mean, divided by its square. 0 if samples are not counted.
   double sampling_variance = 0;
+
+  std::optional<double> degrees_of_freedom{};  ///< Set if it is not one less than the number of runs.
 
   [[nodiscard]] double inputs() const;
   [[nodiscard]] double mean() const;

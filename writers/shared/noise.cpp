@@ -12,14 +12,20 @@ namespace {
 constexpr double assumed_machine_noise = 0.2;
 constexpr double assumed_function_noise = 0.1;
 
+// This keeps rounding errors from turning equal values into a change.
+constexpr double rounding_slack = 1e-9;
+
 constexpr std::size_t most_witnesses = 20;
 constexpr double least_samples_of_a_witness = 25;
 
 Series at_pace(Series series, const std::vector<double>& paces, double pace_of_side) {
   const double mean = series.mean();
   for (std::size_t run = 0; run < series.runs.size(); ++run) series.runs[run].cost /= paces[run];
-  // The paces of single runs affect only the spread. This scale restores the measured mean.
-  const double scale = mean == 0 ? 0 : mean / series.mean() / pace_of_side;
+  // The paces of single runs affect only the spread, and this scale restores the measured mean. But paired
+  // runs weigh
+  // differently for each function, so there they move the mean too.
+  const bool is_paired = series.degrees_of_freedom.has_value();
+  const double scale = mean == 0 ? 0 : (is_paired ? 1 : mean / series.mean()) / pace_of_side;
   for (Series::Run& run : series.runs) run.cost *= scale;
   return series;
 }
@@ -83,8 +89,10 @@ Noise::Pace Noise::pace_of(const std::vector<Witness>& witnesses) {
   if (witnesses.empty()) return {};
   const auto median = [&](auto figure_of) {
     std::vector<double> figures;
-    for (const Witness& witness : witnesses) figures.push_back(figure_of(witness.sides));
-    return boost::math::statistics::median(figures);
+    for (const Witness& witness : witnesses) {
+      if (const std::optional<double> figure = figure_of(witness.sides)) figures.push_back(*figure);
+    }
+    return figures.empty() ? 0 : boost::math::statistics::median(figures);
   };
   const auto growth = [](const Runs::Sides& sides) {
     return std::log(sides.after.mean() / sides.before.mean());
@@ -92,8 +100,11 @@ Noise::Pace Noise::pace_of(const std::vector<Witness>& witnesses) {
   const auto paces_of_runs = [&](Series Runs::Sides::*side) {
     std::vector<double> paces;
     for (std::size_t run = 0; run < (witnesses[0].sides.*side).runs.size(); ++run) {
-      const double pace = median(
-          [&](const Runs::Sides& sides) { return (sides.*side).runs[run].cost / (sides.*side).mean(); });
+      const double pace = median([&](const Runs::Sides& sides) {
+        const Series::Run& own = (sides.*side).runs[run];
+        // A paired run has no weight for a function that its pair never runs.
+        return own.inputs > 0 ? std::optional(own.cost / (sides.*side).mean()) : std::nullopt;
+      });
       paces.push_back(pace > 0 ? pace : 1);
     }
     return paces;
@@ -139,6 +150,11 @@ Change Noise::change_of(const Runs::ByRun& costs, bool as_ratio, std::string_vie
 }
 
 NoiseBand Noise::band_of(const Runs::ByRun& costs, std::string_view function) const {
+  if (!runs_.knows_noise()) {
+    const auto [before, after] = runs_.sides(costs);
+    return {1 - rounding_slack, 1 + rounding_slack,
+            std::abs(after.mean() - before.mean()) > rounding_slack * before.mean()};
+  }
   Amount both_sides;
   for (const auto& [run, amount] : costs) both_sides += amount;
   const double share = both_sides.value.share_of(runs_.whole(true).value + runs_.whole(false).value);
@@ -153,11 +169,11 @@ NoiseBand Noise::band_of(const Runs::ByRun& costs, std::string_view function) co
     least = std::min(growth, std::max(least, change.at_equal_pace->least(risk)));
     most = std::max(growth, std::min(most, change.at_equal_pace->most(risk)));
   }
-  // The slack keeps rounding errors from turning equal values into a change.
-  constexpr double slack = 1e-9;
-  const bool is_exceeded = least > slack || most < -slack;
+
+  const bool is_exceeded = least > rounding_slack || most < -rounding_slack;
   if (change.plain.is_ratio())
-    return {(1 + growth) / (1 + most) - slack, (1 + growth) / (1 + least) + slack, is_exceeded};
+    return {(1 + growth) / (1 + most) - rounding_slack, (1 + growth) / (1 + least) + rounding_slack,
+            is_exceeded};
   return is_exceeded ? NoiseBand{1, 1, true} : NoiseBand{0, std::numeric_limits<double>::max(), false};
 }
 

@@ -56,7 +56,8 @@ class Noise {
   [[nodiscard]] Change change_of(const Runs::ByRun& costs, bool as_ratio,
                                  std::string_view function = {}) const;
 
-  /// The 5% chance of a false alarm applies to the whole profile, and is divided in proportion to cost.
+  /// The 5% chance of a false alarm applies to the whole profile, and is divided in proportion to cost. Where
+  /// noise is not known, every change exceeds it.
   [[nodiscard]] NoiseBand band_of(const Runs::ByRun& costs, std::string_view function) const;
 
   /// The growth of the median function, if the machine's speed could explain it.

@@ -7,6 +7,7 @@
 
 #include "core/report/report.hpp"
 #include "core/text/escape.hpp"
+#include "writers/shared/pairing.hpp"
 
 namespace stackpipe {
 namespace {
@@ -82,6 +83,8 @@ Runs::Runs(const WriterContext& context, bool uses_runs)
       clock_(context.profile, context.metric),
       is_sampled_(context.profile.counting_of(context.metric) == Counting::samples),
       depends_on_pace_(compare_ == Compare::runs && !counts_work(context.profile.metrics[context.metric])) {
+  if (uses_runs && context.options.is_declared("pair_by") && context.options.is_given("pair_by"))
+    pairs_ = std::make_unique<Grouping>(context.profile, context.options.text("pair_by"));
   // A run has a source for each of its events.
   std::map<std::pair<bool, std::uint64_t>, std::size_t> places;
   for (const Source& source : context.profile.sources) {
@@ -96,6 +99,45 @@ Runs::Runs(const WriterContext& context, bool uses_runs)
                        is_sum || inputs == context.inputs_in_runs.end() ? 1 : inputs->second});
     run = place->second;
   }
+  if (pairs_) runs_.clear();
+}
+
+std::size_t Runs::paired_run(const Sample& sample) {
+  const Source& source = context_.profile.source_of(sample.thread);
+  const std::size_t pair = pairs_->group_of(sample);
+  const auto [place, is_new] =
+      paired_runs_.try_emplace({source.is_baseline, source.name, pair}, runs_.size());
+  if (is_new) runs_.push_back({source.name, source.is_baseline, 1, {}, pair});
+  return place->second;
+}
+
+/// Returns how many runs each pair has in the profile and in the baseline.
+std::vector<std::array<double, 2>> Runs::runs_in_pairs() const {
+  std::vector<std::array<double, 2>> counts(pairs_->values().size());
+  for (const Run& run : runs_) ++counts[run.pair].at(run.is_baseline ? 1 : 0);
+  return counts;
+}
+
+void Runs::check_pairs() const {
+  const Options& options = context_.options;
+  const std::string key = in_quotes(pairs_->key());
+  if (!pairs_->has_matched()) options.reject("no sample has the label " + key, "pair_by");
+  std::set<std::pair<bool, std::string_view>> inputs;
+  for (const Source& source : context_.profile.sources) inputs.emplace(source.is_baseline, source.name);
+  if (inputs.size() < context_.reading->inputs.size())
+    options.reject(
+        "pair_by needs each run apart, and a partial result has merged some; make it with this pipeline",
+        "pair_by");
+  const std::vector<std::array<double, 2>> counts = runs_in_pairs();
+  std::size_t unpaired = 0;
+  for (const std::size_t pair : pairs_->in_order()) {
+    if (counts[pair][0] > 0 && counts[pair][1] > 0) continue;
+    ++unpaired;
+    context_.notes.warn(fmt::format("{} {} is only in the {}, and so is not compared",
+                                    printable(pairs_->key()), in_quotes(pairs_->values()[pair]),
+                                    counts[pair][0] > 0 ? "profile" : "baseline"));
+  }
+  if (unpaired == counts.size()) options.reject("no value of " + key + " is on both sides", "pair_by");
 }
 
 Amount Runs::amount_in(const Sample& sample) const {
@@ -104,9 +146,10 @@ Amount Runs::amount_in(const Sample& sample) const {
 }
 
 std::optional<std::size_t> Runs::add(const Sample& sample) {
-  const std::optional<std::size_t> run =
+  std::optional<std::size_t> run =
       run_of_source_[index_of(context_.profile.symbols.thread(sample.thread).source)];
   if (sample.is_gap || !run) return std::nullopt;
+  if (pairs_) run = paired_run(sample);
   const Amount amount = amount_in(sample);
   runs_[*run].whole += amount;
   (is_baseline(*run) ? whole_before_ : whole_) += amount;
@@ -124,6 +167,7 @@ void Runs::check(bool compares_sides) const {
   }
   if (count(false) == 0 || (compares_sides && count(true) == 0))
     options.reject("one side has no input with this metric, and so no run to compare", "compare");
+  if (pairs_ && compares_sides) check_pairs();
   for (const Run& run : runs_) {
     if (compare_ == Compare::share && run.whole.value.is_zero())
       options.reject(printable(run.name) + " has no samples left, and so no shares", "compare");
@@ -142,6 +186,23 @@ Runs::Weights Runs::weights(bool in_seconds) const {
   };
   if (!scales_baseline()) return {mean(false), mean(true)};
   return {mean(false), mean(false) * whole_.in(in_seconds).share_of(whole_before_.in(in_seconds))};
+}
+
+std::vector<double> Runs::weight_of_each(bool in_seconds) const {
+  const Weights of_sides = weights(in_seconds);
+  std::vector<double> each;
+  for (const Run& run : runs_) each.push_back(run.is_baseline ? of_sides.before : of_sides.now);
+  if (!pairs_) return each;
+  const std::vector<std::array<double, 2>> counts = runs_in_pairs();
+  const auto is_whole = [](const std::array<double, 2>& sides) { return sides[0] > 0 && sides[1] > 0; };
+  const auto whole_pairs = static_cast<double>(std::ranges::count_if(counts, is_whole));
+  const std::array runs_of_sides{static_cast<double>(count(false)), static_cast<double>(count(true))};
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    const std::array<double, 2>& own = counts[runs_[index].pair];
+    const std::size_t side = is_baseline(index) ? 1 : 0;
+    each[index] *= is_whole(own) ? runs_of_sides.at(side) / whole_pairs / own.at(side) : 0;
+  }
+  return each;
 }
 
 Runs::ByRun Runs::by_side(const Amount& before, const Amount& after) const {
@@ -165,6 +226,11 @@ Runs::Sides Runs::sides(const ByRun& amounts, bool in_seconds) const {
                             : amount.in(in_seconds).to_double() / inputs;
     (run.is_baseline ? sides.before : sides.after).runs.push_back({cost, inputs});
     (run.is_baseline ? sum_before : sum_after) += amount;
+  }
+  if (pairs_) {
+    std::array<std::vector<std::size_t>, 2> pairs;
+    for (const Run& run : runs_) pairs.at(run.is_baseline ? 0 : 1).push_back(run.pair);
+    level_pairs(sides.before, sides.after, pairs[0], pairs[1], pairs_->values().size());
   }
   // Counts have a Poisson distribution, or a binomial one if their sum is fixed.
   const auto variance = [&](const Amount& sum, const Amount& whole) {

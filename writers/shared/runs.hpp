@@ -8,6 +8,7 @@
 
 #include "core/component/writer.hpp"
 #include "writers/shared/amount.hpp"
+#include "writers/shared/grouping.hpp"
 #include "writers/shared/growth.hpp"
 #include "writers/shared/timekeeper.hpp"
 
@@ -48,7 +49,8 @@ class Runs {
     Series after;
   };
 
-  /// Without `uses_runs`, the option `compare` is ignored, and each side is one run, as under `sum`.
+  /// Without `uses_runs`, the options `compare` and `pair_by` are ignored, and each side is one run, as under
+  /// `sum`.
   Runs(const WriterContext& context, bool uses_runs);
 
   /// Adds a sample to its run, and returns the run. Returns nothing for a gap or a sample of another event.
@@ -69,8 +71,15 @@ class Runs {
   [[nodiscard]] bool scales_baseline() const { return normalizes_ || compare_ == Compare::share; }
   [[nodiscard]] Weights weights(bool in_seconds = false) const;
 
+  /// What a run's amounts are multiplied by, so that each side's runs add up to the mean that `sides` gives.
+  [[nodiscard]] std::vector<double> weight_of_each(bool in_seconds) const;
+
   /// Whether there are enough runs to show how they vary.
   [[nodiscard]] bool shows_noise() const { return runs_.size() > 2; }
+  /// Whether anything tells noise from change: counts of samples, several runs, or the usual noise of
+  /// machines.
+  [[nodiscard]] bool knows_noise() const { return is_sampled_ || shows_noise() || depends_on_pace_; }
+
   /// Whether a slower machine would raise the figures. It does not raise shares, bytes or counts of
   /// instructions.
   [[nodiscard]] bool depends_on_pace() const { return depends_on_pace_; }
@@ -90,7 +99,12 @@ class Runs {
     bool is_baseline;
     std::size_t inputs;
     Amount whole{};
+    std::size_t pair = 0;
   };
+
+  std::size_t paired_run(const Sample& sample);
+  [[nodiscard]] std::vector<std::array<double, 2>> runs_in_pairs() const;
+  void check_pairs() const;
 
   WriterContext context_;
   Compare compare_;
@@ -98,6 +112,9 @@ class Runs {
   Timekeeper clock_;
   std::vector<Run> runs_;
   std::vector<std::optional<std::size_t>> run_of_source_;
+  /// With the option `pair_by`, a run is the samples of one input that have one value of that label.
+  std::unique_ptr<Grouping> pairs_;
+  std::map<std::tuple<bool, std::string_view, std::size_t>, std::size_t> paired_runs_;
   Amount whole_;
   Amount whole_before_;
   bool is_sampled_;

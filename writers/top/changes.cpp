@@ -61,7 +61,7 @@ void TableMaker::add_changes() {
     add_calls();
   }
   if (runs_.shows_noise()) add_run_noise();
-  if (knows_noise())
+  if (runs_.knows_noise())
     add("significant", "beyond noise", [&](const Function& f) {
       return is_significant(f) ? Cell{"yes", "true"} : Cell{"no", "false"};
     });
@@ -100,7 +100,7 @@ void TableMaker::advise_on_changes() {
     table_.advice.push_back(fmt::format("{} changed most by itself: from {} to {}, {}.", quoted_name(*f),
                                         spell_(from), spell_(to), change_in_words(*f, from, to)));
   }
-  if (knows_noise()) {
+  if (runs_.knows_noise()) {
     table_.advice.push_back(noise_in_words());
   } else if (!has_calls_) {
     table_.advice.emplace_back(

@@ -20,6 +20,7 @@ void FunctionTotals::add(const Sample& sample) {
   has_seen_calls_ = has_seen_calls_ || calls > 0;
   const GroupId group = group_of(sample.thread);
   if (has_details()) add_details(sample, group, is_before);
+  if (breakdown_) breakdown_->start(sample, amount);
   StackId stack = sample.stack;
   std::size_t functions = 0;
   std::size_t frames = 0;
@@ -36,6 +37,7 @@ void FunctionTotals::add(const Sample& sample) {
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
       figures.total += amount;
       if (function.by_run) function.by_run->total[run] += amount;
+      if (breakdown_) breakdown_->add(function.id, stack == sample.stack);
       ++functions;
     }
     stack = profile_.stacks.parent(stack);

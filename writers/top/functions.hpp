@@ -12,6 +12,7 @@
 #include "writers/shared/noise.hpp"
 #include "writers/shared/open_spans.hpp"
 #include "writers/shared/runs.hpp"
+#include "writers/top/breakdown.hpp"
 
 namespace stackpipe::top {
 
@@ -67,6 +68,7 @@ class FunctionTotals {
     Granularity granularity = Granularity::function;
     bool by_thread = false;
     std::optional<Pattern> detailed{};  ///< The functions whose details are kept.
+    std::string by{};                   ///< The key by which the costs are also broken down, if any.
   };
 
   FunctionTotals(const WriterContext& context, Settings settings)
@@ -74,16 +76,20 @@ class FunctionTotals {
         metric_(context.metric),
         settings_(std::move(settings)),
         runs_(context, profile_.has_baseline()),
-        names_(profile_.symbols, settings_.granularity == Granularity::function && compares_versions(context)
+        names_(profile_.symbols, settings_.granularity == Granularity::function &&
+                                         (compares_versions(context) || !settings_.by.empty())
                                      ? Granularity::name
                                      : settings_.granularity),
-        threads_(profile_) {}
+        threads_(profile_) {
+    if (!settings_.by.empty()) breakdown_ = std::make_unique<Breakdown>(profile_, settings_.by);
+  }
 
   void add(const Sample& sample);
 
   [[nodiscard]] const std::deque<Function>& functions() const { return functions_; }
   [[nodiscard]] FunctionNames& names() { return names_; }
   [[nodiscard]] const FunctionNames& names() const { return names_; }
+  [[nodiscard]] const Breakdown* breakdown() const { return breakdown_.get(); }
   [[nodiscard]] bool has_details() const { return settings_.detailed.has_value(); }
   /// Whether every input is a call graph that counts calls. Valid only after the last sample.
   [[nodiscard]] bool has_counted_calls() const;
@@ -134,6 +140,7 @@ class FunctionTotals {
   bool has_baseline_ = profile_.has_baseline();
   std::deque<Function> functions_;  ///< A deque, because a growing vector would briefly hold them twice.
   StackMap<StackId> innermost_firsts_{profile_, StackId::empty};
+  std::unique_ptr<Breakdown> breakdown_;
   Amount whole_;
   Amount whole_before_;
   std::uint64_t samples_added_ = 0;

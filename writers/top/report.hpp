@@ -26,6 +26,11 @@ void check_sort(const FunctionTotals& totals, const WriterContext& context);
 void add_neighbours(const std::vector<const Function*>& rows, const FunctionTotals& totals,
                     const CellFormat& format, std::optional<Runs::Weights> weights, Table& table);
 
+/// Adds each function's cost in each group of the option `by`, as `format` shows it. `width` is that of
+/// `write_text`.
+void add_groups(const std::vector<const Function*>& rows, const FunctionTotals& totals,
+                const WriterContext& context, std::string_view format, std::size_t width, Table& table);
+
 /// Adds the functions' costs by line in the same way, with the source text if it is found.
 void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources, const CellFormat& format,
                   Table& table);

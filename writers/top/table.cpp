@@ -6,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "writers/shared/csv.hpp"
 
 namespace stackpipe::top {
 namespace {
@@ -34,13 +35,6 @@ std::string cut_to(const std::string& text, std::size_t width) {
   const std::size_t start = width / 4;
   return fmt::format("{}…{}", first_characters(text, start),
                      text.substr(first_characters(text, size - (width - start - 1)).size()));
-}
-
-std::string csv_text(std::string_view name) {
-  const std::string text = printable(name);
-  // A spreadsheet would evaluate such a name as a formula.
-  const bool is_formula = !trim(text).empty() && contains("=+-@", trim(text).substr(0, 1));
-  return (is_formula ? "\"'" : "\"") + replaced(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace

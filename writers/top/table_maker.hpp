@@ -59,9 +59,7 @@ class TableMaker {
   void add_run_noise();
   void advise_on_changes();
   [[nodiscard]] Cell change(Value from, Value to) const;
-  [[nodiscard]] bool knows_noise() const {
-    return is_sampled_ || runs_.shows_noise() || runs_.depends_on_pace();
-  }
+
   [[nodiscard]] bool is_significant(const Function& f) const;
   [[nodiscard]] std::string noise_in_words() const;
 

@@ -14,7 +14,8 @@ std::string format_in(const Options& options) {
 }
 
 FunctionTotals::Settings settings_in(const Options& options) {
-  FunctionTotals::Settings settings{granularity_in(options), options.flag("by_thread")};
+  FunctionTotals::Settings settings{
+      granularity_in(options), options.flag("by_thread"), {}, options.text("by")};
   for (const char* name : {"peek", "list"}) {
     if (options.is_given(name)) settings.detailed.emplace(options.text(name));
   }
@@ -23,6 +24,11 @@ FunctionTotals::Settings settings_in(const Options& options) {
 
 void check(const Options& options) {
   check_comparison(options);
+  for (const char* name : {"peek", "list", "by_thread"}) {
+    if (options.is_given("by") && options.is_given(name))
+      options.reject(fmt::format("give by or {}, not both", name), "by");
+  }
+  if (options.flag("shares") && !options.is_given("by")) options.reject("shares needs by", "shares");
   if (options.is_given("peek") && options.is_given("list"))
     options.reject("give peek or list, not both", "list");
   if (options.is_given("list") && granularity_in(options) != Granularity::function)
@@ -39,6 +45,11 @@ class TopWriter final : public Writer {
       : context_(context), totals_(context, settings_in(context.options)), sources_(context.options, "list") {
     if (context.options.is_given("list") && context.profile.has_baseline())
       context.options.reject("list cannot compare, as lines move between versions", "list");
+    if (context.options.is_given("by") && context.profile.has_baseline())
+      context.options.reject(
+          "by shows one profile, and takes no baseline; give both as inputs, with a label that tells them "
+          "apart",
+          "by");
     if (!context.profile.calls_metric()) check_sort(totals_, context_);
   }
 
@@ -49,11 +60,13 @@ class TopWriter final : public Writer {
     const Options& options = context_.options;
     if (totals_.has_details()) add_details(rows, table);
     const std::string format = format_in(options);
+    const std::size_t width =
+        options.is_given("width") ? options.integer("width") : context_.out.terminal_columns();
+    if (totals_.breakdown() != nullptr) add_groups(rows, totals_, context_, format, width, table);
     if (format == "csv") return write_csv(table, context_.out);
     if (format == "markdown") return write_markdown(table, context_.out);
     if (format == "json") return write_json(table, context_.out);
-    write_text(table, options.is_given("width") ? options.integer("width") : context_.out.terminal_columns(),
-               context_.out);
+    write_text(table, width, context_.out);
   }
 
  private:
@@ -106,6 +119,13 @@ stackpipe::WriterType stackpipe::top_writer() {
                  .type = OptionType::flag,
                  .default_value = "false",
                  .help = "List each thread's functions apart."},
+                {.name = "by",
+                 .help = "A label, input or thread. Each of its values gets a column, and functions are "
+                         "matched by name."},
+                {.name = "shares",
+                 .type = OptionType::flag,
+                 .default_value = "false",
+                 .help = "With by, give each cost as a share of its column."},
                 {.name = "width",
                  .type = OptionType::integer,
                  .help = "The columns that a table must fit, in place of the terminal's.",
@@ -128,6 +148,7 @@ stackpipe::WriterType stackpipe::top_writer() {
           [](const Options& options) {
             Needs needs = needs_to_compare(options);
             needs.add({.order = Order::calls, .squares = true, .lines = true});
+            if (options.is_given("by")) needs.add(Grouping::needs(options.text("by")));
             return needs;
           },
       .make = [](const WriterContext& context) { return std::make_unique<top::TopWriter>(context); }};

@@ -43,6 +43,7 @@ struct RunOptions {
   std::optional<std::chrono::nanoseconds> checkpoint_every{};
   /// Gets the warnings about where plugins are looked for, at once. Without it they go into the summary.
   std::function<void(const std::string&)> on_plugin_warning{};
+  std::string compare{};  ///< As for --compare.
 };
 
 /// What the calling program gives a run, takes from it without files, and holds it to.

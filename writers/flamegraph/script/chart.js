@@ -2,7 +2,7 @@
 
 import { countOf, formatAmount, formatBare, formatDuration, formatMoment, formatRange, formatShare } from "../../viewer/script/format.js";
 import { titleOf, unpackProfile } from "../../viewer/script/profile.js";
-import { findMatches } from "../../viewer/script/search.js";
+import { findMatches, matchedPixels } from "../../viewer/script/search.js";
 import { noSelection, select, snapRange } from "../../viewer/script/selection.js";
 import { ticksIn, timeOrder } from "../../viewer/script/time_order.js";
 import { add, byId, Frame } from "./frame.js";
@@ -27,6 +27,8 @@ class Chart {
     this.selection = select(profile, this.choice);
     /** @type {Box[]} */
     this.boxes = [];
+    /** @type {Lane[]} */
+    this.lanes = [];
     this.rows = 0;
     this.frame.start(this);
     this.listenForDrags();
@@ -83,6 +85,7 @@ class Chart {
     frame.area.replaceChildren();
     this.boxes = [];
     this.drawAxis();
+    this.lanes = order.lanes;
     this.rows = order.lanes.reduce((row, lane) => this.drawLane(lane, row, order.step), 1);
     frame.caption = this.captionFor(order);
     frame.reset.disabled = !this.choice.range && this.choice.thread < 0;
@@ -150,6 +153,11 @@ class Chart {
   search(query) {
     const matches = query.trim() === "" ? null : findMatches(this.selection, query);
     for (const { group, entry } of this.boxes) group.classList.toggle("match", matches?.isMatch[entry] === 1);
+    const { area, margin, top, rowHeight, span } = this.frame;
+    area.querySelector("#marks")?.remove();
+    const marks = this.boxes.filter(({ depth }) => depth < 0).flatMap(({ row }, lane) =>
+      (matches ? matchedPixels(matches, this.profile, this.lanes[lane].rows, this.range, span) : []).map(([left, width]) => `M${margin + left} ${top + (row + 1) * rowHeight - 5}h${width}v4h${-width}z`));
+    if (marks.length > 0) add(area, "path", { id: "marks", d: marks.join("") });
     const found = matches?.nodes.length ? `Matched ${formatShare(matches.now, this.selection.now.total[0])}, ${formatAmount(matches.now, this.metric)}` : "No match";
     this.frame.matched.textContent = matches ? found : "";
     this.frame.fit(this.rows);

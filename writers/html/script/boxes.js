@@ -27,6 +27,7 @@ import { functionAt } from "../../viewer/script/selection.js";
  * @property {import("../../viewer/script/time_order.js").Span} [span] In the time-order graph.
  * @property {number} [thread]
  * @property {[number, number, number][]} [activity] In a thread's heading, the left edge, the width and the relative height of each bar.
+ * @property {number[]} [rows] For a thread's heading, the thread's rows.
  */
 
 /** @type {(entry: number, parent: Box | null) => Box} */

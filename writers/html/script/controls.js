@@ -2,7 +2,7 @@
 
 import { formatAmount, formatChange, formatRange, formatShare } from "../../viewer/script/format.js";
 import { titleOf } from "../../viewer/script/profile.js";
-import { noSelection } from "../../viewer/script/selection.js";
+import { noSelection, partWithin } from "../../viewer/script/selection.js";
 import { byId, element, inputById, refill } from "./dom.js";
 import { pipelineFor } from "./pipeline.js";
 import { amountInWords } from "./summary.js";
@@ -14,14 +14,14 @@ import { graphKinds, selectsAll } from "./view.js";
 /** @import { ChangeView, View } from "./view.js" */
 
 /**
- * A metric's total, and the amount of each thread name and each label value in it, largest first.
+ * A metric's total, and the amount of each thread name and each label value in a range of it, largest first.
  * @typedef {{total: number, threads: import("./thread_list.js").ThreadNames, labels: Map<string, [string, number][]>}} Choices
- * @type {(profile: Profile, metric: number) => Choices}
+ * @type {(profile: Profile, metric: number, range: [number, number] | null) => Choices}
  */
-function choicesFor(profile, metric) {
+function choicesFor(profile, metric, range) {
   const { contexts, rows, runs } = profile;
   const sums = new Float64Array(contexts.length);
-  rows.context.forEach((context, row) => (sums[context] += rows.values[metric][row]));
+  rows.context.forEach((context, row) => (sums[context] += rows.values[metric][row] * (range ? partWithin(profile, row, range[0], range[1]) : 1)));
   let total = 0;
   const amounts = new Map();
   const labels = new Map();
@@ -74,11 +74,12 @@ export class Controls {
   show(view, selection) {
     const { profile } = this;
     const metric = profile.metrics[view.metric];
-    const choices = (this.choices[view.metric] ??= choicesFor(profile, view.metric));
+    const choices = (this.choices[view.metric] ??= choicesFor(profile, view.metric, null));
     /** @type {HTMLSelectElement} */ (byId("metric")).selectedIndex = view.metric;
     for (const graph of graphKinds) byId(`graph-${graph}`).ariaPressed = String(graph === view.graph);
     byId("graph-time").hidden = !metric.hasTime;
-    showThreads(view, profile, choices.threads, choices.total, this.change);
+    const { threads, total } = view.range && byId("threads").hasAttribute("open") ? choicesFor(profile, view.metric, view.range) : choices;
+    showThreads(view, profile, threads, total, this.change);
     this.showLabels(view, choices);
     this.showChips(view);
 
@@ -119,6 +120,7 @@ export class Controls {
       ...view.threads.map((name) => chip(`threads named ${name || "(no name)"}`, { threads: view.threads.filter((other) => other !== name) })),
       ...(view.thread >= 0 ? [chip(threads[view.thread].title, { thread: -1 })] : []),
       ...view.labels.map((label) => chip(label.join("="), { labels: view.labels.filter((other) => other !== label) })),
+      ...(view.versus ? [chip(`${view.versus[0]} ${view.versus[2]} against ${view.versus[1]}`, { versus: null })] : []),
       ...chips("focus"),
       ...chips("hide"),
     ]);

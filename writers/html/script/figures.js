@@ -6,7 +6,7 @@ import { functionAt } from "../../viewer/script/selection.js";
 /** @import { Selection, Side } from "../../viewer/script/selection.js" */
 
 /** @type {(selection: Selection, side: Side) => Totals} */
-function totalsOnSide({ profile, isHidden }, side) {
+export function totalsOnSide({ profile, isHidden }, side) {
   const { entry, end } = profile.tree;
   const [self, total] = [0, 1].map(() => new Float64Array(profile.entries.length));
   const openUntil = new Int32Array(self.length);

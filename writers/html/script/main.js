@@ -9,6 +9,7 @@ import { showDetails } from "./details.js";
 import { byId, inputById } from "./dom.js";
 import { functionTotals, pathTo } from "./figures.js";
 import { Graph } from "./graph.js";
+import { LabelTable } from "./label_table.js";
 import { Overview } from "./overview.js";
 import { showSummary } from "./summary.js";
 import { FunctionTable } from "./table.js";
@@ -35,14 +36,17 @@ class Page {
 
     /** @type {ChangeView} */
     this.change = (changes, how = "push") => {
-      const fragment = writeView({ ...this.view, ...changes }, profile);
-      if (fragment !== writeView(this.view, profile)) history[how === "push" ? "pushState" : "replaceState"](null, "", fragment);
+      // Functions go by name only while labels are compared, so those that were chosen before may be others after.
+      const switchesNames = changes.versus !== undefined && !changes.versus !== !this.view.versus;
+      const fragment = writeView({ ...this.view, ...(switchesNames ? { focus: [], hide: [], zoom: [], chosen: -1 } : {}), ...changes }, profile);
+      if (fragment !== writeView(this.view, profile)) history[how === "push" ? "pushState" : "replaceState"](null, "", location.href.split("#")[0] + fragment);
       this.showFragment(fragment);
     };
     this.controls = new Controls(profile, this.change);
     this.overview = new Overview(profile, this.change);
     this.graph = new Graph(profile, this.change);
     this.table = new FunctionTable(profile, this.change);
+    this.labelTable = new LabelTable(profile, this.change);
   }
 
   listen() {
@@ -92,6 +96,7 @@ class Page {
     this.overview.show(view, selection);
     this.graph.show(view, selection, matches);
     this.table.show(view, selection, totals, matches);
+    this.labelTable.show(view, matches);
     inputById("reset").disabled = view.graph === "time" ? !view.range : view.zoom.length === 0;
     inputById("next").disabled = !matches?.nodes.length;
     byId("matched").textContent = matches ? this.describe(matches) : "";

@@ -76,8 +76,12 @@ export class Overview {
     canvas.onpointercancel = canvas.onpointerleave = () => {
       start = null;
       this.draw(this.view);
-      byId("time-hint").textContent = `${this.picture.hint} Drag to select.`;
+      byId("time-hint").textContent = this.hint();
     };
+  }
+
+  hint() {
+    return `${this.picture.hint}${this.profile.entries.some(({ name }) => name === "(idle)") ? " Idle time is left out." : ""} Drag to select.`;
   }
 
   /** @type {(view: View, selection: Selection) => void} */
@@ -92,11 +96,11 @@ export class Overview {
     this.canvas.classList.toggle("heat", view.showsHeat);
     byId("time-strip").ariaPressed = String(!view.showsHeat);
     byId("time-heat").ariaPressed = String(view.showsHeat);
-    byId("time-hint").textContent = `${this.picture.hint} Drag to select.`;
+    byId("time-hint").textContent = this.hint();
     const second = Array.isArray(view.against) ? view.against : null;
     this.fields.show(view.range);
     this.secondFields.show(second);
-    byId("against-choice").hidden = !view.range || this.profile.compares;
+    byId("against-choice").hidden = !view.range || this.profile.compares || view.versus !== null;
     inputById("against").value = second ? "range" : String(view.against ?? "");
     byId("second-range").hidden = byId("drags-first").hidden = !second;
   }

@@ -2,7 +2,7 @@
 
 import { countOf } from "../../viewer/script/format.js";
 import { cutTo } from "../../viewer/script/names.js";
-import { holdsMatch } from "../../viewer/script/search.js";
+import { holdsMatch, matchedPixels } from "../../viewer/script/search.js";
 import { startDrawing, themeColour } from "./dom.js";
 import { isWithinNoise } from "./noise.js";
 import { drawAxis } from "./time_pictures.js";
@@ -73,6 +73,8 @@ export function paint(canvas, scene, selection, matches, chosen) {
     pen.fillRect(x, row * rowHeight, width > 6 ? width - 1 : Math.max(width, isMatch || leadsToMatch ? 1 : 0), rowHeight - 1);
     pen.fillStyle = busy;
     for (const [left, own, share] of placed.activity ?? []) pen.fillRect(left, (row + 1) * rowHeight - 1, own, -Math.max(1, share * (rowHeight - 1)));
+    pen.fillStyle = "#e879f9";
+    for (const [left, own] of matches && placed.rows && scene.range ? matchedPixels(matches, profile, placed.rows, scene.range, width) : []) pen.fillRect(left, (row + 1) * rowHeight - 5, own, 4);
     const isFaint = pen.globalAlpha < 1;
     pen.globalAlpha = 1;
     if (entry === chosen && entry >= 0 && width > 3) pen.strokeRect(x + 0.5, row * rowHeight + 0.5, width - 2, rowHeight - 2);

@@ -52,28 +52,30 @@ function functionOptions({ name, file, line, hasNamesake }) {
 /** @type {(view: View, profile: Profile) => string} */
 export function pipelineFor(view, profile) {
   const { preamble = "version: 1\n", readers = ["auto"], baseline = profile.compares ? ["auto"] : [], filters = [] } = profile.recipe ?? {};
+  const comparesItself = view.against || view.versus;
   const own = [
     ...timeFilters(view),
+    ...(view.versus?.slice(1) ?? []).map((value, at) => `select: {label: ${quoted(view.versus?.[0] ?? "")}, value: ${exactly(value)}, side: ${at === 0 ? "baseline" : "profile"}}`),
     ...(view.threads.length > 0 ? [`select: {thread: ${exactly(...view.threads)}}`] : []),
     ...(view.thread >= 0 ? [threadFilter(profile.threads[view.thread])] : []),
     ...view.labels.map(([key, value]) => `select: {label: ${quoted(key)}, value: ${exactly(value)}}`),
     ...view.focus.map((entry) => `focus: ${functionOptions(profile.entries[entry])}`),
     ...view.hide.map((entry) => `hide: ${functionOptions(profile.entries[entry])}`),
   ];
-  const earlier = view.against ? readers : baseline;
-  const comparison = profile.compare && !view.against ? `, compare: ${profile.compare}` : "";
-  const scaling = view.against || (profile.normalizes && profile.compare !== "share") ? ", normalize: true" : "";
+  const earlier = comparesItself ? readers : baseline;
+  const comparison = profile.compare && !comparesItself ? `, compare: ${profile.compare}` : "";
+  const scaling = comparesItself || (profile.normalizes && profile.compare !== "share") ? ", normalize: true" : "";
   const options = `metric: ${quoted(profile.metrics[view.metric].name)}${comparison}${scaling}`;
   /** @type {(key: string, entries: string[]) => string[]} */
   const section = (key, entries) => (entries.length > 0 ? [`${key}:`, ...entries.map((entry) => `  - ${entry}`)] : []);
   return [
-    `# stackpipe run view.yaml PROFILE${earlier.length > 0 ? ` --baseline ${view.against ? "PROFILE" : "EARLIER"}` : ""}`,
+    `# stackpipe run view.yaml PROFILE${earlier.length > 0 ? ` --baseline ${comparesItself ? "PROFILE" : "EARLIER"}` : ""}`,
     profile.recipe ? "# Paths here have lost their folders." : "# The page does not hold the readers' options and the filters that made it. Put them in first.",
     preamble.trimEnd(),
     ...section("readers", readers),
     ...section("baseline", earlier),
     ...section("filters", [...filters, ...own]),
-    ...section("writers", [`top: {${options}}`, `html: {path: view.html, ${options}${profile.root === "thread" ? "" : `, root: ${profile.root}`}}`]),
+    ...section("writers", [`top: {${options}${view.versus ? ", granularity: name" : ""}}`, `html: {path: view.html, ${options}${profile.root === "thread" ? "" : `, root: ${profile.root}`}}`]),
     "",
   ].join("\n");
 }

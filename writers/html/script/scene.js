@@ -36,7 +36,7 @@ export function mergedScene(tree, zoom, pixels, isExpanded) {
   const deepest = all.length > 0 ? all[all.length - 1].row : 0;
   const rows = Math.min(most, isExpanded ? deepest + 1 : rowsWorthShowing(all, pixels, most));
   const direction = tree.isInverted ? "Each function is above its callers." : "Callers are above what they call.";
-  const colours = tree.selection.before ? " Red grew, blue shrank and grey is within noise; each stack is as wide as it was at its widest." : " Width is cost.";
+  const colours = tree.selection.before ? " Red grew, blue shrank and grey is unchanged or within noise; each stack is as wide as it was at its widest." : " Width is cost.";
   return { placed: all.filter(({ row }) => row < rows), rows, hasMore: deepest >= rows, caption: direction + colours };
 }
 
@@ -47,10 +47,10 @@ export function timeScene(selection, range, pixels, isExpanded) {
   const xOf = (/** @type {number} */ time) => Math.min(1, Math.max(0, (time - range[0]) / (range[1] - range[0]))) * pixels;
   /** @type {Scene} */
   const scene = { placed: [], rows: 1, hasMore: threads > shape.openLanes || isCut, caption: "", range };
-  for (const { thread, label, activity, spans } of lanes) {
+  for (const { thread, label, activity, spans, rows } of lanes) {
     /** @type {[number, number, number][]} */
     const bars = [...activity].map(([at, share]) => [xOf(at * step), xOf((at + 1) * step) - xOf(at * step), share]);
-    scene.placed.push({ entry: -1, x: 0, width: pixels, row: scene.rows++, kind: "title", label, thread, activity: bars });
+    scene.placed.push({ entry: -1, x: 0, width: pixels, row: scene.rows++, kind: "title", label, thread, activity: bars, rows });
     const top = scene.rows;
     for (const span of spans) {
       const [x, end] = span.range.map(xOf);

@@ -32,7 +32,7 @@ export function threadNames({ contexts, compares }, amounts) {
 export function showThreads(view, profile, names, total, change) {
   const most = 300;
   const count = new Set(names.flatMap(({ threads }) => threads.map(([thread]) => thread))).size;
-  byId("threads").hidden = names.length < 2 && count < 2;
+  byId("threads").hidden = names.length < 2 && count < 2 && !byId("threads").hasAttribute("open");
   byId("thread-count").textContent = count > 0 ? countOf(count, "thread") : "Threads";
   if (!byId("threads").hasAttribute("open")) return;
   /** @type {(text: string, amount: number, box: Partial<HTMLInputElement>) => HTMLElement} */

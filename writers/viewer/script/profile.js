@@ -58,6 +58,7 @@ import { shortened, tellingWords } from "./names.js";
  * @property {boolean} goesByName Functions of one name count as one, as files and lines move between versions.
  * @property {boolean} normalizes
  * @property {"" | "sum" | "runs" | "share"} compare The option, if it was given.
+ * @property {boolean} comparesVersions The baseline is another recording.
  * @property {string} root The option.
  * @property {{preamble: string, readers: string[], baseline: string[], filters: string[]} | null} recipe
  * @property {number} lengthOfOne If the samples have only an order, the length that a value of 1 is given. Otherwise 0.
@@ -135,27 +136,37 @@ function readRows(reader, metrics) {
   return { time, context, node, kind, length, reach, values };
 }
 
-/** @type {(stored: any[][], goesByName: boolean) => Entry[]} */
-function readEntries(stored, goesByName) {
-  const counts = new Map();
-  for (const [name, , colour] of stored) if (colour) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const telling = tellingWords([...counts.keys()]);
+/** @type {(stored: any[][]) => Entry[]} */
+function readEntries(stored) {
+  const telling = tellingWords([...new Set(stored.filter(([, , colour]) => colour).map(([name]) => name))]);
   return stored.map(([name, qualifiers, colour, file, line, [more, source] = [[], []]]) => {
     const label = shortened(name, telling.get(name));
     const qualifier = qualifiers > 0 ? Array.from(name).slice(0, qualifiers).join("") : "";
     const shortName = label.startsWith(qualifier) ? label.slice(qualifier.length) : shortened(name.slice(qualifier.length), telling.get(name));
-    return { name, label, shortName, colour, isThread: !colour, file, line, hasNamesake: !goesByName && counts.get(name) > 1, more, source };
+    return { name, label, shortName, colour, isThread: !colour, file, line, hasNamesake: false, more, source };
   });
 }
 
 /**
- * Makes each node refer to the first entry of its name. Entries are sorted by name.
- * @type {(tree: Tree, entries: Entry[]) => Tree}
+ * For each entry, the first entry of its name. Entries are sorted by name.
+ * @type {(entries: Entry[]) => Int32Array}
  */
-function byName(tree, entries) {
+export function firstsOfNames(entries) {
   const firsts = new Int32Array(entries.length);
   entries.forEach(({ name, isThread }, at) => (firsts[at] = entries[at - 1]?.name === name && entries[at - 1].isThread === isThread ? firsts[at - 1] : at));
-  return { ...tree, entry: tree.place.map((own) => firsts[own] ?? own) };
+  return firsts;
+}
+
+/**
+ * Makes functions of one name count as one, or apart again. Comparisons of versions go by name, as files and lines move.
+ * @type {(profile: Profile, goesByName: boolean) => Profile}
+ */
+export function matchByName(profile, goesByName) {
+  if (profile.goesByName === goesByName) return profile;
+  const { entries, tree } = profile;
+  const firsts = firstsOfNames(entries);
+  entries.forEach((entry, at) => (entry.hasNamesake = !goesByName && !entry.isThread && (firsts[at] !== at || firsts[at + 1] === at)));
+  return Object.assign(profile, { goesByName, tree: { ...tree, entry: goesByName ? tree.place.map((own) => firsts[own] ?? own) : tree.place } });
 }
 
 /** @type {(thread: Thread) => string} */
@@ -187,14 +198,15 @@ export function readProfile(bytes) {
   const tables = { runs: [1, 1], lengthOfOne: 0, ...JSON.parse(reader.text()) };
   const tree = readTree(reader);
   const rows = readRows(reader, tables.metrics);
-  const entries = readEntries(tables.entries, tables.goesByName);
+  const entries = readEntries(tables.entries);
   let emptyEntry = entries.findIndex(({ name, isThread }) => name === "[empty]" && !isThread);
-  if (emptyEntry < 0) emptyEntry = entries.push(...readEntries([["[empty]", 0, "#d6d3d1", "", 0]], false)) - 1;
+  if (emptyEntry < 0) emptyEntry = entries.push(...readEntries([["[empty]", 0, "#d6d3d1", "", 0]])) - 1;
   let duration = 1;
   for (let i = 0; i < rows.time.length; i++) {
     duration = Math.max(duration, rows.time[i] + (rows.kind[i] === rowKinds.slice ? tables.sliceLength : Math.max(1, rows.reach[i], rows.length[i])));
   }
-  return { ...tables, ...readContexts(tables.contexts), entries, emptyEntry, tree: tables.goesByName ? byName(tree, entries) : tree, rows, duration };
+  const comparesVersions = Boolean(tables.goesByName);
+  return matchByName({ ...tables, ...readContexts(tables.contexts), entries, emptyEntry, tree, rows, duration, comparesVersions, goesByName: undefined }, comparesVersions);
 }
 
 /** @type {(base64: string) => Promise<Profile>} */

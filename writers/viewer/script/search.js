@@ -54,3 +54,23 @@ export function holdsMatch({ nodes }, { tree }, node) {
   }
   return nodes[low] < tree.end[node];
 }
+
+/**
+ * Where some rows have a match, as runs of pixels from the start of a range: each run's left edge and its width.
+ * @type {(matches: Matches, profile: Profile, rows: number[], range: [number, number], pixels: number) => [number, number][]}
+ */
+export function matchedPixels({ nodes }, { tree, rows: { node, time, reach, length }, sliceLength }, rows, [from, to], pixels) {
+  const isMatch = new Uint8Array(tree.end.length);
+  for (const first of nodes) isMatch.fill(1, first, tree.end[first]);
+  const xOf = (/** @type {number} */ at) => Math.min(pixels, Math.max(0, ((at - from) / (to - from)) * pixels));
+  /** @type {[number, number][]} */
+  const runs = [];
+  for (const row of rows.filter((own) => isMatch[node[own]])) {
+    const left = Math.floor(xOf(time[row]));
+    const right = Math.max(left + 1, xOf(time[row] + Math.max(reach[row], length[row], sliceLength)));
+    const last = runs.at(-1);
+    if (last && left <= last[0] + last[1]) last[1] = Math.max(last[1], right - last[0]);
+    else runs.push([left, right - left]);
+  }
+  return runs;
+}

@@ -14,13 +14,13 @@ import { rowKinds } from "./profile.js";
  * @property {[string, string][]} labels
  * @property {Range | null} range
  * @property {Range | "rest" | null} against The time that `range` is compared with.
+ * @property {[string, string, string] | null} versus A label's key, its value for the baseline, and its value for the profile.
  * @property {number[]} focus The entries that a sample must all have.
  * @property {number[]} hide
  *
  * @typedef {object} Side The profile, or what it is compared with.
  * @property {Float64Array} self For each node, the value of the samples that end there. A hidden node has none.
  * @property {Float64Array} total
- * @property {number} sampleWeight What one sample typically adds.
  *
  * @typedef {object} Selection
  * @property {Profile} profile
@@ -28,15 +28,17 @@ import { rowKinds } from "./profile.js";
  * @property {Uint8Array} isHidden For each entry.
  * @property {Int32Array} shown For each node, itself or its nearest caller that is not hidden.
  * @property {() => Int32Array} paths For each node, the first node that has the same functions, on whatever lines.
- * @property {(row: number) => boolean} hasRow Whether a row is selected, ignoring the time range.
+ * @property {(row: number) => boolean} hasRow Whether a row is selected for `now`, ignoring the time range.
  * @property {Side} now
  * @property {Side | null} before
+ * @property {(valueOf: (row: number) => number) => [Side, Side | null]} sidesOf Adds up another figure of the selected rows, without scaling.
+ * @property {(visit: (row: number, amount: number) => void) => void} forEachRow Visits the rows that add to `now`.
  * @property {boolean} isScaled Whether `before` is scaled to the total of `now`.
  * @property {Float64Array} width For each node: its total, or in a comparison room for both sides.
  */
 
 /** @type {Omit<Choice, "metric">} */
-export const noSelection = { threads: [], thread: -1, labels: [], range: null, against: null, focus: [], hide: [] };
+export const noSelection = { threads: [], thread: -1, labels: [], range: null, against: null, versus: null, focus: [], hide: [] };
 
 /**
  * For each node, whether its stack has all of the functions.
@@ -102,12 +104,12 @@ function numberPaths({ tree: { entry, parent }, entries }, shown) {
 }
 
 /** @typedef {Pick<Selection, "isHidden" | "shown" | "paths">} Hiding */
-/** @type {WeakMap<Profile, [string, Hiding]>} */
+/** @type {WeakMap<Profile["tree"], [string, Hiding]>} */
 const lastHidings = new WeakMap();
 
 /** @type {(profile: Profile, hide: number[]) => Hiding} */
 function hiding(profile, hide) {
-  const last = lastHidings.get(profile);
+  const last = lastHidings.get(profile.tree);
   if (last?.[0] === String(hide)) return last[1];
   const { entry, parent } = profile.tree;
   const isHidden = Uint8Array.from(profile.entries, (_, at) => Number(hide.includes(at)));
@@ -116,7 +118,7 @@ function hiding(profile, hide) {
   /** @type {Int32Array | undefined} */
   let paths;
   const made = { isHidden, shown, paths: () => (paths ??= numberPaths(profile, shown)) };
-  lastHidings.set(profile, [String(hide), made]);
+  lastHidings.set(profile.tree, [String(hide), made]);
   return made;
 }
 
@@ -131,21 +133,14 @@ function hasContext(profile, { metric, threads, thread, labels }, context) {
 }
 
 /**
- * Adds up the part of each row that `partOf` gives. Several runs give their mean.
- * @type {(profile: Profile, metric: number, shown: Int32Array, runs: number, partOf: (row: number) => number) => Side}
+ * Adds up a figure of each row. Several runs give their mean.
+ * @type {(profile: Profile, shown: Int32Array, runs: number, valueOf: (row: number) => number) => Side}
  */
-function sideOf({ rows, tree }, metric, shown, runs, partOf) {
-  const [counts, values] = [rows.values[0], rows.values[metric]];
+function sideOf({ rows, tree }, shown, runs, valueOf) {
   const sums = new Float64Array(shown.length);
-  let squares = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row] && values[row] * partOf(row);
-    sums[shown[rows.node[row]]] += value;
-    if (counts[row] > 0) squares += (value * values[row]) / counts[row];
-  }
+  for (let row = 0; row < rows.node.length; row++) sums[shown[rows.node[row]]] += valueOf(row);
   const self = runs === 1 ? sums : sums.map((value) => value / runs);
-  const total = addUp(tree.parent, self);
-  return { self, total, sampleWeight: squares / (total[0] * runs * runs || 1) };
+  return { self, total: addUp(tree.parent, self) };
 }
 
 /**
@@ -168,7 +163,7 @@ function selfWidths(now, before, paths) {
 /** @type {(profile: Profile, choice: Choice) => Selection} */
 export function select(profile, choice) {
   const { rows, tree, contexts, runs } = profile;
-  const { metric, range, against } = choice;
+  const { metric, range, against, versus } = choice;
   const { isHidden, shown, paths } = hiding(profile, choice.hide);
   const isChosen = Uint8Array.from(contexts, (context) => Number(hasContext(profile, choice, context)));
   const hasNode = nodesUnder(profile, choice.focus);
@@ -182,21 +177,28 @@ export function select(profile, choice) {
     // A wait that a range cuts still counts as one sample.
     return metric === 0 && rows.kind[row] === rowKinds.stretch && !profile.lengthOfOne ? Math.ceil(part) : part;
   };
-  /** @type {(isBaseline: boolean, partOf: (row: number) => number) => Side} */
-  const side = (isBaseline, partOf) =>
-    sideOf(profile, metric, shown, runs[Number(isBaseline)], (row) => (hasRow(row) && contexts[rows.context[row]].isBaseline === isBaseline ? partOf(row) : 0));
-  const now = side(false, (row) => within(row, range));
-  const before = profile.compares
-    ? side(true, (row) => within(row, range))
-    : against && side(false, (row) => (against === "rest" ? 1 - within(row, range) : within(row, against)));
-  const isScaled = profile.compares ? profile.normalizes : against !== null;
+  const sideOfContext = contexts.map(({ isBaseline, labels }) => {
+    if (!versus) return [!isBaseline, isBaseline || against !== null];
+    return [versus[2], versus[1]].map((wanted) => labels.some(([key, value]) => key === versus[0] && value === wanted));
+  });
+  /** @type {Selection["sidesOf"]} */
+  const sidesOf = (valueOf) => {
+    /** @type {(side: number, partOf: (row: number) => number) => Side} */
+    const side = (side, partOf) => sideOf(profile, shown, runs[side], (row) => (hasRow(row) && sideOfContext[rows.context[row]][side] ? valueOf(row) * partOf(row) : 0));
+    const partBefore = (/** @type {number} */ row) => (against === "rest" ? 1 - within(row, range) : within(row, against ?? range));
+    return [side(0, (row) => within(row, range)), profile.compares || against || versus ? side(1, partBefore) : null];
+  };
+  const [now, before] = sidesOf((row) => rows.values[metric][row]);
+  const isScaled = profile.compares ? profile.normalizes : before !== null;
   if (before && isScaled) {
     const scale = before.total[0] > 0 ? now.total[0] / before.total[0] : 0;
     for (const list of [before.self, before.total]) list.forEach((value, node) => (list[node] = value * scale));
-    before.sampleWeight *= scale;
   }
+  const isDrawn = (/** @type {number} */ row) => hasRow(row) && sideOfContext[rows.context[row]][0];
+  /** @type {Selection["forEachRow"]} */
+  const forEachRow = (visit) => rows.values[metric].forEach((value, row) => value > 0 && isDrawn(row) && within(row, range) > 0 && visit(row, value * within(row, range)));
   const width = before ? addUp(tree.parent, selfWidths(now.self, before.self, paths())) : now.total;
-  return { profile, metric, isHidden, shown, paths, hasRow, now, before, isScaled, width };
+  return { profile, metric, isHidden, shown, paths, hasRow: isDrawn, now, before, sidesOf, forEachRow, isScaled, width };
 }
 
 /**
@@ -219,17 +221,18 @@ export function spreadRow({ profile, metric }, row, step, [from, to], visit) {
 }
 
 /**
- * The selection's value in each interval of the length `step`, over the whole recording and without any baseline.
+ * The selection's value in each interval of the length `step`, over the whole recording. Idle time is left out, as it would fill every interval.
  * @type {(selection: Selection, step: number) => Float64Array}
  */
 export function valuesOverTime(selection, step) {
-  const { rows, contexts, duration } = selection.profile;
+  const { rows, duration, entries, tree } = selection.profile;
+  const isIdle = entries.map(({ name }) => name === "(idle)");
   const sums = new Float64Array(Math.ceil(duration / step));
   /** @type {Range} */
   const all = [0, duration];
   const add = (/** @type {number} */ at, /** @type {number} */ value) => (sums[at] += value);
   for (let row = 0; row < rows.time.length; row++) {
-    if (selection.hasRow(row) && !contexts[rows.context[row]].isBaseline) spreadRow(selection, row, step, all, add);
+    if (selection.hasRow(row) && !isIdle[tree.entry[rows.node[row]]]) spreadRow(selection, row, step, all, add);
   }
   return sums;
 }

@@ -30,9 +30,8 @@ import { lengthBefore, partWithin, spreadRow } from "./selection.js";
  * @typedef {object} TimeOrder
  * @property {Lane[]} lanes The busiest first.
  * @property {number} threads How many threads have a value in the range.
-  * @property {boolean} isCut Some stacks are deeper than `mostRows` allows.
+ * @property {boolean} isCut Some stacks are deeper than `mostRows` allows.
  * @property {number} step
-
  * @property {boolean} isExact Each sample is drawn at its own time. Otherwise the resolution is `step`.
  */
 
@@ -45,7 +44,7 @@ function lanesIn({ profile, metric, hasRow }, [from, to]) {
   const lanes = threads.map((_, thread) => ({ thread, value: 0, rows: [], label: "", activity: new Map(), spans: [] }));
   for (let row = 0; row < rows.time.length && rows.time[row] < to; row++) {
     const value = rows.values[metric][row] * partWithin(profile, row, from, to);
-    if (value === 0 || !hasRow(row) || contexts[rows.context[row]].isBaseline) continue;
+    if (value === 0 || !hasRow(row)) continue;
     const lane = lanes[contexts[rows.context[row]].track];
     lane.rows.push(row);
     lane.value += value;
