@@ -26,11 +26,11 @@ void add_public(Registry& registry) {
 void add_readers(Registry& registry) {
   registry.add(partial_reader(sample_partial_result()));
   // DTrace comes before perf, because perf's detection also accepts DTrace's stacks.
-  for (const auto declare :
-       {cprofile_reader, callgrind_reader, pprof_reader, dtrace_reader, perf_reader, cpuprofile_reader,
-        speedscope_reader, samples_reader, chrome_reader, jfr_reader, jstack_reader, goroutines_reader,
-        bpftrace_reader, heapprofile_reader, firefox_reader})
+  for (const auto declare : {cprofile_reader, callgrind_reader, pprof_reader, dtrace_reader, perf_reader,
+                             cpuprofile_reader, speedscope_reader, samples_reader, chrome_reader, jfr_reader,
+                             jstack_reader, goroutines_reader, bpftrace_reader, heapprofile_reader})
     registry.add(declare());
+  for (const auto add : {add_firefox_readers, add_memory_readers, add_runtime_readers}) add(registry);
   registry.set(declared::language());
   add_built_in_formats(declared::shipped_formats(), registry);
   add_public<add_calls_reader>(registry);

@@ -12,7 +12,7 @@ ReaderType callgrind_reader();
 ReaderType cprofile_reader();
 ReaderType cpuprofile_reader();
 ReaderType dtrace_reader();
-ReaderType firefox_reader();
+
 ReaderType goroutines_reader();
 ReaderType heapprofile_reader();
 ReaderType jfr_reader();
@@ -27,6 +27,11 @@ ReaderType samples_reader();
 ReaderType table_reader();
 ReaderType partial_reader(std::string sample);
 ReaderType exec_reader(const ReaderType& samples);
+
+// Each of these adds the readers of one folder, and the counters that only they use.
+void add_firefox_readers(Registry& registry);
+void add_memory_readers(Registry& registry);
+void add_runtime_readers(Registry& registry);
 
 // The calls reader is written against the public plugin interface.
 void add_calls_reader(plugin::LinkedPlugin& components);

@@ -1,6 +1,5 @@
 #include "core/text/pattern.hpp"
 #include "readers/builtin.hpp"
-#include "readers/json/stream.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe {
@@ -43,43 +42,6 @@ bool has_early_line(const Head& head, Test test) {
   return false;
 }
 
-auto has_json_value(const std::string& key, const std::string& path) {
-  return [=](const Head& head) {
-    return contains(start_of(head), key) && first_json_value(head.text(), {path});
-  };
-}
-
-/// The header is the words 0, 3 and 0, or 1 for Java, of 32 or 64 bits in either byte order.
-bool is_gperftools_cpu_profile(const Head& head) {
-  for (const std::size_t word : {4, 8}) {
-    for (const std::size_t low_byte : {std::size_t{0}, word - 1}) {
-      std::string header(3 * word, '\0');
-      header[word + low_byte] = 3;
-      if (head.text().starts_with(header)) return true;
-      header[2 * word + low_byte] = 1;
-      if (head.text().starts_with(header)) return true;
-    }
-  }
-  return false;
-}
-
-/// A heaptrack file starts with `v VERSION FORMAT`, followed by the program's path or command line.
-bool is_heaptrack(const Head& head) {
-  std::string_view first = line_number(head, 0);
-  const std::string_view second = line_number(head, 1);
-  return take_word(first) == "v" && is_hex(take_word(first)) && is_hex(trim(first)) &&
-         (second.starts_with("X ") || second.starts_with("x "));
-}
-
-bool is_massif(const Head& head) {
-  return line_number(head, 0).starts_with("desc:") &&
-         has_early_line(head, [](auto line) { return line.starts_with("time_unit:"); });
-}
-
-bool is_ghc_report(const Head& head) {
-  return contains(line_number(head, 0), " Time and Allocation Profiling Report");
-}
-
 bool is_cprofile_report(const Head& head) {
   return has_early_line(head, [](std::string_view line) {
     return is_digits(take_word(line)) && line.starts_with(" function calls ") && line.ends_with(" seconds");
@@ -110,37 +72,14 @@ bool is_table_without_header(const Head& head) {
   return has_nested_stack && rows.others == 0;
 }
 
-/// An awk program that folds the peak snapshot, whose tree has the allocating function on top.
-constexpr std::string_view massif_advice =
-    R"(fold its peak with: awk '/^heap_tree/ {on = /peak/} on && /^ +n/ {d = index($0, "n"); f = $0; )"
-    R"(sub(/^ +n[0-9]+: [0-9]+ (0x[^ ]* )?/, "", f); s[d] = f (d > 2 ? ";" s[d-1] : ""); )"
-    R"(if ($1 == "n0:") print s[d], $2}' FILE | stackpipe convert --from 'folded={unit: bytes}')";
-
 /// Profiles of other tools, with how to convert each.
 std::vector<ForeignFormat> other_profiles() {
   const std::string with_pprof = "convert it with: pprof -proto PROGRAM FILE > profile.pb.gz";
   return {
-      {"a gperftools CPU profile", with_pprof, is_gperftools_cpu_profile},
+
       {"a thread profile in pprof's legacy form", with_pprof, starts_with("--- threadz ")},
       {"a Java profile in pprof's legacy form", "convert it with: pprof -proto FILE > profile.pb.gz",
        [](const Head& head) { return line_number(head, 1) == "format = java"; }},
-      {"a jemalloc heap profile", "convert it with: jeprof --collapsed PROGRAM FILE > heap.folded",
-       starts_with("heap_v2/")},
-      {"a heaptrack recording", "convert it with: heaptrack_print --print-flamegraph heap.folded FILE",
-       is_heaptrack},
-      {"the output of Valgrind's massif", std::string(massif_advice), is_massif},
-      {"a GHC profiling report", "convert it with: inferno-collapse-ghcprof FILE > app.folded",
-       is_ghc_report},
-      {"a GHC profile in JSON",
-       "run with +RTS -p, and convert that report with: inferno-collapse-ghcprof FILE > app.folded",
-       has_json_value("total_ticks", "total_ticks")},
-      {"a jcmd thread dump in JSON",
-       R"(dump with -format=plain, or convert it with: jq -r '.threadDump.threadContainers[].threads[] | )"
-       R"([.name] + (.stack | reverse) | join(";") + " 1"' FILE > threads.folded)",
-       has_json_value("threadDump", "threadDump.processId")},
-      {"a Gecko profile in its raw form", "load it in the Firefox Profiler, and download it from there",
-       has_json_value("stackwalk", "meta.stackwalk")},
-      {"a recording of Safari's Web Inspector", "", has_json_value("recording", "recording.displayName")},
       {"the text report of Python's cProfile",
        "give the file that cProfile writes with -o, or record with py-spy", is_cprofile_report},
       {"the output of a bcc tool without a first line that names it",

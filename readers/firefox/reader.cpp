@@ -184,24 +184,24 @@ OpenedInput open(const OpenRequest& request) {
 }  // namespace
 }  // namespace stackpipe::firefox
 
-stackpipe::ReaderType stackpipe::firefox_reader() {
-  return {.about = {.name = "firefox",
-                    .summary = "The Firefox Profiler's processed JSON, as from samply",
-                    .example = "firefox: profile.json.gz",
-                    .options = {{.name = "inline",
-                                 .type = OptionType::flag,
-                                 .default_value = "true",
-                                 .help = "Whether inlined functions become frames."},
-                                symbol_path_option(),
-                                max_gap_option()}},
-          .sniff = firefox::sniff,
-          .open = firefox::open,
-          .sample = R"({"meta": {"preprocessedProfileVersion": 55, "interval": 1},
+void stackpipe::add_firefox_readers(Registry& registry) {
+  registry.add(ReaderType{.about = {.name = "firefox",
+                                    .summary = "The Firefox Profiler's processed JSON, as from samply",
+                                    .example = "firefox: profile.json.gz",
+                                    .options = {{.name = "inline",
+                                                 .type = OptionType::flag,
+                                                 .default_value = "true",
+                                                 .help = "Whether inlined functions become frames."},
+                                                symbol_path_option(),
+                                                max_gap_option()}},
+                          .sniff = firefox::sniff,
+                          .open = firefox::open,
+                          .sample = R"({"meta": {"preprocessedProfileVersion": 55, "interval": 1},
  "libs": [{"path": "/opt/app"}],
  "threads": [{"name": "app", "pid": "7", "tid": "7", "stringArray": ["main", "parse"],
    "resourceTable": {"lib": [0]}, "funcTable": {"name": [0, 1], "resource": [0, 0]},
    "frameTable": {"func": [0, 1], "address": [4100, 4400]},
    "stackTable": {"frame": [0, 1], "prefix": [null, 0]},
    "samples": {"length": 2, "stack": [0, 1], "timeDeltas": [0, 1], "weight": [1, 3]}}]}
-)"};
+)"});
 }

@@ -1,0 +1,3 @@
+#include "readers/builtin.hpp"
+
+void stackpipe::add_memory_readers(Registry& /*registry*/) {}

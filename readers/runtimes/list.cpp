@@ -1,0 +1,3 @@
+#include "readers/builtin.hpp"
+
+void stackpipe::add_runtime_readers(Registry& /*registry*/) {}
