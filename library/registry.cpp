@@ -28,7 +28,8 @@ void add_readers(Registry& registry) {
   // DTrace comes before perf, because perf's detection also accepts DTrace's stacks.
   for (const auto declare : {cprofile_reader, callgrind_reader, pprof_reader, dtrace_reader, perf_reader,
                              cpuprofile_reader, speedscope_reader, samples_reader, chrome_reader, jfr_reader,
-                             jstack_reader, goroutines_reader, bpftrace_reader, heapprofile_reader})
+                             jstack_reader, goroutines_reader, bpftrace_reader, heapprofile_reader,
+                             otlp_reader, safari_reader, xctrace_reader, vtune_reader, visual_studio_reader})
     registry.add(declare());
   for (const auto add : {add_firefox_readers, add_memory_readers, add_runtime_readers}) add(registry);
   registry.set(declared::language());
@@ -56,8 +57,10 @@ void add_writers(Registry& registry) {
                              speedscope_writer, perfetto_writer})
     registry.add(declare());
   add_public<add_samples_writer>(registry);
-  for (const auto declare : {top_writer, budget_writer, table_writer, sqlite_writer, partial_writer})
+  for (const auto declare :
+       {top_writer, budget_writer, table_writer, sqlite_writer, otlp_writer, template_writer, partial_writer})
     registry.add(declare());
+  registry.set(template_language());
 }
 
 }  // namespace

@@ -7,9 +7,9 @@ namespace stackpipe {
 namespace {
 
 /// A hash of the keys that decide how a format reads, so that a checkpoint notices a changed definition.
-std::string version_of(const Options& definition, const FormatLanguage& language) {
+std::string version_of(const Options& definition, const About& language) {
   std::string rules;
-  for (const OptionSpec& spec : language.about.options) {
+  for (const OptionSpec& spec : language.options) {
     if (!spec.shapes_result || !definition.is_given(spec.name)) continue;
     for (const std::string& value : definition.list(spec.name))
       rules += spec.name + lossless_json_string(value);
@@ -25,12 +25,14 @@ std::optional<std::string> add_format(Tree map, const std::string& path, Registr
     return std::nullopt;
   }
   map.data().key_place = map.data().place;
-  const std::optional<Options> definition = checked_options(registry.format_language().about, map, mistakes);
+  const bool is_written = map.count("row") > 0;
+  const About& language = is_written ? registry.writer_language().about : registry.format_language().about;
+  const std::optional<Options> definition = checked_options(language, map, mistakes);
   if (!definition) return std::nullopt;
   try {
-    const FormatLanguage& language = registry.format_language();
-    registry.add_format(language.make_reader(*definition),
-                        {definition->text("name"), version_of(*definition, language), path});
+    const LoadedPlugin origin{definition->text("name"), version_of(*definition, language), path};
+    is_written ? registry.add_format(registry.writer_language().make_writer(*definition), origin)
+               : registry.add_format(registry.format_language().make_reader(*definition), origin);
   } catch (const UsageError& error) {
     mistakes.add(definition->place_of("name"), error.what());
     return std::nullopt;

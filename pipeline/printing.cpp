@@ -100,7 +100,9 @@ std::vector<std::string> print_options(const std::vector<OptionSpec>& specs, con
 std::string print_format(const Options& definition, const Registry& registry, const std::string& indent,
                          bool has_sample) {
   std::string text;
-  for (const OptionSpec& spec : registry.format_language().about.options) {
+  for (const OptionSpec& spec :
+       (definition.is_declared("row") ? registry.writer_language().about : registry.format_language().about)
+           .options) {
     if (!definition.is_given(spec.name) || (!has_sample && !spec.shapes_result)) continue;
     const std::vector<std::string>& values = definition.list(spec.name);
     const bool is_text = spec.type != OptionType::flag && spec.type != OptionType::integer;
@@ -118,8 +120,11 @@ std::string print_preamble(const Pipeline& pipeline, bool has_samples) {
   if (!pipeline.formats.empty()) text += "formats:\n";
   for (const std::string& name : pipeline.formats) {
     const Registry& registry = *pipeline.own_registry;
-    text += "  - " +
-            print_format(*registry.readers().find(name)->definition, registry, "    ", has_samples).substr(4);
+    const ReaderType* const reader = registry.readers().find(name);
+    const Options& definition = reader != nullptr && reader->about.plugin == name
+                                    ? *reader->definition
+                                    : *registry.writers().find(name)->definition;
+    text += "  - " + print_format(definition, registry, "    ", has_samples).substr(4);
   }
   return text + limits_text(pipeline.limits);
 }

@@ -1,11 +1,12 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_readers STATIC ${sources})
-target_link_libraries(stackpipe_readers PUBLIC stackpipe_symbolizer stackpipe::plugin PRIVATE PkgConfig::pcre2 PkgConfig::zstd)
+target_link_libraries(stackpipe_readers PUBLIC stackpipe_symbolizer stackpipe::plugin PRIVATE EXPAT::EXPAT PkgConfig::pcre2 PkgConfig::zstd)
 target_include_directories(stackpipe_readers SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR} PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 # In one file they would leave the second core idle, and be too large for GCC to inline what it should.
 set_target_properties(stackpipe_readers PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -25,6 +25,11 @@ ReaderType pprof_reader();
 ReaderType regex_reader();
 ReaderType samples_reader();
 ReaderType table_reader();
+ReaderType otlp_reader();
+ReaderType safari_reader();
+ReaderType xctrace_reader();
+ReaderType vtune_reader();
+ReaderType visual_studio_reader();
 ReaderType partial_reader(std::string sample);
 ReaderType exec_reader(const ReaderType& samples);
 

@@ -3,6 +3,8 @@ find_package(SQLite3 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_writers STATIC ${sources})
 target_link_libraries(stackpipe_writers PUBLIC stackpipe_filters PRIVATE SQLite::SQLite3)
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+target_include_directories(stackpipe_writers SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 stackpipe_embed(stackpipe_writers flamegraph/viewer.css html/page.html html/page.css sqlite/schema.sql)
 
 # A page or an SVG that is one file cannot import, so its modules are bundled into one script.

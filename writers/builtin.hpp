@@ -18,6 +18,9 @@ WriterType top_writer();
 WriterType budget_writer();
 WriterType table_writer();
 WriterType sqlite_writer();
+WriterType otlp_writer();
+WriterType template_writer();
+WriterLanguage template_language();
 WriterType partial_writer();
 WriterType exec_writer(const WriterType& samples);
 

@@ -20,9 +20,10 @@ void Registry::enter(Catalog<Type>& catalog, Type type) {
   for (const std::string& name : names) {
     const Type* const other = catalog.find(name);
     if (other == nullptr) continue;
-    // A declared format replaces an earlier one or a built-in reader, so a new reader breaks no pipeline.
+    // A declared format replaces an earlier one or a built-in component, so a new component breaks no
+    // pipeline.
     bool replaces = false;
-    if constexpr (std::is_same_v<Type, ReaderType>)
+    if constexpr (!std::is_same_v<Type, FilterType>)
       replaces =
           type.definition && other->about.name == name && (other->definition || other->about.plugin.empty());
     if (replaces) {
@@ -57,9 +58,10 @@ void Registry::add(WriterType type) {
   enter(writers_, std::move(type));
 }
 
-void Registry::add_format(ReaderType type, LoadedPlugin origin) {
+template <typename Type>
+void Registry::add_format(Type type, LoadedPlugin origin) {
   const std::string& name = origin.name;
-  const ReaderType* const earlier = readers_.find(name);
+  const Type* const earlier = std::get<const Type*>(std::tuple(readers_.find(name), writers_.find(name)));
   if (const LoadedPlugin* other = plugin(name);
       other != nullptr && (earlier == nullptr || !earlier->definition))
     throw UsageError(fmt::format("the name {} is taken by {}", in_quotes(name), printable(other->path)));
@@ -68,6 +70,9 @@ void Registry::add_format(ReaderType type, LoadedPlugin origin) {
   std::erase_if(plugins_, [&](const LoadedPlugin& other) { return other.name == name; });
   plugins_.push_back(std::move(origin));
 }
+
+template void Registry::add_format(ReaderType, LoadedPlugin);
+template void Registry::add_format(WriterType, LoadedPlugin);
 
 const LoadedPlugin* Registry::plugin(std::string_view name) const {
   const auto found = std::ranges::find(plugins_, name, &LoadedPlugin::name);

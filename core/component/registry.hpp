@@ -40,6 +40,12 @@ struct FormatLanguage {
   std::function<ReaderType(const Options&)> make_reader;
 };
 
+/// The same for a format that is written. A declaration is of this kind if it has the key `row`.
+struct WriterLanguage {
+  About about;
+  std::function<WriterType(const Options&)> make_writer;
+};
+
 /// The components of one kind. Pointers to them stay valid.
 template <typename Type>
 class Catalog {
@@ -84,9 +90,13 @@ class Registry {
   void set(FormatLanguage language) { format_language_ = std::move(language); }
   [[nodiscard]] const FormatLanguage& format_language() const { return format_language_; }
 
+  void set(WriterLanguage language) { writer_language_ = std::move(language); }
+  [[nodiscard]] const WriterLanguage& writer_language() const { return writer_language_; }
+
   /// Adds a user's declared format, which counts as a plugin of its name. It replaces an earlier format of
   /// that name. Throws a UsageError if anything else has the name.
-  void add_format(ReaderType type, LoadedPlugin origin);
+  template <typename Type>
+  void add_format(Type type, LoadedPlugin origin);
   void add(Preset preset) { presets_.push_back(std::move(preset)); }
 
   [[nodiscard]] const std::vector<LoadedPlugin>& plugins() const { return plugins_; }
@@ -126,6 +136,7 @@ class Registry {
   std::vector<LoadedPlugin> plugins_;
   std::vector<Preset> presets_;
   FormatLanguage format_language_;
+  WriterLanguage writer_language_;
 };
 
 }  // namespace stackpipe

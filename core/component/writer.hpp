@@ -82,6 +82,7 @@ struct WriterType {
   std::function<std::unique_ptr<Writer>(const WriterContext&)> make;
   std::string advice_without_order{};  ///< Names an option that removes the need for time order, if any.
   std::string advice_for_calls{};      ///< Suggests an alternative for a call log, if counts are needed.
+  std::shared_ptr<const Options> definition{};  ///< The definition, if this is a declared format.
 };
 
 }  // namespace stackpipe

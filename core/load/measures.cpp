@@ -17,8 +17,9 @@ Int128 declared_factor(const Contents& contents, const Options& options, Measure
     const Value factor =
         Value::from_billionths(amount->number.billionths).times(Int128{size.value_or(0)} * billion);
     if (factor <= Value{} || factor > Value::largest())
-      options.reject(fmt::format("per_count must be an amount of {} above 0", in_words(measure)),
-                     "per_count");
+      options.reject(
+          fmt::format("per_count must be an amount of {} above 0, with its unit", in_words(measure)),
+          "per_count");
     return factor.billionths();
   }
   const Event& event = contents.sources.front().event;
@@ -40,8 +41,14 @@ void apply_declared_measure(Contents& contents, const Options& options) {
   const Measure measure = measure_named(options.text("measures"));
   if (contents.sources.empty() || std::ranges::count(contents.metrics, measure, &Metric::measure) > 0) return;
   const std::size_t counted = contents.default_metric;
-  if (counted != 0 && !options.is_given("per_count") &&
-      size_of_unit(contents.metrics[counted].unit, measure)) {
+  const Metric& metric = contents.metrics[counted];
+  // A rate is for counts. A reader may have it for some of its inputs, and others that hold times or bytes.
+  const bool has_rate =
+      options.is_given("per_count") || (options.is_declared("frequency") && options.is_given("frequency"));
+  const bool has_unit = nanoseconds_in(metric.unit) || bytes_in(metric.unit);
+  if (is_known(metric.measure) && (has_rate || !size_of_unit(metric.unit, measure))) return;
+  if (has_unit && !size_of_unit(metric.unit, measure)) return;
+  if (counted != 0 && (has_unit || !options.is_given("per_count")) && size_of_unit(metric.unit, measure)) {
     contents.metrics[counted].measure = measure;
     return;
   }

@@ -21,8 +21,8 @@ constexpr std::array<MeasureRow, 8> measure_rows{{
     {Measure::wall, "wall time", "nanoseconds", {"wall"}},
     {Measure::off_cpu, "time off the CPU", "nanoseconds", {"off-cpu", "offcpu-time", "off_cpu"}},
     {Measure::lock, "lock waits", "nanoseconds", {"lock", "delay"}},
-    {Measure::bytes_allocated, "bytes allocated", "bytes", {"alloc_space", "allocated"}},
-    {Measure::objects_allocated, "objects allocated", "", {"alloc_objects"}},
+    {Measure::bytes_allocated, "bytes allocated", "bytes", {"alloc_space", "allocated", "allocated_space"}},
+    {Measure::objects_allocated, "objects allocated", "", {"alloc_objects", "allocated_objects"}},
     {Measure::bytes_in_use, "bytes in use", "bytes", {"inuse_space", "live"}},
     {Measure::objects_in_use, "objects in use", "", {"inuse_objects"}},
 }};

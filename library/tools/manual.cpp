@@ -87,7 +87,9 @@ std::string explain_component(const Registry& registry, std::string_view name) {
     text += "limits (a key of the pipeline; or --set limits.NAME=N)\n" + explain_options(limit_options(), 2);
   if (name == "formats")
     text += "formats (a list in the pipeline; or one in a file NAME.format.yaml)\n" +
-            explain_options(registry.format_language().about.options, 2);
+            explain_options(registry.format_language().about.options, 2) +
+            "A format with the key row is a writer. It has a name, a summary, and the options of the writer "
+            "template.\n";
   if (const Preset* preset = registry.preset(name))
     text += fmt::format("{0} (preset; use it with 'extends: {0}')\n{1}\n{2}", name,
                         wrap(preset->summary, columns, 2), preset->yaml);

@@ -147,9 +147,11 @@ Json whole_schema(const Registry& registry) {
       {"requires", matching(texts({"string", "number"}), "^(>= *)?v?[0-9]+([.][0-9]+){0,2}$")},
       {"plugins", any_of({of_type("string"), list_of(of_type("string"), 0)})},
       {"extends", one_or_more(object({{"type", "string"}, {"examples", texts(presets)}}))},
-      {"formats", or_null(one_or_more(map_schema(registry.format_language().about.options, {})))},
+      {"formats", or_null(one_or_more(any_of({map_schema(registry.format_language().about.options, {}),
+                                              map_schema(registry.writer_language().about.options, {})})))},
       {"readers", of_type(texts({"array", "null"}))},
       {"baseline", of_type(texts({"array", "null"}))},
+      {"writers", of_type(texts({"array", "null"}))},
       {"limits", or_null(map_schema(limit_options(), {}))},
       {"add", object({{"type", map_or_null},
                       {"properties", object({{"readers", reference("readers")},
@@ -174,10 +176,11 @@ Json whole_schema(const Registry& registry) {
   return closed_map(properties, {},
                     {{"$schema", "http://json-schema.org/draft-07/schema#"},
                      {"title", "stackpipe pipeline"},
-                     // A pipeline's own formats are readers that no schema can list.
+                     // A pipeline's own formats are readers and writers that no schema can list.
                      {"if", requiring({"formats"})},
                      {"else", object({{"properties", object({{"readers", reference("readers")},
-                                                             {"baseline", reference("readers")}})}})},
+                                                             {"baseline", reference("readers")},
+                                                             {"writers", reference("writers")}})}})},
                      {"patternProperties", object({{"^x-|^[$]schema$", object({})}})},
                      {"definitions", Json::object(definitions, one_per_line)}});
 }

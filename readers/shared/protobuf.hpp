@@ -44,6 +44,17 @@ class Message {
       take(protozero::decode_varint(&at, packed.end()));
   }
 
+  /// Like `numbers`, for the types fixed64 and double.
+  template <typename Take>
+  void fixed_numbers(Take take) {
+    if (!has_bytes()) {
+      expect(reader_.wire_type() == protozero::pbf_wire_type::fixed64);
+      return take(reader_.get_fixed64());
+    }
+    expect(true);
+    for (const std::uint64_t number : reader_.get_packed_fixed64()) take(number);
+  }
+
  private:
   void expect(bool is_right_type) {
     if (!is_right_type) throw protozero::unknown_pbf_wire_type_exception();

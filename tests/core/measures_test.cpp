@@ -55,6 +55,9 @@ TEST(Measures, CanBeDeclared) {
     job.from = reader;
     EXPECT_EQ(convert(job).output, "b 1000000\nm;a 30000000\n");
   }
+  Job with_heap = both(measured("cpu", "ms", "b", "1"), measured("inuse_space", "bytes", "a", "1"));
+  with_heap.from = job.from;
+  EXPECT_THAT(failure_of(with_heap), HasSubstr("bytes in use"));
   job.from = "auto={measures: cpu}";
   EXPECT_THAT(failure_of(job), HasSubstr("set per_count"));
   job.from = "auto={measures: cpu, per_count: 4KiB}";

@@ -11,7 +11,7 @@ TOPS = {name.split("/")[0] for name in ORDER}
 COMPONENT_FOLDERS = {"readers", "filters", "writers", "plugins"}
 # What a format's reader and writer share lies with the reader.
 SHARED_WITH_WRITERS = {"readers/pprof/fields.hpp", "readers/partial/format.hpp",
-                       "readers/fields/own_table.hpp"}
+                       "readers/fields/own_table.hpp", "readers/otlp/schema.hpp"}
 # Beside the public headers, the program has only helpers for text, errors and standard output.
 FOR_THE_PROGRAM = ("cli/", "core/text/", "core/error.hpp", "core/files/file.hpp")
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -42,13 +43,13 @@ class EachJudge {
     for (Function* function : judged_) {
       if (weigh(*function, function->costs, shared_risk_).outcome == Outcome::over) {
         over.push_back(function);
-      } else if (weigh(*function, function->costs, judge_.risk()).outcome == Outcome::over) {
+      } else if (is_in_doubt(*function, function->costs)) {
         unsure.push_back(function);
       }
     }
     // A doubt is worth telling only if nothing is certain.
     std::vector<Function*> found = over.empty() ? unsure : over;
-    if (kind_ == "increase") found = where_growth_starts(found, over.empty() ? judge_.risk() : shared_risk_);
+    if (kind_ == "increase") found = where_growth_starts(found, over.empty());
     std::ranges::stable_sort(found, std::greater(), [&](const Function* function) {
       const auto [before, after] = judge_.means_of(function->costs);
       return kind_ == "self" ? function->costs.self.value.to_double()
@@ -161,13 +162,27 @@ class EachJudge {
     return judge_.weigh(costs, risk, function.name);
   }
 
+  /// Among many functions some are always over the limit by chance. Only those are in doubt that would be
+  /// over if they were judged alone, or that grew by half and by more than sampling explains.
+  [[nodiscard]] bool is_in_doubt(const Function& function, const Costs& costs) const {
+    const Outcome alone = weigh(function, costs, judge_.risk()).outcome;
+    if (alone != Outcome::unsure) return alone == Outcome::over;
+    const auto [before, after] = tally_.runs().sides(costs.total_by_run);
+    const double growth = std::log(after.mean() / before.mean());
+    return before.mean() > 0 &&
+           growth >
+               std::max(std::log(1.5), 4 * std::sqrt(before.sampling_variance + after.sampling_variance));
+  }
+
   /// Growth shows in a function and in all its callers. A function is blamed if it has grown even without the
   /// blamed ones that it calls, or if several of those have grown and it has grown about as much. It then
   /// stands for them.
   [[nodiscard]] std::vector<Function*> where_growth_starts(const std::vector<Function*>& grown,
-                                                           double risk) const {
+                                                           bool are_in_doubt) const {
     const auto grows_without = [&](const Function& function, const std::vector<Function*>& others) {
-      return weigh(function, costs_of(function, others), risk).outcome == Outcome::over;
+      const Costs costs = costs_of(function, others);
+      return are_in_doubt ? is_in_doubt(function, costs)
+                          : weigh(function, costs, shared_risk_).outcome == Outcome::over;
     };
     std::vector<Function*> blamed;
     for (Function* function : grown) {

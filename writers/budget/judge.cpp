@@ -123,11 +123,14 @@ Judge::Finding Judge::weigh_runs(const Costs& costs, double risk, std::string_vi
                        spell(growth.most(risk / 2)), more);
   };
   const AmountFormat show(unit_);
-  std::string figures =
-      describe(change.plain, fmt::format("; from {}{} to {} a run, in {} before and {} after",
-                                         runs_.scales_baseline() ? "a scaled " : "",
-                                         show(rounded(from, in_seconds_)), show(rounded(to, in_seconds_)),
-                                         count_of(runs_.count(true), "run"), runs_.count(false)));
+  std::string figures = describe(
+      change.plain, fmt::format("; from {}{} to {} {}, in {} before and {} after",
+                                runs_.scales_baseline() ? "a scaled " : "", show(rounded(from, in_seconds_)),
+                                show(rounded(to, in_seconds_)),
+                                context_.options.is_given("pair_by")
+                                    ? "for a run of each " + printable(context_.options.text("pair_by"))
+                                    : "a run",
+                                count_of(runs_.count(true), "run"), runs_.count(false)));
 
   const double share = Value::from_billionths(limit_.number.billionths).to_double() / 100;
   const double allowed = is_share ? share * from : limit_as_amount().to_double();

@@ -42,7 +42,9 @@ class BudgetWriter final : public Writer {
       if (context_.profile.has_estimated_stacks()) verdict.sentence += " (stacks are estimates)";
       if (verdict.outcome == Outcome::ok) continue;
       if (verdict.outcome == Outcome::over || context_.options.text("unsure") == "fail") {
-        context_.notes.breaches.push_back(verdict.sentence);
+        context_.notes.breaches.push_back(
+            (verdict.outcome == Outcome::unsure ? "unsure, which fails this budget: " : "") +
+            verdict.sentence);
         fails = true;
       } else {
         context_.notes.warn("the budget is unsure: " + verdict.sentence);

@@ -6,21 +6,12 @@
 #include "core/component/version.hpp"
 #include "core/io/compression.hpp"
 #include "core/model/profile_tables.hpp"
-#include "core/text/units.hpp"
 #include "writers/builtin.hpp"
 #include "writers/pprof/tables.hpp"
+#include "writers/shared/integer_columns.hpp"
 
 namespace stackpipe::pprof {
 namespace {
-
-/// A metric as a pprof sample type, whose values are integers.
-struct Column {
-  std::size_t metric;
-  std::string name;
-  std::string unit;
-  std::int64_t scale;
-  Int128 carried = 0;  ///< Billionths lost to rounding so far, so that the total stays right.
-};
 
 class PprofWriter final : public Writer {
  public:
@@ -30,19 +21,6 @@ class PprofWriter final : public Writer {
     const std::string path = to_lower(context.options.text("path"));
     compressor_ =
         compressor_for(without_compression_ending(path) == path && !path.ends_with(".pb") ? ".gz" : "");
-    // A count of records becomes a label, not a sample type: pprof merges only profiles whose types agree.
-    labels_records_ = profile_.unit_of(0) != "samples" && profile_.metrics.size() > 1 && context.metric != 0;
-    for (std::size_t metric = labels_records_ ? 1 : 0; metric < profile_.metrics.size(); ++metric) {
-      const auto& [name, unit, measure] = profile_.metrics[metric];
-      const auto time = nanoseconds_in(unit);
-      const auto size = bytes_in(unit);
-      columns_.push_back({metric, name,
-                          time           ? "nanoseconds"
-                          : size         ? "bytes"
-                          : unit.empty() ? "count"
-                                         : unit,
-                          time.value_or(size.value_or(1))});
-    }
   }
 
   void write(const Sample& sample) override {
@@ -102,7 +80,8 @@ class PprofWriter final : public Writer {
       type.add_int64(ValueTypeField::type, tables_.text(name));
       type.add_int64(ValueTypeField::unit, tables_.text(unit));
     };
-    for (const Column& column : columns_) add_type(ProfileField::sample_type, column.name, column.unit);
+    for (const IntegerColumn& column : columns_)
+      add_type(ProfileField::sample_type, column.name, column.unit);
     profile.add_int64(ProfileField::default_sample_type,
                       tables_.text(profile_.metrics[context_.metric].name));
     profile.add_int64(ProfileField::comment,
@@ -117,45 +96,17 @@ class PprofWriter final : public Writer {
     }
     if (whole.recorded_at != 0) profile.add_int64(ProfileField::time_nanos, whole.recorded_at);
     if (whole.duration != 0) profile.add_int64(ProfileField::duration_nanos, whole.duration);
-    const PeriodType type = period_type();
+    const PeriodType type = period_type_of(context_, context_.metric, columns_);
     add_type(ProfileField::period_type, type.name, type.unit);
     if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);
-  }
-
-  /// A period type that the input states is kept, because pprof merges only profiles whose period types
-  /// agree.
-  [[nodiscard]] PeriodType period_type() const {
-    std::vector<Source> sources = profile_.sources_of(context_.metric);
-    std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
-    const Event& first = sources[0].event;
-    const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test, &Source::event); };
-    PeriodType type = first.period_type;
-    const bool share_a_type = !type.name.empty() && all_have([&](const Event& event) {
-      return event.period_type.name == type.name && event.period_type.unit == type.unit;
-    });
-    if (share_a_type) {
-      if (!all_have([&](const Event& event) { return event.period_type == type; })) type.period = 0;
-      return type;
-    }
-    const bool has_period =
-        first.period > 0 && all_have([&](const Event& event) {
-          return event.period_origin == PeriodOrigin::stated && event.period == first.period;
-        });
-    if (!has_period) return {columns_.back().name, columns_.back().unit};
-    const std::string& shown = profile_.metrics[profile_.default_metric].name;
-    const auto wall = std::ranges::find_if(columns_, [&](const Column& column) {
-      // Samples of CPU time may count into the wall time too.
-      return column.name.starts_with("wall") && (first.metrics.empty() || column.name == shown);
-    });
-    return {wall != columns_.end() ? wall->name : "cpu", "nanoseconds",
-            static_cast<std::uint64_t>(first.period)};
   }
 
   void write_sample(const Sum& sum) {
     profile_.stacks.path(sum.stack, frames_);
     tables_.locate(frames_, locations_);
     boost::container::small_vector<std::int64_t, 8> values;
-    for (Column& column : columns_) values.push_back(whole_value(sum.values[column.metric], column));
+    for (IntegerColumn& column : columns_)
+      values.push_back(column.whole_value(sum.values[column.metric], context_, "pprof"));
     {
       Builder<ProfileField> profile(buffer_);
       Builder<SampleField> sample(profile, ProfileField::sample);
@@ -182,27 +133,13 @@ class PprofWriter final : public Writer {
     if (!parsed->unit.empty()) label.add_int64(LabelField::num_unit, tables_.text(parsed->unit));
   }
 
-  std::int64_t whole_value(Value value, Column& column) {
-    Int128 exact = 0;
-    if (__builtin_mul_overflow(value.billionths(), column.scale, &exact) || exact / billion >= INT64_MAX)
-      throw RunError(fmt::format("a value of {} is too large for pprof, which has 63 bits",
-                                 describe(profile_.metrics[column.metric])));
-    if (exact % billion != 0 && column.unit != "nanoseconds")
-      context_.notes.warn("pprof has no fractions, so values of " +
-                          describe(profile_.metrics[column.metric]) +
-                          " are rounded, in a way that keeps their total");
-    const Int128 whole = (exact + column.carried + billion / 2) / billion;
-    column.carried += exact - whole * billion;
-    return static_cast<std::int64_t>(whole);
-  }
-
   WriterContext context_;
   const ProfileTables& profile_;
   TableBuilder tables_;
   std::unique_ptr<Compressor> compressor_;
   ByteSink sink_ = [this](std::string_view bytes) { context_.out << bytes; };
-  bool labels_records_;
-  std::vector<Column> columns_;
+  std::vector<IntegerColumn> columns_ = integer_columns(context_);
+  bool labels_records_ = columns_[0].metric != 0;
   std::set<Labels> label_sets_;
   std::map<std::pair<ThreadId, LabelsId>, const Labels*> contexts_;
   tsl::robin_map<Key, std::size_t, KeyHash> places_;

@@ -30,17 +30,17 @@ void level_pairs(Series& before, Series& after, const std::vector<std::size_t>& 
   }
   std::vector<double> sizes;
   EffectiveCount all;
-  double whole_pairs = 0;
+
   for (const auto& [own_before, own_after] : by_pair) {
     const bool is_whole = !own_before.runs.empty() && !own_after.runs.empty();
-    whole_pairs += is_whole ? 1 : 0;
+
     all.add(sizes.emplace_back(is_whole ? own_before.mean() + own_after.mean() : 0));
   }
   for (const std::size_t side : {0, 1}) {
     EffectiveCount runs;
     for (std::size_t index = 0; Series::Run & run : series.at(side)->runs) {
       const std::size_t pair = pairs.at(side)->at(index++);
-      const double size = sizes[pair] > 0 ? sizes[pair] * whole_pairs / all.sum : 0;
+      const double size = sizes[pair] > 0 ? sizes[pair] / all.sum : 0;
       run = {size > 0 ? run.cost / size : 0, all.sum > 0 ? size / by_pair[pair].at(side).inputs() : 1};
       runs.add(run.inputs);
     }

@@ -195,12 +195,12 @@ std::vector<double> Runs::weight_of_each(bool in_seconds) const {
   if (!pairs_) return each;
   const std::vector<std::array<double, 2>> counts = runs_in_pairs();
   const auto is_whole = [](const std::array<double, 2>& sides) { return sides[0] > 0 && sides[1] > 0; };
-  const auto whole_pairs = static_cast<double>(std::ranges::count_if(counts, is_whole));
+
   const std::array runs_of_sides{static_cast<double>(count(false)), static_cast<double>(count(true))};
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     const std::array<double, 2>& own = counts[runs_[index].pair];
     const std::size_t side = is_baseline(index) ? 1 : 0;
-    each[index] *= is_whole(own) ? runs_of_sides.at(side) / whole_pairs / own.at(side) : 0;
+    each[index] *= is_whole(own) ? runs_of_sides.at(side) / own.at(side) : 0;
   }
   return each;
 }
