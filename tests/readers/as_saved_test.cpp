@@ -52,7 +52,8 @@ TEST_P(AsSaved, ATitleIsNamedOrChangesNothing) {
   const std::map<std::string, std::string> named{
       {"cpuprofile", "other text stands above it"}, {"speedscope", "other text stands above it"},
       {"chrome", "other text stands above it"},     {"heapprofile", "other text stands above it"},
-      {"firefox", "other text stands above it"},    {"folded", "may be a title"}};
+      {"firefox", "other text stands above it"},    {"folded", "may be a title"},
+      {"dhat", "other text stands above it"}};
   if (named.contains(GetParam())) {
     EXPECT_THAT(all_that_is_said(saved), HasSubstr(named.at(GetParam())));
   } else {
