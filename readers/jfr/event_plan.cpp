@@ -23,7 +23,7 @@ constexpr std::array<Group, 9> groups{
      {{"jdk.ObjectAllocationInNewTLAB", "jdk.ObjectAllocationOutsideTLAB"}, "allocated-by-tlab"},
      {{"jdk.JavaMonitorEnter"}},
      {{"jdk.ThreadPark"}},
-     {{"profiler.Malloc"}, "malloc"},
+     {{malloc_event}, "malloc"},
      {{"profiler.LiveObject"}, "live"}}};
 
 class Planner {
@@ -41,6 +41,7 @@ class Planner {
     }
     std::vector<Source>& sources = plan_.contents.sources;
     if (sources.empty()) fail_without(chosen);
+    add_leaks();
     if (sources.size() == 1) sources[0].event.metrics.clear();
     if (const std::vector<std::string> others = other_types();
         !others.empty() && !request_.options.is_given("event"))
@@ -60,6 +61,19 @@ class Planner {
       if (use) (plan_.uses[type->first] = *use).weight = weight;
       if (name == usual_event && survey_.execution_is_mixed) set_wall_samples_apart(type->second);
     }
+  }
+
+  void add_leaks() {
+    const auto mallocs = plan_.uses.find(malloc_event);
+    if (mallocs == plan_.uses.end() || !survey_.types.contains(free_event)) return;
+    Contents& contents = plan_.contents;
+    // Only one metric can stand for a measure, and Java's live objects come first.
+    const bool has_live = std::ranges::count(contents.metrics, Measure::bytes_in_use, &Metric::measure) > 0;
+    plan_.leaked_metric = contents.metrics.size();
+    contents.sources[mallocs->second.source].event.metrics.push_back(contents.metrics.size());
+    contents.metrics.push_back({"leaked", "bytes", has_live ? Measure::other : Measure::bytes_in_use});
+    plan_.uses[std::string(free_event)] = {.source = mallocs->second.source, .is_free = true};
+    mallocs->second.is_malloc = true;
   }
 
   void set_wall_samples_apart(const Survey::EventType& type) {

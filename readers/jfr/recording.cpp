@@ -3,6 +3,7 @@
 #include "readers/jfr/chunk_names.hpp"
 #include "readers/jfr/event_plan.hpp"
 #include "readers/jfr/forms.hpp"
+#include "readers/jfr/native_blocks.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::jfr {
@@ -13,6 +14,7 @@ struct EventFields {
   ChunkNames::Reference thread, stack, state, object_class;
   std::uint64_t start = 0;
   std::uint64_t weight = 0;
+  std::uint64_t address = 0;
 };
 
 /// Locates the EventFields in the events of one type.
@@ -28,12 +30,14 @@ class EventLayout {
 
   [[nodiscard]] EventFields read(Cursor in) const {
     if (use.weight && weight_ == nullptr) in.fail(fmt::format("lacks its field {}", use.weight->field));
+    if ((use.is_malloc || use.is_free) && address_ == nullptr) in.fail("lacks its field address");
     EventFields fields;
     for (const Field& field : type_.fields) {
       const std::uint64_t value = read_number(in, field);
       const ChunkNames::Reference reference{field.is_constant ? field.type : nullptr, value};
       if (&field == start_) fields.start = value;
       if (&field == weight_) fields.weight = value;
+      if (&field == address_) fields.address = value;
       if (&field == thread_) fields.thread = reference;
       if (&field == stack_) fields.stack = reference;
       if (&field == state_) fields.state = reference;
@@ -49,6 +53,7 @@ class EventLayout {
   const Field* start_ = type_.field("startTime");
   const Field* stack_ = type_.field("stackTrace");
   const Field* state_ = type_.field("state");
+  const Field* address_ = type_.field("address");
   const Field* weight_ = use.weight ? type_.field(use.weight->field) : nullptr;
   const Field* thread_ = nullptr;
   const Field* object_class_ = nullptr;
@@ -62,13 +67,16 @@ class RecordingReader final : public RandomAccessReader {
         symbols_(request.symbols),
         survey_(survey_recording(file_, limits_)),
         plan_(plan_events(survey_, request)),
-        values_(plan_.contents.metrics.size()) {}
+        values_(plan_.contents.metrics.size()) {
+    if (plan_.leaked_metric) blocks_.emplace(request.temp_dir);
+  }
 
   [[nodiscard]] const Contents& contents() const { return plan_.contents; }
 
   void read(Batch& out, unsigned /*jobs*/) override {
     for_each_chunk(file_, limits_.whole_mib,
                    [&](const Chunk& chunk, const Chunk* previous) { read_chunk(chunk, previous, out); });
+    if (blocks_) add_mallocs(out);
     if (survey_.cut_at && !has_stacks_)
       throw CorruptInput(*survey_.cut_at, "the recording is cut off before the stacks of its events");
     if (survey_.cut_at) out.cut_off(*survey_.cut_at, "");
@@ -102,6 +110,17 @@ class RecordingReader final : public RandomAccessReader {
     });
   }
 
+  void add_mallocs(Batch& out) {
+    const std::size_t allocated = plan_.uses.find(malloc_event)->second.metric;
+    std::ranges::fill(values_, Value{});
+    values_[0] = Value::whole(1);
+    blocks_->for_each_malloc([&](const NativeEvent& event, bool is_leaked) {
+      values_[allocated] = Value::whole(event.size);
+      values_[*plan_.leaked_metric] = Value::whole(is_leaked ? event.size : 0);
+      out.add(event.record, tree_, event.stack, values_);
+    });
+  }
+
   [[nodiscard]] Time period_at(Time time) const {
     const auto later = survey_.changing_periods.upper_bound(time);
     return (later == survey_.changing_periods.begin() ? later : std::prev(later))->second;
@@ -110,6 +129,8 @@ class RecordingReader final : public RandomAccessReader {
   void add_event(const EventFields& event, const EventPlan::Use& use, std::uint64_t offset,
                  const Chunk& chunk, ChunkNames& names, Batch& out) {
     out.count_lines(1);
+    if (use.is_free)
+      return blocks_->add({event.address, {.line = offset, .time = chunk.time_of(event.start)}, true});
     const std::optional<NodeId> stack = names.stack(event.stack);
     if (!stack) return out.tally({counter("jfr.missing_stack")});
     has_stacks_ = has_stacks_ || *stack != NodeId::root;
@@ -120,6 +141,7 @@ class RecordingReader final : public RandomAccessReader {
         .period = plan_.contents.sources[use.source].event.period,
         .thread = names.thread(event.thread, use.source),
         .labels = names.labels(event.state, use.weight ? use.weight->state : "", event.object_class)};
+    if (use.is_malloc) return blocks_->add({event.address, record, false, *stack, event.weight});
     const Weight::Kind kind = use.weight ? use.weight->kind : Weight::Kind::count;
     const std::uint64_t count = use.weight && kind == Weight::Kind::count ? event.weight : 1;
     Uint128 amount = event.weight;
@@ -145,6 +167,7 @@ class RecordingReader final : public RandomAccessReader {
   EventPlan plan_;
   std::shared_ptr<CallTree> tree_ = std::make_shared<CallTree>(limits_.stacks);
   std::vector<Value> values_;
+  std::optional<NativeBlocks> blocks_;
   bool has_stacks_ = false;
 };
 

@@ -47,7 +47,7 @@ std::optional<Weight> weight_of(std::string_view event, bool has_duration) {
       {"jdk.ObjectAllocationInNewTLAB", {"tlabSize", bytes, "allocated"}},
       {"jdk.ObjectAllocationOutsideTLAB", {"allocationSize", bytes, "allocated"}},
       {"jdk.AllocationRequiringGC", {"size", bytes, "allocated"}},
-      {"profiler.Malloc", {"size", bytes, "allocated"}},
+      {malloc_event, {"size", bytes, "allocated"}},
       {"profiler.LiveObject", {"allocationSize", bytes, "allocated", "", Measure::bytes_in_use}},
       {"jdk.JavaMonitorEnter", {"duration", duration, "lock", "BLOCKED"}},
       {"jdk.ThreadPark", {"duration", duration, "park", "WAITING"}},

@@ -10,6 +10,8 @@
 namespace stackpipe::jfr {
 
 inline constexpr std::string_view usual_event = "jdk.ExecutionSample";
+inline constexpr std::string_view malloc_event = "profiler.Malloc";
+inline constexpr std::string_view free_event = "profiler.Free";
 /// What async-profiler gives as the state of a sample of CPU time.
 inline constexpr std::string_view cpu_sample_state = "STATE_DEFAULT";
 

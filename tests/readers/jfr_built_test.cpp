@@ -17,6 +17,8 @@ class BuiltJfr : public testing::Test {
     sample,
     samples_lost,
     data_loss,
+    malloc_event,
+    free_event,
     undeclared
   };
 
@@ -40,6 +42,13 @@ class BuiltJfr : public testing::Test {
         {{"startTime"}, {"sampledThread", thread, "constantPool"}, {"stackTrace", stack, "constantPool"}});
     declare(samples_lost, "jdk.CPUTimeSamplesLost", {{"startTime"}, {"lostSamples"}});
     declare(data_loss, "jdk.DataLoss", {{"startTime"}, {"amount"}, {"total"}});
+    declare(malloc_event, "profiler.Malloc",
+            {{"startTime"},
+             {"eventThread", thread, "constantPool"},
+             {"stackTrace", stack, "constantPool"},
+             {"address"},
+             {"size"}});
+    declare(free_event, "profiler.Free", {{"startTime"}, {"address"}});
   }
 
   /// Each is below 128, and so takes one byte.
@@ -107,6 +116,28 @@ TEST_F(BuiltJfr, ReportsWhatTheJvmLost) {
   EXPECT_THAT(
       convert({file(event(numbers({samples_lost, 1, 12})) + event(numbers({data_loss, 1, 90, 90})))}).summary,
       AllOf(HasSubstr("12 samples of CPU time lost"), HasSubstr("90 bytes of events lost")));
+}
+
+TEST_F(BuiltJfr, LeaksAreTheMallocsThatNoFreeFollowsInTime) {
+  const auto taken = [](int time, int address, int size) {
+    return event(numbers({malloc_event, time, 1, 1, address, size}));
+  };
+  const auto freed = [](int time, int address) { return event(numbers({free_event, time, address})); };
+  // The block at 10 is freed further up in the file, 20 is used again, 30 predates the recording, and the
+  // free of 40 is lost.
+  const std::string events = freed(5, 10) + taken(3, 10, 1) + taken(6, 20, 2) + taken(3, 20, 4) +
+                             freed(4, 20) + freed(2, 30) + taken(3, 40, 8) + taken(4, 40, 16);
+  EXPECT_EQ(fold(file(events), "auto", "folded={metric: leaked}"), "worker;do_syscall_64 18\n");
+  EXPECT_EQ(total_of(fold(file(events), "auto", "folded={metric: inuse_space}")), 18);
+  EXPECT_EQ(total_of(fold(file(events), "auto", "folded={metric: allocated}")), 31);
+  EXPECT_EQ(total_of(fold(file(events))), 2);
+  EXPECT_THAT(failure_of({.input = file(taken(3, 10, 1)), .to = "folded={metric: leaked}"}),
+              HasSubstr("leaked"));
+
+  // These are more events than are sorted in memory.
+  const std::string many = file(repeated(taken(7, 50, 3) + freed(8, 50), 40'000) + events);
+  EXPECT_EQ(total_of(fold(many, "auto", "folded={metric: leaked}")), 18);
+  EXPECT_EQ(total_of(fold(many, "auto", "folded={metric: allocated}")), 120'031);
 }
 
 TEST_F(BuiltJfr, SkipsAnEventOfATypeThatIsNotDeclared) {
