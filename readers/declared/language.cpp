@@ -48,6 +48,7 @@ std::vector<OptionSpec> keys() {
                "auto picks the format if one of the first lines matches, and most of them fit the "
                "other patterns."),
       patterns("ignore", "Lines that mean nothing."),
+      patterns("memory_map", "Lines of /proc/PID/maps, which say in which file each address is."),
       patterns("section", "A line whose groups hold for all records up to the next such line."),
       patterns("start", "A record's first line."),
       patterns("bare_start",
@@ -70,16 +71,27 @@ std::vector<OptionSpec> keys() {
              {"self", "inclusive"}),
       choice("other_lines", "skip", "Whether a line outside any record is malformed, or only counted.",
              {"skip", "ignore"}),
+      choice("return_addresses", "",
+             "Which addresses follow a call, and are named by that call. Without this, those of callers do, "
+             "and none in a tree.",
+             {"callers", "all", "none"}),
       {.name = "strip_arguments",
        .type = OptionType::flag,
        .default_value = "false",
        .help = "Take a trailing offset and C++ argument list off each function."},
       {.name = "metric",
        .default_value = "weight",
-       .help = "What the group weight measures.",
+       .help =
+           "What the group weight measures. Without that group, the default among the groups weight_NAME.",
        .accepts = [](std::string_view text) { return !text.empty() && text != "samples"; },
        .form = "a name other than samples, for which there is the group count"},
       {.name = "unit", .help = "What it is in: ns, ms, bytes, cycles or any other word."},
+      {.name = "units",
+       .type = OptionType::texts,
+       .help = "The unit of each group weight_NAME that has one, by NAME.",
+       .accepts = [](std::string_view text) { return contains(text, "="); },
+       .form = "a map such as {leaked: bytes}",
+       .takes_pairs = true},
       time_unit_option("s"),
       choice("decimal", "point", "The decimal mark. The other one sets thousands apart.", {"point", "comma"}),
       {.name = "sample", .help = "A short input, for 'explain' and 'plugin check'.", .shapes_result = false},
@@ -89,7 +101,8 @@ std::vector<OptionSpec> keys() {
 /// Returns why a group cannot appear in a line of this role, or an empty string if it can.
 std::string misfit_of(Field field, std::string_view role, bool is_tree) {
   if (role == "detail")
-    return is_of_frame(field) ? "" : "a detail tells only of a frame's function, module, file or line";
+    return is_of_frame(field) ? ""
+                              : "a detail tells only of a frame's function, module, file, line or address";
   if (field == Field::indent)
     return is_tree && role == "frame" ? "" : "only the frames of a tree have an indent";
   if (is_of_frame(field))
@@ -109,8 +122,8 @@ std::string fault_in(const std::string& pattern, std::string_view role, bool is_
   const Pattern compiled(pattern);
   if (const std::string fault = compiled.fault(); !fault.empty())
     return "this is no regular expression: " + fault;
-  if (role == "detect" || role == "ignore" || role == "truncated") return "";
-  bool names_frame = false;
+  if (role == "detect" || role == "ignore" || role == "truncated" || role == "memory_map") return "";
+  bool has_frame = false;
   bool has_place = false;
   for (const std::string& name : compiled.group_names()) {
     if (name.empty()) continue;
@@ -122,24 +135,58 @@ std::string fault_in(const std::string& pattern, std::string_view role, bool is_
     }
     if (const std::string misfit = misfit_of(*field, role, is_tree); !misfit.empty())
       return fmt::format("the group {} cannot stand here: {}", in_quotes(name), misfit);
-    names_frame = names_frame || field == Field::function || field == Field::module;
-    has_place = has_place || field == Field::file || field == Field::line;
+    if (name == "weight_samples") return "the metric samples has the group count";
+    has_frame = has_frame || names_frame(*field);
+    has_place = has_place || is_of_frame(*field);
   }
   const bool needs_frame = role == "frame" || (role != "detail" && has_place);
-  return needs_frame && !names_frame
-             ? R"(a frame needs a group called function or module, such as (?<function>\S+))"
+  return needs_frame && !has_frame
+             ? R"(a frame needs a group called function, module or address, such as (?<function>\S+))"
              : "";
 }
 
 void check_patterns(const Options& definition) {
   for (const OptionSpec& key : keys()) {
-    if (key.type != OptionType::texts || !definition.is_given(key.name)) continue;
+    if (key.type != OptionType::texts || key.takes_pairs || !definition.is_given(key.name)) continue;
     const std::vector<std::string>& list = definition.list(key.name);
     for (std::size_t i = 0; i < list.size(); ++i) {
       if (const std::string fault = fault_in(list[i], key.name, definition.is_given("tree")); !fault.empty())
         definition.reject_item(fault, key.name, i);
     }
   }
+}
+
+void check_metrics(const Options& definition, const Grammar& grammar) {
+  const auto has_group = [&](const std::string& name) {
+    return std::ranges::any_of(grammar.rules, [&](const Rule& rule) {
+      return std::ranges::count(rule.groups, name, &Rule::Group::name) > 0;
+    });
+  };
+  const auto has_metric = [&](std::string_view name) {
+    return has_group(std::string(weight_prefix).append(name));
+  };
+  for (const std::string_view key : {"metric", "unit"}) {
+    if (definition.is_given(key) && !has_group("weight") &&
+        (key == "unit" || !has_metric(definition.text(key))))
+      definition.reject(fmt::format("{} describes a group called weight, and no pattern has one", key), key);
+  }
+  if (!definition.is_given("units")) return;
+  for (std::string_view pair : definition.list("units")) {
+    if (const std::string_view name = take_until(pair, '='); !has_metric(name))
+      definition.reject(fmt::format("units describes a group called {}{}, and no pattern has one",
+                                    weight_prefix, printable(name)),
+                        "units");
+  }
+}
+
+void check_addresses(const Options& definition, const Grammar& grammar) {
+  for (const char* key : {"memory_map", "return_addresses"}) {
+    if (definition.is_given(key) && !grammar.has(Field::address))
+      definition.reject(fmt::format("{} describes a group called address, and no pattern has one", key), key);
+  }
+  if (grammar.is_tree && definition.text("return_addresses") == "callers")
+    definition.reject("a frame of a tree can be both a caller and a leaf; choose all or none",
+                      "return_addresses");
 }
 
 void check(const Options& definition) {
@@ -157,10 +204,8 @@ void check(const Options& definition) {
     if (definition.is_given(key) && (grammar.is_tree || !grammar.is_leaf_first))
       definition.reject(fmt::format("{} is only for records whose order is leaf_first", key), key);
   }
-  for (const char* key : {"metric", "unit"}) {
-    if (definition.is_given(key) && !grammar.has(Field::weight))
-      definition.reject(fmt::format("{} describes a group called weight, and no pattern has one", key), key);
-  }
+  check_metrics(definition, grammar);
+  check_addresses(definition, grammar);
   if (definition.is_given("expect") && !definition.is_given("sample"))
     definition.reject("expect needs a sample", "expect");
 }

@@ -44,7 +44,9 @@ Parser::Fate Parser::take(const Lines& lines, std::size_t index, std::uint64_t f
   if (line.rule == nullptr) return take_unused(lines, index, number, false, out);
   const Role role = line.rule->role;
   if (role == Role::truncated) is_truncated_ = true;
-  if (role == Role::ignore || role == Role::truncated) return Fate::passed_over;
+  if (role == Role::memory_map && !MemoryMap::parse(text))
+    return skip(lines, index, number, "not a line of /proc/PID/maps", out);
+  if (role <= Role::memory_map) return Fate::passed_over;
   if (follows_damage_) {
     follows_damage_ = role != Role::section && role != Role::start && role != Role::end;
     if (follows_damage_ || role == Role::end) return Fate::skipped;
@@ -128,14 +130,22 @@ void Parser::close(bool is_last, bool is_cut, Batch& out) {
 }
 
 std::string_view Parser::missing_in(const Facts& facts) const {
-  if (has_count_ && !facts.count) return "count";
-  if (has_weight_ && !facts.weight) return "weight";
+  if (has_count_ && !facts.has(0)) return "count";
+  bool has_any_weight = false;
+  for (std::size_t metric = 1; metric < facts.amounts.size(); ++metric) has_any_weight |= facts.has(metric);
+  if (has_weight_ && !has_any_weight) return "weight";
   return has_time_ && !facts.time ? "time" : "";
 }
 
-std::span<const Value> Parser::values_of(Value count, Value weight) {
-  sample_values_ = {has_count_ ? count : Value::whole(1), weight};
-  return std::span(sample_values_).first(has_weight_ ? 2 : 1);
+Values Parser::amounts_in(const Facts& facts) const {
+  Values amounts(grammar_.metrics.size());
+  for (std::size_t i = 0; i < facts.amounts.size(); ++i) amounts[i] = facts.amounts[i].value_or(Value{});
+  return amounts;
+}
+
+std::span<const Value> Parser::as_sample(Values& amounts) const {
+  if (!has_count_) amounts[0] = Value::whole(1);
+  return {amounts.data(), amounts.size()};
 }
 
 Record Parser::record_for(const Facts& facts, std::uint64_t line) {

@@ -11,6 +11,7 @@ struct Setup {
   Symbols& symbols;
   Time period = 0;
   Limits limits{};
+  std::shared_ptr<AddressNames> names{};  ///< Set if the format has addresses.
 };
 
 /// Groups the lines of an input into records. A subclass decides what a record's frames mean.
@@ -43,10 +44,13 @@ class Parser : public RecordParser {
   [[nodiscard]] bool is_truncated() const { return is_truncated_; }
   [[nodiscard]] bool ends_with_input() const { return ends_with_input_; }
 
-  /// Names the first of count, weight and time that the format has and `facts` lacks, or returns "".
+  /// Names the first of count, weight and time that the format has and `facts` lacks, or returns "". One of
+  /// several weights is enough.
   [[nodiscard]] std::string_view missing_in(const Facts& facts) const;
-  /// The values of a sample, in the order of the metrics.
-  [[nodiscard]] std::span<const Value> values_of(Value count, Value weight);
+  /// The amounts of `facts` in the order of the metrics, with 0 for those that it lacks.
+  [[nodiscard]] Values amounts_in(const Facts& facts) const;
+  /// Makes amounts the values of a sample, which counts as one if the format has no count.
+  [[nodiscard]] std::span<const Value> as_sample(Values& amounts) const;
   Record record_for(const Facts& facts, std::uint64_t line);
 
   [[nodiscard]] const Grammar& grammar() const { return grammar_; }
@@ -66,13 +70,12 @@ class Parser : public RecordParser {
 
   Setup setup_;
   const Grammar& grammar_ = *setup_.grammar;
-  LineValues values_{grammar_, setup_.symbols};
+  LineValues values_{grammar_, setup_.symbols, setup_.names.get(), setup_.limits};
   bool has_start_ = grammar_.has(Role::start);
   bool has_closing_line_;
   bool has_count_ = grammar_.has(Field::count);
   bool has_weight_ = grammar_.has(Field::weight);
   bool has_time_ = grammar_.has(Field::time);
-  std::array<Value, 2> sample_values_{};
 
   Facts section_;
   Facts facts_;

@@ -74,6 +74,7 @@ class SequentialReader final : public StreamReader {
       for (std::size_t i = 0; i < lines.size(); ++i) parser->take(lines, i, first, out);
       parser->end_piece(lines, true, out);
     });
+    if (setup_.names) setup_.names->frames.report();
   }
 
  private:
@@ -101,9 +102,33 @@ Likeness sniff(Format& format, const Head& head) {
   return Likeness::none;
 }
 
+/// A memory map often follows the stacks, so it is looked for in all of the input first.
+std::shared_ptr<AddressNames> address_names(const Grammar& grammar, const OpenRequest& request) {
+  if (!grammar.has(Field::address)) return nullptr;
+  auto names = std::make_shared<AddressNames>(request);
+  Classifier classifier(grammar);
+  for (std::string_view rest = grammar.has(Role::memory_map) ? request.head.whole() : ""; !rest.empty();) {
+    const std::string_view line = trim_right(take_until(rest, '\n'));
+    if (const Rule* const rule = classifier.classify(line); rule != nullptr && rule->role == Role::memory_map)
+      names->map.add(line);
+  }
+  return names;
+}
+
+/// Tells without compiling the patterns.
+bool may_have_addresses(const Options& definition) {
+  return std::ranges::any_of(
+      std::array{"start", "bare_start", "end", "detail", "frame"}, [&](const char* key) {
+        return definition.is_given(key) &&
+               std::ranges::any_of(definition.list(key),
+                                   [](const std::string& pattern) { return contains(pattern, "<address>"); });
+      });
+}
+
 OpenedInput open(Format& format, const OpenRequest& request) {
   const Options& definition = *format.definition();
-  const Grammar& grammar = format.grammar();
+  const std::shared_ptr<const Grammar> in_use = format.grammar_for(request.head.lines());
+  const Grammar& grammar = *in_use;
   const bool is_merged = grammar.is_tree || grammar.has(Field::count) || grammar.has(Field::weight);
   Source source{.name = request.name,
                 .timing = grammar.has(Field::time) ? Timing::clock
@@ -112,13 +137,15 @@ OpenedInput open(Format& format, const OpenRequest& request) {
   if (grammar.has(Field::weight) && !grammar.has(Field::count)) source.event.counting = Counting::records;
   apply_frequency(request.options, source);
   apply_max_gap(request.options, source);
-  Contents contents{.format = definition.text("name"), .sources = {source}};
+  request.limits.metrics.check(grammar.metrics.size());
+  Contents contents{.format = definition.text("name"), .sources = {source}, .metrics = grammar.metrics};
   if (grammar.has(Field::weight)) {
-    contents.metrics.push_back({definition.text("metric"), definition.text("unit")});
-    contents.default_metric = 1;
+    const auto named = std::ranges::find(grammar.metrics, definition.text("metric"), &Metric::name);
+    contents.default_metric =
+        named == grammar.metrics.end() ? 1 : static_cast<std::size_t>(named - grammar.metrics.begin());
   }
-  const Setup setup{format.grammar_for(request.head.lines()), request.symbols, source.event.period,
-                    request.limits};
+  const Setup setup{in_use, request.symbols, source.event.period, request.limits,
+                    address_names(grammar, request)};
   if (grammar.records_stand_alone()) return {contents, std::make_unique<ParallelReader>(setup)};
   return {contents, std::make_unique<SequentialReader>(setup)};
 }
@@ -138,6 +165,8 @@ ReaderType make_reader(const Options& definition) {
                   .has_custom_format = true,
                   .expected = definition.text("expect"),
                   .definition = format->definition()};
+  if (may_have_addresses(definition))
+    type.about.options.insert(type.about.options.end(), {symbol_path_option(), inline_option()});
   if (definition.is_given("detect")) type.sniff = [format](const Head& head) { return sniff(*format, head); };
   return type;
 }

@@ -53,8 +53,12 @@ class Tracer {
         names.push_back(thread);
       for (const FrameId frame : frames) names.push_back(symbols_.frame(frame).name);
       if (frames.empty()) names.emplace_back("[empty]");
+      // The count is shown only if there is no weight.
+      std::vector<std::string> amounts;
+      for (const Value value : batch_.values(i).subspan(grammar_->metrics.size() > 1 ? 1 : 0))
+        amounts.push_back(value.to_string());
       print_(fmt::format("{:>13}   {} {}\n", "=>", printable(fmt::format("{}", fmt::join(names, ";"))),
-                         batch_.values(i).back().to_string()));
+                         fmt::join(amounts, " ")));
     }
   }
 

@@ -18,41 +18,24 @@ class TreeParser final : public Parser {
   using Parser::Parser;
 
  private:
-  struct Amounts {
-    Value count;
-    Value weight;
-
-    void add(const Amounts& more) {
-      count = std::min(count + more.count, Value::largest());
-      weight = std::min(weight + more.weight, Value::largest());
-    }
-  };
-
   struct Line {
     std::size_t indent;
-    FrameId frame;
+    LineValues::Frame frame;
     Record record;
-    std::optional<Amounts> amounts;  ///< Unset for a skipped line, or a start without a total.
+    Values amounts;  ///< Empty for a skipped line, or a start without a total.
   };
 
   /// A frame whose callees may still come. The first entry of `open_` stands for the record's start line.
   struct Open {
     Line line;
     NodeId node;
-    Amounts in_callees{};
+    Values in_callees;
   };
 
-  static Amounts amounts_in(const Facts& facts) {
-    return {facts.count.value_or(Value{}), facts.weight.value_or(Value{})};
-  }
-
   void begin_record() override {
-    const bool has_total = grammar().is_inclusive && (facts().count || facts().weight);
-    const Line start{0,
-                     {},
-                     record_for(facts(), first_line()),
-                     has_total ? std::optional(amounts_in(facts())) : std::nullopt};
-    open_.assign(1, {start, NodeId::root});
+    const bool has_total = grammar().is_inclusive && !facts().amounts.empty();
+    const Line start{0, {}, record_for(facts(), first_line()), has_total ? amounts_in(facts()) : Values{}};
+    open_.assign(1, {start, NodeId::root, Values(grammar().metrics.size())});
     first_indent_.reset();
   }
 
@@ -60,7 +43,7 @@ class TreeParser final : public Parser {
                         Batch& out) override {
     const std::size_t indent = values().indent_of(*line.rule, text);
     own_ = facts();
-    own_.count = own_.weight = std::nullopt;
+    own_.amounts.clear();
     std::string complaint = values().add_facts(*line.rule, own_, out);
     if (complaint.empty() && !missing_in(own_).empty())
       complaint = "the frame has no " + std::string(missing_in(own_));
@@ -80,13 +63,14 @@ class TreeParser final : public Parser {
 
   /// Adds a placeholder for an unreadable line, whose callees would otherwise attach to the frame before it.
   void add_unknown(std::size_t indent, std::uint64_t number, Batch& out) {
-    add({indent, symbols().intern(FrameText{"[unknown]"}), {.line = number}, std::nullopt}, out);
+    add({indent, {symbols().intern(FrameText{"[unknown]"})}, {.line = number}, {}}, out);
   }
 
   /// A tree whose callees come first is held, and then read backwards.
   void add(const Line& line, Batch& out) {
     if (!grammar().is_leaf_first) return open_frame(line, out);
-    if (held_.size() * sizeof(Line) > limits().record_mib.bytes())
+    if (held_.size() * (sizeof(Line) + grammar().metrics.size() * sizeof(Value)) >
+        limits().record_mib.bytes())
       throw LimitAtLine(limits().record_mib, first_line());
     held_.push_back(line);
   }
@@ -94,26 +78,27 @@ class TreeParser final : public Parser {
   void open_frame(const Line& line, Batch& out) {
     while (open_.size() > 1 && open_.back().line.indent >= line.indent) close_frame(out);
     if (open_.size() > limits().depth.most) throw LimitAtLine(limits().depth, line.record.line);
-    open_.push_back({line, tree_->child(open_.back().node, line.frame)});
+    const NodeId node = tree_->extend(open_.back().node,
+                                      values().resolve(line.frame, grammar().leaves_have_return_addresses));
+    open_.push_back({line, node, Values(grammar().metrics.size())});
   }
 
   void close_frame(Batch& out) {
-    const Open frame = open_.back();
+    Open frame = std::move(open_.back());
     open_.pop_back();
-    if (!open_.empty()) open_.back().in_callees.add(frame.line.amounts.value_or(frame.in_callees));
-    if (!frame.line.amounts) return;
-    Amounts self = *frame.line.amounts;
-    if (grammar().is_inclusive) {
-      self = {self.count - frame.in_callees.count, self.weight - frame.in_callees.weight};
-      // The start line may state only one of the two.
-      const bool is_start = frame.node == NodeId::root;
-      if ((self.count < Value{} && (!is_start || facts().count)) ||
-          (self.weight < Value{} && (!is_start || facts().weight)))
-        out.tally({counter("declared.callees_exceed")});
-      self = {std::max(self.count, Value{}), std::max(self.weight, Value{})};
+    Values& self = frame.line.amounts;
+    const Values& total = self.empty() ? frame.in_callees : self;
+    for (std::size_t i = 0; i < total.size() && !open_.empty(); ++i)
+      open_.back().in_callees[i] = std::min(open_.back().in_callees[i] + total[i], Value::largest());
+    bool callees_exceed = false;
+    for (std::size_t i = 0; i < self.size() && grammar().is_inclusive; ++i) {
+      // The start line may state only some of the amounts.
+      callees_exceed |= frame.in_callees[i] > self[i] && (frame.node != NodeId::root || facts().has(i));
+      self[i] = std::max(self[i] - frame.in_callees[i], Value{});
     }
-    if (!self.count.is_zero() || !self.weight.is_zero())
-      out.add(frame.line.record, tree_, frame.node, values_of(self.count, self.weight));
+    if (callees_exceed) out.tally({counter("declared.callees_exceed")});
+    if (!std::ranges::all_of(self, &Value::is_zero))
+      out.add(frame.line.record, tree_, frame.node, as_sample(self));
   }
 
   std::string end_record(bool is_cut, Batch& out) override {

@@ -124,6 +124,60 @@ TEST_F(Declared, Trees) {
               HasSubstr("perhaps cut short"));
 }
 
+TEST_F(Declared, HasSeveralMetricsWithUnits) {
+  const std::string format = R"(name: mine
+start: '^(?:lost (?<weight_lost>.+)|kept (?<weight_kept>.+) for (?<weight_age>.+)|nothing)$'
+frame: '^  (?<function>\w+)$'
+order: leaf_first
+units: {lost: bytes, kept: KiB, age: ms}
+)";
+  const std::string input = "lost 4KiB\n  a\nlost 1.5 M\n  b\nkept 512 B for 1.5s\n  c\n";
+  EXPECT_EQ(read_as(format, input).out, "a 4096\nb 1572864\n");
+  EXPECT_EQ(read_as(format, input, "--metric kept").out, "c 0.5\n");
+  EXPECT_EQ(read_as(format + "metric: age", input).out, "c 1500\n");
+  EXPECT_THAT(read_as(format, input + "lost 2ms\n  d\n").err, HasSubstr("'2ms' is no valid weight_lost"));
+  EXPECT_THAT(read_as(format, "nothing\n  d\n" + input).err, HasSubstr("has no weight"));
+  EXPECT_THAT(read_as(replaced(format, "age:", "ago:"), input).err, HasSubstr("weight_ago, and no pattern"));
+
+  const std::string tree = R"(name: mine
+frame: '^ *(?<function>\w+) (?<weight>\S+) (?<weight_size>\S+)$'
+tree: inclusive
+unit: ms
+units: {size: bytes}
+)";
+  EXPECT_EQ(read_as(tree, "m 1s 1kB\n a 400 1kB\n").out, "m 600\nm;a 400\n");
+  EXPECT_EQ(read_as(tree, "m 1s 1kB\n a 400 24\n", "--metric size").out, "m 1000\nm;a 24\n");
+}
+
+TEST_F(Declared, NamesAddressesFromTheirBinary) {
+  // The function `second` starts at 0x1010, right after `first`.
+  write("lib.s",
+        ".text\n.type first,@function\nfirst: .zero 16\n.size first,16\n"
+        ".type second,@function\nsecond: .zero 16\n.size second,16\n");
+  ASSERT_EQ(shell("cc -shared -nostdlib -Wl,-Ttext=0x1000,-z,max-page-size=0x1000 lib.s -o lib.so").status,
+            0);
+  const std::string format = R"(name: mine
+start: '^hit$'
+frame: '^  (?:(?<module>\S+)\+)?(?<address>0x\w+)(?: (?<function>\w+))?$'
+order: leaf_first
+)";
+  const auto named = [&](const std::string& declared, const std::string& input) {
+    return read_as(declared, input, "--symbol-path .").out;
+  };
+  const std::string input = "hit\n  lib.so+0x1010\n  lib.so+0x1010\n  lib.so+0x1010 given\n  gone.so+0x1\n";
+  EXPECT_EQ(named(format, input), "[gone.so];given;first;second 1\n");
+  EXPECT_EQ(named(format + "return_addresses: all", input), "[gone.so];given;first;first 1\n");
+  EXPECT_EQ(named(format + "return_addresses: none", input), "[gone.so];given;second;second 1\n");
+  EXPECT_EQ(named(format + "memory_map: '^[0-9a-f]+-'",
+                  "hit\n  0x71010\n  0x71010\n  0x5\n71000-72000 r-xp 1000 08:01 1 /gone/lib.so\n"),
+            "0x5;first;second 1\n");
+  EXPECT_EQ(named(R"(name: mine
+frame: '^ *(?<module>\S+) (?<address>\w+) (?<count>\d+)$'
+tree: self)",
+                  "lib.so 1000 1\n lib.so 1010 2\n"),
+            "first 1\nfirst;second 2\n");
+}
+
 TEST_F(Declared, MistakesHaveACaret) {
   const auto complaint = [&](const std::string& from, const std::string& to) {
     return read_as(replaced(blocks, from, to), "").err;
