@@ -114,9 +114,12 @@ std::string setting(const OpenRequest& request, const std::string& key) {
 
 OpenedInput open(const OpenRequest& request) {
   if (const std::string version = setting(request, "dhatFileVersion"); parse_whole<int>(version) != 2)
-    request.fail(fmt::format("it has version {} of DHAT's format, and only 2 is read", printable(version)));
+    request.fail(fmt::format("its dhatFileVersion is {}, and only 2 is read", in_quotes(version)));
   const std::string mode = setting(request, "mode");
+  // Rust's dhat crate calls its modes rust-heap and rust-ad-hoc.
   const bool is_heap = mode.ends_with("heap");
+  if (!is_heap && mode != "copy" && !mode.ends_with("ad-hoc"))
+    request.fail(fmt::format("its mode is {}, and not heap, copy or ad-hoc", in_quotes(mode)));
   std::vector<std::string_view> keys{"tb", "tbk"};
   std::vector<Metric> metrics{{"units", ""}, {"events", ""}};
   if (mode == "copy") metrics = {{"copied", "bytes"}, {"copies", ""}};

@@ -78,7 +78,8 @@ class Reader final : public LineReader {
       case 's':
         if (version_ >= 3) take_number(fields);  // The length of the text.
         held_.add(sizeof(std::string) + fields.size());
-        return strings_.push_back(std::string(trim_left(fields)));
+        strings_.emplace_back(trim_left(fields));
+        return;
       case 'v':
         take_number(fields);
         version_ = take_number(fields);
@@ -131,7 +132,7 @@ class Reader final : public LineReader {
     // heaptrack itself leaves out malloc, and operator new is no more telling.
     if (is_operator_new) frames.clear();
     std::ranges::reverse(frames);
-    held_.add(sizeof frames + frames.size() * sizeof(FrameId));
+    held_.add(sizeof(std::vector<FrameId>) + frames.size() * sizeof(FrameId));
     locations_.push_back(std::move(frames));
   }
 
