@@ -6,13 +6,39 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/model/measure.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "readers/json/held_bytes.hpp"
-#include "readers/json/stream.hpp"
 
 namespace stackpipe::firefox {
 namespace {
+
+void on_text(JsonStream& json, const std::string& path, std::string& text) {
+  json.on_value(path, [&text](const JsonValue& value) {
+    if (value.kind != JsonValue::Kind::null) text = value.text;
+  });
+}
+
+OwnDescription own_description_from(const JsonValue& own) {
+  const std::string_view counting = text_in(&own, "counting");
+  const std::string_view timing = text_in(&own, "timing");
+  const std::string_view period = text_in(&own, "period");
+  return {.metric = {std::string(text_in(&own, "metric")), std::string(text_in(&own, "unit")),
+                     measure_named(text_in(&own, "measure"))},
+          .source = {.name = "",
+                     .timing = timing == "clock"      ? Timing::clock
+                               : timing == "sequence" ? Timing::sequence
+                                                      : Timing::none,
+                     .event = {.counting = counting == "samples" && period != "weight" ? Counting::samples
+                                           : counting == "records"                     ? Counting::records
+                                                                                       : Counting::unknown,
+                               .period_origin = period == "unknown"     ? PeriodOrigin::unknown
+                                                : period == "estimated" ? PeriodOrigin::estimated
+                                                                        : PeriodOrigin::stated},
+                     .has_estimated_stacks = text_in(&own, "estimated") == "true",
+                     .is_incomplete = text_in(&own, "incomplete") == "true"},
+          .lasts_its_weight = period == "weight"};
+}
 
 class DocumentParser {
  public:
@@ -26,11 +52,7 @@ class DocumentParser {
     json_.on_close("counters[]", [this] { ++document_.counters; });
     json_.on_value("libs[]", [this](const JsonValue& library) {
       held_.add(sizeof(Library));
-      const std::string_view path = text_in(&library, "path");
-      document_.libraries.push_back({std::string(path.empty() ? text_in(&library, "name") : path),
-                                     std::string(text_in(&library, "debugPath")),
-                                     std::string(text_in(&library, "codeId")),
-                                     std::string(text_in(&library, "breakpadId"))});
+      document_.libraries.push_back(library_from(library));
     });
     MemorySource source(text);
     json_.read(source, name_);
@@ -41,38 +63,28 @@ class DocumentParser {
   void on_meta() {
     on_number("meta.preprocessedProfileVersion", document_.version);
     on_number("meta.interval", document_.interval, millisecond);
-    on_text("meta.oscpu", document_.system);
-    on_text("meta.sampleUnits.time", document_.time_unit);
-    on_text("meta.sampleUnits.threadCPUDelta", document_.cpu_unit);
-    json_.on_value("meta.categories[]", [this](const JsonValue& category) {
-      held_.add(sizeof(std::string));
-      document_.categories.emplace_back(text_in(&category, "name"));
-    });
+    read_description(json_, document_, held_);
+    json_.on_value("meta.stackpipe",
+                   [this](const JsonValue& own) { document_.own = own_description_from(own); });
   }
 
   void on_thread() {
     on_tables("threads[].", thread_.tables);
-    on_text("threads[].name", thread_.name);
-    on_text("threads[].processName", thread_.process_name);
-    on_text("threads[].pid", thread_.pid);
-    on_text("threads[].tid", thread_.tid);
-    on_text("threads[].samples.weightType", thread_.weight_type);
+    read_identity(json_, "threads[]", thread_);
+    on_text(json_, "threads[].samples.weightType", thread_.weight_type);
     on_number("threads[].samples.length", thread_.length);
     on_column("threads[].samples.stack", thread_.stack);
     on_column("threads[].samples.time", thread_.time, millisecond);
     on_column("threads[].samples.timeDeltas", thread_.time_delta, millisecond);
     on_column("threads[].samples.threadCPUDelta", thread_.cpu_delta, 1000);
-    json_.on_value("threads[].samples.weight[]", [this](const JsonValue& value) {
-      const std::optional<Decimal> weight = parse_decimal(value.text);
-      if (!weight) refuse("threads[].samples.weight", value);
-      held_.add(sizeof(Decimal));
-      thread_.weight.push_back(*weight);
-    });
+    on_amounts("threads[].samples.weight", thread_.weight);
+    on_amounts("threads[].samples.stackpipeCount", thread_.count);
     on_count("threads[].markers.name[]", document_.markers);
     on_count("threads[].jsAllocations.stack[]", document_.allocations);
     on_count("threads[].nativeAllocations.stack[]", document_.allocations);
     json_.on_close("threads[]", [this] {
       held_.add(sizeof(Thread));
+      thread_.place = fmt::format("threads[{}].", document_.threads.size());
       document_.threads.push_back(std::exchange(thread_, {}));
     });
   }
@@ -85,9 +97,12 @@ class DocumentParser {
     });
   }
 
-  void on_text(const std::string& path, std::string& text) {
-    json_.on_value(path, [&text](const JsonValue& value) {
-      if (value.kind != JsonValue::Kind::null) text = value.text;
+  void on_amounts(const std::string& path, std::vector<Decimal>& amounts) {
+    json_.on_value(path + "[]", [this, path, &amounts](const JsonValue& value) {
+      const std::optional<Decimal> amount = parse_decimal(value.text);
+      if (!amount) refuse(path, value);
+      held_.add(sizeof(Decimal));
+      amounts.push_back(*amount);
     });
   }
 
@@ -137,6 +152,30 @@ class DocumentParser {
 };
 
 }  // namespace
+
+Library library_from(const JsonValue& library) {
+  const std::string_view path = text_in(&library, "path");
+  return {std::string(path.empty() ? text_in(&library, "name") : path),
+          std::string(text_in(&library, "debugPath")), std::string(text_in(&library, "codeId")),
+          std::string(text_in(&library, "breakpadId"))};
+}
+
+void read_description(JsonStream& json, Document& document, HeldBytes& held) {
+  on_text(json, "meta.oscpu", document.system);
+  on_text(json, "meta.sampleUnits.time", document.time_unit);
+  on_text(json, "meta.sampleUnits.threadCPUDelta", document.cpu_unit);
+  json.on_value("meta.categories[]", [&document, &held](const JsonValue& category) {
+    held.add(sizeof(std::string));
+    document.categories.emplace_back(text_in(&category, "name"));
+  });
+}
+
+void read_identity(JsonStream& json, const std::string& path, Thread& thread) {
+  on_text(json, path + ".name", thread.name);
+  on_text(json, path + ".processName", thread.process_name);
+  on_text(json, path + ".pid", thread.pid);
+  on_text(json, path + ".tid", thread.tid);
+}
 
 Document parse_document(std::string_view text, const std::string& name, const Limits& limits) {
   return DocumentParser(name, limits).parse(text);

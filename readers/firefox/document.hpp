@@ -3,13 +3,17 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/limits.hpp"
-#include "core/model/sample.hpp"
+#include "core/model/metric.hpp"
+#include "core/model/source.hpp"
 #include "core/text/numbers.hpp"
+#include "readers/json/held_bytes.hpp"
+#include "readers/json/stream.hpp"
 
 namespace stackpipe::firefox {
 
@@ -31,7 +35,8 @@ struct Tables {
   Column stack_frame, stack_prefix, stack_prefix_offset;
   Column frame_function, frame_address, frame_library, frame_line, frame_inline_depth, frame_category;
   Column function_name, function_is_js, function_resource, function_file, function_source, function_line;
-  Column resource_library;
+  Column frame_flags, function_flags;  ///< From versions 71 and 75, these say which other columns apply.
+  Column resource_library, resource_name, resource_type;
   Column source_file;
 };
 
@@ -51,6 +56,8 @@ inline constexpr std::array column_paths{
     ColumnPath{"frameTable.line", &Tables::frame_line},
     ColumnPath{"frameTable.inlineDepth", &Tables::frame_inline_depth},
     ColumnPath{"frameTable.category", &Tables::frame_category},
+    ColumnPath{"frameTable.flags", &Tables::frame_flags},
+    ColumnPath{"funcTable.flags", &Tables::function_flags},
     ColumnPath{"funcTable.name", &Tables::function_name},
     ColumnPath{"funcTable.isJS", &Tables::function_is_js},
     ColumnPath{"funcTable.resource", &Tables::function_resource},
@@ -58,16 +65,20 @@ inline constexpr std::array column_paths{
     ColumnPath{"funcTable.source", &Tables::function_source},
     ColumnPath{"funcTable.lineNumber", &Tables::function_line},
     ColumnPath{"resourceTable.lib", &Tables::resource_library},
+    ColumnPath{"resourceTable.name", &Tables::resource_name},
+    ColumnPath{"resourceTable.type", &Tables::resource_type},
     ColumnPath{"sources.filename", &Tables::source_file},
 };
 
 struct Thread {
+  std::string place;  ///< The path of its JSON object with a final dot, for errors.
   std::string name, process_name, pid, tid;
   std::string weight_type = "samples";
   std::int64_t length = null;
   Column stack, time, time_delta,
       cpu_delta;                ///< Times are in nanoseconds, and `cpu_delta` in thousandths of its unit.
   std::vector<Decimal> weight;  ///< Empty if each sample weighs 1.
+  std::vector<Decimal> count;   ///< In our own files, the number of samples behind each weight.
   Tables tables;
 };
 
@@ -77,7 +88,15 @@ struct Library {
   std::string breakpad_id;  ///< On Linux, made of the build id's first 16 bytes.
 };
 
+/// What the writer `firefox` notes in `meta.stackpipe`.
+struct OwnDescription {
+  Metric metric;
+  Source source;
+  bool lasts_its_weight = false;  ///< The samples are the stretches of a call log.
+};
+
 struct Document {
+  std::optional<OwnDescription> own;
   std::int64_t version = null;
   Time interval = 0;
   std::string system, time_unit, cpu_unit;
@@ -95,13 +114,18 @@ struct Document {
   }
 };
 
+// These three read what the processed and the raw format have in common.
+Library library_from(const JsonValue& library);
+void read_description(JsonStream& json, Document& document, HeldBytes& held);
+void read_identity(JsonStream& json, const std::string& path, Thread& thread);
+
 /// Accepts the members in any order. Throws a RunError with the place if `text` is not valid JSON, or if a
 /// numeric column holds something else.
 Document parse_document(std::string_view text, const std::string& name, const Limits& limits);
 
 /// Throws a RunError that names the bad item unless the version is known, each table's columns are equally
 /// long, and each index is in range. Afterwards each thread has `time`, and each stack's `stack_prefix` is an
-/// earlier stack or null.
+/// earlier stack or null. Items that a row's flags rule out are null.
 void validate(Document& document, const std::string& name);
 
 }  // namespace stackpipe::firefox

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/text/strings.hpp"
+#include "readers/firefox/own_files.hpp"
 #include "symbolizer/demangle.hpp"
 
 namespace stackpipe::firefox {
@@ -52,6 +53,10 @@ void Stacks::build(const AddressNames& names, bool keeps_inlined, Symbols& symbo
   std::vector<std::optional<std::vector<FrameId>>> known(tables_.frame_function.size());
   const auto frames_for = [&](Frame frame) -> std::vector<FrameId> {
     if (frame.text.inlined && !keeps_inlined) return {};
+    if (document_.own) {
+      if (frame.text.name == empty_stack_name) return {};
+      return {symbols.intern(frame.text)};
+    }
     if (frame.can_be_looked_up()) return names.frames_at(frame.library, frame.address);
     // Names that the profiler symbolized lose their argument lists, as the symbolizer's own names do.
     const bool is_symbol = frame.library >= 0 && frame.text.kind != CodeKind::jit;
@@ -81,8 +86,14 @@ Stacks::Frame Stacks::frame_at(std::int64_t row) const {
                                                               item_at(tables_.function_source, function))
                                                     : item_at(tables_.function_file, function);
   const std::string_view name = text_at(strings, item_at(tables_.function_name, function));
+  // From version 71, a frame without an address has no library, but its function's resource may name one.
+  constexpr std::int64_t library_type = 1;
+  const std::int64_t resource = item_at(tables_.function_resource, function);
+  const bool names_library =
+      document_.version >= 71 && item_at(tables_.resource_type, resource) == library_type;
   const std::string_view module =
-      library >= 0 ? document_.libraries[static_cast<std::size_t>(library)].path : std::string_view();
+      library >= 0 ? document_.libraries[static_cast<std::size_t>(library)].path
+                   : text_at(strings, names_library ? item_at(tables_.resource_name, resource) : null);
   const bool is_js = item_at(tables_.function_is_js, function) == 1;
   const bool is_kernel = text_at(document_.categories, item_at(tables_.frame_category, row)) == "Kernel";
   return {.text = {.name = name,
@@ -96,7 +107,7 @@ Stacks::Frame Stacks::frame_at(std::int64_t row) const {
                    .start_line = line_from(item_at(tables_.function_line, function))},
           .library = library,
           .address = item_at(tables_.frame_address, row),
-          .is_address = name.starts_with("0x") && is_hex(name.substr(2))};
+          .is_address = !document_.own && name.starts_with("0x") && is_hex(name.substr(2))};
 }
 
 }  // namespace stackpipe::firefox

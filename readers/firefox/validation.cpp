@@ -16,7 +16,31 @@ namespace {
 /// Before `first_version`, each thread had its own libraries. New versions move columns, so a version after
 /// `last_version` could be misread.
 constexpr std::int64_t first_version = 41;
-constexpr std::int64_t last_version = 70;
+constexpr std::int64_t last_version = 77;
+
+/// Sets each item to null whose row lacks the flag `bit`.
+void keep_if_flagged(Column& column, const Column& flags, int bit) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if ((flags[row] >> bit & 1) == 0) column[row] = null;
+  }
+}
+
+void apply_frame_flags(Tables& tables) {
+  tables.frame_inline_depth.assign(tables.frame_flags.size(), 1);
+  keep_if_flagged(tables.frame_inline_depth, tables.frame_flags, 0);
+  keep_if_flagged(tables.frame_address, tables.frame_flags, 1);
+  keep_if_flagged(tables.frame_library, tables.frame_flags, 1);
+  keep_if_flagged(tables.frame_category, tables.frame_flags, 2);
+  keep_if_flagged(tables.frame_line, tables.frame_flags, 4);
+}
+
+void apply_function_flags(Tables& tables) {
+  tables.function_is_js.assign(tables.function_flags.size(), 1);
+  keep_if_flagged(tables.function_is_js, tables.function_flags, 0);
+  keep_if_flagged(tables.function_resource, tables.function_flags, 2);
+  keep_if_flagged(tables.function_source, tables.function_flags, 3);
+  keep_if_flagged(tables.function_line, tables.function_flags, 4);
+}
 
 class Validator {
  public:
@@ -37,6 +61,15 @@ class Validator {
     for (const auto column : {&T::function_is_js, &T::function_resource, &T::function_file,
                               &T::function_source, &T::function_line})
       check_length_if_given(is(column), tables.function_name.size());
+
+    if (document_.version >= 71) {
+      check_length(is(&T::frame_flags), tables.frame_function.size());
+      apply_frame_flags(tables);
+    }
+    if (document_.version >= 75) {
+      check_length(is(&T::function_flags), tables.function_name.size());
+      apply_function_flags(tables);
+    }
 
     check_indexes(is(&T::stack_frame), tables.frame_function.size());
     check_indexes(is(&T::frame_function), tables.function_name.size());
@@ -70,6 +103,7 @@ class Validator {
     check_length(times, length);
     check_length_if_given({"samples.threadCPUDelta", thread.cpu_delta}, length);
     if (!thread.weight.empty()) check_size("samples.weight", thread.weight.size(), length);
+    if (!thread.count.empty()) check_size("samples.stackpipeCount", thread.count.size(), length);
     check_indexes_or_none({"samples.stack", thread.stack}, document_.tables_of(thread).stack_frame.size());
     Time sum = 0;
     for (std::size_t row = 0; row < length; ++row) {
@@ -131,10 +165,10 @@ void validate(Document& document, const std::string& name) {
                     document.version < first_version ? advice : "it needs a later stackpipe"));
   }
   Validator(document, place + "shared.").check_tables(document.shared);
-  for (std::size_t i = 0; i < document.threads.size(); ++i) {
-    const Validator validator(document, fmt::format("{}threads[{}].", place, i));
-    validator.check_tables(document.threads[i].tables);
-    validator.check_samples(document.threads[i]);
+  for (Thread& thread : document.threads) {
+    const Validator validator(document, place + thread.place);
+    validator.check_tables(thread.tables);
+    validator.check_samples(thread);
   }
 }
 
