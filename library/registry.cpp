@@ -53,7 +53,7 @@ void add_filters(Registry& registry) {
 
 void add_writers(Registry& registry) {
   for (const auto declare : {chrome_writer, flamegraph_writer, folded_writer, html_writer, pprof_writer,
-                             speedscope_writer, perfetto_writer})
+                             speedscope_writer, perfetto_writer, firefox_writer})
     registry.add(declare());
   add_public<add_samples_writer>(registry);
   for (const auto declare : {top_writer, budget_writer, table_writer, sqlite_writer, partial_writer})

@@ -8,6 +8,7 @@ class LinkedPlugin;
 }
 
 WriterType chrome_writer();
+WriterType firefox_writer();
 WriterType flamegraph_writer();
 WriterType folded_writer();
 WriterType html_writer();
