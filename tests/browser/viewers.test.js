@@ -1,7 +1,10 @@
-// Loads our traces into speedscope and into the engine of Chrome DevTools, and compares the spans that they show.
+// Loads our files into speedscope, the engine of Chrome DevTools and the Firefox Profiler's client, and compares what they show.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { inRepository, openPage, output } from "./support.js";
 
 const readJson = (file) => JSON.parse(fs.readFileSync(file));
@@ -47,6 +50,40 @@ async function inDevTools(file) {
   const flatten = ({ entry, children }, depth) => [{ name: entry.name, start: entry.ts, end: entry.ts + entry.dur, depth }, ...children.flatMap((child) => flatten(child, depth + 1))];
   const threads = [...model.parsedTrace().data.Renderer.processes.values()].flatMap((process) => [...process.threads.values()]);
   return threads.map(({ tree }) => [...tree.roots].flatMap((root) => flatten(root, 0)));
+}
+
+/** Returns the functions of all threads, with their weights. */
+async function inFirefoxProfiler(file) {
+  const client = inRepository("tests/browser/node_modules/@firefox-devtools/profiler-cli/dist/profiler-cli.js");
+  const env = { ...process.env, PROFILER_CLI_SESSION_DIR: path.join(path.dirname(file), "sessions"), PROFILER_CLI_NO_SYMBOLICATE: "1" };
+  const run = (...args) => spawnSync(process.execPath, [client, ...args, "--session", path.basename(file)], { env, encoding: "utf8", maxBuffer: Infinity });
+  const loading = run("load", file);
+  try {
+    // The client waits only half a second for its daemon, which then starts all the same.
+    let list;
+    for (let tries = 0; (list = run("thread", "list", "--limit", "0", "--json")).status !== 0; tries++) {
+      assert.ok(tries < 20, loading.stderr + list.stderr);
+      await sleep(500);
+    }
+    const functionsOf = ({ threadHandle }) => JSON.parse(run("thread", "functions", "--thread", threadHandle, "--include-idle", "--limit", "0", "--json").stdout).functions;
+    return JSON.parse(list.stdout).threads.flatMap(functionsOf);
+  } finally {
+    run("stop");
+  }
+}
+
+/** `scale` is the weight that one unit of our metric has in the profiler. */
+function assertSameTotals(shown, input, scale) {
+  const { functions } = readJson(output(".json", ["top", "--format", "json", "-n", "0"], input));
+  const sum = (rows, name, key) => rows.reduce((total, row) => total + (row.name === name ? row[key] : 0), 0);
+  const names = new Set(functions.map(({ name }) => name));
+  assert.ok(names.size > 0);
+  for (const name of names) {
+    const assertNear = (theirs, ours) => assert.ok(Math.abs(sum(shown, name, theirs) - scale * sum(functions, name, ours)) < 1e-3, `${name} has another ${ours}`);
+    assertNear("selfSamples", "self");
+    // The profiler keeps a name in two modules apart, and so counts a stack with both twice.
+    if (new Set(shown.filter((row) => row.name === name).map((row) => row.functionIndex)).size === 1) assertNear("totalSamples", "total");
+  }
 }
 
 /** Viewers order threads and shift time as they please. A reserved name may have a suffix. */
@@ -100,3 +137,14 @@ test("speedscope shows a sampled profile with its weights", async () => {
   const spans = [{ name: "main", start: 0, end: 5, depth: 0 }, { name: "a", start: 0, end: 2, depth: 1 }];
   assertSameSpans(await inSpeedscope(output(".speedscope.json", ["convert"], "main;a 2\nmain 3\n")), [spans], 0);
 });
+
+for (const [title, input, scale] of [
+  ["samples in threads", inputs["random recursion"], 1],
+  ["inlined frames", fs.readFileSync(inRepository("tests/data/perf/dwarf-inline.perf")), 1e-6],
+  ["nanoseconds without times", fs.readFileSync(inRepository("tests/data/pprof/cpu.pb.gz")), 1e-6],
+  ["bytes", fs.readFileSync(inRepository("tests/data/browser/node.heapprofile")), 1],
+]) {
+  test(`the Firefox Profiler has our totals for ${title}`, async () => {
+    assertSameTotals(await inFirefoxProfiler(output(".firefox.json", ["convert"], input)), input, scale);
+  });
+}
