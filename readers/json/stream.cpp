@@ -195,7 +195,10 @@ class JsonStream::Handler : public JsonEvents<Handler> {
 void JsonStream::read(ByteSource& input, const std::string& name) {
   Text text(input, line_, limits_.record_mib);
   Handler handler(*this, text);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<json_flags>(text, handler);
+  rapidjson::ParseResult result = rapidjson::Reader().Parse<json_flags>(text, handler);
+  while (allows_several_ && result.Code() == rapidjson::kParseErrorDocumentRootNotSingular &&
+         text.Peek() == '{')
+    result = rapidjson::Reader().Parse<json_flags>(text, handler);
   if (!result.IsError() && text.is_at_end()) return;
   const std::string place = fmt::format("{}:{}:{}", printable(name), line_ + 1, text.column());
   if (result.Code() == rapidjson::kParseErrorTermination) throw LimitError(limits_.json_depth).at(place);

@@ -22,6 +22,9 @@ class JsonStream {
   /// Calls `visit` at the end of each object or array at `path`.
   void on_close(const std::string& path, std::function<void()> visit) { closers_[path] = std::move(visit); }
 
+  /// Lets further objects follow the first, as in files that were joined.
+  void allow_several_documents() { allows_several_ = true; }
+
   /// Throws a RunError with `name` and the place if the document is not valid or not whole.
   void read(ByteSource& input, const std::string& name);
 
@@ -37,6 +40,7 @@ class JsonStream {
   std::map<std::string, Visit, std::less<>> visitors_;
   std::map<std::string, std::function<void()>, std::less<>> closers_;
   std::uint64_t line_ = 0;
+  bool allows_several_ = false;
 };
 
 /// Returns the first scalar that follows `"key":` in `text`, without its quotes. For an array or an object
