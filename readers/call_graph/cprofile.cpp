@@ -1,6 +1,9 @@
 // The file is one dictionary, from (file, line, name) to (primitive calls, calls, self time, total time,
 // callers). The callers are a dictionary too, to (calls, primitive calls, self time, total time) or to a
 // count.
+//
+// The sampler of Python 3.15 adds the key ("__sampled__",). Its lines are those that were running, its first
+// two figures are self and total samples, and each caller has a number of samples.
 
 #include <algorithm>
 #include <cmath>
@@ -48,17 +51,24 @@ std::uint64_t count_in(const Object& object) {
   return std::max<std::int64_t>(object.integer, 0);
 }
 
+bool is_sampler_mark(const Object& key) {
+  return key.kind == Kind::tuple && key.items.size() == 1 && key.items[0]->text == "__sampled__";
+}
+
 class TableReader {
  public:
   TableReader(Graph& graph, Allowance& allowance, Batch& out)
       : graph_(graph), allowance_(allowance), out_(out) {}
 
   void read(const Object& table) {
-    const auto& items = expect(table, Kind::dictionary, 0, "the dictionary that cProfile writes").items;
+    const auto& items = table.items;
     for (std::size_t i = 0; i < items.size(); i += 2) {
-      const Index function = function_for(*items[i]);
-      read_entry(function,
-                 expect(*items[i + 1], Kind::tuple, 5, "a function's four figures and its callers"));
+      if (is_sampler_mark(*items[i])) continue;
+      const Place place = place_of(*items[i]);
+      const Object& entry =
+          expect(*items[i + 1], Kind::tuple, 5, "a function's four figures and its callers");
+      expect(*entry.items[4], Kind::dictionary, 0, "a dictionary of callers");
+      is_sampled() ? read_sampled_entry(place, entry) : read_entry(place.function, entry);
     }
     if (untimed_pairs_ == 0) return;
     out_.tally({counter("cprofile.untimed_pair")}, untimed_pairs_);
@@ -67,15 +77,26 @@ class TableReader {
   }
 
  private:
-  Index function_for(const Object& key) {
+  struct Place {
+    Index function;
+    std::uint32_t line = 0;
+  };
+
+  [[nodiscard]] bool is_sampled() const { return !graph_.sample_values.empty(); }
+
+  Place place_of(const Object& key) {
     const auto& items = expect(key, Kind::tuple, 3, "a function's file, line and name").items;
     const std::string_view file = expect(*items[0], Kind::text, 0, "a file's name").text;
-    const std::int64_t line = expect(*items[1], Kind::integer, 0, "a line number").integer;
+    std::int64_t line = expect(*items[1], Kind::integer, 0, "a line number").integer;
+    // A sample may hit an instruction that has no line.
+    if (is_sampled() && line == -1) line = 0;
     if (line < 0 || line > UINT32_MAX) throw CorruptInput(items[1]->offset, "a line number is out of range");
     // A built-in function has the file "~".
-    return graph_.function_for({.name = expect(*items[2], Kind::text, 0, "a function's name").text,
-                                .file = file == "~" ? "" : file,
-                                .start_line = static_cast<std::uint32_t>(line)});
+    FrameText text{.name = expect(*items[2], Kind::text, 0, "a function's name").text,
+                   .file = file == "~" ? "" : file};
+    if (is_sampled()) return {graph_.function_for(text), static_cast<std::uint32_t>(line)};
+    text.start_line = static_cast<std::uint32_t>(line);
+    return {graph_.function_for(text)};
   }
 
   std::uint64_t nanoseconds_of(const Object& seconds) {
@@ -87,20 +108,30 @@ class TableReader {
     return static_cast<std::uint64_t>(std::max(time, 0.0));
   }
 
-  void add(const Object& place, Index function, Index callee, std::uint64_t calls, std::uint64_t time) {
+  void add(const Object& figures, Place place, Index callee, std::uint64_t calls, std::uint64_t cost) {
     allowance_.spend(1);
-    if (!graph_.add(function, 0, callee, calls, {&time, 1}))
-      throw CorruptInput(place.offset, "the times or the calls add up to more than 2^62");
+    if (!graph_.add(place.function, place.line, callee, calls, {&cost, 1}))
+      throw CorruptInput(figures.offset, "the times or the calls add up to more than 2^62");
+  }
+
+  void read_sampled_entry(Place place, const Object& entry) {
+    add(entry, place, no_index, 0, count_in(*entry.items[0]));
+    const auto& callers = entry.items[4]->items;
+    for (std::size_t i = 0; i < callers.size(); i += 2)
+      add(entry, place_of(*callers[i]), place.function, 0, count_in(*callers[i + 1]));
+    // The file does not state the interval, but each time is a multiple of it.
+    if (const std::uint64_t samples = count_in(*entry.items[1]); samples > 0)
+      graph_.sample_values[1] = (nanoseconds_of(*entry.items[3]) + samples / 2) / samples;
   }
 
   void read_entry(Index function, const Object& entry) {
     const std::uint64_t calls = count_in(*entry.items[1]);
     const std::uint64_t total = nanoseconds_of(*entry.items[3]);
-    add(entry, function, no_index, 0, nanoseconds_of(*entry.items[2]));
-    const auto& callers = expect(*entry.items[4], Kind::dictionary, 0, "a dictionary of callers").items;
+    add(entry, {function}, no_index, 0, nanoseconds_of(*entry.items[2]));
+    const auto& callers = entry.items[4]->items;
     Amount listed_calls = 0;
     for (std::size_t i = 0; i < callers.size(); i += 2)
-      listed_calls += read_pair(function_for(*callers[i]), function, *callers[i + 1]);
+      listed_calls += read_pair(place_of(*callers[i]), function, *callers[i + 1]);
     if (listed_calls > calls) out_.tally({counter("cprofile.extra_calls")});
     const Amount all_calls = std::max<Amount>(calls, listed_calls);
     // Two entries are one function here if they differ only in the code object that names them.
@@ -112,7 +143,7 @@ class TableReader {
   }
 
   /// Returns the number of calls.
-  std::uint64_t read_pair(Index caller, Index callee, const Object& figures) {
+  std::uint64_t read_pair(Place caller, Index callee, const Object& figures) {
     const bool has_time = figures.kind != Kind::integer;
     if (has_time) expect(figures, Kind::tuple, 4, "a caller's four figures");
     const std::uint64_t calls = count_in(has_time ? *figures.items[0] : figures);
@@ -133,19 +164,26 @@ class TableReader {
 class Reader final : public StreamReader {
  public:
   explicit Reader(const OpenRequest& request)
-      : bytes_(request.head.whole()), symbols_(request.symbols), allowance_(request.limits) {}
+      : symbols_(request.symbols), allowance_(request.limits), file_(request.head.whole(), allowance_) {
+    expect(file_.root(), Kind::dictionary, 0, "the dictionary that cProfile writes");
+  }
+
+  [[nodiscard]] bool is_sampled() const {
+    return std::ranges::any_of(file_.root().items, [](const Object* item) { return is_sampler_mark(*item); });
+  }
 
   void read(ByteSource& /*input*/, Batch& out) override {
     Graph graph(symbols_, 1, allowance_);
-    TableReader(graph, allowance_, out).read(Marshal(bytes_, allowance_).root());
+    if (is_sampled()) graph.sample_values = {1, 0};
+    TableReader(graph, allowance_, out).read(file_.root());
     apportion(graph, costs(), symbols_.intern(ThreadText{}),
               std::make_shared<CallTree>(allowance_.limits().stacks), allowance_, out);
   }
 
  private:
-  std::string_view bytes_;
   Symbols& symbols_;
   Allowance allowance_;
+  Marshal file_;
 };
 
 bool prepare_input(const RawInput& raw) {
@@ -159,7 +197,13 @@ Likeness sniff(const Head& head) { return has_signature(head.text()) ? Likeness:
 OpenedInput open(const OpenRequest& request) {
   if ((request.head.text().front() & 0x7F) != '{')
     request.fail("this is not a file of cProfile; python3 -m cProfile -o FILE makes one");
-  return {contents_of("cprofile", request.name, costs()), std::make_unique<Reader>(request)};
+  auto reader = std::make_unique<Reader>(request);
+  Contents contents = contents_of("cprofile", request.name, costs());
+  if (reader->is_sampled()) {
+    contents.metrics.pop_back();  // A sampler counts no calls.
+    contents.sources[0].event.counting = Counting::samples;
+  }
+  return {contents, std::move(reader)};
 }
 
 /// In this sample, `main` takes 1.5 s by itself, and calls `parse` twice, for 0.25 s.
@@ -172,11 +216,14 @@ constexpr std::string_view sample =
 }  // namespace stackpipe::call_graph::cprofile
 
 stackpipe::ReaderType stackpipe::cprofile_reader() {
-  return {.about = {.name = "cprofile",
-                    .summary = "A file of Python's cProfile, profile or pstats; its stacks are estimated",
-                    .example = "cprofile: app.prof"},
-          .sniff = call_graph::cprofile::sniff,
-          .open = call_graph::cprofile::open,
-          .prepare_input = call_graph::cprofile::prepare_input,
-          .sample = std::string(call_graph::cprofile::sample)};
+  return {
+      .about =
+          {.name = "cprofile",
+           .summary =
+               "A pstats file of Python's cProfile, profile or profiling.sampling; its stacks are estimated",
+           .example = "cprofile: app.prof"},
+      .sniff = call_graph::cprofile::sniff,
+      .open = call_graph::cprofile::open,
+      .prepare_input = call_graph::cprofile::prepare_input,
+      .sample = std::string(call_graph::cprofile::sample)};
 }

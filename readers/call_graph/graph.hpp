@@ -85,6 +85,10 @@ class Graph {
   /// True if costs were rounded separately, so a function's costs may not match what its callers state.
   bool has_rounded_costs = false;
 
+  /// Set for a sampler's graph, which has one metric, samples, and no calls. It holds what one sample adds to
+  /// each metric of the input.
+  std::vector<std::uint64_t> sample_values;
+
  private:
   struct SiteKey {
     Index function;

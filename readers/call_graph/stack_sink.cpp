@@ -11,7 +11,7 @@ StackSink::StackSink(const Graph& graph, ThreadId thread, std::shared_ptr<CallTr
       tree_(std::move(tree)),
       allowance_(allowance),
       out_(out),
-      values_(graph.metric_count() + 2),
+      values_(graph.sample_values.empty() ? graph.metric_count() + 2 : graph.sample_values.size()),
       callers_(graph.functions().size()) {
   values_[0] = Value::whole(1);
   for (const Site& site : graph.sites()) calls_left_.push_back(site.calls);
@@ -25,7 +25,13 @@ NodeId StackSink::child(NodeId parent, FrameId frame) {
 
 void StackSink::add_cost(NodeId stack, std::size_t metric, Amount amount) {
   allowance_.spend(values_.size() / 8);
-  values_[metric + 1] = Value::whole(static_cast<std::uint64_t>(amount));
+  const Value value = Value::whole(static_cast<std::uint64_t>(amount));
+  if (!graph_.sample_values.empty()) {
+    for (std::size_t i = 0; i < values_.size(); ++i)
+      values_[i] = value.times(Int128{graph_.sample_values[i]} * billion);
+    return out_.add(record_, tree_, stack, values_);
+  }
+  values_[metric + 1] = value;
   out_.add(record_, tree_, stack, values_);
   values_[metric + 1] = {};
 }
