@@ -1,4 +1,7 @@
+#include "readers/dumps/jstack.hpp"
+
 #include "readers/builtin.hpp"
+#include "readers/json/stream.hpp"
 #include "readers/shared/clock_time.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/evidence.hpp"
@@ -46,7 +49,8 @@ std::optional<FrameText> parse_jhsdb_frame(std::string_view line) {
   return frame;
 }
 
-/// Parses `at app//com.shop.Cart.add(java.base@17/Cart.java:9)`. Thread.dump_to_file leaves out the `at`.
+}  // namespace
+
 std::optional<FrameText> parse_frame(std::string_view line) {
   line = trim_left(line);
   if (const auto frame = parse_jhsdb_frame(line)) return frame;
@@ -67,6 +71,8 @@ std::optional<FrameText> parse_frame(std::string_view line) {
   frame.line = parse_integer<std::uint32_t>(place).value_or(0);
   return frame;
 }
+
+namespace {
 
 std::optional<Time> time_of(std::string_view line) {
   return starts_with_date(trim_left(line)) ? read_clock_time(trim_left(line)) : std::nullopt;
@@ -210,6 +216,7 @@ class JstackReader final : public StreamReader {
 };
 
 Likeness sniff(const Head& head) {
+  if (is_json_dump(head.text())) return Likeness::certain;
   const Lines& lines = head.lines();
   if (!contains(head.text(), "\"") && !contains(head.text(), "@bci=")) return Likeness::none;
   Evidence evidence;
@@ -236,6 +243,7 @@ Likeness sniff(const Head& head) {
 }
 
 OpenedInput open(const OpenRequest& request) {
+  if (starts_json_object(request.head.text())) return open_json_dump(request);
   Source source{.name = request.name, .timing = Timing::sequence};
   const Lines& lines = request.head.lines();
   for (std::size_t i = 0; i < lines.size() && !parse_header(lines[i]); ++i) {
@@ -251,7 +259,7 @@ OpenedInput open(const OpenRequest& request) {
 
 stackpipe::ReaderType stackpipe::jstack_reader() {
   return {.about = {.name = "jstack",
-                    .summary = "Java thread dumps, one or many, from jstack or jcmd",
+                    .summary = "Java thread dumps, one or many, from jstack or jcmd, as text or JSON",
                     .example = "jstack: dumps.txt",
                     .options = {frequency_option(), max_gap_option()}},
           .sniff = jstack::sniff,
