@@ -30,7 +30,7 @@ struct ConversionFlags : RunFlags {
                    Completion::writers),
             repeated("-o,--output", "PATH",
                      "A file to write: .svg, .html, .json, .pb.gz, .speedscope.json, .pftrace, .folded, "
-                     ".jsonl, .sqlite, .csv or .md",
+                     ".firefox.json, .otlp, .jsonl, .sqlite, .csv or .md",
                      conversion.outputs),
             metric_parameter()};
   }

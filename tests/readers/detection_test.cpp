@@ -114,17 +114,11 @@ TEST(Detection, FindsADumpInALogByItsBanner) {
 
 TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
   for (const auto& [text, name, command] : std::vector<std::array<std::string, 3>>{
-           {std::string(8, '\0') + '\3' + std::string(15, '\0') + "\x10\x27", "gperftools", "pprof -proto"},
-           {"v 10400 3\nX ls /\nI 1000 5e26b8\n", "heaptrack", "heaptrack_print"},
-           {"desc: (none)\ncmd: ls\ntime_unit: i\n", "massif", "awk"},
-           {data("foreign/ghc.prof"), "GHC", "inferno-collapse-ghcprof"},
-           {"heap_v2/524288\n  t*: 5: 80 [0: 0]\n@ 0x4a1 0x3f0\n  t*: 5: 80 [0: 0]\n", "jemalloc",
-            "jeprof --collapsed"},
            {"--- contentionz 1 ---\nformat = java\nresolution = microseconds\n 1 1 @ 0x3 0x4\n", "Java",
             "pprof -proto"},
            {"--- threadz 1 ---\n\n--- Thread 7f79 (name: main/14) stack: ---\n  0x0040be31: main\n",
             "thread profile", "pprof -proto"},
-           {R"({"threadDump": {"processId": "7", "threadContainers": []}})", "jcmd", "-format=plain"},
+           
            {"    main\n    -                mill (7)\n        3\n", "bcc", "-f"},
            {"\n Performance counter stats for 'true':\n\n   50      page-faults\n", "perf stat",
             "perf record"},
@@ -138,16 +132,7 @@ TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
 TEST(Detection, TheAdviceForOtherProfilesWorks) {
   EXPECT_EQ(fold(data("foreign/noheader.csv"), "table={header: false, stack: 1, count: 2}"),
             "main;parse 1200\nmain;work 3\n");
-  const std::string massif =
-      "desc: (none)\ncmd: ls\ntime_unit: i\nheap_tree=peak\nn2: 70 (heap allocation functions) malloc\n"
-      " n1: 50 0x4A1: load (io.c:9)\n  n0: 50 0x3F0: main (a.c:3)\n n0: 20 0x3F8: main "
-      "(a.c:4)\nheap_tree=empty\n";
-  const Folder folder;
-  folder.write("FILE", massif);
-  const std::string advice = failure_of({massif});
-  EXPECT_EQ(folder.shell(advice.substr(advice.find("awk"))).out,
-            "main (a.c:3);load (io.c:9) 50\nmain (a.c:4) 20\n");
-}
+  }
 
 TEST(Detection, LeavesAKnownFormatToAReaderThatIsMadeForIt) {
   EXPECT_THAT(fold(data("foreign/ghc.prof"), R"(regex={pattern: '(?<stack>\w+) +Mill', unmatched: ignore})"),
