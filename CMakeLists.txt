@@ -63,6 +63,11 @@ function(stackpipe_group_by_folder target)
   endforeach()
 endfunction()
 
+# For code that runs once and not for each sample. It compiles in two thirds of the time.
+function(stackpipe_optimise_less target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Lets a source file say #include "folder/file.js.inc" for the text of folder/file.js as a string.
 function(stackpipe_embed target)
   foreach(file ${ARGN})

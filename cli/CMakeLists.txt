@@ -5,6 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(stackpipe_cli STATIC ${sources})
 target_link_libraries(stackpipe_cli PUBLIC stackpipe_library PRIVATE CLI11::CLI11)
 stackpipe_precompile(stackpipe_cli)
+stackpipe_optimise_less(stackpipe_cli)
 
 add_executable(stackpipe main.cpp)
 add_executable(stackpipe::program ALIAS stackpipe)

@@ -37,11 +37,15 @@ void declare(const Parameter& parameter, CLI::App& app) {
   if (parameter.is_repeated) option.expected(1, -1)->allow_extra_args(parameter.is_positional());
 }
 
-void declare(const Command& command, CLI::App& app) {
+/// Declaring the flags of every command would be a sixth of a short run, so only those that may be meant get
+/// theirs.
+void declare(const Command& command, const std::vector<std::string>& arguments, CLI::App& app) {
   app.require_subcommand(0, 1)->footer(command.footer);
   for (const Parameter& parameter : command.parameters) declare(parameter, app);
-  for (const Command& subcommand : command.subcommands)
-    declare(subcommand, *app.add_subcommand(subcommand.name, subcommand.summary));
+  for (const Command& subcommand : command.subcommands) {
+    CLI::App& own = *app.add_subcommand(subcommand.name, subcommand.summary);
+    if (std::ranges::count(arguments, subcommand.name) > 0) declare(subcommand, arguments, own);
+  }
 }
 
 struct Chosen {
@@ -109,9 +113,10 @@ std::vector<std::string> arguments_for_cli11(int argc, const char* const* argv) 
 int parse_and_run(const Command& program, int argc, const char* const* argv) {
   CLI::App app(wrap(program.summary, 80), program.name);
   app.set_version_flag("--version", program.name + ' ' + version(), "Print the version and exit");
-  declare(program, app);
+  std::vector<std::string> arguments = arguments_for_cli11(argc, argv);
+  declare(program, arguments, app);
   try {
-    app.parse(arguments_for_cli11(argc, argv));
+    app.parse(std::move(arguments));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ExtrasError&) {

@@ -6,3 +6,4 @@ target_link_libraries(stackpipe_pipeline
   PUBLIC stackpipe_core
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 stackpipe_precompile(stackpipe_pipeline)
+stackpipe_optimise_less(stackpipe_pipeline)

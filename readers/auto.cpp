@@ -52,17 +52,17 @@ void refuse_text_above_json(const OpenRequest& request) {
                     "--from {1}, or name that reader in the pipeline\n  {1}: {2}",
                     first_line, nearest->about.name, nearest->about.summary));
   }
-  std::vector<std::string> known;
+
   std::string advice;
   for (const ReaderType& type : request.registry.readers()) {
-    if (type.sniff) known.push_back(type.about.name);
     if (type.definition && !type.about.plugin.empty())
       advice +=
           fmt::format(". The format {} has no detect{}", type.about.name, type.sniff ? " that matches" : "");
   }
   request.fail(
-      fmt::format("this does not look like {}; {}. To read it all the same, name a reader with --from{}",
-                  list_in_words(known, "or"), first_line, advice));
+      fmt::format("this does not look like any format that 'stackpipe list' names; {}. To read it all the "
+                  "same, name a reader with --from{}",
+                  first_line, advice));
 }
 
 OpenedInput open_detected(const OpenRequest& request) {

@@ -194,7 +194,7 @@ OpenedInput open_vtune(const OpenRequest& request) {
 
 std::optional<Header> visual_studio_header(const Head& head) {
   const std::optional<Header> header = header_with(head, "Function Name");
-  return header && header->line == 0 && header->column("Level") ? header : std::nullopt;
+  return header && header->line < 10 && header->column("Level") ? header : std::nullopt;
 }
 
 /// Without a column of times, the whole time is worked out from the row whose mean time has the most digits.

@@ -61,12 +61,22 @@ class XctraceReader final : public StreamReader {
     });
     std::string buffer(1 << 16, '\0');
     for (std::uint64_t given = 0, size = 1; size > 0;) {
-      given += size = input.read(buffer.data(), buffer.size());
-      const XML_Status status = XML_Parse(parser_, buffer.data(), static_cast<int>(size), size == 0 ? 1 : 0);
+      size = input.read(buffer.data(), buffer.size());
+      std::string_view text(buffer.data(), size);
+      if (given == 0) {
+        // xctrace's own messages may stand above the XML.
+        const std::string_view above = text.substr(0, text.find('<'));
+        lines_above_ += std::ranges::count(above, '\n');
+        text.remove_prefix(above.size());
+      }
+      given += text.size();
+      const XML_Status status =
+          XML_Parse(parser_, text.data(), static_cast<int>(text.size()), size == 0 ? 1 : 0);
       if (failure_) std::rethrow_exception(failure_);
       if (status != XML_STATUS_OK)
         fail(size == 0 ? "the XML is cut off"
-                       : std::string("the XML is not valid: ") + XML_ErrorString(XML_GetErrorCode(parser_)));
+                       : std::string("the XML is not valid: ") + XML_ErrorString(XML_GetErrorCode(parser_)) +
+                             (contains(text, "\u00A0") ? "; it has a no-break space" : ""));
       limits_.record_mib.check_bytes(given - std::max<XML_Index>(0, XML_GetCurrentByteIndex(parser_)));
     }
   }
@@ -84,7 +94,7 @@ class XctraceReader final : public StreamReader {
     }
   }
 
-  [[nodiscard]] std::uint64_t line() const { return XML_GetCurrentLineNumber(parser_) - 1; }
+  [[nodiscard]] std::uint64_t line() const { return lines_above_ + XML_GetCurrentLineNumber(parser_) - 1; }
   [[noreturn]] void fail(std::string_view cause) const {
     throw RunError(fmt::format("{}:{}: {}", printable(name_), line() + 1, cause));
   }
@@ -165,11 +175,8 @@ class XctraceReader final : public StreamReader {
     const std::string name = !is_address            ? without_arguments_if_cpp(facts.text)
                              : facts.module.empty() ? "[unknown]"
                                                     : placeholder_name(facts.module, 0);
-    return symbols_.intern(FrameText{.name = name,
-                                     .module = facts.module,
-                                     .file = facts.file,
-                                     .line = facts.line,
-                                     .unsymbolized = is_address});
+    return symbols_.intern(
+        FrameText{.name = name, .module = facts.module, .file = facts.file, .line = facts.line});
   }
 
   static std::string without_arguments_if_cpp(const std::string& name) {
@@ -209,6 +216,7 @@ class XctraceReader final : public StreamReader {
   std::shared_ptr<CallTree> tree_;
   Batch* out_ = nullptr;
   XML_Parser parser_ = nullptr;
+  std::uint64_t lines_above_ = 0;
   std::exception_ptr failure_;
   std::vector<Element> open_;
   std::unordered_map<std::string, Facts> known_;
@@ -216,11 +224,11 @@ class XctraceReader final : public StreamReader {
 };
 
 Likeness sniff(const Head& head) {
-  const std::string_view start = head.text().substr(0, 256);
-  return trim(start.substr(0, start.find('<'))).find_first_not_of("\r\n") == npos &&
-                 (contains(start, "<trace-query-result") || contains(start, "<trace-toc"))
-             ? Likeness::certain
-             : Likeness::none;
+  std::string_view start = head.text().substr(0, 1024);
+  start.remove_prefix(std::min(start.size(), start.find('<')));
+  if (start.starts_with("<?xml")) start.remove_prefix(std::min(start.size(), start.find('<', 1)));
+  return start.starts_with("<trace-query-result>") || start.starts_with("<trace-toc>") ? Likeness::certain
+                                                                                       : Likeness::none;
 }
 
 OpenedInput open(const OpenRequest& request) {

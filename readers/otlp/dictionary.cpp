@@ -121,10 +121,9 @@ void Dictionary::add_attribute(std::uint64_t index, Labels& labels) const {
 void Dictionary::add_link(std::uint64_t index, Labels& labels) const {
   for (Message<LinkField> in(entry(DictionaryField::link, index));
        in.next() && in.field() <= LinkField::span_id;) {
+    const std::string_view key = in.field() == LinkField::trace_id ? trace_label : span_label;
     const std::string id(in.bytes());
-    if (id.find_first_not_of('\0') != npos)
-      labels.emplace_back(in.field() == LinkField::trace_id ? trace_label : span_label,
-                          boost::algorithm::hex_lower(id));
+    if (id.find_first_not_of('\0') != npos) labels.emplace_back(key, boost::algorithm::hex_lower(id));
   }
 }
 

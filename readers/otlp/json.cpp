@@ -135,8 +135,8 @@ std::uint64_t number_of(const JsonValue& value, const JsonField& field) {
 
 void encode_message(const JsonValue& json, std::string_view message, std::string& bytes);
 
-// NOLINTNEXTLINE(misc-no-recursion): only an attribute's value nests, as far as the limit on JSON's depth
-// allows.
+/// Only an attribute's value nests, as far as the limit on JSON's depth
+/// allows.
 void encode_value(const JsonValue& value, const JsonField& field, std::string& bytes) {
   protozero::pbf_writer out(bytes);
   if (field.type == Type::message) {
@@ -153,7 +153,6 @@ void encode_value(const JsonValue& value, const JsonField& field, std::string& b
                               : out.add_uint64(field.number, number_of(value, field));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void encode_message(const JsonValue& json, std::string_view message, std::string& bytes) {
   if (message == "Profile" && (json.find("sample") != nullptr || json.find("profile") != nullptr))
     refuse_earlier_layout("a profile has the key 'sample' or 'profile'");
@@ -179,7 +178,7 @@ void encode_message(const JsonValue& json, std::string_view message, std::string
   }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the writer's own messages nest only a few levels.
+/// The writer's own messages nest only a few levels.
 Json decoded(std::string_view bytes, std::string_view message) {
   const std::span<const JsonField> fields = fields_of(message);
   std::vector<Json::Items> values(fields.size());

@@ -24,7 +24,7 @@ TEST(Completion, OffersCommandsFlagsAndComponents) {
        std::map<std::string, std::string>{{"stackpipe conv", "convert"},
                                           {"stackpipe plugin n", "new"},
                                           {"stackpipe run --allow-ex", "--allow-exec"},
-                                          {"stackpipe convert x --from gp", "gpu_memory"},
+                                          {"stackpipe convert x --from gpu", "gpu_memory"},
                                           {"stackpipe top --filter sm", "smooth"},
                                           {"stackpipe plugin new x --kind w", "writer"},
                                           {"stackpipe explain flam", "flamegraph"}}) {

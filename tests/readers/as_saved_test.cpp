@@ -49,8 +49,17 @@ INSTANTIATE_TEST_SUITE_P(Readers, AsSaved, testing::ValuesIn(text_readers()),
 
 TEST_P(AsSaved, ATitleIsNamedOrChangesNothing) {
   const std::string saved = "Profile of checkout, run 3\n" + clean;
-  const std::map<std::string, std::string> named{
-{"folded", "may be a title"},{"cpuprofile", "other text stands above it"},{"speedscope", "other text stands above it"},{"chrome", "other text stands above it"},{"heapprofile", "other text stands above it"},{"firefox", "other text stands above it"},{"dhat", "other text stands above it"},{"pyinstrument", "other text stands above it"},{"stackprof", "other text stands above it"},{"otlp", "other text stands above it"},{"safari", "other text stands above it"},{"xctrace", "other text stands above it"}};
+  const std::map<std::string, std::string> named{{"folded", "may be a title"},
+                                                 {"cpuprofile", "other text stands above it"},
+                                                 {"speedscope", "other text stands above it"},
+                                                 {"chrome", "other text stands above it"},
+                                                 {"heapprofile", "other text stands above it"},
+                                                 {"firefox", "other text stands above it"},
+                                                 {"dhat", "other text stands above it"},
+                                                 {"pyinstrument", "other text stands above it"},
+                                                 {"stackprof", "other text stands above it"},
+                                                 {"otlp", "other text stands above it"},
+                                                 {"safari", "other text stands above it"}};
   if (named.contains(GetParam())) {
     EXPECT_THAT(all_that_is_said(saved), HasSubstr(named.at(GetParam())));
   } else {

@@ -118,7 +118,7 @@ TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
             "pprof -proto"},
            {"--- threadz 1 ---\n\n--- Thread 7f79 (name: main/14) stack: ---\n  0x0040be31: main\n",
             "thread profile", "pprof -proto"},
-           
+
            {"    main\n    -                mill (7)\n        3\n", "bcc", "-f"},
            {"\n Performance counter stats for 'true':\n\n   50      page-faults\n", "perf stat",
             "perf record"},
@@ -132,7 +132,7 @@ TEST(Detection, NamesOtherToolsProfilesWithWhatConvertsThem) {
 TEST(Detection, TheAdviceForOtherProfilesWorks) {
   EXPECT_EQ(fold(data("foreign/noheader.csv"), "table={header: false, stack: 1, count: 2}"),
             "main;parse 1200\nmain;work 3\n");
-  }
+}
 
 TEST(Detection, LeavesAKnownFormatToAReaderThatIsMadeForIt) {
   EXPECT_THAT(fold(data("foreign/ghc.prof"), R"(regex={pattern: '(?<stack>\w+) +Mill', unmatched: ignore})"),

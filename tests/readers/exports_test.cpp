@@ -35,7 +35,7 @@ constexpr std::string_view instruments = R"xml(<?xml version="1.0"?>
 TEST(XctraceReader, FollowsReferencesAndKeepsWaitsOutOfCpuTime) {
   const std::string input(instruments);
   EXPECT_EQ(fold(input, "auto", "folded={granularity: line}"),
-            "Main_Thread 500\nMain_Thread;[app];ns::f<int> (f.cpp:7) 1000\n");
+            "Main_Thread;[app];ns::f<int> (f.cpp:7) 1000\nMain_Thread;[empty] 500\n");
   EXPECT_EQ(total_of(fold(input, "auto", "folded={metric: cpu}")), 1000);
   EXPECT_THAT(failure_of({input.substr(0, input.rfind("<row>"))}), HasSubstr("in0:8: the XML is cut off"));
   EXPECT_THAT(failure_of({"<?xml version=\"1.0\"?>\n<trace-toc></trace-toc>"}),

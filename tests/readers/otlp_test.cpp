@@ -61,10 +61,16 @@ TEST(OtlpReader, RefusesEarlierLayoutsByName) {
 
 TEST(OtlpWriter, LosesNothingOfAPprofProfile) {
   for (const char* name : {"pprof/cpu.pb.gz", "pprof/heap.pb.gz"}) {
-    for (const char* writer : {"otlp", "otlp={format: json}"})
-      EXPECT_EQ(fold(fold(data(name), "auto", writer), "auto", "samples"),
-                fold(data(name), "auto", "samples"))
-          << name << ' ' << writer;
+    const Folder folder;
+    folder.write("in", data(name));
+    EXPECT_EQ(
+        folder
+            .shell(
+                "set -e; stackpipe convert in -o direct.pb; stackpipe convert in -o a.otlp -o a.otlp.json\n"
+                "for file in a.otlp*; do stackpipe convert $file -o back.pb; cmp direct.pb back.pb; done")
+            .status,
+        0)
+        << name;
   }
 }
 

@@ -12,7 +12,7 @@ using namespace std::string_literals;
 
 std::string recorded(const std::string& name) { return data("runtimes/" + name); }
 
-std::string fold_metric(const std::string& input, const std::string& metric) {
+std::string fold_of_metric(const std::string& input, const std::string& metric) {
   return fold(input, "auto", "folded={metric: " + metric + '}');
 }
 
@@ -56,7 +56,7 @@ TEST(Pyinstrument, SessionHasThreadsLinesAndTimes) {
 TEST(SampledPstats, CountsSamplesAndNoCalls) {
   const std::string file = recorded("sampled.prof");
   const std::string top = "_run_module_as_main;_run_code";
-  const auto samples = parse_folded(fold_metric(file, "samples"));
+  const auto samples = parse_folded(fold_of_metric(file, "samples"));
   EXPECT_EQ(samples.at(top), 1);
   EXPECT_EQ(samples.at(top + ";<module>;grind;spin"), 317);
   EXPECT_EQ(samples.at(top + ";<module>;sift;spin"), 110);
@@ -137,18 +137,18 @@ TEST(Ghc, ReportsWithTicksAreExact) {
   const std::string text = recorded("ticks.prof");
   EXPECT_EQ(fold(text),
             "MAIN;Main.CAF;Main.main;Main.fib 70000000\nMAIN;Main.CAF;Main.main;Main.größe 96000000\n");
-  EXPECT_EQ(total_of(fold_metric(text, "alloc")), 221'814'976);
-  EXPECT_EQ(self_of(fold_metric(text, "entries"), "Main.fib"), 635'621);
+  EXPECT_EQ(total_of(fold_of_metric(text, "alloc")), 221'814'976);
+  EXPECT_EQ(self_of(fold_of_metric(text, "entries"), "Main.fib"), 635'621);
   EXPECT_THAT(convert({text}).summary, Not(HasSubstr("warning")));
   const std::string json = recorded("json.prof");
   EXPECT_EQ(total_of(fold(json)), 180'000'000);
-  EXPECT_EQ(total_of(fold_metric(json, "alloc")), 259'987'224);
-  EXPECT_THAT(fold_metric(json, "alloc"), HasSubstr("MAIN;Main.CAF;Main.main;Main.größe 176000040\n"));
+  EXPECT_EQ(total_of(fold_of_metric(json, "alloc")), 259'987'224);
+  EXPECT_THAT(fold_of_metric(json, "alloc"), HasSubstr("MAIN;Main.CAF;Main.main;Main.größe 176000040\n"));
 }
 
 TEST(Ghc, PercentagesAreSharesOfTheTotals) {
   const std::string text = recorded("percentages.prof");
-  EXPECT_EQ(fold_metric(text, "samples"),
+  EXPECT_EQ(fold_of_metric(text, "samples"),
             "MAIN;Main.CAF;Main.main;Main.fib 65\nMAIN;Main.CAF;Main.main;Main.größe 74\nMAIN;Main.main 1\n");
   EXPECT_THAT(convert({text}).summary, AllOf(HasSubstr("rounded to 0.1%"), Not(HasSubstr("cut off"))));
 }
