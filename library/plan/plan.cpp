@@ -170,6 +170,9 @@ LoadPlan Plan::loading() const {
   };
   const auto on_admitted = [this](const std::string& name, const Contents& contents, Collection& collection) {
     check_fitness(name, contents, *this, collection.report.notes);
+    if (contents.has_byte_offsets && inputs.size() == 1 && !settings.checkpoint_path.empty())
+      collection.report.notes.warn("--checkpoint cannot save part of " + printable(name) +
+                                   ", so a run that is killed while reading it starts over");
     // All metrics are known once the last input is open, which is sooner than when it is read.
     if (collection.position.input + 1 < inputs.size()) return;
     for (const WriterStep& writer : pipeline.writers) metric_for(writer, collection.profile);

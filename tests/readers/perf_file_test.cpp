@@ -4,6 +4,16 @@
 namespace stackpipe::test {
 namespace {
 
+TEST_F(BuiltPerfFile, AChildAndItsParentKeepTheMappingsOfTheFork) {
+  for (std::uint64_t i = 0; i < 100; ++i) file.map({}, 0x100000 + 0x1000 * i, 0x1000, "/none/old.so");
+  file.fork({}, {9})
+      .map({9}, 0x100000, 0x1000, "/none/child.so")
+      .map({}, 0x101000, 0x1000, "/none/parent.so");
+  file.event("cycles");
+  for (const std::uint32_t pid : {7U, 9U}) file.sample({pid}, {0x100010, 0x101010, 0x102010});
+  EXPECT_EQ(stacks(), "app;[old.so];[old.so];[child.so] 1\napp;[old.so];[parent.so];[old.so] 1\n");
+}
+
 TEST_F(BuiltPerfFile, FollowsForksRenamesAndNewMappings) {
   file.event("cycles");
   file.map({}, 0x5000, 0x3000, "/none/old.so").sample({}, {0x6000, run});

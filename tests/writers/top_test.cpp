@@ -1,4 +1,5 @@
 #include "core/text/escape.hpp"
+#include "core/text/strings.hpp"
 #include "readers/json/parser.hpp"
 #include "tests/support/support.hpp"
 #include "writers/top/statistics.hpp"
@@ -21,6 +22,22 @@ std::vector<std::string> rows(Job job, const std::vector<std::string>& keys,
 }
 
 const std::string ten = "main;parse 3\nmain;work 1\nmain;work;hash 4\nmain;work;work 1\nmain 1\n";
+
+TEST(TopOfDeepStacks, CountsEachFunctionOnceInASample) {
+  std::mt19937 random(4);
+  std::string input;
+  std::string stack = "main";
+  for (int i = 0; i < 700; ++i) {
+    stack += fmt::format(";f{}", random() % 300);
+    if (i % 7 == 0) input += fmt::format("{};leaf{} {}\n", stack, i % 3, 1 + random() % 9);
+  }
+  // The option by walks every stack, however deep.
+  const std::string walked = fold(input, "folded", "top={limit: 0, format: csv, by: input}");
+  const std::string table = fold(input, "folded", "top={limit: 0, format: csv}");
+  ASSERT_GT(std::ranges::count(table, '\n'), 200);
+  for (std::string_view rest = table; !rest.empty();)
+    EXPECT_THAT(walked, HasSubstr(std::string(take_until(rest, '\n')) + ','));
+}
 
 TEST(Top, CountsAFunctionOnceASample) {
   EXPECT_THAT(rows({ten, "folded={frequency: 100}"}, {"self", "total", "total_seconds"}),

@@ -37,9 +37,10 @@ void NoiseBands::add(const Sample& sample) {
   }
 }
 
-Json NoiseBands::to_json(const std::vector<FunctionName>& names) const {
+Json NoiseBands::to_json(const std::vector<FunctionName>& names) {
   Json::Items metrics;
-  for (const top::FunctionTotals& totals : metrics_) {
+  for (top::FunctionTotals& totals : metrics_) {
+    totals.finish();
     const bool is_sampled = profile_.counting_of(metrics.size()) == Counting::samples;
     std::map<FunctionName, const top::Function*> functions;
     if (totals.runs().count(true) > 0 && totals.runs().count(false) > 0) {

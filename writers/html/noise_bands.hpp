@@ -17,7 +17,7 @@ class NoiseBands {
 
   /// Returns, for each metric and each of `names`, the bands of the total and the self cost, in the form that
   /// `script/noise.js` reads. The entry is null if the metric lacks the name.
-  [[nodiscard]] Json to_json(const std::vector<FunctionName>& names) const;
+  [[nodiscard]] Json to_json(const std::vector<FunctionName>& names);
 
  private:
   const ProfileTables& profile_;

@@ -22,9 +22,9 @@ void FunctionTotals::add(const Sample& sample) {
   if (has_details()) add_details(sample, group, is_before);
   if (breakdown_) breakdown_->start(sample, amount);
   StackId stack = sample.stack;
-  std::size_t functions = 0;
-  std::size_t frames = 0;
-  bool is_recursion = false;
+  // Walking each of a chain's stacks would take time quadratic in its depth.
+  constexpr std::uint32_t deepest_walk = 512;
+  const bool is_deep = !breakdown_ && profile_.stacks.depth(stack) > deepest_walk;
   do {
     Function& function = function_for(
         group, stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack)));
@@ -34,16 +34,13 @@ void FunctionTotals::add(const Sample& sample) {
       figures.calls += calls;
       if (function.by_run) function.by_run->self[run] += amount;
     }
+    if (is_deep) return deep_stacks_[{group, is_before, run}][stack] += amount;
     if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
       figures.total += amount;
       if (function.by_run) function.by_run->total[run] += amount;
       if (breakdown_) breakdown_->add(function.id, stack == sample.stack);
-      ++functions;
     }
     stack = profile_.stacks.parent(stack);
-    // Skipping repeated functions pays off only if most frames are repeats.
-    is_recursion = is_recursion || ++frames > 128 + 4 * functions;
-    if (is_recursion) stack = next_to_count(stack);
   } while (stack != StackId::empty);
 }
 
@@ -61,18 +58,37 @@ std::uint64_t FunctionTotals::calls_in(const Sample& sample) const {
   return calls_metric_ ? static_cast<std::uint64_t>(sample.value(*calls_metric_).billionths() / billion) : 0;
 }
 
-/// Skips the frames whose function occurs again further out. Otherwise a deep recursion would take time
-/// quadratic in its depth.
-StackId FunctionTotals::next_to_count(StackId stack) {
-  const auto& stacks = profile_.stacks;
-  const auto name_at = [&](StackId at) { return names_.of(stacks.key(at)); };
-  return innermost_firsts_.get(stack, [&](StackId callers_first, StackId callee) {
-    for (StackId first = callers_first; first != StackId::empty;
-         first = innermost_firsts_.known(stacks.parent(first))) {
-      if (name_at(first) == name_at(callee)) return callers_first;
+/// Walks the tree of the stacks once. A function's total is the sum below its outermost calls.
+void FunctionTotals::add_totals(const Origin& origin, std::map<StackId, Amount> stacks) {
+  const auto [group, is_before, run] = origin;
+  std::multimap<StackId, StackId> callees;
+  // A caller has a lower id than its callees, so it is reached after all of them.
+  for (auto at = stacks.rbegin(); at->first != StackId::empty; ++at) {
+    const auto [stack, amount] = *at;
+    stacks[profile_.stacks.parent(stack)] += amount;
+    callees.emplace(profile_.stacks.parent(stack), stack);
+    at = std::make_reverse_iterator(std::next(stacks.find(stack)));
+  }
+  IdMap<FunctionId, std::uint32_t> open_calls;
+  for (std::vector<std::pair<StackId, bool>> pending{{StackId::empty, false}}; !pending.empty();) {
+    const auto [stack, has_ended] = pending.back();
+    pending.pop_back();
+    if (stack != StackId::empty) {
+      const FunctionId id = names_.of(profile_.stacks.key(stack));
+      has_ended ? --open_calls[id] : ++open_calls[id];
+      if (has_ended) continue;
+      pending.emplace_back(stack, true);
+      Function& function = function_for(group, id);
+      if (open_calls[id] == 1) function.on_side(is_before).total += stacks[stack];
+      if (open_calls[id] == 1 && function.by_run) function.by_run->total[run] += stacks[stack];
     }
-    return callee;
-  });
+    for (auto [callee, end] = callees.equal_range(stack); callee != end; ++callee)
+      pending.emplace_back(callee->second, false);
+  }
+}
+
+void FunctionTotals::finish() {
+  for (auto& [origin, stacks] : std::exchange(deep_stacks_, {})) add_totals(origin, std::move(stacks));
 }
 
 void FunctionTotals::count_calls(const Sample& sample, OpenCalls& open, bool is_before) {

@@ -7,7 +7,6 @@
 
 #include "core/model/interned.hpp"
 #include "core/text/pattern.hpp"
-#include "filters/shared/stack_map.hpp"
 #include "writers/shared/function_names.hpp"
 #include "writers/shared/noise.hpp"
 #include "writers/shared/open_spans.hpp"
@@ -86,6 +85,9 @@ class FunctionTotals {
 
   void add(const Sample& sample);
 
+  /// Call this after the last sample, and before looking at the functions.
+  void finish();
+
   [[nodiscard]] const std::deque<Function>& functions() const { return functions_; }
   [[nodiscard]] FunctionNames& names() { return names_; }
   [[nodiscard]] const FunctionNames& names() const { return names_; }
@@ -118,7 +120,10 @@ class FunctionTotals {
 
   enum class GroupId : std::uint32_t { none = 0 };
 
-  StackId next_to_count(StackId stack);
+  /// The group, the side and the run of some samples.
+  using Origin = std::tuple<GroupId, bool, std::size_t>;
+
+  void add_totals(const Origin& origin, std::map<StackId, Amount> stacks);
   GroupId group_of(ThreadId thread);
   Function& function_for(GroupId group, FunctionId id);
   void add_details(const Sample& sample, GroupId group, bool is_before);
@@ -139,7 +144,7 @@ class FunctionTotals {
   IdIndex<std::uint32_t> places_in_groups_;
   bool has_baseline_ = profile_.has_baseline();
   std::deque<Function> functions_;  ///< A deque, because a growing vector would briefly hold them twice.
-  StackMap<StackId> innermost_firsts_{profile_, StackId::empty};
+  std::map<Origin, std::map<StackId, Amount>> deep_stacks_;  ///< Those whose totals are left to `finish`.
   std::unique_ptr<Breakdown> breakdown_;
   Amount whole_;
   Amount whole_before_;

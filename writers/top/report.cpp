@@ -147,7 +147,8 @@ void check_sort(const FunctionTotals& totals, const WriterContext& context) {
                            "sort");
 }
 
-Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context) {
+Ranking rank_functions(FunctionTotals& totals, const WriterContext& context) {
+  totals.finish();
   check_sort(totals, context);
   return TableMaker(totals, context).make();
 }

@@ -16,7 +16,7 @@ struct Ranking {
 
 /// Reads the options `limit`, `sort` and `by_thread`. If the totals keep details, only the functions with
 /// details are listed.
-Ranking rank_functions(const FunctionTotals& totals, const WriterContext& context);
+Ranking rank_functions(FunctionTotals& totals, const WriterContext& context);
 
 /// Throws a UsageError for `sort: per_call` if no calls have been counted.
 void check_sort(const FunctionTotals& totals, const WriterContext& context);

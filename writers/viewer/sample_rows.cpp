@@ -41,9 +41,12 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
           .labels = labels,
           .node = node.value_or(TreeNode::root),
           .values = sample.values};
-  if (!has_time(source)) return node ? keep(std::move(row)) : void();
-
   Track& track = entry.state;
+  if (!has_time(source)) {
+    if (!track.stand_in) track.stand_in = stand_in_for(sample.thread, source);
+    row.thread = *track.stand_in;
+    return node ? keep(std::move(row)) : void();
+  }
   if (axis_.metric) return add_along_metric(std::move(row), node.has_value(), track);
   const Int128 length = length_of(sample, source);
   row.time = bounded(source.timing == Timing::clock
@@ -61,6 +64,15 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
   if (row.kind == Row::Kind::stretch || sample.count() > Value::whole(1)) row.length = row.reach;
   latest_ = std::max(latest_, row.time);
   track.last = std::move(row);
+}
+
+/// Without times nothing tells one input's thread from the same in another, so one stands for all and their
+/// rows merge.
+ThreadId SampleRows::stand_in_for(ThreadId id, const Source& source) {
+  const ThreadText thread = profile_.symbols.thread(id);
+  return untimed_threads_
+      .try_emplace({source.is_baseline, source.event.metrics, thread.pid, thread.tid, thread.name}, id)
+      .first->second;
 }
 
 void SampleRows::add_along_metric(Row row, bool is_kept, Track& track) {

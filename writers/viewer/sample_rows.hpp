@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/model/pacing.hpp"
@@ -39,7 +40,7 @@ struct Axis {
 /// Keeps samples. If there are too many, it adds them up in time slices, which changes no total.
 class SampleRows {
  public:
-  SampleRows(const ProfileTables& profile, Axis axis) : axis_(axis), threads_(profile) {}
+  SampleRows(const ProfileTables& profile, Axis axis) : profile_(profile), axis_(axis), threads_(profile) {}
 
   /// If time is kept, each thread's samples must come in order. A sample without `node` only takes up time.
   void add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels);
@@ -55,17 +56,23 @@ class SampleRows {
     IdleWatch idle;
     Int128 sequence_time = 0;
     Value sequence_value;
+    std::optional<ThreadId> stand_in;
     std::optional<Row> last;  ///< Held back until the next sample determines its reach.
   };
 
+  ThreadId stand_in_for(ThreadId id, const Source& source);
   void add_along_metric(Row row, bool is_kept, Track& track);
   void keep(Row row);
   void shrink();
   void merge_slices();
   void put_in_slices(Row row, std::vector<Row>& rows) const;
 
+  const ProfileTables& profile_;
   Axis axis_;
   PerThread<Track> threads_;
+  /// By side, metrics, pid, tid and name.
+  std::map<std::tuple<bool, std::vector<std::size_t>, std::int64_t, std::int64_t, std::string_view>, ThreadId>
+      untimed_threads_;
   std::vector<Row> rows_;
   std::size_t size_to_shrink_at_ = 0;
   Time slice_length_ = 0;

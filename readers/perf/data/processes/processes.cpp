@@ -13,20 +13,23 @@ void cover(AddressSpace::Mappings& mappings, const Mapping& mapping) {
   if (mapping.start < mapping.end) mappings.set({AddressSpace::Range(mapping.start, mapping.end), mapping});
 }
 
-const Mapping* mapping_at(const AddressSpace::Mappings& mappings, std::uint64_t address) {
+const Mapping* mapping_at(const AddressSpace* space, AddressSpace::Mappings AddressSpace::*kind,
+                          std::uint64_t address) {
   // No range holds the last address, and ICL would overflow on it.
-  const auto found = address == UINT64_MAX ? mappings.end() : mappings.find(address);
-  return found != mappings.end() ? &found->second : nullptr;
+  for (; space != nullptr && address != UINT64_MAX; space = space->older.get()) {
+    if (const auto found = (space->*kind).find(address); found != (space->*kind).end()) return &found->second;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
 const Mapping* AddressSpace::find(std::uint64_t address) const {
-  const Mapping* const mapping = mapping_at(mappings, address);
+  const Mapping* const mapping = mapping_at(this, &AddressSpace::mappings, address);
   // V8 lists its built-in functions too, which keep the names that their file gives them.
   const bool is_in_file = mapping != nullptr && mapping->module->kind == Module::Kind::file &&
                           !mapping->module->path.starts_with("/memfd:");
-  const Mapping* const function = is_in_file ? nullptr : mapping_at(generated, address);
+  const Mapping* const function = is_in_file ? nullptr : mapping_at(this, &AddressSpace::generated, address);
   return function != nullptr ? function : mapping;
 }
 
@@ -85,7 +88,13 @@ void Processes::add_generated(Process& process, std::uint64_t start, std::uint64
 }
 
 AddressSpace& Processes::to_change(Process& process) {
-  if (process.space.use_count() > 1) process.space = std::make_shared<AddressSpace>(*process.space);
+  if (process.space.use_count() > 1) {
+    // A few mappings are copied, so that a parent that maps between its forks does not pile up layers.
+    constexpr std::size_t most_copied = 64;
+    const AddressSpace& shared = *process.space;
+    const bool is_small = shared.mappings.iterative_size() + shared.generated.iterative_size() <= most_copied;
+    process.space = std::make_shared<AddressSpace>(is_small ? shared : AddressSpace{.older = process.space});
+  }
   process.space->version = ++versions_;
   return *process.space;
 }

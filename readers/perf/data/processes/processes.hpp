@@ -16,9 +16,11 @@ struct AddressSpace {
   using Mappings = boost::icl::interval_map<std::uint64_t, Mapping, boost::icl::partial_enricher, std::less,
                                             boost::icl::inplace_plus, boost::icl::inter_section, Range>;
 
-  Mappings mappings;
-  Mappings generated;         ///< Functions from a jitdump. They outlast changes of the memory's protection.
+  Mappings mappings{};
+  Mappings generated{};       ///< Functions from a jitdump. They outlast changes of the memory's protection.
   std::uint64_t version = 0;  ///< Unique to each state of each space, so that lookups can be cached.
+  std::shared_ptr<const AddressSpace>
+      older{};  ///< The mappings that these cover, which other processes may share.
 
   /// Returns null for an address outside all mappings.
   [[nodiscard]] const Mapping* find(std::uint64_t address) const;
