@@ -33,6 +33,13 @@ bool Source::is_sound(std::size_t metric_count) const {
          std::ranges::all_of(event.metrics, [&](std::size_t metric) { return metric < metric_count; });
 }
 
+void Source::span_time_of(const Source& other) {
+  const bool have_dates = recorded_at != 0 && other.recorded_at != 0;
+  const Int128 end = std::max(Int128{recorded_at} + duration, Int128{other.recorded_at} + other.duration);
+  add_duration_of(other);
+  if (have_dates) duration = static_cast<Time>(std::min<Int128>(end - recorded_at, INT64_MAX));
+}
+
 void Source::add_duration_of(const Source& other) {
   if (recorded_at == 0 || (other.recorded_at != 0 && other.recorded_at < recorded_at))
     recorded_at = other.recorded_at;

@@ -98,6 +98,9 @@ struct Source {
   /// Takes the earlier `recorded_at` of the two sources, and adds up their durations.
   void add_duration_of(const Source& other);
 
+  /// For recordings that may be of the same time: widens `recorded_at` and `duration` to cover both.
+  void span_time_of(const Source& other);
+
   /// Whether each field is within its range. This validates a source that was loaded from a file.
   [[nodiscard]] bool is_sound(std::size_t metric_count) const;
 };

@@ -6,6 +6,7 @@
 #include "core/text/units.hpp"
 #include "readers/builtin.hpp"
 #include "readers/fields/row_scanner.hpp"
+#include "readers/shared/counters.hpp"
 #include "symbolizer/demangle.hpp"
 
 namespace stackpipe::call_trees {
@@ -38,17 +39,30 @@ std::optional<Header> header_with(const Head& head, std::string_view title) {
   return std::nullopt;
 }
 
+struct Amount {
+  std::size_t column;
+  double factor = 1;
+  bool is_count = false;  ///< A mark in its numbers separates thousands.
+};
+
 /// Where a tool has what.
 struct Columns {
   Header header;
   std::size_t name = 0;
   std::optional<std::size_t> level{};  ///< Without it, the name is indented by one space for each level.
   std::optional<std::size_t> module{};
-  std::vector<std::pair<std::size_t, double>>
-      amounts{};  ///< For each metric after `samples`, or for that alone: its column and a factor.
+  std::vector<Amount> amounts{};  ///< For each metric after `samples`, or for that too.
   bool counts_samples = false;
   DecimalMark mark = DecimalMark::point;
 };
+
+std::optional<Decimal> count_in(std::string_view text) {
+  const Readings readings = read_number(text);
+  if (!readings.with_point || !readings.with_comma)
+    return readings.with_point ? readings.with_point : readings.with_comma;
+  return readings.with_point->billionths > readings.with_comma->billionths ? readings.with_point
+                                                                           : readings.with_comma;
+}
 
 std::optional<Decimal> number_in(std::string_view text, DecimalMark mark) {
   consume_suffix(text, "%");
@@ -99,6 +113,9 @@ class TreeReader final : public StreamReader {
                        : text.find_first_not_of(" \"") -
                              (contains(text.substr(0, text.find_first_not_of(" \"")), "\"") ? 1 : 0);
     if (depth > callers_.size()) fail(line, "the row's level does not follow from those above it");
+    // A spreadsheet may have added a sum below the tree.
+    if (depth == 0 && !columns_.level && !callers_.empty() && row[columns_.name].starts_with("Total"))
+      return out.tally({counter("table.total")});
     callers_.resize(depth);
     const std::string_view name = row[columns_.name];
     const std::string_view module =
@@ -110,11 +127,14 @@ class TreeReader final : public StreamReader {
                            : tree_->child(caller, symbols_.intern(FrameText{.name = without_arguments(name),
                                                                             .module = module})));
     values_.assign(columns_.counts_samples ? 0 : 1, Value::whole(1));
-    for (const auto& [column, factor] : columns_.amounts) {
-      const auto number = row[column].empty() ? Decimal{} : number_in(row[column], columns_.mark);
+    for (const auto& [column, factor, is_count] : columns_.amounts) {
+      const auto number = row[column].empty() ? Decimal{}
+                          : is_count          ? count_in(row[column])
+                                              : number_in(row[column], columns_.mark);
       if (!number || number->billionths < 0) fail(line, in_quotes(row[column]) + " is no amount");
       values_.push_back(factor == 1 ? out.to_value(*number) : out.to_value(*number).scaled(factor));
     }
+    out.count_toward_total(values_[0]);
     if (!std::all_of(values_.begin() + (columns_.counts_samples ? 0 : 1), values_.end(),
                      std::mem_fn(&Value::is_zero)))
       out.add({.line = line, .thread = thread_}, tree_, callers_.back(), values_);
@@ -185,7 +205,7 @@ OpenedInput open_vtune(const OpenRequest& request) {
                                        title.ends_with("Time") || contains(title, "Time:") ? "s" : ""};
     if (std::ranges::count(contents.metrics, metric) > 0) continue;
     contents.metrics.push_back(metric);
-    columns.amounts.emplace_back(i, 1);
+    columns.amounts.push_back({i, 1, metric.unit.empty()});
   }
   if (columns.amounts.empty())
     request.fail("it has no column of self costs; add -column 'CPU Time:Self' to VTune's command");
@@ -206,7 +226,8 @@ std::optional<double> whole_milliseconds(const Head& head, const Columns& column
   std::pair<double, std::optional<double>> best;
   for_each_early_row(head, header, [&](const fields::Row& row) {
     const auto at = [&](std::size_t i) {
-      return number_in(row[places.at(i).value_or(0)], columns.mark).value_or(Decimal{}).to_double();
+      const std::string_view text = row[places.at(i).value_or(0)];
+      return (i == 1 ? count_in(text) : number_in(text, columns.mark)).value_or(Decimal{}).to_double();
     };
     if (std::min(at(0), at(2)) > best.first) best = {std::min(at(0), at(2)), 100 * at(0) * at(1) / at(2)};
   });
@@ -225,11 +246,18 @@ OpenedInput open_visual_studio(const OpenRequest& request) {
   Contents contents{.format = "visual_studio", .sources = {}};
   const auto add = [&](std::optional<std::size_t> column, const Metric& metric, double factor = 1) {
     if (!column) return;
-    columns.amounts.emplace_back(*column, factor);
+    columns.amounts.push_back({*column, factor, metric.unit != "ms"});
     if (metric != Metric::samples()) contents.metrics.push_back(metric);
   };
   columns.counts_samples = header->column("Exclusive Samples").has_value();
   add(header->column("Exclusive Samples"), Metric::samples());
+  if (const auto inclusive = columns.counts_samples ? header->column("Inclusive Samples") : std::nullopt) {
+    for_each_early_row(request.head, *header, [&](const fields::Row& row) {
+      if (!contents.stated_total)
+        contents.stated_total = {
+            Value::from_billionths(count_in(row[*inclusive]).value_or(Decimal{}).billionths), "samples"};
+    });
+  }
   const Metric time{"time", "ms", Measure::wall};
   add(header->column("Elapsed Exclusive Time"), time);
   if (const auto whole = columns.amounts.empty() ? whole_milliseconds(request.head, columns) : std::nullopt) {

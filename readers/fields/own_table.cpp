@@ -5,6 +5,7 @@
 #include "core/text/escape.hpp"
 #include "readers/fields/mapping.hpp"
 #include "readers/fields/row_scanner.hpp"
+#include "readers/shared/counters.hpp"
 #include "readers/shared/record_reader.hpp"
 
 namespace stackpipe::fields::own {
@@ -47,8 +48,11 @@ class Parser final : public RecordParser {
       if (!is_closed || row.size() != columns_.titles.size()) {
         out.skip(lines, index,
                  fmt::format("it has {} and not {}", count_of(row.size(), "field"), columns_.titles.size()));
-      } else if (!take_values(row, out)) {
-        out.skip(lines, index, "an amount is not a number of 0 or more");
+      } else if (!row[0].empty() && row[1].empty()) {
+        // Every stack has its function beside it, so a spreadsheet has added this row.
+        out.tally({counter("table.total")});
+      } else if (const std::optional<std::size_t> bad = take_values(row, out)) {
+        out.skip(lines, index, in_quotes(columns_.titles[*bad]) + " is not a number of 0 or more");
       } else {
         if (lines.may_be_cut(index)) out.warn_of_open_line();
         add(row, index, out);
@@ -57,16 +61,17 @@ class Parser final : public RecordParser {
   }
 
  private:
-  bool take_values(const Row& row, Batch& out) {
+  /// Returns the first column that has no amount, if any.
+  std::optional<std::size_t> take_values(const Row& row, Batch& out) {
     values_.assign(columns_.metric_count, Value{});
     for (std::size_t i = 0; i < columns_.metrics.size(); ++i) {
-      const std::string_view text = row[row.size() - columns_.metrics.size() + i];
-      const auto number =
-          read_number(text).under(columns_.delimiter == ';' ? DecimalMark::unknown : DecimalMark::point);
-      if (!number || number->billionths < 0) return false;
+      const std::size_t column = row.size() - columns_.metrics.size() + i;
+      const auto number = read_number(row[column])
+                              .under(columns_.delimiter == ';' ? DecimalMark::unknown : DecimalMark::point);
+      if (!number || number->billionths < 0) return column;
       values_[columns_.metrics[i]] = out.to_value(*number);
     }
-    return true;
+    return std::nullopt;
   }
 
   void add(const Row& row, std::size_t index, Batch& out) {

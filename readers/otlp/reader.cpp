@@ -121,6 +121,7 @@ class OtlpReader final : public StreamReader {
     std::vector<std::pair<std::uint64_t, Metric>> listed;
     std::string wanted;
     bool has_bare_counts = false;
+    std::map<Time, Metric> times_by_period;
     for (const Document& document : documents_) {
       for (const auto& [key, value] : document.notes)
         wanted = wanted.empty() && key == default_type_key ? value : wanted;
@@ -129,6 +130,7 @@ class OtlpReader final : public StreamReader {
           listed.emplace_back(column.order, column.metric);
         const std::optional<Metric> time = time_of_counts(document, group);
         if (time) listed.emplace_back(0, *time);
+        if (time) times_by_period[static_cast<Time>(group.period.period)] = *time;
         has_bare_counts = has_bare_counts || (!time && group.columns.size() == 1 &&
                                               group.columns[0].metric == Metric::samples());
       }
@@ -136,8 +138,10 @@ class OtlpReader final : public StreamReader {
     if (listed.empty()) return;
     const auto named = std::ranges::find(listed, wanted, [](const auto& entry) { return entry.second.name; });
     // Only the default metric's events count toward `samples`, so counts alone would be lost under another.
-    const Metric shown =
-        has_bare_counts ? Metric::samples() : (named != listed.end() ? *named : listed[0]).second;
+    Metric shown = has_bare_counts ? Metric::samples() : (named != listed.end() ? *named : listed[0]).second;
+    // Samples of different periods are comparable only as time.
+    if (!has_bare_counts && shown == Metric::samples() && times_by_period.size() > 1)
+      shown = times_by_period.begin()->second;
     std::ranges::stable_sort(listed, {}, [](const auto& entry) { return entry.first; });
     for (const auto& [order, metric] : listed) {
       if (place_of(metric) == contents.metrics.size()) contents.metrics.push_back(metric);
@@ -181,8 +185,8 @@ class OtlpReader final : public StreamReader {
     const auto id = id_at<SourceId>(found - contents.sources.begin());
     if (found == contents.sources.end()) {
       contents.sources.push_back(source);
-    } else if (source.recorded_at != found->recorded_at) {
-      found->add_duration_of(source);
+    } else {
+      found->span_time_of(source);
     }
     return id;
   }

@@ -49,7 +49,14 @@ TEST(VtuneReader, ReadsTheTreeAfterItsProgressLines) {
       "  \"f<a;b>\";50,0;0,5;app\n  g;25,0;0,25;app\n";
   EXPECT_EQ(fold(input), "main 0.25\nmain;f<a:b> 0.5\nmain;g 0.25\n");
   EXPECT_THAT(failure_of({input + "     h;1,0;1,0;app\n"}), HasSubstr("in0:7: the row's level"));
+  EXPECT_EQ(fold(input + "Total;;1,0;\n"), fold(input));
   EXPECT_THAT(failure_of({input + "  h;1"}), HasSubstr("in0:7: the row does not have"));
+}
+
+TEST(VisualStudioReader, TakesCountsAsWholeAndChecksTheRootsTotal) {
+  const std::string start = "Level,Function Name,Inclusive Samples,Exclusive Samples\n0,app,12.501,1\n";
+  EXPECT_EQ(fold(start + "1,f,12.500,12.500\n"), "app 1\napp;f 12500\n");
+  EXPECT_THAT(convert({start}).summary, HasSubstr("is cut off or filtered"));
 }
 
 TEST(VisualStudioReader, WeighsByTimeAndNotByCalls) {

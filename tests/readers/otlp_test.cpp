@@ -1,5 +1,6 @@
 #include <protozero/pbf_writer.hpp>
 
+#include "core/text/strings.hpp"
 #include "tests/support/support.hpp"
 
 namespace stackpipe::test {
@@ -27,6 +28,15 @@ TEST(OtlpReader, ReadsACollectorsFilesAndJoinedOnes) {
       message;
   for (const std::string& one : {message, framed, data("otlp/agent.json")})
     EXPECT_EQ(total_of(fold(one + one)), 8);
+}
+
+TEST(OtlpReader, WeighsServicesOfDifferentPeriodsByTime) {
+  const std::string usual = data("otlp/agent.json");
+  const std::string both = usual + replaced(usual, R"("period": "10000000")", R"("period": "50000000")");
+  EXPECT_EQ(total_of(fold(both)), 240'000'000);
+  EXPECT_THAT(fold(both, "auto", "otlp={format: json}"),
+              AllOf(HasSubstr(R"("period":"10000000")"), HasSubstr(R"("period":"50000000")"),
+                    Not(HasSubstr(R"("durationNano":"2)"))));
 }
 
 TEST(OtlpReader, RefusesEveryCutFile) {

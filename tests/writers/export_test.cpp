@@ -30,6 +30,10 @@ TEST(TableWriter, IsReadBackWhole) {
   }
 }
 
+TEST(TableWriter, IsReadWithoutASpreadsheetsTotal) {
+  EXPECT_EQ(fold(fold("m;f 2\nm 3\n", "auto", "table") + "Total,,,,,5\n"), "m 3\nm;f 2\n");
+}
+
 std::string query(const std::string& input, const std::string& sql) {
   const Folder folder;
   folder.write("db", fold(input, "auto", "sqlite"));

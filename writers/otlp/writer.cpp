@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/component/version.hpp"
 #include "core/io/compression.hpp"
 #include "core/text/strings.hpp"
@@ -29,33 +31,25 @@ class OtlpWriter final : public Writer {
     is_json_ = context.options.is_given("format") ? context.options.text("format") == "json"
                                                   : path.ends_with(".json");
     if (!is_json_) refuse_terminal(context);
-    const auto has_clock = [](const Source& source) {
-      return source.is_baseline || source.timing == Timing::clock;
-    };
-    has_times_ = context.options.flag("times") && std::ranges::all_of(profile_.sources, has_clock);
-    for (const Source& source : profile_.sources) {
-      if (!source.is_baseline) whole_.add_duration_of(source);
-    }
-    if (start_) whole_.recorded_at = *start_;
   }
 
   void write(const Sample& sample) override {
     if (sample.is_gap || std::ranges::all_of(sample.values, &Value::is_zero)) return;
     Context*& context = known_contexts_[{sample.thread, sample.labels}];
     if (context == nullptr) context = &context_for(sample);
-    Row& row =
-        context->rows[{sample.stack, has_times_ && !context->scope->counts ? sample.count() : Value{}}];
-    if (has_times_) row.times.push_back(date_of(sample));
-    if (has_times_ || row.values.empty()) row.values.resize(row.values.size() + profile_.metrics.size());
+    Scope& scope = *context->scope;
+    Row& row = context->rows[{sample.stack, scope.has_times && !scope.counts ? sample.count() : Value{}}];
+    if (scope.has_times) {
+      row.times.push_back(date_of(sample));
+      scope.earliest = std::min(scope.earliest, row.times.back());
+      scope.latest = std::max(scope.latest, row.times.back());
+    }
+    if (scope.has_times || row.values.empty()) row.values.resize(row.values.size() + profile_.metrics.size());
     for (std::size_t i = 0; i < sample.values.size(); ++i)
       row.values[row.values.size() - profile_.metrics.size() + i] += sample.values[i];
   }
 
   void finish() override {
-    if (earliest_ < least_date)
-      context_.notes.warn(
-          "the recording does not say when it was made, so its timestamps are in 1970, and a backend may "
-          "drop them; the writer's option start gives the date");
     ranks_ = rank_stacks(profile_);
     Encoded<DataField> data;
     for (auto& [attributes, scopes] : resources_) {
@@ -82,7 +76,7 @@ class OtlpWriter final : public Writer {
   struct Scope;
 
   struct Context {
-    const Scope* scope = nullptr;
+    Scope* scope = nullptr;
     std::map<std::pair<StackId, Value>, Row>
         rows{};  ///< By stack, and by the count that each of its observations has.
   };
@@ -92,6 +86,10 @@ class OtlpWriter final : public Writer {
   struct Scope {
     std::vector<IntegerColumn> columns;  ///< The metric that is shown is first.
     bool counts = false;                 ///< One of the columns is `samples`.
+    bool has_times = false;
+    std::set<const Source*> sources;
+    Time earliest = INT64_MAX;
+    Time latest = 0;
     std::map<Attributes, Context> contexts;
   };
 
@@ -104,8 +102,13 @@ class OtlpWriter final : public Writer {
     if (thread.pid != unknown_id) attributes[1][std::string(pid_key)] = {std::to_string(thread.pid)};
     if (thread.tid != unknown_id) attributes[1][std::string(tid_key)] = {std::to_string(thread.tid)};
     const Source& source = profile_.source_of(sample.thread);
+    const bool has_times = context_.options.flag("times") && source.timing == Timing::clock;
+    const Event& event = source.event;
     Scope& scope =
-        resources_[attributes[0]][{!profile_.measures(source, context_.metric), source.event.metrics}];
+        resources_[attributes[0]][{!profile_.measures(source, context_.metric), event.metrics, has_times,
+                                   event.period_origin == PeriodOrigin::stated ? event.period : 0}];
+    scope.has_times = has_times;
+    scope.sources.insert(&source);
     if (scope.columns.empty()) {
       scope.columns = integer_columns(context_);
       std::erase_if(scope.columns,
@@ -117,15 +120,12 @@ class OtlpWriter final : public Writer {
     return scope.contexts.try_emplace(attributes[1], Context{&scope}).first->second;
   }
 
-  Time date_of(const Sample& sample) {
+  [[nodiscard]] Time date_of(const Sample& sample) const {
     const Source& source = profile_.source_of(sample.thread);
     const Time start = start_.value_or(source.earliest < least_date ? source.recorded_at : 0);
     const Int128 time =
         start != 0 || source.earliest < 0 ? Int128{start} + sample.time - source.earliest : sample.time;
-    const auto date = static_cast<Time>(std::clamp<Int128>(time, 0, INT64_MAX - 1));
-    earliest_ = std::min(earliest_, date);
-    latest_ = std::max(latest_, date);
-    return date;
+    return static_cast<Time>(std::clamp<Int128>(time, 0, INT64_MAX - 1));
   }
 
   /// Encodes the fields that a row's Sample has in every profile.
@@ -182,6 +182,23 @@ class OtlpWriter final : public Writer {
     }
   }
 
+  /// Returns a source whose start and duration cover a scope's recordings and timestamps.
+  Source time_of(const Scope& scope) {
+    Source whole;
+    for (const Source* source : scope.sources) whole.span_time_of(*source);
+    if (start_) whole.recorded_at = *start_;
+    if (!scope.has_times) return whole;
+    if (scope.earliest < least_date)
+      context_.notes.warn(
+          "the recording does not say when it was made, so its timestamps are in 1970, and a backend may "
+          "drop them; the writer's option start gives the date");
+    const Source stamps{
+        .name = "", .recorded_at = scope.earliest, .duration = scope.latest - scope.earliest + 1};
+    if (whole.recorded_at == 0) return stamps;
+    whole.span_time_of(stamps);
+    return whole;
+  }
+
   std::string encode_scope(Scope& scope) {
     std::vector<Encoded<ProfileField>> profiles;
     std::vector<std::string> order;
@@ -204,11 +221,13 @@ class OtlpWriter final : public Writer {
     }
     Encoded<ScopeProfilesField> message;
     message.bytes(ScopeProfilesField::scope, about.text);
-    const PeriodType period = period_type_of(context_, scope.columns[0].metric, all_columns_);
+    std::vector<Source> sources;
+    for (const Source* source : scope.sources) sources.push_back(*source);
+    const PeriodType period = period_type_of(context_, sources, all_columns_);
+    const Source whole = time_of(scope);
     for (Encoded<ProfileField>& profile : profiles) {
-      const Time start = has_times_ ? earliest_ : whole_.recorded_at;
-      if (start != 0) profile.builder().add_fixed64(ProfileField::time, start);
-      profile.number(ProfileField::duration, has_times_ ? latest_ - earliest_ + 1 : whole_.duration);
+      if (whole.recorded_at != 0) profile.builder().add_fixed64(ProfileField::time, whole.recorded_at);
+      profile.number(ProfileField::duration, whole.duration);
       profile.bytes(ProfileField::period_type, value_type(period.name, period.unit))
           .number(ProfileField::period, period.period);
       message.bytes(ScopeProfilesField::profile, std::exchange(profile.text, {}));
@@ -222,12 +241,10 @@ class OtlpWriter final : public Writer {
   std::vector<IntegerColumn> all_columns_ = integer_columns(context_);
   std::optional<Time> start_ = read_clock_time(context_.options.text("start"));
   bool is_json_;
-  bool has_times_;
-  Source whole_;
-  Time earliest_ = INT64_MAX;
-  Time latest_ = 0;
-  /// A resource's scopes are by whether they lack the shown metric, and by their metrics.
-  std::map<Attributes, std::map<std::pair<bool, std::vector<std::size_t>>, Scope>> resources_;
+
+  /// A resource's scopes are by whether they lack the shown metric, their metrics, whether they have times,
+  /// and their period.
+  std::map<Attributes, std::map<std::tuple<bool, std::vector<std::size_t>, bool, Time>, Scope>> resources_;
   std::map<std::pair<ThreadId, LabelsId>, Context*> known_contexts_;
   std::vector<std::uint32_t> ranks_;
 };
@@ -249,7 +266,7 @@ stackpipe::WriterType stackpipe::otlp_writer() {
                        {.name = "times",
                         .type = OptionType::flag,
                         .default_value = "true",
-                        .help = "Keep each sample's time, if all inputs have times. If false, equal samples "
+                        .help = "Keep each sample's time. If false, equal samples "
                                 "are added up."},
                        {.name = "start",
                         .help = "When the recording began, for input that does not say.",

@@ -96,7 +96,7 @@ class PprofWriter final : public Writer {
     }
     if (whole.recorded_at != 0) profile.add_int64(ProfileField::time_nanos, whole.recorded_at);
     if (whole.duration != 0) profile.add_int64(ProfileField::duration_nanos, whole.duration);
-    const PeriodType type = period_type_of(context_, context_.metric, columns_);
+    const PeriodType type = period_type_of(context_, profile_.sources_of(context_.metric), columns_);
     add_type(ProfileField::period_type, type.name, type.unit);
     if (type.period > 0) profile.add_uint64(ProfileField::period, type.period);
   }

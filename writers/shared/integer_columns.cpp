@@ -39,9 +39,8 @@ std::vector<IntegerColumn> integer_columns(const WriterContext& context) {
   return columns;
 }
 
-PeriodType period_type_of(const WriterContext& context, std::size_t metric,
+PeriodType period_type_of(const WriterContext& context, std::vector<Source> sources,
                           std::span<const IntegerColumn> columns) {
-  std::vector<Source> sources = context.profile.sources_of(metric);
   std::erase_if(sources, [](const Source& source) { return source.is_baseline; });
   const Event& first = sources[0].event;
   const auto all_have = [&](auto test) { return std::ranges::all_of(sources, test, &Source::event); };

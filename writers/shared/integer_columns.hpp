@@ -21,9 +21,9 @@ struct IntegerColumn {
 /// A count of records gets no column, because pprof merges only profiles whose types agree.
 std::vector<IntegerColumn> integer_columns(const WriterContext& context);
 
-/// The period of the events that measure a metric. A period type that the input states is kept, because pprof
+/// The period that some sources share. A period type that the input states is kept, because pprof
 /// merges only profiles whose period types agree.
-PeriodType period_type_of(const WriterContext& context, std::size_t metric,
+PeriodType period_type_of(const WriterContext& context, std::vector<Source> sources,
                           std::span<const IntegerColumn> columns);
 
 }  // namespace stackpipe
