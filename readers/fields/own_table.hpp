@@ -1,6 +1,6 @@
 #pragma once
 
-// The CSV that the writer `table` makes. docs/services.md describes it.
+// The CSV that the writer `table` makes. docs/formats.md describes it.
 
 #include "core/component/reader.hpp"
 

@@ -1,5 +1,5 @@
 // A partial result holds samples added up by stack, thread and labels, with the report of their reading.
-// docs/fleet.md has the format.
+// docs/formats.md has the format.
 // Users store partial results, so a change here needs a new version, and the old one must still be read.
 #pragma once
 
