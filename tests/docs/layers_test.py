@@ -11,7 +11,8 @@ TOPS = {name.split("/")[0] for name in ORDER}
 COMPONENT_FOLDERS = {"readers", "filters", "writers", "plugins"}
 # What a format's reader and writer share lies with the reader.
 SHARED_WITH_WRITERS = {"readers/pprof/fields.hpp", "readers/partial/format.hpp",
-                       "readers/fields/own_table.hpp", "readers/otlp/schema.hpp"}
+                       "readers/fields/own_table.hpp", "readers/otlp/schema.hpp",
+                       "readers/firefox/own_files.hpp"}
 # Beside the public headers, the program has only helpers for text, errors and standard output.
 FOR_THE_PROGRAM = ("cli/", "core/text/", "core/error.hpp", "core/files/file.hpp")
 
@@ -55,7 +56,7 @@ class Layers(unittest.TestCase):
         self.assertLessEqual({"perf", "min_count", "flamegraph"}, names)
         # These are ordinary words too, and so count only as a whole string.
         words = {"auto", "budget", "calls", "exec", "focus", "hide", "ignore", "rename", "select",
-                 "symbolize", "table", "top", "partial"}
+                 "symbolize", "table", "template", "top", "partial"}
         names -= {"samples"} | set(re.findall(r"(\w+)\.yaml", " ".join(
             file.name for file in (ROOT / "filters/presets").iterdir())))
         pattern = re.compile(r'(?i)\b(%s|svg)\b|"(%s)"' % ("|".join(names - words), "|".join(words)))

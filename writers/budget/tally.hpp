@@ -3,8 +3,8 @@
 #include <tsl/robin_map.h>
 
 #include "filters/shared/frame_matcher.hpp"
-#include "writers/shared/noise.hpp"
-#include "writers/shared/runs.hpp"
+#include "writers/comparison/noise.hpp"
+#include "writers/comparison/runs.hpp"
 
 namespace stackpipe::budget {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "writers/comparison/noise.hpp"
 #include "writers/shared/merged_stacks.hpp"
-#include "writers/shared/noise.hpp"
 
 namespace stackpipe::flamegraph {
 

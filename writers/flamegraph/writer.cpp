@@ -2,9 +2,9 @@
 
 #include "core/text/units.hpp"
 #include "writers/builtin.hpp"
+#include "writers/comparison/runs.hpp"
 #include "writers/flamegraph/pictures.hpp"
 #include "writers/flamegraph/svg.hpp"
-#include "writers/shared/runs.hpp"
 #include "writers/shared/stack_names.hpp"
 
 namespace stackpipe::flamegraph {

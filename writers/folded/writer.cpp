@@ -1,7 +1,7 @@
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
+#include "writers/comparison/runs.hpp"
 #include "writers/folded/sorted_lines.hpp"
-#include "writers/shared/runs.hpp"
 
 namespace stackpipe {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "core/model/interned.hpp"
 #include "core/text/pattern.hpp"
+#include "writers/comparison/noise.hpp"
+#include "writers/comparison/runs.hpp"
 #include "writers/shared/function_names.hpp"
-#include "writers/shared/noise.hpp"
 #include "writers/shared/open_spans.hpp"
-#include "writers/shared/runs.hpp"
 #include "writers/top/breakdown.hpp"
 
 namespace stackpipe::top {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/shared/growth.hpp"
+#include "writers/comparison/growth.hpp"
 
 namespace stackpipe {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/component/writer.hpp"
+#include "writers/comparison/growth.hpp"
 #include "writers/shared/amount.hpp"
 #include "writers/shared/grouping.hpp"
-#include "writers/shared/growth.hpp"
 #include "writers/shared/timekeeper.hpp"
 
 namespace stackpipe {

@@ -5,7 +5,7 @@
 #include <tsl/robin_map.h>
 
 #include "core/text/hash.hpp"
-#include "writers/shared/runs.hpp"
+#include "writers/comparison/runs.hpp"
 
 namespace stackpipe {
 

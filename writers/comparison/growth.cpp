@@ -1,4 +1,4 @@
-#include "writers/shared/growth.hpp"
+#include "writers/comparison/growth.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/normal.hpp>

@@ -1,4 +1,4 @@
-#include "writers/shared/noise.hpp"
+#include "writers/comparison/noise.hpp"
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "writers/shared/runs.hpp"
+#include "writers/comparison/runs.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "core/report/report.hpp"
 #include "core/text/escape.hpp"
-#include "writers/shared/pairing.hpp"
+#include "writers/comparison/pairing.hpp"
 
 namespace stackpipe {
 namespace {

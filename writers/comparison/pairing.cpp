@@ -1,4 +1,4 @@
-#include "writers/shared/pairing.hpp"
+#include "writers/comparison/pairing.hpp"
 
 #include <array>
 
