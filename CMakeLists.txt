@@ -48,7 +48,7 @@ function(stackpipe_precompile target)
     return()
   endif()
   target_precompile_headers(${target} PRIVATE
-    <algorithm> <array> <deque> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
+    <algorithm> <array> <deque> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <variant> <vector>
     <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
 endfunction()
 

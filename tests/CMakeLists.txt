@@ -11,15 +11,21 @@ target_compile_definitions(stackpipe_tests PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}")
 # Optimising the tests' own code would cost more time than it saves.
 target_compile_options(stackpipe_tests PRIVATE -O0)
-stackpipe_precompile(stackpipe_tests <gmock/gmock.h>)
+stackpipe_precompile(stackpipe_tests support/support.hpp)
 add_library(no_plugin MODULE plugins/no_plugin.cpp)
 set_target_properties(no_plugin PROPERTIES PREFIX "")
 add_dependencies(stackpipe_tests stackpipe no_plugin)
-set(timeout 120)
 if(STACKPIPE_SANITIZE)
-  set(timeout 600) # Instrumented code is many times slower.
+  # Starting an instrumented program for each test would take a third of the time.
+  set(shards 16)
+  foreach(shard RANGE 1 ${shards})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME Shard.${shard} COMMAND stackpipe_tests --gtest_brief=1)
+    set_tests_properties(Shard.${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}" TIMEOUT 1200)
+  endforeach()
+else()
+  gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endif()
-gtest_discover_tests(stackpipe_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${timeout})
 
 # Without libFuzzer it is only compiled, so that it cannot go stale.
 if(STACKPIPE_SANITIZE MATCHES fuzzer)
