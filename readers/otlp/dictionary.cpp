@@ -21,6 +21,25 @@ std::uint32_t as_line(std::uint64_t number) {
   return number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0;
 }
 
+std::string_view name_of(std::string_view name, std::string_view system_name, std::string_view file) {
+  if (!name.empty()) return name;
+  return system_name.empty() ? base_name(file) : system_name;
+}
+
+/// Returns the value as a label's text, unless it is a list, a map or an index into the dictionary.
+std::optional<std::string> plain_value(Message<AnyField>& in, std::string_view unit) {
+  std::optional<std::string> value;
+  const AnyField field = in.field();
+  if (field == AnyField::text) value = in.bytes();
+  if (field == AnyField::flag) value = in.number() != 0 ? "true" : "false";
+  if (field == AnyField::integer)
+    value = LabelNumber{static_cast<std::int64_t>(in.number()), unit == "By" ? "bytes" : unit}.to_string();
+  if (field == AnyField::bytes) value = boost::algorithm::hex_lower(std::string(in.bytes()));
+  if (field == AnyField::real)
+    in.fixed_numbers([&](std::uint64_t bits) { value = fmt::to_string(std::bit_cast<double>(bits)); });
+  return value;
+}
+
 }  // namespace
 
 Dictionary::Dictionary(std::string_view bytes, Symbols& symbols, AddressFrames& addresses)
@@ -78,19 +97,8 @@ void Dictionary::add_value(const std::string& key, std::string_view any, std::st
       throw Unreadable("is damaged: an attribute's key is longer than 4,096 bytes");
     for (Message<AnyField> in(value); in.next();) {
       const AnyField field = in.field();
-      if (field == AnyField::text) labels.emplace_back(name, in.bytes());
       if (field == AnyField::text_index) labels.emplace_back(name, text(in.number()));
-      if (field == AnyField::flag) labels.emplace_back(name, in.number() != 0 ? "true" : "false");
-      if (field == AnyField::integer)
-        labels.emplace_back(
-            name,
-            LabelNumber{static_cast<std::int64_t>(in.number()), unit == "By" ? "bytes" : unit}.to_string());
-      if (field == AnyField::bytes)
-        labels.emplace_back(name, boost::algorithm::hex_lower(std::string(in.bytes())));
-      if (field == AnyField::real)
-        in.fixed_numbers([&, &own = name](std::uint64_t bits) {
-          labels.emplace_back(own, fmt::to_string(std::bit_cast<double>(bits)));
-        });
+      if (const auto plain = plain_value(in, unit)) labels.emplace_back(name, *plain);
       if (field != AnyField::array && field != AnyField::map) continue;
       for (Message<ListField> items(in.bytes()); items.next();) {
         const auto [inner, item] =
@@ -168,9 +176,8 @@ std::vector<FrameId> Dictionary::frames_at(std::string_view location) {
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
     const Numbers<5> function(entry(DictionaryField::function, (*line)[LineField::function]));
     const std::string_view file = text(function[FunctionField::filename]);
-    std::string name(text(function[FunctionField::name]));
-    if (name.empty()) name = text(function[FunctionField::system_name]);
-    if (name.empty()) name = base_name(file);
+    const std::string name(
+        name_of(text(function[FunctionField::name]), text(function[FunctionField::system_name]), file));
     if (name.empty()) continue;
     frames.push_back(symbols_.intern(FrameText{
         .name = is_own ? name : pprof::shown_name(name),

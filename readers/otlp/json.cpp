@@ -153,6 +153,21 @@ void encode_value(const JsonValue& value, const JsonField& field, std::string& b
                               : out.add_uint64(field.number, number_of(value, field));
 }
 
+void encode_member(const JsonValue& member, const JsonField& field, std::string& bytes) {
+  if (field.is_list != (member.kind == JsonValue::Kind::array))
+    throw Unreadable(fmt::format("is damaged: {} {} a list", field.name, field.is_list ? "is not" : "is"));
+  if (!field.is_list) {
+    encode_value(member, field, bytes);
+  } else if (field.type == Type::signed64) {
+    // Values that are not packed would look like an earlier layout.
+    protozero::pbf_writer out(bytes);
+    protozero::packed_field_uint64 packed(out, field.number);
+    for (const JsonValue& item : member) packed.add_element(number_of(item, field));
+  } else {
+    for (const JsonValue& item : member) encode_value(item, field, bytes);
+  }
+}
+
 void encode_message(const JsonValue& json, std::string_view message, std::string& bytes) {
   if (message == "Profile" && (json.find("sample") != nullptr || json.find("profile") != nullptr))
     refuse_earlier_layout("a profile has the key 'sample' or 'profile'");
@@ -161,19 +176,7 @@ void encode_message(const JsonValue& json, std::string_view message, std::string
   for (const JsonField& field : fields_of(message)) {
     for (const JsonValue& member : json) {
       if (member.kind == JsonValue::Kind::null || !is_named(member.key, field.name)) continue;
-      if (field.is_list != (member.kind == JsonValue::Kind::array))
-        throw Unreadable(
-            fmt::format("is damaged: {} {} a list", field.name, field.is_list ? "is not" : "is"));
-      if (!field.is_list) {
-        encode_value(member, field, bytes);
-      } else if (field.type == Type::signed64) {
-        // Values that are not packed would look like an earlier layout.
-        protozero::pbf_writer out(bytes);
-        protozero::packed_field_uint64 packed(out, field.number);
-        for (const JsonValue& item : member) packed.add_element(number_of(item, field));
-      } else {
-        for (const JsonValue& item : member) encode_value(item, field, bytes);
-      }
+      encode_member(member, field, bytes);
     }
   }
 }

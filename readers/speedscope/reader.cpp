@@ -180,6 +180,15 @@ bool is_py_spy_thread(std::string_view name) {
   return (name.starts_with("Thread ") || name.starts_with("Process ")) && name.ends_with(" \\");
 }
 
+Metric metric_in(const std::string& unit, Reading reading, std::string_view profile_name) {
+  Metric metric = nanoseconds_in(unit)        ? Metric{"time", unit}
+                  : unit == "bytes"           ? Metric{"size", unit}
+                  : reading == Reading::calls ? Metric{"weight", ""}
+                                              : Metric::samples();
+  if (unit == "seconds" && is_py_spy_thread(profile_name)) metric.measure = Measure::cpu;
+  return metric;
+}
+
 OpenedInput open(const OpenRequest& request) {
   const auto first = [&](std::string_view key) { return first_json_member(request.head.text(), key); };
   const auto is_evented = [&] {
@@ -198,12 +207,7 @@ OpenedInput open(const OpenRequest& request) {
                                        : Reading::amounts;
 
   Contents contents{.format = "speedscope", .sources = {{.name = request.name}}};
-  Metric metric = tick                        ? Metric{"time", unit}
-                  : unit == "bytes"           ? Metric{"size", unit}
-                  : reading == Reading::calls ? Metric{"weight", ""}
-                                              : Metric::samples();
-  if (unit == "seconds" && is_py_spy_thread(first("name"))) metric.measure = Measure::cpu;
-  if (own) metric = *own;
+  const Metric metric = own.value_or(metric_in(unit, reading, first("name")));
   if (metric != Metric::samples()) contents.metrics.push_back(metric);
   contents.default_metric = contents.metrics.size() - 1;
   Source& source = contents.sources[0];

@@ -5,6 +5,9 @@ import playwright from "playwright-core";
 
 export const isFirefox = process.env.BROWSER === "firefox";
 
+/** The options of a test that sets up or watches the page in a way that Firefox's driver lacks. */
+export const chromiumOnly = { skip: isFirefox && "Firefox's driver cannot do this" };
+
 function onPath(...names) {
   const folders = process.env.PATH.split(path.delimiter);
   return names.flatMap((name) => folders.map((dir) => path.join(dir, name))).find((file) => fs.existsSync(file));

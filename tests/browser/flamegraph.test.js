@@ -5,7 +5,7 @@ import { formatShare } from "../../writers/viewer/script/format.js";
 import { madeUpProfile, randomPattern, realRecordings, seededRandom, topOf } from "./profiles.js";
 import { openPage, output } from "./support.js";
 import fs from "node:fs";
-import { isFirefox } from "./browsers.js";
+import { chromiumOnly, isFirefox } from "./browsers.js";
 
 const stacks = "main;parse;lex 30\nmain;work;hash 20\nmain;work;work;hash 40\nmain 10\n";
 
@@ -185,7 +185,7 @@ test("hostile names stay text", async () => {
   assert.equal(await page.evaluate(() => window.hacked), undefined);
 });
 
-test("without scripts it is still a labelled picture", async () => {
+test("without scripts it is still a labelled picture", chromiumOnly, async () => {
   const page = await open(stacks, "", { javaScriptEnabled: false });
   assert.equal(await widthOf(page, "work"), 708);
   assert.equal(await box(page, "work").locator("text").textContent(), "work");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { chromiumOnly } from "./browsers.js";
 import { madeUpProfile, topOf } from "./profiles.js";
 import { inRepository, openPage, output } from "./support.js";
 
@@ -27,11 +28,15 @@ async function assertTableIsTops(page, args) {
   assert.equal(Number(await page.getAttribute("#total", "title")), top.total);
 }
 
-test("it sums the profile up, and needs nothing but itself", async () => {
+test("it sums the profile up", async () => {
   const page = await report(["convert", ledger]);
   assert.match(await page.textContent("#summary"), /326\.7 ms of cpu-clock in 163 samples.*takes 35\.0% by itself/s);
   assert.match(await page.textContent("#losses"), /Nothing was skipped/);
   assert.equal(await page.title(), "ledger.perf: cpu-clock");
+});
+
+test("it needs nothing but itself", chromiumOnly, async () => {
+  const page = await report(["convert", ledger]);
   assert.equal(page.requests.length, 1);
 });
 
@@ -261,7 +266,7 @@ test("it says what was skipped", async () => {
   assert.equal(await page.isVisible("#time"), false);
 });
 
-test("it follows the light or dark theme", async () => {
+test("it follows the light or dark theme", chromiumOnly, async () => {
   for (const [colorScheme, colour] of [["light", "rgb(255, 255, 255)"], ["dark", "rgb(28, 25, 23)"]]) {
     const page = await report(["convert", ledger], "", { colorScheme });
     assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), colour);
