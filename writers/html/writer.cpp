@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/component/version.hpp"
+#include "core/report/report.hpp"
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
 #include "writers/html/page_data.hpp"
@@ -17,9 +20,6 @@ constexpr std::string_view style_sheet =
 #include "writers/html/page.css.inc"
     ;
 constexpr std::string_view script =
-#include <set>
-
-#include "core/report/report.hpp"
 #include "writers/html/script/main.js.inc"
     ;
 

@@ -192,8 +192,7 @@ class OtlpWriter final : public Writer {
       context_.notes.warn(
           "the recording does not say when it was made, so its timestamps are in 1970, and a backend may "
           "drop them; the writer's option start gives the date");
-    const Source stamps{
-        .name = "", .recorded_at = scope.earliest, .duration = scope.latest - scope.earliest + 1};
+    Source stamps{.name = "", .recorded_at = scope.earliest, .duration = scope.latest - scope.earliest + 1};
     if (whole.recorded_at == 0) return stamps;
     whole.span_time_of(stamps);
     return whole;
