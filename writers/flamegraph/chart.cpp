@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/report/report.hpp"
+#include "core/text/escape.hpp"
 #include "core/text/units.hpp"
 #include "writers/flamegraph/lanes.hpp"
 #include "writers/flamegraph/pictures.hpp"
@@ -14,7 +15,6 @@ namespace stackpipe::flamegraph {
 namespace {
 
 constexpr std::string_view chart_script =
-#include "core/text/escape.hpp"
 #include "writers/flamegraph/script/chart.js.inc"
     ;
 
