@@ -78,9 +78,10 @@ TEST(FlameGraph, AComparisonSpeaksOfWholeFunctions) {
                              "samples to 700 samples, -30.0%<"));
   EXPECT_THAT(svg, HasSubstr("old\nfrom 500 samples to 0 samples, gone<"));
   const auto line = [&](const std::string& heading) { return between(svg, ">" + heading, "</text>"); };
-  EXPECT_THAT(std::string(line("Shrank most")), ContainsRegex(">old<.*-500 samples  .*>f<.*-300 samples"));
-  EXPECT_THAT(std::string(line("New")), ContainsRegex(R"(>young<.*\+2 samples \(noise\))"));
-  EXPECT_THAT(std::string(line("Gone")), AllOf(ContainsRegex(">a<.*>old<"), Not(HasSubstr(">f<"))));
+  EXPECT_THAT(std::string(line("Shrank most")),
+              testing::ContainsRegex(">old<.*-500 samples  .*>f<.*-300 samples"));
+  EXPECT_THAT(std::string(line("New")), testing::ContainsRegex(R"(>young<.*\+2 samples \(noise\))"));
+  EXPECT_THAT(std::string(line("Gone")), AllOf(testing::ContainsRegex(">a<.*>old<"), Not(HasSubstr(">f<"))));
 }
 
 TEST(FlameGraph, WhatIsTooNarrowDoesNotLookLikeSelfTime) {
