@@ -135,7 +135,8 @@ void Options::set_records(const std::string& name, std::vector<Options> records,
 Options Options::adapted_to(const std::vector<OptionSpec>& specs, std::vector<std::string>& unused) const {
   Options adapted(specs, place_, permissions_);
   for (const auto& [name, given] : entries_) {
-    if (!given.is_given) continue;
+    // Only the engine opens files. Copying a list of all inputs for each of them would take quadratic time.
+    if (!given.is_given || name == "path") continue;
     const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
     if (spec == specs.end()) {
       unused.push_back(name);
