@@ -34,6 +34,8 @@ class Reader final : public LineReader {
     if (!std::exchange(has_title_, true)) return;
     if (text.starts_with(title)) fail("a second profile starts here; give each as an input of its own");
     if (is_in_map_) return stacks_.add_mapping(text, may_be_cut(), line(), out);
+    if (!has_stacks_ && sums_pattern().capture(text, sums_) && sums_[0] == "*")
+      stated_bytes_ = sampled_bytes();
     // The sums of each thread only repeat those of all.
     if (!open_ && text.starts_with('t') && (!has_stacks_ || !text.starts_with("t*")) && contains(text, "]"))
       return;
@@ -52,11 +54,15 @@ class Reader final : public LineReader {
 
   void close_record(std::string_view text) {
     if (!sums_pattern().capture(text, sums_) || sums_[0] != "*") fail("the stack above lacks its line 't*:'");
+    bytes_ += sampled_bytes();
     open_->values = {Value::whole(1)};
     add_scaled(number_in(sums_[1]), number_in(sums_[2]));
     if (has_allocated_) add_scaled(number_in(sums_[3]), number_in(sums_[4]));
     stacks_.add(*std::exchange(open_, std::nullopt));
   }
+
+  /// The bytes in the line of sums that was captured last.
+  [[nodiscard]] std::uint64_t sampled_bytes() const { return number_in(sums_[has_allocated_ ? 4 : 2]); }
 
   /// A block is sampled with the chance 1 - exp(-size / interval). Like jeprof, this takes the mean size of a
   /// stack's blocks, which is what jemalloc adjusts its sums for.
@@ -73,7 +79,8 @@ class Reader final : public LineReader {
   }
 
   void finish(Batch& out) override {
-    if (open_) fail("the profile is cut off after this line");
+    // Some systems write no memory map, so its absence alone does not show that stacks are missing.
+    if (open_ || (!is_in_map_ && bytes_ < stated_bytes_)) fail("the profile is cut off after this line");
     stacks_.finish(0, out);
   }
 
@@ -82,6 +89,8 @@ class Reader final : public LineReader {
   bool has_allocated_;
   std::optional<AddressStacks::Stack> open_;
   std::vector<std::string_view> sums_;
+  std::uint64_t stated_bytes_ = 0;
+  std::uint64_t bytes_ = 0;
   bool has_title_ = false;
   bool has_stacks_ = false;
   bool is_in_map_ = false;

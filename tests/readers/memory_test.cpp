@@ -124,6 +124,7 @@ TEST(Jemalloc, SaysWhatIsMissing) {
   const std::string whole = sample_of("jemalloc");
   EXPECT_THAT(convert({whole}).summary, Not(HasSubstr("cut off")));
   EXPECT_THAT(convert({whole.substr(0, whole.find("MAPPED"))}).summary, HasSubstr("perhaps cut off"));
+  EXPECT_THAT(failure_of({whole.substr(0, whole.rfind('@'))}), HasSubstr("in0:4: the profile is cut off"));
   EXPECT_THAT(failure_of({replaced(whole, "  t*: 2: 4096 [0: 0]\n", "")}),
               HasSubstr("in0:4: the stack above"));
   EXPECT_THAT(failure_of({.input = whole, .to = "folded={metric: alloc_space}"}), HasSubstr("alloc_space"));
