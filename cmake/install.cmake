@@ -17,6 +17,8 @@ endif()
 # lib/stackpipe is where the tarball keeps the libraries that it brings along.
 set_target_properties(stackpipe PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/stackpipe")
 set_target_properties(stackpipe_shared PROPERTIES INSTALL_RPATH "$ORIGIN/stackpipe")
+# Otherwise CMake pads the built files' search paths with empty entries, which load libraries from the working folder.
+set_target_properties(stackpipe stackpipe_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ${exported} EXPORT stackpipe-targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/stackpipe-dask DESTINATION bin)

@@ -8,6 +8,10 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cmake -S "$examples" -B . -DCMAKE_PREFIX_PATH="$build" -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror' > /dev/null
 cmake --build .
+# Nothing loads a library from the working folder.
+mkdir strays
+echo 'not a library' | tee strays/libz.so.1 > strays/libstdc++.so.6
+(cd strays && "$build/stackpipe" --version && ../in_process)
 echo 'main;parse 3' > new.folded
 echo 'main;parse 2' > old.folded
 test "$(./ask old.folded new.folded | head -n 1)" = 'parse 3'
