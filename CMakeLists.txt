@@ -52,15 +52,13 @@ function(stackpipe_precompile target)
     <boost/container/small_vector.hpp> <fmt/core.h> <tsl/robin_map.h> ${ARGN})
 endfunction()
 
-# For a library that is too large to be compiled as one file.
-function(stackpipe_group_by_folder target)
+# stackpipe_compile_together(TARGET NAME GLOB...) moves some sources of a library to a unit of their own. Each unit
+# parses and instantiates the same templates again, so there are only enough to keep two cores busy, and to keep
+# the code that runs for each sample small enough for GCC to inline what it should.
+function(stackpipe_compile_together target name)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source ${sources})
-    get_filename_component(folder ${source} DIRECTORY)
-    get_filename_component(group ${folder} NAME)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  file(GLOB_RECURSE sources ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 
 # For code that runs once and not for each sample. It compiles in two thirds of the time.

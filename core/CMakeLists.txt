@@ -24,7 +24,8 @@ target_link_libraries(stackpipe_core
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
   PRIVATE PkgConfig::re2 PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
 target_compile_definitions(stackpipe_core PRIVATE STACKPIPE_VERSION="${PROJECT_VERSION}" ZLIB_CONST)
-stackpipe_group_by_folder(stackpipe_core)
+stackpipe_compile_together(stackpipe_core other *.cpp)
+stackpipe_compile_together(stackpipe_core samples calls/*.cpp component/batch.cpp load/intake.cpp model/*.cpp store/*.cpp)
 stackpipe_precompile(stackpipe_core)
 
 # RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.

@@ -3,7 +3,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(stackpipe_library OBJECT ${sources})
 target_include_directories(stackpipe_library PUBLIC include)
 target_link_libraries(stackpipe_library PUBLIC stackpipe_pipeline stackpipe_plugins ${CMAKE_DL_LIBS})
-stackpipe_group_by_folder(stackpipe_library)
 stackpipe_precompile(stackpipe_library <boost/property_tree/ptree.hpp>)
 stackpipe_optimise_less(stackpipe_library)
 

@@ -5,11 +5,8 @@ add_library(stackpipe_writers STATIC ${sources})
 target_link_libraries(stackpipe_writers PUBLIC stackpipe_filters PRIVATE SQLite::SQLite3)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 target_include_directories(stackpipe_writers SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
-# In one file they would leave the second core idle.
-set_target_properties(stackpipe_writers PROPERTIES UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP usual)
-file(GLOB other_sources budget/*.cpp firefox/*.cpp otlp/*.cpp sqlite/*.cpp template/*.cpp table.cpp)
-set_source_files_properties(${other_sources} PROPERTIES UNITY_GROUP other)
+stackpipe_compile_together(stackpipe_writers usual *.cpp)
+stackpipe_compile_together(stackpipe_writers other budget/*.cpp firefox/*.cpp otlp/*.cpp sqlite/*.cpp template/*.cpp)
 stackpipe_embed(stackpipe_writers flamegraph/viewer.css html/page.html html/page.css sqlite/schema.sql)
 
 # A page or an SVG that is one file cannot import, so its modules are bundled into one script.

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/component/registry.hpp"
 
 namespace stackpipe {
