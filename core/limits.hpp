@@ -43,10 +43,12 @@ struct Limits {
   Limit names{"names",   "the profile", "distinct names, frames, threads or sets of labels",
               4'000'000, 1 << 30,       true};
   Limit stacks{"stacks", "the profile", "distinct call paths", 50'000'000, UINT32_MAX - 1, true};
+  Limit cycle_steps{"cycle_steps", "untangling a call graph's cycles", "steps", 20'000'000,
+                    std::uint64_t{1} << 50};
 
-  static constexpr std::array all{&Limits::record_mib, &Limits::whole_mib, &Limits::depth,
-                                  &Limits::json_depth, &Limits::metrics,   &Limits::names,
-                                  &Limits::stacks};
+  static constexpr std::array all{&Limits::record_mib, &Limits::whole_mib,  &Limits::depth,
+                                  &Limits::json_depth, &Limits::metrics,    &Limits::names,
+                                  &Limits::stacks,     &Limits::cycle_steps};
 
   static constexpr Limits highest() {
     Limits limits;

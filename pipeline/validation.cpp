@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
+#include "pipeline/limit_options.hpp"
 
 namespace stackpipe {
 namespace {

@@ -79,7 +79,7 @@ OpenedInput open_detected(const OpenRequest& request) {
   if (reader->about.check) reader->about.check(options);
   return reader->open({request.name, request.head, options, request.symbols, request.notes, request.registry,
                        match, request.temp_dir, request.limits, request.seekable, request.needs, request.jobs,
-                       request.shown_metrics, request.written_at});
+                       request.shown_metrics, request.written_at, request.cache});
 }
 
 }  // namespace

@@ -61,15 +61,19 @@ bool is_bcc(const Head& head) {
 /// Detects rows such as `main;parse,1200`.
 bool is_table_without_header(const Head& head) {
   bool has_nested_stack = false;
-  const Evidence rows = weigh_lines(head, [&](std::string_view line) {
+  bool has_other_line = false;
+  weigh_lines(head, [&](std::string_view line) {
+    if (has_other_line) return false;
     const std::size_t comma = line.rfind(',');
-    if (comma == npos || !is_digits(line.substr(comma + 1))) return false;
-    has_nested_stack = has_nested_stack || contains(line, ";");
-    // In `main;parse 1,200` the comma stands inside a count.
     std::string_view stack = line.substr(0, comma);
-    return !is_digits(take_last_word(stack));
+    // In `main;parse 1,200` the comma stands inside a count.
+    const bool is_row =
+        comma != npos && is_digits(line.substr(comma + 1)) && !is_digits(take_last_word(stack));
+    has_nested_stack = has_nested_stack || (is_row && contains(line, ";"));
+    has_other_line = !is_row && !is_blank_or_comment(line);
+    return is_row;
   });
-  return has_nested_stack && rows.others == 0;
+  return has_nested_stack && !has_other_line;
 }
 
 /// Profiles of other tools, with how to convert each.

@@ -31,4 +31,10 @@ std::string sample_partial_result();
 // The writer `samples` is built on the public plugin interface.
 void add_samples_writer(plugin::LinkedPlugin& components);
 
+/// Throws if the output is a terminal. Writers of binary formats call this.
+inline void refuse_terminal(const WriterContext& context) {
+  if (context.out.terminal_columns() > 0)
+    context.options.reject("this format is binary, and would garble the terminal; give it a path");
+}
+
 }  // namespace stackpipe

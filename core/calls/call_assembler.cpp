@@ -11,8 +11,9 @@ namespace {
 /// Rebuilds one thread's stack from its calls, which must come in order of start time.
 class Nesting {
  public:
-  Nesting(const CallLog& log, ThreadId thread, std::shared_ptr<CallTree> tree, Batch& out)
-      : log_(log), tree_(std::move(tree)), out_(out) {
+  Nesting(const CallLog& log, ThreadId thread, bool keeps_instants, std::shared_ptr<CallTree> tree,
+          Batch& out)
+      : log_(log), keeps_instants_(keeps_instants), tree_(std::move(tree)), out_(out) {
     record_.thread = thread;
   }
 
@@ -35,6 +36,9 @@ class Nesting {
 
   void finish() {
     while (!open_.empty()) end_innermost();
+    record_.is_gap = false;
+    record_.period = 0;
+    if (instants_ > 0) out_.add(record_, {}, std::array{Value::whole(instants_)});
   }
 
  private:
@@ -49,9 +53,13 @@ class Nesting {
     node_ = tree_->parent(node_);
   }
 
-  /// Emits the sample that ends at `time`. Even one of zero length is kept, to separate back-to-back calls.
+  /// Emits the sample that ends at `time`. One of zero length separates back-to-back calls.
   void pass_time_until(Time time) {
     const std::uint64_t gap = between(record_.time, time);
+    if (gap == 0 && !keeps_instants_) {
+      instants_ += open_.empty() ? 0 : 1;
+      return;
+    }
     record_.period = static_cast<Time>(std::min<std::uint64_t>(gap, INT64_MAX));
     record_.is_gap = open_.empty();
     const std::array values{
@@ -62,6 +70,8 @@ class Nesting {
   }
 
   const CallLog& log_;
+  bool keeps_instants_;
+  std::uint64_t instants_ = 0;  ///< The samples of zero length that were only counted.
   std::int64_t billionths_a_tick_ =
       billion % log_.unit == 0 ? billion / log_.unit : 0;  ///< 0 if not a whole number. Saves a division.
   std::shared_ptr<CallTree> tree_;
@@ -95,18 +105,19 @@ void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
   }
 }
 
-void CallAssembler::assemble(const std::string& input_name, const std::function<void(const Batch&)>& take) {
+void CallAssembler::assemble(const std::string& input_name, bool keeps_instants,
+                             const std::function<void(const Batch&)>& take) {
   Batch batch;
   batch.drain_with(take);
   try {
-    assemble_into(batch);
+    assemble_into(batch, keeps_instants);
   } catch (const LimitError& error) {
     throw error.at(printable(input_name));
   }
   take(batch);
 }
 
-void CallAssembler::assemble_into(Batch& out) {
+void CallAssembler::assemble_into(Batch& out, bool keeps_instants) {
   CallPairing pairing(log_, limits_.depth, symbols_, calls_, last_end_, out);
   events_.value().replay([&](const NumberedEvent& event) { pairing.add(event); });
   events_.reset();
@@ -122,8 +133,8 @@ void CallAssembler::assemble_into(Batch& out) {
     Nesting*& nesting = by_thread[call.thread];
     if (nesting == nullptr) {
       const TrackId track = symbols_.track(call.thread);
-      const auto [entry, is_new] =
-          nestings.try_emplace(track, log_, names.try_emplace(track, call.thread).first->second, tree, out);
+      const auto [entry, is_new] = nestings.try_emplace(
+          track, log_, names.try_emplace(track, call.thread).first->second, keeps_instants, tree, out);
       nesting = &entry->second;
       if (is_new) by_first_call.push_back(nesting);
     }

@@ -23,11 +23,13 @@ class CallAssembler {
   /// The line indexes of `batch` count from `first_line`. Workers may keep interning during the call.
   void take_events(const Batch& batch, std::uint64_t first_line);
 
-  /// Emits a sample for each interval between a thread's events, and skips ends that match no begin.
-  void assemble(const std::string& input_name, const std::function<void(const Batch&)>& take);
+  /// Emits a sample for each interval between a thread's events, and skips ends that match no begin. Without
+  /// `keeps_instants`, a thread's samples of zero length become one.
+  void assemble(const std::string& input_name, bool keeps_instants,
+                const std::function<void(const Batch&)>& take);
 
  private:
-  void assemble_into(Batch& out);
+  void assemble_into(Batch& out, bool keeps_instants);
 
   CallLog log_;
   const Limits& limits_;

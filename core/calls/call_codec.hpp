@@ -74,7 +74,7 @@ class CallCodec {
     return {call.start, ~call.rank, call.number};
   }
 
-  void encode(const Call& call, Encoder& out) {
+  [[gnu::flatten]] void encode(const Call& call, Encoder& out) {
     out.put_change(start_, static_cast<std::uint64_t>(call.start));
     out.put_number(call.length);
     out.put_change(number_, call.number);
@@ -85,17 +85,17 @@ class CallCodec {
     out.put_number(call.caller ? *call.caller + 1 : 0);
   }
 
-  void decode(Decoder& in, Call& call) {
-    // A braced list is evaluated from left to right.
-    call = {static_cast<Time>(in.change(start_)),
-            in.number(),
-            in.change(number_),
-            in.change(line_),
-            id_at<ThreadId>(in.number()),
-            id_at<FrameId>(in.number()),
-            static_cast<std::uint32_t>(in.number()),
-            in.number()};
-    if (const std::uint64_t caller = in.number(); caller != 0) call.caller = caller - 1;
+  [[gnu::flatten]] void decode(Decoder& in, Call& call) {
+    call.start = static_cast<Time>(in.change(start_));
+    call.length = in.number();
+    call.number = in.change(number_);
+    call.line = in.change(line_);
+    call.thread = id_at<ThreadId>(in.number());
+    call.frame = id_at<FrameId>(in.number());
+    call.callers = static_cast<std::uint32_t>(in.number());
+    call.rank = in.number();
+    const std::uint64_t caller = in.number();
+    caller == 0 ? call.caller.reset() : void(call.caller = caller - 1);
   }
 
  private:

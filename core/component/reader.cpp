@@ -51,14 +51,6 @@ OptionSpec max_gap_option() {
           .form = "a number of periods from 1 up, a duration such as 10ms, or none"};
 }
 
-OptionSpec time_unit_option(const std::string& default_value) {
-  return {.name = "time_unit",
-          .type = OptionType::choice,
-          .default_value = default_value,
-          .help = "The unit of the times in the file.",
-          .choices = {"s", "ms", "us", "ns"}};
-}
-
 bool apply_frequency(const Options& options, Source& source) {
   if (!options.is_given("frequency")) return false;
   source.event.period = std::llround(billion / options.number("frequency"));

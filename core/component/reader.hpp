@@ -8,6 +8,7 @@
 #include "core/component/call_log.hpp"
 #include "core/component/component.hpp"
 #include "core/component/head.hpp"
+#include "core/component/input_cache.hpp"
 #include "core/model/metric.hpp"
 #include "core/model/origin.hpp"
 #include "core/model/source.hpp"
@@ -150,6 +151,7 @@ struct OpenRequest {
   std::vector<std::string> shown_metrics{};  ///< Each writer's option `metric`; empty for the default.
 
   std::optional<std::int64_t> written_at{};  ///< See `Input::written_at`.
+  std::shared_ptr<InputCache> cache = std::make_shared<InputCache>();
 
   /// Throws a RunError that names the input.
   [[noreturn]] void fail(std::string_view cause) const;
@@ -203,8 +205,6 @@ std::function<Likeness(Head&)> own_outputs_start_with(std::string_view start);
 /// The options `frequency` and `max_gap`, for readers of input in time order.
 OptionSpec frequency_option();
 OptionSpec max_gap_option();
-
-OptionSpec time_unit_option(const std::string& default_value);
 
 /// Sets the period from the option `frequency`. Returns false if that option is not given.
 bool apply_frequency(const Options& options, Source& source);

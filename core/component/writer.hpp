@@ -58,20 +58,6 @@ class Writer {
   virtual void finish() = 0;
 };
 
-/// Throws if the output is a terminal. Writers of binary formats call this.
-inline void refuse_terminal(const WriterContext& context) {
-  if (context.out.terminal_columns() > 0)
-    context.options.reject("this format is binary, and would garble the terminal; give it a path");
-}
-
-/// The option `normalize`, for writers that compare with a baseline.
-inline OptionSpec normalize_option() {
-  return {.name = "normalize",
-          .type = OptionType::flag,
-          .default_value = "false",
-          .help = "Scale the baseline to the same total, for recordings of different lengths."};
-}
-
 /// Adds `path` and `metric`, as the registry does for every writer.
 void add_common_writer_options(About& about);
 
@@ -82,7 +68,8 @@ struct WriterType {
   std::function<std::unique_ptr<Writer>(const WriterContext&)> make;
   std::string advice_without_order{};  ///< Names an option that removes the need for time order, if any.
   std::string advice_for_calls{};      ///< Suggests an alternative for a call log, if counts are needed.
-  std::shared_ptr<const Options> definition{};  ///< The definition, if this is a declared format.
+  std::shared_ptr<const Options> definition{};           ///< The definition, if this is a declared format.
+  std::function<bool(const Options&)> merges_threads{};  ///< Whether it shows threads of one name as one.
 };
 
 }  // namespace stackpipe

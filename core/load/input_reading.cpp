@@ -74,7 +74,7 @@ void InputReading::open(Symbols& symbols) {
   opened_ = open_input(
       type, {name_, *head_, step.options, symbols, notes, plan_.registry, match, plan_.resources.temp_dir,
              limits, [this]() -> const File& { return input_.seekable(); }, plan_.needs, plan_.resources.jobs,
-             plan_.shown_metrics, input_.written_at()});
+             plan_.shown_metrics, input_.written_at(), plan_.cache});
   settle_measures(opened_.contents, step.options, plan_);
   opened_.contents.has_byte_offsets =
       std::holds_alternative<std::unique_ptr<RandomAccessReader>>(opened_.reader);

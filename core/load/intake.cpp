@@ -106,7 +106,10 @@ Squares Intake::squares_of(const Record& record) const {
 }
 
 ThreadId Intake::place(ThreadId thread) {
-  const auto [id, source, key] = collection_.profile.symbols.place(thread, collection_.position.sources);
+  const auto [own_id, source, name, key] =
+      collection_.profile.symbols.place(thread, collection_.position.sources);
+  const ThreadId id =
+      merges_threads_ ? threads_by_name_.try_emplace({source, name}, own_id).first->second : own_id;
   Report::Input& input = collection_.report.inputs.back();
   sources_of_threads_[id] = source;
   const Source& own = source_at(source);

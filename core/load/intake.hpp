@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/component/batch.hpp"
@@ -16,6 +17,7 @@ class Intake {
       : collection_(collection),
         strict_(plan.strict),
         stores_zero_samples_(plan.stores_zero_samples),
+        merges_threads_(plan.merges_threads),
         needs_(plan.needs) {}
 
   /// `places` has the profile's index of each of the input's metrics. `labels` come from the input's reader
@@ -52,12 +54,14 @@ class Intake {
   Collection& collection_;
   bool strict_;
   bool stores_zero_samples_;
+  bool merges_threads_;
   const Needs& needs_;
   std::uint64_t inputs_started_ = 0;
   bool has_byte_offsets_ = false;
   bool has_baseline_ = false;
   bool has_events_ = false;
   IdMap<ThreadId, SourceId> sources_of_threads_;
+  std::map<std::pair<SourceId, TextId>, ThreadId> threads_by_name_;
   Labels input_labels_;
   std::vector<std::size_t> metric_places_;
   std::optional<DerivedMetric> derived_;

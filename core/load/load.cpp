@@ -89,7 +89,8 @@ class Collector {
                    calls.take_events(batch, first_line);
                    note_progress(reading, next);
                  });
-    calls.assemble(reading.name(), [&](const Batch& batch) {
+    const bool keeps_instants = plan_.stores_zero_samples || collection_.profile.default_metric == 0;
+    calls.assemble(reading.name(), keeps_instants, [&](const Batch& batch) {
       record_skips(batch, 0);
       intake_.take_samples(batch, 0);
       show_progress();
@@ -171,7 +172,9 @@ void load_inputs(const LoadPlan& plan, Collection& collection, const std::functi
   // Labels and addresses that nothing needs would fill memory, and keep equal stacks from merging.
   symbols.keep_only_labels(plan.needs.labels);
   symbols.keep_locations(plan.needs.keeps_addresses());
-  Collector(plan, collection, on_pause).read_all();
+  LoadPlan own_plan = plan;
+  own_plan.cache = std::make_shared<InputCache>();
+  Collector(own_plan, collection, on_pause).read_all();
   symbols.keep_only_labels(WantedLabels::all());
   symbols.keep_locations(true);
 }

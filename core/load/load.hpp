@@ -41,6 +41,7 @@ struct LoadPlan {
   bool strict = false;
   bool accepts_bare_input = false;  ///< The input is known to be a profile, so `auto` needs less evidence.
   bool stores_zero_samples = true;  ///< False if nothing would use a sample that has 0 of the default metric.
+  bool merges_threads = false;      ///< One thread may stand for all that have its name and source.
   bool checks_thresholds = true;    ///< False if the inputs are a part of a run, which is judged when merged.
 
   // Each of these may throw to refuse the input.
@@ -48,6 +49,7 @@ struct LoadPlan {
   std::function<void(const std::string& name, const Contents&, Collection&)> on_admitted{};
 
   ProgressSink on_progress{};  ///< Progress is counted in bytes of the input files.
+  std::shared_ptr<InputCache> cache = std::make_shared<InputCache>();
 };
 
 /// Reads a plan's inputs into `collection`, starting at its position. `on_pause`, if given, is called

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "core/model/ids.hpp"
 
@@ -28,10 +29,28 @@ class IdIndex {
     return id;
   }
 
-  void prefetch(std::uint64_t full_hash) const {
+  /// GCC removes a call to a function that only prefetches, so each such function must be inlined.
+  [[gnu::always_inline]] void prefetch(std::uint64_t full_hash) const {
     if (!slots_.empty())
       __builtin_prefetch(&slots_[static_cast<std::uint32_t>(full_hash) & (slots_.size() - 1)]);
   }
+
+  template <typename IsIt>
+  [[nodiscard]] std::optional<Id> find(std::uint64_t full_hash, IsIt is_it) const {
+    const auto hash = static_cast<std::uint32_t>(full_hash);
+    for (std::size_t at = hash; used_ > 0 && slots_[at &= slots_.size() - 1].is_used(); ++at) {
+      if (slots_[at].hash == hash && is_it(slots_[at].id())) return slots_[at].id();
+    }
+    return std::nullopt;
+  }
+
+  /// Adds an id that is not there yet.
+  void add(std::uint64_t full_hash, Id id) {
+    find_or_add(
+        full_hash, [](Id /*other*/) { return false; }, [id] { return id; });
+  }
+
+  [[nodiscard]] bool is_empty() const { return used_ == 0; }
 
   /// Removes all ids, but keeps the memory.
   void clear() {

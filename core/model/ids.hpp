@@ -42,7 +42,7 @@ class IdMap {
     return entries_[index_of(id)];
   }
 
-  void prefetch(Id id) const {
+  [[gnu::always_inline]] void prefetch(Id id) const {
     if (index_of(id) < entries_.size()) __builtin_prefetch(&entries_[index_of(id)]);
   }
 

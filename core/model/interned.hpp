@@ -17,14 +17,12 @@ class Interned {
 
   Id intern(const Item& item) {
     return ids_.find_or_add(
-        Hash()(item), [&](Id id) { return (*this)[id] == item; }, [&] { return add_unindexed(item); });
-  }
-
-  /// Adds an item that `intern` will not find, for a caller that keeps its own index of it.
-  Id add_unindexed(const Item& item) {
-    limit_.check(items_.size() + 1);
-    items_.push_back(item);
-    return id_at<Id>(items_.size() - 1);
+        Hash()(item), [&](Id id) { return (*this)[id] == item; },
+        [&] {
+          limit_.check(items_.size() + 1);
+          items_.push_back(item);
+          return id_at<Id>(items_.size() - 1);
+        });
   }
 
   const Item& operator[](Id id) const { return items_[index_of(id)]; }
@@ -46,31 +44,34 @@ class InternedTexts {
   InternedTexts& operator=(const InternedTexts&) = delete;
 
   Id intern(std::string_view text) {
-    return find_or_add(text, [&] {
-      char* const copy = static_cast<char*>(storage_.allocate(text.size() + 1, 1));
-      copy[text.copy(copy, text.size())] = '\0';
-      return std::string_view(copy, text.size());
-    });
+    restore_index();
+    return ids_.find_or_add(
+        hash_text(text), [&](Id id) { return (*this)[id] == text; }, [&] { return add(text); });
   }
 
-  /// Interns a text without copying it. The text must outlive this table.
-  Id borrow(std::string_view text) {
-    return find_or_add(text, [&] { return text; });
+  std::optional<Id> find(std::string_view text) {
+    restore_index();
+    return ids_.find(hash_text(text), [&](Id id) { return (*this)[id] == text; });
   }
+
+  /// Frees the memory that only `intern` and `find` need. They rebuild it.
+  void drop_index() { ids_ = {}; }
 
   std::string_view operator[](Id id) const { return views_[index_of(id)]; }
   [[nodiscard]] std::size_t size() const { return views_.size(); }
 
  private:
-  template <typename Keep>
-  Id find_or_add(std::string_view text, Keep keep) {
-    return ids_.find_or_add(
-        hash_text(text), [&](Id id) { return (*this)[id] == text; },
-        [&] {
-          limit_.check(views_.size());
-          views_.push_back(keep());
-          return id_at<Id>(views_.size() - 1);
-        });
+  Id add(std::string_view text) {
+    limit_.check(views_.size());
+    char* const copy = static_cast<char*>(storage_.allocate(text.size() + 1, 1));
+    copy[text.copy(copy, text.size())] = '\0';
+    views_.emplace_back(copy, text.size());
+    return id_at<Id>(views_.size() - 1);
+  }
+
+  void restore_index() {
+    if (!ids_.is_empty()) return;
+    for (std::size_t i = 0; i < views_.size(); ++i) ids_.add(hash_text(views_[i]), id_at<Id>(i));
   }
 
   Limit limit_;

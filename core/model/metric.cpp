@@ -11,12 +11,6 @@ std::string describe(const Metric& metric) {
   return printable(metric.unit.empty() ? metric.name : fmt::format("{} ({})", metric.name, metric.unit));
 }
 
-std::string describe_change(Value before, Value after) {
-  if (before == after) return "same";
-  if (before.is_zero() || after.is_zero()) return before.is_zero() ? "new" : "gone";
-  return fmt::format("{:+.1f}%", 100 * (after - before).share_of(before));
-}
-
 AmountFormat::AmountFormat(std::string_view unit)
     : nanoseconds_(nanoseconds_in(unit)), bytes_(bytes_in(unit)), one_(' ' + printable(unit)), many_(one_) {
   if (unit == "samples" || unit == "records" || unit == "counts") one_.pop_back();

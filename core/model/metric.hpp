@@ -42,9 +42,6 @@ struct Metric {
 /// The name with the unit: "cpu (nanoseconds)". Safe to print.
 std::string describe(const Metric& metric);
 
-/// Returns "+12.5%", "new", "gone" or "same".
-std::string describe_change(Value before, Value after);
-
 /// Spells amounts of one unit for people to read: "326.7 ms", "3.4 MiB", "6,606 page-faults". Safe to print.
 class AmountFormat {
  public:

@@ -2,8 +2,6 @@
 
 #include <string>
 
-#include "core/model/sample.hpp"
-
 namespace stackpipe {
 
 /// What a recording says about its making. Each part is empty where the format does not say.
@@ -12,8 +10,5 @@ struct Origin {
       program{};       ///< The profiled program's file name. Its arguments may be secret, and are not kept.
   std::string date{};  ///< As `2026-01-31`.
 };
-
-/// The date in UTC of a time in nanoseconds since 1970. Empty for 0.
-std::string date_of(Time time);
 
 }  // namespace stackpipe

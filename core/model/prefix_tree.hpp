@@ -39,7 +39,10 @@ class PrefixTree {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
 
-  void prefetch(Node node) const { __builtin_prefetch(&nodes_[index_of(node)]); }
+  /// Frees the memory that only `child` needs, which rebuilds it.
+  void drop_index() { branches_ = {}; }
+
+  [[gnu::always_inline]] void prefetch(Node node) const { __builtin_prefetch(&nodes_[index_of(node)]); }
 
   /// Returns the ancestor of `node` at depth `kept`, or `node` itself if it is no deeper.
   [[nodiscard]] Node ancestor(Node node, std::uint32_t kept) const {
@@ -67,6 +70,10 @@ class PrefixTree {
   };
 
   [[gnu::noinline]] Node branch(Node parent, Key key) {
+    for (std::size_t i = branches_.is_empty() ? 1 : size(); i < size(); ++i) {
+      const std::uint32_t above = index_of(nodes_[i].parent);
+      if (above + 1 != i) branches_.add(mix_ids(above, index_of(nodes_[i].key)), id_at<Node>(i));
+    }
     return branches_.find_or_add(
         mix_ids(index_of(parent), index_of(key)),
         [&](Node node) { return this->parent(node) == parent && this->key(node) == key; },

@@ -32,6 +32,54 @@ struct Frame {
   friend bool operator==(const Frame&, const Frame&) = default;
 };
 
+/// Gives equal frames one id. Frames in a row that differ only in name, as all do in many formats, share the
+/// rest.
+class Frames {
+ public:
+  Frames(const Limit& limit, LargeVector<TextId>& names) : limit_(limit), names_(names) {}
+
+  FrameId intern(const Frame& frame) {
+    for (; indexed_ < size(); ++indexed_) {
+      if (std::uint32_t& first = first_of_name_[names_[indexed_]]; first == 0) first = indexed_ + 1;
+    }
+    // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
+    std::uint32_t& first = first_of_name_[frame.name];
+    if (first == 0) first = index_of(add(frame)) + 1;
+    const auto is_it = [&](FrameId id) { return (*this)[id] == frame; };
+    if (is_it(id_at<FrameId>(first - 1))) return id_at<FrameId>(first - 1);
+    return later_frames_.find_or_add(Hash()(frame), is_it, [&] { return add(frame); });
+  }
+
+  Frame operator[](FrameId id) const {
+    Frame frame = unnamed_[places_[index_of(id)]];
+    frame.name = names_[index_of(id)];
+    return frame;
+  }
+  [[nodiscard]] std::size_t size() const { return names_.size(); }
+
+  void drop_index() {
+    first_of_name_ = {};
+    indexed_ = 0;
+  }
+
+ private:
+  FrameId add(Frame frame) {
+    limit_.check(size() + 1);
+    names_.push_back(std::exchange(frame.name, TextId::empty));
+    if (unnamed_.empty() || unnamed_.back() != frame) unnamed_.push_back(frame);
+    places_.push_back(static_cast<std::uint32_t>(unnamed_.size() - 1));
+    return id_at<FrameId>(size() - 1);
+  }
+
+  Limit limit_;
+  LargeVector<TextId>& names_;
+  LargeVector<std::uint32_t> places_;  ///< Each frame's index in `unnamed_`.
+  LargeVector<Frame> unnamed_;
+  IdMap<TextId, std::uint32_t> first_of_name_;  ///< A FrameId plus 1.
+  std::uint32_t indexed_ = 0;                   ///< The frames that `first_of_name_` has seen.
+  IdIndex<FrameId> later_frames_;
+};
+
 /// A Location's four numbers, and the id of its build id.
 using StoredLocation = std::array<std::uint64_t, 5>;
 
@@ -94,15 +142,19 @@ using Label = std::array<TextId, 2>;
 }  // namespace
 
 struct Symbols::Tables {
-  explicit Tables(const Limit& limit)
-      : texts(limit), frames(limit), locations(limit), tracks(limit), threads(limit), label_sets(limit) {
+  Tables(const Limit& limit, LargeVector<TextId>& frame_names)
+      : texts(limit),
+        frames(limit, frame_names),
+        locations(limit),
+        tracks(limit),
+        threads(limit),
+        label_sets(limit) {
     locations.intern({});
   }
 
   PatientMutex mutex;
   InternedTexts<TextId> texts;
-  Interned<FrameId, Frame> frames;
-  IdMap<TextId, std::uint32_t> first_frames;  ///< For each name, the index of its first frame plus 1.
+  Frames frames;
   Interned<LocationId, StoredLocation> locations;
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
@@ -128,16 +180,6 @@ struct Symbols::Tables {
     frame.name = intern(name.substr(0, name.size() - mark_size));
     return frame;
   }
-
-  FrameId intern(const Frame& frame, std::vector<TextId>& names) {
-    // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
-    std::uint32_t& first = first_frames[frame.name];
-    if (first == 0) first = index_of(frames.add_unindexed(frame)) + 1;
-    const FrameId id =
-        frames[id_at<FrameId>(first - 1)] == frame ? id_at<FrameId>(first - 1) : frames.intern(frame);
-    if (index_of(id) == names.size()) names.push_back(frame.name);
-    return id;
-  }
 };
 
 std::string placeholder_name(std::string_view module, std::uint64_t address) {
@@ -152,7 +194,7 @@ FrameText frame_by_mark(std::string_view name) {
   return {.name = name, .kind = kind, .inlined = mark == 'i'};
 }
 
-Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits.names)) {}
+Symbols::Symbols(const Limits& limits) : tables_(std::make_unique<Tables>(limits.names, frame_names_)) {}
 
 Symbols::~Symbols() = default;
 
@@ -174,7 +216,7 @@ FrameId Symbols::intern(const FrameText& frame) {
                      frame.inlined,
                      frame.unfinished,
                      unsymbolized};
-  return tables_->intern(tables_->with_mark_apart(stored), frame_names_);
+  return tables_->frames.intern(tables_->with_mark_apart(stored));
 }
 
 LocationId Symbols::intern(const Location& location) {
@@ -216,14 +258,14 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
   located.file = tables_->intern_file(file);
   located.line = line;
   if (inlined) located.inlined = 1;
-  return tables_->intern(located, frame_names_);
+  return tables_->frames.intern(located);
 }
 
 FrameId Symbols::at_line(FrameId frame, std::uint32_t line) {
   const std::scoped_lock lock(tables_->mutex);
   Frame moved = tables_->frames[frame];
   moved.line = line;
-  return tables_->intern(moved, frame_names_);
+  return tables_->frames.intern(moved);
 }
 
 ThreadId Symbols::rename(ThreadId thread, std::string_view name) {
@@ -239,7 +281,7 @@ Symbols::Placed Symbols::place(ThreadId thread, std::span<const SourceId> source
   const std::uint64_t key =
       hash_text(std::string(bytes_of<std::int64_t>(ids)).append(tables_->texts[track.name_in_place_of_tid]));
   track.source = sources[index_of(track.source)];
-  return {tables_->threads.intern({tables_->tracks.intern(track), own.name}), track.source, key};
+  return {tables_->threads.intern({tables_->tracks.intern(track), own.name}), track.source, own.name, key};
 }
 
 Labels Symbols::labels_while_reading(LabelsId id) const {
@@ -263,7 +305,7 @@ void Symbols::save(Encoder& out) const {
     for (const std::uint64_t number : tables_->locations[id_at<LocationId>(i)]) out.put_number(number);
   });
   put_each(tables_->frames.size(), [&](std::size_t i) {
-    const Frame& frame = tables_->frames[id_at<FrameId>(i)];
+    const Frame frame = tables_->frames[id_at<FrameId>(i)];
     for (const std::uint32_t number :
          {index_of(frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark),
           index_of(frame.module), index_of(frame.file), frame.line, frame.start_line,
@@ -307,7 +349,7 @@ void Symbols::load(Decoder& in) {
                        line(),    line(),    id_at<LocationId>(in.number_below(tables_->locations.size())),
                        below(3),  below(2),  below(2),
                        below(2)};
-    tables_->intern(tables_->with_mark_apart(stored), frame_names_);
+    tables_->frames.intern(tables_->with_mark_apart(stored));
   });
   get_each([&] {
     intern(ThreadText{id_at<SourceId>(in.number()), in.signed_number(), in.signed_number(), in.text()});
@@ -325,7 +367,7 @@ bool Symbols::has(ThreadId id) const { return index_of(id) < tables_->threads.si
 bool Symbols::has(LabelsId id) const { return index_of(id) < tables_->label_sets.size(); }
 
 FrameText Symbols::frame(FrameId id) const {
-  const Frame& frame = tables_->frames[id];
+  const Frame frame = tables_->frames[id];
   const auto& texts = tables_->texts;
   return {texts[frame.name],
           texts[frame.module],
@@ -343,8 +385,20 @@ FrameText Symbols::frame(FrameId id) const {
 }
 
 std::string_view Symbols::name_with_mark(FrameId id) const {
-  const Frame& frame = tables_->frames[id];
+  const Frame frame = tables_->frames[id];
   return tables_->texts[frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark];
+}
+
+const InternedTexts<TextId>& Symbols::texts() const { return tables_->texts; }
+
+std::optional<TextId> Symbols::find(std::string_view text) const {
+  const std::scoped_lock lock(tables_->mutex);
+  return tables_->texts.find(text);
+}
+
+void Symbols::drop_index() {
+  tables_->texts.drop_index();
+  tables_->frames.drop_index();
 }
 
 Location Symbols::location(LocationId id) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -18,6 +19,8 @@ namespace stackpipe {
 
 class Decoder;
 class Encoder;
+template <typename Id>
+class InternedTexts;
 
 enum class CodeKind : std::uint16_t { native, kernel, jit };
 
@@ -110,6 +113,7 @@ class Symbols {
   struct Placed {
     ThreadId thread;
     SourceId source;
+    TextId name;
     std::uint64_t key;  ///< A hash that is equal for all names of one thread of one input, in any run.
   };
 
@@ -133,6 +137,12 @@ class Symbols {
   [[nodiscard]] ThreadText thread(ThreadId id) const;
   [[nodiscard]] Labels labels(LabelsId id) const;
 
+  [[nodiscard]] const InternedTexts<TextId>& texts() const;
+  [[nodiscard]] std::optional<TextId> find(std::string_view text) const;
+
+  /// Frees the memory that only `intern` and `find` need. They rebuild it.
+  void drop_index();
+
   /// Returns an id that is equal for frames of equal name.
   [[nodiscard]] TextId name_id(FrameId id) const { return frame_names_[index_of(id)]; }
 
@@ -142,8 +152,8 @@ class Symbols {
  private:
   struct Tables;
 
+  LargeVector<TextId> frame_names_;
   std::unique_ptr<Tables> tables_;
-  std::vector<TextId> frame_names_;
   bool keeps_locations_ = true;
 
   std::map<std::string, std::set<std::string>> label_values_;

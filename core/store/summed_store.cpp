@@ -30,6 +30,12 @@ class SummedStore final : public SampleStore {
 
   void replay(const Visit& visit) override {
     add_up_waiting();
+    // The writers will need the memory, if there are that many sums.
+    if (spool_.flush() > 0) {
+      spill();
+      keys_.shrink_to_fit();
+      sums_.shrink_to_fit();
+    }
     rows_ = {};
     for (Spool<SampleCodec>::Cursor cursor(spool_, {0, spool_.flush()}); cursor.advance();)
       visit(cursor.item());
@@ -69,6 +75,13 @@ class SummedStore final : public SampleStore {
     make_room(waiting_keys_.size());
     std::array<std::uint32_t, most_waiting> places{};
     for (const Key& key : waiting_keys_) rows_.prefetch(hash_of(key));
+    for (const Key& key : waiting_keys_) {
+      // A row with the same hash is almost surely the right one.
+      const std::size_t row =
+          rows_.find(hash_of(key), [](std::uint32_t /*row*/) { return true; }).value_or(0);
+      __builtin_prefetch(keys_.data() + row);
+      __builtin_prefetch(sums_.data() + row * columns_);
+    }
     for (std::size_t i = 0; i < waiting_keys_.size(); ++i) places[i] = row_for(waiting_keys_[i]);
     sums_.resize(keys_.size() * columns_);
     const Value* value = waiting_values_.data();

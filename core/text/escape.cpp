@@ -84,23 +84,6 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}{}'", start, start.size() < shown.size() ? "..." : "");
 }
 
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (contains("\\`*_[]<>|&~#!$@", {&c, 1})) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
-
-std::string xml_text(std::string_view text) {
-  const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&' || c == '"'; };
-  if (std::none_of(text.begin(), text.end(), is_markup)) return printable(text);
-  std::string out = replaced(printable(text), "&", "&amp;");
-  out = replaced(replaced(out, "<", "&lt;"), ">", "&gt;");
-  return replaced(out, "\"", "&quot;");
-}
-
 std::string json_string(std::string_view text) {
   std::string out = "\"";
   decode(

@@ -14,12 +14,6 @@ std::string in_quotes(std::string_view text);
 /// Replaces no-break spaces with spaces, and removes zero-width characters.
 std::string as_it_looks(std::string_view text);
 
-/// Returns `printable(text)`, escaped for XML text and attribute values.
-std::string xml_text(std::string_view text);
-
-/// Escapes Markdown's special characters. `text` must be printable already.
-std::string markdown_text(std::string_view text);
-
 /// Returns a quoted JSON string. Bytes that are not UTF-8 are spelled `\xNN`, for people to read.
 std::string json_string(std::string_view text);
 

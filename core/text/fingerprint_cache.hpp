@@ -53,7 +53,9 @@ class FingerprintCache {
     return meaning;
   }
 
-  void prefetch(Fingerprint key) const { __builtin_prefetch(&slots_[key.low & mask_]); }
+  [[gnu::always_inline]] void prefetch(Fingerprint key) const {
+    __builtin_prefetch(&slots_[key.low & mask_]);
+  }
 
  private:
   struct Slot {

@@ -5,6 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "core/text/strings.hpp"
 
 namespace stackpipe {
 
@@ -22,9 +25,22 @@ std::optional<Integer> parse_integer(std::string_view text, int base) {
   return number;
 }
 
-/// Parses base 10. Flattening lets the compiler drop the code for other bases.
+/// Returns the value of 1 to 18 digits, and -1 for any other text. This is for the hottest loops: GCC takes
+/// longer to pass an optional on than to read a short number.
+[[gnu::always_inline]] inline std::int64_t short_number(std::string_view text) {
+  if (text.empty() || text.size() > 18) return -1;
+  std::int64_t number = 0;
+  for (const char digit : text) {
+    if (!is_digit(digit)) return -1;
+    number = number * 10 + (digit - '0');
+  }
+  return number;
+}
+
 template <typename Integer>
-[[gnu::flatten]] std::optional<Integer> parse_integer(std::string_view text) {
+std::optional<Integer> parse_integer(std::string_view text) {
+  const std::int64_t number = short_number(text);
+  if (number >= 0 && std::in_range<Integer>(number)) return static_cast<Integer>(number);
   return parse_integer<Integer>(text, 10);
 }
 
@@ -41,7 +57,8 @@ std::optional<Decimal> parse_any_decimal(std::string_view text);
 
 /// Parses all of `text` as a number such as `12`, `-0.5`, `.5` or `1e+06`.
 inline std::optional<Decimal> parse_decimal(std::string_view text) {
-  if (const auto whole = parse_integer<std::uint64_t>(text)) return Decimal{Int128{*whole} * billion, false};
+  if (const std::int64_t whole = short_number(text); whole >= 0)
+    return Decimal{Int128{whole} * billion, false};
   return parse_any_decimal(text);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,11 @@ constexpr bool is_hex(std::string_view text) {
   return !text.empty() && digits == text.size();
 }
 
-constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
+constexpr bool contains(std::string_view text, std::string_view part) {
+  // `find` stops at each occurrence of the first character, which in JSON is often a quote.
+  if (text.size() < 1024) return text.find(part) != npos;
+  return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+}
 
 constexpr std::string_view trim_left(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);

@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <sched.h>
 
 #include <fstream>
@@ -26,6 +27,16 @@ std::string own_cgroup() {
     if (line.starts_with("0::/")) return line.substr(3);
   }
   return "";
+}
+
+/// Linux often lets a new thread wait for its busy parent's core for milliseconds, while another is idle.
+void move_to_another_core(std::jthread& thread) {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(::sched_getcpu(), &others);
+  for (const cpu_set_t* cores : {&others, &allowed})
+    ::pthread_setaffinity_np(thread.native_handle(), sizeof allowed, cores);
 }
 
 }  // namespace
@@ -59,7 +70,7 @@ void run_on_threads(unsigned count, const std::function<void()>& work) {
   std::vector<std::jthread> helpers;
   helpers.reserve(count);
   try {
-    while (helpers.size() + 1 < count) helpers.emplace_back(work);
+    while (helpers.size() + 1 < count) move_to_another_core(helpers.emplace_back(work));
   } catch (const std::system_error&) {
     // The result is the same with fewer threads.
   }

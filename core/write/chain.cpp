@@ -65,30 +65,42 @@ class Chain {
     }
 
     std::vector<StagePointer> branches;
+    std::vector<StagePointer> summed_branches;
     Order order = Order::any;
     std::size_t first_effect = plan_.filters.size();
     for (const WriterStep& step : plan_.writers) {
       const Needs needs = step.needs();
       Order branch_order = needs.order;
+      Output& output = outputs[branch_notes_.size()];
       Notes& notes = branch_notes_.emplace_back();
-      branches.push_back(prepend(step.filters, first_effect, branch_order, notes,
-                                 writer_stage(step, needs, outputs[branches.size()], notes)));
+      StagePointer branch =
+          prepend(step.filters, first_effect, branch_order, notes, writer_stage(step, needs, output, notes));
       if (profile_.has_baseline() && !needs.compares()) {
         report_.notes.remark(
             fmt::format("{} does not compare here, and leaves the baseline out", step.type->about.name));
       }
-      branches.back() = select(std::move(branches.back()), [&](const Source& source) {
+      branch = select(std::move(branch), [&](const Source& source) {
         return is_shown(source, step) && (needs.compares() || !source.is_baseline);
       });
+      (gains_from_sums(step) ? summed_branches : branches).push_back(std::move(branch));
       first_effect += step.filters.size();
       order = std::max(order, branch_order);
     }
+    if (!summed_branches.empty())
+      branches.push_back(std::make_unique<StoreStage>(make_store(Order::any), nullptr,
+                                                      std::make_unique<FanOut>(std::move(summed_branches))));
     return select(
         prepend(plan_.filters, 0, order, report_.notes, std::make_unique<FanOut>(std::move(branches))),
         [&](const Source& source) {
           return std::ranges::any_of(plan_.writers,
                                      [&](const WriterStep& step) { return is_shown(source, step); });
         });
+  }
+
+  /// When samples are kept in order for others, a writer that needs no order still gets the far fewer sums.
+  [[nodiscard]] bool gains_from_sums(const WriterStep& step) const {
+    return plan_.needs.is_ordered() && plan_.resources.sums_held > 1 && !step.needs().is_ordered() &&
+           step.filters.empty() && std::ranges::none_of(profile_.sources, &Source::is_call_log);
   }
 
   [[nodiscard]] bool is_shown(const Source& source, const WriterStep& step) const {

@@ -64,9 +64,13 @@ Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_
   if (!plan.needs.inputs) remove_common_folder(profile.sources);
   advise_on_profile(plan, profile, report);
 
-  // The readers' buffers are free by now, but would stay in the peak beside the writers' tables. Returning
-  // them is not worth its time for a small profile.
-  if (profile.stacks.size() > 100'000) ::malloc_trim(0);
+  // The readers' buffers, and the indexes that only filters would use, would stay in the peak beside the
+  // writers' tables. Returning them is not worth its time for a small profile.
+  if (profile.stacks.size() > 100'000) {
+    if (plan.filters.empty()) profile.stacks.drop_index();
+    if (plan.filters.empty()) profile.symbols.drop_index();
+    ::malloc_trim(0);
+  }
   run_chain(plan, collection, std::move(samples), report, outputs);
 
   for (std::size_t i = 0; i < plan.writers.size(); ++i) {

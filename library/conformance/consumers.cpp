@@ -55,6 +55,8 @@ void test_consumer(Trial& trial, Trial::Job job, const std::function<void(const 
   trial.test("gives the same when it gets more than it asks for: order, times and labels", [&] {
     Trial::Job beside = job;
     beside.writers.emplace_back("samples");
+    // Otherwise a writer that needs no order would get sums.
+    beside.tune = [](RunSettings& settings) { settings.sums_held = 1; };
     expect_same(plain.output, trial.run(beside).output);
   });
   trial.test("takes empty stacks, odd names and fractions", [&] {

@@ -5,6 +5,7 @@
 
 #include "core/files/paths.hpp"
 #include "core/text/escape.hpp"
+#include "library/plan/named_files.hpp"
 
 namespace stackpipe {
 

@@ -11,6 +11,7 @@
 #include "core/files/provenance.hpp"
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
+#include "library/plan/named_files.hpp"
 #include "readers/partial/format.hpp"
 
 namespace stackpipe {

@@ -7,6 +7,7 @@
 #include "core/load/input_reading.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/json.hpp"
+#include "library/plan/named_files.hpp"
 #include "library/plan/plan.hpp"
 #include "pipeline/printing.hpp"
 #include "readers/json/parser.hpp"

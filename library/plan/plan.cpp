@@ -80,6 +80,13 @@ bool uses_zero_samples(const Plan& plan) {
          !plan.pipeline.filters.empty() || std::ranges::any_of(plan.pipeline.writers, may_use_them);
 }
 
+bool merges_threads(const Pipeline& pipeline) {
+  return pipeline.filters.empty() && std::ranges::all_of(pipeline.writers, [](const WriterStep& writer) {
+           return writer.filters.empty() && writer.type->merges_threads &&
+                  writer.type->merges_threads(writer.options);
+         });
+}
+
 ProgressSink progress_sink(const RunSettings& settings, Progress::Phase phase) {
   if (!settings.on_progress) return {};
   return [&settings, phase](std::uint64_t done, std::uint64_t total) {
@@ -187,6 +194,7 @@ LoadPlan Plan::loading() const {
           .strict = settings.strict,
           .accepts_bare_input = settings.accepts_bare_input,
           .stores_zero_samples = uses_zero_samples(*this),
+          .merges_threads = merges_threads(pipeline),
           .checks_thresholds = settings.partial_path.empty(),
           .check_start = check_start,
           .on_admitted = on_admitted,

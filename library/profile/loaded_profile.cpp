@@ -19,6 +19,7 @@ LoadedProfile::LoadedProfile(std::shared_ptr<const Session> session, Pipeline re
   LoadPlan loading = plan.loading();
   loading.needs = everything();
   loading.stores_zero_samples = true;
+  loading.merges_threads = false;
   // The sides of a comparison have passed their own readers' thresholds.
   loading.checks_thresholds = !readers_.readers.back().is_baseline;
   loading.on_admitted = [&](const std::string& name, const Contents& contents, Collection& /*collection*/) {

@@ -87,10 +87,10 @@ class RowCollector final : public Writer {
     const Runs::Weights weights = totals_.runs().weights();
     for (const top::Function* row : ranking.rows) {
       rows_.push_back({std::string(row->name.name), std::string(row->name.file), row->name.line,
-                       std::string(row->thread), weights.of_now(row->now.self.value).to_double(),
-                       weights.of_now(row->now.total.value).to_double(),
-                       weights.of_before(row->before().self.value).to_double(),
-                       weights.of_before(row->before().total.value).to_double(), row->now.calls});
+                       std::string(row->thread()), weights.of_now(row->now.self().value).to_double(),
+                       weights.of_now(row->now.total().value).to_double(),
+                       weights.of_before(row->before().self().value).to_double(),
+                       weights.of_before(row->before().total().value).to_double(), row->now.calls});
     }
   }
 

@@ -2,6 +2,7 @@
 #include "core/files/paths.hpp"
 #include "core/io/output.hpp"
 #include "core/text/escape.hpp"
+#include "library/plan/named_files.hpp"
 #include "library/testing/pipeline_tests.hpp"
 #include "pipeline/printing.hpp"
 

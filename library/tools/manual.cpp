@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "core/component/limit_options.hpp"
 #include "core/text/escape.hpp"
 #include "library/tools/texts.hpp"
+#include "pipeline/limit_options.hpp"
 #include "pipeline/printing.hpp"
 
 namespace stackpipe {

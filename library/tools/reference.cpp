@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "core/component/limit_options.hpp"
 #include "library/tools/texts.hpp"
+#include "pipeline/limit_options.hpp"
 
 namespace stackpipe {
 namespace {

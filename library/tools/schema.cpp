@@ -1,10 +1,10 @@
 #include <cmath>
 #include <map>
 
-#include "core/component/limit_options.hpp"
 #include "core/text/json.hpp"
 #include "library/tools/texts.hpp"
 #include "pipeline/layers.hpp"
+#include "pipeline/limit_options.hpp"
 
 namespace stackpipe::json_schema {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/io/input.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/pattern.hpp"
+#include "library/plan/named_files.hpp"
 #include "library/tools/texts.hpp"
 #include "pipeline/printing.hpp"
 

@@ -191,6 +191,7 @@ class Apportioner {
   void pass(Part& part, Index index, Amount amount) {
     if (amount == 0) return;
     const Site& site = graph_.sites()[index];
+    if (components_.is_in_cycle(site)) allowance_.spend_in_cycle(2);
     const NodeId stack = sink_.extend(part.callers, index);
     if (site.is_self()) {
       sink_.add_cost(stack, metric_, amount);
@@ -229,6 +230,7 @@ void apportion(const Graph& graph, std::span<const Metric> costs, ThreadId threa
   const Components components(graph);
   StackSink sink(graph, thread, tree, allowance, out);
   for (std::size_t metric = 0; metric < costs.size(); ++metric) {
+    allowance.start_metric();
     Flow flow = balanced_flow(graph, components, metric, allowance);
     if (flow.lowered_pairs > 0)
       out.tally({counter("call_graph.lowered"), printable(costs[metric].name)}, flow.lowered_pairs);

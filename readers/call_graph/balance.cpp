@@ -123,7 +123,8 @@ class Balancer {
     std::priority_queue<Step> steps;
     const auto leave = [&](Index function, Amount lightest) {
       reached_from_[function] = start;
-      allowance_.spend(graph_.functions()[function].sites.size());
+      constexpr std::uint64_t steps_in_queue = 4;
+      allowance_.spend_in_cycle(steps_in_queue * graph_.functions()[function].sites.size());
       for (const Index site : graph_.functions()[function].sites) {
         if (components_.is_in_cycle(graph_.sites()[site]))
           steps.emplace(std::min(lightest, flow_.sites[site]), site);
@@ -138,7 +139,7 @@ class Balancer {
       reached_by_[function] = site;
       const Amount moved = std::min(surplus_[start], -surplus_[function]);
       for (Index at = function; moved > 0 && at != start; at = graph_.sites()[reached_by_[at]].function) {
-        allowance_.spend(1);
+        allowance_.spend_in_cycle(1);
         add_to(reached_by_[at], moved);
       }
       leave(function, lightest);

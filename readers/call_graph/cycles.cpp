@@ -21,7 +21,7 @@ void cancel_cycles(const Graph& graph, Flow& flow, Allowance& allowance) {
     for (; path.size() > depth; path.pop_back()) depths[path.back()] = no_index;
   };
   const auto cancel_from = [&](std::size_t first) {
-    allowance.spend(path.size() - first);
+    allowance.spend_in_cycle(path.size() - first);
     std::size_t lightest = first;
     for (std::size_t depth = first; depth < path.size(); ++depth) {
       if (flow.sites[site_of(path[depth])] < flow.sites[site_of(path[lightest])]) lightest = depth;

@@ -48,12 +48,16 @@ class Allowance {
   void hold(std::uint64_t bytes) { limits_.whole_mib.check_bytes(bytes_ += bytes); }
   /// A step is about as much work as adding a call path, and so has the same limit.
   void spend(std::uint64_t steps) { limits_.stacks.check(steps_ += steps); }
+  /// The work in a cycle can grow with the square of its size, so it has a tighter limit, for each metric.
+  void spend_in_cycle(std::uint64_t steps) { limits_.cycle_steps.check(cycle_steps_ += steps); }
+  void start_metric() { cycle_steps_ = 0; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
  private:
   Limits limits_;
   std::uint64_t bytes_ = 0;
   std::uint64_t steps_ = 0;
+  std::uint64_t cycle_steps_ = 0;
 };
 
 /// The functions of one thread, with their self costs and the calls between them.

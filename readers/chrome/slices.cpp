@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,17 @@ namespace stackpipe::chrome {
 namespace {
 
 constexpr std::int64_t microsecond = 1000;
+
+/// Reads microseconds as nearly all traces give them, which is with at most three decimals. Returns
+/// nanoseconds, or -1 for any other text.
+Time plain_time(std::string_view text) {
+  const std::string_view digits = take_digits(text);
+  if (digits.empty() || digits.size() > 15) return -1;
+  const Time whole = short_number(digits) * microsecond;
+  if (text.empty()) return whole;
+  const Time fraction = consume_prefix(text, ".") && text.size() <= 3 ? short_number(text) : -1;
+  return fraction < 0 ? -1 : whole + fraction * std::array{100, 10, 1}[text.size() - 1];
+}
 
 /// Rounds the call's end and not its length. Otherwise a call could overlap the next by a nanosecond and
 /// become its caller.
@@ -48,7 +60,7 @@ class SliceReader final : public StreamReader {
 
   void read(ByteSource& input, Batch& out) override {
     const auto take = [&](const JsonValue& event, std::string_view text, std::uint64_t line) {
-      if (const std::string complaint = take_event(event, line, out); !complaint.empty())
+      if (const std::string_view complaint = take_event(event, line, out); !complaint.empty())
         out.skip(line, complaint, text);
     };
     const JsonRecords records{
@@ -67,9 +79,36 @@ class SliceReader final : public StreamReader {
   }
 
  private:
+  /// Takes the event if it is a whole call with nothing unusual about it, as most are, in one look at each
+  /// member.
+  [[gnu::flatten]] bool take_plain_call(const JsonValue& event, std::uint64_t line, Batch& out) {
+    std::string_view phase, name, start, length, pid, tid;  // NOLINT(readability-isolate-declaration)
+    for (const JsonValue& member : event) {
+      const std::string_view key = member.key;
+      std::string_view* const field = key == "ph"     ? &phase
+                                      : key == "ts"   ? &start
+                                      : key == "dur"  ? &length
+                                      : key == "pid"  ? &pid
+                                      : key == "tid"  ? &tid
+                                      : key == "name" ? &name
+                                                      : nullptr;
+      if (field != nullptr && field->empty()) *field = member.text;
+      if (key == "cat" && member.text == "py-spy") return false;
+    }
+    const Time time = plain_time(start);
+    const Time duration = plain_time(length);
+    if (phase != "X" || time < 0 || duration < 0 || name.empty() || name.starts_with("Total ")) return false;
+    Threads::Thread& thread = threads_.of(pid, tid);
+    if (!thread.untimed_begins.empty()) return false;
+    has_whole_calls_ = true;
+    thread.last_edge = std::max(thread.last_edge, time + duration);
+    out.add({CallEvent::Kind::whole_call, line, time, thread.id, frame_named(name), duration});
+    return true;
+  }
+
   /// Returns a complaint about the event, or an empty string.
-  std::string take_event(const JsonValue& event, std::uint64_t line, Batch& out) {
-    if (is_filler(event)) return "";
+  std::string_view take_event(const JsonValue& event, std::uint64_t line, Batch& out) {
+    if (take_plain_call(event, line, out) || is_filler(event)) return "";
     const std::string_view phase = text_in(&event, "ph");
     if (phase.empty()) return "an event needs a 'ph'";
     if (phase == "M") {
@@ -93,7 +132,7 @@ class SliceReader final : public StreamReader {
     return "";
   }
 
-  std::string take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
+  std::string_view take_call(const JsonValue& event, char phase, std::uint64_t line, Batch& out) {
     const auto begin = parse_decimal(text_in(&event, "ts"));
     const auto time = begin ? scale_to_whole(*begin, microsecond) : std::nullopt;
     Threads::Thread& thread = threads_.of(event);
@@ -140,11 +179,14 @@ class SliceReader final : public StreamReader {
     return "";
   }
 
+  FrameId frame_named(std::string_view name) {
+    return known_.get(Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name}); });
+  }
+
   /// Uses `filename` only for py-spy. In another tracer's event it may be a file that the function opened.
   FrameId frame_of(const JsonValue& event, std::string_view name) {
     const JsonValue* const arguments = event.find("args");
-    if (arguments == nullptr || text_in(&event, "cat") != "py-spy")
-      return known_.get(Fingerprint::of(name), [&] { return symbols_.intern(FrameText{name}); });
+    if (arguments == nullptr || text_in(&event, "cat") != "py-spy") return frame_named(name);
     return symbols_.intern(
         FrameText{.name = name,
                   .file = text_in(arguments, "filename"),

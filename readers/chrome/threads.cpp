@@ -4,17 +4,19 @@
 
 namespace stackpipe::chrome {
 
-Threads::Thread& Threads::of(const JsonValue& event) {
+Threads::Thread& Threads::of(std::string_view pid, std::string_view tid) {
+  if (last_ != nullptr && tid == last_tid_ && pid == last_pid_) return *last_;
+  last_pid_ = pid;
+  last_tid_ = tid;
   // Braced initializers are evaluated from left to right, so word ids are numbered in a fixed order.
-  const Ids ids{id_in(event, "pid"), id_in(event, "tid")};
-  if (last_ != nullptr && last_->ids == ids) return *last_;
+  const Ids ids{number_of(pid), number_of(tid)};
   const auto [entry, is_new] = threads_.try_emplace(ids);
   Thread& thread = entry->second;
   last_ = &thread;
   if (is_new) {
     thread.ids = entry->first;
     thread.id = symbols_.intern(ThreadText{{}, thread.ids.first, thread.ids.second});
-    if (word_ids_.contains(text_in(&event, "tid"))) thread.name = text_in(&event, "tid");
+    if (word_ids_.contains(tid)) thread.name = tid;
   }
   return thread;
 }

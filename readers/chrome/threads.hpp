@@ -31,7 +31,8 @@ class Threads {
 
   explicit Threads(Symbols& symbols) : symbols_(symbols) {}
 
-  Thread& of(const JsonValue& event);
+  Thread& of(const JsonValue& event) { return of(text_in(&event, "pid"), text_in(&event, "tid")); }
+  Thread& of(std::string_view pid, std::string_view tid);
   void take_metadata(const JsonValue& event);
 
   /// Interns the thread with its own name, or else with its process's. Call it after the last event.
@@ -48,6 +49,8 @@ class Threads {
   Symbols& symbols_;
   std::map<Ids, Thread> threads_;
   Thread* last_ = nullptr;  ///< A cache: most events have the same thread as the one before.
+  std::string last_pid_;
+  std::string last_tid_;
   std::map<std::int64_t, std::string> process_names_;
   std::map<std::string, std::int64_t, std::less<>> word_ids_;
 };

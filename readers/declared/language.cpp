@@ -5,6 +5,7 @@
 #include "core/text/escape.hpp"
 #include "readers/declared/declared.hpp"
 #include "readers/declared/grammar.hpp"
+#include "readers/shared/clock_time.hpp"
 
 namespace stackpipe::declared {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
+#include "readers/shared/clock_time.hpp"
 #include "readers/shared/counters.hpp"
 
 namespace stackpipe::fields {

@@ -242,12 +242,11 @@ stackpipe::ReaderType stackpipe::folded_reader() {
                         .type = OptionType::flag,
                         .help = "Whether each line has a baseline's count before its own. Needed only where "
                                 "the first of two numbers may be the end of a name."}}},
-      .sniff = [](const Head& head) { return folded::survey(head, 500).likeness; },
+      .sniff = folded::sniff,
       .open = folded::open,
       .sample = "main;parse 12\nmain;render 30\nmain;parse 3\n",
       .may_hold_baseline = true,
-      .is_own_output =
-          [](const Head& head) {
-            return folded::survey(head).is_sorted ? Likeness::possible : Likeness::none;
-          }};
+      .is_own_output = [](const Head& head) {
+        return folded::survey(head).is_sorted ? Likeness::possible : Likeness::none;
+      }};
 }

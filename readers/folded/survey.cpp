@@ -1,5 +1,7 @@
 #include "readers/folded/survey.hpp"
 
+#include <tsl/robin_set.h>
+
 #include <numeric>
 #include <set>
 #include <string>
@@ -27,10 +29,10 @@ std::vector<std::string_view> first_records(const Head& head, std::size_t enough
 /// Counts are probably periods if their median is 50,000 or more, or if they share a large divisor.
 bool look_like_periods(std::vector<std::uint64_t> counts) {
   if (counts.size() < 3) return false;
-  std::sort(counts.begin(), counts.end());
+  std::nth_element(counts.begin(), counts.begin() + std::ssize(counts) / 2, counts.end());
   const std::uint64_t divisor =
       std::accumulate(counts.begin(), counts.end(), std::uint64_t{0},
-                      [](std::uint64_t a, std::uint64_t b) { return std::gcd(a, b); });
+                      [](std::uint64_t a, std::uint64_t b) { return a == 1 ? a : std::gcd(a, b); });
   return counts[counts.size() / 2] >= 50'000 || divisor >= 10'000;
 }
 
@@ -41,9 +43,8 @@ bool ends_in_number(std::string_view text) {
   return !fields.stack.empty() && parse_decimal(fields.last);
 }
 
-bool none_repeats(std::vector<std::uint64_t> hashes) {
-  std::sort(hashes.begin(), hashes.end());
-  return std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end();
+bool none_repeats(const std::vector<std::uint64_t>& hashes) {
+  return tsl::robin_set<std::uint64_t>(hashes.begin(), hashes.end()).size() == hashes.size();
 }
 
 bool is_total(std::string_view text) { return to_lower(text) == "total" || to_lower(text) == "total:"; }
@@ -95,9 +96,8 @@ CountColumns count_columns(const std::vector<std::string_view>& twice, std::size
         callers_are_numbered && (leaf == npos || ends_in_number(first.stack.substr(0, leaf)));
   }
   callers_are_numbered = callers_are_numbered && std::ranges::any_of(twice, is_nested);
-  return none_repeats(std::move(stacks)) && !are_serial_numbers && !callers_are_numbered
-             ? CountColumns::two
-             : CountColumns::in_doubt;
+  return none_repeats(stacks) && !are_serial_numbers && !callers_are_numbered ? CountColumns::two
+                                                                              : CountColumns::in_doubt;
 }
 
 }  // namespace
@@ -125,8 +125,10 @@ bool reads_as_title(std::string_view text) {
   return false;
 }
 
-Survey survey(const Head& head, std::size_t most_records) {
-  const std::vector<std::string_view> records = first_records(head, most_records);
+Likeness sniff(const Head& head) { return likeness_of(first_records(head, 500)); }
+
+Survey survey(const Head& head) {
+  const std::vector<std::string_view> records = first_records(head, npos);
   Survey found{.is_sorted = true};
   std::size_t counted = 0;
   std::size_t padded = 0;
@@ -158,8 +160,8 @@ Survey survey(const Head& head, std::size_t most_records) {
   found.is_padded = 2 * padded > counted;
   found.columns = count_columns(counted_twice, counted, records.size());
   found.counts_like_periods = look_like_periods(std::move(counts));
-  found.looks_merged = records.size() >= long_file && none_repeats(std::move(stacks));
-  found.likeness = likeness_of(records);
+  found.looks_merged = records.size() >= long_file && none_repeats(stacks);
+
   if (std::ranges::any_of(records, is_nested)) found.likely_title = find_title(records, sum);
   return found;
 }

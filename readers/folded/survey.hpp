@@ -25,10 +25,11 @@ struct Survey {
   bool counts_like_periods = false;
   bool looks_merged = false;
   bool is_sorted = false;  ///< Sorted with no repeated stack, as the folded writer leaves a file.
-  Likeness likeness = Likeness::none;
+
   std::string_view likely_title{};  ///< A line that passes for a stack of one frame with its count.
 };
 
-Survey survey(const Head& head, std::size_t most_records = npos);
+Survey survey(const Head& head);
+Likeness sniff(const Head& head);
 
 }  // namespace stackpipe::folded

@@ -6,6 +6,7 @@
 #include "core/text/units.hpp"
 #include "readers/jfr/object.hpp"
 #include "readers/jfr/weights.hpp"
+#include "readers/shared/clock_time.hpp"
 
 namespace stackpipe::jfr {
 namespace {

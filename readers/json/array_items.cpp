@@ -73,9 +73,17 @@ class alignas(64) Piece {
       return progress.lines;
     };
     // Braced initializers are evaluated from left to right, which `line_at` relies on.
-    for (const Span& span : spans_)
+    for (std::size_t fetched = 0; const Span& span : spans_) {
+      // Another core has written the values, and the processor does not fetch them early enough by itself.
+      for (constexpr std::size_t lead = 48; fetched < std::min(span.value + lead, builder_.size());
+           ++fetched) {
+        __builtin_prefetch(&builder_.value(fetched));
+      }
+      __builtin_prefetch(copy_.data() + std::min(span.end + 512, copy_.size()));
+      __builtin_prefetch(text.data() + std::min(span.end + 512, text.size()));
       visit({builder_.value(span.value), parsed.substr(span.start, span.end - span.start),
              line_at(span.start), line_at(span.end)});
+    }
     line_at(end_);
     progress.bytes += end_;
   }

@@ -89,7 +89,8 @@ class JsonStream::Text {
 
   /// Reads the next block. It ends at a comma if possible, so that no escape sequence is split.
   void refill() {
-    constexpr std::size_t size = 1 << 16;
+    // Blocks are small, because the rest of one is copied for each long array.
+    constexpr std::size_t size = 1 << 13;
     passed_ += std::exchange(at_, 0);
     record_.check_bytes(passed_ - record_start_);
     block_ = std::exchange(carried_, {});

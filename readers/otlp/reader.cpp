@@ -8,6 +8,7 @@
 #include "readers/json/stream.hpp"
 #include "readers/otlp/profiles.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/clock_time.hpp"
 #include "readers/shared/protobuf.hpp"
 
 namespace stackpipe::otlp {

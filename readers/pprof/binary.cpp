@@ -8,6 +8,7 @@
 #include "readers/pprof/fields.hpp"
 #include "readers/pprof/forms.hpp"
 #include "readers/pprof/report_text.hpp"
+#include "readers/shared/clock_time.hpp"
 #include "readers/shared/counters.hpp"
 #include "readers/shared/protobuf.hpp"
 

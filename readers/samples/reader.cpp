@@ -3,6 +3,7 @@
 #include "readers/json/records.hpp"
 #include "readers/json/stream.hpp"
 #include "readers/samples/record.hpp"
+#include "readers/shared/clock_time.hpp"
 #include "readers/shared/evidence.hpp"
 
 namespace stackpipe::samples {

@@ -1,5 +1,7 @@
 #include "readers/shared/clock_time.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -105,5 +107,15 @@ std::optional<std::int64_t> read_clock_time(std::string_view text) {
   return time == static_cast<std::int64_t>(time) ? std::optional(static_cast<std::int64_t>(time))
                                                  : std::nullopt;
 }
+
+OptionSpec time_unit_option(const std::string& default_value) {
+  return {.name = "time_unit",
+          .type = OptionType::choice,
+          .default_value = default_value,
+          .help = "The unit of the times in the file.",
+          .choices = {"s", "ms", "us", "ns"}};
+}
+
+std::string date_of(Time time) { return time <= 0 ? "" : fmt::format("{:%F}", fmt::gmtime(time / billion)); }
 
 }  // namespace stackpipe

@@ -2,7 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+
+#include "core/component/options.hpp"
+#include "core/model/sample.hpp"
 
 namespace stackpipe {
 
@@ -15,5 +19,10 @@ bool starts_with_date(std::string_view text);
 /// Returns nanoseconds since midnight for `12:30:05.25`, or since 1970 for `2026-01-31T12:30:05.25+01:00`. A
 /// time without a zone is in UTC.
 std::optional<std::int64_t> read_clock_time(std::string_view text);
+
+OptionSpec time_unit_option(const std::string& default_value);
+
+/// The date in UTC of a time in nanoseconds since 1970. Empty for 0.
+std::string date_of(Time time);
 
 }  // namespace stackpipe

@@ -2,12 +2,6 @@
 
 namespace stackpipe {
 
-void SpillQueues::append(std::size_t queue, std::string_view bytes) {
-  if (queue >= queues_.size()) queues_.resize(queue + 1);
-  queues_[queue].held += bytes;
-  if ((held_ += bytes.size()) > bytes_held_) spill();
-}
-
 void SpillQueues::spill() {
   File& file = file_ ? *file_ : file_.emplace(File::temporary(folder_));
   for (Queue& queue : queues_) {

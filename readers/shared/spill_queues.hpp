@@ -17,7 +17,11 @@ class SpillQueues {
   explicit SpillQueues(std::string folder, std::size_t bytes_held = 1 << 22)
       : folder_(std::move(folder)), bytes_held_(bytes_held) {}
 
-  void append(std::size_t queue, std::string_view bytes);
+  void append(std::size_t queue, std::string_view bytes) {
+    if (queue >= queues_.size()) queues_.resize(queue + 1);
+    queues_[queue].held += bytes;
+    if ((held_ += bytes.size()) > bytes_held_) spill();
+  }
 
   template <typename Item>
   void put(std::size_t queue, const Item& item) {

@@ -8,9 +8,18 @@ namespace {
 
 constexpr Int128 no_number = -(Int128{1} << 126);
 
-Int128 number_from(const JsonValue* value) {
-  const auto number = value != nullptr ? parse_decimal(value->text) : std::nullopt;
+[[gnu::always_inline]] inline Int128 number_from(const JsonValue* value) {
+  if (value == nullptr) return no_number;
+  if (const std::int64_t whole = short_number(value->text); whole >= 0) return Int128{whole} * billion;
+  const auto number = parse_any_decimal(value->text);
   return number ? number->billionths : no_number;
+}
+
+/// Returns -1 for a text that is no index.
+std::int64_t index_from(std::string_view text) {
+  if (const std::int64_t index = short_number(text); index >= 0 && index <= UINT32_MAX) return index;
+  const auto index = parse_whole<std::uint32_t>(text);
+  return index ? std::int64_t{*index} : -1;
 }
 
 [[gnu::always_inline]] inline Value amount_in(const JsonValue& object, std::string_view key) {
@@ -58,20 +67,20 @@ void Document::take_frame(const JsonValue& frame) {
 void Document::take_stack(const JsonValue& stack) {
   Stack taken{json_.line(), {}, stack.kind == JsonValue::Kind::array};
   for (const JsonValue& frame : stack) {
-    const auto index = parse_whole<std::uint32_t>(frame.text);
-    taken.is_valid = taken.is_valid && index;
-    if (taken.is_valid) taken.path = paths_.child(taken.path, id_at<FrameIndex>(index.value_or(0)));
+    const std::int64_t index = index_from(frame.text);
+    taken.is_valid = taken.is_valid && index >= 0;
+    if (taken.is_valid) taken.path = paths_.child(taken.path, id_at<FrameIndex>(index));
   }
   queues_.put(queue(stacks), taken);
 }
 
-void Document::take_event(const JsonValue& event) {
+[[gnu::flatten]] void Document::take_event(const JsonValue& event) {
   const std::string_view type = stackpipe::text_in(&event, "type");
-  const auto frame = parse_whole<std::uint32_t>(stackpipe::text_in(&event, "frame"));
+  const std::int64_t frame = index_from(stackpipe::text_in(&event, "frame"));
   const Int128 at = number_from(event.find("at"));
-  const bool is_valid = (type == "O" || type == "C") && frame && at != no_number;
+  const bool is_valid = (type == "O" || type == "C") && frame >= 0 && at != no_number;
   encoded_event_.clear();
-  event_codec_.encode({is_valid ? at : 0, json_.line(), id_at<FrameIndex>(frame.value_or(0)),
+  event_codec_.encode({is_valid ? at : 0, json_.line(), id_at<FrameIndex>(is_valid ? frame : 0),
                        is_valid ? type[0] : '\0', amount_in(event, "samples"), amount_in(event, "weight")},
                       encoded_event_);
   queues_.append(queue(events), encoded_event_.bytes());
@@ -100,7 +109,7 @@ std::variant<NodeId, FrameIndex> Document::node_of(Path path) {
   return nodes_[index_of(path)];
 }
 
-void Document::replay(std::size_t profile, Batch& out,
+void Document::replay(std::size_t profile, bool has_empty_stretches, Batch& out,
                       const std::function<void(const Stretch&, NodeId)>& visit) {
   const auto emit = [&](const Stretch& stretch) {
     const auto node = node_of(stretch.path);
@@ -110,7 +119,8 @@ void Document::replay(std::size_t profile, Batch& out,
                       "");
     visit(stretch, std::get<NodeId>(node));
   };
-  profiles_[profile].is_evented ? replay_events(profile, out, emit) : replay_samples(profile, out, emit);
+  profiles_[profile].is_evented ? replay_events(profile, has_empty_stretches, out, emit)
+                                : replay_samples(profile, out, emit);
 }
 
 void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit) const {
@@ -134,7 +144,7 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
   }
 }
 
-void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) {
+void Document::replay_events(std::size_t profile, bool has_empty_stretches, Batch& out, const Emit& emit) {
   SpillQueues::Cursor all_events(queues_, queues_a_profile * profile + events);
   EventCodec codec;
   OpenFrames frames(paths_);
@@ -170,7 +180,7 @@ void Document::replay_events(std::size_t profile, Batch& out, const Emit& emit) 
     // Within one instant, a stack is emitted only at a close that is in order. Such a stack is a call of zero
     // length, or the gap between two calls.
     const bool is_in_order =
-        frames.waiting_closes() == 0 &&
+        has_empty_stretches && frames.waiting_closes() == 0 &&
         (event.type == 'C' ? frames.is_innermost(event.frame) : last && last->type == 'C');
     if (is_later || is_in_order || event.has_amounts())
       emit({last ? last->at : event.at, event.at, frames.path(), event.line, event.samples, event.weight});

@@ -58,8 +58,10 @@ class Document {
     return std::span(profiles_).first(profiles_.size() - 1);
   }
 
-  /// Visits a profile's stretches in order. Malformed items are reported to `out` as skipped.
-  void replay(std::size_t profile, Batch& out, const std::function<void(const Stretch&, NodeId)>& visit);
+  /// Visits a profile's stretches in order. Malformed items are reported to `out` as skipped. Most stretches
+  /// between events have no length, and without `has_empty_stretches` they may be left out.
+  void replay(std::size_t profile, bool has_empty_stretches, Batch& out,
+              const std::function<void(const Stretch&, NodeId)>& visit);
 
   /// The tree that holds the nodes which `replay` passes to `visit`.
   [[nodiscard]] const std::shared_ptr<CallTree>& tree() const { return tree_; }
@@ -85,7 +87,7 @@ class Document {
 
   using Emit = std::function<void(const Stretch&)>;
   void replay_samples(std::size_t profile, Batch& out, const Emit& emit) const;
-  void replay_events(std::size_t profile, Batch& out, const Emit& emit);
+  void replay_events(std::size_t profile, bool has_empty_stretches, Batch& out, const Emit& emit);
 
   std::string name_;
   Symbols& symbols_;

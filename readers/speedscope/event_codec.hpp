@@ -40,7 +40,7 @@ class EventCodec {
       out.put_wide(static_cast<Uint128>(amount.billionths()));
   }
 
-  Event decode(Decoder& in) {
+  [[gnu::always_inline]] Event decode(Decoder& in) {
     Event event{};
     event.type = static_cast<char>(in.number());
     event.frame = id_at<FrameIndex>(in.number());

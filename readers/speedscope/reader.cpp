@@ -42,24 +42,25 @@ class SpeedscopeReader final : public StreamReader {
       const bool is_time = nanoseconds_in(profile.unit).has_value();
       const ThreadId thread = thread_of(profile, i);
       Record last{.thread = thread};
-      document_.replay(i, out, [&](const Document::Stretch& stretch, NodeId stack) {
-        if (reading_ != Reading::calls && !stretch.unclosed.empty())
-          out.tally({counter("speedscope.open_frames")});
-        // Most stretches between events have no length, and only a log of calls has a use for those.
-        if (reading_ != Reading::calls && profile.is_evented && stretch.is_empty()) return;
-        Record record{.line = stretch.line, .thread = thread};
-        if (reading_ != Reading::amounts) {
-          record.time = time_of(stretch.from);
-          if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
-          last.time = record.time + record.period;
-        }
-        if (reading_ == Reading::calls && !is_time && stretch.to % (billion / tick_) != 0)
-          out.tally({counter("speedscope.rounded")});
-        if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
-          out.tally({counter("speedscope.empty_stack")});
-        reading_ == Reading::calls ? move_calls(record, stack, stretch.unclosed, out)
-                                   : add_sample(record, stretch, stack, profile.is_evented, out);
-      });
+      document_.replay(
+          i, reading_ == Reading::calls, out, [&](const Document::Stretch& stretch, NodeId stack) {
+            if (reading_ != Reading::calls && !stretch.unclosed.empty())
+              out.tally({counter("speedscope.open_frames")});
+
+            if (reading_ != Reading::calls && profile.is_evented && stretch.is_empty()) return;
+            Record record{.line = stretch.line, .thread = thread};
+            if (reading_ != Reading::amounts) {
+              record.time = time_of(stretch.from);
+              if (__builtin_sub_overflow(time_of(stretch.to), record.time, &record.period)) fail_on_time();
+              last.time = record.time + record.period;
+            }
+            if (reading_ == Reading::calls && !is_time && stretch.to % (billion / tick_) != 0)
+              out.tally({counter("speedscope.rounded")});
+            if (reading_ == Reading::calls && !profile.is_evented && stack == NodeId::root)
+              out.tally({counter("speedscope.empty_stack")});
+            reading_ == Reading::calls ? move_calls(record, stack, stretch.unclosed, out)
+                                       : add_sample(record, stretch, stack, profile.is_evented, out);
+          });
       move_calls(last, {}, {}, out);
     }
   }

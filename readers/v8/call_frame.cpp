@@ -7,9 +7,14 @@
 
 namespace stackpipe::v8 {
 
-std::int64_t id_from(std::string_view text) { return parse_whole<std::int64_t>(text).value_or(no_number); }
+std::int64_t id_from(std::string_view text) {
+  const std::int64_t id = short_number(text);
+  return id >= 0 ? id : parse_whole<std::int64_t>(text).value_or(no_number);
+}
 
 Time time_from(std::string_view text) {
+  if (const Time time = short_number(text); time >= 0 && time <= INT64_MAX / microsecond)
+    return time * microsecond;
   const auto number = parse_decimal(text);
   return number ? scale_to_whole(*number, microsecond).value_or(no_number) : no_number;
 }

@@ -110,7 +110,7 @@ class CpuProfileReader final : public StreamReader {
       if (time == no_number || __builtin_add_overflow(is_tree_ ? 0 : tick.time, time, &tick.time))
         throw RunError(fmt::format("{}: item {} of {} is no number of microseconds", printable(name_),
                                    tick.index + 1, list));
-      nodes_.prefetch(tick.node);
+      nodes_.prefetch(pacer.node_soon_due());
       pacer.add(tick);
     }
     const auto end = parse_decimal(end_);

@@ -34,7 +34,7 @@ class NodeTable {
   std::optional<NodeId> stack_of_sample(std::int64_t id, std::uint32_t line = 0);
 
   /// Prefetches a node for a later `stack_of_sample`.
-  void prefetch(std::int64_t id) const {
+  [[gnu::always_inline]] void prefetch(std::int64_t id) const {
     if (is_within_table(id)) __builtin_prefetch(&by_small_id_[id]);
   }
 

@@ -33,6 +33,9 @@ class Pacer {
 
   void add(const Tick& tick);
 
+  /// The node of a sample that will be emitted shortly, to be prefetched.
+  [[nodiscard]] std::int64_t node_soon_due() const { return in_order_.size() > 16 ? in_order_[16].node : 0; }
+
   /// The last sample lasts until `end`, or has length 0 if `end` is earlier.
   void finish(Time end);
 

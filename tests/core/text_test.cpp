@@ -4,6 +4,7 @@
 #include "readers/json/parser.hpp"
 #include "readers/shared/clock_time.hpp"
 #include "tests/support/support.hpp"
+#include "writers/shared/markup.hpp"
 
 namespace stackpipe::test {
 namespace {

@@ -297,6 +297,20 @@ TEST(CallGraphs, EndWhereACycleIsLongOrIsPassedCountlessTimes) {
   EXPECT_EQ(cost.stacks, 1);
 }
 
+TEST(CallGraphs, NameTheCycleThatIsTooMuchWork) {
+  std::mt19937 random(1);
+  std::string mesh = "events: Ir\nfn=main\n" + call_line("f0", 1, 1000);
+  for (std::uint64_t i = 0; i < 100; ++i) {
+    mesh += fmt::format("fn=f{}\n0 10\n", i);
+    for (const std::uint64_t callee : {i + 1, std::uint64_t{random()}})
+      mesh += call_line(fmt::format("f{}", callee % 100), 1, 1 + random() % 1000);
+  }
+  const Folder folder;
+  EXPECT_EQ(total_of(folder.shell("stackpipe convert", mesh).out), 1000);
+  EXPECT_THAT(folder.shell("stackpipe convert --set limits.cycle_steps=1000", mesh).err,
+              HasSubstr("untangling a call graph's cycles is past the limit of 1000 steps"));
+}
+
 TEST(CallGraphs, GiveTopTheirCallCounts) {
   const std::string file = graph_file("python3.prof");
   EXPECT_THAT(fold(file, "auto", "top={sort: per_call}"), ContainsRegex("1,395 +198.9 ns +fib"));

@@ -5,6 +5,7 @@
 #include <protozero/pbf_writer.hpp>
 #include <sstream>
 
+#include "readers/perf/data/names/symbol_cache.hpp"
 #include "tests/support/built_perf_file.hpp"
 
 namespace stackpipe::test {
@@ -41,6 +42,31 @@ TEST_F(BuiltPerfFile, NamesACallThatEndsItsSegment) {
   file.event("cycles");
   file.map({}, 0x700000, 0x10000, "/none/last.so").sample({}, {run, 0x700000 + offset + size});
   EXPECT_EQ(stacks(), "app;serve;run 1\n");
+}
+
+TEST(SymbolCache, KeepsAFilesSymbolsUntilTheFileChanges) {
+  const Folder folder;
+  folder.write("kallsyms", "ffffffff81000000 T _text\n");
+  perf_data::SymbolCache cache;
+  EXPECT_EQ(cache.kallsyms(folder.path("kallsyms")), cache.kallsyms(folder.path("kallsyms")));
+  EXPECT_TRUE(cache.kallsyms(folder.path("none"))->is_empty());
+
+  const auto build = [&](const std::string& name) {
+    folder.shell("cc -shared -nostdlib -fPIC -x c - -o app.so", "void " + name + "(void) {}");
+  };
+  perf_data::SymbolCache::Modules in_use;
+  const auto open = [&] {
+    return &cache.open({.program = ElfFile::open(folder.path("app.so"))}, {}, in_use);
+  };
+  build("first");
+  const ModuleSymbols* const first = open();
+  EXPECT_NE(open(), first) << "a module is for one thread at a time";
+  in_use.erase(std::prev(in_use.end()));
+  cache.give_back(std::exchange(in_use, {}));
+  EXPECT_EQ(open(), first);
+  cache.give_back(std::exchange(in_use, {}));
+  build("second");
+  EXPECT_TRUE(open()->table().address_of("second"));
 }
 
 TEST_F(BuiltPerfFile, FindsThePerfMapInsideARunningContainer) {

@@ -6,6 +6,7 @@
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
+#include "writers/shared/markup.hpp"
 
 namespace stackpipe::budget {
 namespace {

@@ -40,6 +40,12 @@ OptionSpec compare_option() {
           .is_shared = true};
 }
 
+std::string describe_change(Value before, Value after) {
+  if (before == after) return "same";
+  if (before.is_zero() || after.is_zero()) return before.is_zero() ? "new" : "gone";
+  return fmt::format("{:+.1f}%", 100 * (after - before).share_of(before));
+}
+
 Needs needs_to_compare(const Options& options) {
   return {.baseline = normalizes(options) ? Needs::Baseline::required : Needs::Baseline::compared,
           .runs = compare_in(options) == Compare::sum ? Needs::Runs::merged : Needs::Runs::apart_if_compared};

@@ -121,4 +121,15 @@ class Runs {
   bool depends_on_pace_;
 };
 
+/// The option `normalize`, for writers that compare with a baseline.
+inline OptionSpec normalize_option() {
+  return {.name = "normalize",
+          .type = OptionType::flag,
+          .default_value = "false",
+          .help = "Scale the baseline to the same total, for recordings of different lengths."};
+}
+
+/// Returns "+12.5%", "new", "gone" or "same".
+std::string describe_change(Value before, Value after);
+
 }  // namespace stackpipe

@@ -10,6 +10,7 @@
 #include "writers/flamegraph/lanes.hpp"
 #include "writers/flamegraph/pictures.hpp"
 #include "writers/flamegraph/svg.hpp"
+#include "writers/shared/markup.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
@@ -42,7 +43,7 @@ class ChartWriter final : public Writer {
   void write(const Sample& sample) override { samples_.add(sample); }
 
   void finish() override {
-    table_ = samples_.finish();
+    table_ = samples_.finish(context_.jobs);
     const Lanes lanes(table_, context_.metric);
     duration_ = static_cast<double>(lanes.duration());
     const std::span<const Lane> shown =

@@ -53,13 +53,13 @@ Lanes::Lanes(const viewer::SampleTable& table, std::size_t metric) : table_(tabl
     lanes_.back().title = title_of(context, names);
     lane_of.push_back(lanes_.size() - 1);
   }
-  for (const Row& row : table.rows) {
+  for (const Row& row : table.rows.rows) {
     duration_ = std::max(
         duration_, row.time + (row.kind == Row::Kind::slice ? table.slice_length
                                                             : std::max<Time>({1, row.reach, row.length})));
-    if (row.values[metric].is_zero()) continue;
-    Lane& lane = lanes_[lane_of[index_of(row.thread)]];
-    lane.value += row.values[metric];
+    if (table.rows.values_of(row)[metric].is_zero()) continue;
+    Lane& lane = lanes_[lane_of[row.context]];
+    lane.value += table.rows.values_of(row)[metric];
     lane.rows.push_back(&row);
   }
   std::erase_if(lanes_, [](const Lane& lane) { return lane.rows.empty(); });
@@ -71,11 +71,11 @@ std::map<Time, Lanes::Cell> Lanes::cells(const Lane& lane, Time step) const {
   std::map<Time, Cell> cells;
   for (const Row* row : lane.rows) {
     const auto value_before = [&](Time time) {
-      if (row->length == 0) return time > row->time ? row->values[metric_] : Value{};
-      return portion(
-          row->values[metric_],
-          cut_position(time - row->time, row->length, row->kind == Row::Kind::stretch, row->values[0]),
-          row->length);
+      if (row->length == 0) return time > row->time ? table_.rows.values_of(*row)[metric_] : Value{};
+      return portion(table_.rows.values_of(*row)[metric_],
+                     cut_position(time - row->time, row->length, row->kind == Row::Kind::stretch,
+                                  table_.rows.values_of(*row)[0]),
+                     row->length);
     };
     for (Time start = row->time / step * step; start < row->time + std::max<Time>(1, row->length);
          start += step) {
@@ -148,7 +148,7 @@ std::vector<Span> Lanes::spans(const Lane& lane, Time resolution, std::uint32_t 
       add(cell, start, std::min(start + resolution, duration_));
   } else {
     for (const Row* row : lane.rows)
-      add({{index_of(row->node), row->values[metric_]}}, row->time,
+      add({{index_of(row->node), table_.rows.values_of(*row)[metric_]}}, row->time,
           row->time + std::max<Time>(1, row->reach));
   }
   return spans;

@@ -31,6 +31,8 @@ std::vector<Box> Layout::place() {
   // The least width is never 0, so that empty frames are left out.
   least_width_ = Value::from_billionths(std::max<Int128>(
       1, static_cast<Int128>(static_cast<double>(totals_[0].billionths()) * settings_.least_share)));
+  // Reserved memory costs nothing until it is used, while growing would copy.
+  boxes_.reserve(std::min<std::size_t>(totals_.size(), 1 << 16));
   boxes_.push_back(
       {.start = {}, .width = totals_[0], .kind = Box::Kind::all, .change = change_of(PathId::root)});
   drawn_.emplace_back(PathId::root, 0);

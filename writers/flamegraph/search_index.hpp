@@ -27,7 +27,14 @@ class SearchIndex {
   [[nodiscard]] std::string text() const { return head_ + '\n' + boxes_; }
 
  private:
+  struct Pending {
+    PathId path;
+    std::uint32_t hash;
+    bool is_last = false;  ///< Of its siblings.
+  };
+
   void push(std::span<const PathId> siblings);
+  std::uint32_t hash_of(NameId name);
   void put(Uint128 number);
 
   const MergedStacks& merged_;
@@ -35,8 +42,9 @@ class SearchIndex {
   bool compares_;
   Int128 unit_ = 0;  ///< The greatest common divisor of all self values, in billionths.
   std::vector<std::uint32_t> numbers_;
+  std::vector<std::uint32_t> hashes_;
   std::uint32_t names_listed_ = 0;
-  std::vector<std::pair<PathId, bool>> pending_;  ///< Each path, with whether it is the last of its siblings.
+  std::vector<Pending> pending_;
   std::string head_;
   std::string boxes_;
 };

@@ -6,6 +6,7 @@
 
 #include "core/component/version.hpp"
 #include "core/text/escape.hpp"
+#include "writers/shared/markup.hpp"
 #include "writers/viewer/short_name.hpp"
 
 namespace stackpipe::flamegraph {

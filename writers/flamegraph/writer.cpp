@@ -116,5 +116,8 @@ stackpipe::WriterType stackpipe::flamegraph_writer() {
                     .check = flamegraph::check},
           .endings = {".svg"},
           .needs = flamegraph::needs_of,
-          .make = flamegraph::make_writer};
+          .make = flamegraph::make_writer,
+          .merges_threads = [](const Options& options) {
+            return options.text("layout") != "chart" && !shows_thread_ids(options);
+          }};
 }

@@ -125,7 +125,9 @@ WriterType folded_writer() {
           .make = [](const WriterContext& context) -> std::unique_ptr<Writer> {
             if (context.options.flag("merge")) return std::make_unique<MergedWriter>(context);
             return std::make_unique<OrderedWriter>(context);
-          }};
+          },
+          .merges_threads =
+              [](const Options& options) { return options.flag("merge") && !shows_thread_ids(options); }};
 }
 
 }  // namespace stackpipe

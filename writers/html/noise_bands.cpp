@@ -12,12 +12,12 @@ Json band_json(const top::FunctionTotals& totals, const Noise& noise, const top:
   const NoiseBand band = noise.band_of(totals.by_run(function, of_self), function.name.name);
   const auto part = of_self ? &top::Figures::self : &top::Figures::total;
   const Runs::Weights weights = totals.runs().weights();
-  Amount both = function.now.*part;
-  both += function.before().*part;
+  Amount both = (function.now.*part)();
+  both += (function.before().*part)();
   const double weight_of_a_sample =
       is_sampled && !both.value.is_zero() ? both.sum_of_squares() / both.value.to_double() : 0;
-  const double shown = (function.now.*part).value.to_double() * weights.now +
-                       (function.before().*part).value.to_double() * weights.before;
+  const double shown = (function.now.*part)().value.to_double() * weights.now +
+                       (function.before().*part)().value.to_double() * weights.before;
   return Json::verbatim(fmt::format("[{:.10g},{:.10g},{:.4g},{:.10g}]", band.low, std::min(band.high, 1e300),
                                     weight_of_a_sample, shown));
 }

@@ -22,11 +22,6 @@ PageData::PageData(const WriterContext& context)
       samples_(context.profile, {.root = context.options.text("root"), .has_lines = true},
                {.is_kept = context.options.flag("timeline")}) {}
 
-void PageData::add(const Sample& sample) {
-  noise_.add(sample);
-  samples_.add(sample);
-}
-
 Json PageData::recipe_json() const {
   const std::optional<Recipe> recipe =
       context_.options.flag("embed_pipeline") ? context_.recipe() : std::nullopt;
@@ -47,7 +42,7 @@ Json PageData::source_json(const viewer::PageTree::Entry& entry) {
 }
 
 std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
-  const viewer::SampleTable table = samples_.finish();
+  const viewer::SampleTable table = samples_.finish(context_.jobs);
   if (table.slice_length > 0) {
     remarks_.push_back(
         fmt::format("The recording is long, so the page has its time in slices of {}. All totals are exact.",

@@ -12,7 +12,9 @@ class PageData {
  public:
   explicit PageData(const WriterContext& context);
 
-  void add(const Sample& sample);
+  void add(const Sample& sample) { samples_.add(sample); }
+  /// Takes the same samples again, in any order and perhaps added up.
+  void add_sum(const Sample& sum) { noise_.add(sum); }
 
   /// Returns the data as `viewer::pack` does. `ranking` must list every function.
   std::string finish(const top::Ranking& ranking, const Runs& runs);

@@ -4,9 +4,12 @@
 
 #include "core/component/version.hpp"
 #include "core/report/report.hpp"
+#include "core/store/resources.hpp"
 #include "core/text/escape.hpp"
 #include "writers/builtin.hpp"
+#include "writers/comparison/runs.hpp"
 #include "writers/html/page_data.hpp"
+#include "writers/shared/markup.hpp"
 #include "writers/shared/stack_names.hpp"
 #include "writers/top/report.hpp"
 
@@ -62,12 +65,16 @@ class HtmlWriter final : public Writer {
       : context_(context), totals_(context, {}), data_(context_) {}
 
   void write(const Sample& sample) override {
-    if (context_.profile.measures(context_.profile.source_of(sample.thread), context_.metric))
-      totals_.add(sample);
+    sums_->add(sample);
     data_.add(sample);
   }
 
   void finish() override {
+    std::exchange(sums_, nullptr)->replay([&](const Sample& sum) {
+      if (context_.profile.measures(context_.profile.source_of(sum.thread), context_.metric))
+        totals_.add(sum);
+      data_.add_sum(sum);
+    });
     std::vector<std::string> unused;
     Options options = context_.options.adapted_to(top_writer().about.options, unused);
     options.set("limit", {"0"}, "html");
@@ -105,6 +112,8 @@ class HtmlWriter final : public Writer {
 
  private:
   WriterContext context_;
+  /// Walking each distinct stack once is far quicker than walking each sample's.
+  std::unique_ptr<SampleStore> sums_ = Resources{.temp_dir = context_.temp_dir}.make_store(false);
   top::FunctionTotals totals_;
   PageData data_;
 };

@@ -45,9 +45,19 @@ std::string FunctionName::place() const {
 }
 
 FunctionId FunctionNames::learn(FrameId frame) {
-  const FunctionId id = intern(function_of(symbols_.frame(frame), granularity_));
-  by_frame_[frame] = index_of(id) + 1;
-  return id;
+  const FunctionName function = function_of(symbols_.frame(frame), granularity_);
+  // `[empty]` and `[unknown]` also stand for what has no name.
+  if (function.has_place() || function.name.starts_with('[')) {
+    by_frame_[frame] = index_of(intern(function)) + 1;
+  } else {
+    std::uint32_t& known = by_name_[symbols_.name_id(frame)];
+    if (known == 0) {
+      functions_.push_back(function);
+      known = static_cast<std::uint32_t>(functions_.size());
+    }
+    by_frame_[frame] = known;
+  }
+  return id_at<FunctionId>(by_frame_[frame] - 1);
 }
 
 FunctionId FunctionNames::intern(const FunctionName& function) {

@@ -29,6 +29,8 @@ struct FunctionName {
 
   friend auto operator<=>(const FunctionName&, const FunctionName&) = default;
 
+  [[nodiscard]] bool has_place() const { return !file.empty() || line != 0; }
+
   /// `cart.js:12`, or as much of that as is known.
   [[nodiscard]] std::string place() const;
 };
@@ -61,6 +63,8 @@ class FunctionNames {
   IdMap<FrameId, std::uint32_t> by_frame_;  ///< The FunctionId plus 1, or 0 if not yet known.
   std::deque<FunctionName> functions_;
   IdIndex<FunctionId> ids_;
+  /// Finds the functions that have only a name, in less time and memory. The FunctionId plus 1.
+  IdMap<TextId, std::uint32_t> by_name_;
 };
 
 /// Orders the frames that a picture merges, so that the one that gives the module and the kind is the same in

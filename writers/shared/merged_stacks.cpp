@@ -1,6 +1,6 @@
 #include "writers/shared/merged_stacks.hpp"
 
-#include <array>
+#include <algorithm>
 #include <numeric>
 #include <tuple>
 
@@ -12,33 +12,40 @@ MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Sett
   const std::size_t likely_paths = profile.stacks.size() * 3 / 2;
   paths_.reserve(likely_paths);
   value_places_.reserve(likely_paths);
+  values_.reserve(likely_paths);
   memos_.make_room(profile.stacks.size());
   if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
 
-/// Samples are added in small batches, so that memory can be prefetched for several at once.
 void MergedStacks::add(const Sample& sample, Value value) {
   if (value.is_zero()) return;
-  memos_.prefetch(sample.stack);
-  profile_.stacks.prefetch(sample.stack);
-  waiting_.push_back({value, sample.stack, names_.root_of(sample.thread),
+  waiting_.push_back({value, sample.stack, names_.root_of(sample.thread), PathId::root,
                       compares_ && profile_.source_of(sample.thread).is_baseline});
-  if (waiting_.size() == most_waiting) add_waiting();
+  // Without roots there is nothing to sort, and small batches stay in the cache.
+  constexpr std::size_t most_with_roots = 1 << 16;
+  if (waiting_.size() >= (waiting_[0].root == NameId::none ? 256 : most_with_roots)) add_waiting();
 }
 
 void MergedStacks::add_waiting() {
-  std::array<PathId, most_waiting> ends{};
-  for (std::size_t i = 0; i < waiting_.size(); ++i) ends[i] = path_of(waiting_[i].root, waiting_[i].stack);
-  if (paths_.size() > value_places_.size()) value_places_.resize(paths_.size());
-  for (std::size_t i = 0; i < waiting_.size(); ++i) __builtin_prefetch(&value_places_[index_of(ends[i])]);
+  // The memos hold one root's paths at a time.
+  const auto by_root = [](const Waiting& a, const Waiting& b) { return a.root < b.root; };
+  if (!std::ranges::is_sorted(waiting_, by_root)) std::stable_sort(waiting_.begin(), waiting_.end(), by_root);
+  constexpr std::size_t lead = 8;
   for (std::size_t i = 0; i < waiting_.size(); ++i) {
-    std::uint32_t& place = value_places_[index_of(ends[i])];
+    const StackId ahead = waiting_[std::min(i + lead, waiting_.size() - 1)].stack;
+    memos_.prefetch(ahead);
+    profile_.stacks.prefetch(ahead);
+    waiting_[i].end = path_of(waiting_[i].root, waiting_[i].stack);
+  }
+  if (paths_.size() > value_places_.size()) value_places_.resize(paths_.size());
+  for (const Waiting& sample : waiting_) {
+    std::uint32_t& place = value_places_[index_of(sample.end)];
     if (place == 0) {
       place = static_cast<std::uint32_t>(values_.size());
       values_.emplace_back();
     }
     if (compares_) values_before_.resize(values_.size());
-    (waiting_[i].is_before ? values_before_ : values_)[place] += waiting_[i].value;
+    (sample.is_before ? values_before_ : values_)[place] += sample.value;
   }
   waiting_.clear();
 }
@@ -79,7 +86,9 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
 
 void MergedStacks::finish() {
   add_waiting();
+  waiting_ = std::vector<Waiting>();
   memos_ = {};
+  paths_.drop_index();
   const std::size_t size = paths_.size();
   children_ends_.assign(size + 2, 0);
   for (std::size_t path = 1; path < size; ++path)

@@ -92,12 +92,11 @@ class MergedStacks {
     PathId path = PathId::root;
   };
 
-  static constexpr std::size_t most_waiting = 64;
-
   struct Waiting {
     Value value;
     StackId stack;
     NameId root;
+    PathId end;
     bool is_before;
   };
 

@@ -23,6 +23,10 @@ OptionSpec root_option() {
           .choices = {"thread", "pid", "tid", "none"}};
 }
 
+bool shows_thread_ids(const Options& options) {
+  return options.text("root") == "pid" || options.text("root") == "tid";
+}
+
 std::string root_label(const ThreadText& thread, std::string_view root) {
   if (root == "none") return {};
   const auto spell_id = [](std::int64_t id) { return id == unknown_id ? "?" : std::to_string(id); };
@@ -44,7 +48,7 @@ NameId StackNames::learn(FrameId frame) {
   std::string label = frame_label(text, granularity_);
   if (annotates_ || (writes_marks_ && !text.mark.empty() && !is_also_unmarked(frame))) label += mark_of(text);
   if (spell_ != nullptr) label = spell_(label);
-  return by_frame_[frame] = label == text.name ? texts_.borrow(text.name) : texts_.intern(label);
+  return by_frame_[frame] = label == text.name ? id_of(label, profile_.symbols.name_id(frame)) : id_of(label);
 }
 
 /// If only one side of a comparison has marks, they are dropped, or the two sides' stacks would not match.
@@ -59,7 +63,20 @@ bool StackNames::is_also_unmarked(FrameId frame) {
 }
 
 NameId StackNames::intern(std::string_view text) {
-  return spell_ != nullptr ? texts_.intern(spell_(text)) : texts_.intern(text);
+  return spell_ != nullptr ? id_of(spell_(text)) : id_of(text);
+}
+
+/// The own texts come first, so that a text keeps its id if a filter adds it to the profile later.
+NameId StackNames::id_of(std::string_view text, std::optional<TextId> in_profile) {
+  if (own_texts_.find(text)) {
+    in_profile.reset();
+  } else if (!in_profile) {
+    in_profile = profile_.symbols.find(text);
+  }
+  const std::size_t index =
+      in_profile ? 2 * index_of(*in_profile) + 1 : 2 * index_of(own_texts_.intern(text));
+  size_ = std::max(size_, index + 1);
+  return id_at<NameId>(index);
 }
 
 }  // namespace stackpipe

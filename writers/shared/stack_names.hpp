@@ -17,6 +17,8 @@ enum class NameId : std::uint32_t { none = 0 };
 /// The option `root`, for writers that use StackNames.
 OptionSpec root_option();
 
+bool shows_thread_ids(const Options& options);
+
 /// The root frame of a thread's stacks for a value of the option `root`. Empty if there is none.
 std::string root_label(const ThreadText& thread, std::string_view root);
 
@@ -46,12 +48,17 @@ class StackNames {
   /// The name that stands for a stack with no frames.
   NameId empty_stack() { return intern("[empty]"); }
 
-  [[nodiscard]] std::string_view text(NameId name) const { return texts_[name]; }
-  [[nodiscard]] std::size_t size() const { return texts_.size(); }
+  [[nodiscard]] std::string_view text(NameId name) const {
+    return (index_of(name) % 2 == 0 ? own_texts_ : profile_texts_)[id_at<TextId>(index_of(name) / 2)];
+  }
+
+  /// All ids so far are below this.
+  [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
   [[gnu::noinline]] NameId learn(FrameId frame);
   [[gnu::noinline]] NameId intern(std::string_view text);
+  NameId id_of(std::string_view text, std::optional<TextId> in_profile = std::nullopt);
   bool is_also_unmarked(FrameId frame);
 
   const ProfileTables& profile_;
@@ -62,7 +69,10 @@ class StackNames {
   std::size_t frames_searched_ = 0;
   std::unordered_set<TextId> unmarked_names_;
   Spelling spell_;
-  InternedTexts<NameId> texts_;
+  /// The texts that the profile lacks. They have the even ids, and the profile's own have the odd ones.
+  InternedTexts<TextId> own_texts_;
+  const InternedTexts<TextId>& profile_texts_ = profile_.symbols.texts();
+  std::size_t size_ = 1;
   IdMap<FrameId, NameId> by_frame_;
   IdMap<ThreadId, std::optional<NameId>> roots_;
 };

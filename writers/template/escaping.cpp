@@ -4,6 +4,7 @@
 
 #include "core/text/escape.hpp"
 #include "writers/shared/csv.hpp"
+#include "writers/shared/markup.hpp"
 
 namespace stackpipe::templates {
 namespace {

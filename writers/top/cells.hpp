@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
 #include "core/model/metric.hpp"
@@ -37,14 +38,15 @@ class Namesakes {
  public:
   explicit Namesakes(const FunctionNames& names)
       : shows_all_places_(names.granularity() == Granularity::line) {
-    IdIndex<FunctionId> first_of_name;
+    // Two functions with one name differ in their places, so at least one of them has a place.
+    tsl::robin_map<std::string_view, std::size_t, Hash> counts;
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const auto own = id_at<FunctionId>(i);
-      const std::string_view name = names[own].name;
-      if (first_of_name.find_or_add(
-              hash_text(name), [&](FunctionId id) { return names[id].name == name; }, [&] { return own; }) !=
-          own)
-        shared_names_.insert(name);
+      const FunctionName& function = names[id_at<FunctionId>(i)];
+      if (function.has_place()) counts[function.name] = 0;
+    }
+    for (std::size_t i = 0; i < names.size() && !counts.empty(); ++i) {
+      const auto entry = counts.find(names[id_at<FunctionId>(i)].name);
+      if (entry != counts.end() && ++entry.value() == 2) shared_names_.insert(entry->first);
     }
   }
 

@@ -7,7 +7,7 @@ namespace {
 
 /// A function is new or gone only if it does not run at all on the other side.
 std::string change_in_words(const Function& f, Value from, Value to) {
-  const bool is_on_both_sides = !f.before().total.value.is_zero() && !f.now.total.value.is_zero();
+  const bool is_on_both_sides = !f.before().total().value.is_zero() && !f.now.total().value.is_zero();
   if (!is_on_both_sides || from.is_zero() == to.is_zero()) return describe_change(from, to);
   return from.is_zero() ? "from 0" : "-100.0%";
 }
@@ -42,9 +42,9 @@ void TableMaker::add_changes() {
     const std::string name = key;
     const bool is_sorted_by = (name == "self") == (sort_ == "self");
     const auto from = [&, part = part](const Function& f) {
-      return weights_.of_before((f.before().*part).value);
+      return weights_.of_before((f.before().*part)().value);
     };
-    const auto to = [&, part = part](const Function& f) { return weights_.of_now((f.now.*part).value); };
+    const auto to = [&, part = part](const Function& f) { return weights_.of_now((f.now.*part)().value); };
     add(name + "_before", is_sorted_by ? name + " before" : "",
         [&](const Function& f) { return amount(from(f)); });
     add(name, is_sorted_by ? "after" : "", [&](const Function& f) { return amount(to(f)); });
@@ -78,7 +78,7 @@ void TableMaker::add_run_noise() {
   add("change_ci95", sort_ == "self" ? "self change, 95% sure" : "change, 95% sure", [&](const Function& f) {
     const Growth growth = noise_.change_of(totals_.by_run(f, sort_ == "self"), true, f.name.name).plain;
     const auto edges = edges_of(growth);
-    const Value before = weights_.of_before((sort_ == "self" ? f.before().self : f.before().total).value);
+    const Value before = weights_.of_before((sort_ == "self" ? f.before().self() : f.before().total()).value);
     return Cell{spell(edges.first, growth.is_ratio()) + " to " + spell(edges.second, growth.is_ratio()),
                 interval(edges, growth.is_ratio() ? before.to_double() : 1)};
   });
@@ -94,8 +94,8 @@ std::string TableMaker::noise_in_words() const {
 
 void TableMaker::advise_on_changes() {
   for (const Function* f : worst(1, "self", is_code)) {
-    const Value from = weights_.of_before(f->before().self.value);
-    const Value to = weights_.of_now(f->now.self.value);
+    const Value from = weights_.of_before(f->before().self().value);
+    const Value to = weights_.of_now(f->now.self().value);
     if (from == to) continue;
     table_.advice.push_back(fmt::format("{} changed most by itself: from {} to {}, {}.", quoted_name(*f),
                                         spell_(from), spell_(to), change_in_words(*f, from, to)));

@@ -8,7 +8,7 @@ namespace {
 std::string title_of(const Function& function) {
   const std::string place = function.name.place();
   return fmt::format("{}{}{}", function.name.name, place.empty() ? "" : " (" + place + ')',
-                     function.thread.empty() ? "" : fmt::format(" in {}", function.thread));
+                     function.thread().empty() ? "" : fmt::format(" in {}", function.thread()));
 }
 
 struct Neighbour {
@@ -42,7 +42,7 @@ Json neighbour_json(const Neighbour& each, bool compares, bool has_calls) {
 }
 
 std::vector<std::string> listing_advice(const Function& function, bool has_source) {
-  const std::map<std::uint32_t, Part>& costs = function.details->lines;
+  const std::map<std::uint32_t, Part>& costs = function.details()->lines;
   std::vector<std::string> advice;
   if (function.name.line != 0 && costs.size() == 1 && costs.contains(function.name.line))
     advice.emplace_back(
@@ -72,7 +72,7 @@ void add_neighbours(const std::vector<const Function*>& rows, const FunctionTota
       const bool is_callers = list.key == "callers";
       Json::Items items;
       for (const Neighbour& each :
-           largest_first(is_callers ? function->details->callers : function->details->callees, names,
+           largest_first(is_callers ? function->details()->callers : function->details()->callees, names,
                          weights.value_or(Runs::Weights{}))) {
         items.push_back(neighbour_json(each, weights.has_value(), has_calls));
         part.add_row({namesakes.cell_for(each.name),
@@ -93,7 +93,7 @@ void add_listings(const std::vector<const Function*>& rows, SourceFiles& sources
                   Table& table) {
   Column& list = table.columns.emplace_back(Column{"lines", ""});
   for (const Function* function : rows) {
-    const std::map<std::uint32_t, Part>& costs = function->details->lines;
+    const std::map<std::uint32_t, Part>& costs = function->details()->lines;
     const std::vector<std::string>& source = sources.lines_of(function->name.file);
     std::set<std::uint32_t> with_cost;
     for (const auto& [line, cost] : costs) with_cost.insert(line);

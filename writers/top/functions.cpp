@@ -29,25 +29,28 @@ void FunctionTotals::add(const Sample& sample) {
     Function& function = function_for(
         group, stack == StackId::empty ? names_.empty_stack() : names_.of(profile_.stacks.key(stack)));
     Figures& figures = function.on_side(is_before);
-    if (stack == sample.stack) {
-      figures.self += amount;
+    FiguresByRun* const by_run = function.by_run();
+    const bool is_innermost = stack == sample.stack;
+    if (is_innermost) {
+      is_deep ? figures.add_to_self(amount) : figures.add_to_both(amount);
       figures.calls += calls;
-      if (function.by_run) function.by_run->self[run] += amount;
+      if (by_run != nullptr) by_run->self[run] += amount;
     }
     if (is_deep) return deep_stacks_[{group, is_before, run}][stack] += amount;
-    if (std::exchange(figures.last_sample, samples_added_) != samples_added_) {
-      figures.total += amount;
-      if (function.by_run) function.by_run->total[run] += amount;
-      if (breakdown_) breakdown_->add(function.id, stack == sample.stack);
+    if (figures.last_sample != samples_added_) {
+      figures.last_sample = samples_added_ & INT64_MAX;
+      if (!is_innermost) figures.add_to_total(amount);
+      if (by_run != nullptr) by_run->total[run] += amount;
+      if (breakdown_) breakdown_->add(function.id, is_innermost);
     }
     stack = profile_.stacks.parent(stack);
   } while (stack != StackId::empty);
 }
 
 Runs::ByRun FunctionTotals::by_run(const Function& function, bool of_self) const {
-  if (function.by_run) return of_self ? function.by_run->self : function.by_run->total;
+  if (const FiguresByRun* const runs = function.by_run()) return of_self ? runs->self : runs->total;
   const auto part = of_self ? &Figures::self : &Figures::total;
-  return runs_.by_side(function.before().*part, function.now.*part);
+  return runs_.by_side((function.before().*part)(), (function.now.*part)());
 }
 
 bool FunctionTotals::has_counted_calls() const {
@@ -79,8 +82,8 @@ void FunctionTotals::add_totals(const Origin& origin, std::map<StackId, Amount> 
       if (has_ended) continue;
       pending.emplace_back(stack, true);
       Function& function = function_for(group, id);
-      if (open_calls[id] == 1) function.on_side(is_before).total += stacks[stack];
-      if (open_calls[id] == 1 && function.by_run) function.by_run->total[run] += stacks[stack];
+      if (open_calls[id] == 1) function.on_side(is_before).add_to_total(stacks[stack]);
+      if (open_calls[id] == 1 && function.by_run() != nullptr) function.by_run()->total[run] += stacks[stack];
     }
     for (auto [callee, end] = callees.equal_range(stack); callee != end; ++callee)
       pending.emplace_back(callee->second, false);
@@ -115,20 +118,23 @@ FunctionTotals::GroupId FunctionTotals::group_of(ThreadId thread) {
 
 Function& FunctionTotals::function_for(GroupId group, FunctionId id) {
   const auto add = [&] {
-    Function& function = functions_.emplace_back(Function{id, names_[id], group_names_[group]});
-    if (has_baseline_) function.in_baseline = std::make_unique<Figures>();
-    if (settings_.detailed && settings_.detailed->matches(function.name.name))
-      function.details = std::make_unique<Details>();
-    if (runs_.shows_noise()) function.by_run = std::make_unique<FiguresByRun>();
+    Function& function = functions_.emplace_back(Function{{}, id, names_[id]});
+    const bool is_detailed = settings_.detailed && settings_.detailed->matches(function.name.name);
+    if (group != GroupId::none || has_baseline_ || is_detailed || runs_.shows_noise()) {
+      function.extras = std::make_unique<Function::Extras>();
+      function.extras->thread = group_names_[group];
+      if (is_detailed) function.extras->details = std::make_unique<Details>();
+      if (runs_.shows_noise()) function.extras->by_run = std::make_unique<FiguresByRun>();
+    }
     return static_cast<std::uint32_t>(functions_.size() - 1);
   };
   if (group == GroupId::none) {
-    Function*& known = ungrouped_[id];
-    if (known == nullptr) known = &functions_[add()];
-    return *known;
+    // Without groups, the functions are added in the order of their ids.
+    if (index_of(id) == functions_.size()) add();
+    return functions_.at(index_of(id));
   }
   const auto is_it = [&](std::uint32_t place) {
-    return functions_[place].id == id && functions_[place].thread.data() == group_names_[group].data();
+    return functions_[place].id == id && functions_[place].thread().data() == group_names_[group].data();
   };
   return functions_[places_in_groups_.find_or_add(mix_ids(index_of(group), index_of(id)), is_it, add)];
 }
@@ -152,7 +158,7 @@ void FunctionTotals::add_details(const Sample& sample, GroupId group, bool is_be
   for (StackId stack = sample.stack; stack != StackId::empty; stack = profile_.stacks.parent(stack)) {
     const FrameId frame = profile_.stacks.key(stack);
     const FunctionId id = names_.of(frame);
-    Details* const details = function_for(group, id).details.get();
+    Details* const details = function_for(group, id).details();
     if (callees_details != nullptr) count_pair(callees_details->callers[id]);
     if (details != nullptr && callee) count_pair(details->callees[*callee]);
     // A sample's calls are those of its innermost pair.

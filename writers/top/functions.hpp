@@ -15,12 +15,30 @@
 
 namespace stackpipe::top {
 
-struct Figures {
-  Amount self;
-  Amount total;
+class Figures {
+ public:
+  [[nodiscard]] const Amount& self() const { return self_ ? *self_ : total_; }
+  [[nodiscard]] const Amount& total() const { return total_; }
+
+  void add_to_both(const Amount& amount) {
+    total_ += amount;
+    if (self_) *self_ += amount;
+  }
+  void add_to_self(const Amount& amount) { separate_self() += amount; }
+  void add_to_total(const Amount& amount) {
+    separate_self();
+    total_ += amount;
+  }
+
   std::uint64_t calls = 0;
-  bool is_unfinished = false;
-  std::uint64_t last_sample = 0;  ///< The last sample that was added, so that recursion counts once.
+  std::uint64_t last_sample : 63 = 0;  ///< The last sample that was added, so that recursion counts once.
+  bool is_unfinished : 1 = false;
+
+ private:
+  Amount& separate_self() { return self_ ? *self_ : *(self_ = std::make_unique<Amount>(total_)); }
+
+  Amount total_;
+  std::unique_ptr<Amount> self_;  ///< Null while it equals the total, as in every function without callees.
 };
 
 /// The cost between a function and one caller or callee, or on one of its lines.
@@ -45,19 +63,31 @@ struct FiguresByRun {
 };
 
 struct Function {
+  /// What most profiles do not need. It is kept apart, as there may be millions of functions.
+  struct Extras {
+    std::string_view thread;
+    Figures before{};
+    std::unique_ptr<Details> details{};
+    std::unique_ptr<FiguresByRun> by_run{};
+  };
+
+  [[no_unique_address]] Figures now;
   FunctionId id;
   const FunctionName& name;
-  std::string_view thread;  ///< Empty unless threads are kept apart.
-  Figures now{};
-  std::unique_ptr<Figures> in_baseline{};  ///< Null without a baseline.
-  std::unique_ptr<Details> details{};      ///< Null unless `Settings::detailed` matches the name.
-  std::unique_ptr<FiguresByRun> by_run{};  ///< Null unless `Runs::shows_noise`.
+  std::unique_ptr<Extras> extras{};
+
+  /// Empty unless threads are kept apart.
+  [[nodiscard]] std::string_view thread() const { return extras ? extras->thread : std::string_view(); }
+  /// Null unless `Settings::detailed` matches the name.
+  [[nodiscard]] Details* details() const { return extras ? extras->details.get() : nullptr; }
+  /// Null unless `Runs::shows_noise`.
+  [[nodiscard]] FiguresByRun* by_run() const { return extras ? extras->by_run.get() : nullptr; }
 
   [[nodiscard]] const Figures& before() const {
     static const Figures none;
-    return in_baseline ? *in_baseline : none;
+    return extras ? extras->before : none;
   }
-  Figures& on_side(bool is_before) { return is_before ? *in_baseline : now; }
+  Figures& on_side(bool is_before) { return is_before ? extras->before : now; }
 };
 
 /// Adds samples up by function.
@@ -140,7 +170,6 @@ class FunctionTotals {
   InternedTexts<GroupId> group_names_;
   IdMap<ThreadId, GroupId> groups_;
   PerThread<OpenCalls> threads_;
-  IdMap<FunctionId, Function*> ungrouped_;
   IdIndex<std::uint32_t> places_in_groups_;
   bool has_baseline_ = profile_.has_baseline();
   std::deque<Function> functions_;  ///< A deque, because a growing vector would briefly hold them twice.

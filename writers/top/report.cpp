@@ -20,12 +20,12 @@ TableMaker::TableMaker(const FunctionTotals& totals, const WriterContext& contex
 Ranking TableMaker::make() {
   runs_.check(context_.profile.has_baseline());
   rows_ = worst(context_.options.integer("limit"), sort_,
-                [&](const Function& f) { return f.details != nullptr || !totals_.has_details(); });
+                [&](const Function& f) { return f.details() != nullptr || !totals_.has_details(); });
   const Namesakes namesakes(totals_.names());
   add_names("name", totals_.names().granularity() == Granularity::file ? "file" : "function",
             [&](const Function& f) { return namesakes.cell_for(f.name); });
   if (context_.options.flag("by_thread"))
-    add_names("thread", "thread", [](const Function& f) { return Cell{std::string(f.thread), ""}; });
+    add_names("thread", "thread", [](const Function& f) { return Cell{std::string(f.thread()), ""}; });
   const Amount whole = mean_whole(false);
   table_.facts = {{"metric", context_.profile.metrics[context_.metric].name},
                   {"unit", unit_},
@@ -53,12 +53,14 @@ Ranking TableMaker::make() {
 
 Value TableMaker::per_call(const Figures& figures) {
   return figures.calls == 0 ? Value{}
-                            : Value::from_billionths(figures.total.value.billionths() / figures.calls);
+                            : Value::from_billionths(figures.total().value.billionths() / figures.calls);
 }
 
 Value TableMaker::rank(const Function& function, std::string_view sort) const {
   const auto of = [&](const Figures& figures) {
-    return sort == "self" ? figures.self.value : sort == "total" ? figures.total.value : per_call(figures);
+    return sort == "self"    ? figures.self().value
+           : sort == "total" ? figures.total().value
+                             : per_call(figures);
   };
   if (sort == "per_call") return magnitude(of(function.now) - of(function.before()));
   return magnitude(weights_.of_now(of(function.now)) - weights_.of_before(of(function.before())));
@@ -67,16 +69,24 @@ Value TableMaker::rank(const Function& function, std::string_view sort) const {
 std::vector<const Function*> TableMaker::worst(std::size_t limit, std::string_view sort,
                                                const Test& is_wanted) const {
   const auto is_worse = [&](const Function* a, const Function* b) {
-    return std::tuple(rank(*b, sort), rank(*b, "total"), a->name, a->thread) <
-           std::tuple(rank(*a, sort), rank(*a, "total"), b->name, b->thread);
+    for (const std::string_view key : {sort, std::string_view("total")}) {
+      if (const auto order = rank(*a, key) <=> rank(*b, key); std::is_neq(order)) return std::is_gt(order);
+    }
+    return std::pair(a->name, a->thread()) < std::pair(b->name, b->thread());
   };
+  // A heap of the rows so far, with the least bad on top.
   std::vector<const Function*> rows;
   for (const Function& function : totals_.functions()) {
-    if (is_wanted(function)) rows.push_back(&function);
+    const bool is_full = limit > 0 && rows.size() == limit;
+    if ((is_full && !is_worse(&function, rows.front())) || !is_wanted(function)) continue;
+    if (is_full) {
+      std::ranges::pop_heap(rows, is_worse);
+      rows.pop_back();
+    }
+    rows.push_back(&function);
+    std::ranges::push_heap(rows, is_worse);
   }
-  const std::size_t kept = limit == 0 ? rows.size() : std::min(limit, rows.size());
-  std::ranges::partial_sort(rows, rows.begin() + static_cast<std::ptrdiff_t>(kept), is_worse);
-  rows.resize(kept);
+  std::ranges::sort(rows, is_worse);
   return rows;
 }
 
@@ -93,7 +103,7 @@ void TableMaker::add_places() {
 }
 
 std::string TableMaker::quoted_name(const Function& f) {
-  return in_quotes(f.name.name) + (f.thread.empty() ? "" : " in " + in_quotes(f.thread));
+  return in_quotes(f.name.name) + (f.thread().empty() ? "" : " in " + in_quotes(f.thread()));
 }
 
 /// False for the pseudo-functions that stand for time in which none of the program's code ran.

@@ -7,6 +7,7 @@
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 #include "writers/shared/csv.hpp"
+#include "writers/shared/markup.hpp"
 
 namespace stackpipe::top {
 namespace {

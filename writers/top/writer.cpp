@@ -1,5 +1,6 @@
 #include "core/io/compression.hpp"
 #include "writers/builtin.hpp"
+#include "writers/comparison/runs.hpp"
 #include "writers/top/report.hpp"
 
 namespace stackpipe::top {
@@ -74,7 +75,7 @@ class TopWriter final : public Writer {
     const char* const option = context_.options.is_given("peek") ? "peek" : "list";
     const std::string& pattern = context_.options.text(option);
     const auto matches = static_cast<std::size_t>(
-        std::ranges::count_if(totals_.functions(), [](const Function& f) { return f.details != nullptr; }));
+        std::ranges::count_if(totals_.functions(), [](const Function& f) { return f.details() != nullptr; }));
     if (matches == 0)
       context_.notes.warn(fmt::format("{}: no function matches {}", option, in_quotes(pattern)));
     if (matches > rows.size())

@@ -1,5 +1,6 @@
 // Encodes a SampleTable as script/profile.js reads it: a JSON text, and then columns of varints.
 
+#include <array>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <utility>
@@ -57,19 +58,30 @@ void put_tree(const PageTree::Sorted& tree, Encoder& out) {
   for (const std::uint32_t line : tree.lines) out.put_number(line);
 }
 
-void put_rows(const std::vector<Row>& rows, std::size_t metrics, Encoder& out) {
-  out.put_number(rows.size());
-  for (Time last = 0; const Row& row : rows)
-    out.put_number(static_cast<std::uint64_t>(row.time - std::exchange(last, row.time)));
-  for (const Row& row : rows) out.put_number(index_of(row.thread));
-  for (const Row& row : rows) out.put_number(index_of(row.node));
-  for (const Row& row : rows) out.put_number(index_of(row.kind));
-  for (const Row& row : rows) out.put_number(static_cast<std::uint64_t>(row.length));
-  for (const Row& row : rows) out.put_number(static_cast<std::uint64_t>(row.reach));
-  for (std::size_t metric = 0; metric < metrics; ++metric) {
-    for (const Row& row : rows) out.put_wide(static_cast<Uint128>(row.values[metric].billionths() / billion));
-    for (const Row& row : rows) out.put_wide(static_cast<Uint128>(row.values[metric].billionths() % billion));
+/// Returns a value's whole part and its billionths. 128-bit division is slow, and most values do not need it.
+std::pair<Uint128, std::uint64_t> parts_of(Value value) {
+  const auto wide = static_cast<Uint128>(value.billionths());
+  const auto narrow = static_cast<std::uint64_t>(wide);
+  const Uint128 whole = wide == narrow ? narrow / billion : wide / billion;
+  return {whole, static_cast<std::uint64_t>(wide - whole * billion)};
+}
+
+/// Goes through the rows once, as they are too many for the cache.
+std::vector<Encoder> columns_of(const Rows& table) {
+  std::vector<Encoder> columns(6 + 2 * table.metrics);
+  for (Time last = 0; const Row& row : table.rows) {
+    auto column = columns.begin();
+    for (const Time number :
+         std::array<Time, 6>{row.time - std::exchange(last, row.time), row.context, index_of(row.node),
+                             index_of(row.kind), row.length, row.reach})
+      column++->put_number(static_cast<std::uint64_t>(number));
+    for (const Value value : table.values_of(row)) {
+      const auto [whole, billionths] = parts_of(value);
+      column++->put_wide(whole);
+      column++->put_number(billionths);
+    }
   }
+  return columns;
 }
 
 }  // namespace
@@ -90,9 +102,13 @@ std::string pack(const SampleTable& table, const WriterContext& context,
   Encoder out;
   out.put_text(Json::object(more).text());
   put_tree(table.tree, out);
-  put_rows(table.rows, context.profile.metrics.size(), out);
+  out.put_number(table.rows.rows.size());
   std::string packed;
-  compressor_for(".gz")->write(out.bytes(), true, [&](std::string_view bytes) { packed += bytes; });
+  const ByteSink append = [&](std::string_view bytes) { packed += bytes; };
+  const std::unique_ptr<Compressor> gzip = compressor_for(".gz");
+  gzip->write(out.bytes(), false, append);
+  for (const Encoder& column : columns_of(table.rows)) gzip->write(column.bytes(), false, append);
+  gzip->write({}, true, append);
   return in_base64(packed);
 }
 

@@ -18,10 +18,7 @@ constexpr Time fewest_slices = 100;
 Time bounded(Int128 time) { return static_cast<Time>(std::clamp<Int128>(time, 0, Time{1} << 53)); }
 
 /// Lengths grow as 1, 2, 10, 20 and so on, so that each slice is made of whole earlier slices.
-Time next_slice_length(Time length) {
-  if (length == 0) return 1000;
-  return length * (std::to_string(length).front() == '1' ? 2 : 5);
-}
+Time next_slice_length(Time length) { return length * (std::to_string(length).front() == '1' ? 2 : 5); }
 
 }  // namespace
 
@@ -37,17 +34,13 @@ bool SampleRows::has_time(const Source& source) const {
 void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsId labels) {
   auto& entry = threads_.of(sample.thread);
   const Source& source = *entry.source;
-  Row row{.thread = sample.thread,
-          .labels = labels,
-          .node = node.value_or(TreeNode::root),
-          .values = sample.values};
   Track& track = entry.state;
-  if (!has_time(source)) {
-    if (!track.stand_in) track.stand_in = stand_in_for(sample.thread, source);
-    row.thread = *track.stand_in;
-    return node ? keep(std::move(row)) : void();
-  }
-  if (axis_.metric) return add_along_metric(std::move(row), node.has_value(), track);
+  const bool is_timed = has_time(source);
+  if (!is_timed && !track.stand_in) track.stand_in = stand_in_for(sample.thread, source);
+  Row row;
+  if (node) row = {contexts_.intern({track.stand_in.value_or(sample.thread), labels}), *node};
+  if (!is_timed) return node ? keep(row, sample.values) : void();
+  if (axis_.metric) return node ? add_along_metric(row, sample, track) : void();
   const Int128 length = length_of(sample, source);
   row.time = bounded(source.timing == Timing::clock
                          ? Int128{sample.time} - source.earliest
@@ -56,14 +49,17 @@ void SampleRows::add(const Sample& sample, std::optional<TreeNode> node, LabelsI
   if (track.last) {
     const Time until_next = std::max<Time>(0, row.time - track.last->time);
     track.last->reach = was_idle ? std::min(track.last->reach, until_next) : until_next;
-    keep(*std::exchange(track.last, std::nullopt));
+    keep(*track.last, track.last_values);
+    track.last.reset();
   }
   if (!node) return;
   row.kind = sample.is_call_log || sample.is_wait ? Row::Kind::stretch : Row::Kind::samples;
   row.reach = bounded(length);
   if (row.kind == Row::Kind::stretch || sample.count() > Value::whole(1)) row.length = row.reach;
   latest_ = std::max(latest_, row.time);
-  track.last = std::move(row);
+  track.last = row;
+  track.last_values.resize(sample.values.size());
+  std::ranges::copy(sample.values, track.last_values.begin());
 }
 
 /// Without times nothing tells one input's thread from the same in another, so one stands for all and their
@@ -75,83 +71,91 @@ ThreadId SampleRows::stand_in_for(ThreadId id, const Source& source) {
       .first->second;
 }
 
-void SampleRows::add_along_metric(Row row, bool is_kept, Track& track) {
+void SampleRows::add_along_metric(Row row, const Sample& sample, Track& track) {
   const std::size_t metric = axis_.metric.value_or(0);
-  if (!is_kept || metric >= row.values.size()) return;
+  if (metric >= sample.values.size()) return;
   const auto position = [&] {
     return bounded(std::llround(track.sequence_value.to_double() * axis_.length_of_one));
   };
   row.kind = Row::Kind::stretch;
   row.time = position();
-  track.sequence_value += row.values[metric];
+  track.sequence_value += sample.values[metric];
   row.length = row.reach = position() - row.time;
   latest_ = std::max(latest_, row.time);
-  keep(std::move(row));
+  keep(row, sample.values);
 }
 
-void SampleRows::keep(Row row) {
-  rows_.push_back(std::move(row));
-  if (rows_.size() > std::max(most_rows, size_to_shrink_at_)) shrink();
-}
-
-void SampleRows::shrink() {
-  merge_slices();
-  while (rows_.size() > most_rows * 2 / 3 && next_slice_length(slice_length_) <= latest_ / fewest_slices) {
-    // Skip the lengths at which a slice holds less than one sample, as they would merge nothing.
-    do {
-      slice_length_ = next_slice_length(slice_length_);
-    } while (slice_length_ < latest_ / static_cast<Time>(most_rows));
-    merge_slices();
+void SampleRows::keep(const Row& row, const Values& values) {
+  put_in_slices(row, {values.data(), values.size()});
+  for (std::size_t before = 0;
+       rows_.rows.size() > most_rows && next_slice_length_ <= latest_ / fewest_slices;) {
+    // If the last length merged next to nothing, twice that will not do either.
+    const bool is_far_off = before > 0 && rows_.rows.size() > before / 10 * 9;
+    if (is_far_off && next_slice_length(next_slice_length_) <= latest_ / fewest_slices)
+      next_slice_length_ = next_slice_length(next_slice_length_);
+    before = rows_.rows.size();
+    lengthen_slices();
   }
-  size_to_shrink_at_ = rows_.size() * 3 / 2;
 }
 
-void SampleRows::merge_slices() {
-  std::vector<Row> rows;
-  rows.reserve(rows_.size());
-  for (Row& row : std::exchange(rows_, {})) put_in_slices(std::move(row), rows);
-  const auto key = [](const Row& row) {
-    return std::tie(row.kind, row.time, row.node, row.thread, row.labels);
-  };
-  const auto slices =
-      std::partition(rows.begin(), rows.end(), [](const Row& row) { return row.kind != Row::Kind::slice; });
-  std::sort(slices, rows.end(), [&](const Row& a, const Row& b) { return key(a) < key(b); });
-  for (Row& row : rows) {
-    if (row.kind != Row::Kind::slice || rows_.empty() || key(rows_.back()) != key(row)) {
-      rows_.push_back(std::move(row));
-      continue;
-    }
-    Row& sum = rows_.back();
-
-    sum.values.resize(std::max(sum.values.size(), row.values.size()));
-    for (std::size_t i = 0; i < row.values.size(); ++i) sum.values[i] += row.values[i];
-  }
+void SampleRows::lengthen_slices() {
+  // Skip the lengths at which a slice holds less than one sample, as they would merge nothing.
+  do {
+    slice_length_ = std::exchange(next_slice_length_, next_slice_length(next_slice_length_));
+  } while (slice_length_ < latest_ / static_cast<Time>(most_rows));
+  slices_.clear();
+  first_indexed_ = 0;
+  const Rows old = std::exchange(rows_, {rows_.metrics});
+  rows_.rows.reserve(old.rows.capacity());
+  rows_.values.reserve(old.values.capacity());
+  for (const Row& row : old.rows) put_in_slices(row, old.values_of(row));
 }
 
 /// A row that reaches into the next slice is cut at the edge, as `time_range` would cut it.
-void SampleRows::put_in_slices(Row row, std::vector<Row>& rows) const {
-  if (slice_length_ == 0 || row.length > slice_length_) return rows.push_back(std::move(row));
-  const Time start = row.time / slice_length_ * slice_length_;
-  const Int128 first_part = cut_position(start + slice_length_ - row.time, row.length,
-                                         row.kind == Row::Kind::stretch, row.values[0]);
-  Row sliced{row.thread, row.labels, row.node, Row::Kind::slice, start, 0, 0, row.values};
-  if (first_part < row.length) {
-    Row rest = sliced;
-    for (std::size_t i = 0; i < row.values.size(); ++i) {
-      sliced.values[i] = portion(row.values[i], first_part, row.length);
-      rest.values[i] -= sliced.values[i];
-    }
-    rest.time += slice_length_;
-    rows.push_back(std::move(rest));
-  }
-  rows.push_back(std::move(sliced));
+void SampleRows::put_in_slices(const Row& row, std::span<const Value> values) {
+  if (slice_length_ == 0 || row.length > slice_length_) return put(row, values);
+  Row sliced{.context = row.context, .node = row.node, .time = row.time / slice_length_ * slice_length_};
+  const Time room = sliced.time + slice_length_ - row.time;
+  const Int128 first_part = room >= row.length
+                                ? row.length
+                                : cut_position(room, row.length, row.kind == Row::Kind::stretch, values[0]);
+  if (first_part == row.length) return put(sliced, values);
+  std::vector<Value> part(values.size());
+  for (std::size_t i = 0; i < part.size(); ++i) part[i] = portion(values[i], first_part, row.length);
+  put(sliced, part);
+  for (std::size_t i = 0; i < part.size(); ++i) part[i] = values[i] - part[i];
+  sliced.time += slice_length_;
+  put(sliced, part);
 }
 
-std::vector<Row> SampleRows::finish() {
-  for (auto& entry : threads_.all()) {
-    if (entry.state.last) keep(*std::exchange(entry.state.last, std::nullopt));
+void SampleRows::put(Row row, std::span<const Value> values) {
+  const auto append = [&] {
+    row.values = static_cast<std::uint32_t>(rows_.rows.size());
+    rows_.rows.push_back(row);
+    for (std::size_t i = 0; i < rows_.metrics; ++i) rows_.values.emplace_back();
+    return row.values;
+  };
+  const auto is_same_slice = [&](std::uint32_t index) {
+    const Row& other = rows_.rows[index];
+    return other.time == row.time && other.node == row.node && other.context == row.context;
+  };
+  // Time moves on, so old slices are seldom needed again, and a small index stays in the cache. The few
+  // slices that are started twice are merged at the end.
+  if (const std::size_t size = rows_.rows.size();
+      slice_length_ > 0 && size - first_indexed_ > std::max(most_rows, size) / 8) {
+    slices_.clear();
+    first_indexed_ = size;
   }
-  merge_slices();
+  const std::uint64_t hash = mix_ids(row.time, std::uint64_t{row.context} << 24 ^ index_of(row.node));
+  row.values = row.kind == Row::Kind::slice ? slices_.find_or_add(hash, is_same_slice, append) : append();
+  rows_.add_to(row, values);
+}
+
+Rows SampleRows::finish() {
+  for (auto& entry : threads_.all()) {
+    if (entry.state.last) keep(*entry.state.last, entry.state.last_values);
+  }
+  slices_ = {};
   return std::move(rows_);
 }
 

@@ -1,6 +1,7 @@
 #include "writers/viewer/sample_table.hpp"
 
 #include "core/text/strings.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "writers/shared/input_names.hpp"
 
 namespace stackpipe::viewer {
@@ -21,19 +22,31 @@ std::set<std::string> keys_with_many_values(const Symbols& symbols) {
 }
 
 /// Merges the rows that a script cannot tell apart, so that it does not matter how the inputs were split.
-void sort_and_merge(std::vector<Row>& rows) {
+void sort_and_merge(Rows& table, unsigned jobs) {
   const auto key = [](const Row& row) {
-    return std::tie(row.time, row.thread, row.kind, row.node, row.length);
+    return std::tie(row.time, row.context, row.kind, row.node, row.length);
   };
-  std::ranges::sort(rows, [&](const Row& a, const Row& b) {
-    return key(a) != key(b) ? key(a) < key(b) : std::tie(a.reach, a.values) < std::tie(b.reach, b.values);
-  });
+  const auto comes_before = [&](const Row& a, const Row& b) {
+    if (a.time != b.time) return a.time < b.time;
+    if (a.context != b.context) return a.context < b.context;
+    if (key(a) != key(b)) return key(a) < key(b);
+    return a.reach != b.reach ? a.reach < b.reach
+                              : std::ranges::lexicographical_compare(table.values_of(a), table.values_of(b));
+  };
+  LargeVector<Row>& rows = table.rows;
+  if (rows.empty()) return;
+  const Time middle = rows[rows.size() / 2].time;
+  const auto later =
+      std::partition(rows.begin(), rows.end(), [&](const Row& row) { return row.time < middle; });
+  run_both(
+      jobs, [&] { std::sort(rows.begin(), later, comes_before); },
+      [&] { std::sort(later, rows.end(), comes_before); });
   std::size_t kept = 0;
-  for (Row& row : rows) {
+  for (const Row& row : rows) {
     if (kept > 0 && row.kind == Row::Kind::slice && key(rows[kept - 1]) == key(row)) {
-      for (std::size_t i = 0; i < row.values.size(); ++i) rows[kept - 1].values[i] += row.values[i];
+      table.add_to(rows[kept - 1], table.values_of(row));
     } else {
-      std::swap(rows[kept++], row);
+      rows[kept++] = row;
     }
   }
   rows.resize(kept);
@@ -67,39 +80,36 @@ LabelsId SampleTableBuilder::shown_labels(LabelsId id) {
 
 void SampleTableBuilder::number_contexts(SampleTable& table) const {
   const std::vector<std::string> inputs = short_input_names(profile_.sources);
-  std::map<std::pair<ThreadId, LabelsId>, ThreadId> numbers;
-  for (const Row& row : table.rows) numbers.try_emplace({row.thread, row.labels});
-  std::map<Context, std::vector<ThreadId*>> contexts;
-  for (auto& [key, number] : numbers) {
-    const ThreadText text = profile_.symbols.thread(key.first);
-    const Source& source = profile_.source_of(key.first);
+  std::vector<std::uint32_t> numbers(rows_.contexts().size());
+  std::map<Context, std::vector<std::uint32_t*>> contexts;
+  for (std::uint32_t i = 0; i < numbers.size(); ++i) {
+    const auto [thread, labels] = rows_.contexts()[i];
+    const ThreadText text = profile_.symbols.thread(thread);
+    const Source& source = profile_.source_of(thread);
     Context context{source.is_baseline,
                     rows_.has_time(source) ? inputs[index_of(text.source)] : "",
                     text.pid,
                     text.tid,
                     text.name,
                     {},
-                    label_sets_[index_of(key.second)]};
+                    label_sets_[index_of(labels)]};
     for (std::size_t metric = 0; metric < profile_.metrics.size(); ++metric) {
       if (profile_.measures(source, metric)) context.metrics.push_back(metric);
     }
-    contexts[std::move(context)].push_back(&number);
+    contexts[std::move(context)].push_back(&numbers[i]);
   }
   for (const auto& [context, users] : contexts) {
-    for (ThreadId* const number : users) *number = id_at<ThreadId>(table.contexts.size());
+    for (std::uint32_t* const number : users) *number = static_cast<std::uint32_t>(table.contexts.size());
     table.contexts.push_back(context);
   }
-  for (Row& row : table.rows) row.thread = numbers.at({row.thread, row.labels});
+  for (Row& row : table.rows.rows) row.context = numbers[row.context];
 }
 
-SampleTable SampleTableBuilder::finish() {
+SampleTable SampleTableBuilder::finish(unsigned jobs) {
   SampleTable table{tree_.sorted(), {}, rows_.finish(), rows_.slice_length()};
   number_contexts(table);
-  for (Row& row : table.rows) {
-    row.node = id_at<TreeNode>(table.tree.places[index_of(row.node)]);
-    row.values.resize(profile_.metrics.size());
-  }
-  sort_and_merge(table.rows);
+  for (Row& row : table.rows.rows) row.node = id_at<TreeNode>(table.tree.places[index_of(row.node)]);
+  sort_and_merge(table.rows, jobs);
   for (std::size_t metric = 0; metric < profile_.metrics.size(); ++metric) {
     table.has_time.push_back(std::ranges::all_of(profile_.sources, [&](const Source& source) {
       return !profile_.measures(source, metric) || rows_.has_time(source);

@@ -27,9 +27,9 @@ struct Context {
 struct SampleTable {
   PageTree::Sorted tree;
   std::vector<Context> contexts;
-  std::vector<Row> rows;  ///< In time order. A row's `thread` is the index of its context, and its `node` a
-                          ///< place in `tree`.
-  Time slice_length = 0;  ///< 0 if every sample has its own time.
+  Rows rows;  ///< In time order. A row's `context` is an index in `contexts`, and its `node` a place in
+              ///< `tree`.
+  Time slice_length = 0;         ///< 0 if every sample has its own time.
   std::vector<bool> has_time{};  ///< For each metric.
 };
 
@@ -38,7 +38,7 @@ class SampleTableBuilder {
   SampleTableBuilder(const ProfileTables& profile, PageTree::Settings tree, Axis axis);
 
   void add(const Sample& sample);
-  SampleTable finish();
+  SampleTable finish(unsigned jobs);
 
   /// The labels that are left out because they have too many values.
   [[nodiscard]] const std::set<std::string>& left_out_labels() const { return left_out_labels_; }

@@ -18,12 +18,14 @@ namespace {
 class Reader final : public RandomAccessReader {
  public:
   Reader(Recording recording, const OpenRequest& request)
-      : recording_(std::move(recording)),
+      : cache_(request.cache),
+        recording_(std::move(recording)),
         plan_(plan_events(recording_, request)),
         symbolizer_(request.options, {wants_inlined_calls(request.options), request.needs.lines},
                     request.symbols),
         finder_(symbolizer_.search(), recording_),
-        namer_(symbolizer_, finder_, request.needs.keeps_addresses(), request.symbols),
+        namer_(symbolizer_, finder_, request.needs.keeps_addresses(), request.symbols,
+               cache_->get<SymbolCache>()),
         replay_(recording_, plan_, finder_, request.symbols, request.limits),
         notes_(request.notes) {}
 
@@ -65,6 +67,7 @@ class Reader final : public RandomAccessReader {
     }
   }
 
+  std::shared_ptr<InputCache> cache_;
   Recording recording_;
   EventPlan plan_;
   Symbolizer symbolizer_;

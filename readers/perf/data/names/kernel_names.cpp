@@ -20,11 +20,11 @@ bool has_range_of(const Kallsyms& kallsyms, const Module& kernel) {
 
 }  // namespace
 
-KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel, Need need)
-    : kallsyms_(finder.recording().header.simpleperf.kallsyms) {
+KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel, Need need, SymbolCache& cache)
+    : kallsyms_(std::make_shared<Kallsyms>(finder.recording().header.simpleperf.kallsyms)) {
   const auto read_first = [&](const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-      if (is_empty() && finder.search().may_read(path)) kallsyms_ = Kallsyms(read_if_present(path));
+      if (is_empty() && finder.search().may_read(path)) kallsyms_ = cache.kallsyms(path);
     }
   };
   if (const Recording& recording = finder.recording(); recording.header.is_folder)
@@ -34,17 +34,17 @@ KernelNames::KernelNames(const ModuleFinder& finder, const Module& kernel, Need 
     read_first(finder.search().in_caches(kernel.build_id, "kallsyms"));
     is_from_cache_ = !is_empty();
   }
-  if (is_empty()) read_running_kernel(finder, kernel);
-  const std::optional<std::uint64_t> reference = kallsyms_.address_of(kernel.symbol);
+  if (is_empty()) read_running_kernel(finder, kernel, cache);
+  const std::optional<std::uint64_t> reference = kallsyms_->address_of(kernel.symbol);
   if (reference && kernel.symbol_address != 0) shift_ = *reference - kernel.symbol_address;
 }
 
-void KernelNames::read_running_kernel(const ModuleFinder& finder, const Module& kernel) {
+void KernelNames::read_running_kernel(const ModuleFinder& finder, const Module& kernel, SymbolCache& cache) {
   const bool is_same = finder.is_of_this_kernel(kernel.build_id);
   if (is_same || (kernel.build_id.empty() && finder.host() == Binary::Host::unknown))
-    kallsyms_ = Kallsyms(read_if_present("/proc/kallsyms"));
-  if (!is_same && !has_range_of(kallsyms_, kernel)) {
-    kallsyms_ = Kallsyms("");
+    kallsyms_ = cache.kallsyms("/proc/kallsyms");
+  if (!is_same && !has_range_of(*kallsyms_, kernel)) {
+    kallsyms_ = std::make_shared<Kallsyms>("");
     const std::string& release = finder.recording().header.kernel_release;
     advice_ = fmt::format(
         "the recording is of another kernel{}{}{}{}; give its vmlinux, or a copy of its /proc/kallsyms, with "
@@ -76,13 +76,13 @@ std::string_view KernelNames::name_at(const Site& site) const {
 
 std::string_view KernelNames::name_at(const Mapping& mapping, std::uint64_t address) const {
   const Module& module = *mapping.module;
-  if (module.kind == Module::Kind::kernel) return kallsyms_.name_at(address + shift_, "");
+  if (module.kind == Module::Kind::kernel) return kallsyms_->name_at(address + shift_, "");
   const std::string name = kernel_module_name(module.file);
   const auto loaded = loaded_modules_.find(name);
-  if (loaded == loaded_modules_.end()) return shift_ == 0 ? kallsyms_.name_at(address, name) : "";
+  if (loaded == loaded_modules_.end()) return shift_ == 0 ? kallsyms_->name_at(address, name) : "";
   if (!module.build_id.empty() && module.build_id != loaded->second.build_id) return {};
   // A module is put somewhere else each time that it is loaded.
-  return kallsyms_.name_at(address - mapping.start + loaded->second.start, name);
+  return kallsyms_->name_at(address - mapping.start + loaded->second.start, name);
 }
 
 }  // namespace stackpipe::perf_data

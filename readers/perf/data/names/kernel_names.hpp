@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "readers/perf/data/names/kallsyms.hpp"
+#include "readers/perf/data/names/symbol_cache.hpp"
 #include "readers/perf/data/processes/module_finder.hpp"
 
 namespace stackpipe::perf_data {
@@ -15,9 +15,9 @@ class KernelNames {
  public:
   enum class Need { kernel, modules };
 
-  KernelNames(const ModuleFinder& finder, const Module& kernel, Need need);
+  KernelNames(const ModuleFinder& finder, const Module& kernel, Need need, SymbolCache& cache);
 
-  [[nodiscard]] bool is_empty() const { return kallsyms_.is_empty(); }
+  [[nodiscard]] bool is_empty() const { return kallsyms_->is_empty(); }
   /// perf's cached copy may be from an earlier boot, when other modules were loaded.
   [[nodiscard]] bool knows_modules() const { return !is_from_cache_; }
 
@@ -27,10 +27,10 @@ class KernelNames {
   [[nodiscard]] const std::string& advice() const { return advice_; }
 
  private:
-  void read_running_kernel(const ModuleFinder& finder, const Module& kernel);
+  void read_running_kernel(const ModuleFinder& finder, const Module& kernel, SymbolCache& cache);
   [[nodiscard]] std::string_view name_at(const Mapping& mapping, std::uint64_t address) const;
 
-  Kallsyms kallsyms_{""};
+  std::shared_ptr<const Kallsyms> kallsyms_;
   bool is_from_cache_ = false;
   std::uint64_t shift_ = 0;  ///< Added to a recorded address to get the address in `kallsyms_`.
   struct LoadedModule {

@@ -29,8 +29,7 @@ class FixedName final : public NameSource {
 
 class ElfNames final : public NameSource {
  public:
-  ElfNames(const Module& module, ModuleFiles files, SymbolDetail detail)
-      : module_(module), symbols_(std::move(files), detail) {
+  ElfNames(const Module& module, ModuleSymbols& symbols) : module_(module), symbols_(symbols) {
     if (module.kind != Module::Kind::kernel) return;
     const std::optional<std::uint64_t> reference = symbols_.table().address_of(module.symbol);
     kernel_shift_ = reference && module.symbol_address != 0 ? *reference - module.symbol_address : 0;
@@ -58,8 +57,7 @@ class ElfNames final : public NameSource {
 
  private:
   const Module& module_;
-  ModuleSymbols symbols_;
-
+  ModuleSymbols& symbols_;
   std::optional<std::uint64_t> kernel_shift_;
 };
 
@@ -142,9 +140,10 @@ class EmbeddedNames final : public NameSource {
 const KernelNames& NameSources::kernel_names(const Module& image, KernelNames::Need need) {
   const std::lock_guard lock(kernel_mutex_);
   const KernelNames& names =
-      kernel_names_.try_emplace(KernelNames::Need::kernel, finder_, image, KernelNames::Need::kernel)
+      kernel_names_.try_emplace(KernelNames::Need::kernel, finder_, image, KernelNames::Need::kernel, cache_)
           .first->second;
-  return names.knows_modules() ? names : kernel_names_.try_emplace(need, finder_, image, need).first->second;
+  return names.knows_modules() ? names
+                               : kernel_names_.try_emplace(need, finder_, image, need, cache_).first->second;
 }
 
 std::unique_ptr<NameSource> NameSources::open(const Module& module, const Module* image) {
@@ -170,7 +169,7 @@ std::unique_ptr<NameSource> NameSources::open(const Module& module, const Module
     if (!names.is_empty() || (!files.is_found() && module.kind == kernel))
       return std::make_unique<KallsymsNames>(names);
   }
-  return std::make_unique<ElfNames>(module, std::move(files), detail_);
+  return std::make_unique<ElfNames>(module, cache_.open(std::move(files), detail_, modules_));
 }
 
 }  // namespace stackpipe::perf_data

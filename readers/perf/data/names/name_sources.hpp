@@ -33,7 +33,9 @@ class NameSource {
 /// Opens the right NameSource for each kind of module. It is thread-safe.
 class NameSources {
  public:
-  NameSources(const ModuleFinder& finder, SymbolDetail detail) : finder_(finder), detail_(detail) {}
+  NameSources(const ModuleFinder& finder, SymbolDetail detail, SymbolCache& cache)
+      : finder_(finder), detail_(detail), cache_(cache) {}
+  ~NameSources() { cache_.give_back(std::move(modules_)); }
 
   /// `image` is the module of the recording's kernel, or null.
   std::unique_ptr<NameSource> open(const Module& module, const Module* image);
@@ -43,6 +45,8 @@ class NameSources {
 
   const ModuleFinder& finder_;
   SymbolDetail detail_;
+  SymbolCache& cache_;
+  SymbolCache::Modules modules_;
   std::mutex kernel_mutex_;
   std::map<KernelNames::Need, KernelNames> kernel_names_;
 };

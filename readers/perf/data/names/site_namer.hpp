@@ -12,9 +12,10 @@ namespace stackpipe::perf_data {
 class SiteNamer {
  public:
   /// With `keeps_addresses`, a frame without a name keeps its address and mapping, to be symbolized later.
-  SiteNamer(Symbolizer& symbolizer, const ModuleFinder& finder, bool keeps_addresses, Symbols& symbols)
+  SiteNamer(Symbolizer& symbolizer, const ModuleFinder& finder, bool keeps_addresses, Symbols& symbols,
+            SymbolCache& cache)
       : symbolizer_(symbolizer),
-        sources_(finder, symbolizer.detail()),
+        sources_(finder, symbolizer.detail(), cache),
         keeps_addresses_(keeps_addresses),
         symbols_(symbols) {}
 
