@@ -1,5 +1,7 @@
 #include "readers/perf/line.hpp"
 
+#include <cstring>
+
 #include "core/text/strings.hpp"
 
 namespace stackpipe::perf {
@@ -15,6 +17,10 @@ std::string_view without_offset(std::string_view text) {
 /// Finds the `(` of the `(module)` that ends `text`. Symbols and paths may both hold spaces and parentheses.
 std::size_t module_start(std::string_view text, const Layout& layout) {
   if (!text.ends_with(')')) return npos;
+  // Nearly always it is the last `(`, which is far quicker to search for alone.
+  if (const auto* last = static_cast<const char*>(::memrchr(text.data(), '(', text.size()));
+      last != nullptr && last != text.data() && is_blank(last[-1]) && (last[1] == '/' || last[1] == '['))
+    return last - text.data();
   std::size_t balanced = npos;
   std::ptrdiff_t depth = 0;
   for (std::size_t at = text.size(); at-- > 0;) {

@@ -172,6 +172,21 @@ def bench_names(convert: str, rounds: int, folder: Path) -> None:
         print(measure(Work(f"to {writer}", path, f"--to {writer}"), convert, rounds, folder), flush=True)
 
 
+def bench_start(program: str, folder: Path) -> None:
+    """No shell is started, as that would take as long as what is measured."""
+    path = folder / "tiny"
+    path.write_text("main;parse 1\n")
+
+    def milliseconds_for(*command: str) -> float:
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return 1000 * (time.perf_counter() - start)
+
+    more = [milliseconds_for(program, "convert", "-q", str(path)) - milliseconds_for("/bin/true")
+            for _ in range(100)]
+    print(f"one folded line to folded\n  {statistics.median(more):.1f} ms more than /bin/true", flush=True)
+
+
 def bench_fleet(convert: str, files: int, rounds: int, folder: Path) -> None:
     """Copies of one real Go CPU profile of 253 samples, so the merged result is no larger than one."""
     fleet = folder / "fleet"
@@ -234,6 +249,7 @@ def main() -> None:
             bench_gpu_trace(convert, given.megabytes * 10**6, given.rounds, folder)
             bench_logs(convert, given.megabytes * 10**6, given.rounds, folder)
             bench_names(convert, min(given.rounds, 3), folder)
+            bench_start(given.program, folder)
             bench_fleet(convert, 10_000, min(given.rounds, 3), folder)
             bench_hosts(given.program, 10_000, 1000, min(given.rounds, 3), folder)
 
