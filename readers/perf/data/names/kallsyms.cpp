@@ -2,15 +2,27 @@
 
 #include <algorithm>
 
-#include "core/text/numbers.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe::perf_data {
+namespace {
+
+/// Returns 0 for a text that is no address. `std::from_chars` would take a tenth of a short recording's time.
+std::uint64_t address_in(std::string_view digits) {
+  if (digits.size() > 16 || !is_hex(digits)) return 0;
+  std::uint64_t address = 0;
+  for (const char digit : digits)
+    address = address << 4 | static_cast<unsigned>((digit & 15) + (digit >> 6) * 9);
+  return address;
+}
+
+}  // namespace
 
 Kallsyms::Kallsyms(std::string text) : text_(std::make_unique<std::string>(std::move(text))) {
+  symbols_.reserve(std::ranges::count(*text_, '\n') + 1);
   for (std::string_view rest = *text_; !rest.empty();) {
     std::string_view line = take_until(rest, '\n');
-    const std::uint64_t address = parse_integer<std::uint64_t>(take_until(line, ' '), 16).value_or(0);
+    const std::uint64_t address = address_in(take_until(line, ' '));
     // The types are code, weak, data and zeroed data. A name with $ marks a kind of instructions on ARM.
     if (address != 0 && line.size() > 2 && contains("tTwWdDbB", line.substr(0, 1)) && line[2] != '$')
       symbols_.push_back({address, line.substr(2)});
