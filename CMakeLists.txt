@@ -32,6 +32,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   if(CMAKE_UNITY_BUILD)
     # It would take each source file for a header.
     add_compile_options(-Wno-subobject-linkage)
+    # Collecting its garbage less often saves the compiler about a tenth of its time, for a quarter more memory.
+    add_compile_options(--param=ggc-min-heapsize=600000)
   endif()
 endif()
 if(STACKPIPE_WERROR)
