@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
@@ -28,6 +29,21 @@ Time plain_time(std::string_view text) {
   if (text.empty()) return whole;
   const Time fraction = consume_prefix(text, ".") && text.size() <= 3 ? short_number(text) : -1;
   return fraction < 0 ? -1 : whole + fraction * std::array{100, 10, 1}[text.size() - 1];
+}
+
+/// Returns what `text_in` does for each of these keys, in one pass over the members.
+std::array<std::string_view, 7> usual_members(const JsonValue& event) {
+  static constexpr std::array<std::string_view, 7> keys{"ph", "ts", "dur", "pid", "tid", "name", "cat"};
+  std::array<std::string_view, 7> texts;
+  std::array<bool, 7> is_found{};
+  for (const JsonValue& member : event) {
+#pragma GCC unroll 7
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (member.key == keys[i] && member.kind != JsonValue::Kind::null && !std::exchange(is_found[i], true))
+        texts[i] = member.text;
+    }
+  }
+  return texts;
 }
 
 /// Rounds the call's end and not its length. Otherwise a call could overlap the next by a nanosecond and
@@ -79,25 +95,14 @@ class SliceReader final : public StreamReader {
   }
 
  private:
-  /// Takes the event if it is a whole call with nothing unusual about it, as most are, in one look at each
-  /// member.
+  /// Takes the event if it is a whole call with nothing unusual about it, as most are.
   [[gnu::flatten]] bool take_plain_call(const JsonValue& event, std::uint64_t line, Batch& out) {
-    std::string_view phase, name, start, length, pid, tid;  // NOLINT(readability-isolate-declaration)
-    for (const JsonValue& member : event) {
-      const std::string_view key = member.key;
-      std::string_view* const field = key == "ph"     ? &phase
-                                      : key == "ts"   ? &start
-                                      : key == "dur"  ? &length
-                                      : key == "pid"  ? &pid
-                                      : key == "tid"  ? &tid
-                                      : key == "name" ? &name
-                                                      : nullptr;
-      if (field != nullptr && field->empty()) *field = member.text;
-      if (key == "cat" && member.text == "py-spy") return false;
-    }
+    const auto [phase, start, length, pid, tid, name, category] = usual_members(event);
     const Time time = plain_time(start);
     const Time duration = plain_time(length);
-    if (phase != "X" || time < 0 || duration < 0 || name.empty() || name.starts_with("Total ")) return false;
+    if (phase != "X" || category == "py-spy" || time < 0 || duration < 0 || name.empty() ||
+        name.starts_with("Total "))
+      return false;
     Threads::Thread& thread = threads_.of(pid, tid);
     if (!thread.untimed_begins.empty()) return false;
     has_whole_calls_ = true;

@@ -81,6 +81,7 @@ TEST(Shortcuts, PlainTimesInATraceReadAsOtherSpellingsDo) {
   };
   EXPECT_EQ(fold(trace("")), "f0 90.749\nf0;f1.5 2.25\nf0;f20.0625 7\nf0;f3.75 0.001\n");
   EXPECT_EQ(fold(trace(""), "auto", "chrome"), fold(trace("e0"), "auto", "chrome"));
+  EXPECT_EQ(fold(R"([{"name":"","name":"a","ph":"X","ts":null,"ts":2,"dur":3}])"), "[unknown] 3\n");
 }
 
 TEST(Shortcuts, StretchesWithoutLengthAreCountedEvenIfNotKept) {

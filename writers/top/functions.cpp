@@ -21,6 +21,12 @@ void FunctionTotals::add(const Sample& sample) {
   const GroupId group = group_of(sample.thread);
   if (has_details()) add_details(sample, group, is_before);
   if (breakdown_) breakdown_->start(sample, amount);
+  add_to_functions(sample, amount, calls, {group, is_before, run});
+}
+
+void FunctionTotals::add_to_functions(const Sample& sample, const Amount& amount, std::uint64_t calls,
+                                      const Origin& origin) {
+  const auto [group, is_before, run] = origin;
   StackId stack = sample.stack;
   // Walking each of a chain's stacks would take time quadratic in its depth.
   constexpr std::uint32_t deepest_walk = 512;
@@ -36,7 +42,7 @@ void FunctionTotals::add(const Sample& sample) {
       figures.calls += calls;
       if (by_run != nullptr) by_run->self[run] += amount;
     }
-    if (is_deep) return deep_stacks_[{group, is_before, run}][stack] += amount;
+    if (is_deep) return deep_stacks_[origin][stack] += amount;
     if (figures.last_sample != samples_added_) {
       figures.last_sample = samples_added_ & INT64_MAX;
       if (!is_innermost) figures.add_to_total(amount);

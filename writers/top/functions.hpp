@@ -153,6 +153,8 @@ class FunctionTotals {
   /// The group, the side and the run of some samples.
   using Origin = std::tuple<GroupId, bool, std::size_t>;
 
+  void add_to_functions(const Sample& sample, const Amount& amount, std::uint64_t calls,
+                        const Origin& origin);
   void add_totals(const Origin& origin, std::map<StackId, Amount> stacks);
   GroupId group_of(ThreadId thread);
   Function& function_for(GroupId group, FunctionId id);
