@@ -12,7 +12,8 @@ MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Sett
   const std::size_t likely_paths = profile.stacks.size() * 3 / 2;
   paths_.reserve(likely_paths);
   value_places_.reserve(likely_paths);
-  values_.reserve(likely_paths);
+  // Most paths have no value, and `ulimit -v` counts what is reserved.
+  values_.reserve(std::min<std::size_t>(likely_paths, 1 << 21));
   memos_.make_room(profile.stacks.size());
   if (settings.keeps_frames) frames_.make_room(profile.stacks.size());
 }
