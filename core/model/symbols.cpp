@@ -9,76 +9,12 @@
 #include <thread>
 
 #include "core/io/binary.hpp"
-#include "core/model/interned.hpp"
+#include "core/model/stored_frames.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
 
 namespace stackpipe {
 namespace {
-
-struct Frame {
-  TextId name;
-  TextId module;
-  TextId file;
-  std::uint32_t line;
-  std::uint32_t start_line;
-  LocationId location;
-  std::uint8_t kind;
-  std::uint8_t inlined;
-  std::uint8_t unfinished;
-  std::uint8_t unsymbolized;
-  TextId name_with_mark = TextId::empty;  ///< Empty if the name has no mark.
-
-  friend bool operator==(const Frame&, const Frame&) = default;
-};
-
-/// Gives equal frames one id. Frames in a row that differ only in name, as all do in many formats, share the
-/// rest.
-class Frames {
- public:
-  Frames(const Limit& limit, LargeVector<TextId>& names) : limit_(limit), names_(names) {}
-
-  FrameId intern(const Frame& frame) {
-    for (; indexed_ < size(); ++indexed_) {
-      if (std::uint32_t& first = first_of_name_[names_[indexed_]]; first == 0) first = indexed_ + 1;
-    }
-    // Most names have one frame, and finding that by its name saves a cache miss in the hash table.
-    std::uint32_t& first = first_of_name_[frame.name];
-    if (first == 0) first = index_of(add(frame)) + 1;
-    const auto is_it = [&](FrameId id) { return (*this)[id] == frame; };
-    if (is_it(id_at<FrameId>(first - 1))) return id_at<FrameId>(first - 1);
-    return later_frames_.find_or_add(Hash()(frame), is_it, [&] { return add(frame); });
-  }
-
-  Frame operator[](FrameId id) const {
-    Frame frame = unnamed_[places_[index_of(id)]];
-    frame.name = names_[index_of(id)];
-    return frame;
-  }
-  [[nodiscard]] std::size_t size() const { return names_.size(); }
-
-  void drop_index() {
-    first_of_name_ = {};
-    indexed_ = 0;
-  }
-
- private:
-  FrameId add(Frame frame) {
-    limit_.check(size() + 1);
-    names_.push_back(std::exchange(frame.name, TextId::empty));
-    if (unnamed_.empty() || unnamed_.back() != frame) unnamed_.push_back(frame);
-    places_.push_back(static_cast<std::uint32_t>(unnamed_.size() - 1));
-    return id_at<FrameId>(size() - 1);
-  }
-
-  Limit limit_;
-  LargeVector<TextId>& names_;
-  LargeVector<std::uint32_t> places_;  ///< Each frame's index in `unnamed_`.
-  LargeVector<Frame> unnamed_;
-  IdMap<TextId, std::uint32_t> first_of_name_;  ///< A FrameId plus 1.
-  std::uint32_t indexed_ = 0;                   ///< The frames that `first_of_name_` has seen.
-  IdIndex<FrameId> later_frames_;
-};
 
 /// A Location's four numbers, and the id of its build id.
 using StoredLocation = std::array<std::uint64_t, 5>;
@@ -154,7 +90,7 @@ struct Symbols::Tables {
 
   PatientMutex mutex;
   InternedTexts<TextId> texts;
-  Frames frames;
+  StoredFrames frames;
   Interned<LocationId, StoredLocation> locations;
   Interned<TrackId, Track> tracks;
   Interned<ThreadId, Thread> threads;
@@ -172,7 +108,7 @@ struct Symbols::Tables {
   }
 
   /// Splits the mark off a frame's name. Native frames have only `_[w]`, so `items_[i]` keeps its name.
-  Frame with_mark_apart(Frame frame) {
+  StoredFrame with_mark_apart(StoredFrame frame) {
     const std::string_view name = texts[frame.name];
     const char mark = mark_in(name);
     if (mark == 0 || (mark != 'w' && id_at<CodeKind>(frame.kind) == CodeKind::native)) return frame;
@@ -206,16 +142,16 @@ FrameId Symbols::intern(const FrameText& frame) {
   const std::scoped_lock lock(tables_->mutex);
   const TextId name =
       tables_->intern_name(frame.mark.empty() ? frame.name : std::string(frame.name).append(frame.mark));
-  const Frame stored{name,
-                     tables_->intern_file(frame.module),
-                     tables_->intern_file(frame.file),
-                     frame.line,
-                     frame.start_line,
-                     frame.location,
-                     static_cast<std::uint8_t>(frame.kind),
-                     frame.inlined,
-                     frame.unfinished,
-                     unsymbolized};
+  const StoredFrame stored{name,
+                           tables_->intern_file(frame.module),
+                           tables_->intern_file(frame.file),
+                           frame.line,
+                           frame.start_line,
+                           frame.location,
+                           static_cast<std::uint8_t>(frame.kind),
+                           frame.inlined,
+                           frame.unfinished,
+                           unsymbolized};
   return tables_->frames.intern(tables_->with_mark_apart(stored));
 }
 
@@ -254,7 +190,7 @@ LabelsId Symbols::intern(Labels labels) {
 
 FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line, bool inlined) {
   const std::scoped_lock lock(tables_->mutex);
-  Frame located = tables_->frames[frame];
+  StoredFrame located = tables_->frames[frame];
   located.file = tables_->intern_file(file);
   located.line = line;
   if (inlined) located.inlined = 1;
@@ -263,7 +199,7 @@ FrameId Symbols::locate(FrameId frame, std::string_view file, std::uint32_t line
 
 FrameId Symbols::at_line(FrameId frame, std::uint32_t line) {
   const std::scoped_lock lock(tables_->mutex);
-  Frame moved = tables_->frames[frame];
+  StoredFrame moved = tables_->frames[frame];
   moved.line = line;
   return tables_->frames.intern(moved);
 }
@@ -305,7 +241,7 @@ void Symbols::save(Encoder& out) const {
     for (const std::uint64_t number : tables_->locations[id_at<LocationId>(i)]) out.put_number(number);
   });
   put_each(tables_->frames.size(), [&](std::size_t i) {
-    const Frame frame = tables_->frames[id_at<FrameId>(i)];
+    const StoredFrame frame = tables_->frames[id_at<FrameId>(i)];
     for (const std::uint32_t number :
          {index_of(frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark),
           index_of(frame.module), index_of(frame.file), frame.line, frame.start_line,
@@ -345,10 +281,11 @@ void Symbols::load(Decoder& in) {
   const auto line = [&] { return static_cast<std::uint32_t>(in.number()); };
   const auto below = [&](std::uint8_t limit) { return static_cast<std::uint8_t>(in.number_below(limit)); };
   get_each([&] {
-    const Frame stored{text_id(), text_id(), text_id(),
-                       line(),    line(),    id_at<LocationId>(in.number_below(tables_->locations.size())),
-                       below(3),  below(2),  below(2),
-                       below(2)};
+    const StoredFrame stored{text_id(), text_id(),
+                             text_id(), line(),
+                             line(),    id_at<LocationId>(in.number_below(tables_->locations.size())),
+                             below(3),  below(2),
+                             below(2),  below(2)};
     tables_->frames.intern(tables_->with_mark_apart(stored));
   });
   get_each([&] {
@@ -367,7 +304,7 @@ bool Symbols::has(ThreadId id) const { return index_of(id) < tables_->threads.si
 bool Symbols::has(LabelsId id) const { return index_of(id) < tables_->label_sets.size(); }
 
 FrameText Symbols::frame(FrameId id) const {
-  const Frame frame = tables_->frames[id];
+  const StoredFrame frame = tables_->frames[id];
   const auto& texts = tables_->texts;
   return {texts[frame.name],
           texts[frame.module],
@@ -385,7 +322,7 @@ FrameText Symbols::frame(FrameId id) const {
 }
 
 std::string_view Symbols::name_with_mark(FrameId id) const {
-  const Frame frame = tables_->frames[id];
+  const StoredFrame frame = tables_->frames[id];
   return tables_->texts[frame.name_with_mark == TextId::empty ? frame.name : frame.name_with_mark];
 }
 

@@ -66,11 +66,12 @@ Report write_outputs(const WritePlan& plan, Collection& collection, std::shared_
 
   // The readers' buffers, and the indexes that only filters would use, would stay in the peak beside the
   // writers' tables. Returning them is not worth its time for a small profile.
-  if (profile.stacks.size() > 100'000) {
-    if (plan.filters.empty()) profile.stacks.drop_index();
-    if (plan.filters.empty()) profile.symbols.drop_index();
-    ::malloc_trim(0);
+  const bool is_large = profile.stacks.size() > 100'000;
+  if (is_large && plan.filters.empty()) {
+    profile.stacks.drop_index();
+    profile.symbols.drop_index();
   }
+  if (is_large) ::malloc_trim(0);
   run_chain(plan, collection, std::move(samples), report, outputs);
 
   for (std::size_t i = 0; i < plan.writers.size(); ++i) {

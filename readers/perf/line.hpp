@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -39,5 +42,25 @@ std::optional<FrameLine> parse_frame(std::string_view text, const Layout& layout
 
 /// Classifies a non-blank line. The result depends on no other line, so a file can be split at any header.
 Line classify(std::string_view line, const Layout& layout);
+
+inline constexpr std::size_t padded_address_end = 17;
+
+/// Whether a line starts as perf prints a frame: with a tab, a hexadecimal number padded to 16 columns, and a
+/// space.
+inline bool has_padded_address(std::string_view line) {
+  if (line.size() <= padded_address_end || line[0] != '\t' || line[padded_address_end] != ' ' ||
+      line[padded_address_end - 1] == ' ')
+    return false;
+  using Bytes [[gnu::vector_size(16)]] = unsigned char;
+  Bytes own;
+  Bytes before;
+  std::memcpy(&own, line.data() + 1, sizeof own);
+  std::memcpy(&before, line.data(), sizeof before);
+
+  const auto fits =
+      (own - '0' < 10) | (own - 'a' < 6) | ((own == ' ') & ((before == ' ') | (before == '\t')));
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(fits);
+  return (halves[0] & halves[1]) == UINT64_MAX;
+}
 
 }  // namespace stackpipe::perf

@@ -1,8 +1,6 @@
 #include "readers/perf/parser.hpp"
 
 #include <array>
-#include <bit>
-#include <cstring>
 #include <utility>
 
 #include "core/text/escape.hpp"
@@ -13,26 +11,6 @@
 
 namespace stackpipe::perf {
 namespace {
-
-constexpr std::size_t address_end = 17;
-
-/// Whether a line starts as perf prints a frame: with a tab, a hexadecimal number padded to 16 columns, and a
-/// space.
-bool has_padded_address(std::string_view line) {
-  if (line.size() <= address_end || line[0] != '\t' || line[address_end] != ' ' ||
-      line[address_end - 1] == ' ')
-    return false;
-  using Bytes [[gnu::vector_size(16)]] = unsigned char;
-  Bytes own;
-  Bytes before;
-  std::memcpy(&own, line.data() + 1, sizeof own);
-  std::memcpy(&before, line.data(), sizeof before);
-
-  const auto fits =
-      (own - '0' < 10) | (own - 'a' < 6) | ((own == ' ') & ((before == ' ') | (before == '\t')));
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(fits);
-  return (halves[0] & halves[1]) == UINT64_MAX;
-}
 
 class Parser final : public RecordParser {
  public:
@@ -77,7 +55,7 @@ class Parser final : public RecordParser {
     // The address changes with each compilation of JIT code, and tells no more than whether it is the
     // kernel's.
     const bool skips_address = layout_.has_callchains && has_padded_address(line);
-    Fingerprint key = Fingerprint::of(skips_address ? line.substr(address_end) : line);
+    Fingerprint key = Fingerprint::of(skips_address ? line.substr(padded_address_end) : line);
     if (skips_address) key.low += line.starts_with("\tffff") ? 2 : 1;
     known_lines_.prefetch(key);
     return key;
