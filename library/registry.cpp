@@ -33,7 +33,7 @@ void add_readers(Registry& registry) {
     registry.add(declare());
   for (const auto add : {add_firefox_readers, add_memory_readers, add_runtime_readers}) add(registry);
   registry.set(declared::language());
-  add_built_in_formats(declared::shipped_formats(), registry);
+  declared::add_shipped_formats(registry);
   add_public<add_calls_reader>(registry);
   for (const auto declare : {table_reader, folded_reader, regex_reader}) registry.add(declare());
   add_foreign_formats(registry);

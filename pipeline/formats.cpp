@@ -61,19 +61,6 @@ std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry&
   return names;
 }
 
-void add_built_in_formats(const std::vector<std::string_view>& texts, Registry& registry) {
-  // The full check would compile every pattern in every run. A test does that check.
-  const About keys{
-      .name = "a format", .summary = "", .example = "", .options = registry.format_language().about.options};
-  for (const std::string_view yaml : texts) {
-    Mistakes mistakes;
-    const std::optional<Options> definition =
-        checked_options(keys, parse_yaml(yaml, "a built-in format", false), mistakes);
-    mistakes.throw_if_any({});
-    if (definition) registry.add(registry.format_language().make_reader(*definition));
-  }
-}
-
 void load_formats(const std::string& path, Registry& registry) {
   const std::string origin = printable(path);
   const std::string text = read_pipeline_text(path);

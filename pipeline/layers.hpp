@@ -51,9 +51,6 @@ void refuse_dropped_gates(const Tree& pipeline, Mistakes& mistakes);
 std::vector<std::string> add_formats(const std::vector<Layer>& layers, Registry& registry,
                                      Mistakes& mistakes);
 
-/// Adds the formats that ship with stackpipe, from their YAML.
-void add_built_in_formats(const std::vector<std::string_view>& texts, Registry& registry);
-
 /// Adds the format that a file declares, or those of a pipeline. Throws a UsageError with every mistake.
 void load_formats(const std::string& path, Registry& registry);
 

@@ -7,8 +7,8 @@ namespace stackpipe::declared {
 
 FormatLanguage language();
 
-/// Returns the YAML definitions of the formats that ship with stackpipe.
-std::vector<std::string_view> shipped_formats();
+/// Adds the formats that ship with stackpipe. The registry must have the language already.
+void add_shipped_formats(Registry& registry);
 
 /// Calls `print` with each line of `input`, how the line was classified, and each resulting stack.
 void trace_lines(const Options& definition, ByteSource& input,

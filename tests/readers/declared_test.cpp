@@ -1,5 +1,6 @@
-#include "readers/declared/declared.hpp"
+#include <filesystem>
 
+#include "library/registry.hpp"
 #include "readers/shared/line_pattern.hpp"
 #include "tests/support/support.hpp"
 
@@ -24,12 +25,22 @@ class Declared : public testing::Test, protected Folder {
 };
 
 TEST_F(Declared, TheShippedOnesAreValidAndGiveWhatTheyExpect) {
-  for (const std::string_view yaml : declared::shipped_formats()) {
-    write("f.yaml", std::string(yaml));
-    EXPECT_THAT(shell("stackpipe plugin check f.yaml").out,
+  std::size_t files = 0;
+  for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/readers/declared/formats")) {
+    if (file.path().extension() != ".yaml") continue;
+    ++files;
+    EXPECT_THAT(shell("stackpipe plugin check '" + file.path().string() + "'").out,
                 AllOf(HasSubstr("ok    gives the stacks"), HasSubstr(" 0 failures")))
-        << yaml;
+        << file;
+    // The build turns each file into C++, which must say the same as the file does when a user loads it.
+    const Registry loaded = make_registry({file.path()});
+    const std::string& name = loaded.plugins().at(0).name;
+    const ReaderType* const shipped = registry().readers().find(name);
+    ASSERT_NE(shipped, nullptr) << name;
+    EXPECT_EQ(shipped->definition->to_string(), loaded.readers().find(name)->definition->to_string());
   }
+  EXPECT_EQ(files, std::ranges::count_if(registry().readers(),
+                                         [](const ReaderType& type) { return type.definition != nullptr; }));
 }
 
 TEST(DeclaredDumps, GdbAndEuStackAgreeOnOneProgram) {
