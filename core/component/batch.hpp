@@ -21,8 +21,7 @@ namespace stackpipe {
 
 /// A sample as a reader finds it, without its frames and values.
 struct Record {
-  std::uint64_t line =
-      0;  ///< An index into the lines that the reader was given, or a random access reader's byte offset.
+  std::uint64_t line = 0;  ///< An index into the reader's lines, or a random access reader's byte offset.
   Time time = 0;
   Time period = 0;
   ThreadId thread{};

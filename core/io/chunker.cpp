@@ -7,19 +7,22 @@ bool Chunker::next(Chunk& chunk) {
   chunk.is_last = false;
   chunk.is_cut = false;
   chunk.broken_line.clear();
-  chunk.buffer.resize(std::max(chunk.buffer.size(), carried_.size()));
+  chunk.buffer.resize(std::max({chunk.buffer.size(), carried_.size(), std::size_t{1} << 13}));
   chunk.size = carried_.copy(chunk.buffer.data(), carried_.size());
   for (;;) {
     const std::size_t wanted =
         std::max(size_, std::min(chunk.size, record_.bytes() - std::min(record_.bytes(), chunk.size)));
-    if (chunk.buffer.size() < chunk.size + wanted) {
-      const std::size_t room = chunk.size + wanted + size_ + size_ / 8;
-      chunk.buffer.reserve(chunk.size > size_ ? room : 0);
-      chunk.buffer.resize(chunk.size + wanted + size_ / 8);
+    const std::size_t end = chunk.size + wanted;
+    const auto fill_to = [&](std::size_t size) {
+      return (chunk.size += source_.fill(chunk.buffer.data() + chunk.size, size - chunk.size)) == size;
+    };
+    // The buffer grows only once it is full, which spares a small file the cost.
+    if (chunk.buffer.size() < end) {
+      if (!fill_to(chunk.buffer.size())) break;
+      chunk.buffer.reserve(end > 2 * size_ ? end + size_ + size_ / 8 : 0);
+      chunk.buffer.resize(end + size_ / 8);
     }
-    const std::size_t got = source_.fill(chunk.buffer.data() + chunk.size, wanted);
-    chunk.size += got;
-    if (got < wanted) break;
+    if (!fill_to(end)) break;
     const std::string_view lines = chunk.text().substr(0, line_start(chunk.text(), chunk.size));
     if (const std::size_t cut = lines.empty() ? 0 : find_cut_(lines); cut > 0) {
       carried_ = chunk.text().substr(cut);

@@ -12,12 +12,11 @@ Output::Output(const std::string& path, bool may_close)
     : file_(std::make_unique<PendingFile>(path)),
       sink_([this](std::string_view bytes) { file_->file().write(bytes); }),
       compressor_(compressor_for(path)),
-      buffer_(1 << 18),
       is_stream_(is_standard_output(path) || descriptor_named_by(path)),
       may_close_(may_close) {}
 
 Output::Output(ByteSink sink, const std::string& path)
-    : sink_(std::move(sink)), compressor_(compressor_for(path)), buffer_(1 << 18) {}
+    : sink_(std::move(sink)), compressor_(compressor_for(path)) {}
 
 Output::~Output() = default;
 
@@ -31,7 +30,8 @@ Output& Output::write_across_blocks(std::string_view text) {
     const std::size_t copied = text.copy(buffer_.data() + used_, buffer_.size() - used_);
     used_ += copied;
     text.remove_prefix(copied);
-    if (used_ == buffer_.size()) flush(false);
+    constexpr std::size_t block_size = 1 << 18;
+    if (used_ == buffer_.size()) used_ < block_size ? buffer_.resize(block_size) : flush(false);
   }
   return *this;
 }

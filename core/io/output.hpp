@@ -52,7 +52,7 @@ class Output {
   std::unique_ptr<PendingFile> file_;
   ByteSink sink_;
   std::unique_ptr<Compressor> compressor_;
-  std::vector<char> buffer_;
+  std::vector<char> buffer_ = std::vector<char>(1 << 12);  ///< Grows once, if the output is not tiny.
   std::size_t used_ = 0;
   std::uint64_t flushed_ = 0;
   bool is_stream_ = true;

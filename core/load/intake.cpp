@@ -129,7 +129,6 @@ LabelsId Intake::relabelled(LabelsId id) {
   for (const auto& label : input_labels_) {
     if (std::ranges::count(labels, label.first, &Labels::value_type::first) == 0) labels.push_back(label);
   }
-
   return known.id = collection_.profile.symbols.intern(std::move(labels));
 }
 

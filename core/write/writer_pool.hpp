@@ -33,7 +33,6 @@ class WriterPool {
     std::unique_ptr<Writer> writer;
     std::vector<Sample> gathered{};  ///< Only the first `count` are in use. The rest keep their memory.
     std::size_t count = 0;
-
     std::exception_ptr failure{};
 
     void write_gathered();
