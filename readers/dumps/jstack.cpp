@@ -218,7 +218,7 @@ class JstackReader final : public StreamReader {
 Likeness sniff(const Head& head) {
   if (is_json_dump(head.text())) return Likeness::certain;
   const Lines& lines = head.lines();
-  if (!contains(head.text(), "\"") && !contains(head.text(), "@bci=")) return Likeness::none;
+  if (head.text().find('"') == npos && head.text().find("@bci=") == npos) return Likeness::none;
   Evidence evidence;
   bool has_banner = false;
   std::size_t lines_since_header = npos / 2;

@@ -63,11 +63,12 @@ class Parser final : public RecordParser {
 
   void parse_counted(const Lines& lines, std::size_t index, std::string_view line, Batch& out) {
     const Fields fields = split_last_field(line);
-    if (is_remark(line)) return;
+    const bool is_like_comment = line.front() == '#';
+    if (is_like_comment && is_remark(line)) return;
     if (dialect_.has_titles && reads_as_title(fields.stack)) return out.tally({counter("folded.title")});
     const auto count = count_in(fields.last);
     if (!count || count->billionths < 0) {
-      if (line.front() == '#') return;
+      if (is_like_comment) return;
       if (count) return out.skip(lines, index, "the count is negative");
       if (looks_like_count(fields.last)) return out.skip(lines, index, "the count is not a plain number");
       return out.skip(lines, index,
@@ -75,7 +76,7 @@ class Parser final : public RecordParser {
                           ? "no count at the end (if no line has one, set counts: false)"
                           : "no count at the end");
     }
-    if (line.starts_with("# ")) out.tally({counter("folded.like_comment")});
+    if (is_like_comment && line.starts_with("# ")) out.tally({counter("folded.like_comment")});
     if (dialect_.baseline_thread) {
       const Fields earlier = split_last_field(trim_right(fields.stack));
       const auto before = count_in(earlier.last);
@@ -155,8 +156,8 @@ bool is_comparison(const OpenRequest& request, const Survey& found) {
   if (options.is_given("counts") && !options.flag("counts")) return false;
   if (found.columns == CountColumns::in_doubt)
     request.fail(
-        "its lines end in two numbers, and the first may be a baseline's count or the end of a name; set the "
-        "reader's option two_counts to true or false");
+        "lines of it end in two numbers, and the first may be a baseline's count or the end of a name; set "
+        "the reader's option two_counts to true or false");
   return found.columns == CountColumns::two;
 }
 

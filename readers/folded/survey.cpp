@@ -37,14 +37,27 @@ bool look_like_periods(std::vector<std::uint64_t> counts) {
 }
 
 bool ends_in_number(std::string_view text) {
-  // This shortcut avoids scanning a stack without blanks back to its start.
-  if (text.empty() || is_letter(text.back())) return false;
-  const Fields fields = split_last_field(text);
-  return !fields.stack.empty() && parse_decimal(fields.last);
+  // Only what could be a number is scanned, as a stack may have no blank at all.
+  const std::size_t before = text.find_last_not_of("0123456789.eE+-");
+  return before != npos && before > 0 && is_blank(text[before]) && parse_decimal(text.substr(before + 1));
 }
 
 bool none_repeats(const std::vector<std::uint64_t>& hashes) {
   return tsl::robin_set<std::uint64_t>(hashes.begin(), hashes.end()).size() == hashes.size();
+}
+
+/// Whether the blanks before a count would make two functions of one. They are otherwise kept, because
+/// stackcollapse-perf.pl leaves names such as `function<void `, which then turn up as callers too.
+bool splits_a_function(const std::set<std::string_view>& padded_leaves,
+                       const std::vector<std::string_view>& records) {
+  if (padded_leaves.empty()) return false;
+  bool has_namesake = false;
+  for (const std::string_view line : records) {
+    if (contains(line, " ;")) return false;
+    for (std::string_view stack = split_last_field(line).stack; !stack.empty() && !has_namesake;)
+      has_namesake = padded_leaves.contains(take_until(stack, ';'));
+  }
+  return has_namesake;
 }
 
 bool is_total(std::string_view text) { return to_lower(text) == "total" || to_lower(text) == "total:"; }
@@ -104,7 +117,7 @@ CountColumns count_columns(const std::vector<std::string_view>& twice, std::size
 
 bool reads_as_title(std::string_view text) {
   text = trim(text);
-  if (text.find_first_of(";([<") != npos || contains(text, "::")) return false;
+  if (contains(text, ";") || text.find_first_of("([<") != npos || contains(text, "::")) return false;
   if (is_total(text) || contains(text, ", ") || contains(text, ": ") || text.ends_with(':')) return true;
   // Look for a time of day, as `date` prints it.
   for (std::string_view rest = text; contains(text, " ") && !rest.empty();) {
@@ -134,6 +147,7 @@ Survey survey(const Head& head) {
   std::size_t padded = 0;
   Int128 sum = 0;
   std::string_view last_stack;
+  std::set<std::string_view> padded_leaves;
   std::vector<std::string_view> counted_twice;
   std::vector<std::uint64_t> counts;
   std::vector<std::uint64_t> stacks;
@@ -144,7 +158,10 @@ Survey survey(const Head& head) {
     found.is_sorted = found.is_sorted && is_counted && std::exchange(last_stack, fields.stack) < fields.stack;
     if (!is_counted) continue;
     ++counted;
-    if (trim_right(fields.stack).size() < fields.stack.size()) ++padded;
+    if (const std::string_view stack = trim_right(fields.stack); stack.size() < fields.stack.size()) {
+      ++padded;
+      padded_leaves.insert(stack.substr(stack.rfind(';') + 1));
+    }
     if (ends_in_number(trim_right(fields.stack))) counted_twice.push_back(line);
     if (const auto count = parse_integer<std::uint64_t>(fields.last)) {
       counts.push_back(*count);
@@ -157,7 +174,7 @@ Survey survey(const Head& head) {
   constexpr std::size_t long_file = 20;
   found.has_counts = counted > 0;
   found.mostly_lacks_counts = 2 * counted < records.size();
-  found.is_padded = 2 * padded > counted;
+  found.is_padded = 2 * padded > counted || splits_a_function(padded_leaves, records);
   found.columns = count_columns(counted_twice, counted, records.size());
   found.counts_like_periods = look_like_periods(std::move(counts));
   found.looks_merged = records.size() >= long_file && none_repeats(stacks);

@@ -184,9 +184,17 @@ int fit_of(const Header& header) {
   return 2 * static_cast<int>(std::count(fields.begin(), fields.end(), true)) + (header.comm.empty() ? 0 : 1);
 }
 
+/// Whether a word ends in a colon, as a time does. Detection tries many lines of other formats.
+bool has_closing_colon(std::string_view line) {
+  return line.ends_with(':') || std::ranges::adjacent_find(line, [](char a, char b) {
+                                  return a == ':' && is_blank(b);
+                                }) != line.end();
+}
+
 }  // namespace
 
 std::optional<Header> parse_header(std::string_view line, const Layout& layout) {
+  if (layout.has_time && !has_closing_colon(line)) return std::nullopt;
   const std::size_t indent = line.size() - trim_left(line).size();
   std::optional<Header> best;
   for (std::string_view fields = line; line.size() - fields.size() <= indent + longest_comm;) {

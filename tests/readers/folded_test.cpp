@@ -11,6 +11,10 @@ TEST(FoldedReader, OnlyTheLastFieldIsTheCount) {
 TEST(FoldedReader, TellsPaddingFromANamesLastSpace) {
   EXPECT_EQ(fold("a;b      3\na;long   1\n"), "a;b 3\na;long 1\n");
   EXPECT_EQ(fold("a;f<void  3\na;b 1\na;c 1\n"), "a;b 1\na;c 1\na;f<void  3\n");
+  EXPECT_EQ(fold("main;parse  5\nmain;parse 7\nmain;draw 9\n"), "main;draw 9\nmain;parse 12\n");
+  EXPECT_EQ(fold("main;parse  5\nmain;parse;f 7\nmain;g 9\n"), "main;g 9\nmain;parse 5\nmain;parse;f 7\n");
+  EXPECT_EQ(fold("main;block  5\nmain;block ;block 7\nmain;g 9\n"),
+            "main;block  5\nmain;block ;block 7\nmain;g 9\n");
 }
 
 TEST(FoldedReader, LinesWithoutCountsAreOneSampleEach) {
