@@ -23,6 +23,16 @@ std::vector<std::string> rows(Job job, const std::vector<std::string>& keys,
 
 const std::string ten = "main;parse 3\nmain;work 1\nmain;work;hash 4\nmain;work;work 1\nmain 1\n";
 
+TEST(TopOfBytes, SaysThatItsIntervalIsOfTime) {
+  const std::string input =
+      R"({"stackpipe":1,"time_unit":"ms","period":10,"metrics":[{"name":"cpu","unit":"ns"},{"name":"alloc","unit":"bytes"}]})"
+      "\n"
+      R"({"ts":0,"stack":["a"],"weight":[10000000,500]})"
+      "\n";
+  EXPECT_THAT(fold(input, "samples", "top={metric: alloc}"), HasSubstr("self time, 95% sure"));
+  EXPECT_THAT(fold(input, "samples", "top={metric: cpu}"), HasSubstr("self, 95% sure"));
+}
+
 TEST(TopOfDeepStacks, CountsEachFunctionOnceInASample) {
   std::mt19937 random(4);
   std::string input;

@@ -41,14 +41,16 @@ void TableMaker::add_costs() {
     return Cell{fmt::format("{:.1f}-{:.1f}%", 100 * edges.first, 100 * edges.second), interval(edges, 1)};
   });
   if (!knows_time) return;
-  add("self_seconds_ci95", "self, 95% sure", [&](const Function& f) {
-    // Unless the metric is a time, seconds come from the number of samples.
-    const auto edges = totals_.clock().metric_is_time() ? self_interval(f) : sample_interval(f);
-    const double whole = totals_.whole().seconds.to_double();
-    return Cell{fmt::format("{} to {}", format_duration(edges.first * whole * billion),
-                            format_duration(edges.second * whole * billion)),
-                interval(edges, whole)};
-  });
+  const bool is_of_shown_cost = context_.metric == 0 || totals_.clock().metric_is_time();
+  add("self_seconds_ci95", is_of_shown_cost ? "self, 95% sure" : "self time, 95% sure",
+      [&](const Function& f) {
+        // Unless the metric is a time, seconds come from the number of samples.
+        const auto edges = totals_.clock().metric_is_time() ? self_interval(f) : sample_interval(f);
+        const double whole = totals_.whole().seconds.to_double();
+        return Cell{fmt::format("{} to {}", format_duration(edges.first * whole * billion),
+                                format_duration(edges.second * whole * billion)),
+                    interval(edges, whole)};
+      });
 }
 
 void TableMaker::advise_on_costs() {
