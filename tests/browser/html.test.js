@@ -44,6 +44,7 @@ test("metric, threads, labels and a dragged range select together, and the URL k
   const page = await report(["convert"], large);
   await assertTableIsTops(page, []);
   await page.selectOption("#metric", "alloc");
+  assert.match(await page.textContent("h1"), /: alloc$/);
   await page.click("#threads summary");
   await page.getByRole("checkbox", { name: /^pool 1/ }).check();
   await page.getByRole("combobox", { name: "route" }).selectOption({ index: 1 });

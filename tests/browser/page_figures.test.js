@@ -354,3 +354,13 @@ test("long names are shortened, but not where they differ", () => {
     "cache.(*Tree[…int…int…]).Put", "cache.(*Tree[…int…string…]).Put", "cache.(*Tree[…string…]).Put", "cache.(*Tree[…]).Get", "std::map<…>::operator[]",
   ]);
 });
+
+test("a figure that lies between two is rounded as top rounds it", () => {
+  const stacks = [["a", 850], ["b", 950], ["c", 25], ["d", 1125], ["e", 1375], ["f", 15675]];
+  const input = saved("ties.folded", stacks.map(([name, count]) => `main;${name} ${count}\n`).join(""));
+  const lines = run(["top", input, "--from", "folded={unit: ns}"]).split("\n");
+  for (const [name, count] of stacks) {
+    const cells = lines.find((line) => line.endsWith(` ${name}`)).trim().split(/ {2,}/);
+    assert.deepEqual([formatBare(count, { nanoseconds: 1 }), formatShare(count, 20000)], cells.slice(0, 2));
+  }
+});

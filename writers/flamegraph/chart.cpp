@@ -11,6 +11,7 @@
 #include "writers/flamegraph/pictures.hpp"
 #include "writers/flamegraph/svg.hpp"
 #include "writers/shared/markup.hpp"
+#include "writers/viewer/packing.hpp"
 
 namespace stackpipe::flamegraph {
 namespace {
@@ -80,14 +81,14 @@ class ChartWriter final : public Writer {
     const auto looks_of = [&](const viewer::PageTree::Entry& entry) {
       return viewer::EntryLooks{colour_of(entry)};
     };
-    svg.finish(viewer::pack(table_, context_, looks_of,
-                            {{"lengthOfOne", axis_.length_of_one},
-                             {"legend", palette_.legend},
-                             {"hasEstimatedStacks", context_.profile.has_estimated_stacks()},
-                             {"shape", Json::object({{"openLanes", open_lanes},
-                                                     {"mostLanes", most_lanes},
-                                                     {"mostRows", most_rows},
-                                                     {"cellPixels", cell_pixels}})}}),
+    svg.finish(viewer::Packer(table_).finish(context_, looks_of,
+                                             {{"lengthOfOne", axis_.length_of_one},
+                                              {"legend", palette_.legend},
+                                              {"hasEstimatedStacks", context_.profile.has_estimated_stacks()},
+                                              {"shape", Json::object({{"openLanes", open_lanes},
+                                                                      {"mostLanes", most_lanes},
+                                                                      {"mostRows", most_rows},
+                                                                      {"cellPixels", cell_pixels}})}}),
                chart_script);
   }
 

@@ -41,12 +41,16 @@ Json PageData::source_json(const viewer::PageTree::Entry& entry) {
   return Json::array(lines);
 }
 
+void PageData::pack_samples() {
+  table_ = samples_.finish(context_.jobs);
+  packer_.emplace(table_);
+}
+
 std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
-  const viewer::SampleTable table = samples_.finish(context_.jobs);
-  if (table.slice_length > 0) {
+  if (table_.slice_length > 0) {
     remarks_.push_back(
         fmt::format("The recording is long, so the page has its time in slices of {}. All totals are exact.",
-                    format_duration(static_cast<double>(table.slice_length))));
+                    format_duration(static_cast<double>(table_.slice_length))));
   }
   for (const std::string& key : samples_.left_out_labels()) {
     remarks_.push_back(fmt::format("The label {} has over {} values, so the page cannot select by it.",
@@ -72,9 +76,9 @@ std::string PageData::finish(const top::Ranking& ranking, const Runs& runs) {
                               Json::array({Json::array(cells), source_json(entry)})};
   };
   std::vector<FunctionName> functions;
-  std::ranges::transform(table.tree.entries, std::back_inserter(functions), function_of);
-  return viewer::pack(
-      table, context_, looks_of,
+  std::ranges::transform(table_.tree.entries, std::back_inserter(functions), function_of);
+  return packer_.value().finish(
+      context_, looks_of,
       {{"compares", context_.profile.has_baseline()},
        {"goesByName", goes_by_name},
        {"normalizes", runs.scales_baseline()},

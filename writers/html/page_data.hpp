@@ -3,7 +3,7 @@
 #include "writers/html/noise_bands.hpp"
 #include "writers/shared/source_files.hpp"
 #include "writers/top/report.hpp"
-#include "writers/viewer/sample_table.hpp"
+#include "writers/viewer/packing.hpp"
 
 namespace stackpipe::html {
 
@@ -16,7 +16,10 @@ class PageData {
   /// Takes the same samples again, in any order and perhaps added up.
   void add_sum(const Sample& sum) { noise_.add(sum); }
 
-  /// Returns the data as `viewer::pack` does. `ranking` must list every function.
+  /// Call this after the last `add`. It may run beside `add_sum`.
+  void pack_samples();
+
+  /// Returns the data as a `viewer::Packer` does. `ranking` must list every function.
   std::string finish(const top::Ranking& ranking, const Runs& runs);
 
   /// Sentences that say what the page leaves out. Call this after `finish`.
@@ -29,6 +32,8 @@ class PageData {
   const WriterContext& context_;
   SourceFiles sources_;
   viewer::SampleTableBuilder samples_;
+  viewer::SampleTable table_;
+  std::optional<viewer::Packer> packer_;
   NoiseBands noise_{context_};
   std::vector<std::string> remarks_;
 };

@@ -6,6 +6,7 @@
 #include "core/report/report.hpp"
 #include "core/store/resources.hpp"
 #include "core/text/escape.hpp"
+#include "core/threads/ordered_workers.hpp"
 #include "writers/builtin.hpp"
 #include "writers/comparison/runs.hpp"
 #include "writers/html/page_data.hpp"
@@ -43,9 +44,10 @@ std::string inputs_in_words(const Report& report, bool of_baseline) {
          (names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
 }
 
-/// "perf.data: cpu-clock of ledger, 2026-01-31". The program and the date are given if all inputs agree on
-/// them.
-std::string default_title(const WriterContext& context) {
+/// Returns the title as HTML. By default it is like "perf.data: cpu-clock of ledger, 2026-01-31", with the
+/// program and the date if all inputs agree on them. `metric` is the HTML for the metric's name.
+std::string title_with(const std::string& metric, const WriterContext& context) {
+  if (context.options.is_given("title")) return xml_text(context.options.text("title"));
   const auto shared = [&](std::string Origin::*part, const std::string& before) {
     std::set<std::string> values;
     for (const Report::Input& input : context.reading->inputs) {
@@ -54,9 +56,9 @@ std::string default_title(const WriterContext& context) {
     return values.size() == 1 && !values.begin()->empty() ? before + *values.begin() : "";
   };
   const std::string baseline = inputs_in_words(*context.reading, true);
-  return inputs_in_words(*context.reading, false) + (baseline.empty() ? "" : " against " + baseline) + ": " +
-         context.profile.metrics[context.metric].name + shared(&Origin::program, " of ") +
-         shared(&Origin::date, ", ");
+  return xml_text(inputs_in_words(*context.reading, false) +
+                  (baseline.empty() ? "" : " against " + baseline)) +
+         ": " + metric + xml_text(shared(&Origin::program, " of ") + shared(&Origin::date, ", "));
 }
 
 class HtmlWriter final : public Writer {
@@ -70,16 +72,10 @@ class HtmlWriter final : public Writer {
   }
 
   void finish() override {
-    std::exchange(sums_, nullptr)->replay([&](const Sample& sum) {
-      if (context_.profile.measures(context_.profile.source_of(sum.thread), context_.metric))
-        totals_.add(sum);
-      data_.add_sum(sum);
-    });
-    std::vector<std::string> unused;
-    Options options = context_.options.adapted_to(top_writer().about.options, unused);
-    options.set("limit", {"0"}, "html");
-    const top::Ranking ranking = top::rank_functions(
-        totals_, {options, context_.profile, context_.metric, context_.out, context_.notes});
+    std::optional<top::Ranking> ranked;
+    run_both(
+        context_.jobs, [&] { ranked.emplace(rank_functions()); }, [&] { data_.pack_samples(); });
+    const top::Ranking& ranking = ranked.value();
     const top::Table& table = ranking.table;
     const std::string data = data_.finish(ranking, totals_.runs());
     Account account = context_.account();
@@ -89,9 +85,10 @@ class HtmlWriter final : public Writer {
     }
     std::vector<std::string> summary{table.title + (table.title.ends_with('.') ? "" : ".")};
     summary.insert(summary.end(), table.advice.begin(), table.advice.end());
+    const std::string metric = xml_text(context_.profile.metrics[context_.metric].name);
     const std::map<std::string_view, std::string> parts{
-        {"title", xml_text(context_.options.is_given("title") ? context_.options.text("title")
-                                                              : default_title(context_))},
+        {"title", title_with(metric, context_)},
+        {"heading", title_with("<span>" + metric + "</span>", context_)},
         {"stamp", fmt::format("stackpipe {}, pipeline hash {}", program_version(), context_.pipeline_hash)},
         {"style", std::string(style_sheet)},
         {"summary", list_items(summary)},
@@ -111,6 +108,19 @@ class HtmlWriter final : public Writer {
   }
 
  private:
+  top::Ranking rank_functions() {
+    std::exchange(sums_, nullptr)->replay([&](const Sample& sum) {
+      if (context_.profile.measures(context_.profile.source_of(sum.thread), context_.metric))
+        totals_.add(sum);
+      data_.add_sum(sum);
+    });
+    std::vector<std::string> unused;
+    Options options = context_.options.adapted_to(top_writer().about.options, unused);
+    options.set("limit", {"0"}, "html");
+    return top::rank_functions(totals_,
+                               {options, context_.profile, context_.metric, context_.out, context_.notes});
+  }
+
   WriterContext context_;
   /// Walking each distinct stack once is far quicker than walking each sample's.
   std::unique_ptr<SampleStore> sums_ = Resources{.temp_dir = context_.temp_dir}.make_store(false);

@@ -1,6 +1,7 @@
 #include "writers/shared/markup.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text/escape.hpp"
 #include "core/text/strings.hpp"
@@ -17,11 +18,18 @@ std::string markdown_text(std::string_view text) {
 }
 
 std::string xml_text(std::string_view text) {
+  std::string escaped = printable(text);
   const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&' || c == '"'; };
-  if (std::none_of(text.begin(), text.end(), is_markup)) return printable(text);
-  std::string out = replaced(printable(text), "&", "&amp;");
-  out = replaced(replaced(out, "<", "&lt;"), ">", "&gt;");
-  return replaced(out, "\"", "&quot;");
+  if (std::ranges::none_of(escaped, is_markup)) return escaped;
+  const std::string plain = std::exchange(escaped, {});
+  escaped.reserve(plain.size() + 16);
+  for (auto start = plain.begin();;) {
+    const auto markup = std::find_if(start, plain.end(), is_markup);
+    escaped.append(std::string_view(start, markup));
+    if (markup == plain.end()) return escaped;
+    escaped += *markup == '<' ? "&lt;" : *markup == '>' ? "&gt;" : *markup == '&' ? "&amp;" : "&quot;";
+    start = markup + 1;
+  }
 }
 
 }  // namespace stackpipe

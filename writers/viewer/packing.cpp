@@ -1,4 +1,4 @@
-// Encodes a SampleTable as script/profile.js reads it: a JSON text, and then columns of varints.
+#include "writers/viewer/packing.hpp"
 
 #include <array>
 #include <boost/archive/iterators/base64_from_binary.hpp>
@@ -6,10 +6,8 @@
 #include <utility>
 
 #include "core/io/binary.hpp"
-#include "core/io/compression.hpp"
 #include "core/text/escape.hpp"
 #include "core/text/units.hpp"
-#include "writers/viewer/sample_table.hpp"
 #include "writers/viewer/short_name.hpp"
 
 namespace stackpipe::viewer {
@@ -86,30 +84,37 @@ std::vector<Encoder> columns_of(const Rows& table) {
 
 }  // namespace
 
-std::string pack(const SampleTable& table, const WriterContext& context,
-                 const std::function<EntryLooks(const PageTree::Entry&)>& looks_of, Json::Members more) {
+Packer::Packer(const SampleTable& table) : table_(table) {
+  Encoder out;
+  put_tree(table.tree, out);
+  out.put_number(table.rows.metrics);
+  out.put_number(table.rows.rows.size());
+  compress(out.bytes(), false);
+  for (const Encoder& column : columns_of(table.rows)) compress(column.bytes(), false);
+}
+
+void Packer::compress(std::string_view bytes, bool is_last) {
+  gzip_->write(bytes, is_last, [&](std::string_view compressed) { packed_ += compressed; });
+}
+
+std::string Packer::finish(const WriterContext& context,
+                           const std::function<EntryLooks(const PageTree::Entry&)>& looks_of,
+                           Json::Members more) {
   const auto entry_json = [&](const PageTree::Entry& entry) {
     const std::string name = printable(entry.name.name);
     const EntryLooks looks = entry.is_thread ? EntryLooks{} : looks_of(entry);
     return Json::array({name, character_count(name) - character_count(short_name(name)), looks.colour,
                         printable(entry.name.file), entry.name.line, looks.more});
   };
-  more.insert(more.end(), {{"metrics", metrics_json(table, context)},
+  more.insert(more.end(), {{"metrics", metrics_json(table_, context)},
                            {"metric", context.metric},
-                           {"sliceLength", table.slice_length},
-                           {"entries", Json::array_of(table.tree.entries, entry_json)},
-                           {"contexts", Json::array_of(table.contexts, context_json)}});
+                           {"sliceLength", table_.slice_length},
+                           {"entries", Json::array_of(table_.tree.entries, entry_json)},
+                           {"contexts", Json::array_of(table_.contexts, context_json)}});
   Encoder out;
   out.put_text(Json::object(more).text());
-  put_tree(table.tree, out);
-  out.put_number(table.rows.rows.size());
-  std::string packed;
-  const ByteSink append = [&](std::string_view bytes) { packed += bytes; };
-  const std::unique_ptr<Compressor> gzip = compressor_for(".gz");
-  gzip->write(out.bytes(), false, append);
-  for (const Encoder& column : columns_of(table.rows)) gzip->write(column.bytes(), false, append);
-  gzip->write({}, true, append);
-  return in_base64(packed);
+  compress(out.bytes(), true);
+  return in_base64(packed_);
 }
 
 }  // namespace stackpipe::viewer

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/component/writer.hpp"
-#include "core/text/json.hpp"
 #include "writers/viewer/sample_rows.hpp"
 
 namespace stackpipe::viewer {
@@ -55,16 +54,5 @@ class SampleTableBuilder {
   std::vector<Labels> label_sets_;
   IdMap<LabelsId, std::optional<LabelsId>> shown_labels_;
 };
-
-/// How a function is shown.
-struct EntryLooks {
-  std::string colour;
-  Json more{};  ///< Whatever else the script knows about the function.
-};
-
-/// Returns the table for `script/profile.js`, gzipped and in base 64. The members of `more` are added to the
-/// profile there.
-std::string pack(const SampleTable& table, const WriterContext& context,
-                 const std::function<EntryLooks(const PageTree::Entry&)>& looks_of, Json::Members more);
 
 }  // namespace stackpipe::viewer

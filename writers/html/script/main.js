@@ -100,6 +100,9 @@ class Page {
     inputById("reset").disabled = view.graph === "time" ? !view.range : view.zoom.length === 0;
     inputById("next").disabled = !matches?.nodes.length;
     byId("matched").textContent = matches ? this.describe(matches) : "";
+    // The default heading names the metric.
+    document.querySelector("h1 span")?.replaceChildren(this.profile.metrics[view.metric].name);
+    document.title = document.querySelector("h1")?.textContent ?? "";
   }
 
   /** @type {(matches: Matches) => string} */

@@ -7,11 +7,27 @@ const timeUnits = [[1, "ns"], [1e3, "µs"], [1e6, "ms"], [1e9, "s"], [6e10, "min
 /** @type {[number, string][]} */
 const sizeUnits = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"].map((symbol, power) => [1024 ** power, symbol]);
 
+/**
+ * `toFixed`, but a number that lies exactly between two results gets the even one, as it does in C++.
+ * @type {(number: number, places: number) => string}
+ */
+function fixed(number, places) {
+  const isTie = Math.abs(number * 2 ** (places + 1)) % 2 === 1;
+  const towardZero = Math.trunc(number * 10 ** places);
+  return (isTie && towardZero % 2 === 0 ? towardZero / 10 ** places : number).toFixed(places);
+}
+
+/** @type {(number: number, digits: number) => number} */
+function significant(number, digits) {
+  const places = digits - 1 - Math.floor(Math.log10(Math.abs(number) || 1));
+  return Number(fixed(number, Math.min(100, Math.max(0, places))));
+}
+
 /** @type {(amount: number, units: [number, string][]) => string} */
 function inLargestUnit(amount, units) {
   const [size, symbol] = units.findLast(([size]) => amount >= size) ?? units[0];
   const scaled = amount / size;
-  return `${Number(scaled.toPrecision(scaled < 100 ? 3 : scaled < 9999 ? 4 : 12))} ${symbol}`;
+  return `${significant(scaled, scaled < 100 ? 3 : scaled < 9999 ? 4 : 12)} ${symbol}`;
 }
 
 /** @type {(nanoseconds: number) => string} */
@@ -43,8 +59,8 @@ export function formatAmount(amount, metric) {
 export function formatShare(part, whole) {
   const share = whole > 0 ? part / whole : 0;
   if (share <= 0 || share >= 1) return share <= 0 ? "0%" : "100%";
-  if (share < 0.00995) return share < 0.00001 ? "<0.001%" : `${(100 * share).toPrecision(2)}%`;
-  return share >= 0.9995 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
+  if (share < 0.00995) return share < 0.00001 ? "<0.001%" : `${significant(100 * share, 2).toPrecision(2)}%`;
+  return share >= 0.9995 ? ">99.9%" : `${fixed(100 * share, 1)}%`;
 }
 
 /**
@@ -55,7 +71,7 @@ export function formatChange(before, after, isOnBothSides = false) {
   if (before === after) return "same";
   if (before === 0) return isOnBothSides ? "from 0" : "new";
   if (after === 0 && !isOnBothSides) return "gone";
-  return `${after > before ? "+" : ""}${((100 * (after - before)) / before).toFixed(1)}%`;
+  return `${after > before ? "+" : ""}${fixed((100 * (after - before)) / before, 1)}%`;
 }
 
 /** @type {(difference: number, metric: Metric) => string} */

@@ -120,15 +120,15 @@ function readTree(reader) {
   return { parent, end, entry, place: entry, line: reader.fill(new Uint32Array(size), 1) };
 }
 
-/** @type {(reader: NumberReader, metrics: Metric[]) => Rows} */
-function readRows(reader, metrics) {
-  const size = reader.next();
+/** @type {(reader: NumberReader) => Rows} */
+function readRows(reader) {
+  const [metrics, size] = [reader.next(), reader.next()];
   const numbers = () => reader.fill(new Float64Array(size));
   const time = numbers();
   for (let i = 1; i < size; i++) time[i] += time[i - 1];
   const [context, node] = [reader.fill(new Int32Array(size)), reader.fill(new Int32Array(size))];
   const [kind, length, reach] = [reader.fill(new Uint8Array(size)), numbers(), numbers()];
-  const values = metrics.map(() => {
+  const values = Array.from({ length: metrics }, () => {
     const amounts = numbers();
     for (let i = 0; i < size; i++) amounts[i] += reader.next() / 1e9;
     return amounts;
@@ -195,9 +195,9 @@ function readContexts(stored) {
 /** @type {(bytes: Uint8Array) => Profile} */
 export function readProfile(bytes) {
   const reader = new NumberReader(bytes);
-  const tables = { runs: [1, 1], lengthOfOne: 0, ...JSON.parse(reader.text()) };
   const tree = readTree(reader);
-  const rows = readRows(reader, tables.metrics);
+  const rows = readRows(reader);
+  const tables = { runs: [1, 1], lengthOfOne: 0, ...JSON.parse(reader.text()) };
   const entries = readEntries(tables.entries);
   let emptyEntry = entries.findIndex(({ name, isThread }) => name === "[empty]" && !isThread);
   if (emptyEntry < 0) emptyEntry = entries.push(...readEntries([["[empty]", 0, "#d6d3d1", "", 0]])) - 1;
