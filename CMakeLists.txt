@@ -42,6 +42,8 @@ endif()
 if(STACKPIPE_SANITIZE)
   add_compile_options(-fsanitize=${STACKPIPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${STACKPIPE_SANITIZE})
+  # An instrumented program has over a million addresses to relocate, which is a quarter of a short run.
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 endif()
 
 # Parsing these again for each file would be half of the build's time.
