@@ -55,8 +55,4 @@ struct ProfileTables {
   [[nodiscard]] std::uint32_t shared_depth(StackId a, StackId b) const;
 };
 
-/// Returns each stack's rank, by stack index, when all are sorted by the texts of their frames. Unlike the
-/// ids, this order is the same in every run.
-std::vector<std::uint32_t> rank_stacks(const ProfileTables& profile);
-
 }  // namespace stackpipe

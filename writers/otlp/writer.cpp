@@ -9,6 +9,7 @@
 #include "writers/builtin.hpp"
 #include "writers/otlp/dictionary_builder.hpp"
 #include "writers/shared/integer_columns.hpp"
+#include "writers/shared/stack_ranks.hpp"
 
 namespace stackpipe::otlp {
 namespace {

@@ -9,6 +9,7 @@
 #include "writers/builtin.hpp"
 #include "writers/pprof/tables.hpp"
 #include "writers/shared/integer_columns.hpp"
+#include "writers/shared/stack_ranks.hpp"
 
 namespace stackpipe::pprof {
 namespace {

@@ -1,5 +1,7 @@
 #include "writers/shared/sums.hpp"
 
+#include "writers/shared/stack_ranks.hpp"
+
 namespace stackpipe {
 
 void Sums::add(const Sample& sample) {

@@ -1,6 +1,6 @@
-#include <utility>
+#include "writers/shared/stack_ranks.hpp"
 
-#include "core/model/profile_tables.hpp"
+#include <utility>
 
 namespace stackpipe {
 
