@@ -8,8 +8,7 @@
 namespace stackpipe {
 
 /// The three steps of each item of work. One worker takes an item and processes it, while it is in that
-/// core's cache. Its result waits in a slot, which is not used again until it is committed. Items take the
-/// slots in turn.
+/// core's cache. Its result waits in a slot, which is not used again until it is committed.
 struct OrderedSteps {
   /// Called by one worker at a time. Returns false if there are no more items.
   std::function<bool(std::size_t worker, std::size_t slot)> take;

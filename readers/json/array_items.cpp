@@ -139,8 +139,9 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
   top_up(piece_size);
   const char opener = text[after_space(text, 0)];
   slots.resize(jobs == 1 ? 1 : 3 * std::size_t{jobs});
-  std::size_t taken = 0;
-  std::size_t committed = 0;
+  std::uint64_t taken = 0;
+  std::uint64_t committed = 0;
+  std::vector<std::size_t> slots_in_order(slots.size());  // A ring, indexed by the two counts.
   std::string left_over;
   bool goes_on = true;
   // A piece that may hold the array's end sets this flag, so that little past the end is parsed in vain.
@@ -152,7 +153,7 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     const std::size_t cut = likely_item_start(std::string_view(text).substr(0, piece_size), opener);
     slots[slot].text.assign(text, 0, cut);
     text.erase(0, cut);
-    ++taken;
+    slots_in_order[taken++ % slots.size()] = slot;
     return true;
   };
   const auto process = [&](std::size_t /*worker*/, std::size_t slot) {
@@ -174,7 +175,7 @@ ArrayItems::Progress ArrayItems::read(std::string& text, ByteSource& input,
     taken = committed = 0;
     run_in_order(jobs, slots.size(), {take, process, commit});
   } while (goes_on && should_pause.exchange(false));
-  for (; committed < taken; ++committed) left_over += slots[committed % slots.size()].text;
+  for (; committed < taken; ++committed) left_over += slots[slots_in_order[committed % slots.size()]].text;
   text.insert(0, left_over);
   return progress;
 }

@@ -1,5 +1,6 @@
 // How the engine shares out or saves work must not show in the results.
 #include <atomic>
+#include <set>
 
 #include "core/threads/ordered_workers.hpp"
 #include "tests/support/support.hpp"
@@ -17,6 +18,31 @@ TEST(RunEach, CallsEveryTaskOnceAndThrowsTheFirstFailure) {
     };
     EXPECT_THAT([&] { run_each(workers, 9, fail_from_third); },
                 testing::ThrowsMessage<std::runtime_error>("2"));
+  }
+}
+
+TEST(RunInOrder, KeepsASlotForItsItemUntilThatIsCommitted) {
+  for (const unsigned workers : {1U, 4U}) {
+    std::vector<int> slots(6);
+    std::set<std::size_t> used;
+    std::vector<int> committed;
+    int taken = 0;
+    run_in_order(workers, slots.size(),
+                 {.take =
+                      [&](std::size_t /*worker*/, std::size_t slot) {
+                        used.insert(slot);
+                        return (slots[slot] = taken++) < 2000;
+                      },
+                  .process = [&](std::size_t /*worker*/, std::size_t slot) { slots[slot] *= 3; },
+                  .commit =
+                      [&](std::size_t slot) {
+                        committed.push_back(slots[slot]);
+                        return true;
+                      }});
+    ASSERT_EQ(committed.size(), 2000);
+    for (int i = 0; i < 2000; ++i) ASSERT_EQ(committed[i], 3 * i);
+    // One worker never has to leave the slot that is in its cache.
+    EXPECT_LE(used.size(), workers == 1 ? 1 : slots.size());
   }
 }
 

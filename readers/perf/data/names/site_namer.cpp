@@ -33,24 +33,16 @@ void SiteNamer::add(const std::vector<Site>& sites, const Module* kernel, unsign
                         [&](const Lookup& lookup) { return lookup.module == kernel; });
   const std::size_t first = named_.size();
   named_.resize(first + sites.size());
-  std::size_t taken = 0;
-  run_in_order(
-      static_cast<unsigned>(std::min<std::size_t>(jobs, lookups.size())), lookups.size() + 1,
-      {.take = [&](std::size_t /*worker*/, std::size_t /*slot*/) { return taken++ < lookups.size(); },
-       .process =
-           [&](std::size_t /*worker*/, std::size_t slot) {
-             Lookup& lookup = lookups[slot];
-             if (!*lookup.source) *lookup.source = sources_.open(*lookup.module, kernel);
-             for (const std::size_t site : lookup.sites)
-               lookup.found.push_back((*lookup.source)->frames_at(sites[site]));
-           },
-       .commit =
-           [&](std::size_t slot) {
-             const Lookup& lookup = lookups[slot];
-             for (std::size_t i = 0; i < lookup.sites.size(); ++i)
-               intern(sites[lookup.sites[i]], lookup.found[i], named_[first + lookup.sites[i]]);
-             return true;
-           }});
+  run_each(jobs, lookups.size(), [&](std::size_t index) {
+    Lookup& lookup = lookups[index];
+    if (!*lookup.source) *lookup.source = sources_.open(*lookup.module, kernel);
+    for (const std::size_t site : lookup.sites)
+      lookup.found.push_back((*lookup.source)->frames_at(sites[site]));
+  });
+  for (const Lookup& lookup : lookups) {
+    for (std::size_t i = 0; i < lookup.sites.size(); ++i)
+      intern(sites[lookup.sites[i]], lookup.found[i], named_[first + lookup.sites[i]]);
+  }
 }
 
 void SiteNamer::intern(const Site& site, const std::vector<SourceFrame>& found, Named& named) {
