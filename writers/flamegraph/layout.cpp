@@ -70,8 +70,8 @@ void Layout::place_children(PathId path, Value start) {
   for (const PathId child : std::span(children.begin(), narrow)) {
     if (compares_) drawn_.emplace_back(child, boxes_.size());
     boxes_.push_back({start, total(child),
-                      function_at(child) == NameId::none ? Box::Kind::thread : Box::Kind::frame, depth,
-                      merged_.paths().key(child), merged_.frame(child), change_of(child)});
+                      merged_.function_at(child) == NameId::none ? Box::Kind::thread : Box::Kind::frame,
+                      depth, merged_.paths().key(child), merged_.frame(child), change_of(child)});
     pending_.emplace_back(child, start);
     start += total(child);
   }
@@ -107,12 +107,6 @@ std::optional<Sides> Layout::change_of(PathId path) const {
   return Sides{weights.of_before(before_[index_of(path)]), weights.of_now(after_[index_of(path)])};
 }
 
-/// Returns `none` for the path of a thread, whose name may also be that of a function.
-NameId Layout::function_at(PathId path) {
-  const NameId name = merged_.paths().key(path);
-  return merged_.frame(path) || name == empty_stack_ ? name : NameId::none;
-}
-
 std::string Layout::search_index() {
   SearchIndex index(merged_, names_,
                     compares_ ? std::vector{after_[0], before_[0]} : std::vector{totals_[0]});
@@ -120,9 +114,9 @@ std::string Layout::search_index() {
     siblings_.clear();
     std::ranges::copy_if(merged_.children(caller), std::back_inserter(siblings_),
                          [&](PathId child) { return total(child) < least_width_; });
-    if (!index.add_box(siblings_, [&](PathId path) { return function_at(path); })) return {};
+    if (!index.add_box(siblings_)) return {};
   }
-  return index.text();
+  return index.finish();
 }
 
 std::vector<FunctionChange> Layout::function_changes() {
@@ -135,7 +129,7 @@ std::vector<FunctionChange> Layout::function_changes() {
   std::vector<NameId> open(1);
   std::vector<std::uint32_t> opened_at(names_.size());
   merged_.walk(merged_.children(PathId::root), siblings_, [&](PathId path) {
-    const NameId name = function_at(path);
+    const NameId name = merged_.function_at(path);
     const std::uint32_t depth = merged_.paths().depth(path);
     FunctionChange& sum = sums[index_of(name)];
     if (!settings_.reverse) add(sum.self, merged_.self_before(path), merged_.self(path));
@@ -163,7 +157,7 @@ bool Layout::is_noise(NameId function, bool of_self) {
   for (std::size_t i = 1; i < paths.size(); ++i) {
     const auto path = id_at<PathId>(i);
     const bool is_running = !settings_.reverse || paths.depth(path) == 1;
-    counts[i] = (function_at(path) == function && (is_running || !of_self)) ||
+    counts[i] = (merged_.function_at(path) == function && (is_running || !of_self)) ||
                 (counts[index_of(paths.parent(path))] && (settings_.reverse || !of_self));
   }
   Runs::ByRun costs;

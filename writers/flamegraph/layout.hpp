@@ -73,11 +73,9 @@ class Layout {
   void mark_noise();
   [[nodiscard]] std::optional<Sides> change_of(PathId path) const;
   [[nodiscard]] Value total(PathId path) const { return totals_[index_of(path)]; }
-  [[nodiscard]] NameId function_at(PathId path);
 
   bool compares_;
   StackNames& names_;
-  NameId empty_stack_ = names_.empty_stack();
   Runs& runs_;
   Settings settings_;
   MergedStacks merged_;

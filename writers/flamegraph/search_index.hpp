@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "writers/shared/merged_stacks.hpp"
 
 namespace stackpipe::flamegraph {
@@ -19,34 +17,36 @@ namespace stackpipe::flamegraph {
 class SearchIndex {
  public:
   /// `wholes` has the total of the profile, and then that of any baseline.
-  SearchIndex(const MergedStacks& merged, const StackNames& names, const std::vector<Value>& wholes);
+  SearchIndex(MergedStacks& merged, const StackNames& names, const std::vector<Value>& wholes);
 
   /// Adds a box that stands for `paths`. Returns false once the index would make the file too large.
-  bool add_box(std::span<const PathId> paths, const std::function<NameId(PathId)>& function_at);
+  bool add_box(std::span<const PathId> paths);
 
-  [[nodiscard]] std::string text() const { return head_ + '\n' + boxes_; }
+  /// Returns the text. Call this once, after the last box.
+  std::string finish();
 
  private:
   struct Pending {
+    std::uint64_t hash;  ///< Of the name.
     PathId path;
-    std::uint32_t hash;
     bool is_last = false;  ///< Of its siblings.
   };
 
   void push(std::span<const PathId> siblings);
-  std::uint32_t hash_of(NameId name);
+  void put_frame(PathId path, bool has_callees, bool is_last);
+  std::uint32_t list_name(NameId name);
   void put(Uint128 number);
 
-  const MergedStacks& merged_;
+  MergedStacks& merged_;
   const StackNames& names_;
   bool compares_;
   Int128 unit_ = 0;  ///< The greatest common divisor of all self values, in billionths.
-  std::vector<std::uint32_t> numbers_;
-  std::vector<std::uint32_t> hashes_;
+  LargeVector<std::uint32_t> numbers_;
+  LargeVector<std::uint64_t> hashes_;
   std::uint32_t names_listed_ = 0;
-  std::vector<Pending> pending_;
+  LargeVector<Pending> pending_;
   std::string head_;
-  std::string boxes_;
+  LargeVector<char> boxes_;
 };
 
 }  // namespace stackpipe::flamegraph

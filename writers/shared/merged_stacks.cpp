@@ -20,26 +20,31 @@ MergedStacks::MergedStacks(const ProfileTables& profile, StackNames& names, Sett
 
 void MergedStacks::add(const Sample& sample, Value value) {
   if (value.is_zero()) return;
-  waiting_.push_back({value, sample.stack, names_.root_of(sample.thread), PathId::root,
-                      compares_ && profile_.source_of(sample.thread).is_baseline});
-  // Without roots there is nothing to sort, and small batches stay in the cache.
+  const NameId root = names_.root_of(sample.thread);
+  waiting_[root].push_back(
+      {value, sample.stack, PathId::root, compares_ && profile_.source_of(sample.thread).is_baseline});
+  // Without roots there is nothing to group, and small batches stay in the cache.
   constexpr std::size_t most_with_roots = 1 << 16;
-  if (waiting_.size() >= (waiting_[0].root == NameId::none ? 256 : most_with_roots)) add_waiting();
+  if (++waiting_count_ >= (root == NameId::none ? 256 : most_with_roots)) add_waiting();
 }
 
 void MergedStacks::add_waiting() {
-  // The memos hold one root's paths at a time.
-  const auto by_root = [](const Waiting& a, const Waiting& b) { return a.root < b.root; };
-  if (!std::ranges::is_sorted(waiting_, by_root)) std::stable_sort(waiting_.begin(), waiting_.end(), by_root);
+  for (auto& [root, samples] : waiting_) add_waiting(root, samples);
+  waiting_.clear();
+  waiting_count_ = 0;
+}
+
+void MergedStacks::add_waiting(NameId root, std::span<Waiting> samples) {
+  if (root != names_.empty_stack()) is_root_[root] = 1;
   constexpr std::size_t lead = 8;
-  for (std::size_t i = 0; i < waiting_.size(); ++i) {
-    const StackId ahead = waiting_[std::min(i + lead, waiting_.size() - 1)].stack;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const StackId ahead = samples[std::min(i + lead, samples.size() - 1)].stack;
     memos_.prefetch(ahead);
     profile_.stacks.prefetch(ahead);
-    waiting_[i].end = path_of(waiting_[i].root, waiting_[i].stack);
+    samples[i].end = path_of(root, samples[i].stack);
   }
   if (paths_.size() > value_places_.size()) value_places_.resize(paths_.size());
-  for (const Waiting& sample : waiting_) {
+  for (const Waiting& sample : samples) {
     std::uint32_t& place = value_places_[index_of(sample.end)];
     if (place == 0) {
       place = static_cast<std::uint32_t>(values_.size());
@@ -48,7 +53,6 @@ void MergedStacks::add_waiting() {
     if (compares_) values_before_.resize(values_.size());
     (sample.is_before ? values_before_ : values_)[place] += sample.value;
   }
-  waiting_.clear();
 }
 
 [[gnu::flatten]] PathId MergedStacks::forward_path(NameId root, StackId stack) {
@@ -87,7 +91,7 @@ PathId MergedStacks::extend(PathId path, FrameId frame) {
 
 void MergedStacks::finish() {
   add_waiting();
-  waiting_ = std::vector<Waiting>();
+  value_places_.resize(paths_.size());
   memos_ = {};
   paths_.drop_index();
   const std::size_t size = paths_.size();

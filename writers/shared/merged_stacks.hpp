@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -14,7 +16,7 @@ class MergedStacks {
  public:
   struct Settings {
     bool reverse = false;       ///< Paths run from the leaf to the thread.
-    bool keeps_frames = false;  ///< Required by `frame`.
+    bool keeps_frames = false;  ///< Required by `frame` and `function_at`.
   };
 
   MergedStacks(const ProfileTables& profile, StackNames& names, Settings settings);
@@ -41,6 +43,11 @@ class MergedStacks {
     return place < values_before_.size() ? values_before_[place] : Value{};
   }
 
+  /// The self values of all paths that have any, for the profile and for the baseline.
+  [[nodiscard]] std::array<std::span<const Value>, 2> self_values() const {
+    return {values_, values_before_};
+  }
+
   /// Returns, indexed by path, the sum of `own` over the path and its descendants.
   template <typename Own>
   [[nodiscard]] LargeVector<Value> totals(Own own) const {
@@ -55,6 +62,19 @@ class MergedStacks {
   /// One of the frames that a path ends in, chosen deterministically. A thread's path has none.
   [[nodiscard]] std::optional<FrameId> frame(PathId path) {
     return frames_[path] == 0 ? std::nullopt : std::optional(id_at<FrameId>(frames_[path] - 1));
+  }
+
+  /// The name that a path ends in, or `none` if it is a thread's, whose name may also be that of a function.
+  [[nodiscard]] NameId function_at(PathId path) {
+    const NameId name = paths_.key(path);
+    return is_root_[name] != 0 && !frame(path) ? NameId::none : name;
+  }
+
+  /// Starts to load what `children` and `has_self` need.
+  [[gnu::always_inline]] void prefetch(PathId path) const {
+    paths_.prefetch(path);
+    __builtin_prefetch(&children_ends_[index_of(path)]);
+    __builtin_prefetch(&value_places_[index_of(path)]);
   }
 
   /// The order is unspecified, so no result may depend on it.
@@ -95,10 +115,11 @@ class MergedStacks {
   struct Waiting {
     Value value;
     StackId stack;
-    NameId root;
     PathId end;
     bool is_before;
   };
+
+  void add_waiting(NameId root, std::span<Waiting> samples);
 
   const ProfileTables& profile_;
   StackNames& names_;
@@ -106,7 +127,10 @@ class MergedStacks {
   PrefixTree<PathId, NameId> paths_;
   IdMap<StackId, Memo> memos_;
   std::vector<StackId> pending_;
-  std::vector<Waiting> waiting_;
+  std::map<NameId, LargeVector<Waiting>>
+      waiting_;  ///< By root, as the memos hold one root's paths at a time.
+  std::size_t waiting_count_ = 0;
+  IdMap<NameId, std::uint8_t> is_root_;
   IdMap<PathId, std::uint32_t> frames_;  ///< The FrameId plus 1, or 0 for none.
 
   // Each path's index in `values_`. Few paths have a self value; the others share index 0, which stays zero.
