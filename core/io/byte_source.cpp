@@ -16,7 +16,7 @@ std::size_t ByteSource::fill(char* buffer, std::size_t size) {
 
 std::string_view Lookahead::peek(std::size_t size) {
   if (held_.size() - start_ < size) {
-    held_.erase(0, start_);
+    held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(start_));
     start_ = 0;
   }
   // Growing by steps keeps a small file from paying for a large buffer.
@@ -29,16 +29,16 @@ std::string_view Lookahead::peek(std::size_t size) {
     held_.resize(had + got);
     ended_ = got < wanted;
   }
-  return std::string_view(held_).substr(start_, size);
+  return std::string_view(held_.data(), held_.size()).substr(start_, size);
 }
 
 std::size_t Lookahead::read(char* buffer, std::size_t size) {
   if (start_ == held_.size()) {
-    std::string().swap(held_);
+    LargeVector<char>().swap(held_);
     start_ = 0;
     return ended_ ? 0 : source_->read(buffer, size);
   }
-  const std::size_t copied = held_.copy(buffer, size, start_);
+  const std::size_t copied = std::string_view(held_.data(), held_.size()).copy(buffer, size, start_);
   start_ += copied;
   return copied;
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/memory/large_vector.hpp"
+
 namespace stackpipe {
 
 using ByteSink = std::function<void(std::string_view)>;
@@ -61,7 +63,7 @@ class Lookahead final : public ByteSource {
 
  private:
   std::unique_ptr<ByteSource> source_;
-  std::string held_;
+  LargeVector<char> held_;
   std::size_t start_ = 0;
   bool ended_ = false;
 };

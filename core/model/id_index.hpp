@@ -68,7 +68,7 @@ class IdIndex {
   };
 
   void grow() {
-    LargeVector<Slot> old(slots_.empty() ? 16 : 2 * slots_.size());
+    LargeVector<Slot> old(slots_.empty() ? 16 : (slots_.size() < 1 << 16 ? 4 : 2) * slots_.size());
     old.swap(slots_);
     const std::size_t mask = slots_.size() - 1;
     for (const Slot& slot : old) {

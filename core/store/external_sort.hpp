@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 #include <queue>
 #include <span>
 #include <vector>
@@ -31,8 +32,7 @@ class ExternalSort {
   /// Visits all items in order. This may be called again, but nothing may be added after it.
   void replay(const Visit& visit) {
     if (runs_.empty()) {
-      sort_held();
-      for (const Item& item : held_) visit(item);
+      for (const Item* item : held_in_order()) visit(*item);
       return;
     }
     spill(held_.size());
@@ -53,20 +53,27 @@ class ExternalSort {
 
   static bool is_earlier(const Item& a, const Item& b) { return Codec::sort_key(a) < Codec::sort_key(b); }
 
-  void sort_held() {
-    const auto in_order = [](const Item& a, const Item& b) { return is_earlier(a, b); };
-    if (!std::is_sorted(held_.begin(), held_.end(), in_order))
-      std::stable_sort(held_.begin(), held_.end(), in_order);
+  /// Pointers are much quicker to sort than the items.
+  [[nodiscard]] LargeVector<const Item*> held_in_order() const {
+    LargeVector<const Item*> order(held_.size());
+    std::iota(order.begin(), order.end(), held_.data());
+    const auto in_order = [](const Item* a, const Item* b) { return is_earlier(*a, *b); };
+    if (!std::is_sorted(order.begin(), order.end(), in_order))
+      std::stable_sort(order.begin(), order.end(), in_order);
+    return order;
   }
 
   void spill(std::size_t count) {
     if (count == 0) return;
-    sort_held();
-    if (runs_.empty() || Codec::sort_key(held_.front()) < last_spilled_) runs_.push_back({spool_.flush(), 0});
-    for (const Item& item : std::span(held_).first(count)) spool_.append(item);
+    const LargeVector<const Item*> order = held_in_order();
+    if (runs_.empty() || Codec::sort_key(*order[0]) < last_spilled_) runs_.push_back({spool_.flush(), 0});
+    for (const Item* item : std::span(order).first(count)) spool_.append(*item);
     runs_.back().end = spool_.flush();
-    last_spilled_ = Codec::sort_key(held_[count - 1]);
-    held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(count));
+    last_spilled_ = Codec::sort_key(*order[count - 1]);
+    LargeVector<Item> rest;
+    rest.reserve(order.size() - count);
+    for (const Item* item : std::span(order).subspan(count)) rest.push_back(*item);
+    held_.assign(rest.begin(), rest.end());
   }
 
   void merge_first(std::size_t count, const Visit& visit) {
