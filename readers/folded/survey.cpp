@@ -15,6 +15,7 @@ namespace {
 
 std::vector<std::string_view> first_records(const Head& head, std::size_t enough) {
   std::vector<std::string_view> records;
+  records.reserve(std::min(enough, head.lines().size()));
   std::vector<std::string_view> commented;
   for (std::size_t i = 0; i < head.lines().size() && records.size() < enough; ++i) {
     const std::string_view line = trim_left(head.lines()[i]);
@@ -38,12 +39,22 @@ bool look_like_periods(std::vector<std::uint64_t> counts) {
 
 bool ends_in_number(std::string_view text) {
   // Only what could be a number is scanned, as a stack may have no blank at all.
-  const std::size_t before = text.find_last_not_of("0123456789.eE+-");
-  return before != npos && before > 0 && is_blank(text[before]) && parse_decimal(text.substr(before + 1));
+  std::size_t start = text.size();
+  while (start > 0 && (is_digit(text[start - 1]) || contains(".eE+-", text.substr(start - 1, 1)))) --start;
+  return start > 1 && is_blank(text[start - 1]) && parse_decimal(text.substr(start));
 }
 
 bool none_repeats(const std::vector<std::uint64_t>& hashes) {
   return tsl::robin_set<std::uint64_t>(hashes.begin(), hashes.end()).size() == hashes.size();
+}
+
+bool no_stack_repeats(const std::vector<std::string_view>& records) {
+  std::vector<std::uint64_t> stacks;
+  for (const std::string_view line : records) {
+    const Fields fields = split_last_field(line);
+    stacks.push_back(hash_text(looks_like_count(fields.last) ? fields.stack : line));
+  }
+  return none_repeats(stacks);
 }
 
 /// Whether the blanks before a count would make two functions of one. They are otherwise kept, because
@@ -67,6 +78,7 @@ bool is_total(std::string_view text) { return to_lower(text) == "total" || to_lo
 std::string_view find_title(const std::vector<std::string_view>& records, Int128 sum) {
   std::string_view found;
   for (const std::string_view line : records) {
+    if (contains(line, ";")) continue;
     const Fields fields = split_last_field(line);
     const auto count = parse_decimal(fields.last);
     const bool is_title =
@@ -150,11 +162,10 @@ Survey survey(const Head& head) {
   std::set<std::string_view> padded_leaves;
   std::vector<std::string_view> counted_twice;
   std::vector<std::uint64_t> counts;
-  std::vector<std::uint64_t> stacks;
   for (const std::string_view line : records) {
     const Fields fields = split_last_field(line);
-    const bool is_counted = looks_like_count(fields.last);
-    stacks.push_back(hash_text(is_counted ? fields.stack : line));
+    const auto count = parse_integer<std::uint64_t>(fields.last);
+    const bool is_counted = count || looks_like_count(fields.last);
     found.is_sorted = found.is_sorted && is_counted && std::exchange(last_stack, fields.stack) < fields.stack;
     if (!is_counted) continue;
     ++counted;
@@ -163,7 +174,7 @@ Survey survey(const Head& head) {
       padded_leaves.insert(stack.substr(stack.rfind(';') + 1));
     }
     if (ends_in_number(trim_right(fields.stack))) counted_twice.push_back(line);
-    if (const auto count = parse_integer<std::uint64_t>(fields.last)) {
+    if (count) {
       counts.push_back(*count);
       sum += Int128{*count} * billion;
     } else if (const Readings readings = read_number(fields.last);
@@ -177,7 +188,7 @@ Survey survey(const Head& head) {
   found.is_padded = 2 * padded > counted || splits_a_function(padded_leaves, records);
   found.columns = count_columns(counted_twice, counted, records.size());
   found.counts_like_periods = look_like_periods(std::move(counts));
-  found.looks_merged = records.size() >= long_file && none_repeats(stacks);
+  found.looks_merged = records.size() >= long_file && (found.is_sorted || no_stack_repeats(records));
 
   if (std::ranges::any_of(records, is_nested)) found.likely_title = find_title(records, sum);
   return found;

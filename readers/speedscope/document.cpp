@@ -95,16 +95,15 @@ void Document::take_extras(const JsonValue& extras) {
   profile.last_weight = amount_in(extras, "weight");
 }
 
-std::variant<NodeId, FrameIndex> Document::node_of(Path path) {
+std::int64_t Document::node_of(Path path) {
   while (nodes_.size() <= index_of(path)) {
     const auto next = id_at<Path>(nodes_.size());
-    const FrameIndex frame = paths_.key(next);
-    auto node = nodes_[index_of(paths_.parent(next))];
-    if (const NodeId* caller = std::get_if<NodeId>(&node)) {
-      index_of(frame) < frames_.size() ? node = tree_->child(*caller, frames_[index_of(frame)])
-                                       : node = frame;
-    }
-    nodes_.push_back(node);
+    const std::int64_t frame = index_of(paths_.key(next));
+    const std::int64_t caller = nodes_[index_of(paths_.parent(next))];
+    nodes_.push_back(caller < 0 ? caller
+                     : frame >= std::ssize(frames_)
+                         ? ~frame
+                         : index_of(tree_->child(id_at<NodeId>(caller), frames_[frame])));
   }
   return nodes_[index_of(path)];
 }
@@ -112,12 +111,9 @@ std::variant<NodeId, FrameIndex> Document::node_of(Path path) {
 void Document::replay(std::size_t profile, bool has_empty_stretches, Batch& out,
                       const std::function<void(const Stretch&, NodeId)>& visit) {
   const auto emit = [&](const Stretch& stretch) {
-    const auto node = node_of(stretch.path);
-    if (const FrameIndex* missing = std::get_if<FrameIndex>(&node))
-      return out.skip(stretch.line,
-                      "a stack has frame " + std::to_string(index_of(*missing)) + ", which is not listed",
-                      "");
-    visit(stretch, std::get<NodeId>(node));
+    const std::int64_t node = node_of(stretch.path);
+    if (node >= 0) return visit(stretch, id_at<NodeId>(node));
+    out.skip(stretch.line, "a stack has frame " + std::to_string(~node) + ", which is not listed", "");
   };
   profiles_[profile].is_evented ? replay_events(profile, has_empty_stretches, out, emit)
                                 : replay_samples(profile, out, emit);

@@ -48,7 +48,7 @@ class Document {
         symbols_(request.symbols),
         depth_(request.limits.depth),
         json_(request.limits, request.jobs),
-        queues_(request.temp_dir),
+        queues_(request.temp_dir, 1 << 19),
         paths_(request.limits.stacks),
         tree_(std::make_shared<CallTree>(request.limits.stacks)) {}
 
@@ -83,7 +83,8 @@ class Document {
   void take_event(const JsonValue& event);
   void take_extras(const JsonValue& extras);
 
-  std::variant<NodeId, FrameIndex> node_of(Path path);
+  /// Returns the path's node or, if a frame of it is not listed, the complement of the first such index.
+  std::int64_t node_of(Path path);
 
   using Emit = std::function<void(const Stretch&)>;
   void replay_samples(std::size_t profile, Batch& out, const Emit& emit) const;
@@ -99,9 +100,8 @@ class Document {
   std::vector<FrameId> frames_;
   PrefixTree<Path, FrameIndex> paths_;
   std::shared_ptr<CallTree> tree_;
-  std::vector<std::variant<NodeId, FrameIndex>> nodes_{
-      NodeId::root};               ///< Each path's node, or its first frame that is not listed.
-  std::vector<Profile> profiles_;  ///< The last entry is the profile being read.
+  LargeVector<std::int64_t> nodes_{0};  ///< The result of `node_of` for each path so far.
+  std::vector<Profile> profiles_;       ///< The last entry is the profile being read.
 };
 
 }  // namespace stackpipe::speedscope
