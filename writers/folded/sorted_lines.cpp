@@ -82,7 +82,9 @@ class Walk {
   void schedule_children(PathId path, std::size_t prefix_size) {
     const auto first = std::ssize(pending_);
     const std::span<const PathId> children = merged_.children(path);
+    for (const PathId child : children) merged_.prefetch(child);
     for (const PathId child : children) {
+      __builtin_prefetch(merged_.children(child).data());
       if (!merged_.children(child).empty()) pending_.push_back({child, true, prefix_size});
       if (merged_.has_self(child)) pending_.push_back({child, false, prefix_size});
     }

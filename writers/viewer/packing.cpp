@@ -68,6 +68,8 @@ std::pair<Uint128, std::uint64_t> parts_of(Value value) {
 std::vector<Encoder> columns_of(const Rows& table) {
   std::vector<Encoder> columns(6 + 2 * table.metrics);
   for (Time last = 0; const Row& row : table.rows) {
+    constexpr std::ptrdiff_t lead = 16;
+    __builtin_prefetch(table.values_of(*(&row + std::min(lead, &table.rows.back() - &row))).data());
     auto column = columns.begin();
     for (const Time number :
          std::array<Time, 6>{row.time - std::exchange(last, row.time), row.context, index_of(row.node),
