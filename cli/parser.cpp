@@ -62,7 +62,7 @@ Chosen innermost_chosen(const Command& command, const CLI::App& app) {
 }
 
 /// Explains an unexpected argument and suggests a fix, which CLI11's own message does not.
-std::string advice_on(const std::string& extra, const Command& command) {
+std::string advice_on(const std::string& extra, const Command& command, const Command& program) {
   const std::string wrong = extra.substr(0, extra.find('='));
   if (wrong.starts_with('-')) {
     std::vector<std::string> valid;
@@ -73,6 +73,14 @@ std::string advice_on(const std::string& extra, const Command& command) {
     if (!command.run)
       return in_quotes(wrong) +
              " stands before the command; flags come after it, and --help lists the commands";
+    std::vector<std::string> owners;
+    for (const Command& other : program.subcommands) {
+      if (std::ranges::count(other.parameters, wrong, &Parameter::long_name) > 0)
+        owners.push_back(other.name);
+    }
+    if (!owners.empty())
+      return fmt::format("{} has no flag {}, which belongs to {}", command.name, wrong,
+                         list_in_words(owners, "and"));
     return "unknown flag " + in_quotes(wrong) + "; " + suggest(wrong, valid);
   }
   if (command.run) return "unexpected argument " + in_quotes(extra);
@@ -122,7 +130,8 @@ int parse_and_run(const Command& program, int argc, const char* const* argv) {
   } catch (const CLI::ExtrasError&) {
     const bool is_before_command = !app.remaining(false).empty();
     throw UsageError(advice_on(as_typed(app.remaining(true).front()),
-                               is_before_command ? program : innermost_chosen(program, app).command));
+                               is_before_command ? program : innermost_chosen(program, app).command,
+                               program));
   } catch (const CLI::ParseError& error) {
     throw UsageError(printable(error.what()) + "; see --help");
   }

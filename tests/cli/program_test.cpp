@@ -60,6 +60,7 @@ TEST_F(Program, ExitsWithTwoOnBadUsage) {
            {"", "give a command"},
            {"convrt", "did you mean 'convert'?"},
            {"convert in --strct", "did you mean '--strict'?"},
+           {"convert in --baseline in", "convert has no flag --baseline, which belongs to run"},
            {"convert in --jobs 0", "--jobs"},
            {"convert missing --filter smoth", "did you mean 'smooth'?"},
            {"convert in --temp-dir nowhere", "no such folder"},
