@@ -39,7 +39,7 @@ void Document::read(ByteSource& input) {
   json_.on_value("shared.frames[]", [&](const JsonValue& frame) { take_frame(frame); });
   on_member("name", [&](const JsonValue& name) { profiles_.back().name = restore_bytes(name.text); });
   on_member("unit", [&](const JsonValue& unit) { profiles_.back().unit = unit.text; });
-  on_member("type", [&](const JsonValue& type) { profiles_.back().is_evented = type.text == "evented"; });
+  on_member("type", [&](const JsonValue& type) { profiles_.back().type = type.text; });
   on_member("startValue", [&](const JsonValue& start) {
     profiles_.back().start = parse_decimal(start.text).value_or(Decimal{}).billionths;
   });
@@ -49,11 +49,22 @@ void Document::read(ByteSource& input) {
   on_member("weights[]", [&](const JsonValue& weight) { queues_.put(queue(weights), number_from(&weight)); });
   on_member("events[]", [&](const JsonValue& event) { take_event(event); });
   json_.on_close("profiles[]", [&] {
+    settle_type();
     profiles_.emplace_back();
     event_codec_ = {};
   });
   profiles_.emplace_back();
   json_.read(input, name_);
+}
+
+/// Goes by the list that a profile has, so that a missing or misspelled type loses nothing.
+void Document::settle_type() {
+  Profile& profile = profiles_.back();
+  if (profile.has_events && profile.has_samples && profile.type != "evented" && profile.type != "sampled")
+    throw RunError(printable(name_) + ": the profile " + in_quotes(profile.name) +
+                   " has both samples and events, so its type must be sampled or evented");
+  profile.is_evented =
+      profile.has_events == profile.has_samples ? profile.type == "evented" : profile.has_events;
 }
 
 void Document::take_frame(const JsonValue& frame) {
@@ -65,6 +76,7 @@ void Document::take_frame(const JsonValue& frame) {
 }
 
 void Document::take_stack(const JsonValue& stack) {
+  profiles_.back().has_samples = true;
   Stack taken{json_.line(), {}, stack.kind == JsonValue::Kind::array};
   for (const JsonValue& frame : stack) {
     const std::int64_t index = index_from(frame.text);
@@ -79,6 +91,7 @@ void Document::take_stack(const JsonValue& stack) {
   const std::int64_t frame = index_from(stackpipe::text_in(&event, "frame"));
   const Int128 at = number_from(event.find("at"));
   const bool is_valid = (type == "O" || type == "C") && frame >= 0 && at != no_number;
+  profiles_.back().has_events = true;
   encoded_event_.clear();
   event_codec_.encode({is_valid ? at : 0, json_.line(), id_at<FrameIndex>(is_valid ? frame : 0),
                        is_valid ? type[0] : '\0', amount_in(event, "samples"), amount_in(event, "weight")},

@@ -33,6 +33,9 @@ class Document {
   struct Profile {
     std::string name;
     std::string unit;
+    std::string type;
+    bool has_events = false;
+    bool has_samples = false;
     bool is_evented = false;
     Int128 start = 0;
     Int128 end = 0;
@@ -78,6 +81,7 @@ class Document {
   [[nodiscard]] std::size_t queue(Queue which) const {
     return queues_a_profile * (profiles_.size() - 1) + which;
   }
+  void settle_type();
   void take_frame(const JsonValue& frame);
   void take_stack(const JsonValue& stack);
   void take_event(const JsonValue& event);

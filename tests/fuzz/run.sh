@@ -18,7 +18,7 @@ if [ "$target" = pipeline ]; then
   seed examples/*.yaml filters/presets/* examples/teams/platform/base.yaml
 elif [ "$target" = perf.data ]; then
   seed tests/data/recordings/*.perf.data
-  SEED_FOLDER=$PWD/$corpus "$build/tests/stackpipe_tests" --gtest_filter='BuiltPerfFile.*-*AnyNumberOfJobs' >/dev/null
+  SEED_FOLDER=$PWD/$corpus "$build/stackpipe_tests" --gtest_filter='BuiltPerfFile.*-*AnyNumberOfJobs' >/dev/null
 elif [ "$target" = jfr-file ]; then
   seed tests/data/recordings/async.jfr.gz
 elif [ "$target" != checkpoint ]; then

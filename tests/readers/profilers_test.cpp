@@ -63,6 +63,21 @@ TEST(Speedscope, ReadsSampledProfilesInTheirUnit) {
               HasSubstr("left out 1 profile in 'none'"));
 }
 
+TEST(Speedscope, ReadsTheListThatAProfileHasWhateverItsType) {
+  const std::string samples = R"("weights": [2], "samples": [[0]])";
+  const std::string events =
+      R"("events": [{"type": "O", "frame": 1, "at": 0}, {"type": "C", "frame": 1, "at": 3}])";
+  const auto after_a_good_one = [&](const std::string& second) {
+    return speedscope(R"({"type": "sampled", "unit": "seconds", )" + samples + R"(}, {"unit": "seconds", )" +
+                      second + "}");
+  };
+  for (const std::string type : {"", R"("type": "Evented", )", R"("type": "sampled", )"})
+    EXPECT_EQ(fold(after_a_good_one(type + events)), "a 2\nb 3\n") << type;
+  EXPECT_EQ(fold(after_a_good_one(R"("type": "evented", )" + samples)), "a 4\n");
+  EXPECT_THAT(failure_of({after_a_good_one(samples + ", " + events)}),
+              HasSubstr("has both samples and events"));
+}
+
 TEST(Speedscope, ReadsEventsAsCalls) {
   const std::string input = speedscope(R"({"type": "evented", "unit": "seconds", "endValue": 9, "events": [
     {"type": "O", "frame": 0, "at": 1}, {"type": "O", "frame": 1, "at": 2}, {"type": "C", "frame": 0, "at": 3},
