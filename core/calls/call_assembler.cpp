@@ -100,7 +100,7 @@ void CallAssembler::take_events(const Batch& batch, std::uint64_t first_line) {
       last_end_ = std::max(last_end_, call.end());
       calls_.add(call);
     } else {
-      events_.value().add({event, events_taken_++});
+      events_.value().add({event, events_taken_++ - (event.goes_first ? first_number : 0)});
     }
   }
 }

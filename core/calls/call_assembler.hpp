@@ -36,7 +36,8 @@ class CallAssembler {
   Symbols& symbols_;
   std::optional<ExternalSort<CallEventCodec>> events_;
   ExternalSort<CallCodec> calls_;
-  std::uint64_t events_taken_ = 0;
+  static constexpr std::uint64_t first_number = 1ULL << 62;  ///< Lower numbers are for events that go first.
+  std::uint64_t events_taken_ = first_number;
   Time last_end_ = INT64_MIN;  ///< The latest end among the calls that needed no pairing.
   std::vector<ThreadId> named_threads_;
 };

@@ -9,7 +9,7 @@
 namespace stackpipe {
 
 struct NumberedEvent : CallEvent {
-  std::uint64_t number = 0;  ///< The event's index in the input.
+  std::uint64_t number = 0;  ///< Orders the events of one instant.
 };
 
 class CallEventCodec {

@@ -20,6 +20,8 @@ void CallPairing::add(const NumberedEvent& event) {
   if (event.kind == CallEvent::Kind::missing_end && !thread.open.empty()) mark_unfinished(thread.open.back());
   if (event.kind == CallEvent::Kind::end || event.kind == CallEvent::Kind::missing_end)
     return take_end(thread, event);
+  // Swapped ends close the calls that were open before, rather than ones of the same names that begin now.
+  if (!thread.early_ends.empty() && !std::exchange(thread.has_retried_ends, true)) retry_early_ends(thread);
   depth_.check(thread.open.size());
   Call call{event.time,
             static_cast<std::uint64_t>(event.length),
@@ -73,8 +75,8 @@ void CallPairing::take_end(Thread& thread, const CallEvent& end) {
   if (!ends.empty()) take_unmatched_end(thread, end);
 }
 
-void CallPairing::resolve_early_ends(Thread& thread) {
-  std::vector<CallEvent> ends = std::exchange(thread.early_ends, {});
+void CallPairing::retry_early_ends(Thread& thread) {
+  std::vector<CallEvent>& ends = thread.early_ends;
   // Swapped ends of nested calls come outermost first.
   std::reverse(ends.begin(), ends.end());
   for (std::size_t passes = 0, before = 0; before != ends.size() && passes < most_passes; ++passes) {
@@ -85,6 +87,13 @@ void CallPairing::resolve_early_ends(Thread& thread) {
       return has_call;
     });
   }
+  if (ends.empty()) thread.has_retried_ends = false;
+}
+
+void CallPairing::resolve_early_ends(Thread& thread) {
+  retry_early_ends(thread);
+  thread.has_retried_ends = false;
+  std::vector<CallEvent> ends = std::exchange(thread.early_ends, {});
   if (ends.empty()) return;
   // The calls that began at this instant came after these ends, and stay open.
   std::vector<Call> later;

@@ -41,6 +41,7 @@ class CallPairing {
     std::vector<Call> open;
     Time now = INT64_MIN;
     std::vector<CallEvent> early_ends;  ///< Unmatched ends of one instant, held until that instant is over.
+    bool has_retried_ends = false;      ///< Ends that stay unmatched are not tried again at each begin.
     /// Zero-length calls that began together with their caller. They are held until its rank is known.
     std::vector<Call> instants;
     /// For each name, the number of calls that a caller's end has closed and whose own end may still come.
@@ -51,6 +52,7 @@ class CallPairing {
 
   Thread& thread_of(ThreadId id);
   void take_end(Thread& thread, const CallEvent& end);
+  void retry_early_ends(Thread& thread);
   void resolve_early_ends(Thread& thread);
   bool bring_up_call(std::vector<Call>& open, const CallEvent& end) const;
   void end_outer_calls(Thread& thread, std::vector<CallEvent>& ends);

@@ -58,6 +58,8 @@ struct CallEvent {
   ThreadId thread{};
   std::optional<FrameId> frame{};
   Time length = 0;
+  bool goes_first =
+      false;  ///< An end that is taken before the other events of its time, wherever it is listed.
 };
 
 /// The samples, call events and skipped lines that a reader found in one piece of input.

@@ -166,9 +166,11 @@ class SliceReader final : public StreamReader {
     if (phase != 'X') thread.latest = std::max(thread.latest, *time);
     thread.last_edge = std::max(thread.last_edge, *time);
     if (phase == 'E') {
-      out.add({CallEvent::Kind::end, line, *time, thread.id, ended});
+      out.add(
+          {CallEvent::Kind::end, line, *time, thread.id, ended, 0, thread.late_ends.take_end(*time, ended)});
       return "";
     }
+    if (phase == 'B') thread.late_ends.take_begin(*time, frame);
     // Chrome leaves the length out of a call that was still running.
     const JsonValue* const duration = phase == 'X' ? event.find("dur") : nullptr;
     const bool is_whole = duration != nullptr;

@@ -11,6 +11,7 @@
 #include "core/component/batch.hpp"
 #include "core/model/sample.hpp"
 #include "core/model/symbols.hpp"
+#include "readers/chrome/late_ends.hpp"
 #include "readers/json/parser.hpp"
 
 namespace stackpipe::chrome {
@@ -27,6 +28,7 @@ class Threads {
     Time latest = INT64_MIN;                ///< The time of the latest B or E event.
     Time last_edge = INT64_MIN;             ///< The latest begin or end of any slice.
     std::vector<CallEvent> untimed_begins;  ///< B events that wait for the next event's time.
+    LateEnds late_ends;
   };
 
   explicit Threads(Symbols& symbols) : symbols_(symbols) {}

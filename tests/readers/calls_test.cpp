@@ -217,6 +217,23 @@ TEST(EventsOfOneInstant, GiveTheSameInEveryOrder) {
   } while (std::ranges::next_permutation(instant).found);
 }
 
+TEST(ChromeReader, TellsACallFromANamesakeThatBeginsAsItEnds) {
+  // Each block is in time order, as a tracer's buffers are, but the blocks come in every order.
+  std::vector<std::vector<std::string>> blocks{{"B p 0", "B w 2", "B v 5"},
+                                               {"B q 10", "B w 10", "E w 15"},
+                                               {"B v 7", "E v 8", "E w 10", "E v 10", "E p 10"},
+                                               {"B w 12", "B z 12", "E z 12", "E w 12", "E q 20"}};
+  std::ranges::sort(blocks);
+  do {
+    std::vector<std::string> events;
+    for (const auto& block : blocks) events.insert(events.end(), block.begin(), block.end());
+    const std::string text = chrome_trace(events);
+    const Outcome outcome = convert({text});
+    EXPECT_EQ(outcome.output, "p 2\np;w 3\np;w;v 4\np;w;v;v 1\nq 5\nq;w 5\n") << text;
+    EXPECT_THAT(summarize(outcome.report, true), IsEmpty()) << text;
+  } while (std::ranges::next_permutation(blocks).found);
+}
+
 TEST(ChromeReader, TellsCallsThatBeginTogetherByTheirEnds) {
   EXPECT_EQ(fold(chrome_trace({"B b 0", "B a 0", "E b 4", "E a 10"})), "a 6\na;b 4\n");
   EXPECT_EQ(fold(chrome_trace({"E - 0", "B b 0", "B a 1", "E - 3"})), "a 2\n");
