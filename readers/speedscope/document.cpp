@@ -121,12 +121,18 @@ std::int64_t Document::node_of(Path path) {
   return nodes_[index_of(path)];
 }
 
+/// Names the profile too, as most files are a single line.
+void Document::skip(std::size_t profile, std::uint64_t line, const std::string& cause, Batch& out) const {
+  const std::string& name = profiles_[profile].name;
+  out.skip(line, name.empty() ? cause : cause + ", in the profile " + in_quotes(name), "");
+}
+
 void Document::replay(std::size_t profile, bool has_empty_stretches, Batch& out,
                       const std::function<void(const Stretch&, NodeId)>& visit) {
   const auto emit = [&](const Stretch& stretch) {
     const std::int64_t node = node_of(stretch.path);
     if (node >= 0) return visit(stretch, id_at<NodeId>(node));
-    out.skip(stretch.line, "a stack has frame " + std::to_string(~node) + ", which is not listed", "");
+    skip(profile, stretch.line, "a stack has frame " + std::to_string(~node) + ", which is not listed", out);
   };
   profiles_[profile].is_evented ? replay_events(profile, has_empty_stretches, out, emit)
                                 : replay_samples(profile, out, emit);
@@ -145,7 +151,7 @@ void Document::replay_samples(std::size_t profile, Batch& out, const Emit& emit)
     if (!has_stack) return;
     out.count_lines(1);
     if (!stack.is_valid || weight < 0 || weight > Value::largest().billionths()) {
-      out.skip(stack.line, "a sample needs a list of frames' indexes, and a weight from 0 up", "");
+      skip(profile, stack.line, "a sample needs a list of frames' indexes, and a weight from 0 up", out);
       continue;
     }
     emit({at, at + weight, stack.path, stack.line});
@@ -170,18 +176,18 @@ void Document::replay_events(std::size_t profile, bool has_empty_stretches, Batc
   const auto end_instant = [&] {
     const auto found = frames.end_instant();
     for (const std::uint64_t stray : found.stray_lines)
-      out.skip(stray, "an event closes a frame that is not open", "");
+      skip(profile, stray, "an event closes a frame that is not open", out);
     leave_unclosed(found.unclosed, found.rest, now);
   };
   for (Decoder in; !in.is_done() || !(in = Decoder(all_events.next_block())).is_done();) {
     const Event event = codec.decode(in);
     out.count_lines(1);
     if (event.type == '\0') {
-      out.skip(event.line, "an event needs a type of O or C, a frame and an at", "");
+      skip(profile, event.line, "an event needs a type of O or C, a frame and an at", out);
       continue;
     }
     if (last && event.at < last->at) {
-      out.skip(event.line, "an event goes back in time", "");
+      skip(profile, event.line, "an event goes back in time", out);
       continue;
     }
     const bool is_later = !last || event.at > last->at;

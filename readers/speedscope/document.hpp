@@ -90,6 +90,8 @@ class Document {
   /// Returns the path's node or, if a frame of it is not listed, the complement of the first such index.
   std::int64_t node_of(Path path);
 
+  void skip(std::size_t profile, std::uint64_t line, const std::string& cause, Batch& out) const;
+
   using Emit = std::function<void(const Stretch&)>;
   void replay_samples(std::size_t profile, Batch& out, const Emit& emit) const;
   void replay_events(std::size_t profile, bool has_empty_stretches, Batch& out, const Emit& emit);

@@ -78,6 +78,15 @@ TEST(Speedscope, ReadsTheListThatAProfileHasWhateverItsType) {
               HasSubstr("has both samples and events"));
 }
 
+TEST(Speedscope, SkipsStacksWithAFrameThatIsNotListedAndNamesTheirProfile) {
+  const Outcome outcome = convert(
+      {speedscope(
+           R"({"name": "io", "type": "sampled", "unit": "none", "weights": [2, 3, 4], "samples": [[0], [0, 70, 1], [0, 1]]})"),
+       "speedscope={max_skipped: 50%}"});
+  EXPECT_EQ(outcome.output, "a 2\na;b 4\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("a stack has frame 70, which is not listed, in the profile 'io'"));
+}
+
 TEST(Speedscope, ReadsEventsAsCalls) {
   const std::string input = speedscope(R"({"type": "evented", "unit": "seconds", "endValue": 9, "events": [
     {"type": "O", "frame": 0, "at": 1}, {"type": "O", "frame": 1, "at": 2}, {"type": "C", "frame": 0, "at": 3},
