@@ -66,7 +66,8 @@ class GraphWriter final : public Writer {
       const std::string from =
           runs_.scales_baseline() ? "The baseline is scaled" : "From " + spell_(all.change->before);
       return fmt::format(
-          "{} to {}{}{} · red: grew, blue: shrank, grey: {} · each stack is as wide as it was at its widest",
+          "{} to {}{}{} · red: grew, blue: shrank, grey: {} · each stack is as wide as the larger of its two "
+          "values",
           from, spell_(all.change->after), runs_.in_words().empty() ? "" : ", as ", runs_.in_words(),
           runs_.knows_noise() ? "within noise" : "unchanged (the noise is not known)");
     }

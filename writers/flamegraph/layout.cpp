@@ -50,7 +50,7 @@ void Layout::add_up() {
   if (!compares_) return;
   after_ = std::move(totals_);
   before_ = merged_.totals([&](PathId path) { return merged_.self_before(path); });
-  // Each stack is as wide as it was at its widest, so that code that vanished is still there to see.
+  // Each stack is as wide as the larger of its two values, so that code that vanished is still there to see.
   const Runs::Weights weights = runs_.weights();
   totals_ = merged_.totals([&](PathId path) {
     return std::max(weights.of_now(merged_.self(path)), weights.of_before(merged_.self_before(path)));

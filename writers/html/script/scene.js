@@ -36,7 +36,7 @@ export function mergedScene(tree, zoom, pixels, isExpanded) {
   const deepest = all.length > 0 ? all[all.length - 1].row : 0;
   const rows = Math.min(most, isExpanded ? deepest + 1 : rowsWorthShowing(all, pixels, most));
   const direction = tree.isInverted ? "Each function is above its callers." : "Callers are above what they call.";
-  const colours = tree.selection.before ? " Red grew, blue shrank and grey is unchanged or within noise; each stack is as wide as it was at its widest." : " Width is cost.";
+  const colours = tree.selection.before ? " Red grew, blue shrank and grey is unchanged or within noise; each stack is as wide as the larger of its two values." : " Width is cost.";
   return { placed: all.filter(({ row }) => row < rows), rows, hasMore: deepest >= rows, caption: direction + colours };
 }
 

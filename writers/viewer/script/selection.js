@@ -144,7 +144,7 @@ function sideOf({ rows, tree }, shown, runs, valueOf) {
 }
 
 /**
- * Each stack is as wide as it was at its widest, so that code that vanished is still there to see. A stack may be on other
+ * Each stack is as wide as the larger of its two values, so that code that vanished is still there to see. A stack may be on other
  * lines on each side, so its width is shared out among its nodes.
  * @type {(now: Float64Array, before: Float64Array, paths: Int32Array) => Float64Array}
  */
