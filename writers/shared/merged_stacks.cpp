@@ -35,7 +35,7 @@ void MergedStacks::add_waiting() {
 }
 
 void MergedStacks::add_waiting(NameId root, std::span<Waiting> samples) {
-  if (root != names_.empty_stack()) is_root_[root] = 1;
+  if (settings_.keeps_frames) is_root_[root] = 1;
   constexpr std::size_t lead = 8;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const StackId ahead = samples[std::min(i + lead, samples.size() - 1)].stack;
