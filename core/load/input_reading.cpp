@@ -84,7 +84,6 @@ void InputReading::read(unsigned jobs, std::optional<Offset> from, const Take& t
   Value found_total;
   read_all(jobs, from, [&](const Batch& batch, std::uint64_t first_line, std::optional<Offset> next) {
     found_total += batch.found_total();
-
     take(batch, first_line, next);
   });
   input_.check_unchanged();
@@ -165,7 +164,6 @@ std::vector<std::uint64_t> InputReading::find_boundaries(std::uint64_t distance)
   if (records == nullptr || !(*records)->can_start_anywhere() || !input_.is_plain() || contents().call_log)
     return boundaries;
   constexpr std::size_t window = 1 << 18;
-
   for (std::uint64_t offset = distance; offset < planned_.size.value_or(0); offset += distance) {
     input_.skip_text(distance);
     const auto start = first_record_start(**records, input_.text().peek(window));

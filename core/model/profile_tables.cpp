@@ -55,11 +55,6 @@ std::string ProfileTables::unit_of(std::size_t metric) const {
   return weakest == Counting::records ? "records" : "counts";
 }
 
-bool ProfileTables::is_truncated(StackId stack) const {
-  return stack != StackId::empty &&
-         symbols.frame(stacks.key(stacks.ancestor(stack, 1))).name == truncated_name;
-}
-
 std::uint32_t ProfileTables::shared_depth(StackId a, StackId b) const {
   std::uint32_t shared = std::min(stacks.depth(a), stacks.depth(b));
   a = stacks.ancestor(a, shared);

@@ -48,9 +48,6 @@ struct ProfileTables {
   /// The word after an amount of a metric. For `samples` it tells how far the count can be trusted.
   [[nodiscard]] std::string unit_of(std::size_t metric) const;
 
-  /// Whether a stack is known to lack its outer frames. It then starts with the frame `truncated_name`.
-  [[nodiscard]] bool is_truncated(StackId stack) const;
-
   /// How many outer frames two stacks share. Only names count: a function is one frame on any of its lines.
   [[nodiscard]] std::uint32_t shared_depth(StackId a, StackId b) const;
 };

@@ -107,7 +107,7 @@ class SummedStore final : public SampleStore {
 
   void make_room(std::size_t rows) {
     if (keys_.size() + rows > capacity_) spill();
-    constexpr std::size_t sign_of_many = 1 << 12;
+    constexpr std::size_t sign_of_many = 1 << 14;
     if (keys_.size() < sign_of_many || keys_.capacity() >= capacity_) return;
     // Reserving the full capacity at once avoids repeated reallocation.
     keys_.reserve(capacity_);

@@ -48,7 +48,7 @@ class SampleViewer {
     const Source& source = tables_.source_of(sample.thread);
     const auto if_known = [](std::int64_t id) { return id == unknown_id ? std::nullopt : std::optional(id); };
     visit_({.stack = frames_,
-            .is_truncated = tables_.is_truncated(sample.stack),
+            .is_truncated = !frames_.empty() && frames_.front().name == truncated_name,
             .values = values_,
             .labels = labels_,
             .time = has_times && source.timing == Timing::clock ? std::optional(sample.time) : std::nullopt,

@@ -1,7 +1,6 @@
 #include "readers/perf/survey.hpp"
 
 #include <tuple>
-#include <utility>
 
 #include "readers/perf/line.hpp"
 
@@ -103,17 +102,14 @@ std::vector<Header> headers_among(const std::vector<std::string_view>& lines, co
 }
 
 void settle_fields(const std::vector<std::string_view>& lines, Layout& layout) {
-  if (!layout.has_time) layout.has_event = true;
-  std::vector<Header> headers = headers_among(lines, layout);
-  const bool has_event = layout.has_time
-                             ? holds_for_most(headers, [](const Header& h) { return !h.event.empty(); })
-                             : 2 * headers.size() > lines.size();
-  // With a time, an event is read wherever there is one, so requiring it changes nothing if all have it.
-  const bool would_be_the_same =
-      layout.has_time && headers.size() == lines.size() &&
-      std::ranges::none_of(headers, [](const Header& h) { return h.event.empty(); });
-  if (std::exchange(layout.has_event, has_event) != has_event && !would_be_the_same)
-    headers = headers_among(lines, layout);
+  if (layout.has_time) {
+    layout.has_event =
+        holds_for_most(headers_among(lines, layout), [](const Header& h) { return !h.event.empty(); });
+  } else {
+    layout.has_event = true;
+    layout.has_event = 2 * headers_among(lines, layout).size() > lines.size();
+  }
+  const std::vector<Header> headers = headers_among(lines, layout);
   const auto with_id = std::ranges::count_if(headers, [](const Header& h) { return h.tid != unknown_id; });
   // Only padding tells a short id from the end of a name such as `pool 2`, and a file may have lost it.
   const bool is_squeezed = layout.has_time && std::none_of(lines.begin(), lines.end(),
