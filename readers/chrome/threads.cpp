@@ -24,7 +24,8 @@ Threads::Thread& Threads::of(std::string_view pid, std::string_view tid) {
 void Threads::take_metadata(const JsonValue& event) {
   const std::string_view kind = text_in(&event, "name");
   const std::string_view name = text_in(event.find("args"), "name");
-  if (kind == "thread_name") of(event).name = name;
+  const std::string_view own_name = text_in(event.find("args"), "stackpipe_name");
+  if (kind == "thread_name") of(event).name = own_name.empty() ? name : own_name;
   if (kind == "process_name") process_names_[id_in(event, "pid")] = name;
 }
 

@@ -52,6 +52,14 @@ TEST(ChromeWriter, NamesTracksLastAndKeepsInputsApart) {
                           "1/2 io (tid 9)"));
 }
 
+TEST(ChromeWriter, KeepsTheNameOfAThreadWhoseIdItReplaces) {
+  const std::string perf =
+      "io 1/5 1.000001: e:\n\t1 f\n\nui 2/5 1.000002: e:\n\t1 g\n\nui 2/5 1.000012: e:\n\t1 g\n\n";
+  const std::string trace = fold(perf, "perf", "chrome={events: begin-end}");
+  EXPECT_THAT(trace, HasSubstr("ui (tid 5)"));
+  EXPECT_THAT(fold(trace), AllOf(HasSubstr("ui;g "), Not(HasSubstr("tid"))));
+}
+
 TEST(Property, SlicesNestAndNeverTouch) {
   std::mt19937 random(14);
   const std::string input = json_samples([&] {

@@ -27,7 +27,7 @@ TraceWriter::TraceWriter(const WriterContext& context)
 void TraceWriter::finish() {
   timeline_.finish();
   write_held();
-  const auto write_name = [&](std::string_view kind, const Tracks::Track& track, const std::string& name) {
+  const auto write_name = [&](std::string_view kind, const Tracks::Track& track, const Json& args) {
     out_ << std::exchange(separator_, ",\n")
          << Json::object({{"name", kind},
                           {"cat", "__metadata"},
@@ -35,13 +35,19 @@ void TraceWriter::finish() {
                           {"ts", 0},
                           {"pid", track.pid},
                           {"tid", track.tid},
-                          {"args", Json::object({{"name", name}})}})
+                          {"args", args}})
                 .text();
   };
   for (const Tracks::Track& track : tracks_.main_tracks())
-    write_name("process_name", track, tracks_.process_name(track));
-  for (const Tracks::Track& track : tracks_.all())
-    write_name("thread_name", track, tracks_.thread_name(track));
+    write_name("process_name", track, Json::object({{"name", tracks_.process_name(track)}}));
+  for (const Tracks::Track& track : tracks_.all()) {
+    // The name that viewers show may have the real tid added, so our reader gets the thread's own too.
+    const std::string shown = tracks_.thread_name(track);
+    const std::string_view own = profile_.symbols.thread(track.thread).name;
+    write_name(
+        "thread_name", track,
+        Json::object({{"name", shown}, {"stackpipe_name", Json(own).only_if(!own.empty() && own != shown)}}));
+  }
   out_ << "\n]}\n";
 }
 
