@@ -27,11 +27,9 @@ class Nesting {
     if (std::exchange(has_begun_, true)) pass_time_until(call.start);
     record_.time = call.start;
     record_.line = call.line;
-    if (!open_.empty() && call.end() > open_.back().end) {
-      out_.tally({core_counter("call.overlapping")});
-    }
-    open_.push_back({open_.empty() ? call.end() : std::min(call.end(), open_.back().end), call.number});
-    node_ = tree_->child(node_, call.frame);
+    if (!open_.empty() && call.end() > open_.back().end)
+      out_.tally({log_.nests_by_length ? core_counter("call.split") : core_counter("call.overlapping")});
+    begin({call.end(), call.end(), call.number, call.frame});
   }
 
   void finish() {
@@ -43,14 +41,31 @@ class Nesting {
 
  private:
   struct OpenCall {
-    Time end;
+    Time end;  ///< No later than its caller's.
+    Time own_end;
     std::uint64_t number;
+    FrameId frame;
   };
 
+  void begin(OpenCall call) {
+    call.end = open_.empty() ? call.own_end : std::min(call.own_end, open_.back().end);
+    open_.push_back(call);
+    node_ = tree_->child(node_, call.frame);
+  }
+
+  /// A call that outlasts its caller goes on under the callers that remain, so that it keeps all of its time.
   void end_innermost() {
-    pass_time_until(open_.back().end);
+    constexpr std::size_t most_outlasting = 100;  // Without a bound, the work would be quadratic.
+    const OpenCall call = open_.back();
+    pass_time_until(call.end);
     open_.pop_back();
     node_ = tree_->parent(node_);
+    if (call.own_end > call.end && log_.nests_by_length) {
+      if (outlasting_.size() < most_outlasting) return outlasting_.push_back(call);
+      out_.skip(record_.line, "the rest of a call, as over 100 outlast their caller at once", "");
+    }
+    if (!open_.empty() && open_.back().end == call.end) return;
+    for (; !outlasting_.empty(); outlasting_.pop_back()) begin(outlasting_.back());
   }
 
   /// Emits the sample that ends at `time`. One of zero length separates back-to-back calls.
@@ -80,6 +95,7 @@ class Nesting {
   bool has_begun_ = false;
   NodeId node_ = NodeId::root;
   std::vector<OpenCall> open_;
+  std::vector<OpenCall> outlasting_;  ///< Innermost first.
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ inline constexpr std::array core_counters{
     Counter{"call.misnamed_end", Counter::Kind::warning, "end",
             "named otherwise than the innermost call, and taken to end it all the same"},
     Counter{"call.overlapping", Counter::Kind::warning, "call", "cut short to end with the enclosing call"},
+    Counter{"call.split", Counter::Kind::warning, "call", "split in two where the enclosing call ends"},
     Counter{"later_version", Counter::Kind::warning, "record",
             "counted as {0} by a later version of stackpipe"},
     Counter{"more_left_out", Counter::Kind::left_out, "{0}", "of still other kinds"},

@@ -137,11 +137,46 @@ TEST(CallsReader, AddsUpWithAnotherSpellingOfItsUnit) {
               HasSubstr("cannot be added up"));
 }
 
-TEST(ChromeReader, CutsACallThatOutlastsItsCaller) {
-  const Outcome outcome = convert(
-      {R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "X", "name": "b", "ts": 3, "dur": 9}])"});
-  EXPECT_EQ(outcome.output, "a 3\na;b 2\n");
-  EXPECT_THAT(outcome.summary, HasSubstr("1 call cut short"));
+TEST(ChromeReader, SplitsACallThatOutlastsItsCaller) {
+  const std::string trace =
+      R"([{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "X", "name": "b", "ts": 3, "dur": 9},
+      {"ph": "X", "name": "c", "ts": 8, "dur": 1}])";
+  const Outcome outcome = convert({trace});
+  EXPECT_EQ(outcome.output, "a 3\na;b 2\nb 6\nb;c 1\n");
+  EXPECT_THAT(outcome.summary, HasSubstr("1 call split in two"));
+  EXPECT_EQ(
+      Folder().shell("stackpipe convert --to 'budget={rules: [{match: ^b$, total: 8us}]}'", trace).status, 3);
+}
+
+std::string overlapping_calls(const std::vector<std::pair<int, int>>& starts_and_lengths) {
+  std::string text;
+  for (int number = 0; const auto& [start, length] : starts_and_lengths)
+    text += fmt::format(R"({}{{"ph":"X","name":"f{}","ts":{},"dur":{}}})", text.empty() ? "[" : ",\n",
+                        number++, start, length);
+  return text + ']';
+}
+
+TEST(Property, CallsThatOverlapKeepTheirLengths) {
+  std::mt19937 random(31);
+  for (int round = 0; round < 50; ++round) {
+    std::vector<std::pair<int, int>> calls(12);
+    for (auto& call : calls) call = {random() % 30, random() % 15};
+    std::map<std::string, double> totals;
+    const std::string stacks = fold(overlapping_calls(calls));
+    for (std::string_view rest = stacks; !rest.empty();) {
+      std::string_view line = take_until(rest, '\n');
+      const double length = std::stod(std::string(take_last_word(line)));
+      while (!line.empty()) totals[std::string(take_until(line, ';'))] += length;
+    }
+    for (std::size_t i = 0; i < calls.size(); ++i)
+      ASSERT_EQ(totals[fmt::format("f{}", i)], calls[i].second) << stacks;
+  }
+}
+
+TEST(ChromeReader, RefusesHundredsOfCallsThatOutlastOneCaller) {
+  std::vector<std::pair<int, int>> calls;
+  for (int i = 0; i < 300; ++i) calls.emplace_back(i, 1000);
+  EXPECT_THAT(failure_of({overlapping_calls(calls)}), HasSubstr("over 100 outlast their caller"));
 }
 
 TEST(ChromeReader, AddsUpRealTraces) {
